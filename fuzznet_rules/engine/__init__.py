@@ -1,0 +1,1 @@
+"""Playable positions from the IR: generated Python, and native code."""

@@ -1,0 +1,300 @@
+"""Constructors for IR expressions. They share equal nodes, work out intervals and fold constants, and never fold away
+a fault."""
+
+from collections.abc import Callable, Iterable, Mapping
+from itertools import count
+from typing import Any, TypeVar, assert_never, cast
+from weakref import WeakValueDictionary
+
+from fuzznet_rules.ir.domains import Domain
+from fuzznet_rules.ir.expressions import (
+    All,
+    Array,
+    Binary,
+    Checked,
+    Const,
+    Expr,
+    If,
+    Load,
+    Lookup,
+    Named,
+    Node,
+    Not,
+    Operator,
+    Site,
+    Some,
+    Sum,
+    Var,
+    apply,
+)
+
+N = TypeVar("N", bound=Node)
+_NO_VARIABLES: frozenset[Var] = frozenset()
+_shared: WeakValueDictionary[tuple[object, ...], Node] = WeakValueDictionary()
+_constants: dict[int, Const] = {}
+_numbers = count()
+
+
+def _make(shape: type[N], low: int, high: int, below: tuple[Expr, ...], *fields: Any) -> N | Const:
+    key = (shape, low, high, *fields)
+    if (known := _shared.get(key)) is not None:
+        return cast(N, known)
+    size, depth, faults, reads, variables = 1, 0, shape is Checked, shape is Load, _NO_VARIABLES
+    for node in below:
+        size += node.size
+        depth = max(depth, node.depth)
+        faults |= node.faults
+        reads |= node.reads
+        if node.variables:
+            variables = variables | node.variables if variables else node.variables
+    if low == high and not faults:
+        return const(low)
+    made = _shared[key] = shape(low, high, size, depth + 1, faults, reads, variables, *fields)
+    return made
+
+
+def const(value: int) -> Const:
+    known = _constants.get(value)
+    if known is None:
+        value = int(value)
+        known = _constants[value] = Const(value, value, 1, 0, False, False, _NO_VARIABLES, value)
+    return known
+
+
+FALSE = const(0)
+TRUE = const(1)
+
+
+def variable(name: str, low: int, high: int) -> Var:
+    made = Var(low, high, 1, 0, False, False, _NO_VARIABLES, name, next(_numbers))
+    object.__setattr__(made, "variables", frozenset([made]))
+    return made
+
+
+def load(array: Array, index: Expr = FALSE) -> Expr:
+    assert index.low >= 0 and index.high < array.size
+    return _make(Load, array.domain.low, array.domain.high, (index,), array, index)
+
+
+def lookup(table: tuple[int, ...], index: Expr) -> Expr:
+    assert index.low >= 0 and index.high < len(table)
+    if isinstance(index, Const):
+        return const(table[index.value])
+    if isinstance(index, Lookup):
+        inner = range(index.low, index.high + 1)
+        return lookup(tuple(table[entry] if entry in inner else 0 for entry in index.table), index.index)
+    part = table[index.low : index.high + 1]
+    if all(entry == part[0] + step for step, entry in enumerate(part)):
+        return shift(index, part[0] - index.low)
+    return _make(Lookup, min(part), max(part), (index,), table, index)
+
+
+def total(terms: Iterable[Expr], constant: int = 0) -> Expr:
+    """Longer sums among `terms` stay whole, so a sum that is used twice is worked out once."""
+    kept: list[Expr] = []
+    for term in terms:
+        if isinstance(term, Const):
+            constant += term.value
+        elif isinstance(term, Sum) and len(term.terms) == 1:
+            kept.append(term.terms[0])
+            constant += term.constant
+        else:
+            kept.append(term)
+    if not kept:
+        return const(constant)
+    if len(kept) == 1 and not constant:
+        return kept[0]
+    below = tuple(kept)
+    low, high = sum(term.low for term in below), sum(term.high for term in below)
+    return _make(Sum, low + constant, high + constant, below, below, constant)
+
+
+def shift(operand: Expr, by: int) -> Expr:
+    return total((operand,), by)
+
+
+def scale(operand: Expr, by: int) -> Expr:
+    if isinstance(operand, Sum) and len(operand.terms) == 1:
+        return shift(scale(operand.terms[0], by), operand.constant * by)
+    return binary("mul", operand, const(by))
+
+
+def subtract(left: Expr, right: Expr) -> Expr:
+    return total((left, scale(right, -1)))
+
+
+def _bounds(operator: Operator, left: Expr, right: Expr) -> tuple[int, int]:
+    match operator:
+        case "mul" | "min" | "max" | "lt" | "le":
+            corners = [apply(operator, a, b) for a in (left.low, left.high) for b in (right.low, right.high)]
+        case "div":
+            divisors = [d for d in (right.low, -1, 0, 1, right.high) if right.low <= d <= right.high]
+            corners = [apply(operator, a, b) for a in (left.low, left.high) for b in divisors]
+        case "mod":
+            corners = [min(0, right.low + 1), max(0, right.high - 1)]
+        case "eq":
+            corners = [0] if left.high < right.low or right.high < left.low else [0, 1]
+        case "bit":
+            assert left.low >= 0 and right.low >= 0 and right.high < 63
+            corners = [0, 1]
+        case _:
+            assert_never(operator)
+    return min(corners), max(corners)
+
+
+def binary(operator: Operator, left: Expr, right: Expr) -> Expr:
+    if isinstance(left, Const):
+        if isinstance(right, Const):
+            return const(apply(operator, left.value, right.value))
+        if operator in ("mul", "eq", "min", "max"):
+            left, right = right, left
+    if operator in ("mul", "div") and right is TRUE:
+        return left
+    if left is right and operator in ("eq", "le", "lt") and not left.faults:
+        return const(operator != "lt")
+    if operator == "eq" and (left.low, left.high) == (0, 1) and right in (TRUE, FALSE):
+        return left if right is TRUE else negate(left)
+    return _make(Binary, *_bounds(operator, left, right), (left, right), operator, left, right)
+
+
+def equal(left: Expr, right: Expr) -> Expr:
+    return binary("eq", left, right)
+
+
+def less(left: Expr, right: Expr) -> Expr:
+    return binary("lt", left, right)
+
+
+def at_most(left: Expr, right: Expr) -> Expr:
+    return binary("le", left, right)
+
+
+def negate(operand: Expr) -> Expr:
+    if isinstance(operand, Not):
+        return operand.operand
+    return _make(Not, 1 - operand.high, 1 - operand.low, (operand,), operand)
+
+
+def _junction(shape: type[All] | type[Some], parts: Iterable[Expr], decisive: Const) -> Expr:
+    kept: dict[Expr, None] = {}
+    for part in parts:
+        if isinstance(part, All | Some) and isinstance(part, shape):
+            kept.update(dict.fromkeys(part.parts))
+        elif part is decisive or not isinstance(part, Const):
+            kept[part] = None
+        if decisive in kept:
+            break
+    below = tuple(kept)
+    if len(below) < 2:
+        return below[0] if below else const(1 - decisive.value)
+    low, high = (decisive.value, decisive.value) if decisive in kept else (0, 1)
+    return cast(Expr, _make(shape, low, high, below, below))
+
+
+def every(parts: Iterable[Expr]) -> Expr:
+    """Stops drawing on `parts` at the first that is constantly false."""
+    return _junction(All, parts, FALSE)
+
+
+def some(parts: Iterable[Expr]) -> Expr:
+    return _junction(Some, parts, TRUE)
+
+
+def implies(condition: Expr, consequence: Expr) -> Expr:
+    return some((negate(condition), consequence))
+
+
+def choose(condition: Expr, then: Expr, otherwise: Expr) -> Expr:
+    if isinstance(condition, Const):
+        return then if condition.value else otherwise
+    if then is otherwise and not condition.faults:
+        return then
+    if then is TRUE and otherwise is FALSE:
+        return condition
+    if then is FALSE and otherwise is TRUE:
+        return negate(condition)
+    low, high = min(then.low, otherwise.low), max(then.high, otherwise.high)
+    return _make(If, low, high, (condition, then, otherwise), condition, then, otherwise)
+
+
+def checked(operand: Expr, low: int, high: int, site: Site) -> Expr:
+    assert low <= high
+    if low <= operand.low and operand.high <= high:
+        return operand
+    if operand.low <= high and low <= operand.high:
+        low, high = max(low, operand.low), min(high, operand.high)
+    return _make(Checked, low, high, (operand,), operand, site)
+
+
+def fail(site: Site, like: int) -> Expr:
+    """Always faults. Its interval is `like`, so that it doesn't widen its neighbours'."""
+    return checked(const(like - 1), like, like, site)
+
+
+def named(operand: Expr) -> Expr:
+    return _make(Named, operand.low, operand.high, (operand,), operand)
+
+
+def clamp(operand: Expr, low: int, high: int) -> Expr:
+    if operand.low < low:
+        operand = binary("max", operand, const(low))
+    return binary("min", operand, const(high)) if operand.high > high else operand
+
+
+def place(domain: Domain, value: Expr) -> Expr:
+    """Where `value` stands in `domain`, from 0. The result is outside `0..len(domain) - 1` if it isn't there."""
+    if domain.gapless:
+        return shift(value, -domain.low)
+    return lookup((-1, *domain.places, -1), clamp(shift(value, 1 - domain.low), 0, len(domain.places) + 1))
+
+
+def member(domain: Domain, value: Expr) -> Expr:
+    at = place(domain, value)
+    return every((at_most(FALSE, at), less(at, const(len(domain)))))
+
+
+def nth(domain: Domain, index: Expr) -> Expr:
+    return shift(index, domain.low) if domain.gapless else lookup(tuple(domain.values), index)
+
+
+def rewrite(root: Expr, visit: Callable[[Expr], Expr]) -> Expr:
+    """`root` with each operand replaced by `visit(operand)`, folded again."""
+    match root:
+        case Const() | Var():
+            return root
+        case Load():
+            return load(root.array, clamp(visit(root.index), root.index.low, root.index.high))
+        case Lookup():
+            return lookup(root.table, clamp(visit(root.index), root.index.low, root.index.high))
+        case Sum():
+            return total(map(visit, root.terms), root.constant)
+        case Binary():
+            return binary(root.operator, visit(root.left), visit(root.right))
+        case Not():
+            return negate(visit(root.operand))
+        case All():
+            return every(map(visit, root.parts))
+        case Some():
+            return some(map(visit, root.parts))
+        case If():
+            return choose(visit(root.condition), visit(root.then), visit(root.otherwise))
+        case Checked():
+            return checked(visit(root.operand), root.low, root.high, root.site)
+        case Named():
+            return named(visit(root.operand))
+        case _:
+            assert_never(root)
+
+
+def substitute(root: Expr, values: Mapping[Var, Expr]) -> Expr:
+    """Each replacement must lie within its variable's interval."""
+    done: dict[Expr, Expr] = {var: value for var, value in values.items()}  # noqa: C416 - widens the key type
+
+    def visit(node: Expr) -> Expr:
+        if node.variables.isdisjoint(values):
+            return node
+        if node not in done:
+            done[node] = rewrite(node, visit)
+        return done[node]
+
+    return visit(root)

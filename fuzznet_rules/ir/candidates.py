@@ -1,0 +1,101 @@
+"""Plans how to list a choice's legal moves: arguments are tried in turn, with each guard folded for the values so far.
+
+Moves come out in the order of the options, and by ascending number within one.
+"""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir.domains import Domain
+from fuzznet_rules.ir.expressions import Expr, Var
+from fuzznet_rules.ir.statements import Choose, Guard, Option
+
+UNROLLED_MOVES = 1024
+"""Past this many combinations, an option's later arguments are tried in a loop."""
+
+
+@dataclass(frozen=True)
+class Offer:
+    move: Expr
+
+
+@dataclass(frozen=True)
+class Gate:
+    condition: Expr
+    plan: "Plan"
+
+
+@dataclass(frozen=True)
+class Each:
+    """Runs `plan` with `var` at each value of `domain`. The variable is never the position's cell for it."""
+
+    var: Var
+    domain: Domain
+    plan: "Plan"
+
+
+@dataclass(frozen=True)
+class Subsets:
+    """Like `Each`, for every mask within `eligible` in ascending order, the empty one first."""
+
+    var: Var
+    eligible: Expr
+    plan: "Plan"
+
+
+Plan: TypeAlias = tuple[Offer | Gate | Each | Subsets, ...]
+
+
+def plan_choice(choice: Choose) -> Plan:
+    return tuple(step for option in choice.options for step in plan_option(option))
+
+
+def plan_option(option: Option, budget: int = UNROLLED_MOVES) -> Plan:
+    def guarded(guards: tuple[Guard, ...], at: int, known: dict[Var, Expr], move: Expr, room: int) -> Plan:
+        condition = build.every(build.substitute(guard.condition, known) for guard in guards)
+        if condition is build.FALSE:
+            return ()
+        inner = argument(at, known, move, room)
+        if condition is build.TRUE or not (inner or condition.faults):
+            return inner
+        return (Gate(condition, inner),)
+
+    def argument(at: int, known: dict[Var, Expr], move: Expr, room: int) -> Plan:
+        if at == len(option.params):
+            return (Offer(move),)
+        param, stride = option.params[at], option.kind.strides[at]
+        domain = param.slot.domain
+        if not param.slot.subset and len(domain) <= room:
+            return tuple(
+                step
+                for place, value in enumerate(domain.values)
+                for step in guarded(
+                    param.guards,
+                    at + 1,
+                    known | {param.var: build.const(value)},
+                    build.shift(move, place * stride),
+                    room // len(domain),
+                )
+            )
+        digit = param.var if param.slot.subset else build.place(domain, param.var)
+        inner = guarded(param.guards, at + 1, known, build.total((move, build.scale(digit, stride))), room)
+        if not param.slot.subset:
+            return (Each(param.var, domain, inner),)
+        return (Subsets(param.var, build.substitute(mask(param.eligible), known), inner),)
+
+    return guarded(option.guards, 0, {}, build.const(option.kind.base), budget)
+
+
+def mask(flags: tuple[Expr, ...]) -> Expr:
+    return build.total(build.scale(flag, 1 << place) for place, flag in enumerate(flags))
+
+
+def arguments(option: Option, move: Expr) -> dict[Var, Expr]:
+    """The value of each argument of `move`, which must be one of the option's."""
+    values = {}
+    for param, stride in zip(option.params, option.kind.strides, strict=True):
+        above = build.binary("div", build.shift(move, -option.kind.base), build.const(stride))
+        digit = build.binary("mod", above, build.const(param.slot.radix))
+        values[param.var] = digit if param.slot.subset else build.nth(param.slot.domain, digit)
+    return values

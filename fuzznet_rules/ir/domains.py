@@ -1,0 +1,76 @@
+"""What the integers of the IR stand for, and how they are written for people."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+NOBODY = 0
+"""The value of `none`, and the seat of chance. Names, rows and seats count from 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sort:
+    """A family of values. For names and rows, `labels[value]` is the value in move notation."""
+
+    family: Literal["flag", "number", "player", "name", "row", "none"]
+    labels: Sequence[str] = field(default=(), repr=False)
+
+    def notation(self, value: int) -> str:
+        if self.family == "flag":
+            return "true" if value else "false"
+        if self.family == "number":
+            return str(value)
+        if value == NOBODY:
+            return "none"
+        return str(value) if self.family == "player" else self.labels[value]
+
+    def words(self, value: int) -> str:
+        return f"seat {value}" if self.family == "player" and value else self.notation(value)
+
+
+FLAG = Sort("flag")
+NUMBER = Sort("number")
+PLAYER = Sort("player")
+NONE = Sort("none")
+
+
+@dataclass(frozen=True)
+class Domain:
+    """Finitely many values of one sort, ascending. `values` is a `range` whenever they have no gaps."""
+
+    sort: Sort
+    values: Sequence[int]
+
+    @staticmethod
+    def of(sort: Sort, values: Sequence[int]) -> "Domain":
+        if isinstance(values, range):
+            return Domain(sort, values)
+        ordered = tuple(sorted(set(values)))
+        if ordered and ordered[-1] - ordered[0] + 1 == len(ordered):
+            return Domain(sort, range(ordered[0], ordered[-1] + 1))
+        return Domain(sort, ordered)
+
+    @property
+    def low(self) -> int:
+        return self.values[0] if self.values else 0
+
+    @property
+    def high(self) -> int:
+        return self.values[-1] if self.values else 0
+
+    @property
+    def gapless(self) -> bool:
+        return isinstance(self.values, range)
+
+    @cached_property
+    def places(self) -> tuple[int, ...]:
+        """For each value from `low` to `high`, its place in `values`, or -1 in a gap."""
+        found = {value: place for place, value in enumerate(self.values)}
+        return tuple(found.get(value, -1) for value in range(self.low, self.high + 1))
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+
+FLAGS = Domain(FLAG, range(2))

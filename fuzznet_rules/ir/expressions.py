@@ -1,0 +1,195 @@
+"""The IR's expressions: a shared graph over integers, with no loops, binders or side effects.
+
+Flags are 0 and 1. Every node's value lies in `low..high`, so indexes are always in bounds and nothing overflows 64 bits.
+Only `Checked` can fault. Operands are evaluated left to right; `All`, `Some` and `If` evaluate only what they need.
+A node whose `faults` is false may be evaluated early, twice or not at all. Build nodes with `ir.build`, which shares
+equal nodes, so they compare by identity.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias, assert_never
+
+from fuzznet_rules.ir.domains import Domain
+from fuzznet_rules.language.source import Span
+
+FaultKind: TypeAlias = Literal["range", "division", "weight", "no_move"]
+Operator: TypeAlias = Literal["mul", "div", "mod", "min", "max", "eq", "lt", "le", "bit"]
+"""`div` rounds down and `mod` takes the divisor's sign; both give 0 for a divisor of 0. `bit` is `(left >> right) & 1`."""
+Role: TypeAlias = Literal["state", "system", "note", "trace"]
+"""Declared state; the turn order and ending; a claim's notes; what claims may see of the last turn."""
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """A place where the rules can fault. `{value}` in the message stands for the offending value."""
+
+    kind: FaultKind
+    message: str
+    span: Span
+
+    def describe(self, value: int) -> str:
+        return self.message.replace("{value}", str(value))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Array:
+    """Cells `base` onwards of a position: one for each combination of `axes`, the last axis changing fastest."""
+
+    name: str
+    base: int
+    axes: tuple[Domain, ...]
+    domain: Domain
+    initial: tuple[int, ...]
+    role: Role
+
+    @property
+    def size(self) -> int:
+        return len(self.initial)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Node:
+    low: int
+    high: int
+    size: int
+    """Nodes in this expression, written out as a tree."""
+    depth: int
+    faults: bool
+    reads: bool
+    """Whether it reads the position."""
+    variables: "frozenset[Var]"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Const(Node):
+    value: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Var(Node):
+    """A local of set-up or a turn: a move's argument, a loop's counter, or a `let`."""
+
+    name: str
+    number: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Load(Node):
+    array: Array
+    index: "Expr"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Lookup(Node):
+    table: tuple[int, ...]
+    index: "Expr"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sum(Node):
+    terms: "tuple[Expr, ...]"
+    constant: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Binary(Node):
+    operator: Operator
+    left: "Expr"
+    right: "Expr"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Not(Node):
+    operand: "Expr"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class All(Node):
+    parts: "tuple[Expr, ...]"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Some(Node):
+    parts: "tuple[Expr, ...]"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class If(Node):
+    condition: "Expr"
+    then: "Expr"
+    otherwise: "Expr"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Checked(Node):
+    """`operand`, or a fault at `site` if it lies outside this node's `low..high`."""
+
+    operand: "Expr"
+    site: Site
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Named(Node):
+    """`operand`, marked as a quantity with a name of its own, which a proof may treat as one unknown."""
+
+    operand: "Expr"
+
+
+Expr: TypeAlias = Const | Var | Load | Lookup | Sum | Binary | Not | All | Some | If | Checked | Named
+
+
+def operands(node: Expr) -> tuple[Expr, ...]:
+    match node:
+        case Const() | Var():
+            return ()
+        case Load() | Lookup():
+            return (node.index,)
+        case Sum():
+            return node.terms
+        case Binary():
+            return (node.left, node.right)
+        case Not() | Checked() | Named():
+            return (node.operand,)
+        case All() | Some():
+            return node.parts
+        case If():
+            return (node.condition, node.then, node.otherwise)
+        case _:
+            assert_never(node)
+
+
+def nodes(*roots: Expr) -> list[Expr]:
+    """Each node under `roots` once, in a repeatable order."""
+    seen: dict[Expr, None] = {}
+    waiting = list(reversed(roots))
+    while waiting:
+        node = waiting.pop()
+        if node not in seen:
+            seen[node] = None
+            waiting.extend(reversed(operands(node)))
+    return list(seen)
+
+
+def apply(operator: Operator, left: int, right: int) -> int:
+    """The meaning of each operator, which every back end must match."""
+    match operator:
+        case "mul":
+            return left * right
+        case "div":
+            return left // right if right else 0
+        case "mod":
+            return left % right if right else 0
+        case "min":
+            return min(left, right)
+        case "max":
+            return max(left, right)
+        case "eq":
+            return int(left == right)
+        case "lt":
+            return int(left < right)
+        case "le":
+            return int(left <= right)
+        case "bit":
+            return (left >> right) & 1
+        case _:
+            assert_never(operator)

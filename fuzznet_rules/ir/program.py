@@ -1,0 +1,68 @@
+"""A whole game in the IR. Every back end, and every proof, starts from this and nothing else."""
+
+from dataclasses import dataclass
+
+from fuzznet_rules.ir.expressions import Array, Expr
+from fuzznet_rules.ir.moves import MoveKind, kind_of
+from fuzznet_rules.ir.statements import Body
+
+PAUSE = 0
+"""The cell that says where play is paused: `AT_REST`, or a pause's number. Arrays follow it, and then kept locals."""
+AT_REST = 0
+"""Between turns, or over."""
+
+
+@dataclass(frozen=True)
+class ScoreLine:
+    name: str
+    title: str
+    points: tuple[Expr, ...]
+    """By seat."""
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    title: str
+    value: Expr
+
+
+@dataclass(frozen=True)
+class Ending:
+    name: str
+    title: str
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """A game runs `setup` once, rests, and then runs `turn` and rests until `over` is set. Each turn has a move."""
+
+    players: int
+    arrays: tuple[Array, ...]
+    setup: Body
+    turn: Body
+    move_kinds: tuple[MoveKind, ...]
+    to_move: Array
+    """The seat whose turn it is, or is about to be."""
+    over: Array
+    ending: Array
+    """0, or the number from 1 of the entry in `endings` that was triggered."""
+    endings: tuple[Ending, ...]
+    score_lines: tuple[ScoreLine, ...]
+    totals: tuple[Expr, ...]
+    """By seat."""
+    leaders: tuple[Expr, ...]
+    """By seat: whether it would win, alone or not, if the game ended now."""
+    tie_breaks: tuple[str, ...]
+    deciding_line: Expr
+    """0, or the number from 1 of the entry in `tie_breaks` that would decide the game if it ended now."""
+    measures: tuple[Measure, ...]
+    strategies: tuple[str, ...]
+
+    @property
+    def initial(self) -> list[int]:
+        """The pause cell and the arrays, before set-up."""
+        return [AT_REST, *(value for array in self.arrays for value in array.initial)]
+
+    def notation(self, move: int) -> str:
+        return kind_of(self.move_kinds, move).notation(move)

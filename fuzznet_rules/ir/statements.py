@@ -1,0 +1,169 @@
+"""The IR's statements: structured, bounded, and pausing only at `Choose`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TypeAlias, assert_never
+
+from fuzznet_rules.ir.domains import Sort
+from fuzznet_rules.ir.expressions import Array, Expr, Site, Var
+from fuzznet_rules.ir.moves import MoveKind, Slot
+from fuzznet_rules.language.source import Span
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A value written into text: one item, or a list of those items whose condition holds."""
+
+    sort: Sort
+    items: tuple[tuple[Expr, Expr], ...]
+    """Pairs of condition and value."""
+
+
+Text: TypeAlias = tuple[str | Shown, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Store:
+    """The index is evaluated first. The value is already known to lie in the array's domain."""
+
+    array: Array
+    index: Expr
+    value: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Bind:
+    var: Var
+    value: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class When:
+    condition: Expr
+    then: "Body"
+    otherwise: "Body" = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Loop:
+    """Runs `body` with `var` at each of `0..var.high`."""
+
+    var: Var
+    body: "Body"
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    label: int
+    body: "Body"
+
+
+@dataclass(frozen=True, eq=False)
+class Leave:
+    """Carries on after the enclosing `Scope` with this label."""
+
+    label: int
+
+
+@dataclass(frozen=True, eq=False)
+class Guard:
+    condition: Expr
+    reason: Text
+    span: Span
+
+
+@dataclass(frozen=True, eq=False)
+class Param:
+    """`var` takes each value of the slot's domain or, for a subset, each mask of the places that are `eligible`.
+
+    `eligible` is evaluated whole, in order, before the first mask. `guards` are tried in order once `var` is known.
+    """
+
+    var: Var
+    slot: Slot
+    eligible: tuple[Expr, ...]
+    guards: tuple[Guard, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Option:
+    """The moves of one name at a choice. `guards` are tried before any argument is looked at.
+
+    At a chance choice the last guard has checked that `weight` is positive. `ratings` has one entry for each of the
+    program's strategies. Both are evaluated only for legal moves.
+    """
+
+    kind: MoveKind
+    guards: tuple[Guard, ...]
+    params: tuple[Param, ...]
+    weight: Expr
+    ratings: tuple[Expr, ...]
+    body: "Body"
+    span: Span
+
+    @property
+    def all_guards(self) -> tuple[Guard, ...]:
+        return self.guards + tuple(guard for param in self.params for guard in param.guards)
+
+
+@dataclass(frozen=True, eq=False)
+class Choose:
+    """Pauses for a move by seat `actor` (0 for chance), which cannot fault.
+
+    With no legal move it runs `otherwise`, or faults at `site` with the value 0 if there is none.
+    """
+
+    actor: Expr
+    options: tuple[Option, ...]
+    otherwise: "Body | None"
+    site: Site
+
+
+Statement: TypeAlias = Store | Bind | When | Loop | Scope | Leave | Choose
+Body: TypeAlias = tuple[Statement, ...]
+
+
+def bodies(statement: Statement) -> tuple[Body, ...]:
+    match statement:
+        case Store() | Bind() | Leave():
+            return ()
+        case When():
+            return (statement.then, statement.otherwise)
+        case Loop() | Scope():
+            return (statement.body,)
+        case Choose():
+            return (*(option.body for option in statement.options), statement.otherwise or ())
+        case _:
+            assert_never(statement)
+
+
+def walk(body: Body) -> Iterator[Statement]:
+    for statement in body:
+        yield statement
+        for inner in bodies(statement):
+            yield from walk(inner)
+
+
+def own_expressions(statement: Statement) -> Iterator[Expr]:
+    """The expressions of the statement itself, without those of the bodies inside it."""
+    match statement:
+        case Store():
+            yield from (statement.index, statement.value)
+        case Bind():
+            yield statement.value
+        case When():
+            yield statement.condition
+        case Loop() | Scope() | Leave():
+            pass
+        case Choose():
+            yield statement.actor
+            for option in statement.options:
+                yield from (option.weight, *option.ratings)
+                for param in option.params:
+                    yield from param.eligible
+                for guard in option.all_guards:
+                    yield guard.condition
+                    shown = (part for part in guard.reason if isinstance(part, Shown))
+                    yield from (expr for part in shown for item in part.items for expr in item)
+        case _:
+            assert_never(statement)

@@ -1,0 +1,1 @@
+"""Rule text to a checked syntax tree, with located diagnostics."""

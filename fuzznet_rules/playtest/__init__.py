@@ -1,0 +1,1 @@
+"""Bots, statistics, exact odds and sweeps."""

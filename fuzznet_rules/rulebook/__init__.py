@@ -1,0 +1,1 @@
+"""The checked rules and their verdicts as Markdown and SVG."""

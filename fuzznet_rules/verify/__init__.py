@@ -1,0 +1,1 @@
+"""Claims to verdicts: symbolic turns, search, property tests and reports."""
