@@ -33,7 +33,7 @@ class Module:
         return self._data.setdefault(value, f"d{len(self._data)}")
 
     def define(self, name: str, parameters: str, body: Iterable[str]) -> None:
-        self.lines += [f"def {name}({parameters}):", *[f" {line}" for line in body] or [" pass"]]
+        self.lines += [f"def {name}({parameters}):", *([f" {line}" for line in body] or [" pass"])]
 
     def run(self) -> dict[str, Callable[..., Any]]:
         namespace: dict[str, Any] = {name: value for value, name in self._data.items()}
@@ -45,8 +45,8 @@ class Module:
 class Writer:
     """Writes expressions over the position `s`, for a stretch of code in which the position doesn't change.
 
-    A node used more than once among `roots` is saved in a temporary. `known` holds the temporaries that are sure to have
-    been set by the point being written. Flags may come out as Python's `bool`.
+    A node used more than once among `roots` is saved in a temporary. `known` holds the temporaries that are sure to
+    have been set by the point being written. Flags may come out as Python's `bool`.
     """
 
     def __init__(self, module: Module, cells: Mapping[e.Var, int], roots: Iterable[e.Expr]) -> None:

@@ -1,6 +1,6 @@
 """The IR's expressions: a shared graph over integers, with no loops, binders or side effects.
 
-Flags are 0 and 1. Every node's value lies in `low..high`, so indexes are always in bounds and nothing overflows 64 bits.
+Flags are 0 and 1. Every node's value lies in `low..high`, so indexes are in bounds and nothing overflows 64 bits.
 Only `Checked` can fault. Operands are evaluated left to right; `All`, `Some` and `If` evaluate only what they need.
 A node whose `faults` is false may be evaluated early, twice or not at all. Build nodes with `ir.build`, which shares
 equal nodes, so they compare by identity.
@@ -14,7 +14,7 @@ from fuzznet_rules.language.source import Span
 
 FaultKind: TypeAlias = Literal["range", "division", "weight", "no_move"]
 Operator: TypeAlias = Literal["mul", "div", "mod", "min", "max", "eq", "lt", "le", "bit"]
-"""`div` rounds down and `mod` takes the divisor's sign; both give 0 for a divisor of 0. `bit` is `(left >> right) & 1`."""
+"""`div` rounds down, `mod` takes the divisor's sign, and both give 0 for 0. `bit` is `(left >> right) & 1`."""
 Role: TypeAlias = Literal["state", "system", "note", "trace"]
 """Declared state; the turn order and ending; a claim's notes; what claims may see of the last turn."""
 
