@@ -1,0 +1,103 @@
+"""The native engine: compiles each part of a program, and each kernel, when it is first needed."""
+
+import ctypes
+import struct
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import Any, Concatenate, cast
+
+from fuzznet_rules.engine.kernel import Engine, Ints, P, R, ints
+from fuzznet_rules.engine.native.assembly import Module
+from fuzznet_rules.engine.native.intrinsics import Link
+from fuzznet_rules.engine.native.jit import Code
+from fuzznet_rules.engine.native.rules import write_play, write_probe, write_rating
+from fuzznet_rules.engine.native.signatures import BOOL, CELLS, ENGINE, FLOAT, FLOATS, INT, INTS, Type, signature
+from fuzznet_rules.engine.native.translate import Translation
+from fuzznet_rules.engine.native.values import Unit
+from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.program import Program
+
+
+class _Kernel:
+    def __init__(self, kernel: Callable[..., object], cell_bytes: int) -> None:
+        translation = Translation(kernel, f"i{8 * cell_bytes}")
+        self.rates = "rating" in translation.used
+        self._code = Code(str(translation.module), optimise=True)
+        self.call = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self._code.address("entry"))
+
+
+_compiled = cache(_Kernel)
+
+
+def _address(buffer: "array[Any]") -> int:
+    return buffer.buffer_info()[0]
+
+
+class NativeEngine(Engine):
+    """Only `run` is native. An intrinsic that is called straight from Python runs as Python."""
+
+    native = True
+
+    def __init__(self, program: Program, *, optimise: bool = False) -> None:
+        super().__init__(program)
+        self._optimise = optimise
+        self._code: list[Code] = []
+        self._uneven, self._probes, self._ratings = array("q", self.layout.uneven), ints(0), ints(0)
+        self._registers += ints(len(Link))
+        self._registers[Link.WORDS] = self.layout.stride * self.layout.cell_bytes // 8
+        self._registers[Link.OVER] = program.over.base
+
+    def _unit(self) -> Unit:
+        return Unit(Module(), self.layout, self._number_site)
+
+    def _compile(self, unit: Unit, functions: Iterable[str]) -> Ints:
+        self._code.append(Code(str(unit.module), optimise=self._optimise))
+        return array("q", map(self._code[-1].address, functions))
+
+    def add_probes(self, expressions: Iterable[Expr]) -> range:
+        numbers, unit = super().add_probes(expressions), self._unit()
+        for number in numbers:
+            write_probe(unit, number, self._probed[number])
+        self._probes += self._compile(unit, (f"probe{number}" for number in numbers))
+        return numbers
+
+    def prepare(self, *kernels: Callable[..., object]) -> None:
+        if not self._registers[Link.START]:
+            write_play(unit := self._unit())
+            self._registers[Link.START :] = self._compile(unit, (at.name.lower() for at in Link if at >= Link.START))
+        compiled = [_compiled(kernel, self.layout.cell_bytes) for kernel in kernels]
+        if any(kernel.rates for kernel in compiled) and len(self._ratings) < len(self.program.strategies):
+            unit, strategies = self._unit(), range(len(self.program.strategies))
+            for strategy in strategies:
+                write_rating(unit, strategy)
+            self._ratings += self._compile(unit, (f"rating{strategy}" for strategy in strategies))
+
+    def run(self, kernel: Callable[Concatenate[Engine, P], R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        self.prepare(kernel)
+        for link, table in ((Link.UNEVEN, self._uneven), (Link.PROBES, self._probes), (Link.RATINGS, self._ratings)):
+            self._registers[link] = _address(table)
+        shape, kept = signature(kernel), list[Ints]()
+        values = [self, *args, *(kwargs[name] for name in list(shape.parameters)[1 + len(args) :])]
+        record = self._pack(values, shape.parameters.values(), kept)
+        _compiled(kernel, self.layout.cell_bytes).call(_address(record))
+        if shape.result == FLOAT:
+            return cast(R, struct.unpack_from("d", record)[0])
+        return cast(R, {INT: record[0], BOOL: bool(record[0])}.get(shape.result))
+
+    def _pack(self, values: Sequence[Any], types: Iterable[Type], kept: list[Ints]) -> Ints:
+        """The values as a record. `kept` keeps the records inside it alive."""
+        record = ints(0)
+        for value, held in zip(values, types, strict=True):
+            if held.element:
+                if value.typecode != {INTS: "q", FLOATS: "d", CELLS: self.layout.typecode}[held]:
+                    raise TypeError(f"an array of type '{value.typecode}' is not {held.name}")
+                record.extend(value.buffer_info())
+            elif held.fields:
+                kept.append(self._pack(value, (field for _, field in held.fields), kept))
+                record.append(_address(kept[-1]))
+            elif held == FLOAT:
+                record.frombytes(struct.pack("d", value))
+            else:
+                record.append(_address(self._registers) if held == ENGINE else value)
+        return record

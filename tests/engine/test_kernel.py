@@ -1,0 +1,176 @@
+"""Kernels and every intrinsic give the same results on both back ends, on a small program built straight in the IR."""
+
+import math
+import subprocess
+import sys
+from itertools import product
+from typing import NamedTuple
+
+import pytest
+
+from fuzznet_rules.engine.kernel import FAULT, Cells, Engine, Floats, Ints, floats, ints, mix, open_engine
+from fuzznet_rules.engine.playout import onward, random_move
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir.domains import NUMBER, Domain
+from fuzznet_rules.ir.expressions import Array, Site
+from fuzznet_rules.ir.interpret import evaluate
+from fuzznet_rules.ir.moves import MoveKind, Slot
+from fuzznet_rules.ir.program import Program
+from fuzznet_rules.ir.statements import Choose, Guard, Option, Param, Store
+from fuzznet_rules.language.source import Source, Span
+
+pytest.importorskip("llvmlite")
+from fuzznet_rules.engine.native.engine import NativeEngine
+
+SPAN = Span(Source("race.rules", "race"), 0, 4)
+TOO_FAR = Site("range", "{value} is too far", SPAN)
+
+
+def race(room):
+    """A weighted roll moves a marker on, then a subset moves it back. The game ends at 20, and faults past `room`."""
+    sizes = {"at": range(-9, room + 1), "to_move": range(1, 2), "over": range(2), "ending": range(1)}
+    at, to_move, over, ending = (
+        Array(name, base, (), Domain(NUMBER, values), (max(0, values[0]),), "state")
+        for base, (name, values) in enumerate(sizes.items(), 1)
+    )
+    faces, parts = Slot(Domain(NUMBER, (1, 4, 6)), False), Slot(Domain(NUMBER, range(2)), True)
+    kinds = MoveKind("roll", (faces,), 0), MoveKind("back", (parts,), 3)
+    face, mask, here = build.variable("face", 1, 6), build.variable("mask", 0, 3), build.load(at)
+    moved = build.checked(build.subtract(build.total((here, face)), mask), -9, room, TOO_FAR)
+    body = Store(at, build.FALSE, moved), Store(over, build.FALSE, build.at_most(build.const(20), here))
+    some = Guard(build.less(build.FALSE, mask), (), SPAN)
+    subset = Param(mask, parts, (build.TRUE, build.less(build.TRUE, face)), (some,))
+    back = Option(kinds[1], (), (subset,), build.TRUE, (build.subtract(face, mask),), body, SPAN)
+    second = Choose(build.TRUE, (back,), None, TOO_FAR)
+    roll = Option(kinds[0], (), (Param(face, faces, (), ()),), face, (build.FALSE,), (second,), SPAN)
+    turn = (Choose(build.FALSE, (roll,), None, TOO_FAR),)
+    return Program(
+        1,
+        (at, to_move, over, ending),
+        (),
+        turn,
+        kinds,
+        to_move,
+        over,
+        ending,
+        (),
+        (),
+        (here,),
+        (build.TRUE,),
+        (),
+        build.FALSE,
+        (),
+        ("far",),
+    )
+
+
+class Notes(NamedTuple):
+    trail: Ints
+    scale: float
+    sums: Floats
+    rated: bool
+
+
+def wander(engine: Engine, arena: Cells, moves: Ints, notes: Notes, probe: int) -> int:
+    engine.seed(mix(7, -3))
+    for game in range(len(notes.trail)):
+        count = onward(engine, arena, 1, moves, engine.start(arena, 1, moves))
+        while count > 0:
+            move = random_move(engine, arena, 1, moves, engine.moves(arena, 1, moves))
+            engine.copy(arena, 0, arena, 1)
+            engine.tidy(arena, 0)
+            seen = engine.kind(move) + 2 * engine.same(arena, 0, arena, 1) + 4 * engine.cell(arena, 0, 1)
+            if notes.rated:
+                seen += 1000 * engine.rating(arena, 1, move, 0) + engine.probe(probe, arena, 1)
+            notes.trail[game] = mix(notes.trail[game] ^ engine.hash(arena, 0), seen)
+            notes.sums[engine.actor(arena, 1)] += notes.scale * engine.uniform()
+            count = onward(engine, arena, 1, moves, engine.play(arena, 1, move, moves))
+        if count == FAULT and engine.faulted():
+            return game
+    return len(notes.trail)
+
+
+def wandered(engine):
+    notes = Notes(ints(40), 0.5, floats(2), True)
+    [probe] = engine.add_probes(engine.program.totals)
+    games = engine.run(wander, engine.arena(2), engine.move_buffer(), notes, probe)
+    fault = engine.take_fault()
+    return games, notes, fault and str(fault)
+
+
+@pytest.mark.parametrize("optimise", [False, True])
+@pytest.mark.parametrize("room", [22, 100, 1000, 1 << 20, 1 << 40])
+def test_both_back_ends_play_the_same_games(room, optimise):
+    program = race(room)
+    games, notes, fault = wandered(Engine(program))
+    assert wandered(NativeEngine(program, optimise=optimise)) == (games, notes, fault)
+    assert (games < 40 and fault.startswith("race.rules:1:1: 2")) if room == 22 else (games, fault) == (40, None)
+
+
+def arithmetic(engine: Engine, out: Floats, a: int, b: int) -> float:
+    out[0], out[1] = a // b, a % b
+    out[2] = (a << 3 >> 1 ^ ~b | 5) & 1023
+    out[3] = min(a, b, 2) * max(a / b, 0.25) + abs(a) - abs(-0.5 * b)
+    out[4] = int(a / 2) + (-3 < a <= b) + (a > 0 or not b > 0) + bool(a)
+    total: int = 0
+    for step in range(a, -9, -2):
+        if step == b:
+            continue
+        elif step and step < -b - 4:
+            break
+        total += step if step % 3 else -step
+    out[5] = total
+    return math.sqrt(abs(a)) + math.log(abs(b)) + math.exp(float(a))
+
+
+def test_arithmetic_is_pythons():
+    engine = NativeEngine(race(100))
+    for a, b in product(range(-7, 8), (-3, -2, -1, 1, 2, 7)):
+        native, python = floats(6), floats(6)
+        assert engine.run(arithmetic, native, a, b) == arithmetic(engine, python, a, b)
+        assert native == python
+
+
+def probed(engine: Engine, arena: Cells, number: int) -> int:
+    return engine.probe(number, arena, 0)
+
+
+def test_a_probe_with_heavy_sharing_stays_small():
+    program = race(100)
+    node = here = program.totals[0]
+    for step in range(60):
+        ahead = build.binary("mod", build.shift(node, step), build.const(11))
+        node = build.choose(build.less(node, here), ahead, build.binary("div", node, build.shift(ahead, -5)))
+    engine = NativeEngine(program)
+    [number], arena = engine.add_probes([node]), engine.arena(1)
+    for value in range(-9, 30):
+        arena[1] = value
+        assert engine.run(probed, arena, number) == evaluate(node, arena)
+
+
+def changes_type(engine: Engine) -> float:
+    total = 0
+    total += 0.5
+    return total
+
+
+def builds_a_list(engine: Engine) -> int:
+    return [1][0]
+
+
+@pytest.mark.parametrize("kernel", [changes_type, builds_a_list])
+def test_code_outside_the_subset_is_refused_with_its_line(kernel):
+    with pytest.raises(TypeError, match=r"test_kernel\.py:\d+: `"):
+        NativeEngine(race(100)).run(kernel)
+
+
+def test_the_fallback_can_be_forced(monkeypatch):
+    monkeypatch.delenv("FUZZNET_ENGINE", raising=False)
+    assert open_engine(race(100)).native
+    monkeypatch.setenv("FUZZNET_ENGINE", "python")
+    assert not open_engine(race(100)).native
+
+
+def test_llvm_is_loaded_only_on_demand():
+    code = "import sys, fuzznet_rules.engine.playout; sys.exit('llvmlite' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
