@@ -29,7 +29,7 @@ until it is cleared, and the caller gets the `RuleFault` from `take_fault`. The 
 import os
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from enum import IntEnum
 from functools import cache, cached_property
@@ -98,15 +98,16 @@ class Engine:
         self._stride = self.layout.stride
         self._registers = ints(len(Register))
         self._sites: list[Site] = []
-        self._probed: list[Expr] = []
+        self._probed: list[tuple[Expr, ...]] = []
         self._python_probes: dict[int, Callable[[Any], tuple[int, ...]]] = {}
 
     @cached_property
     def machine(self) -> Machine:
         return Machine(self.program)
 
-    def prepare(self, *kernels: Callable[..., object]) -> None:
-        """Does now whatever compiling the first `run` of each kernel would do."""
+    def prepare(self, *kernels: Callable[..., object], strategies: Iterable[int] | None = None) -> None:
+        """Does now whatever compiling the first `run` of each kernel would do. Giving `strategies` saves compiling the
+        others, and is a promise never to ask for their ratings."""
         _ = self.machine
 
     def run(self, kernel: "Callable[Concatenate[Engine, P], R]", /, *args: P.args, **kwargs: P.kwargs) -> R:
@@ -121,8 +122,13 @@ class Engine:
     def add_probes(self, expressions: Iterable[Expr]) -> range:
         """Compiles expressions that have no variables, and returns their numbers for `probe`. Call it at any time."""
         first = len(self._probed)
-        self._probed += expressions
+        self._probed += ((expr,) for expr in expressions)
         return range(first, len(self._probed))
+
+    def add_survey(self, expressions: Iterable[Expr]) -> int:
+        """Like `add_probes`, for expressions that are always wanted together. What they share is worked out once."""
+        self._probed.append(tuple(expressions))
+        return len(self._probed) - 1
 
     def arena(self, slots: int) -> Cells:
         """Room for this many positions. Between runs, `arena.extend(engine.arena(more))` grows it."""
@@ -164,7 +170,12 @@ class Engine:
         at = slot * self._stride
         return cast(list[int], memoryview(arena)[at : at + self.layout.flow.size])
 
-    def _listing(self, moves: Ints, step: Callable[..., list[int]], *args: object) -> int:
+    def _evaluate(self, number: int, arena: Cells, slot: int) -> tuple[int, ...]:
+        if number not in self._python_probes:
+            self._python_probes[number] = compile_expressions(*self._probed[number])
+        return self._python_probes[number](self._view(arena, slot))
+
+    def _listing(self, moves: Ints, step: Callable[..., Sequence[int]], *args: object) -> int:
         try:
             found = step(*args)
         except RuleFault as fault:
@@ -218,9 +229,11 @@ class Engine:
 
     def probe(self, number: int, arena: Cells, slot: int) -> int:
         """The value of an expression given to `add_probes`."""
-        if number not in self._python_probes:
-            self._python_probes[number] = compile_expressions(self._probed[number])
-        return self._value(lambda: self._python_probes[number](self._view(arena, slot))[0])
+        return self._value(lambda: self._evaluate(number, arena, slot)[0])
+
+    def survey(self, number: int, arena: Cells, slot: int, values: Ints) -> int:
+        """Writes the values of the expressions given to `add_survey`, and returns how many, or `FAULT`."""
+        return self._listing(values, self._evaluate, number, arena, slot)
 
     def kind(self, move: int) -> int:
         """The move's place in `program.move_kinds`."""

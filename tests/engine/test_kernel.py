@@ -1,8 +1,10 @@
 """Kernels and every intrinsic give the same results on both back ends, on a small program built straight in the IR."""
 
 import math
+import random
 import subprocess
 import sys
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -13,7 +15,7 @@ from fuzznet_rules.engine.playout import onward, random_move
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import NUMBER, Domain
 from fuzznet_rules.ir.expressions import Array, Site
-from fuzznet_rules.ir.interpret import evaluate
+from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.ir.moves import MoveKind, Slot
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.ir.statements import Choose, Guard, Option, Param, Store
@@ -174,3 +176,62 @@ def test_the_fallback_can_be_forced(monkeypatch):
 def test_llvm_is_loaded_only_on_demand():
     code = "import sys, fuzznet_rules.engine.playout; sys.exit('llvmlite' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def random_expression(rng, leaves, steps):
+    """A graph with much sharing, in which some nodes fault and others guard them."""
+    made = [*leaves, *(build.const(rng.randint(-4, 4)) for _ in range(3))]
+
+    def number():
+        return build.clamp(rng.choice(made[-8:] + leaves), -99, 99)
+
+    def flag():
+        return build.binary(rng.choice(["eq", "lt", "le"]), number(), number())
+
+    for step in range(steps):
+        site = Site("range", f"site {step}: {{value}}", SPAN)
+        forms = [
+            lambda: build.binary(rng.choice(["mul", "div", "mod", "min", "max"]), number(), number()),
+            lambda: build.binary("bit", build.clamp(number(), 0, 99), build.clamp(number(), 0, 6)),
+            lambda: build.total([number(), flag(), number()], rng.randint(-3, 3)),
+            lambda: rng.choice([build.every, build.some])([flag(), build.negate(flag()), flag()]),
+            lambda: build.choose(flag(), number(), build.named(number())),
+            lambda: build.lookup((3, -200, 70000, 0), build.clamp(number(), 0, 3)),
+            partial(build.checked, number(), -6, 9, site),
+        ]
+        made.append(rng.choice(forms)())
+    return made[-1]
+
+
+def surveyed(engine: Engine, arena: Cells, number: int, values: Ints) -> int:
+    return engine.survey(number, arena, 0, values)
+
+
+@pytest.mark.parametrize("optimise", [False, True])
+def test_random_expressions_agree_with_the_interpreter(optimise):
+    program, rng = race(100), random.Random(5)
+    engine = NativeEngine(program, optimise=optimise)
+    leaves = [program.totals[0], build.load(program.over)]
+    roots = [random_expression(rng, leaves, 14) for _ in range(80)]
+    arena, faults = engine.arena(1), 0
+    for (number, root), arena[1], arena[3] in product(
+        zip(engine.add_probes(roots), roots, strict=True), range(-9, 13), (0, 1)
+    ):
+        value, fault = engine.run(probed, arena, number), engine.take_fault()
+        try:
+            assert (value, fault) == (evaluate(root, arena), None)
+        except RuleFault as expected:
+            faults += 1
+            assert str(fault) == str(expected)
+    assert 100 < faults < 3000
+
+
+@pytest.mark.parametrize("back_end", [Engine, NativeEngine])
+def test_a_survey_gives_every_value_or_a_fault(back_end):
+    engine = back_end(race(100))
+    [here], arena, values = engine.program.totals, engine.arena(1), ints(2)
+    number = engine.add_survey([build.scale(here, -2), build.checked(here, 0, 5, TOO_FAR)])
+    arena[1] = 4
+    assert (engine.run(surveyed, arena, number, values), list(values)) == (2, [-8, 4])
+    arena[1] = 6
+    assert (engine.run(surveyed, arena, number, values), engine.take_fault().value) == (FAULT, 6)

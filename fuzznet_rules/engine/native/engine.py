@@ -11,7 +11,7 @@ from fuzznet_rules.engine.kernel import Engine, Ints, P, R, ints
 from fuzznet_rules.engine.native.assembly import Module
 from fuzznet_rules.engine.native.intrinsics import Link
 from fuzznet_rules.engine.native.jit import Code
-from fuzznet_rules.engine.native.rules import write_play, write_probe, write_rating
+from fuzznet_rules.engine.native.rules import write_play, write_probe, write_rating, write_survey
 from fuzznet_rules.engine.native.signatures import BOOL, CELLS, ENGINE, FLOAT, FLOATS, INT, INTS, Type, signature
 from fuzznet_rules.engine.native.translate import Translation
 from fuzznet_rules.engine.native.values import Unit
@@ -58,20 +58,29 @@ class NativeEngine(Engine):
     def add_probes(self, expressions: Iterable[Expr]) -> range:
         numbers, unit = super().add_probes(expressions), self._unit()
         for number in numbers:
-            write_probe(unit, number, self._probed[number])
+            write_probe(unit, number, *self._probed[number])
         self._probes += self._compile(unit, (f"probe{number}" for number in numbers))
         return numbers
 
-    def prepare(self, *kernels: Callable[..., object]) -> None:
+    def add_survey(self, expressions: Iterable[Expr]) -> int:
+        number, unit = super().add_survey(expressions), self._unit()
+        write_survey(unit, self._probed[number])
+        self._probes += self._compile(unit, ["survey"])
+        return number
+
+    def prepare(self, *kernels: Callable[..., object], strategies: Iterable[int] | None = None) -> None:
         if not self._registers[Link.START]:
             write_play(unit := self._unit())
             self._registers[Link.START :] = self._compile(unit, (at.name.lower() for at in Link if at >= Link.START))
         compiled = [_compiled(kernel, self.layout.cell_bytes) for kernel in kernels]
-        if any(kernel.rates for kernel in compiled) and len(self._ratings) < len(self.program.strategies):
-            unit, strategies = self._unit(), range(len(self.program.strategies))
+        if strategies is None and not self._ratings and any(kernel.rates for kernel in compiled):
+            strategies = range(len(self.program.strategies))
+        if strategies is not None:
+            self._ratings += ints(len(self.program.strategies) - len(self._ratings))
             for strategy in strategies:
-                write_rating(unit, strategy)
-            self._ratings += self._compile(unit, (f"rating{strategy}" for strategy in strategies))
+                if not self._ratings[strategy]:
+                    write_rating(unit := self._unit(), strategy)
+                    [self._ratings[strategy]] = self._compile(unit, ["rating"])
 
     def run(self, kernel: Callable[Concatenate[Engine, P], R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         self.prepare(kernel)

@@ -139,6 +139,13 @@ i64 @engine.probe(ptr %e, i64 %number, ptr %arena, i64 %slot)
   %value = call i64 @ask(ptr %e, ptr %arena, i64 %slot, ptr %table, i64 %number)
   ret i64 %value
 
+i64 @engine.survey(ptr %e, i64 %number, ptr %arena, i64 %slot, ptr %values)
+  %s = call ptr @position(ptr %e, ptr %arena, i64 %slot)
+  %table = call ptr @link(ptr %e, i64 $PROBES)
+  %function = call ptr @link(ptr %table, i64 %number)
+  %count = call i64 %function(ptr %e, ptr %s, ptr %values)
+  ret i64 %count
+
 i64 @engine.weight(ptr %e, ptr %arena, i64 %slot, i64 %move)
   %value = call i64 @ask_about(ptr %e, ptr %arena, i64 %slot, i64 %move, ptr %e, i64 $WEIGHT)
   ret i64 %value

@@ -27,13 +27,22 @@ def write_play(unit: Unit) -> None:
 
 
 def write_rating(unit: Unit, strategy: int) -> None:
-    _of_move(unit, f"rating{strategy}", lambda option: option.ratings[strategy])
+    _of_move(unit, "rating", lambda option: option.ratings[strategy])
 
 
 def write_probe(unit: Unit, number: int, expr: Expr) -> None:
     writer = Writer(unit, f"i64 @probe{number}({_READING})", 0, {})
     writer.out.end(f"ret i64 {writer.number(expr)}")
     writer.out.finish()
+
+
+def write_survey(unit: Unit, expressions: Sequence[Expr]) -> None:
+    writer = Writer(unit, f"i64 @survey({_READING}, ptr noalias %values)", FAULT, {})
+    out = writer.out
+    for at, expr in enumerate(expressions):
+        out.do(f"store i64 {writer.number(expr)}, ptr {out.let(f'getelementptr i64, ptr %values, i64 {at}')}")
+    out.end(f"ret i64 {len(expressions)}")
+    out.finish()
 
 
 def _pause_number(writer: Writer) -> str:
