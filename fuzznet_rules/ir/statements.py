@@ -167,3 +167,11 @@ def own_expressions(statement: Statement) -> Iterator[Expr]:
                     yield from (expr for part in shown for item in part.items for expr in item)
         case _:
             assert_never(statement)
+
+
+def unrolled_size(body: Body) -> int:
+    """How many statements there would be with every loop written out."""
+    return sum(
+        1 + (statement.var.high + 1 if isinstance(statement, Loop) else 1) * sum(map(unrolled_size, bodies(statement)))
+        for statement in body
+    )

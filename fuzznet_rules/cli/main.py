@@ -1,0 +1,52 @@
+"""The `fuzznet` command. Each command imports what it needs when it runs, so that start-up stays quick."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from fuzznet_rules.cli import check, init, replay
+from fuzznet_rules.cli.terminal import show_diagnostics, warn
+from fuzznet_rules.ir.interpret import RuleFault
+from fuzznet_rules.language.diagnostics import RulesError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(init.init)
+app.command()(check.check)
+app.command()(replay.replay)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"fuzznet {version('fuzznet')}")
+        raise typer.Exit
+
+
+@app.callback()
+def fuzznet(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Write a tabletop game's rules once; play them, prove things about them and publish them."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="fuzznet")
+    except RulesError as problem:
+        show_diagnostics(problem.diagnostics)
+        sys.exit(2)
+    except RuleFault as fault:
+        warn(f"{fault.site.span}: fault: {fault.site.describe(fault.value)}")
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except OSError as problem:
+        warn(f"error: {os.fsdecode(problem.filename) + ': ' if problem.filename else ''}{problem.strerror or problem}")
+        sys.exit(2)

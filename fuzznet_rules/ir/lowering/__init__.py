@@ -1,0 +1,1 @@
+"""Lowers checked rules to the IR, by evaluating all that is known before the game starts."""

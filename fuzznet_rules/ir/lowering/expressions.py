@@ -1,0 +1,271 @@
+"""Lowers expressions. Quantifiers are written out and definitions are put in line, so constants fold all the way."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, assert_never
+
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir.domains import NONE, NUMBER, PLAYER, Domain
+from fuzznet_rules.ir.expressions import Const, Expr, Site
+from fuzznet_rules.ir.lowering import limits, operators
+from fuzznet_rules.ir.lowering.functions import builtin_call, builtin_value
+from fuzznet_rules.ir.lowering.values import (
+    Deck,
+    Members,
+    RowSort,
+    Scalar,
+    Table,
+    Value,
+    as_members,
+    common_sort,
+    constant,
+    fixed,
+    flag,
+    pick,
+    place_in,
+    row_place,
+    select,
+    table_of,
+    with_none,
+    within,
+)
+from fuzznet_rules.ir.statements import Shown, Text
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.checker.expressions import calls_builtin
+from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.source import Span
+
+if TYPE_CHECKING:
+    from fuzznet_rules.ir.lowering.declarations import Declarations
+
+
+@dataclass(frozen=True)
+class Env:
+    """`past` is set inside `before(...)`."""
+
+    me: Expr
+    locals: Mapping[str, Value] = field(default_factory=dict)
+    past: bool = False
+
+    def bind(self, name: s.Name, value: Value) -> "Env":
+        return Env(self.me, {**self.locals, name.text: value}, self.past)
+
+
+class Expressions:
+    def __init__(self, declared: "Declarations") -> None:
+        self.declared = declared
+        self._steps = 0
+        self._calls: dict[tuple[object, ...], Value] = {}
+        self._types: dict[s.Type, Domain] = {}
+
+    def step(self, span: Span) -> None:
+        self._steps += 1
+        if self._steps > limits.LOWERING_STEPS:
+            raise limits.too_large("written out in full, the rules take too many steps", limits.LOWERING_STEPS, span)
+
+    def scalar(self, expr: s.Expr, env: Env) -> Scalar:
+        value = self.value(expr, env)
+        assert isinstance(value, Scalar)
+        return value
+
+    def expr(self, expr: s.Expr, env: Env) -> Expr:
+        return self.scalar(expr, env).expr
+
+    def members(self, expr: s.Expr, env: Env) -> Members:
+        return as_members(self.value(expr, env), expr.span)
+
+    def constant(self, expr: s.Expr, env: Env) -> int:
+        return constant(self.expr(expr, env), expr.span)
+
+    def domain(self, expr: s.Expr, env: Env) -> Domain:
+        """A collection that is known before the game starts, and isn't empty."""
+        domain = fixed(self.members(expr, env), expr.span)
+        if not len(domain):
+            raise error("empty-kind", "this has no members", expr.span)
+        return domain
+
+    def type_domain(self, type: s.Type) -> Domain:
+        if type not in self._types:
+            domain = self.domain(type.values, self.declared.top)
+            self._types[type] = with_none(domain) if type.form == "optional" else domain
+        return self._types[type]
+
+    def player(self, expr: s.Expr, env: Env) -> Expr:
+        return within(self.declared.layout.seats, self.expr(expr, env), "the player", expr.span)
+
+    def bindings(self, binders: Sequence[s.Binder], env: Env, given: Expr = build.TRUE) -> Iterator[tuple[Expr, Env]]:
+        """Each combination that can occur, with the condition that it does."""
+        if not binders:
+            yield given, env
+            return
+        binder = binders[0]
+        for present, item in self.members(binder.source, env).candidates(binder.source.span):
+            self.step(binder.span)
+            condition = present if given is build.TRUE else build.every((given, present))
+            yield from self.bindings(binders[1:], env.bind(binder.name, item), condition)
+
+    def cases(self, binders: Sequence[s.Binder], where: s.Expr | None, env: Env) -> Iterator[tuple[Expr, Env]]:
+        for present, inner in self.bindings(binders, env):
+            condition = build.every((present, self.expr(where, inner))) if where else present
+            if condition is not build.FALSE:
+                yield condition, inner
+
+    def instances(self, binders: Sequence[s.Binder], env: Env, where: s.Expr | None = None) -> Iterator[Env]:
+        """The combinations of collections that are known before the game starts."""
+        for condition, inner in self.cases(binders, where, env):
+            if constant(condition, where.span if where else binders[0].span if binders else self.declared.start):
+                yield inner
+
+    def text(self, template: s.Template, env: Env) -> Text:
+        return tuple(part if isinstance(part, str) else self._shown(part, env) for part in template.parts)
+
+    def _shown(self, expr: s.Expr, env: Env) -> Shown:
+        value = self.value(expr, env)
+        if isinstance(value, Scalar):
+            return Shown(value.sort, ((build.TRUE, value.expr),))
+        assert isinstance(value, Members)
+        return Shown(value.universe.sort, tuple((present, item.expr) for present, item in value.candidates(expr.span)))
+
+    def argument(self, parameter: s.Parameter, expr: s.Expr, env: Env) -> Value:
+        domain, what = self.type_domain(parameter.type), f"`{parameter.name.text}`"
+        if parameter.type.form != "set":
+            return Scalar(within(domain, self.expr(expr, env), what, expr.span), domain.sort)
+        members = self.members(expr, env)
+        if any(value not in domain.values for value in members.universe.values[: len(domain) + 1]):
+            raise error("wrong-type", f"this can have members that {what} doesn't allow", expr.span)
+        return members
+
+    def value(self, expr: s.Expr, env: Env) -> Value:
+        self.step(expr.span)
+        value = self._value(expr, env)
+        if isinstance(value, Scalar):
+            limits.check_expression(value.expr, expr.span)
+        return value
+
+    def _value(self, expr: s.Expr, env: Env) -> Value:
+        match expr:
+            case s.Name():
+                if expr.text in env.locals:
+                    return env.locals[expr.text]
+                return self.declared.value(expr.text, env) or builtin_value(self.declared, expr.text, env)
+            case s.Call():
+                if calls_builtin(expr.name.text, self.declared.edition):
+                    return builtin_call(self, expr, env)
+                return self._call(expr, env)
+            case s.Field():
+                return self._field(expr, env)
+            case s.Index():
+                return self._index(expr, env)
+            case s.Binary():
+                return operators.binary(self, expr, env)
+            case s.Number():
+                return Scalar(build.const(expr.value), NUMBER)
+            case s.Word(word="me"):
+                return Scalar(env.me, PLAYER)
+            case s.Word():
+                return Scalar(build.FALSE, NONE) if expr.word == "none" else flag(build.const(expr.word == "true"))
+            case s.Unary():
+                operand = self.expr(expr.operand, env)
+                return (
+                    flag(build.negate(operand)) if expr.operator == "not" else Scalar(build.scale(operand, -1), NUMBER)
+                )
+            case s.Conditional():
+                condition = self.expr(expr.condition, env)
+                if isinstance(condition, Const):
+                    return self.value(expr.then if condition.value else expr.otherwise, env)
+                then, otherwise = self.value(expr.then, env), self.value(expr.otherwise, env)
+                if isinstance(then, Scalar) and isinstance(otherwise, Scalar):
+                    return Scalar(
+                        build.choose(condition, then.expr, otherwise.expr), common_sort([then.sort, otherwise.sort])
+                    )
+                return select(condition, [otherwise, then], expr.span)
+            case s.Quantified():
+                return operators.quantified(self, expr, env)
+            case s.SetOf():
+                return operators.set_of_items([self.scalar(item, env) for item in expr.items], expr.span)
+            case s.Filter(binder=binder):
+                source = self.members(binder.source, env)
+
+                def holds(item: Expr) -> Expr:
+                    if (present := source.known(item)) is build.FALSE:
+                        return present
+                    inner = env.bind(binder.name, Scalar(item, source.universe.sort))
+                    return build.every((present, self.expr(expr.condition, inner)))
+
+                return Members(source.universe, holds)
+            case s.TableOf():
+                entries: dict[int, Value] = {}
+                for key, entry in zip(expr.keys, expr.values, strict=True):
+                    if (number := self.constant(key, env)) in entries:
+                        raise error("named-twice", "this key is in the table twice", key.span)
+                    entries[number] = self.value(entry, env)
+                keys = Domain.of(common_sort([self.scalar(key, env).sort for key in expr.keys]), list(entries))
+                return table_of(keys, [entries[key] for key in keys.values])
+            case _:
+                assert_never(expr)
+
+    def apply(self, rule: s.Definition | s.Score | s.Measure, arguments: Sequence[Value], env: Env) -> Value:
+        """The value of a definition. Equal calls share one result."""
+        key = (rule, env.me, env.past, *arguments)
+        if key not in self._calls:
+            names = [one.name.text for one in rule.parameters or ()] if isinstance(rule, s.Definition) else []
+            self._calls[key] = self.value(rule.value, Env(env.me, dict(zip(names, arguments, strict=True)), env.past))
+        return self._calls[key]
+
+    def score(self, line: s.Score, player: Expr, past: bool) -> Expr:
+        points = self.apply(line, (), Env(player, past=past))
+        assert isinstance(points, Scalar)
+        return build.named(points.expr)
+
+    def _call(self, call: s.Call, env: Env) -> Value:
+        rule = self.declared.edition.rules[call.name.text]
+        if isinstance(rule, s.Definition):
+            pairs = zip(rule.parameters or (), call.arguments, strict=True)
+            return self.apply(rule, [self.argument(parameter, argument, env) for parameter, argument in pairs], env)
+        if isinstance(rule, s.Score):
+            return Scalar(self.score(rule, self.player(call.arguments[0], env), env.past), NUMBER)
+        sort = self.declared.kind(rule).sort
+        assert isinstance(sort, RowSort)
+        found = _find_row(list(enumerate(sort.rows, 1)), [self.expr(argument, env) for argument in call.arguments], 0)
+        site = Site("range", f"there is no such {sort.name}", call.span)
+        return Scalar(build.checked(found, 1, len(sort.rows), site), sort)
+
+    def _field(self, expr: s.Field, env: Env) -> Value:
+        base = self.scalar(expr.base, env)
+        if base.sort is NONE:
+            raise error("fault", "this is always `none`, which has no parts", expr.base.span)
+        if not isinstance(base.sort, RowSort):
+            return self.declared.layout.read(self.declared.field(expr, base.expr), env.past)
+        sort, at = row_place(base, expr.base.span)
+        part = sort.fields.index(expr.name.text)
+        return Scalar(build.lookup(sort.columns[part], at), sort.parts[part])
+
+    def _index(self, expr: s.Index, env: Env) -> Value:
+        base, key = self.value(expr.base, env), self.expr(expr.key, env)
+        match base:
+            case Table():
+                return base.get(key, expr.key.span)
+            case Members():
+                return flag(base.has(key))
+            case Scalar(sort=RowSort(keys=Domain() as keys)):
+                sort, at = row_place(base, expr.base.span)
+                parts = [build.lookup(column, at) for column in sort.columns]
+                return Scalar(pick(place_in(keys, key, "the key", expr.key.span), parts), sort.parts[0])
+            case Scalar() | Deck():
+                raise error("fault", "this is always `none`, which has no parts", expr.base.span)
+            case _:
+                assert_never(base)
+
+
+def _find_row(rows: list[tuple[int, tuple[int, ...]]], parts: list[Expr], at: int) -> Expr:
+    """The number of the row with these parts, or 0."""
+    if at == len(parts):
+        return build.const(rows[0][0] if rows else 0)
+    part, groups = parts[at], dict[int, list[tuple[int, tuple[int, ...]]]]()
+    for row in rows:
+        if part.low <= row[1][at] <= part.high:
+            groups.setdefault(row[1][at], []).append(row)
+    values = Domain.of(NUMBER, list(groups))
+    found = [build.FALSE, *(_find_row(groups[value], parts, at + 1) for value in values.values)]
+    place = build.choose(build.member(values, part), build.shift(build.place(values, part), 1), build.FALSE)
+    return pick(build.clamp(place, 0, len(groups)), found)

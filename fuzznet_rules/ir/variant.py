@@ -1,0 +1,75 @@
+"""One way of playing a rule set: an edition, a player count and the settings that were asked for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.diagnostics import did_you_mean, error
+from fuzznet_rules.language.ruleset import RuleSet
+
+SettingValue: TypeAlias = bool | int | str
+
+
+@dataclass(frozen=True)
+class Variant:
+    edition: str
+    players: int
+    settings: tuple[tuple[str, SettingValue], ...] = ()
+
+    def __str__(self) -> str:
+        changed = [f"{name}={setting_text(value)}" for name, value in self.settings]
+        return ", ".join([self.edition, f"{self.players} player{'s' * (self.players != 1)}", *changed])
+
+
+def setting_text(value: SettingValue) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def parse_assignments(assignments: Sequence[str]) -> dict[str, SettingValue]:
+    """Reads `NAME=VALUE` pairs. The values stay text until the rules say what they should be."""
+    settings: dict[str, SettingValue] = {}
+    for assignment in assignments:
+        name, equals, value = (part.strip() for part in assignment.partition("="))
+        if not (name and equals and value):
+            raise error("bad-setting", f"`{assignment}` should read NAME=VALUE")
+        if settings.setdefault(name, value) != value:
+            raise error("bad-setting", f"`{name}` is set twice, to `{settings[name]}` and to `{value}`")
+    return settings
+
+
+def variants(
+    rules: RuleSet,
+    edition: str | None = None,
+    players: int | None = None,
+    settings: Mapping[str, SettingValue] | None = None,
+) -> list[Variant]:
+    """Every variant that fits. Each setting must belong to at least one of the editions, and applies to those."""
+    editions = list(rules.editions.values()) if edition is None else [rules.edition(edition)]
+    counts = rules.player_counts
+    if players is not None and players not in counts:
+        allowed = f"{counts[0]}" + (f" to {counts[-1]}" if len(counts) > 1 else "")
+        raise error("player-count", f"{rules.title} is for {allowed} players, not {players}")
+    known = {setting.name.text for one in editions for setting in one.all(s.Setting)}
+    by_folded = {name.casefold(): name for name in sorted(known)}
+    asked: dict[str, SettingValue] = {}
+    for name, value in (settings or {}).items():
+        if name.casefold() not in by_folded:
+            advice = did_you_mean(name, known) or f"the settings are: {', '.join(sorted(known)) or 'none'}"
+            raise error("bad-setting", f"there is no setting called `{name}`", help=advice)
+        asked[name if name in known else by_folded[name.casefold()]] = value
+    return [
+        Variant(one.name, count, tuple(sorted(p for p in asked.items() if isinstance(one.rules.get(p[0]), s.Setting))))
+        for one in editions
+        for count in (counts if players is None else [players])
+    ]
+
+
+def variant(
+    rules: RuleSet,
+    edition: str | None = None,
+    players: int | None = None,
+    settings: Mapping[str, SettingValue] | None = None,
+) -> Variant:
+    """By default the first edition, for the fewest players."""
+    return variants(rules, rules.edition(edition).name, players, settings)[0]

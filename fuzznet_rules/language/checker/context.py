@@ -1,0 +1,61 @@
+"""What the checker knows: the names in scope, and what it has found so far."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias
+
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language import types as t
+from fuzznet_rules.language.diagnostics import Diagnostic, did_you_mean
+from fuzznet_rules.language.source import Span
+
+Need: TypeAlias = Literal["last turn", "note", "choice", "end the turn", "next turn", "action"]
+"""Something that only some places allow: the words about the last turn, a note, or one of these statements."""
+
+
+@dataclass
+class Analysis:
+    """Shared by all editions. Where they differ, the first edition's answer stands."""
+
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    references: dict[s.Name, s.Name] = field(default_factory=dict)
+    """From each use of a name to where it is declared."""
+    types: dict[s.Name, t.Type] = field(default_factory=dict)
+    """For each name that stands for a value, where it is declared and where it is used."""
+
+    def report(self, code: str, message: str, span: Span, help: str | None = None) -> t.Unknown:
+        self.diagnostics.append(Diagnostic(code, message, span, help))
+        return t.UNKNOWN
+
+    def unknown(self, what: str, name: s.Name, candidates: Iterable[str]) -> t.Unknown:
+        message = f"there is no {what} called `{name.text}`"
+        return self.report("unknown-name", message, name.span, did_you_mean(name.text, candidates))
+
+    def link(self, use: s.Name, declared: s.Name) -> None:
+        self.references.setdefault(use, declared)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """`needs` collects what the declaration being checked asks of the place where it is used."""
+
+    locals: Mapping[str, tuple[s.Name, t.Type]] = field(default_factory=dict)
+    needs: dict[Need, Span] = field(default_factory=dict)
+    in_loop: bool = False
+    picture: s.Picture | None = None
+
+    def with_local(self, name: s.Name, type: t.Type) -> "Scope":
+        return replace(self, locals={**self.locals, name.text: (name, type)})
+
+
+@dataclass(frozen=True)
+class Signature:
+    """What a declaration offers those who use it. `parameters` is None for a plain value."""
+
+    type: t.Type
+    parameters: tuple[t.Type, ...] | None = None
+    needs: frozenset[Need] = frozenset()
+    fields: Mapping[str, tuple[s.Name, t.Type]] = field(default_factory=dict)
+    """For a kind of rows, its parts."""
+    ordering: t.Table | None = None
+    """For a kind of orderings, how one is indexed."""

@@ -1,0 +1,328 @@
+"""Checks one edition's declarations, each when it is first needed, which is also how circles are found."""
+
+from dataclasses import replace
+from typing import assert_never
+
+from fuzznet_rules.language import builtins
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language import types as t
+from fuzznet_rules.language.checker.context import Analysis, Need, Scope, Signature
+from fuzznet_rules.language.checker.expressions import Expressions
+from fuzznet_rules.language.checker.statements import Statements
+from fuzznet_rules.language.diagnostics import Diagnostic, did_you_mean
+from fuzznet_rules.language.editions import Edition, named_parts
+
+_NOTHING = Signature(t.UNKNOWN)
+_FOR_CLAIMS: frozenset[Need] = frozenset({"last turn", "note"})
+_FOR_TURNS: frozenset[Need] = frozenset({"choice", "end the turn", "next turn", "action"})
+_REFUSALS: dict[Need, str] = {
+    "last turn": "this looks back at the last turn, which only notes and claims about turns can do",
+    "note": "this reads a note, which only claims and other notes can do",
+    "choice": "this calls for a move, and a given position is set up without any",
+    "end the turn": "this ends the turn, but here no turn is being played",
+    "next turn": "this says who moves next, but the game always starts with seat 1",
+    "action": "this takes an action, which can only happen in the turn",
+}
+
+
+def _allowed(declaration: s.Declaration) -> frozenset[Need]:
+    match declaration:
+        case s.Definition() | s.Note():
+            return _FOR_CLAIMS
+        case s.Claim(form="always"):
+            return frozenset({"note"})
+        case s.Claim():
+            return _FOR_CLAIMS
+        case s.Procedure() | s.Action() | s.Phase(phase="turn"):
+            return _FOR_TURNS
+        case s.Phase(phase="setup"):
+            return frozenset({"choice"})
+        case s.Phase():
+            return frozenset({"choice", "next turn"})
+        case s.Example() | s.Odds():
+            return frozenset({"next turn"})
+        case _:
+            return frozenset()
+
+
+class Checker:
+    def __init__(self, edition: Edition, editions: dict[str, Edition], analysis: Analysis) -> None:
+        self.edition = edition
+        self.editions = editions
+        self.analysis = analysis
+        self.x = Expressions(edition, analysis, self.signature)
+        self.statements = Statements(self.x)
+        self._done: dict[s.Node, Signature] = {}
+        self._open: list[s.Node] = []
+        self._undescribed: list[s.Declaration] = []
+
+    def run(self) -> None:
+        """What an edition inherits and never uses may mention rules that it has removed."""
+        edition = self.edition
+        names = [name for declaration in edition.declarations for name, _ in named_parts(declaration)]
+        members = [member for kind in edition.all(s.NamesKind) for member in kind.members]
+        self.statements.distinct(sorted([*names, *members], key=lambda name: (name.span.file, name.span.start)))
+        inherited = set(edition.parent.declarations if edition.parent else ())
+        for declaration in edition.declarations:
+            optional = isinstance(declaration, s.Definition | s.Procedure | s.Prose) and declaration in inherited
+            if not optional and not isinstance(declaration, s.Strategy) and self._applies(declaration):
+                self._check(declaration)
+        for strategy in edition.all(s.Strategy):
+            self._check(strategy)
+        if edition.syntax:
+            passages = [edition.syntax, *(change for change in edition.syntax.changes if isinstance(change, s.Remove))]
+            for passage in passages:
+                self._check(s.Prose(passage.span, prose=passage.prose))
+        moves = {option.name.text for option, _ in self.statements.offers}
+        for name in self.x.played:
+            if name.text not in moves and not (name.text == builtins.DRAW_MOVE and edition.all(s.Deck)):
+                self.analysis.unknown("move", name, moves)
+
+    def _applies(self, declaration: s.Declaration) -> bool:
+        if isinstance(declaration, s.Claim):
+            wanted = declaration.only_in
+        elif isinstance(declaration, s.Example | s.Odds) and declaration.scenario.edition:
+            wanted = (declaration.scenario.edition,)
+        elif isinstance(declaration, s.Example | s.Odds):
+            return scenario_edition(declaration, self.editions) is self.edition
+        else:
+            return True
+        for name in wanted:
+            if name.text not in self.editions:
+                message, advice = f"there is no edition called `{name.text}`", did_you_mean(name.text, self.editions)
+                self.analysis.report("unknown-edition", message, name.span, advice)
+            elif syntax := self.editions[name.text].syntax:
+                self.analysis.link(name, syntax.name)
+        if isinstance(declaration, s.Example | s.Odds):
+            return scenario_edition(declaration, self.editions) is self.edition
+        return not wanted or self.edition.name in (name.text for name in wanted)
+
+    def signature(self, rule: s.Rule, use: s.Name) -> Signature:
+        assert not isinstance(rule, s.Edition)
+        if isinstance(rule, s.Note) and rule not in self._open:
+            self._open.append(rule)
+            type = self._note_type(rule, Scope())[0]
+            self._open.pop()
+            return Signature(type, needs=frozenset({"note"}))
+        if rule in self._open:
+            message = f"`{rule.name.text}` is defined in terms of itself"
+            related = ((rule.name.span, "it is declared here"),)
+            advice = "rules can't go round in circles; use `repeat` or `for` to do something again"
+            self.analysis.diagnostics.append(Diagnostic("circular", message, use.span, advice, related))
+            return _NOTHING
+        return self._check(rule)  # type: ignore[arg-type]
+
+    def _check(self, declaration: s.Declaration) -> Signature:
+        if declaration in self._done:
+            return self._done[declaration]
+        scope = Scope()
+        self._open.append(s.Prose(declaration.span) if isinstance(declaration, s.Note) else declaration)
+        signature = self._declaration(declaration, scope)
+        self._open.pop()
+        self._limit(scope, _allowed(declaration))
+        self._done[declaration] = signature = replace(signature, needs=frozenset(scope.needs) & _allowed(declaration))
+        if isinstance(declaration, s.Rule) and signature.type != t.UNKNOWN:
+            self.analysis.types.setdefault(declaration.name, signature.type)
+        self._describe(declaration)
+        return signature
+
+    def _limit(self, scope: Scope, allowed: frozenset[Need]) -> None:
+        for need, span in scope.needs.items():
+            if need not in allowed:
+                self.analysis.report("misplaced", _REFUSALS[need], span)
+
+    def _describe(self, declaration: s.Declaration) -> None:
+        """Prose may mention anything, even the rules that depend on its own, so it starts a new chain."""
+        if self._open:
+            self._undescribed.append(declaration)
+            return
+        waiting, self._undescribed = [declaration, *self._undescribed], []
+        for described in waiting:
+            scope = Scope()
+            self.x.template(described.prose, scope, tables=True)
+            self._limit(scope, frozenset())
+
+    def _parameters(self, parameters: tuple[s.Parameter, ...], scope: Scope) -> tuple[tuple[t.Type, ...], Scope]:
+        self.statements.distinct([parameter.name for parameter in parameters])
+        types = tuple(self.x.declared_type(parameter.type, scope) for parameter in parameters)
+        for parameter, type in zip(parameters, types, strict=True):
+            scope = self.x.declare(parameter.name, type, scope)
+        return types, scope
+
+    def _note_type(self, note: s.Note, scope: Scope) -> tuple[t.Type, Scope]:
+        keys = [self.x.item(binder.source, scope) for binder in note.binders]
+        return _table(keys, self.x.declared_type(note.type, scope)), self.x.bind(note.binders, scope)
+
+    def _declaration(self, rule: s.Declaration, scope: Scope) -> Signature:
+        x = self.x
+        match rule:
+            case s.Prose():
+                pass
+            case s.Term():
+                x.template(rule.title, scope)
+            case s.Setting():
+                if rule.type:
+                    type = x.declared_type(rule.type, scope)
+                    x.expect(rule.value, type, scope)
+                    return Signature(x.mismatch(rule.type, "a single value", type) if isinstance(type, t.Set) else type)
+                type = x.single(rule.value, scope)
+                if isinstance(type, t.One) and type.family == "name" and type.members:
+                    kind = x.members[min(type.members)][1]
+                    type = t.One("name", frozenset(member.text for member in kind.members), kind=kind.name.text)
+                return Signature(type)
+            case s.NamesKind():
+                members = frozenset(member.text for member in rule.members)
+                return Signature(t.Set(t.One("name", members, kind=rule.name.text)))
+            case s.SetKind():
+                item = x.item(rule.value, scope)
+                return Signature(t.Set(replace(item, kind=rule.name.text) if isinstance(item, t.One) else item))
+            case s.RowsKind():
+                self.statements.distinct([binder.name for binder in rule.binders])
+                inner = x.bind(rule.binders, scope)
+                if rule.where:
+                    x.expect(rule.where, t.FLAG, inner)
+                parts = tuple(type for _, type in inner.locals.values())
+                return Signature(t.Set(t.One("row", frozenset([rule.name.text]))), parts, fields=inner.locals)
+            case s.OrderingsKind():
+                ordering = t.Table(x.item(rule.over, scope) if rule.over else t.NUMBER, x.item(rule.items, scope))
+                return Signature(t.Set(t.One("row", frozenset([rule.name.text]))), ordering=ordering)
+            case s.Board():
+                self._board(rule, scope)
+            case s.Deck():
+                x.expect(rule.face_up, t.NUMBER, scope)
+                return Signature(t.Deck(x.item(rule.cards, scope)))
+            case s.State():
+                type = x.declared_type(rule.type, scope)
+                if rule.initial:
+                    x.expect(rule.initial, type, scope)
+                return Signature(_table([x.item(key, scope) for key in rule.keys], type))
+            case s.Note():
+                type, inner = self._note_type(rule, scope)
+                entry = x.declared_type(rule.type, scope)
+                x.expect(rule.becomes, entry, inner)
+                if rule.initial:
+                    x.expect(rule.initial, entry, scope)
+                return Signature(type)
+            case s.Definition():
+                parameters, inner = self._parameters(rule.parameters or (), scope)
+                return Signature(x.check(rule.value, inner), None if rule.parameters is None else parameters)
+            case s.Procedure():
+                parameters, inner = self._parameters(rule.parameters, scope)
+                self.statements.body(rule.body, inner)
+                return Signature(t.UNKNOWN, parameters)
+            case s.Action():
+                self.statements.option(rule.option, scope)
+            case s.Phase():
+                self.statements.body(rule.body, scope)
+            case s.Ending():
+                x.template(rule.title, scope)
+                x.expect(rule.condition, t.FLAG, scope)
+            case s.Score() | s.Measure():
+                x.template(rule.title, scope)
+                x.expect(rule.value, t.NUMBER, scope)
+                return Signature(t.NUMBER, (t.PLAYER,) if isinstance(rule, s.Score) else None)
+            case s.TieBreak():
+                self.statements.distinct(list(rule.lines))
+                self._link(rule.lines, s.Score, "scoring line")
+            case s.Ruling():
+                x.template(rule.question, scope)
+                self._link(rule.settings, s.Setting, "setting")
+            case s.Picture():
+                inner = x.bind(rule.each, scope)
+                x.template(rule.title, inner)
+                if isinstance(rule.layout, s.Name):
+                    self._link((rule.layout,), s.Board, "board")
+                else:
+                    for axis in filter(None, (rule.layout.across, rule.layout.rows)):
+                        x.item(axis, inner)
+                self.statements.body(rule.body, replace(inner, picture=rule))
+            case s.Strategy():
+                x.template(rule.title, scope)
+                for rating in rule.ratings:
+                    self._rating(rating, scope)
+            case s.Claim():
+                self._claim(rule, scope)
+            case s.Example():
+                x.template(rule.title, scope)
+                self._scenario(rule.scenario, scope)
+            case s.Odds():
+                x.template(rule.title, scope)
+                inner = x.bind(rule.each, scope)
+                self._scenario(rule.scenario, inner)
+                x.expect(rule.goal, t.FLAG, inner)
+            case _:
+                assert_never(rule)
+        return _NOTHING
+
+    def _link(self, names: tuple[s.Name, ...], shape: type[s.Rule], what: str) -> None:
+        rules = {rule.name.text: rule for rule in self.edition.all(shape)}
+        for name in names:
+            if name.text in rules:
+                self.analysis.link(name, rules[name.text].name)
+            else:
+                self.analysis.unknown(what, name, rules)
+
+    def _board(self, board: s.Board, scope: Scope) -> None:
+        spaces: set[str] = set()
+        for column in board.columns:
+            item = self.x.item(column, scope)
+            if isinstance(item, t.One) and item.family == "name":
+                spaces |= item.members
+            else:
+                self.x.mismatch(column, "a kind of named spaces", t.Set(item) if isinstance(item, t.One) else item)
+                spaces |= set(self.x.members)
+        for wire in board.wires:
+            self.statements.distinct(list(wire.ends))
+            for name in (wire.start, *wire.ends):
+                if name.text in spaces:
+                    self.analysis.link(name, self.x.members[name.text][0])
+                else:
+                    self.analysis.unknown("space on this board", name, spaces)
+
+    def _rating(self, rating: s.Rating, scope: Scope) -> None:
+        """A rating applies to each move of its name that has the names it uses in scope."""
+        for option, inner in self.statements.offers:
+            if option.name.text == rating.move.text and all(name.text in inner.locals for name in rating.uses):
+                self.analysis.link(rating.move, option.name)
+                visible = {name.text: inner.locals[name.text] for name in rating.uses}
+                for name in rating.uses:
+                    self.analysis.link(name, visible[name.text][0])
+                self.x.expect(rating.value, t.NUMBER, replace(scope, locals=visible))
+
+    def _claim(self, claim: s.Claim, scope: Scope) -> None:
+        inner = self.x.bind(claim.each, scope)
+        self.x.template(claim.title, inner)
+        for formula in filter(None, (claim.only_when, claim.whenever, claim.body, claim.later)):
+            self.x.expect(formula, t.FLAG, inner)
+        if claim.later and claim.form != "possible":
+            self.analysis.report("misplaced", "only a `possible` claim can have `and later`", claim.later.span)
+        if claim.whenever and claim.form in ("possible", "never"):
+            message = f"a `{claim.form}` claim has no `whenever`"
+            self.analysis.report("misplaced", message, claim.whenever.span, "join the two conditions with `and`")
+        if claim.known_finding and claim.testing_is_enough:
+            message = "a known finding needs a refutation, so testing can't be enough for it"
+            self.analysis.report("misplaced", message, claim.name.span)
+
+    def _scenario(self, scenario: s.Scenario, scope: Scope) -> None:
+        self.statements.distinct([pin.name for pin in scenario.settings])
+        self._link(tuple(pin.name for pin in scenario.settings), s.Setting, "setting")
+        for pin in scenario.settings:
+            if isinstance(setting := self.edition.rules.get(pin.name.text), s.Setting):
+                self.x.expect(pin.value, self.signature(setting, pin.name).type, Scope())
+        self.statements.body(scenario.given or (), scope)
+        for event in scenario.events:
+            if isinstance(event, s.Expect):
+                self.x.expect(event.condition, t.FLAG, scope)
+
+
+def _table(keys: list[t.One | t.Unknown], entry: t.Type) -> t.Type:
+    for key in reversed(keys):
+        entry = t.Table(key, entry)
+    return entry
+
+
+def scenario_edition(declaration: s.Example | s.Odds, editions: dict[str, Edition]) -> Edition | None:
+    """The edition that it names, or else the first in which it is in force."""
+    if named := declaration.scenario.edition:
+        return editions.get(named.text)
+    return next((edition for edition in editions.values() if declaration in edition.declarations), None)

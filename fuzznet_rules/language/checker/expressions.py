@@ -1,0 +1,357 @@
+"""Types expressions. A mistake is reported once, and then has a type that fits everywhere."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import assert_never
+
+from fuzznet_rules.language import builtins
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language import types as t
+from fuzznet_rules.language.checker.context import Analysis, Need, Scope, Signature
+from fuzznet_rules.language.diagnostics import Diagnostic
+from fuzznet_rules.language.editions import Edition
+
+Kind = s.NamesKind | s.SetKind | s.RowsKind | s.OrderingsKind
+_VALUES = Kind | s.Setting | s.Deck | s.State | s.Note | s.Definition | s.Score | s.Measure
+
+
+class Expressions:
+    def __init__(self, edition: Edition, analysis: Analysis, signature: Callable[[s.Rule, s.Name], Signature]) -> None:
+        self.edition = edition
+        self.analysis = analysis
+        self.report = analysis.report
+        self._signature = signature
+        self.members = {name.text: (name, kind) for kind in edition.all(s.NamesKind) for name in kind.members}
+        self.fields = {state.name.text: state for state in edition.all(s.State) if state.per_player}
+        self.values = {
+            name: rule for name, rule in edition.rules.items() if isinstance(rule, _VALUES) and name not in self.fields
+        }
+        self.played: list[s.Name] = []
+
+    def use(self, rule: s.Rule, name: s.Name, scope: Scope) -> Signature:
+        self.analysis.link(name, rule.name)
+        signature = self._signature(rule, name)
+        for need in sorted(signature.needs):
+            scope.needs.setdefault(need, name.span)
+        return signature
+
+    def mismatch(self, expr: s.Node, wanted: str, found: t.Type, help: str | None = None) -> t.Unknown:
+        if found == t.UNKNOWN:
+            return t.UNKNOWN
+        return self.report("wrong-type", f"this should be {wanted}, but it is {t.describe(found)}", expr.span, help)
+
+    def expect(self, expr: s.Expr, wanted: t.Type, scope: Scope) -> t.Type:
+        found = self.check(expr, scope)
+        if isinstance(wanted, t.Set):
+            found = self.as_set(found, expr) or found
+        return found if t.overlaps(found, wanted) else self.mismatch(expr, t.describe(wanted), found)
+
+    def single(self, expr: s.Expr, scope: Scope) -> t.One | t.Unknown:
+        found = self.check(expr, scope)
+        return found if isinstance(found, t.One) else self.mismatch(expr, "a single value", found)
+
+    def item(self, expr: s.Expr, scope: Scope) -> t.One | t.Unknown:
+        """The type of the members of a collection."""
+        found = self.check(expr, scope)
+        if members := self.as_set(found, expr):
+            return members.item
+        advice = "name one of its piles, such as `face_up(...)`" if isinstance(found, t.Deck) else None
+        return self.mismatch(expr, "a kind, a set or a range such as `1 to 6`", found, advice)
+
+    def row(self, type: t.Type, at: s.Node) -> Signature | None:
+        if isinstance(type, t.One) and type.family == "row":
+            return self._signature(self.values[min(type.members)], s.Name(at.span, min(type.members)))
+        return None
+
+    def as_set(self, type: t.Type, at: s.Node) -> t.Set | None:
+        """A row can stand for the set of its parts."""
+        if isinstance(type, t.Set):
+            return type
+        if not (row := self.row(type, at)):
+            return None
+        item: t.Type | None = row.ordering.value if row.ordering else t.UNKNOWN
+        for _, part in row.fields.values():
+            item = item and t.join(item, part)
+        return t.Set(item) if isinstance(item, t.One | t.Unknown) else None
+
+    def declare(self, name: s.Name, type: t.Type, scope: Scope) -> Scope:
+        if name.text in self.members:
+            member, kind = self.members[name.text]
+            message = f"`{name.text}` is already a member of {kind.name.text}"
+            related = ((member.span, "it is declared here"),)
+            self.analysis.diagnostics.append(
+                Diagnostic("named-twice", message, name.span, "pick another name", related)
+            )
+        self.analysis.types.setdefault(name, type)
+        return scope.with_local(name, type)
+
+    def bind(self, binders: Iterable[s.Binder], scope: Scope) -> Scope:
+        for binder in binders:
+            item = self.item(binder.source, scope)
+            scope = self.declare(binder.name, t.Set(item) if binder.subset else item, scope)
+        return scope
+
+    def declared_type(self, type: s.Type, scope: Scope) -> t.Type:
+        item = self.item(type.values, scope)
+        if type.form == "optional":
+            advice = "use 0, or a separate flag"
+            return t.join(item, t.NONE) or self.report(
+                "wrong-type", "only names, rows and players can be `none`", type.span, advice
+            )
+        return t.Set(item) if type.form == "set" else item
+
+    def template(self, template: s.Template | None, scope: Scope, *, tables: bool = False) -> None:
+        for part in template.parts if template else ():
+            if isinstance(part, str):
+                continue
+            found = self.check(part, scope)
+            if isinstance(found, t.Deck) or (isinstance(found, t.Table) and not tables):
+                self.mismatch(part, "a single value or a set", found)
+
+    def check(self, expr: s.Expr, scope: Scope) -> t.Type:
+        match expr:
+            case s.Number():
+                return t.NUMBER
+            case s.Word():
+                return {"none": t.NONE, "me": t.PLAYER}.get(expr.word, t.FLAG)
+            case s.Name():
+                found = self._name(expr, scope)
+                self.analysis.types.setdefault(expr, found)
+                return found
+            case s.Field():
+                found = self._field(expr, scope)
+                self.analysis.types.setdefault(expr.name, found)
+                return found
+            case s.Index():
+                return self._index(expr, scope)
+            case s.Call():
+                return self._call(expr, scope)
+            case s.Unary():
+                result = t.FLAG if expr.operator == "not" else t.NUMBER
+                self.expect(expr.operand, result, scope)
+                return result
+            case s.Binary():
+                return self._binary(expr, scope)
+            case s.Conditional():
+                self.expect(expr.condition, t.FLAG, scope)
+                return self._alike((expr.then, expr.otherwise), scope)
+            case s.Quantified():
+                return self._quantified(expr, scope)
+            case s.SetOf():
+                return t.Set(self._keys(expr.items, scope))
+            case s.Filter():
+                inner = self.bind([expr.binder], scope)
+                self.expect(expr.condition, t.FLAG, inner)
+                item = inner.locals[expr.binder.name.text][1]
+                return t.Set(item if isinstance(item, t.One) else t.UNKNOWN)
+            case s.TableOf():
+                return t.Table(self._keys(expr.keys, scope), self._alike(expr.values, scope))
+            case _:
+                assert_never(expr)
+
+    def _alike(self, exprs: Iterable[s.Expr], scope: Scope) -> t.Type:
+        common: t.Type = t.UNKNOWN
+        for expr in exprs:
+            found = self.check(expr, scope)
+            if isinstance(found, t.Deck):
+                found = self.mismatch(expr, "a value, a set or a table", found)
+            if (joined := t.join(common, found)) is None:
+                self.mismatch(expr, f"{t.describe(common)}, like the one before it", found)
+            common = joined or common
+        return common
+
+    def _keys(self, exprs: tuple[s.Expr, ...], scope: Scope) -> t.One | t.Unknown:
+        common = self._alike(exprs, scope)
+        if isinstance(common, t.One) and common != t.NONE:
+            return replace(common, optional=False)
+        return self.mismatch(exprs[0], "a single value other than `none`", common) if exprs else t.UNKNOWN
+
+    def _name(self, name: s.Name, scope: Scope) -> t.Type:
+        text = name.text
+        if text in scope.locals:
+            self.analysis.link(name, scope.locals[text][0])
+            return scope.locals[text][1]
+        if text in self.members:
+            self.analysis.link(name, self.members[text][0])
+            return t.One("name", frozenset([text]))
+        if text in self.values:
+            signature = self.use(self.values[text], name, scope)
+            if signature.parameters is None or isinstance(self.values[text], Kind):
+                return signature.type
+            return self.report("wrong-arguments", f"`{text}` needs arguments", name.span, f"write `{text}(...)`")
+        if text in builtins.VALUES:
+            self._builtin_needs(name, scope)
+            return builtins.VALUES[text][0]
+        if text in self.fields:
+            return self.report(
+                "whose", f"each player has their own `{text}`", name.span, f"say whose, as in `me.{text}`"
+            )
+        return self.analysis.unknown("value", name, [*scope.locals, *self.members, *self.values, *builtins.VALUES])
+
+    def _builtin_needs(self, name: s.Name, scope: Scope) -> None:
+        need: Need = "last turn"
+        if name.text in ("mover", "before", "played"):
+            scope.needs.setdefault(need, name.span)
+        if name.text in ("total", "winners", "deciding_line"):
+            for score in self.edition.all(s.Score):
+                self._signature(score, name)
+
+    def _field(self, expr: s.Field, scope: Scope) -> t.Type:
+        base, name = self.check(expr.base, scope), expr.name
+        if isinstance(base, t.One) and base.family == "player":
+            if name.text in self.fields:
+                return self.use(self.fields[name.text], name, scope).type
+            return self.analysis.unknown("part of a player", name, self.fields)
+        if not (row := self.row(base, expr)):
+            return self.mismatch(expr.base, "a player or a row, to come before `.`", base)
+        if name.text not in row.fields:
+            return self.analysis.unknown(f"part of {t.describe(base)}", name, row.fields)
+        self.analysis.link(name, row.fields[name.text][0])
+        return row.fields[name.text][1]
+
+    def _index(self, expr: s.Index, scope: Scope) -> t.Type:
+        base = self.check(expr.base, scope)
+        table = row.ordering if (row := self.row(base, expr)) else base
+        if isinstance(table, t.Set):
+            table = t.Table(table.item, t.FLAG)
+        if not isinstance(table, t.Table):
+            self.check(expr.key, scope)
+            return self.mismatch(expr.base, "a table, to come before `[`", base)
+        self.expect(expr.key, table.key, scope)
+        return table.value
+
+    def arguments(self, call: s.Call, wanted: tuple[t.Type, ...], scope: Scope) -> None:
+        if self._counted(call, len(wanted)):
+            for argument, type in zip(call.arguments, wanted, strict=True):
+                self.expect(argument, type, scope)
+
+    def _counted(self, call: s.Call, wanted: int) -> bool:
+        if len(call.arguments) != wanted:
+            message = f"`{call.name.text}` takes {wanted} argument{'s' * (wanted != 1)}, not {len(call.arguments)}"
+            self.report("wrong-arguments", message, call.span)
+        return len(call.arguments) == wanted
+
+    def _call(self, call: s.Call, scope: Scope) -> t.Type:
+        name = call.name
+        rule = self.values.get(name.text)
+        if rule and (name.text not in builtins.FUNCTIONS or _takes_arguments(rule)):
+            signature = self.use(rule, name, scope)
+            if signature.parameters is None:
+                if signature.type == t.UNKNOWN:
+                    return t.UNKNOWN
+                advice = "use square brackets to look in a table" if isinstance(signature.type, t.Table) else None
+                return self.report("wrong-arguments", f"`{name.text}` takes no arguments", call.span, advice)
+            self.arguments(call, signature.parameters, scope)
+            result = (
+                signature.type.item if isinstance(rule, Kind) and isinstance(signature.type, t.Set) else signature.type
+            )
+            self.analysis.types.setdefault(name, result)
+            return result
+        if name.text in builtins.FUNCTIONS:
+            self._builtin_needs(name, scope)
+            return (
+                self._builtin(call, scope) if self._counted(call, len(builtins.FUNCTIONS[name.text][0])) else t.UNKNOWN
+            )
+        if isinstance(self.edition.rules.get(name.text), s.Procedure):
+            message = f"`{name.text}` is a procedure, which does something and has no value"
+            return self.report("wrong-type", message, name.span, "put it on a line of its own")
+        return self.analysis.unknown("function", name, [*self.values, *builtins.FUNCTIONS])
+
+    def _builtin(self, call: s.Call, scope: Scope) -> t.Type:
+        first, last = call.arguments[0], call.arguments[-1]
+        match call.name.text:
+            case "seat":
+                self.expect(first, t.NUMBER, scope)
+                return t.PLAYER
+            case "next_player" | "total":
+                self.expect(first, t.PLAYER, scope)
+                return t.NUMBER if call.name.text == "total" else t.PLAYER
+            case "min" | "max" | "abs":
+                self.arguments(call, (t.NUMBER,) * len(call.arguments), scope)
+                return t.NUMBER
+            case "count" | "sum":
+                found = self.check(first, scope)
+                members = self.as_set(found, first)
+                entry = members.item if members else found.value if isinstance(found, t.Table) else None
+                if entry is None or (call.name.text == "sum" and not t.overlaps(entry, t.NUMBER)):
+                    self.mismatch(first, "a set or a table" + " of numbers" * (call.name.text == "sum"), found)
+                return t.NUMBER
+            case "rank":
+                self.expect(first, self.item(last, scope), scope)
+                return t.NUMBER
+            case "nth":
+                self.expect(last, t.NUMBER, scope)
+                return self.item(first, scope)
+            case "wired":
+                for argument in call.arguments:
+                    if not t.join(found := self.check(argument, scope), t.One("name")):
+                        self.mismatch(argument, "a space of a board", found)
+                return t.FLAG
+            case "ended_by":
+                endings = {ending.name.text: ending for ending in self.edition.all(s.Ending)}
+                name = s.Name(first.span, first.span.text)
+                if isinstance(first, s.Name) and first.text in endings:
+                    self.analysis.link(first, endings[first.text].name)
+                else:
+                    self.analysis.unknown("`end` rule", name, endings)
+                return t.FLAG
+            case "played":
+                self.played.append(first if isinstance(first, s.Name) else s.Name(first.span, first.span.text))
+                return t.FLAG
+            case "before":
+                return self._alike([first], scope)
+            case _:
+                found = self.check(first, scope)
+                return t.Set(found.card) if isinstance(found, t.Deck) else self.mismatch(first, "a deck", found)
+
+    def _binary(self, expr: s.Binary, scope: Scope) -> t.Type:
+        operator, left, right = expr.operator, expr.left, expr.right
+        if operator in ("and", "or", "implies", "*", "/", "mod", "to"):
+            operand = t.FLAG if operator in ("and", "or", "implies") else t.NUMBER
+            self.expect(left, operand, scope)
+            self.expect(right, operand, scope)
+            return t.Set(t.NUMBER) if operator == "to" else operand
+        if operator in ("in", "not in"):
+            self.expect(left, self.item(right, scope), scope)
+            return t.FLAG
+        first = self.check(left, scope)
+        if operator in ("+", "-"):
+            if members := self.as_set(first, left):
+                second = self.check(right, scope)
+                joined = t.join(members, self.as_set(second, right) or second)
+                if joined is None:
+                    return self.mismatch(right, t.describe(members), second, "put a single member in braces")
+                return joined if operator == "+" else members
+            if first == t.UNKNOWN:
+                self.check(right, scope)
+                return first
+            if first != t.NUMBER:
+                self.mismatch(left, "a number or a set", first)
+            self.expect(right, t.NUMBER, scope)
+            return t.NUMBER
+        if isinstance(first, t.Table | t.Deck) or (isinstance(first, t.Set) and operator not in ("==", "!=")):
+            first = self.mismatch(left, "a single value", first)
+        self.expect(right, first, scope)
+        return t.FLAG
+
+    def _quantified(self, expr: s.Quantified, scope: Scope) -> t.Type:
+        inner = self.bind(expr.binders, scope)
+        if expr.where:
+            self.expect(expr.where, t.FLAG, inner)
+        numeric = expr.quantifier in ("sum", "largest", "smallest")
+        self.expect(expr.body, t.NUMBER if numeric else t.FLAG, inner)
+        if expr.quantifier != "first":
+            return t.NUMBER if numeric or expr.quantifier == "count" else t.FLAG
+        if len(expr.binders) > 1:
+            return self.report("wrong-arguments", "`first` looks through one collection only", expr.binders[1].span)
+        return inner.locals[expr.binders[0].name.text][1]
+
+
+def _takes_arguments(rule: s.Rule) -> bool:
+    return isinstance(rule, s.Score | s.RowsKind) or (isinstance(rule, s.Definition) and rule.parameters is not None)
+
+
+def calls_builtin(name: str, edition: Edition) -> bool:
+    """Whether `name(...)` means the built-in function. A plain value of the same name doesn't hide it."""
+    rule = edition.rules.get(name)
+    return name in builtins.FUNCTIONS and not (rule and _takes_arguments(rule))

@@ -1,0 +1,191 @@
+"""Checks statements."""
+
+from dataclasses import replace
+from typing import assert_never
+
+from fuzznet_rules.language import builtins
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language import types as t
+from fuzznet_rules.language.checker.context import Scope
+from fuzznet_rules.language.checker.expressions import Expressions
+from fuzznet_rules.language.editions import named_twice
+
+
+class Statements:
+    """`offers` collects each option with the names that are in scope once its arguments are known."""
+
+    def __init__(self, expressions: Expressions) -> None:
+        self.expressions = expressions
+        self.analysis = expressions.analysis
+        self.report = expressions.report
+        self.offers: list[tuple[s.Option, Scope]] = []
+
+    def body(self, body: s.Body, scope: Scope) -> None:
+        for statement in body:
+            if scope.picture and not isinstance(statement, s.Let | s.If | s.For | s.Mark):
+                self.report("misplaced", "a picture can only use `mark`, `let`, `if` and `for`", statement.span)
+            else:
+                scope = self._statement(statement, scope)
+
+    def option(self, option: s.Option, scope: Scope, *, chance: bool = False) -> None:
+        x = self.expressions
+        scope.needs.setdefault("choice", option.name.span)
+        self.distinct([binder.name for binder in option.arguments])
+        inner = x.bind(option.arguments, scope)
+        self.offers.append((option, inner))
+        if option.where:
+            x.expect(option.where, t.FLAG, inner)
+        if option.weight:
+            x.expect(option.weight, t.NUMBER, inner)
+            if not chance:
+                self.report("misplaced", "only a `chance` move has a weight", option.weight.span)
+        requirements, rest = split_requirements(option.body)
+        for requirement in requirements:
+            x.expect(requirement.condition, t.FLAG, inner)
+            x.template(requirement.reason, inner)
+            x.template(requirement.prose, Scope(needs=scope.needs), tables=True)
+        self.body(rest, inner)
+
+    def distinct(self, names: list[s.Name]) -> None:
+        seen: dict[str, s.Name] = {}
+        for name in names:
+            if (earlier := seen.setdefault(name.text, name)) is not name:
+                self.analysis.diagnostics.append(named_twice(name, earlier))
+
+    def _statement(self, statement: s.Statement, scope: Scope) -> Scope:
+        x = self.expressions
+        match statement:
+            case s.Let():
+                return x.declare(statement.name, x.check(statement.value, scope), scope)
+            case s.Require():
+                advice = "move it to the top of the move's block, or use `if`"
+                self.report("misplaced", "`require` must come first in an action or a choice", statement.span, advice)
+            case s.Step():
+                x.template(statement.prose, Scope(needs=scope.needs), tables=True)
+                self.body(statement.body, scope)
+            case s.Assign():
+                self._assign(statement, scope)
+            case s.Include():
+                target = self._target(statement.target, scope)
+                if not isinstance(target, t.Set):
+                    target = t.Set(x.mismatch(statement.target, "a set", target, "use `+=` or `-=` for a number"))
+                x.expect(statement.item, target.item, scope)
+            case s.Do():
+                self._do(statement.call, scope)
+            case s.If():
+                x.expect(statement.condition, t.FLAG, scope)
+                self.body(statement.then, scope)
+                self.body(statement.otherwise, scope)
+            case s.For():
+                inner = x.bind(statement.binders, scope)
+                if statement.where:
+                    x.expect(statement.where, t.FLAG, inner)
+                self.body(statement.body, replace(inner, in_loop=True))
+            case s.Repeat():
+                x.expect(statement.times, t.NUMBER, scope)
+                self.body(statement.body, replace(scope, in_loop=True))
+            case s.As():
+                x.expect(statement.player, t.PLAYER, scope)
+                self.body(statement.body, scope)
+            case s.Choice():
+                self.distinct([option.name for option in statement.options])
+                for option in statement.options:
+                    self.option(option, scope, chance=statement.chance)
+                self.body(statement.otherwise or (), scope)
+            case s.TakeAction():
+                scope.needs.setdefault("action", statement.span)
+                scope.needs.setdefault("choice", statement.span)
+                for action in x.edition.all(s.Action):
+                    x.use(action, s.Name(statement.span, action.name.text), scope)
+                self.body(statement.otherwise or (), scope)
+            case s.MoveCard():
+                x.expect(statement.card, self._card(statement.deck, scope), scope)
+            case s.Refill():
+                scope.needs.setdefault("choice", statement.span)
+                self._card(statement.deck, scope)
+            case s.NextTurn():
+                scope.needs.setdefault("next turn", statement.span)
+                x.expect(statement.player, t.PLAYER, scope)
+            case s.Control():
+                if statement.word == "end the turn":
+                    scope.needs.setdefault("end the turn", statement.span)
+                if statement.word == "stop repeating" and not scope.in_loop:
+                    self.report("misplaced", "`stop repeating` must be inside a `repeat` or a `for`", statement.span)
+            case s.Mark():
+                self._mark(statement, scope)
+            case _:
+                assert_never(statement)
+        return scope
+
+    def _card(self, name: s.Name, scope: Scope) -> t.Type:
+        deck = self.expressions.check(name, scope)
+        return deck.card if isinstance(deck, t.Deck) else self.expressions.mismatch(name, "a deck", deck)
+
+    def _target(self, target: s.Expr, scope: Scope) -> t.Type:
+        x = self.expressions
+        found = x.check(target, scope)
+        root = target
+        while isinstance(root, s.Index):
+            root = root.base
+        if isinstance(root, s.Field):
+            changes = x.row(x.check(root.base, scope), root) is None
+        else:
+            rule = x.values.get(root.text) if isinstance(root, s.Name) else None
+            is_round = isinstance(root, s.Name) and root.text == "first_round" and rule is None
+            changes = (is_round or isinstance(rule, s.State)) and root.span.text not in scope.locals
+        if changes or found == t.UNKNOWN:
+            return found
+        advice = "only what is declared with `state` or `each player has` can change"
+        return self.report("not-state", f"`{root.span.text}` cannot be changed", root.span, advice)
+
+    def _assign(self, statement: s.Assign, scope: Scope) -> None:
+        x = self.expressions
+        target = self._target(statement.target, scope)
+        if isinstance(target, t.Table):
+            target = x.mismatch(statement.target, "one entry", target, "use `for` to change the entries one by one")
+        elif statement.operator != "=" and target != t.NUMBER:
+            advice = "write `add ... to ...` or `remove ... from ...`" if isinstance(target, t.Set) else None
+            target = x.mismatch(statement.target, "a number", target, advice)
+        x.expect(statement.value, target, scope)
+
+    def _do(self, call: s.Call, scope: Scope) -> None:
+        x = self.expressions
+        procedures = {procedure.name.text: procedure for procedure in x.edition.all(s.Procedure)}
+        if call.name.text in procedures:
+            wanted = x.use(procedures[call.name.text], call.name, scope).parameters
+            x.arguments(call, (t.UNKNOWN,) * len(call.arguments) if wanted is None else wanted, scope)
+        elif call.name.text in x.values:
+            message = f"`{call.name.text}` is a value, so on a line of its own it would do nothing"
+            self.report("wrong-type", message, call.span)
+        else:
+            self.analysis.unknown("procedure", call.name, procedures)
+
+    def _mark(self, mark: s.Mark, scope: Scope) -> None:
+        x = self.expressions
+        if not scope.picture:
+            self.report("misplaced", "`mark` belongs in a picture", mark.span)
+            return
+        layout = scope.picture.layout
+        if isinstance(layout, s.Grid):
+            wanted: list[t.Type] = [x.item(axis, scope) for axis in (layout.across, layout.rows) if axis]
+        else:
+            wanted = [t.One("name", frozenset(x.members), kind="space")] * min(len(mark.at), 2)
+        if len(mark.at) != len(wanted):
+            self.report("wrong-arguments", f"a place in this picture is given by {len(wanted)} value(s)", mark.span)
+        for place, type in zip(mark.at, wanted, strict=False):
+            x.expect(place, type, scope)
+        if mark.shape.text not in builtins.SHAPES:
+            self.analysis.unknown("shape", mark.shape, builtins.SHAPES)
+        x.template(mark.label, scope)
+        if mark.owner:
+            x.expect(mark.owner, t.PLAYER, scope)
+
+
+def split_requirements(body: s.Body) -> tuple[list[s.Require], s.Body]:
+    """The requirements that a move's block opens with, and the rest of it."""
+    requirements = []
+    for statement in body:
+        if not isinstance(statement, s.Require):
+            break
+        requirements.append(statement)
+    return requirements, body[len(requirements) :]

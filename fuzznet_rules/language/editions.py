@@ -1,0 +1,148 @@
+"""Works out which declarations are in force in each edition."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
+
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.diagnostics import Diagnostic, did_you_mean
+
+N = TypeVar("N", bound=s.Node)
+DEFAULT_EDITION = "standard"
+
+
+@dataclass(frozen=True, eq=False)
+class Edition:
+    """`declarations` is in rulebook order. A replacement stands where the rule it replaces stood."""
+
+    name: str
+    syntax: s.Edition | None
+    parent: "Edition | None"
+    declarations: tuple[s.Declaration, ...]
+
+    @property
+    def title(self) -> str:
+        return self.syntax.title.raw if self.syntax and self.syntax.title else self.name
+
+    @cached_property
+    def rules(self) -> dict[str, s.Rule]:
+        return {rule.name.text: rule for rule in reversed(self.all(s.Rule))}
+
+    def all(self, shape: type[N]) -> list[N]:
+        return [declaration for declaration in self.declarations if isinstance(declaration, shape)]
+
+
+def name_of(node: s.Node) -> s.Name | None:
+    """The name by which an edition can replace or remove this node."""
+    return node.name if isinstance(node, s.Rule | s.Step | s.Require) else None
+
+
+def named_parts(declaration: s.Node) -> list[tuple[s.Name, s.Node]]:
+    inner = s.descendants(declaration) if isinstance(declaration, s.Action | s.Procedure | s.Phase) else [declaration]
+    return [(name, part) for part in inner if (name := name_of(part))]
+
+
+def _swap(node: N, old: s.Node, new: s.Node | None) -> N:
+    """`node` with `old` replaced or removed. Whatever doesn't contain `old` stays the same object."""
+    changes: dict[str, object] = {}
+    for field in s.field_names(node):
+        before = getattr(node, field)
+        after = _swap(before, old, new) if isinstance(before, s.Option) else before
+        if isinstance(before, tuple):
+            items = (new if item is old else _swap(item, old, new) if _holds_parts(item) else item for item in before)
+            after = tuple(item for item in items if item is not None)
+        if after != before:
+            changes[field] = after
+    return replace(node, **changes) if changes else node  # type: ignore[arg-type]
+
+
+def _holds_parts(item: object) -> bool:
+    return isinstance(item, s.Option | s.Step | s.If | s.For | s.Repeat | s.As | s.Choice | s.TakeAction)
+
+
+class Resolver:
+    """`references` links each name in a `replace` or `remove` to what it changes."""
+
+    def __init__(self, top_level: list[s.TopLevel], diagnostics: list[Diagnostic]) -> None:
+        self.diagnostics = diagnostics
+        self.references: dict[s.Name, s.Name] = {}
+        self.editions: dict[str, Edition] = {}
+        common = tuple(item for item in top_level if not isinstance(item, s.Header | s.Edition))
+        written: dict[str, s.Edition] = {}
+        for edition in (item for item in top_level if isinstance(item, s.Edition)):
+            if (earlier := written.setdefault(edition.name.text, edition)) is not edition:
+                diagnostics.append(named_twice(edition.name, earlier.name))
+        for edition in written.values():
+            self._resolve(edition, written, common, ())
+        self.editions = {name: self.editions[name] for name in written}
+        if not written:
+            self.editions[DEFAULT_EDITION] = Edition(DEFAULT_EDITION, None, None, common)
+
+    def _resolve(
+        self,
+        edition: s.Edition,
+        written: dict[str, s.Edition],
+        common: tuple[s.Declaration, ...],
+        path: tuple[s.Edition, ...],
+    ) -> Edition:
+        name, base, parent = edition.name.text, edition.extends, None
+        if name in self.editions:
+            return self.editions[name]
+        if base and base.text not in written:
+            message = f"there is no edition called `{base.text}`"
+            self.diagnostics.append(Diagnostic("unknown-edition", message, base.span, did_you_mean(base.text, written)))
+        elif base and written[base.text] in (*path, edition):
+            self.diagnostics.append(Diagnostic("circular", f"the edition `{name}` extends itself", base.span))
+        elif base:
+            self.references[base] = written[base.text].name
+            parent = self._resolve(written[base.text], written, common, (*path, edition))
+        declarations = list(parent.declarations if parent else common)
+        parts = {name.text: (at, part) for at, one in enumerate(declarations) for name, part in named_parts(one)}
+        removed: set[int] = set()
+        for change in edition.changes:
+            if not isinstance(change, s.Remove | s.Replace):
+                declarations.append(change)
+                continue
+            new = change.replacement if isinstance(change, s.Replace) else None
+            for target in change.names if isinstance(change, s.Remove) else self._replaced_name(change):
+                if not self._can_change(target, new, parts):
+                    continue
+                at, old = parts.pop(target.text)
+                if isinstance(old, s.Step | s.Require):
+                    current = (part for own, part in named_parts(declarations[at]) if own.text == target.text)
+                    declarations[at] = _swap(declarations[at], next(current, old), new)
+                elif new is None:
+                    removed.add(at)
+                else:
+                    assert not isinstance(new, s.Step | s.Require)
+                    declarations[at] = new
+        kept = tuple(declaration for at, declaration in enumerate(declarations) if at not in removed)
+        self.editions[name] = Edition(name, edition, parent, kept)
+        return self.editions[name]
+
+    def _replaced_name(self, change: s.Replace) -> tuple[s.Name, ...]:
+        if name := name_of(change.replacement):
+            return (name,)
+        message, advice = "only something with a name can be replaced", "write `replace require NAME: ...`"
+        self.diagnostics.append(Diagnostic("bad-replacement", message, change.span, advice))
+        return ()
+
+    def _can_change(self, target: s.Name, new: s.Node | None, parts: dict[str, tuple[int, s.Node]]) -> bool:
+        if target.text not in parts:
+            message = f"there is no `{target.text}` to {'replace' if new else 'remove'} in this edition"
+            self.diagnostics.append(Diagnostic("unknown-rule", message, target.span, did_you_mean(target.text, parts)))
+            return False
+        old = parts[target.text][1]
+        self.references[target] = original = name_of(old) or target
+        if new and type(new) is not type(old) and s.Rule not in set(type(new).__mro__) & set(type(old).__mro__):
+            message = f"this is a different sort of rule from the `{target.text}` that it replaces"
+            related = ((original.span, "the original is here"),)
+            self.diagnostics.append(Diagnostic("bad-replacement", message, target.span, related=related))
+            return False
+        return True
+
+
+def named_twice(name: s.Name, earlier: s.Name) -> Diagnostic:
+    related = ((earlier.span, "it is first used here"),)
+    advice = "rename one of them; in an edition, write `replace` to change a rule"
+    return Diagnostic("named-twice", f"the name `{name.text}` is used twice", name.span, advice, related)

@@ -1,0 +1,139 @@
+"""A whole rule set, read and checked. Everything after this point can rely on its names and types."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from os import PathLike
+from pathlib import Path
+
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.checker.context import Analysis
+from fuzznet_rules.language.checker.declarations import Checker, scenario_edition
+from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean, error, in_order
+from fuzznet_rules.language.editions import Edition, Resolver, named_twice
+from fuzznet_rules.language.files import read_source, rule_files
+from fuzznet_rules.language.parser import parse
+from fuzznet_rules.language.source import Source, Span
+
+LANGUAGE_VERSION = 1
+MOST_PLAYERS = 16
+_HEADERS = {"language": "language 1", "game": 'game "Its name"', "players": "players 2 to 4"}
+
+
+@dataclass(frozen=True, eq=False)
+class RuleSet:
+    title: str
+    player_counts: range
+    sources: tuple[Source, ...]
+    top_level: tuple[s.TopLevel, ...]
+    """Everything, in rulebook order."""
+    editions: dict[str, Edition]
+    analysis: Analysis
+
+    @property
+    def digest(self) -> str:
+        """Identifies the text of the rule files, wherever they lie."""
+        return sha256("\0".join(source.text for source in self.sources).encode(errors="replace")).hexdigest()
+
+    def edition(self, name: str | None) -> Edition:
+        """The first edition if `name` is None."""
+        if name is None:
+            return next(iter(self.editions.values()))
+        if name not in self.editions:
+            advice = did_you_mean(name, self.editions) or f"the editions are {', '.join(self.editions)}"
+            raise error("unknown-edition", f"there is no edition called `{name}`", help=advice)
+        return self.editions[name]
+
+    def edition_of(self, declaration: s.Example | s.Odds) -> Edition:
+        edition = scenario_edition(declaration, self.editions)
+        assert edition is not None
+        return edition
+
+    def scenarios(self) -> list[s.Example | s.Odds]:
+        everything = (one for edition in self.editions.values() for one in edition.declarations)
+        return [one for one in dict.fromkeys(everything) if isinstance(one, s.Example | s.Odds)]
+
+
+def read_rules(path: str | PathLike[str]) -> RuleSet:
+    return check_rules([read_source(file) for file in rule_files(Path(path))])
+
+
+def check_rules(sources: Sequence[Source]) -> RuleSet:
+    rules = analyse(sources)
+    if any(diagnostic.severity == "error" for diagnostic in rules.analysis.diagnostics):
+        raise RulesError(*rules.analysis.diagnostics)
+    return rules
+
+
+def analyse(sources: Sequence[Source]) -> RuleSet:
+    """Like `check_rules`, but it leaves errors in the analysis. Only an editor should use a rule set that has any."""
+    analysis = Analysis()
+    top_level: list[s.TopLevel] = []
+    for source in sources:
+        declarations, diagnostics = parse(source)
+        top_level += declarations
+        analysis.diagnostics += diagnostics
+    syntax_errors = list(analysis.diagnostics)
+    start = Span(sources[0], 0, 0)
+    title, player_counts = _headers(top_level, start, analysis)
+    resolver = Resolver(top_level, analysis.diagnostics)
+    analysis.references.update(resolver.references)
+    rules = RuleSet(title, player_counts, tuple(sources), tuple(top_level), resolver.editions, analysis)
+    for edition in rules.editions.values():
+        _check_edition(edition, rules, start)
+    _check_across_editions(rules)
+    analysis.diagnostics = in_order(syntax_errors or analysis.diagnostics)
+    return rules
+
+
+def _headers(top_level: list[s.TopLevel], start: Span, analysis: Analysis) -> tuple[str, range]:
+    found: dict[str, s.Header] = {}
+    for header in (item for item in top_level if isinstance(item, s.Header)):
+        earlier = found.setdefault(header.word, header)
+        if earlier is not header and not (header.word == "language" and header.numbers == earlier.numbers):
+            analysis.diagnostics.append(
+                named_twice(s.Name(header.span, header.word), s.Name(earlier.span, header.word))
+            )
+    for word in _HEADERS.keys() - found.keys():
+        advice = f"add a line such as `{_HEADERS[word]}` at the top"
+        analysis.report("missing-header", f"the rules have no `{word}` line", start, advice)
+    if "language" in found and found["language"].numbers != (LANGUAGE_VERSION,):
+        message = f"this release of fuzznet reads language {LANGUAGE_VERSION} only"
+        analysis.report("language-version", message, found["language"].span, "a newer fuzznet may read these rules")
+    fewest, most = found["players"].numbers if "players" in found else (1, 1)
+    if not 1 <= fewest <= most <= MOST_PLAYERS:
+        message = f"a game needs between 1 and {MOST_PLAYERS} players, with the fewest first"
+        analysis.report("player-count", message, found["players"].span)
+    return found["game"].title if "game" in found else "", range(fewest, most + 1)
+
+
+def _check_edition(edition: Edition, rules: RuleSet, start: Span) -> None:
+    analysis = rules.analysis
+    earlier = len(analysis.diagnostics)
+    Checker(edition, rules.editions, analysis).run()
+    if not any(phase.phase == "turn" for phase in edition.all(s.Phase)):
+        analysis.report("no-turn", "the rules don't say what happens in a turn", start, "add a `turn:` block")
+    if edition.syntax and edition.parent:
+        known = {(one.code, one.span) for one in analysis.diagnostics[:earlier]}
+        here = (edition.syntax.name.span, f"this happens in the edition `{edition.name}`")
+        analysis.diagnostics[earlier:] = [
+            Diagnostic(one.code, one.message, one.span, one.help, (*one.related, here), one.severity)
+            for one in analysis.diagnostics[earlier:]
+            if (one.code, one.span) not in known
+        ]
+
+
+def _check_across_editions(rules: RuleSet) -> None:
+    analysis = rules.analysis
+    declarations = dict.fromkeys(one for edition in rules.editions.values() for one in edition.declarations)
+    for rating in (rating for one in declarations if isinstance(one, s.Strategy) for rating in one.ratings):
+        if rating.move not in analysis.references:
+            with_names = " that has these names in scope" if rating.uses else ""
+            analysis.unknown(f"move{with_names}", rating.move, ())
+    for declaration in rules.scenarios():
+        scenario = declaration.scenario
+        if scenario.players and scenario.players.value not in rules.player_counts:
+            analysis.report("player-count", "the game can't be played by this many", scenario.players.span)
+        edition = scenario_edition(declaration, rules.editions)
+        if scenario.edition and edition and declaration not in edition.declarations:
+            analysis.report("misplaced", "this is not part of the edition that it names", scenario.edition.span)

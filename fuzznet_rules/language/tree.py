@@ -1,0 +1,319 @@
+"""Turns Lark's parse trees into syntax nodes. Each method is named after a rule of the grammar."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import lark
+
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.source import Source, Span
+
+N = TypeVar("N", bound=s.Node)
+_TEMPLATE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]|[^{}]+")
+_PROSE_LINE = re.compile(r"[ \t]*> ?(.*)")
+_LONGEST_NUMBER = 15
+
+# Rules whose parts are a node's fields, in order.
+_DIRECT: dict[str, Callable[..., s.Node]] = {
+    "setting": s.Setting, "kind_names": s.NamesKind, "kind_set": s.SetKind, "kind_rows": s.RowsKind,
+    "kind_orderings": s.OrderingsKind, "deck": s.Deck, "definition": s.Definition, "procedure": s.Procedure,
+    "score": s.Score, "measure": s.Measure, "term": s.Term, "wire": s.Wire, "parameter": s.Parameter,
+    "replace": s.Replace, "remove": s.Remove, "example": s.Example, "scenario": s.Scenario, "pin": s.Pin,
+    "expect": s.Expect, "repeat": s.Repeat, "act_as": s.As, "take_action": s.TakeAction, "step": s.Step,
+    "requirement": s.Require, "let": s.Let, "assign": s.Assign, "card": s.MoveCard, "refill": s.Refill,
+    "next_turn": s.NextTurn, "mark": s.Mark, "field": s.Field, "quantified": s.Quantified,
+    "if_then_else": s.Conditional, "binder": s.Binder,
+}  # fmt: skip
+_SEQUENCES = {"names", "exprs", "parameters", "arguments", "binders", "pins", "entry"}
+_PHRASES = {"owner", "reset", "timing", "assumed", "direction", "claim_form", "reverse", "chooser", "how_many",
+            "assign_op", "card_op", "quantifier"}  # fmt: skip
+_CLAUSES = {"only_in", "only_when", "whenever", "known_finding", "testing_is_enough"}
+_ONLY_PART = {"name", "number", "otherwise", "later", "board_layout"}
+
+
+def attach_prose(items: Sequence[N]) -> list[N]:
+    """Gives each passage to the declaration on the line directly below it, if there is one."""
+    attached: list[Any] = []
+    for item in items:
+        above = attached[-1] if attached else None
+        holder: Any = item.replacement if isinstance(item, s.Replace) else item
+        if isinstance(above, s.Prose) and isinstance(holder, s.Documented) and not isinstance(holder, s.Prose):
+            between = item.span.source.text[above.span.end : item.span.start].split("\n")[1:-1]
+            if all(line.strip().startswith("#") for line in between):
+                told: Any = replace(holder, prose=above.prose)
+                attached[-1] = replace(item, replacement=told) if isinstance(item, s.Replace) else told
+                continue
+        attached.append(item)
+    return attached
+
+
+class TreeBuilder:
+    def __init__(self, source: Source, parse_expression: Callable[[Span], s.Expr]) -> None:
+        self._source = source
+        self._parse_expression = parse_expression
+
+    def build(self, tree: lark.Tree[lark.Token] | lark.Token | None) -> Any:
+        if tree is None:
+            return None
+        if isinstance(tree, lark.Token):
+            return self._token(tree)
+        rule = str(tree.data)
+        span = (
+            Span(self._source, 0, 0) if tree.meta.empty else Span(self._source, tree.meta.start_pos, tree.meta.end_pos)
+        )
+        if rule in _PHRASES:
+            return " ".join(map(str, tree.children))
+        if rule.endswith("_op"):
+            return span
+        parts = [self.build(child) for child in tree.children]
+        if rule in _DIRECT:
+            return _DIRECT[rule](span, *parts)
+        if rule in _SEQUENCES:
+            return tuple(parts)
+        if rule in _ONLY_PART:
+            return parts[0]
+        if rule in _CLAUSES:
+            return span, rule, parts[0] if parts else True
+        if rule in ("true", "false", "none", "me"):
+            return s.Word(span, rule)  # type: ignore[arg-type]
+        return getattr(self, rule)(span, *parts)
+
+    def _token(self, token: lark.Token) -> s.Node | Span:
+        span = Span(self._source, token.start_pos or 0, token.end_pos or 0)
+        match token.type:
+            case "NAME":
+                return s.Name(span, str(token))
+            case "NUMBER":
+                if len(token) > _LONGEST_NUMBER:
+                    raise error("number-too-large", f"a number can have at most {_LONGEST_NUMBER} digits", span)
+                return s.Number(span, int(token))
+            case "STRING":
+                return s.Template(span, tuple(self._fill(span.start + 1, span.end - 1)))
+            case "PROSE":
+                parts: list[str | s.Expr] = []
+                for line in _PROSE_LINE.finditer(self._source.text, span.start, span.end):
+                    parts += [*self._fill(*line.span(1)), "\n"]
+                return s.Template(span, tuple(parts[:-1]))
+            case _:
+                return span
+
+    def _fill(self, start: int, end: int) -> list[str | s.Expr]:
+        parts: list[str | s.Expr] = []
+        for found in _TEMPLATE.finditer(self._source.text, start, end):
+            if found[1] is not None:
+                parts.append(self._parse_expression(Span(self._source, *found.span(1))))
+            elif found[0] in ("{", "}"):
+                advice = f"write `{found[0] * 2}` for a plain brace"
+                raise error("unclosed-bracket", "this brace has no partner", Span(self._source, *found.span()), advice)
+            else:
+                parts.append(found[0][0] if found[0] in ("{{", "}}") else found[0])
+        return parts
+
+    def _keyword_name(self, span: Span, word: str, text: str | None = None) -> s.Name:
+        return s.Name(Span(self._source, span.start, span.start + len(word)), text or word)
+
+    # Declarations
+
+    def language(self, span: Span, version: s.Number) -> s.Header:
+        return s.Header(span, "language", (version.value,))
+
+    def game(self, span: Span, title: s.Template) -> s.Header:
+        return s.Header(span, "game", title=title.raw)
+
+    def players(self, span: Span, fewest: s.Number, most: s.Number | None) -> s.Header:
+        return s.Header(span, "players", (fewest.value, (most or fewest).value))
+
+    def prose(self, span: Span, text: s.Template) -> s.Prose:
+        return s.Prose(span, prose=text)
+
+    def edition(self, span: Span, name: s.Name, title: Any, extends: s.Name | None, *changes: Any) -> s.Edition:
+        return s.Edition(span, name, title, extends, tuple(attach_prose(changes)))
+
+    def board(self, span: Span, name: s.Name, columns: tuple[s.Expr, ...], *wires: s.Wire) -> s.Board:
+        return s.Board(span, name, columns, wires)
+
+    def state(self, span: Span, owner: str, name: s.Name, keys: Any, type: s.Type, start: Any, reset: Any) -> s.State:
+        return s.State(span, name, owner != "state", keys or (), type, start, reset and reset.split()[-1])
+
+    def note(self, span: Span, name: s.Name, binders: Any, type: s.Type, start: Any, becomes: s.Expr) -> s.Note:
+        return s.Note(span, name, binders or (), type, start, becomes)
+
+    def action(self, span: Span, name: s.Name, arguments: Any, body: s.Body) -> s.Action:
+        return s.Action(span, name, s.Option(span, name, arguments or (), None, None, body))
+
+    def setup(self, span: Span, name: s.Name | None, body: s.Body) -> s.Phase:
+        return s.Phase(span, name or self._keyword_name(span, "setup"), "setup", body)
+
+    def turn(self, span: Span, body: s.Body) -> s.Phase:
+        return s.Phase(span, self._keyword_name(span, "turn"), "turn", body)
+
+    def after_turn(self, span: Span, name: s.Name | None, body: s.Body) -> s.Phase:
+        return s.Phase(span, name or self._keyword_name(span, "after", "after_each_turn"), "after each turn", body)
+
+    def ending(self, span: Span, name: s.Name, title: Any, timing: str, condition: s.Expr) -> s.Ending:
+        return s.Ending(span, name, title, timing == "at once", condition)
+
+    def tie_break(self, span: Span, lines: tuple[s.Name, ...]) -> s.TieBreak:
+        return s.TieBreak(span, self._keyword_name(span, "break", "break_ties"), lines)
+
+    def ruling(self, span: Span, name: s.Name, question: s.Template, assumed: Any, settings: Any) -> s.Ruling:
+        return s.Ruling(span, name, question, assumed is not None, settings or ())
+
+    def picture(self, span: Span, name: s.Name, title: s.Template, each: Any, layout: Any, *body: Any) -> s.Picture:
+        return s.Picture(span, name, title, each[2] if each else (), layout, self.block(span, *body))
+
+    def grid_layout(self, span: Span, across: s.Expr, direction: str | None, rows: s.Expr | None) -> s.Grid:
+        return s.Grid(span, across, rows, direction == "up")
+
+    def strategy(self, span: Span, name: s.Name, title: s.Template | None, *ratings: s.Rating) -> s.Strategy:
+        return s.Strategy(span, name, title, ratings)
+
+    def rating(self, span: Span, move: s.Name, uses: Any, value: s.Expr) -> s.Rating:
+        return s.Rating(span, move, uses or (), value)
+
+    def plain_type(self, span: Span, values: s.Expr) -> s.Type:
+        return s.Type(span, "plain", values)
+
+    def optional_type(self, span: Span, values: s.Expr) -> s.Type:
+        return s.Type(span, "optional", values)
+
+    def set_type(self, span: Span, values: s.Expr) -> s.Type:
+        return s.Type(span, "set", values)
+
+    def for_each(self, span: Span, binders: tuple[s.Binder, ...]) -> tuple[Span, str, tuple[s.Binder, ...]]:
+        return span, "each", binders
+
+    def claim(self, span: Span, form: s.ClaimForm, name: s.Name, title: s.Template, *rest: Any) -> s.Claim:
+        *clauses, body, later = [*rest, None] if len(rest) == 1 else list(rest)
+        assert body is not None
+        given: dict[str, Any] = {}
+        for place, clause, value in filter(None, clauses):
+            if clause in given:
+                raise error("repeated-clause", "this claim already has such a line", place, "join the two into one")
+            given[clause] = value
+        return s.Claim(span, name, form, title, body, later, **given)
+
+    def odds(self, span: Span, name: s.Name, title: s.Template, each: Any, scenario: Any, goal: s.Expr) -> s.Odds:
+        return s.Odds(span, name, title, each[2] if each else (), scenario, goal)
+
+    def events(self, span: Span, *events: s.Expect | list[s.Move]) -> tuple[s.Move | s.Expect, ...]:
+        return tuple(one for event in events for one in (event if isinstance(event, list) else [event]))
+
+    def play(self, span: Span, moves: Span, refused: bool = False) -> list[s.Move]:
+        found = re.compile(r"[^;\s](?:[^;]*[^;\s])?").finditer(self._source.text, moves.start, moves.end)
+        return [s.Move(Span(self._source, *move.span()), move[0], refused) for move in found]
+
+    def refuse(self, span: Span, moves: Span) -> list[s.Move]:
+        return self.play(span, moves, refused=True)
+
+    # Statements
+
+    def block(self, span: Span, *items: Any) -> s.Body:
+        """A choice without a colon takes the rest of its block as what follows the move."""
+        body: list[s.Statement] = []
+        for item in reversed(attach_prose(items)):
+            if isinstance(item, s.Prose):
+                advice = "move it above the whole rule, or put it directly above a `step` or `require`"
+                raise error("stray-prose", "this prose belongs to nothing", item.span, advice)
+            if isinstance(item, _OpenChoice):
+                body = [s.Choice(item.span, item.chance, (replace(item.option, body=tuple(reversed(body))),), None)]
+            else:
+                body.append(item)
+        return tuple(reversed(body))
+
+    def conditional(self, span: Span, condition: s.Expr, then: s.Body, otherwise: s.Body | s.If | None) -> s.If:
+        return s.If(span, condition, then, (otherwise,) if isinstance(otherwise, s.If) else otherwise or ())
+
+    def for_loop(self, span: Span, binders: Any, reverse: str | None, where: s.Expr | None, body: s.Body) -> s.For:
+        return s.For(span, binders, reverse is not None, where, body)
+
+    def choice_line(self, span: Span, chooser: str, offer: s.Option) -> s.Node:
+        if chooser == "may choose":
+            advice = "end the line with `:` and indent what happens if the move is made"
+            raise error("syntax", "an optional choice needs a block of its own", span, advice)
+        return _OpenChoice(span, chooser == "chance", offer)
+
+    def single_choice(self, span: Span, chooser: str, offer: s.Option, body: s.Body, otherwise: Any) -> s.Choice:
+        return self.menu(span, chooser, replace(offer, body=body), otherwise)
+
+    def menu(self, span: Span, chooser: str, *parts: Any) -> s.Choice:
+        *options, otherwise = parts
+        if chooser == "may choose":
+            name = self._keyword_name(span, "may", "decline")
+            options.append(s.Option(name.span, name, (), None, None, ()))
+        return s.Choice(span, chooser == "chance", tuple(options), otherwise)
+
+    def option(self, span: Span, offer: s.Option, body: s.Body = ()) -> s.Option:
+        return replace(offer, body=body)
+
+    def offer(self, span: Span, name: s.Name, arguments: Any, where: Any, weight: Any) -> s.Option:
+        return s.Option(span, name, arguments or (), where, weight, ())
+
+    def subset_binder(self, span: Span, name: s.Name, how_many: Any, source: s.Expr) -> s.Binder:
+        return s.Binder(span, name, source, how_many)
+
+    def call_statement(self, span: Span, name: s.Name, arguments: Any) -> s.Do:
+        return s.Do(span, self.call(span, name, arguments))
+
+    def add(self, span: Span, item: s.Expr, target: s.Expr) -> s.Include:
+        return s.Include(span, item, target, True)
+
+    def take_out(self, span: Span, item: s.Expr, target: s.Expr) -> s.Include:
+        return s.Include(span, item, target, False)
+
+    def go_again(self, span: Span) -> s.NextTurn:
+        return s.NextTurn(span, s.Word(span, "me"))
+
+    def end_turn(self, span: Span) -> s.Control:
+        return s.Control(span, "end the turn")
+
+    def stop(self, span: Span) -> s.Control:
+        return s.Control(span, "stop repeating")
+
+    def nothing(self, span: Span) -> s.Control:
+        return s.Control(span, "do nothing")
+
+    # Expressions
+
+    def binary(self, span: Span, left: s.Expr, operator: Span, right: s.Expr) -> s.Binary:
+        return s.Binary(span, " ".join(operator.text.split()), operator, left, right)
+
+    def negation(self, span: Span, operand: s.Expr) -> s.Unary:
+        return s.Unary(span, "not", operand)
+
+    def minus(self, span: Span, operand: s.Expr) -> s.Unary:
+        return s.Unary(span, "-", operand)
+
+    def group(self, span: Span, inner: s.Expr) -> s.Expr:
+        return inner
+
+    def call(self, span: Span, name: s.Name, arguments: tuple[s.Expr, ...] | None) -> s.Call:
+        return s.Call(span, name, arguments or ())
+
+    def index(self, span: Span, base: s.Expr, keys: tuple[s.Expr, ...]) -> s.Expr:
+        for key in keys:
+            base = s.Index(span, base, key)
+        return base
+
+    def set_of(self, span: Span, *items: s.Expr) -> s.SetOf:
+        return s.SetOf(span, items)
+
+    def filter(self, span: Span, head: s.Expr, condition: s.Expr) -> s.Filter:
+        if not (isinstance(head, s.Binary) and head.operator == "in" and isinstance(head.left, s.Name)):
+            raise error("syntax", "this should read like `item in Kind`", head.span, "write `{x in Kind where ...}`")
+        return s.Filter(span, s.Binder(head.span, head.left, head.right), condition)
+
+    def map_of(self, span: Span, *entries: tuple[s.Expr, s.Expr]) -> s.TableOf:
+        return s.TableOf(span, tuple(key for key, _ in entries), tuple(value for _, value in entries))
+
+    def list_of(self, span: Span, *items: s.Expr) -> s.TableOf:
+        return s.TableOf(span, tuple(s.Number(item.span, at) for at, item in enumerate(items, 1)), items)
+
+
+@s.node
+class _OpenChoice(s.Node):
+    chance: bool
+    option: s.Option

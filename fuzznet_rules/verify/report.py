@@ -1,0 +1,103 @@
+"""What a verification run found, as it is written in JSON."""
+
+from typing import Literal, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from fuzznet_rules.ir.variant import SettingValue, Variant
+
+Verdict: TypeAlias = Literal["proved", "witnessed", "refuted", "tested", "unknown"]
+Outcome: TypeAlias = Literal["met", "failed", "undecided"]
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+
+class _Located(_Model):
+    edition: str
+    players: int
+    settings: dict[str, SettingValue]
+    file: str
+    line: int
+
+    @property
+    def variant(self) -> Variant:
+        return Variant(self.edition, self.players, tuple(self.settings.items()))
+
+
+class _AboutClaim(_Located):
+    claim: str
+    for_: dict[str, SettingValue] = Field(default={}, alias="for")
+    title: str
+
+    @property
+    def label(self) -> str:
+        return self.claim + "".join(f"[{value}]" for value in self.for_.values())
+
+
+class Result(_AboutClaim):
+    """`moves` is the whole game from set-up to the point that shows the verdict."""
+
+    verdict: Verdict
+    as_expected: bool
+    outcome: Outcome
+    known_finding: bool = False
+    moves: list[str] | None = None
+    reason: str = ""
+    """One sentence on how the verdict came about."""
+    details: list[str] = []
+    """For a proof that didn't go through: the turn, and the values that break it."""
+    games_tested: int | None = None
+
+
+class LeftOut(_AboutClaim):
+    """A claim that its own `only` lines keep out of this variant."""
+
+
+class ExampleResult(_Located):
+    example: str
+    passed: bool
+    reason: str = ""
+
+
+class Notice(_Model):
+    message: str
+    file: str
+    line: int
+
+
+class PropertyRun(_Model):
+    """What Hypothesis played in one variant."""
+
+    edition: str
+    players: int
+    games: int
+    finished: int
+    moves: int
+
+
+class Report(_Model):
+    """`rules_digest` identifies the exact text of the rule files. `problems` are failures of the run as a whole."""
+
+    format: Literal[1] = 1
+    ok: bool
+    seed: int
+    rules_digest: str
+    complete: bool
+    """Whether it covers every claim, edition and player count, with the rules' own settings."""
+    results: list[Result]
+    examples: list[ExampleResult] = []
+    left_out: list[LeftOut] = []
+    problems: list[Notice] = []
+    warnings: list[Notice] = []
+    property_runs: list[PropertyRun] = []
+
+    @property
+    def failed(self) -> bool:
+        failed_claim = any(result.outcome == "failed" for result in self.results)
+        return failed_claim or bool(self.problems) or not all(example.passed for example in self.examples)
+
+    @property
+    def exit_code(self) -> int:
+        return 1 if self.failed else 3 if any(result.outcome == "undecided" for result in self.results) else 0

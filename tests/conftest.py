@@ -1,0 +1,63 @@
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile(
+    "fuzznet", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("fuzznet")
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture
+def write_rules(tmp_path):
+    """Writes a small game, with its header lines added, and returns the file's path."""
+
+    def write(text, players="2", name="game.rules"):
+        path = tmp_path / name
+        path.write_text(f'language 1\ngame "Test"\nplayers {players}\n{textwrap.dedent(text)}', encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture
+def edited_spec(tmp_path):
+    """Copies FuzzNet's rule files with each `(old, new)` edit made in the one place where it fits."""
+
+    def edit(*edits):
+        texts = {file.name: file.read_text(encoding="utf-8") for file in (ROOT / "spec").glob("*.rules")}
+        for old, new in edits:
+            assert sum(text.count(old) for text in texts.values()) == 1, old
+            texts = {name: text.replace(old, new) for name, text in texts.items()}
+        (folder := tmp_path / "rules").mkdir(exist_ok=True)
+        for name, text in texts.items():
+            (folder / name).write_text(text, encoding="utf-8")
+        return folder
+
+    return edit
+
+
+@pytest.fixture
+def fuzznet(tmp_path):
+    """Runs the command in a subprocess, in an empty folder."""
+
+    def run(*arguments, env=None, **options):
+        return subprocess.run(
+            [sys.executable, "-m", "fuzznet_rules", *map(str, arguments)],
+            env={**os.environ, "PYTHONPATH": str(ROOT), **(env or {})},
+            **{"cwd": tmp_path, "capture_output": True, "encoding": "utf-8", "timeout": 600, **options},
+        )
+
+    return run
