@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from fuzznet_rules.cli import check, init, replay
+from fuzznet_rules.cli import check, init, odds, replay, simulate
 from fuzznet_rules.cli.terminal import show_diagnostics, warn
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.language.diagnostics import RulesError
@@ -16,6 +16,8 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 app.command()(init.init)
 app.command()(check.check)
 app.command()(replay.replay)
+app.command()(simulate.simulate)
+app.command()(odds.odds)
 
 
 def _show_version(asked: bool) -> None:

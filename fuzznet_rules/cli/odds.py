@@ -1,0 +1,64 @@
+"""`fuzznet odds`."""
+
+from typing import TYPE_CHECKING
+
+import typer
+
+from fuzznet_rules.cli import options
+from fuzznet_rules.cli.terminal import say, warn
+from fuzznet_rules.ir.variant import Variant, parse_assignments, setting_text
+from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.ruleset import read_rules
+
+if TYPE_CHECKING:
+    from fuzznet_rules.playtest.odds import OddsTable
+
+
+def _show(table: "OddsTable") -> None:
+    """The last of several axes runs across."""
+    from fuzznet_rules.cli.tables import show_table
+    from fuzznet_rules.playtest.estimates import percentage
+
+    down, across = (table.axes[:-1], table.axes[-1]) if len(table.axes) > 1 else (table.axes, None)
+    grid: dict[str, dict[str, str]] = {}
+    for entry in table.entries:
+        row = grid.setdefault(", ".join(setting_text(entry.values[axis]) for axis in down), {})
+        heading = f"{across} {setting_text(entry.values[across])}" if across else "chance"
+        row[heading] = f"{percentage(entry.probability)}\n{entry.probability}"
+    headings = list(dict.fromkeys(heading for row in grid.values() for heading in row))
+    say(f"{table.title} ({Variant(table.edition, table.players, tuple(table.settings.items()))})")
+    show_table(", ".join(down), headings, [[at, *(row.get(h, "") for h in headings)] for at, row in grid.items()])
+
+
+def odds(
+    rules: options.Rules = options.DEFAULT_RULES,
+    edition: options.Edition = None,
+    players: options.Players = None,
+    settings: options.Settings = None,
+    output: options.Output = options.Format.text,
+) -> None:
+    """Work out the rules' odds tables exactly, under best play."""
+    from fuzznet_rules.engine.kernel import why_not_native
+    from fuzznet_rules.playtest.odds import OddsReport, ScenarioFailed, declared_odds, work_out
+
+    checked, asked = read_rules(rules), parse_assignments(settings or [])
+    declared = declared_odds(checked, edition and checked.edition(edition).name)
+    if not declared:
+        places = ", ".join(dict.fromkeys(checked.edition_of(one).name for one in declared_odds(checked)))
+        if places:
+            raise error("no-odds", f"no odds table is set in `{edition}`", help=f"there are tables for {places}")
+        raise error("no-odds", "the rules declare no odds table", help="add an `odds` declaration")
+    if reason := why_not_native():
+        warn(f"note: using the slower Python engine, because {reason}")
+    try:
+        report = OddsReport(tables=[work_out(checked, one, players, asked) for one in declared])
+    except ScenarioFailed as failure:
+        warn(str(failure))
+        raise typer.Exit(1) from None
+    if output is options.Format.json:
+        say(report.model_dump_json(indent=2, by_alias=True))
+        return
+    for number, table in enumerate(report.tables):
+        if number:
+            say()
+        _show(table)

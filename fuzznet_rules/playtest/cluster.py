@@ -1,0 +1,74 @@
+"""Batches of games on a Dask cluster. The rules travel with each batch, so workers need fuzznet and no shared files."""
+
+import logging
+import time
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+
+from fuzznet_rules.playtest.trial import Batch, Trial, play_batch
+from fuzznet_rules.playtest.workers import Workers, WorkersError
+
+CONNECTING = 10.0
+PATIENCE = 60.0
+"""Seconds to wait while the cluster has no workers."""
+
+
+class Cluster(Workers):
+    """Dask plays a batch again elsewhere if its worker dies. Its result is counted once, so the report is the same."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise WorkersError("--cluster needs Dask: pip install 'fuzznet[cluster]'") from None
+        self._address = address
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+        try:
+            self._client = Client(address, timeout=CONNECTING, set_as_default=False)  # type: ignore[no-untyped-call]
+        except (OSError, ValueError, TypeError) as error:
+            raise WorkersError(f"can't reach a Dask scheduler at {address}: {error}") from None
+        self._threads, self._asked = 0, -PATIENCE
+
+    def width(self) -> int:
+        if time.monotonic() - self._asked > 1:
+            self._threads, self._asked = self._await_workers(), time.monotonic()
+        return self._threads
+
+    def _await_workers(self) -> int:
+        deadline = time.monotonic() + PATIENCE
+        while time.monotonic() < deadline:
+            try:
+                threads: int = sum(self._client.nthreads().values())  # type: ignore[no-untyped-call]
+            except Exception as error:  # Dask raises plain `Exception` once it has closed.
+                raise self._lost(error) from None
+            if threads:
+                return threads
+            time.sleep(0.2)
+        raise WorkersError(f"the cluster at {self._address} has had no workers for {PATIENCE:.0f} seconds")
+
+    def _lost(self, error: BaseException) -> WorkersError:
+        return WorkersError(f"lost the cluster at {self._address}: {error}")
+
+    def submit(self, trial: Trial, numbers: range) -> Callable[[], Batch]:
+        try:
+            future = self._client.submit(play_batch, trial, numbers, pure=False)
+        except Exception as error:
+            raise self._lost(error) from None
+
+        def result() -> Batch:
+            while True:
+                try:
+                    batch: Batch = future.result(timeout=1)
+                    return batch
+                except TimeoutError:
+                    self._await_workers()
+                except CancelledError as error:
+                    raise self._lost(error) from None
+                except Exception as error:
+                    why = f"{type(error).__name__}: {error}"
+                    raise WorkersError(f"a batch failed on the cluster ({why}); is fuzznet on every worker?") from None
+
+        return result
+
+    def close(self) -> None:
+        self._client.close()  # type: ignore[no-untyped-call]

@@ -1,0 +1,95 @@
+"""Works out the odds tables that the rule files declare."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, PlainSerializer
+
+from fuzznet_rules.engine import kernel
+from fuzznet_rules.engine.game import Engine, cells_of
+from fuzznet_rules.engine.scenarios import run_scenario
+from fuzznet_rules.ir.interpret import evaluate
+from fuzznet_rules.ir.lower import Lowered, scenario_variant
+from fuzznet_rules.ir.lowering.declarations import setting_value
+from fuzznet_rules.ir.lowering.values import Scalar
+from fuzznet_rules.ir.variant import SettingValue, setting_text, variant
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.ruleset import RuleSet
+from fuzznet_rules.language.source import Span
+from fuzznet_rules.playtest.best_play import TooManyPositions, best_chance
+
+
+def fraction_text(chance: Fraction) -> str:
+    return f"{chance.numerator}/{chance.denominator}"
+
+
+class Entry(BaseModel):
+    values: Annotated[dict[str, SettingValue], Field(serialization_alias="for")]
+    probability: Annotated[Fraction, PlainSerializer(fraction_text)]
+
+
+class OddsTable(BaseModel):
+    name: str
+    title: str
+    edition: str
+    players: int
+    settings: dict[str, SettingValue]
+    axes: list[str]
+    entries: list[Entry]
+
+
+class OddsReport(BaseModel):
+    format: Literal[1] = 1
+    tables: list[OddsTable]
+
+
+class ScenarioFailed(Exception):
+    """A table's position can't be reached as it is written."""
+
+    def __init__(self, span: Span, message: str) -> None:
+        super().__init__(f"{span}: error[odds-failed]: {message}")
+
+
+def declared_odds(rules: RuleSet, edition: str | None = None) -> list[s.Odds]:
+    """All the tables, or those that are set in one edition."""
+    tables = [one for one in rules.scenarios() if isinstance(one, s.Odds)]
+    return [one for one in tables if edition is None or rules.edition_of(one) is rules.edition(edition)]
+
+
+def work_out(
+    rules: RuleSet, odds: s.Odds, players: int | None = None, settings: Mapping[str, SettingValue] | None = None
+) -> OddsTable:
+    """`players` and `settings` take the place of what the table pins."""
+    pinned = scenario_variant(rules, odds)
+    asked = variant(rules, pinned.edition, pinned.players if players is None else players, settings)
+    lowered = Lowered(rules, replace(asked, settings=tuple((dict(pinned.settings) | dict(asked.settings)).items())))
+    engine, fast = Engine(lowered), kernel.open_engine(lowered.program)
+
+    def entry(names: dict[str, Scalar]) -> Entry:
+        values = {name: setting_value(value) for name, value in names.items()}
+        where = "".join(f", with {name} = {setting_text(value)}" for name, value in values.items())
+        run, goal = run_scenario(engine, odds.scenario, names), lowered.expression(odds.goal, names)
+        if run.failure:
+            raise ScenarioFailed(run.failure[0], run.failure[1] + where)
+        position = run.game.last
+        assert position is not None
+        cells = cells_of(position)
+        try:
+            chance = Fraction(evaluate(goal, cells)) if position.is_over else best_chance(fast, cells, goal)
+        except TooManyPositions:
+            message = f"the rest of this turn has too many positions to work out exactly{where}"
+            raise error("too-large", message, odds.name.span, "`play` further into the turn") from None
+        return Entry(values=values, probability=chance)
+
+    return OddsTable(
+        name=odds.name.text,
+        title=lowered.text(odds.title),
+        edition=asked.edition,
+        players=asked.players,
+        settings=lowered.settings,
+        axes=[binder.name.text for binder in odds.each],
+        entries=list(map(entry, lowered.instances(odds.each))),
+    )

@@ -1,0 +1,157 @@
+"""Any rule set as an OpenSpiel game. Importing this module registers it under the name `fuzznet`.
+
+An action is a move's number. Wins pay as in OpenSpiel's own zero-sum games: 1 to a lone winner, with the loss shared
+by the others. A game for one pays its score.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy
+import pyspiel
+
+from fuzznet_rules.engine.game import Engine, Position, cells_of
+from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.ir.variant import parse_assignments, variant
+from fuzznet_rules.language.ruleset import MOST_PLAYERS, read_rules
+
+PARAMETERS: dict[str, Any] = {"rules": "spec", "edition": "", "players": 0, "settings": "", "move_limit": 10_000}
+"""OpenSpiel keeps `=` and `,` for itself, so settings read `name:value;name:value`."""
+_engines: dict[object, Engine] = {}
+"""OpenSpiel copies and pickles all that a state holds, so a state holds only its engine's identity."""
+
+
+def _game_type(*, chance: bool, zero_sum: bool) -> Any:
+    kinds = pyspiel.GameType
+    return kinds(
+        short_name="fuzznet",
+        long_name="A game in the fuzznet rule language",
+        dynamics=kinds.Dynamics.SEQUENTIAL,
+        chance_mode=kinds.ChanceMode.EXPLICIT_STOCHASTIC if chance else kinds.ChanceMode.DETERMINISTIC,
+        information=kinds.Information.PERFECT_INFORMATION,
+        utility=kinds.Utility.ZERO_SUM if zero_sum else kinds.Utility.GENERAL_SUM,
+        reward_model=kinds.RewardModel.TERMINAL,
+        max_num_players=MOST_PLAYERS,
+        min_num_players=1,
+        provides_information_state_string=True,
+        provides_information_state_tensor=False,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=PARAMETERS,
+        default_loadable=False,
+    )
+
+
+class SpielGame(pyspiel.Game):  # type: ignore[misc]
+    def __init__(self, parameters: Mapping[str, Any] | None = None) -> None:
+        given = PARAMETERS | dict(parameters or {})
+        rules = read_rules(given["rules"])
+        settings = parse_assignments([pair.replace(":", "=") for pair in given["settings"].split(";") if pair])
+        engine = Engine(Lowered(rules, variant(rules, given["edition"] or None, given["players"] or None, settings)))
+        self.engine = _engines.setdefault(engine.identity, engine)
+        self.move_limit: int = given["move_limit"]
+        program, rivals = engine.program, engine.program.players - 1
+        chance = any(pause.choice.actor.low <= 0 for pause in engine.machine.flow.pauses)
+        actions = sum(kind.count for kind in program.move_kinds)
+        facts = pyspiel.GameInfo(
+            num_distinct_actions=actions,
+            max_chance_outcomes=actions if chance else 0,
+            num_players=program.players,
+            min_utility=-1 / rivals if rivals else min(0, program.totals[0].low),
+            max_utility=1 if rivals else max(0, program.totals[0].high),
+            utility_sum=0.0 if rivals else None,
+            max_game_length=self.move_limit,
+        )
+        super().__init__(_game_type(chance=chance, zero_sum=rivals > 0), facts, dict(parameters or {}))
+
+    def new_initial_state(self) -> "SpielState":
+        return SpielState(self)
+
+    def max_chance_nodes_in_history(self) -> int:
+        return self.move_limit if self.max_chance_outcomes() else 0
+
+    def make_py_observer(self, observation_type: Any = None, parameters: Any = None) -> "Observer":
+        if parameters:
+            raise ValueError("observations take no parameters")
+        return Observer(self.engine.machine.flow.size, bool(getattr(observation_type, "perfect_recall", False)))
+
+
+class SpielState(pyspiel.State):  # type: ignore[misc]
+    """A game that reaches the move limit ends with nothing paid."""
+
+    def __init__(self, game: SpielGame) -> None:
+        super().__init__(game)
+        self._identity, self._moves_left = game.engine.identity, game.move_limit
+        self._settle(game.engine.start())
+
+    def _settle(self, position: Position) -> None:
+        self.cells = cells_of(position)
+        self._legal = tuple(sorted(self._engine().machine.moves(self.cells))) if self._moves_left > 0 else ()
+        self._seat = position.player
+
+    def _engine(self) -> Engine:
+        return _engines[self._identity]
+
+    def _position(self) -> Position:
+        return Position(self._engine(), self.cells, self._engine().machine.moves(self.cells))
+
+    def is_terminal(self) -> bool:
+        return not self._legal
+
+    def current_player(self) -> int:
+        if self.is_terminal():
+            return int(pyspiel.PlayerId.TERMINAL)
+        return self._seat - 1 if self._seat else int(pyspiel.PlayerId.CHANCE)
+
+    def _legal_actions(self, player: int) -> list[int]:
+        return list(self._legal)
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        weights = [self._engine().machine.weight(self.cells, move) for move in self._legal]
+        total = sum(weights)
+        return [(move, weight / total) for move, weight in zip(self._legal, weights, strict=True)]
+
+    def _apply_action(self, action: int) -> None:
+        if action not in self._legal:
+            raise ValueError(f"action {action} is not legal here")
+        engine, cells = self._engine(), list(self.cells)
+        position = engine.position(cells, engine.machine.play(cells, action))
+        self._moves_left -= 1
+        self._settle(position)
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        return self._engine().notation(action)
+
+    def returns(self) -> list[float]:
+        players = self._engine().program.players
+        if not self._engine().machine.is_over(self.cells):
+            return [0.0] * players
+        if players == 1:
+            return [float(self._position().scores[0])]
+        winners = self._position().winners
+        return [((seat in winners) * players / len(winners) - 1) / (players - 1) for seat in range(1, players + 1)]
+
+    def __str__(self) -> str:
+        program = self._engine().program
+        rows = [(array.name, self.cells[array.base : array.base + array.size]) for array in program.arrays]
+        rows.append(("paused at", self.cells[:1] + self.cells[len(program.initial) :]))
+        return "\n".join(f"{name}: {' '.join(str(int(value)) for value in values)}" for name, values in rows)
+
+
+class Observer:
+    """All information is public. The tensor holds the position's cells."""
+
+    def __init__(self, size: int, perfect_recall: bool) -> None:
+        self._perfect_recall = perfect_recall
+        self.tensor = None if perfect_recall else numpy.zeros(size, numpy.float32)
+        self.dict = {} if self.tensor is None else {"cells": self.tensor}
+
+    def set_from(self, state: SpielState, player: int) -> None:
+        if self.tensor is not None:
+            self.tensor[:] = state.cells
+
+    def string_from(self, state: SpielState, player: int) -> str:
+        return str(state.history_str() if self._perfect_recall else state)
+
+
+pyspiel.register_game(_game_type(chance=True, zero_sum=True), SpielGame)

@@ -1,0 +1,37 @@
+"""Shares out a trial's games among workers, and adds up what they count."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+
+from fuzznet_rules.playtest.report import Report, summarise
+from fuzznet_rules.playtest.tally import Tally
+from fuzznet_rules.playtest.trial import Batch, Trial
+from fuzznet_rules.playtest.workers import Workers
+
+BATCH_SECONDS = 0.25
+
+
+def simulate(trial: Trial, games: int, workers: Workers, advance: Callable[[int], None] = lambda games: None) -> Report:
+    """Batches are sized by the clock, which can't change the result. They are collected in order, so the `FaultInPlay`
+    that is raised is always that of the earliest game."""
+    for ready in [workers.submit(trial, range(0)) for _ in range(workers.width())]:
+        ready()
+
+    started, tally, native = time.perf_counter(), Tally(), True
+    waiting: deque[Callable[[], Batch]] = deque()
+    dealt, size = 0, 1
+    while tally.games < games:
+        width = workers.width()
+        while dealt < games and len(waiting) < 3 * width:
+            count = max(1, min(size, games - dealt, games // width))
+            waiting.append(workers.submit(trial, range(dealt, dealt + count)))
+            dealt += count
+        batch = waiting.popleft()()
+        if batch.fault:
+            raise batch.fault
+        tally.add(batch.tally)
+        native &= batch.native
+        advance(batch.tally.games)
+        size = int(batch.tally.games * min(BATCH_SECONDS / max(batch.seconds, 1e-6), 100))
+    return summarise(trial, tally, time.perf_counter() - started, native=native)

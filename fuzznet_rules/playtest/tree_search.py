@@ -1,0 +1,169 @@
+"""Monte Carlo tree search, as a kernel that knows nothing of any one game.
+
+Each seat picks the child that is best for itself (UCT), and chance picks by weight. A simulation that reaches its
+horizon is judged as if the game ended there, so endless games need no special care.
+"""
+
+import math
+from typing import NamedTuple
+
+from fuzznet_rules.engine.kernel import FAULT, Cells, Engine, Floats, Ints, floats, ints
+from fuzznet_rules.engine.playout import onward, random_move
+
+HORIZON = 120
+"""Moves in one simulation, inside the tree and beyond it."""
+EXPLORATION = 0.7
+MARGIN_SHARE = 0.3
+"""How much of a result is the lead in points rather than the win. It still guides a search that is sure to lose."""
+MOST_NODES = 1 << 21
+
+
+class Tree(NamedTuple):
+    """Buffers from `move` to `reward` are by node; node 0 is the root, and a node's children lie side by side."""
+
+    move: Ints
+    first_child: Ints
+    children: Ints
+    visits: Ints
+    reward: Floats
+    """The sum of results for the seat that chose the node's move."""
+    path: Ints
+    choosers: Ints
+    arena: Cells
+    moves: Ints
+    standing: int
+    """The survey of each seat's lead flag, and then each seat's total."""
+    values: Ints
+    results: Floats
+    """By seat, from 1."""
+    line: Ints
+    """The length of the latest simulation and then its moves, which show the way to a fault."""
+
+
+def plant(engine: Engine, simulations: int) -> Tree:
+    """Room for searches of up to this many simulations. With none, nothing is compiled."""
+    program, widest = engine.program, engine.layout.most_moves
+    nodes = 1 + widest + min(simulations * widest, MOST_NODES)
+    return Tree(
+        move=ints(nodes),
+        first_child=ints(nodes),
+        children=ints(nodes),
+        visits=ints(nodes),
+        reward=floats(nodes),
+        path=ints(HORIZON),
+        choosers=ints(HORIZON),
+        arena=engine.arena(1),
+        moves=engine.move_buffer(),
+        standing=engine.add_survey((*program.leaders, *program.totals)) if simulations else 0,
+        values=ints(2 * program.players),
+        results=floats(1 + program.players),
+        line=ints(1 + HORIZON),
+    )
+
+
+def _expand(engine: Engine, tree: Tree, node: int, used: int, count: int) -> None:
+    """Children are shuffled, so that trying the unvisited ones in order favours none."""
+    tree.first_child[node], tree.children[node] = used, count
+    for at in range(count):
+        child, other = used + at, used + engine.below(at + 1)
+        tree.move[child] = tree.move[other]
+        tree.move[other] = tree.moves[at]
+        tree.children[child], tree.visits[child], tree.reward[child] = 0, 0, 0.0
+
+
+def _log(number: int) -> float:
+    """Nearly the natural logarithm. The platform's own may differ in the last bit between machines of a cluster."""
+    whole = 0
+    while number >> whole > 1:
+        whole += 1
+    return 0.6931 * (whole - 1 + number / (1 << whole))
+
+
+def _select(tree: Tree, node: int) -> int:
+    first = tree.first_child[node]
+    spread = EXPLORATION * math.sqrt(_log(tree.visits[node] + 1))
+    best, best_bound = first, -1.0
+    for child in range(first, first + tree.children[node]):
+        visits = tree.visits[child]
+        if visits == 0:
+            return child
+        bound = tree.reward[child] / visits + spread / math.sqrt(visits)
+        if bound > best_bound:
+            best, best_bound = child, bound
+    return best
+
+
+def _judge(tree: Tree) -> None:
+    players, winners = len(tree.results) - 1, 0
+    for seat in range(players):
+        winners += tree.values[seat]
+    for seat in range(players):
+        rival, found = 0, False
+        for other in range(players):
+            if other != seat and (not found or tree.values[players + other] > rival):
+                rival, found = tree.values[players + other], True
+        lead = float(tree.values[players + seat]) - float(rival)
+        margin = 0.5 + 0.5 * lead / (abs(lead) + 4.0)
+        tree.results[seat + 1] = (1.0 - MARGIN_SHARE) * tree.values[seat] / max(winners, 1) + MARGIN_SHARE * margin
+
+
+def _step(engine: Engine, tree: Tree, move: int) -> int:
+    tree.line[0] += 1
+    tree.line[tree.line[0]] = move
+    return onward(engine, tree.arena, 0, tree.moves, engine.play(tree.arena, 0, move, tree.moves))
+
+
+def _simulate(engine: Engine, tree: Tree, used: int, count: int) -> int:
+    """Plays one line from the root, and returns how many nodes are now in use."""
+    node, depth = 0, 0
+    while count > 0 and depth < HORIZON:
+        if tree.children[node] == 0:
+            if (node != 0 and tree.visits[node] == 0) or used + count > len(tree.move):
+                break
+            _expand(engine, tree, node, used, count)
+            used += count
+        seat = engine.actor(tree.arena, 0)
+        if seat == 0:
+            drawn = random_move(engine, tree.arena, 0, tree.moves, count)
+            node = tree.first_child[node]
+            while tree.move[node] != drawn:
+                node += 1
+        else:
+            node = _select(tree, node)
+        tree.path[depth], tree.choosers[depth] = node, seat
+        depth += 1
+        count = _step(engine, tree, tree.move[node])
+    while count > 0 and tree.line[0] < HORIZON:
+        count = _step(engine, tree, random_move(engine, tree.arena, 0, tree.moves, count))
+    if count != FAULT and engine.survey(tree.standing, tree.arena, 0, tree.values) != FAULT:
+        _judge(tree)
+        tree.visits[0] += 1
+        for at in range(depth):
+            tree.visits[tree.path[at]] += 1
+            tree.reward[tree.path[at]] += tree.results[tree.choosers[at]]
+    return used
+
+
+def searched_move(
+    engine: Engine, tree: Tree, arena: Cells, moves: Ints, count: int, simulations: int, stop: Ints
+) -> int:
+    """The move to play in slot 0. After a fault it means nothing, and `tree.line` leads on to the fault."""
+    if count == 1:
+        return moves[0]
+    used = 1
+    tree.children[0], tree.visits[0] = 0, 0
+    for _ in range(simulations):
+        engine.copy(tree.arena, 0, arena, 0)
+        for at in range(count):
+            tree.moves[at] = moves[at]
+        tree.line[0] = 0
+        used = _simulate(engine, tree, used, count)
+        if engine.faulted() or stop[0]:
+            return moves[0]
+    tree.line[0] = 0
+    best = 1
+    for child in range(2, 1 + count):
+        ahead = tree.visits[child] - tree.visits[best]
+        if ahead > 0 or (ahead == 0 and tree.reward[child] > tree.reward[best]):
+            best = child
+    return tree.move[best]

@@ -1,0 +1,74 @@
+"""What is to be played, in a form that can travel to any worker, and what a worker does with it."""
+
+import threading
+import time
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from fuzznet_rules.engine.kernel import Ints, ints, open_engine
+from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.ir.variant import Variant
+from fuzznet_rules.language.files import read_source, rule_files
+from fuzznet_rules.language.ruleset import RuleSet, check_rules
+from fuzznet_rules.language.source import Source
+from fuzznet_rules.playtest.bots import seat_bots
+from fuzznet_rules.playtest.table import FaultInPlay, Table
+from fuzznet_rules.playtest.tally import Tally
+
+_checked = lru_cache(maxsize=2)(check_rules)
+_compiling = threading.Lock()
+worker = threading.local()
+"""`table` is this thread's latest trial and its table. In a worker process, the parent sets `stop` to give up."""
+
+
+def shared_rules(path: Path) -> RuleSet:
+    """As `read_rules`, but trials of these rules in this process won't check them again."""
+    return _checked(tuple(map(read_source, rule_files(path))))
+
+
+@lru_cache(maxsize=32)
+def _lowered(sources: tuple[Source, ...], variant: Variant) -> Lowered:
+    return Lowered(_checked(sources), variant, "playtest")
+
+
+@dataclass(frozen=True)
+class Trial:
+    sources: tuple[Source, ...]
+    variant: Variant
+    bots: tuple[str, ...]
+    seed: int
+    move_limit: int
+
+    def lowered(self) -> Lowered:
+        """Raises `RulesError` if the variant or the bots don't fit the rules."""
+        lowered = _lowered(self.sources, self.variant)
+        seat_bots(self.bots, lowered.program)
+        return lowered
+
+
+@dataclass(frozen=True)
+class Batch:
+    tally: Tally
+    fault: FaultInPlay | None
+    seconds: float
+    native: bool
+
+
+@lru_cache(maxsize=2)
+def _table(trial: Trial) -> Table:
+    program = trial.lowered().program
+    return Table(open_engine(program, optimise=True), seat_bots(trial.bots, program), trial.move_limit)
+
+
+def play_batch(trial: Trial, numbers: range, stop: "Ints | None" = None) -> Batch:
+    """An empty batch gets the worker ready."""
+    if getattr(worker, "table", (None,))[0] != trial:
+        with _compiling:
+            worker.table = trial, _table(trial).fork()
+    table, started = worker.table[1], time.perf_counter()
+    try:
+        tally, fault = table.play(trial.seed, numbers, stop or getattr(worker, "stop", ints(1))), None
+    except FaultInPlay as found:
+        tally, fault = Tally(), found
+    return Batch(tally, fault, time.perf_counter() - started, table.native)

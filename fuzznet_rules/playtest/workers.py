@@ -1,0 +1,87 @@
+"""The places where batches of games are played: threads for native code, and processes for generated Python."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any
+
+from fuzznet_rules.engine.kernel import ints
+from fuzznet_rules.playtest.trial import Batch, Trial, play_batch, worker
+
+MOST_JOBS = 32
+
+
+class WorkersError(OSError):
+    """The workers can't be reached, or have been lost."""
+
+
+class Workers(ABC):
+    @abstractmethod
+    def width(self) -> int:
+        """How many batches can be played at once."""
+
+    @abstractmethod
+    def submit(self, trial: Trial, numbers: range) -> Callable[[], Batch]:
+        """Starts a batch, and returns a function that waits for it."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Abandons whatever is still being played."""
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class LocalWorkers(Workers):
+    """Native code runs outside Python's lock, so its threads use every core and compile the rules only once."""
+
+    def __init__(self, jobs: int | None, games: int, *, native: bool) -> None:
+        jobs = min(jobs or cores(), games, max(cores(), MOST_JOBS))
+        context = multiprocessing.get_context("spawn")
+        self._jobs, self._threads = jobs, native or jobs == 1
+        self._stop: Any = ints(1) if self._threads else context.RawArray("q", 1)
+        self._executor: Executor = (
+            ThreadPoolExecutor(jobs) if self._threads else ProcessPoolExecutor(jobs, context, _join, (self._stop,))
+        )
+
+    def width(self) -> int:
+        return self._jobs
+
+    def submit(self, trial: Trial, numbers: range) -> Callable[[], Batch]:
+        lost = WorkersError("a worker process was killed, perhaps for lack of memory; try fewer --jobs")
+        try:
+            future = self._executor.submit(play_batch, trial, numbers, self._stop if self._threads else None)
+        except BrokenProcessPool:
+            raise lost from None
+
+        def result() -> Batch:
+            try:
+                return future.result()
+            except BrokenProcessPool:
+                raise lost from None
+
+        return result
+
+    def close(self) -> None:
+        self._stop[0] = 1
+        self._executor.shutdown(cancel_futures=True)
+
+
+def _join(stop: Any) -> None:
+    """Starts a worker process. The parent decides what Ctrl-C does, and the worker never outlives it."""
+    worker.stop = stop
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_follow_parent, daemon=True).start()
+
+
+def _follow_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    os._exit(1)
