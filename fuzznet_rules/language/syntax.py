@@ -271,6 +271,7 @@ class Mark(Node):
     shape: Name
     label: Template | None
     owner: Expr | None
+    meaning: Template | None
 
 
 Statement: TypeAlias = (

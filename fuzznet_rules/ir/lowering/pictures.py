@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.domains import Domain
+from fuzznet_rules.ir.domains import PLAYER, Domain
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.lowering.claims import fixed_text
 from fuzznet_rules.ir.lowering.declarations import Declarations
 from fuzznet_rules.ir.lowering.expressions import Env
 from fuzznet_rules.ir.statements import Text
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.source import Span
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,17 @@ class Mark:
     at: tuple[Expr, ...]
     label: Text
     owner: Expr
+    meaning: str
+    span: Span
 
 
 @dataclass(frozen=True)
 class Picture:
+    """`seat` is the player that its `for each` names, or 0."""
+
     name: str
     title: str
+    seat: int
     layout: BoardLayout | GridLayout
     marks: tuple[Mark, ...]
 
@@ -51,11 +57,17 @@ def lower_picture(declared: Declarations, picture: s.Picture) -> list[Picture]:
         Picture(
             picture.name.text,
             fixed_text(declared, picture.title, env),
+            _seat(declared, picture, env),
             _layout(declared, picture.layout, env),
             tuple(_marks(declared, picture.body, env, build.TRUE)),
         )
         for env in declared.x.instances(picture.each, declared.top)
     ]
+
+
+def _seat(declared: Declarations, picture: s.Picture, env: Env) -> int:
+    values = (declared.x.scalar(binder.name, env) for binder in picture.each)
+    return next((value.expr.low for value in values if value.sort is PLAYER), 0)
 
 
 def _layout(declared: Declarations, layout: s.Name | s.Grid, env: Env) -> BoardLayout | GridLayout:
@@ -86,4 +98,6 @@ def _marks(declared: Declarations, body: s.Body, env: Env, shown: Expr) -> Itera
         elif isinstance(statement, s.Mark):
             label = x.text(statement.label, env) if statement.label else ()
             owner = x.expr(statement.owner, env) if statement.owner else build.FALSE
-            yield Mark(shown, statement.shape.text, tuple(x.expr(at, env) for at in statement.at), label, owner)
+            meaning = fixed_text(declared, statement.meaning, env) if statement.meaning else ""
+            at = tuple(x.expr(place, env) for place in statement.at)
+            yield Mark(shown, statement.shape.text, at, label, owner, meaning, statement.span)

@@ -177,6 +177,7 @@ class Statements:
         if mark.shape.text not in builtins.SHAPES:
             self.analysis.unknown("shape", mark.shape, builtins.SHAPES)
         x.template(mark.label, scope)
+        x.template(mark.meaning, scope)
         if mark.owner:
             x.expect(mark.owner, t.PLAYER, scope)
 
