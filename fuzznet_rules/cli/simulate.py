@@ -109,7 +109,7 @@ def simulate(
     games: Games = 1000,
     bots: Bots = "random",
     seed: options.Seed = 1,
-    move_limit: MoveLimit = 10_000,
+    move_limit: MoveLimit = 100_000,
     sweeps: Sweeps = None,
     jobs: options.Jobs = None,
     cluster: Address = None,

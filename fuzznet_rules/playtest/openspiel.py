@@ -15,7 +15,7 @@ from fuzznet_rules.ir.lower import Lowered
 from fuzznet_rules.ir.variant import parse_assignments, variant
 from fuzznet_rules.language.ruleset import MOST_PLAYERS, read_rules
 
-PARAMETERS: dict[str, Any] = {"rules": "spec", "edition": "", "players": 0, "settings": "", "move_limit": 10_000}
+PARAMETERS: dict[str, Any] = {"rules": "spec", "edition": "", "players": 0, "settings": "", "move_limit": 100_000}
 """OpenSpiel keeps `=` and `,` for itself, so settings read `name:value;name:value`."""
 _engines: dict[object, Engine] = {}
 """OpenSpiel copies and pickles all that a state holds, so a state holds only its engine's identity."""
