@@ -1,5 +1,7 @@
 """`fuzznet check`."""
 
+import gc
+
 from fuzznet_rules.cli import options
 from fuzznet_rules.cli.terminal import say, show_diagnostics
 from fuzznet_rules.engine.compile import compile_everything
@@ -14,6 +16,7 @@ def check(
     settings: options.Settings = None,
 ) -> None:
     """Compile the rules and report mistakes, without proving anything."""
+    gc.disable()  # The command is over before there is garbage worth collecting.
     checked = read_rules(rules)
     chosen = variants(checked, edition, players, parse_assignments(settings or []))
     compile_everything(checked, chosen)

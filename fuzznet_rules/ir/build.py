@@ -3,6 +3,7 @@ a fault."""
 
 from collections.abc import Callable, Iterable, Mapping
 from itertools import count
+from operator import attrgetter
 from typing import Any, TypeVar, assert_never, cast
 from weakref import WeakValueDictionary
 
@@ -33,6 +34,7 @@ _NO_VARIABLES: frozenset[Var] = frozenset()
 _shared: WeakValueDictionary[tuple[object, ...], Node] = WeakValueDictionary()
 _constants: dict[int, Const] = {}
 _numbers = count()
+_FAULTS = attrgetter("faults")
 
 
 def _make(shape: type[N], low: int, high: int, below: tuple[Expr, ...], *fields: Any) -> N | Const:
@@ -42,7 +44,8 @@ def _make(shape: type[N], low: int, high: int, below: tuple[Expr, ...], *fields:
     size, depth, faults, reads, variables = 1, 0, shape is Checked, shape is Load, _NO_VARIABLES
     for node in below:
         size += node.size
-        depth = max(depth, node.depth)
+        if node.depth > depth:
+            depth = node.depth
         faults |= node.faults
         reads |= node.reads
         if node.variables:
@@ -110,7 +113,7 @@ def total(terms: Iterable[Expr], constant: int = 0) -> Expr:
 
 
 def shift(operand: Expr, by: int) -> Expr:
-    return total((operand,), by)
+    return const(operand.value + by) if isinstance(operand, Const) else total((operand,), by)
 
 
 def scale(operand: Expr, by: int) -> Expr:
@@ -178,12 +181,19 @@ def negate(operand: Expr) -> Expr:
 def _junction(shape: type[All] | type[Some], parts: Iterable[Expr], decisive: Const) -> Expr:
     kept: dict[Expr, None] = {}
     for part in parts:
-        if isinstance(part, All | Some) and isinstance(part, shape):
-            kept.update(dict.fromkeys(part.parts))
-        elif part is decisive or not isinstance(part, Const):
+        if type(part) is Const:
+            if part is not decisive:
+                continue
+            if not any(map(_FAULTS, kept)):
+                return decisive
             kept[part] = None
-        if decisive in kept:
             break
+        if type(part) is shape:
+            kept.update(dict.fromkeys(part.parts))
+            if decisive in kept:
+                break
+        else:
+            kept[part] = None
     below = tuple(kept)
     if len(below) < 2:
         return below[0] if below else const(1 - decisive.value)

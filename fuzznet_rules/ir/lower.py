@@ -1,6 +1,8 @@
 """The way in to lowering: one variant of a checked rule set becomes a `Program`, with all that is said about it."""
 
-from collections.abc import Mapping
+import gc
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Literal
 
@@ -24,10 +26,25 @@ Purpose = Literal["play", "playtest", "verify"]
 """`playtest` adds the strategies' ratings. `verify` adds the claims, with the notes and traces that they read."""
 
 
-class Lowered:
-    """Raises `RulesError` for what can only be found out once the settings and the number of players are known."""
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Lowering makes many objects and frees few, so looking for garbage among them is wasted time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
-    def __init__(self, rules: RuleSet, variant: Variant, purpose: Purpose = "play") -> None:
+
+class Lowering:
+    """A variant's settings, kinds and state, ready to lower what is said about them.
+
+    Raises `RulesError` for what can only be found out once the settings and the number of players are known.
+    """
+
+    def __init__(self, rules: RuleSet, variant: Variant) -> None:
         self.rules = rules
         self.declared = declared = Declarations(rules, variant)
         self.edition = edition = declared.edition
@@ -41,6 +58,50 @@ class Lowered:
         if any(name.text == "first_round" for name in rules.analysis.types):
             declared.layout.first_round_cell()
 
+    def _env(self, names: Mapping[str, Value] | None) -> Env:
+        return Env(self.declared.top.me, names or {})
+
+    def value(self, expr: s.Expr, names: Mapping[str, Value] | None = None) -> Value:
+        return self.declared.x.value(expr, self._env(names))
+
+    def expression(self, expr: s.Expr, names: Mapping[str, Value] | None = None) -> Expr:
+        return self.declared.x.expr(expr, self._env(names))
+
+    def text(self, template: s.Template, names: Mapping[str, Value] | None = None) -> str:
+        """A string whose values are known before the game starts, and are not tables."""
+        return fixed_text(self.declared, template, self._env(names))
+
+    def live_text(self, template: s.Template, names: Mapping[str, Value] | None = None) -> Text:
+        """A string to be written for a position."""
+        return self.declared.x.text(template, self._env(names))
+
+    def instances(self, binders: tuple[s.Binder, ...]) -> list[dict[str, Scalar]]:
+        """The values that a `for each` goes through."""
+        x = self.declared.x
+        return [
+            {one.name.text: x.scalar(one.name, env) for one in binders} for env in x.instances(binders, self._env(None))
+        ]
+
+    def given(self, body: s.Body, names: Mapping[str, Value] | None = None) -> Body:
+        """Statements that turn the cells before set-up into a given position, at rest after the first round."""
+        statements = Statements(self.declared, [])
+        statements.in_given = True
+        first_round = self.declared.layout.first_round
+        start = (put(first_round, build.FALSE),) if first_round else ()
+        return start + statements.body(body, Place(self._env(names)))
+
+    @cached_property
+    def pictures(self) -> list[Picture]:
+        return [one for picture in self.edition.all(s.Picture) for one in lower_picture(self.declared, picture)]
+
+
+class Lowered(Lowering):
+    """A whole variant."""
+
+    @collector_paused()
+    def __init__(self, rules: RuleSet, variant: Variant, purpose: Purpose = "play") -> None:
+        super().__init__(rules, variant)
+        declared, edition = self.declared, self.edition
         strategies = edition.all(s.Strategy) if purpose == "playtest" else []
         statements = Statements(declared, strategies, coverage=purpose == "verify")
         claims = edition.all(s.Claim) if purpose == "verify" else []
@@ -88,42 +149,6 @@ class Lowered:
 
     def _title(self, rule: s.Ending | s.Score | s.Measure) -> str:
         return self.text(rule.title) if rule.title else rule.name.text.replace("_", " ")
-
-    def _env(self, names: Mapping[str, Value] | None) -> Env:
-        return Env(self.declared.top.me, names or {})
-
-    def value(self, expr: s.Expr, names: Mapping[str, Value] | None = None) -> Value:
-        return self.declared.x.value(expr, self._env(names))
-
-    def expression(self, expr: s.Expr, names: Mapping[str, Value] | None = None) -> Expr:
-        return self.declared.x.expr(expr, self._env(names))
-
-    def text(self, template: s.Template, names: Mapping[str, Value] | None = None) -> str:
-        """A string whose values are known before the game starts, and are not tables."""
-        return fixed_text(self.declared, template, self._env(names))
-
-    def live_text(self, template: s.Template, names: Mapping[str, Value] | None = None) -> Text:
-        """A string to be written for a position."""
-        return self.declared.x.text(template, self._env(names))
-
-    def instances(self, binders: tuple[s.Binder, ...]) -> list[dict[str, Scalar]]:
-        """The values that a `for each` goes through."""
-        x = self.declared.x
-        return [
-            {one.name.text: x.scalar(one.name, env) for one in binders} for env in x.instances(binders, self._env(None))
-        ]
-
-    def given(self, body: s.Body, names: Mapping[str, Value] | None = None) -> Body:
-        """Statements that turn the cells before set-up into a given position, at rest after the first round."""
-        statements = Statements(self.declared, [])
-        statements.in_given = True
-        first_round = self.declared.layout.first_round
-        start = (put(first_round, build.FALSE),) if first_round else ()
-        return start + statements.body(body, Place(self._env(names)))
-
-    @cached_property
-    def pictures(self) -> list[Picture]:
-        return [one for picture in self.edition.all(s.Picture) for one in lower_picture(self.declared, picture)]
 
 
 def scenario_variant(rules: RuleSet, declaration: s.Example | s.Odds) -> Variant:

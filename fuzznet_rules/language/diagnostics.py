@@ -18,11 +18,13 @@ class Diagnostic:
     help: str | None = None
     related: tuple[tuple[Span, str], ...] = ()
     severity: Literal["error", "warning"] = "error"
+    note: str | None = None
 
     def __str__(self) -> str:
         place = f"{self.span}: " if self.span else ""
         lines = [f"{place}{self.severity}[{self.code}]: {self.message}"]
         lines += [f"{span}: {words}" for span, words in self.related]
+        lines += [f"note: {self.note}"] if self.note else []
         return "\n".join([*lines, f"help: {self.help}"] if self.help else lines)
 
 

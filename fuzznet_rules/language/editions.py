@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import Diagnostic, did_you_mean
@@ -29,7 +29,13 @@ class Edition:
         return {rule.name.text: rule for rule in reversed(self.all(s.Rule))}
 
     def all(self, shape: type[N]) -> list[N]:
-        return [declaration for declaration in self.declarations if isinstance(declaration, shape)]
+        if shape not in self._by_shape:
+            self._by_shape[shape] = [one for one in self.declarations if isinstance(one, shape)]
+        return list(self._by_shape[shape])
+
+    @cached_property
+    def _by_shape(self) -> dict[type, list[Any]]:
+        return {}
 
 
 def name_of(node: s.Node) -> s.Name | None:

@@ -6,12 +6,11 @@ it show that it is one, so a later version can add keywords without breaking fil
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import lark
 
-from fuzznet_rules.language import lexer, syntax
+from fuzznet_rules.language import lexer, syntax, tables
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean, error
 from fuzznet_rules.language.lexer import Line, Token
 from fuzznet_rules.language.source import Source, Span
@@ -32,15 +31,9 @@ _DESCRIPTIONS = {
 }
 
 
-def grammar_text() -> str:
-    return files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
-
-
 @cache
 def _grammar() -> tuple[lark.Lark, dict[str, str]]:
-    grammar = lark.Lark(
-        grammar_text(), parser="lalr", lexer="basic", start=["top", "formula"], propagate_positions=True
-    )
+    grammar = tables.parser()
     return grammar, {terminal.pattern.value: terminal.name for terminal in grammar.terminals}
 
 

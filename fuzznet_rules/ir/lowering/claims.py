@@ -81,7 +81,8 @@ def fixed_text(declared: Declarations, template: s.Template, env: Env) -> str:
     return write(text)
 
 
-def lower_claim(declared: Declarations, claim: s.Claim) -> list[Claim]:
+def lower_claim(declared: Declarations, claim: s.Claim, *, formulas: bool = True) -> list[Claim]:
+    """Without `formulas`, only its titles and where it applies are worked out, and every instance is left out."""
     x = declared.x
     if claim.only_in and declared.edition.name not in (name.text for name in claim.only_in):
         return [Claim(claim, {}, claim.title.raw, None)]
@@ -90,7 +91,9 @@ def lower_claim(declared: Declarations, claim: s.Claim) -> list[Claim]:
         bindings = {binder.name.text: setting_value(x.scalar(binder.name, env)) for binder in claim.each}
         applies = not claim.only_when or x.constant(claim.only_when, env)
         title = fixed_text(declared, claim.title, env)
-        lowered.append(Claim(claim, bindings, title, _statement(declared, claim, env) if applies else None))
+        lowered.append(
+            Claim(claim, bindings, title, _statement(declared, claim, env) if applies and formulas else None)
+        )
     return lowered or [Claim(claim, {}, claim.title.raw, None)]
 
 

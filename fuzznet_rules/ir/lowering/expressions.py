@@ -9,6 +9,7 @@ from fuzznet_rules.ir.domains import NONE, NUMBER, PLAYER, Domain
 from fuzznet_rules.ir.expressions import Const, Expr, Site
 from fuzznet_rules.ir.lowering import limits, operators
 from fuzznet_rules.ir.lowering.functions import builtin_call, builtin_value
+from fuzznet_rules.ir.lowering.inputs import inputs_in
 from fuzznet_rules.ir.lowering.values import (
     Deck,
     Members,
@@ -39,9 +40,9 @@ if TYPE_CHECKING:
     from fuzznet_rules.ir.lowering.declarations import Declarations
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Env:
-    """`past` is set inside `before(...)`."""
+    """`past` is set inside `before(...)`. Never changed; it isn't frozen only because that is slow to make."""
 
     me: Expr
     locals: Mapping[str, Value] = field(default_factory=dict)
@@ -55,7 +56,9 @@ class Expressions:
     def __init__(self, declared: "Declarations") -> None:
         self.declared = declared
         self._steps = 0
-        self._calls: dict[tuple[object, ...], Value] = {}
+        self._inputs = inputs_in(declared.edition)
+        self._values: dict[tuple[object, ...], Value] = {}
+        self._sieves: dict[tuple[object, ...], Domain] = {}
         self._types: dict[s.Type, Domain] = {}
 
     def step(self, span: Span) -> None:
@@ -69,7 +72,9 @@ class Expressions:
         return value
 
     def expr(self, expr: s.Expr, env: Env) -> Expr:
-        return self.scalar(expr, env).expr
+        value = self.value(expr, env)
+        assert isinstance(value, Scalar)
+        return value.expr
 
     def members(self, expr: s.Expr, env: Env) -> Members:
         return as_members(self.value(expr, env), expr.span)
@@ -93,19 +98,42 @@ class Expressions:
     def player(self, expr: s.Expr, env: Env) -> Expr:
         return within(self.declared.layout.seats, self.expr(expr, env), "the player", expr.span)
 
-    def bindings(self, binders: Sequence[s.Binder], env: Env, given: Expr = build.TRUE) -> Iterator[tuple[Expr, Env]]:
-        """Each combination that can occur, with the condition that it does."""
+    def bindings(
+        self, binders: Sequence[s.Binder], env: Env, given: Expr = build.TRUE, test: s.Expr | None = None
+    ) -> Iterator[tuple[Expr, Env]]:
+        """Each combination that can occur, with the condition that it does. Some that fail `test` may be left out."""
         if not binders:
             yield given, env
             return
-        binder = binders[0]
-        for present, item in self.members(binder.source, env).candidates(binder.source.span):
+        binder, rest = binders[0], binders[1:]
+        members = self.members(binder.source, env)
+        if test and members.stored and not rest and not given.faults:
+            members = Members(self._sieve(binder, members.universe, test, env), members.known)
+        for present, item in members.candidates(binder.source.span):
             self.step(binder.span)
             condition = present if given is build.TRUE else build.every((given, present))
-            yield from self.bindings(binders[1:], env.bind(binder.name, item), condition)
+            if rest:
+                yield from self.bindings(rest, env.bind(binder.name, item), condition, test)
+            else:
+                yield condition, env.bind(binder.name, item)
 
-    def cases(self, binders: Sequence[s.Binder], where: s.Expr | None, env: Env) -> Iterator[tuple[Expr, Env]]:
-        for present, inner in self.bindings(binders, env):
+    def _sieve(self, binder: s.Binder, universe: Domain, test: s.Expr, env: Env) -> Domain:
+        """The values that the first part of `test` doesn't rule out. It has few inputs, so the answer is reused."""
+        while isinstance(test, s.Binary) and test.operator == "and":
+            test = test.left
+        names, me = self._inputs[test]
+        key = (test, universe, env.past, me and env.me, *(env.locals.get(n) for n in names if n != binder.name.text))
+        if key not in self._sieves:
+            items = (item for _, item in Members(universe).candidates(binder.source.span))
+            kept = [item.expr.low for item in items if self.expr(test, env.bind(binder.name, item)) is not build.FALSE]
+            self._sieves[key] = Domain.of(universe.sort, kept)
+        return self._sieves[key]
+
+    def cases(
+        self, binders: Sequence[s.Binder], where: s.Expr | None, env: Env, test: s.Expr | None = None
+    ) -> Iterator[tuple[Expr, Env]]:
+        """`test` is a further condition, for a caller who has no use for the cases that fail it."""
+        for present, inner in self.bindings(binders, env, test=where or test):
             condition = build.every((present, self.expr(where, inner))) if where else present
             if condition is not build.FALSE:
                 yield condition, inner
@@ -127,26 +155,38 @@ class Expressions:
         return Shown(value.universe.sort, tuple((present, item.expr) for present, item in value.candidates(expr.span)))
 
     def argument(self, parameter: s.Parameter, expr: s.Expr, env: Env) -> Value:
-        domain, what = self.type_domain(parameter.type), f"`{parameter.name.text}`"
+        domain, given = self.type_domain(parameter.type), self.value(expr, env)
+        what = f"`{parameter.name.text}`"
         if parameter.type.form != "set":
-            return Scalar(within(domain, self.expr(expr, env), what, expr.span), domain.sort)
-        members = self.members(expr, env)
+            assert isinstance(given, Scalar)
+            fitted = within(domain, given.expr, what, expr.span)
+            return given if fitted is given.expr and given.sort is domain.sort else Scalar(fitted, domain.sort)
+        members = as_members(given, expr.span)
         if any(value not in domain.values for value in members.universe.values[: len(domain) + 1]):
             raise error("wrong-type", f"this can have members that {what} doesn't allow", expr.span)
         return members
 
     def value(self, expr: s.Expr, env: Env) -> Value:
-        self.step(expr.span)
-        value = self._value(expr, env)
-        if isinstance(value, Scalar):
-            limits.check_expression(value.expr, expr.span)
+        """A value says how to read the position, not what it held, so it can be used again anywhere."""
+        known = env.locals
+        if type(expr) is s.Name and expr.text in known:
+            return known[expr.text]
+        names, me = self._inputs[expr]
+        key = (expr, env.past, me and env.me, *map(known.get, names))
+        value = self._values.get(key)
+        if value is None:
+            self.step(expr.span)
+            value = self._value(expr, env)
+            if isinstance(value, Scalar):
+                limits.check_expression(value.expr, expr.span)
+            self._values[key] = value
         return value
 
     def _value(self, expr: s.Expr, env: Env) -> Value:
         match expr:
+            case s.Binary():
+                return operators.binary(self, expr, env)
             case s.Name():
-                if expr.text in env.locals:
-                    return env.locals[expr.text]
                 return self.declared.value(expr.text, env) or builtin_value(self.declared, expr.text, env)
             case s.Call():
                 if calls_builtin(expr.name.text, self.declared.edition):
@@ -156,8 +196,6 @@ class Expressions:
                 return self._field(expr, env)
             case s.Index():
                 return self._index(expr, env)
-            case s.Binary():
-                return operators.binary(self, expr, env)
             case s.Number():
                 return Scalar(build.const(expr.value), NUMBER)
             case s.Word(word="me"):
@@ -205,12 +243,9 @@ class Expressions:
                 assert_never(expr)
 
     def apply(self, rule: s.Definition | s.Score | s.Measure, arguments: Sequence[Value], env: Env) -> Value:
-        """The value of a definition. Equal calls share one result."""
-        key = (rule, env.me, env.past, *arguments)
-        if key not in self._calls:
-            names = [one.name.text for one in rule.parameters or ()] if isinstance(rule, s.Definition) else []
-            self._calls[key] = self.value(rule.value, Env(env.me, dict(zip(names, arguments, strict=True)), env.past))
-        return self._calls[key]
+        """The value of a definition."""
+        names = [one.name.text for one in rule.parameters or ()] if isinstance(rule, s.Definition) else []
+        return self.value(rule.value, Env(env.me, dict(zip(names, arguments, strict=True)), env.past))
 
     def score(self, line: s.Score, player: Expr, past: bool) -> Expr:
         points = self.apply(line, (), Env(player, past=past))
@@ -226,7 +261,11 @@ class Expressions:
             return Scalar(self.score(rule, self.player(call.arguments[0], env), env.past), NUMBER)
         sort = self.declared.kind(rule).sort
         assert isinstance(sort, RowSort)
-        found = _find_row(list(enumerate(sort.rows, 1)), [self.expr(argument, env) for argument in call.arguments], 0)
+        parts = [self.expr(argument, env) for argument in call.arguments]
+        if all(isinstance(part, Const) for part in parts):
+            found: Expr = build.const(sort.numbers.get(tuple(part.low for part in parts), 0))
+        else:
+            found = _find_row(list(enumerate(sort.rows, 1)), parts, 0)
         site = Site("range", f"there is no such {sort.name}", call.span)
         return Scalar(build.checked(found, 1, len(sort.rows), site), sort)
 

@@ -80,7 +80,7 @@ def set_of_items(items: Sequence[Scalar], span: Span) -> Members:
 
 
 def quantified(x: "Expressions", expr: s.Quantified, env: "Env") -> Scalar:
-    cases = x.cases(expr.binders, expr.where, env)
+    cases = x.cases(expr.binders, expr.where, env, expr.body if expr.quantifier in ("some", "no", "count") else None)
     match expr.quantifier:
         case "every":
             return flag(build.every(build.implies(given, x.expr(expr.body, inner)) for given, inner in cases))

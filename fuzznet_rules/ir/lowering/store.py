@@ -6,13 +6,13 @@ from math import prod
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import FLAGS, NUMBER, PLAYER, Domain
-from fuzznet_rules.ir.expressions import Array, Expr, Role
+from fuzznet_rules.ir.expressions import Array, Const, Expr, Role
 from fuzznet_rules.ir.lowering import limits
 from fuzznet_rules.ir.lowering.values import Members, Scalar, Table, Value, known_place, place_in
 from fuzznet_rules.language.source import Span
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Ref:
     """Part of an array: the first `depth` axes have been chosen, and together make `index`."""
 
@@ -26,20 +26,24 @@ class Ref:
         return self.array.axes[self.depth]
 
     def at_place(self, place: Expr) -> "Ref":
-        index = build.total((build.scale(self.index, len(self.axis)), place))
+        if isinstance(self.index, Const):
+            index = build.shift(place, self.index.value * len(self.axis))
+        else:
+            index = build.total((build.scale(self.index, len(self.axis)), place))
         return Ref(self.array, self.is_set, self.depth + 1, index)
 
     def at(self, key: Expr, span: Span) -> "Ref":
         return self.at_place(place_in(self.axis, key, f"the key of `{self.array.name}`", span))
+
+    def _holds(self, item: Expr) -> Expr:
+        return build.load(self.array, self.at_place(known_place(self.axis, item)).index)
 
     def value(self) -> Value:
         left = len(self.array.axes) - self.depth
         if not left:
             return Scalar(build.load(self.array, self.index), self.array.domain.sort)
         if left == 1 and self.is_set:
-            return Members(
-                self.axis, lambda item: build.load(self.array, self.at_place(known_place(self.axis, item)).index)
-            )
+            return Members(self.axis, self._holds, stored=not self.index.faults)
         return Table(self.axis, lambda key, span: self.at(key, span).value())
 
 

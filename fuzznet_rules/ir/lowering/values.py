@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import FLAG, NOBODY, NONE, Domain, Sort
@@ -28,9 +28,16 @@ class RowSort(Sort):
     def columns(self) -> list[tuple[int, ...]]:
         return [tuple(row[at] for row in self.rows) for at in range(len(self.parts))]
 
+    @cached_property
+    def numbers(self) -> dict[tuple[int, ...], int]:
+        return {row: number for number, row in enumerate(self.rows, 1)}
 
-@dataclass(frozen=True)
-class Scalar:
+    @cached_property
+    def everything(self) -> Domain:
+        return Domain(self, range(1, len(self.rows) + 1))
+
+
+class Scalar(NamedTuple):
     expr: Expr
     sort: Sort
 
@@ -41,8 +48,13 @@ class Members:
 
     universe: Domain
     holds: Callable[[Expr], Expr] | None = None
+    stored: bool = False
+    """Whether asking about a member only reads a cell, which can't fault."""
+    _known: dict[Expr, Expr] = field(default_factory=dict, init=False, repr=False)
 
     def has(self, value: Expr) -> Expr:
+        if isinstance(value, Const):
+            return self.known(value) if value.value in self.universe.values else build.FALSE
         inside = build.member(self.universe, value) if len(self.universe) else build.FALSE
         if self.holds is None or inside is build.FALSE:
             return inside
@@ -50,15 +62,23 @@ class Members:
 
     def known(self, value: Expr) -> Expr:
         """`has`, for a value that is sure to be in the universe."""
-        return build.TRUE if self.holds is None else self.holds(value)
+        if self.holds is None:
+            return build.TRUE
+        if value not in self._known:
+            self._known[value] = self.holds(value)
+        return self._known[value]
 
     def candidates(self, span: Span) -> Iterator[tuple[Expr, Scalar]]:
         """In order, each value that can be a member, with the condition that it is one."""
         if len(self.universe) > limits.COLLECTION_MEMBERS:
             raise limits.too_large("this has too many members to go through", limits.COLLECTION_MEMBERS, span)
-        for value in map(build.const, self.universe.values):
-            if (present := self.known(value)) is not build.FALSE:
-                yield present, Scalar(value, self.universe.sort)
+        for item in self._items:
+            if (present := self.known(item.expr)) is not build.FALSE:
+                yield present, item
+
+    @cached_property
+    def _items(self) -> list[Scalar]:
+        return [Scalar(build.const(value), self.universe.sort) for value in self.universe.values]
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +143,8 @@ def _out_of(domain: Domain, what: str, span: Span) -> Site:
 
 def within(domain: Domain, value: Expr, what: str, span: Span) -> Expr:
     """`value`, with a fault if it isn't in `domain`."""
-    if domain.gapless and len(domain) and domain.low <= value.low and value.high <= domain.high:
+    values = domain.values
+    if isinstance(values, range) and values.start <= value.low and value.high < values.stop:
         return value
     site = _out_of(domain, what, span)
     if not len(domain):
@@ -136,6 +157,8 @@ def within(domain: Domain, value: Expr, what: str, span: Span) -> Expr:
 
 def place_in(domain: Domain, value: Expr, what: str, span: Span) -> Expr:
     """Where `value` stands in `domain`, which isn't empty, with a fault if it isn't there."""
+    if isinstance(value, Const) and value.value in domain.values:
+        return build.const(domain.values.index(value.value))
     if domain.gapless:
         return build.place(domain, within(domain, value, what, span))
     at = build.place(domain, value)
@@ -143,6 +166,8 @@ def place_in(domain: Domain, value: Expr, what: str, span: Span) -> Expr:
 
 
 def known_place(domain: Domain, value: Expr) -> Expr:
+    if isinstance(value, Const) and value.value in domain.values:
+        return build.const(domain.values.index(value.value))
     return build.clamp(build.place(domain, value), 0, len(domain) - 1)
 
 
@@ -199,7 +224,7 @@ def set_of(universe: Domain, flags: Sequence[Expr]) -> Members:
 def row_place(row: Scalar, span: Span) -> tuple[RowSort, Expr]:
     sort = row.sort
     assert isinstance(sort, RowSort)
-    return sort, place_in(Domain(sort, range(1, len(sort.rows) + 1)), row.expr, f"the {sort.name}", span)
+    return sort, place_in(sort.everything, row.expr, f"the {sort.name}", span)
 
 
 def as_members(value: Value, span: Span) -> Members:

@@ -22,6 +22,8 @@ class Analysis:
     """From each use of a name to where it is declared."""
     types: dict[s.Name, t.Type] = field(default_factory=dict)
     """For each name that stands for a value, where it is declared and where it is used."""
+    fixed_texts: dict[str, list[s.Template]] = field(default_factory=dict)
+    """By edition: the prose and titles, whose values must be known before the game starts."""
 
     def report(self, code: str, message: str, span: Span, help: str | None = None) -> t.Unknown:
         self.diagnostics.append(Diagnostic(code, message, span, help))

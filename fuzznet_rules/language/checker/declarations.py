@@ -139,7 +139,7 @@ class Checker:
         waiting, self._undescribed = [declaration, *self._undescribed], []
         for described in waiting:
             scope = Scope()
-            self.x.template(described.prose, scope, tables=True)
+            self.x.fixed_text(described.prose, scope, tables=True)
             self._limit(scope, frozenset())
 
     def _parameters(self, parameters: tuple[s.Parameter, ...], scope: Scope) -> tuple[tuple[t.Type, ...], Scope]:
@@ -159,7 +159,7 @@ class Checker:
             case s.Prose():
                 pass
             case s.Term():
-                x.template(rule.title, scope)
+                x.fixed_text(rule.title, scope)
             case s.Setting():
                 if rule.type:
                     type = x.declared_type(rule.type, scope)
@@ -215,17 +215,17 @@ class Checker:
             case s.Phase():
                 self.statements.body(rule.body, scope)
             case s.Ending():
-                x.template(rule.title, scope)
+                x.fixed_text(rule.title, scope)
                 x.expect(rule.condition, t.FLAG, scope)
             case s.Score() | s.Measure():
-                x.template(rule.title, scope)
+                x.fixed_text(rule.title, scope)
                 x.expect(rule.value, t.NUMBER, scope)
                 return Signature(t.NUMBER, (t.PLAYER,) if isinstance(rule, s.Score) else None)
             case s.TieBreak():
                 self.statements.distinct(list(rule.lines))
                 self._link(rule.lines, s.Score, "scoring line")
             case s.Ruling():
-                x.template(rule.question, scope)
+                x.fixed_text(rule.question, scope)
                 self._link(rule.settings, s.Setting, "setting")
             case s.Picture():
                 inner = x.bind(rule.each, scope)
@@ -237,16 +237,16 @@ class Checker:
                         x.item(axis, inner)
                 self.statements.body(rule.body, replace(inner, picture=rule))
             case s.Strategy():
-                x.template(rule.title, scope)
+                x.fixed_text(rule.title, scope)
                 for rating in rule.ratings:
                     self._rating(rating, scope)
             case s.Claim():
                 self._claim(rule, scope)
             case s.Example():
-                x.template(rule.title, scope)
+                x.fixed_text(rule.title, scope)
                 self._scenario(rule.scenario, scope)
             case s.Odds():
-                x.template(rule.title, scope)
+                x.fixed_text(rule.title, scope)
                 inner = x.bind(rule.each, scope)
                 self._scenario(rule.scenario, inner)
                 x.expect(rule.goal, t.FLAG, inner)

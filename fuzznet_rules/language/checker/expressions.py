@@ -100,6 +100,11 @@ class Expressions:
             )
         return t.Set(item) if type.form == "set" else item
 
+    def fixed_text(self, template: s.Template | None, scope: Scope, *, tables: bool = False) -> None:
+        self.template(template, scope, tables=tables)
+        if template:
+            self.analysis.fixed_texts.setdefault(self.edition.name, []).append(template)
+
     def template(self, template: s.Template | None, scope: Scope, *, tables: bool = False) -> None:
         for part in template.parts if template else ():
             if isinstance(part, str):

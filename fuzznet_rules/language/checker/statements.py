@@ -43,7 +43,7 @@ class Statements:
         for requirement in requirements:
             x.expect(requirement.condition, t.FLAG, inner)
             x.template(requirement.reason, inner)
-            x.template(requirement.prose, Scope(needs=scope.needs), tables=True)
+            x.fixed_text(requirement.prose, Scope(needs=scope.needs), tables=True)
         self.body(rest, inner)
 
     def distinct(self, names: list[s.Name]) -> None:
@@ -61,7 +61,7 @@ class Statements:
                 advice = "move it to the top of the move's block, or use `if`"
                 self.report("misplaced", "`require` must come first in an action or a choice", statement.span, advice)
             case s.Step():
-                x.template(statement.prose, Scope(needs=scope.needs), tables=True)
+                x.fixed_text(statement.prose, Scope(needs=scope.needs), tables=True)
                 self.body(statement.body, scope)
             case s.Assign():
                 self._assign(statement, scope)
