@@ -42,6 +42,12 @@ class Engine:
         cells = self.machine.blank()
         return self.position(cells, self.machine.start(cells))
 
+    def advance(self, position: "Position", text: str) -> tuple["Position", bool]:
+        """The position after a move, and whether the move finished a turn or the set-up."""
+        cells = list(position._cells)
+        moves = self.machine.play(cells, self.reader.read(cells, position._moves, text))
+        return self.position(cells, moves), not moves
+
     def position(self, cells: Cells, moves: list[int]) -> "Position":
         """`moves` are those that the machine returned on reaching `cells`."""
         if not moves and not self.machine.is_over(cells):
@@ -99,8 +105,7 @@ class Position:
 
     def play(self, move: str) -> "Position":
         """The position after `move`. Raises `IllegalMove`, or `RuleFault` if the rules break their own limits."""
-        engine, cells = self._engine, list(self._cells)
-        return engine.position(cells, engine.machine.play(cells, engine.reader.read(cells, self._moves, move)))
+        return self._engine.advance(self, move)[0]
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Position):

@@ -27,8 +27,14 @@ class IllegalMove(ValueError):
         return f"`{self.move}` is not legal: {self.reason}"
 
 
-def _fold(text: str) -> str:
+def fold(text: str) -> str:
+    """Without the differences that a typist shouldn't have to mind."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def words_of(move: str) -> list[str]:
+    """A set in braces is one word."""
+    return _WORD.findall(move)
 
 
 class Reader:
@@ -41,10 +47,10 @@ class Reader:
         text = " ".join(text.split())
         if self.machine.is_over(cells):
             raise IllegalMove(text, "the game is over")
-        name, *words = _WORD.findall(text) or [""]
+        name, *words = words_of(text) or [""]
         options = self.machine.pause(cells).choice.options
         named = [option for option in options if option.kind.name == name]
-        if not (named := named or [option for option in options if _fold(option.kind.name) == _fold(name)]):
+        if not (named := named or [option for option in options if fold(option.kind.name) == fold(name)]):
             open_now = [
                 one.kind.name for one in options if any(0 <= move - one.kind.base < one.kind.count for move in legal)
             ]
@@ -66,8 +72,8 @@ class Reader:
         if slot not in self._spellings:
             self._spellings[slot] = {}
             for place, value in enumerate(values):
-                self._spellings[slot].setdefault(_fold(write_value(value)), []).append(place)
-        places = self._spellings[slot].get(_fold(text), [])
+                self._spellings[slot].setdefault(fold(write_value(value)), []).append(place)
+        places = self._spellings[slot].get(fold(text), [])
         return places[0] if len(places) == 1 else next((at for at in places if write_value(values[at]) == text), None)
 
     def _digits(self, kind: MoveKind, words: list[str]) -> list[int] | None:

@@ -1,6 +1,6 @@
 """Plays a list of moves, and tells the game in plain words: who moved, the move, and only what it changed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 
@@ -11,8 +11,10 @@ from fuzznet_rules.ir.domains import FLAG, PLAYER
 from fuzznet_rules.ir.expressions import Array
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.ir.lowering.declarations import PILES
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.ir.variant import variant
+from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.ruleset import RuleSet
 
@@ -25,6 +27,7 @@ class Step:
     changes: tuple[str, ...]
     after: Position | None
     """None if the rules faulted."""
+    ends_turn: bool = False
 
     @property
     def who(self) -> str:
@@ -44,42 +47,72 @@ class Replay:
         return self.steps[-1].after if self.steps else self.start
 
 
-def cell_names(array: Array) -> list[str]:
-    """Each cell as a designer would say it, such as `seat 2's hand[king]`."""
-    names = []
-    for keys in product(*(axis.values for axis in array.axes)):
-        words = [axis.sort.words(key) for axis, key in zip(array.axes, keys, strict=True)]
-        owner = f"{words.pop(0)}'s " if words and array.axes[0].sort is PLAYER else ""
+def cell_names(array: Array, depth: int | None = None) -> list[str]:
+    """Each cell as a designer would say it, such as `seat 2's hand[king]`; or each part with `depth` keys."""
+    names, axes = [], array.axes[:depth]
+    for keys in product(*(axis.values for axis in axes)):
+        words = [axis.sort.words(key) for axis, key in zip(axes, keys, strict=True)]
+        owner = f"{words.pop(0)}'s " if words and axes[0].sort is PLAYER else ""
         names.append(f"{owner}{array.name}[{', '.join(words)}]" if words else f"{owner}{array.name}")
     return names
 
 
-def changes(program: Program, before: Sequence[int], after: Sequence[int]) -> tuple[str, ...]:
-    told = []
-    for array in program.arrays:
-        cells = slice(array.base, array.base + array.size)
-        if array.role != "state" or before[cells] == after[cells]:
-            continue
-        words = array.domain.sort.words
+def rows(array: Array, cells: Sequence[int]) -> Iterator[tuple[str, dict[str, int]]]:
+    """The array cut along its last axis: each row's name, and its values by key."""
+    last = array.axes[-1]
+    keys = [last.sort.words(key) for key in last.values]
+    for number, name in enumerate(cell_names(array, -1)):
+        start = array.base + number * len(keys)
+        yield name, dict(zip(keys, cells[start : start + len(keys)], strict=True))
+
+
+def is_set(array: Array) -> bool:
+    """Whether it reads best as members. A flag for each player doesn't."""
+    return array.domain.sort is FLAG and [axis.sort for axis in array.axes] not in ([], [PLAYER])
+
+
+def turn_scratch(lowered: Lowered) -> list[str]:
+    """The names of the state that is reset each turn."""
+    return [state.name.text for state in lowered.edition.all(s.State) if state.reset == "turn"]
+
+
+def _changes_in(array: Array, before: Sequence[int], after: Sequence[int]) -> Iterator[str]:
+    words, cells = array.domain.sort.words, slice(array.base, array.base + array.size)
+    if not is_set(array) and array.domain is not PILES:
         for name, old, new in zip(cell_names(array), before[cells], after[cells], strict=True):
             if old != new:
-                was = "" if array.domain.sort is FLAG else f" (was {words(old)})"
-                told.append(f"{name} is {words(new)}{was}")
+                yield f"{name} is {words(new)}" + ("" if array.domain.sort is FLAG else f" (was {words(old)})")
+        return
+    for (name, earlier), (_, later) in zip(rows(array, before), rows(array, after), strict=True):
+        for value in reversed(array.domain.values):
+            if moved := ", ".join(key for key in later if earlier[key] != later[key] == value):
+                verb = "gains" if value else "loses"
+                yield f"{name} {verb} {moved}" if is_set(array) else f"{name}: {moved} now {words(value)}"
+
+
+def changes(
+    program: Program, before: Sequence[int], after: Sequence[int], unsaid: Container[str] = ()
+) -> tuple[str, ...]:
+    told: list[str] = []
+    for array in program.arrays:
+        cells = slice(array.base, array.base + array.size)
+        if array.role == "state" and array.name not in unsaid and before[cells] != after[cells]:
+            told += _changes_in(array, before, after)
     if (ending := after[program.ending.base]) != before[program.ending.base]:
         told.append(f"the end is triggered: {program.endings[ending - 1].title}")
     return tuple(told)
 
 
 def replay(engine: Engine, moves: Iterable[str], start: Position | None = None) -> Replay:
-    game = Replay(start)
+    game, scratch = Replay(start), turn_scratch(engine.lowered)
     try:
         position = game.start = start or engine.start()
         for text in moves:
             move = engine.spelling(position, text)
             game.steps.append(Step(position.player, move, (), None))
-            after = position.play(move)
-            changed = changes(engine.program, cells_of(position), cells_of(after))
-            game.steps[-1] = replace(game.steps[-1], changes=changed, after=after)
+            after, rested = engine.advance(position, move)
+            changed = changes(engine.program, cells_of(position), cells_of(after), scratch if rested else ())
+            game.steps[-1] = Step(position.player, move, changed, after, rested)
             position = after
     except (IllegalMove, RuleFault) as problem:
         game.problem = problem

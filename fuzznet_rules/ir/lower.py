@@ -19,6 +19,7 @@ from fuzznet_rules.ir.program import Ending, Measure, Program, ScoreLine
 from fuzznet_rules.ir.statements import Body, Text
 from fuzznet_rules.ir.variant import SettingValue, Variant
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
 
@@ -55,7 +56,7 @@ class Lowering:
         for stored in edition.declarations:
             if isinstance(stored, s.State | s.Deck):
                 declared.ref(stored)
-        if any(name.text == "first_round" for name in rules.analysis.types):
+        if _reads_first_round(rules, edition):
             declared.layout.first_round_cell()
 
     def _env(self, names: Mapping[str, Value] | None) -> Env:
@@ -149,6 +150,17 @@ class Lowered(Lowering):
 
     def _title(self, rule: s.Ending | s.Score | s.Measure) -> str:
         return self.text(rule.title) if rule.title else rule.name.text.replace("_", " ")
+
+
+def _reads_first_round(rules: RuleSet, edition: Edition) -> bool:
+    """Where no rule reads it, it isn't kept, or it would tell equal positions apart."""
+    uses: set[s.Node] = {name for name in rules.analysis.types if name.text == "first_round"}
+    others = set(rules.editions.values())
+    ancestor: Edition | None = edition
+    while ancestor:
+        others.discard(ancestor)
+        ancestor = ancestor.parent
+    return bool(uses and uses.difference(*(s.descendants(other.syntax) for other in others if other.syntax)))
 
 
 def scenario_variant(rules: RuleSet, declaration: s.Example | s.Odds) -> Variant:
