@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fuzznet_rules.cli import options
-from fuzznet_rules.cli.terminal import say, warn
+from fuzznet_rules.cli.terminal import say, show_diagnostics
 from fuzznet_rules.engine.game import Position
 from fuzznet_rules.engine.notation import IllegalMove
 from fuzznet_rules.ir.variant import parse_assignments
+from fuzznet_rules.language.diagnostics import Diagnostic
 from fuzznet_rules.language.files import read_source
 from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.language.source import Span
 
 if TYPE_CHECKING:
     from fuzznet_rules.engine.replay import Step
@@ -31,6 +33,13 @@ def standing(position: Position) -> str:
     *others, last = position.winners
     result = f"seats {', '.join(map(str, others))} and {last} share the win" if others else f"seat {last} wins"
     return f"The game is over: {result}. {scores}."
+
+
+def refuse(where: Span, refusal: IllegalMove) -> typer.Exit:
+    """Reports a record's illegal move."""
+    related = ((refusal.span, "this is the rule"),) if refusal.span else ()
+    show_diagnostics([Diagnostic("illegal-move", str(refusal), where, related=related)])
+    return typer.Exit(1)
 
 
 def replay(
@@ -73,9 +82,6 @@ def replay(
         if last and not game.problem:
             say(standing(last))
     if isinstance(game.problem, IllegalMove):
-        warn(f"{located.moves[len(game.steps)]}: error[illegal-move]: {game.problem}")
-        if game.problem.span:
-            warn(f"{game.problem.span}: this is the rule")
-        raise typer.Exit(1)
+        raise refuse(located.moves[len(game.steps)], game.problem)
     if game.problem:
         raise game.problem

@@ -1,0 +1,124 @@
+"""`fuzznet play`."""
+
+import secrets
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fuzznet_rules.cli import options
+from fuzznet_rules.cli.terminal import say, warn
+from fuzznet_rules.language.diagnostics import error
+
+if TYPE_CHECKING:
+    from fuzznet_rules.ir.program import Program
+    from fuzznet_rules.playtest.bots import Bot
+    from fuzznet_rules.playtest.sitting import Sitting
+
+HUMAN = "human"
+Bots = Annotated[
+    str | None,
+    typer.Option(
+        "--bots",
+        metavar="NAME[,NAME...]",
+        help="By seat: human, random, mcts, or a strategy in the rules. One name plays every seat but the first.",
+    ),
+]
+RecordFile = Annotated[
+    Path | None, typer.Option("--record", metavar="FILE", help="Save the game here. If it exists, carry on from it.")
+]
+Seed = Annotated[
+    int | None, typer.Option("--seed", metavar="N", min=0, max=2**62, help="The same seed gives the same luck.")
+]
+AskChance = Annotated[bool, typer.Option("--ask-chance", help="Type in what the dice and the cards show.")]
+
+
+def _seat(names: list[str], program: "Program") -> "dict[int, Bot]":
+    from fuzznet_rules.playtest.bots import seat_bots
+
+    if len(names) == 1 and program.players > 1:
+        names = [HUMAN, *names * (program.players - 1)]
+    bots = seat_bots(["random" if name == HUMAN else name for name in names], program)
+    return {seat: bot for seat, (name, bot) in enumerate(zip(names, bots, strict=True), 1) if name != HUMAN}
+
+
+def _sit_down(rules: Path, record: Path | None, edition: str | None, players: int | None, sets: list[str]) -> "Sitting":
+    from fuzznet_rules.cli.replay import refuse
+    from fuzznet_rules.engine.game import Engine
+    from fuzznet_rules.engine.notation import IllegalMove
+    from fuzznet_rules.engine.records import parse_record
+    from fuzznet_rules.engine.replay import engine_for
+    from fuzznet_rules.ir.lower import Lowered
+    from fuzznet_rules.ir.variant import parse_assignments, variant
+    from fuzznet_rules.language.files import read_source
+    from fuzznet_rules.language.ruleset import read_rules
+    from fuzznet_rules.playtest.sitting import Sitting
+
+    checked, settings = read_rules(rules), parse_assignments(sets)
+    source = read_source(record) if record and record.exists() else None
+    if source is None or not source.text.strip():
+        return Sitting(Engine(Lowered(checked, variant(checked, edition, players, settings), "playtest")))
+    located = parse_record(source)
+    recorded = engine_for(checked, located).lowered.variant
+    kept = dict(recorded.settings) | settings
+    asked = Lowered(
+        checked, variant(checked, edition or recorded.edition, players or recorded.players, kept), "playtest"
+    )
+    if asked.variant != recorded:
+        message = f"{record} holds a game of {recorded}, and the options ask for {asked.variant}"
+        raise error("bad-record", message, help="leave the options out to carry on, or name a new file")
+    sitting = Sitting(Engine(asked), located, source.text)
+    for span, move in zip(located.moves, located.record.moves, strict=True):
+        try:
+            sitting.play(move)
+        except IllegalMove as refusal:
+            raise refuse(span, refusal) from None
+    return sitting
+
+
+def play(
+    rules: options.Rules = options.DEFAULT_RULES,
+    edition: options.Edition = None,
+    players: options.Players = None,
+    settings: options.Settings = None,
+    bots: Bots = None,
+    record: RecordFile = None,
+    seed: Seed = None,
+    ask_chance: AskChance = False,
+) -> None:
+    """Play at the terminal, taking turns at one keyboard or against bots. Every move is saved in a game record."""
+    from fuzznet_rules.cli.play_session import Session
+    from fuzznet_rules.playtest.opponents import Opponents
+    from fuzznet_rules.playtest.table import FaultInPlay
+
+    names = [name.strip() for name in (HUMAN if bots is None else bots).split(",")]
+    sitting = _sit_down(
+        rules, record, edition, len(names) if players is None and names[1:] else players, settings or []
+    )
+    lowered, seed = sitting.engine.lowered, secrets.randbelow(10**6) if seed is None else seed
+    seated = _seat(names, lowered.program)
+    people: set[int | None] = {seat for seat in range(1, lowered.program.players + 1) if seat not in seated}
+    session = Session(
+        sitting, Opponents(lowered.program, seated, seed), people | {None} if ask_chance else people, record
+    )
+    say(f"{lowered.rules.title} ({lowered.variant}; seed {seed}). Type `help` for the commands.")
+    if sitting.steps:
+        say(f"Carrying on after move {len(sitting.steps)}, {sitting.steps[-1].move}.")
+    try:
+        session.run()
+    except FaultInPlay as found:
+        line = f", in which the game goes on: {'; '.join(found.moves)}" if found.moves else ""
+        warn(f"note: a bot met this fault while it was thinking{line}")
+        raise found.fault from None
+    except KeyboardInterrupt:
+        say()
+        raise
+    finally:
+        if not session.save():
+            say(sitting.record())
+        elif session.path and session.path.exists():
+            again = ["fuzznet", "play", str(rules), "--record", str(session.path), *(["--bots", bots] if bots else [])]
+            again += ["--ask-chance"] if ask_chance else ["--seed", str(seed)]
+            advice = "" if sitting.position.is_over else f" To carry on: {shlex.join(again)}"
+            say(f"The game is saved in {session.path}.{advice}")

@@ -1,0 +1,203 @@
+"""The conversation in `fuzznet play`: it shows the table, takes moves and commands, and keeps the record saved."""
+
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import count, islice, zip_longest
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from fuzznet_rules.cli.play_menu import Entry, entries, numbered, shared_words, starting_with
+from fuzznet_rules.cli.play_pictures import aligned
+from fuzznet_rules.cli.play_table import TableView
+from fuzznet_rules.cli.replay import standing, step_line
+from fuzznet_rules.cli.terminal import plain, say, warn
+from fuzznet_rules.engine.notation import IllegalMove, fold, words_of
+from fuzznet_rules.language.files import write_atomically
+from fuzznet_rules.playtest.opponents import Opponents
+from fuzznet_rules.playtest.sitting import Sitting
+
+HELP = """\
+Type a move, or its number. The first words of a move narrow the list, and an empty line widens it again.
+  undo        take back the last move that a person made
+  show        the table; `show all` adds every picture and all of the state
+  moves       every legal move
+  history     the game so far
+  save FILE   keep the record in this new file from now on
+  quit        leave; the game is saved, as it is after Ctrl-C
+If the game has a move of the same name, start the command with a slash: /show"""
+_COMMANDS = ("undo", "show", "moves", "history", "save", "quit", "help")
+_LONGEST_MENU = 60
+
+
+class Session:
+    def __init__(self, sitting: Sitting, opponents: Opponents, people: set[int | None], path: Path | None) -> None:
+        """`people` are the seats whose moves are typed, with None for chance."""
+        self.sitting, self.opponents, self.people, self.path = sitting, opponents, people, path
+        self._console = Console(highlight=False, markup=False, emoji=False)
+        self._table = TableView(sitting, self._console)
+        self._saved = sitting.record()
+        self._narrowed = ""
+        self._menu: dict[int, Entry] = {}
+        self._last_asked: int | None = 0
+
+    def run(self) -> None:
+        """Until the game is over or they leave."""
+        self._offer_completion()
+        while not (position := self.sitting.position).is_over:
+            if position.player not in self.people:
+                self._last_asked = 0 if position.player else self._last_asked
+                self._play(self.opponents.choose(position, len(self.sitting.steps)))
+                continue
+            self.save()
+            if position.player is not None:
+                self._table.show(changes_only=position.player == self._last_asked)
+                self._last_asked = position.player
+            self._list("")
+            steps = len(self.sitting.steps)
+            while steps == len(self.sitting.steps):
+                if not self._obey(self._ask(f"seat {position.player}" if position.player else "chance")):
+                    return
+            self.save()
+        self._table.show()
+        say(standing(position))
+
+    def save(self) -> bool:
+        """Whether the file holds the game as it stands. A full or read-only disk doesn't stop the game."""
+        if (text := self.sitting.record()) != self._saved:
+            try:
+                self.path = self.path or _unused_file()
+                write_atomically(self.path, text)
+            except OSError as problem:
+                warn(f"warning: the game can't be saved: {problem.strerror}; try `save FILE`")
+                return False
+            self._saved = text
+        return True
+
+    def _ask(self, who: str) -> str:
+        try:
+            line = input(plain(f"{who}> {self._narrowed}{' ' if self._narrowed else ''}"))
+        except EOFError:
+            say()
+            return "/quit"
+        if not sys.stdin.isatty():
+            say(line)
+        return line.strip()
+
+    def _obey(self, line: str) -> bool:
+        """False to leave."""
+        moves = self.sitting.position.moves()
+        attempts = [f"{self._narrowed} {line}"] if self._narrowed and line else []
+        fitting = next((text for text in (*attempts, line) if starting_with(moves, text)), None)
+        command, _, rest = line.removeprefix("/").partition(" ")
+        if line.isdecimal() and len(line) < 10:
+            if entry := self._menu.get(int(line)):
+                (self._list if entry.count > 1 else self._play)(entry.text)
+            else:
+                say(f"There is no number {line} in the list.")
+        elif fitting is None and (fold(command) in _COMMANDS or line.startswith(("/", "?"))):
+            return self._command(fold(command), rest.strip())
+        elif fitting is not None and all(len(one) > len(words_of(fitting)) for one in starting_with(moves, fitting)):
+            self._list(fitting)
+        else:
+            names = {fold(words_of(move)[0]) for move in moves}
+            self._try(fitting or (attempts[0] if attempts and fold(command) not in names else line))
+        return True
+
+    def _command(self, command: str, rest: str) -> bool:
+        match command:
+            case "quit":
+                return False
+            case "undo":
+                undone = self.sitting.undo(self.people)
+                say(f"Took back: {'; '.join(step.move for step in undone)}" if undone else "There is nothing to undo.")
+                self._last_asked = 0
+            case "show":
+                self._table.show(everything=fold(rest) == "all")
+            case "moves":
+                self._narrowed = ""
+                self._show_menu([Entry(words) for words in starting_with(self.sitting.position.moves(), "")], None)
+            case "history":
+                for number, step in enumerate(self.sitting.steps, 1):
+                    say(step_line(number, step))
+            case "save":
+                self._save_as(rest)
+            case _:
+                say(HELP)
+        return True
+
+    def _save_as(self, name: str) -> None:
+        path = Path(name.strip("\"'")) if name else self.path
+        try:
+            if path and path != self.path:
+                path.touch(exist_ok=False)
+        except FileExistsError:
+            say(f"{path} exists already; name a new file.")
+        except (OSError, ValueError) as problem:
+            say(f"The game can't be saved there: {problem}")
+        else:
+            self.path, self._saved = path, ""
+            if self.save():
+                say(f"Saved in {self.path}.")
+
+    def _try(self, move: str) -> None:
+        try:
+            self._play(move)
+        except IllegalMove as refusal:
+            say(f"{refusal}" + (f"  ({refusal.span.file}:{refusal.span.line})" if refusal.span else ""))
+
+    def _play(self, move: str) -> None:
+        step = self.sitting.play(move)
+        say(step_line(len(self.sitting.steps), step))
+
+    def _list(self, start: str) -> None:
+        moves = starting_with(self.sitting.position.moves(), start)
+        shared = shared_words(moves)
+        self._narrowed = " ".join(shared if len(moves) > 1 else shared[: len(words_of(start))]) if start else ""
+        self._show_menu(entries(moves), _LONGEST_MENU)
+
+    def _show_menu(self, menu: list[Entry], most: int | None) -> None:
+        self._menu, chances = numbered(menu), self.sitting.position.chances()
+        lines = [
+            Text.assemble((f"{number:>3} ", "bold"), plain(entry.text), (_aside(entry, chances), "dim"))
+            for number, entry in islice(self._menu.items(), most)
+        ]
+        across = max(1, self._console.width // (2 + max(line.cell_len for line in lines)))
+        down = -(-len(lines) // across)
+        columns = (lines[at : at + down] for at in range(0, len(lines), down))
+        self._console.print(Text("\n").join(aligned(list(zip_longest(*columns, fillvalue=Text())), 2)), soft_wrap=True)
+        if len(lines) < len(menu):
+            say(f"    and {len(menu) - len(lines):,} more, up to {menu[-1].text}; `moves` lists them all")
+
+    def _offer_completion(self) -> None:
+        def complete(text: str, number: int) -> str | None:
+            start = f"{self._narrowed} {readline.get_line_buffer()[: readline.get_begidx()]}"
+            depth = len(words_of(start))
+            words = [word for move in starting_with(self.sitting.position.moves(), start) for word in move[depth:][:1]]
+            found = [word for word in dict.fromkeys([*words, *_COMMANDS * (not depth)]) if word.startswith(text)]
+            return f"{found[number]} " if number < len(found) else None
+
+        with suppress(ImportError):
+            if sys.platform != "win32" and sys.stdin.isatty():
+                import readline
+
+                readline.set_completer_delims(" ")
+                readline.set_completer(complete)
+                is_libedit = "libedit" in (readline.__doc__ or "")
+                readline.parse_and_bind("bind ^I rl_complete" if is_libedit else "tab: complete")
+
+
+def _aside(entry: Entry, chances: Mapping[str, object]) -> str:
+    if entry.count > 1:
+        return f" ... ({entry.count:,} moves)"
+    return f" ({chances[entry.text]})" if entry.text in chances else ""
+
+
+def _unused_file() -> Path:
+    for number in count(1):
+        with suppress(FileExistsError):
+            (path := Path(f"game-{number}.txt")).touch(exist_ok=False)
+            break
+    return path

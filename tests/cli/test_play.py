@@ -1,0 +1,187 @@
+import io
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+import typer
+from rich.console import Console
+
+from fuzznet_rules import RuleFault, RulesError, load
+from fuzznet_rules.cli.play import play as play_command
+from fuzznet_rules.cli.play_menu import ROOM, Entry, entries, numbered, starting_with
+from fuzznet_rules.cli.play_table import TableView
+from fuzznet_rules.engine.game import Engine
+from fuzznet_rules.engine.records import parse_record
+from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.ir.variant import variant
+from fuzznet_rules.language.files import read_source
+from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.playtest.sitting import Sitting
+
+DEALT = """arrange frog fish squirrel rabbit dog; draft dog; draft frog; draft fish; draft rabbit
+    preseed dog A4 B3 C4; preseed rabbit A4 B3 C3; preseed frog A1 B1 C1; preseed fish A1 B1 C1
+    draw design_cards top; draw design_cards bottom; draw training_cards dog; draw training_cards rabbit
+    draw test_cards dog; draw test_cards frog""".replace("\n", ";").split(";")
+
+
+def moves_in(path):
+    return parse_record(read_source(path)).record.moves
+
+
+@pytest.fixture
+def play(monkeypatch, capsys, tmp_path, root):
+    """Types the lines into the command, and returns what it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(rules, *lines, seed=1, **options):
+        monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
+        play_command(root / "docs/examples" / rules, seed=seed, **options)
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_a_whole_game_by_notation_and_by_number(play, tmp_path):
+    out = play("tic_tac_toe", "mark a 1", "MARK a 1", "0", "3", "mark a", "2", "mark b", "mark b 2", "1")
+    assert "`MARK a 1` is not legal: that square is taken" in out and "There is no number 0" in out
+    assert "The game is over: seat 1 wins." in out
+    assert moves_in(tmp_path / "game-1.txt") == ["mark a 1", "mark b 1", "mark a 2", "mark b 2", "mark a 3"]
+
+
+def test_a_typed_number_never_means_another_number(play, tmp_path):
+    play("connect_four", *["1"] * 6, "1", "2")
+    assert moves_in(tmp_path / "game-1.txt") == ["drop 1"] * 6 + ["drop 2"]
+
+
+@pytest.mark.parametrize("bot", ["random", "hold_at_twenty", "mcts:20"])
+def test_undo_takes_back_the_bots_reply_and_repeats_the_luck(play, tmp_path, bot):
+    play("pig", "roll", "stop", bots=bot)
+    out = play("pig", "undo", "roll", "undo", "roll", "stop", "undo", "stop", bots=bot)
+    assert "There is nothing to undo." in out and "Took back: stop; " in out and "seat 2>" not in out
+    assert moves_in(tmp_path / "game-1.txt") == moves_in(tmp_path / "game-2.txt")
+
+
+def test_bots_take_the_seats_that_are_named(play, tmp_path):
+    (tmp_path / "g").write_text("mark a 1\nmark b 1\nmark a 2\nmark b 2\n")
+    assert "seat 1 wins" in play("tic_tac_toe", bots="mcts,human", record=tmp_path / "g")
+    with pytest.raises(RulesError, match="did you mean `mcts`"):
+        play("tic_tac_toe", bots="mtcs")
+
+
+def test_resuming_keeps_what_was_typed(play, tmp_path):
+    (record := tmp_path / "friday.txt").write_text("# Friday\nset: target=6\nROLL  # bold\nface 3\n  stop # timid")
+    play("pig", "undo", "roll", "face 4", record=record, ask_chance=True)
+    assert record.read_text() == "# Friday\nset: target=6\nROLL  # bold\nface 3\nroll\nface 4\n"
+    with pytest.raises(RulesError, match="holds a game of standard, 2 players, target=6"):
+        play("pig", "stop", record=record, settings=["target=7"])
+    assert "seat 1 wins" in play("pig", "stop", record=record, settings=["target=6"])
+
+
+@pytest.mark.parametrize("text", ["Dear diary\n", "roll\nface 7\nroll\n"])
+def test_a_file_that_does_not_replay_is_left_alone(play, tmp_path, text):
+    (record := tmp_path / "notes.txt").write_text(text)
+    with pytest.raises(typer.Exit):
+        play("pig", "roll", record=record)
+    assert record.read_text() == text
+
+
+def test_saving_overwrites_nothing(play, tmp_path):
+    (tmp_path / "game-1.txt").write_text("mine")
+    out = play("tic_tac_toe", "1", "save game-1.txt", "save no/such/folder", "save my game.txt", "1", "quit", "1")
+    assert "game-1.txt exists already" in out and "can't be saved there" in out
+    assert (tmp_path / "game-1.txt").read_text() == "mine"
+    assert moves_in(tmp_path / "my game.txt") == ["mark a 1", "mark a 2"]
+
+
+def test_a_game_that_cannot_be_saved_is_printed(play, tmp_path):
+    (tmp_path / "file").touch()
+    assert play("tic_tac_toe", "1", "1", record=tmp_path / "file/game.txt").endswith("mark a 1\nmark a 2\n\n")
+
+
+def test_a_fault_leaves_a_record_that_shows_it(play, write_rules, tmp_path):
+    rules = write_rules("state pot: 0 to 1\nturn:\n    choose:\n        show: pot += 1\n        wait: do nothing")
+    with pytest.raises(RuleFault):
+        play(rules, "/show", "show", "show")
+    assert moves_in(tmp_path / "game-1.txt") == ["show", "show"]
+    with pytest.raises(RuleFault):
+        play(rules, "show", bots="mcts:5")
+    assert moves_in(tmp_path / "game-2.txt") == ["show"]
+
+
+@pytest.mark.parametrize("played", [0, len(DEALT)], ids=["arrangements", "refreshes"])
+def test_every_move_of_a_long_choice_is_a_few_short_lists_away(root, played):
+    position = load(root / "spec").start()
+    for move in DEALT[:played]:
+        position = position.play(move)
+    moves, menu = position.moves(), [Entry((), 2)]
+    for _ in range(3):
+        lists = [entries(starting_with(moves, entry.text)) if entry.count > 1 else [entry] for entry in menu]
+        assert all(len(numbered(one)) == len(one) <= ROOM for one in lists)
+        menu = [entry for one in lists for entry in one]
+    assert len(moves) > 60 and [entry.text for entry in menu] == moves
+
+
+def table(path, moves, encoding="utf-8", **options):
+    rules = read_rules(path)
+    sitting = Sitting(Engine(Lowered(rules, variant(rules))))
+    for move in moves:
+        sitting.play(move)
+    out = io.TextIOWrapper(io.BytesIO(), encoding)
+    TableView(sitting, Console(file=out, width=80)).show(**options)
+    out.seek(0)
+    return out.read()
+
+
+def test_the_table_shows_boards_market_and_dice(root):
+    training = ["train dog A4 B3 C4", "data A4", "data A4", "draw training_cards frog", "train frog A1 B1 C1"]
+    training += ["data A1", "data B1", "draw training_cards fish", "train rabbit A4 B3 C3", "data A4", "block A4 B1"]
+    shown = table(root / "spec", DEALT + training)
+    assert "A4●(3) → B1✕ B3" in shown and "O5 dog" in shown
+    assert "training_cards: fish, rabbit face up  (1 to draw; frog, dog discarded)" in shown
+    assert "dice" not in shown and "Design Card" not in shown and "placed" not in shown
+    rolled = table(root / "spec", [*DEALT, "test dog A4 B3 C4", "roll 1", "roll 1", "roll 1"], "ascii")
+    assert "dice = {1: 1, 2: 1, 3: 1}" in rolled and "A4* > B1 B3" in rolled
+    everything = table(root / "spec", DEALT, everything=True)
+    assert "Design Card top" in everything and "seat 2's placed = {A1, B1, C1}" in everything
+
+
+def test_a_picture_is_only_text_and_cannot_stop_the_game(write_rules):
+    rules = """
+        state pot: 0 to 2
+        turn:
+            choose pass
+        picture good "[red]Pot":
+            show grid across 0 to 2
+            mark pot with disc labelled "[b]"
+        picture bad "Share":
+            show grid across 0 to 2
+            mark 2 / pot with disc
+    """
+    shown = table(write_rules(rules), [])
+    assert "[red]Pot\n0     1  2\n●[b]  ·  ·\n" in shown and "This can't be drawn" in shown
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize(("bots", "wait_for"), [("human", b"seat 2> "), ("mcts:10000000", b"1. seat 1: drop 4")])
+def test_ctrl_c_at_a_terminal_loses_no_move(root, tmp_path, bots, wait_for):
+    ours, theirs = os.openpty()
+    command = [sys.executable, "-m", "fuzznet_rules", "play", root / "docs/examples/connect_four", "--bots", bots]
+    streams = {"stdin": theirs, "stdout": theirs, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=tmp_path, env={**os.environ, "PYTHONPATH": str(root)}, **streams) as process:
+        os.close(theirs)
+        try:
+            seen = b""
+            for expected, typed in [(b"seat 1> ", b"drop 4\n"), (wait_for, b"")]:
+                while expected not in seen:
+                    seen += os.read(ours, 4096)
+                os.write(ours, typed)
+            with pytest.raises(subprocess.TimeoutExpired):
+                process.wait(0.5)
+            process.send_signal(signal.SIGINT)
+            assert process.communicate(timeout=60)[1] == b"" and process.returncode == 130
+        finally:
+            process.kill()
+            os.close(ours)
+    assert moves_in(tmp_path / "game-1.txt") == ["drop 4"]
