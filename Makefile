@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: verify test lint
+.PHONY: verify test lint bench
 
 verify: .venv/.installed
 	$(BIN)/fuzznet verify spec
@@ -15,6 +15,9 @@ lint: .venv/.installed-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/.installed-openspiel
+	$(BIN)/python benchmarks/playouts.py
 
 .venv/.installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "fuzznet needs Python 3.11 or newer: try make PYTHON=python3.12")'

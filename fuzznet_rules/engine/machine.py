@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import assert_never
 
 from fuzznet_rules.engine.python_source import Module, Writer
-from fuzznet_rules.ir.candidates import Each, Gate, Offer, Plan, Subsets, plan_choice
+from fuzznet_rules.ir.candidates import Each, Gate, Offer, Plan, Subsets, plan_choice, plan_expressions
 from fuzznet_rules.ir.expressions import Expr, Var
 from fuzznet_rules.ir.flow import Block, Branch, Flow, Jump, Pause, Rest
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
@@ -158,20 +158,12 @@ def _submasks(eligible: int) -> Iterator[int]:
         yield mask
 
 
-def _roots(plan: Plan) -> Iterator[Expr]:
-    for step in plan:
-        if isinstance(step, Offer):
-            yield step.move
-            continue
-        if not isinstance(step, Each):
-            yield step.condition if isinstance(step, Gate) else step.eligible
-        yield from _roots(step.plan)
-
-
 def _lister(flow: Flow, pause: Pause) -> Callable[[Sequence[int]], list[int]]:
     module, plan = Module(), plan_choice(pause.choice)
     arguments = {param.var for option in pause.choice.options for param in option.params}
-    writer = Writer(module, {var: cell for var, cell in flow.cells.items() if var not in arguments}, _roots(plan))
+    writer = Writer(
+        module, {var: cell for var, cell in flow.cells.items() if var not in arguments}, plan_expressions(plan)
+    )
 
     def lines(plan: Plan, indent: str, known: dict[Expr, str]) -> Iterator[str]:
         for step in plan:

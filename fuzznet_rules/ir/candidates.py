@@ -3,6 +3,7 @@
 Moves come out in the order of the options, and by ascending number within one.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -85,6 +86,16 @@ def plan_option(option: Option, budget: int = UNROLLED_MOVES) -> Plan:
         return (Subsets(param.var, build.substitute(mask(param.eligible), known), inner),)
 
     return guarded(option.guards, 0, {}, build.const(option.kind.base), budget)
+
+
+def plan_expressions(plan: Plan) -> Iterator[Expr]:
+    for step in plan:
+        if isinstance(step, Offer):
+            yield step.move
+            continue
+        if not isinstance(step, Each):
+            yield step.condition if isinstance(step, Gate) else step.eligible
+        yield from plan_expressions(step.plan)
 
 
 def mask(flags: tuple[Expr, ...]) -> Expr:

@@ -21,6 +21,10 @@ class Bot:
     """The search's simulations for each move, or the strategy's number."""
 
 
+def is_built_in(name: str) -> bool:
+    return name in ("random", "mcts") or name.startswith("mcts:")
+
+
 def seat_bots(names: Sequence[str], program: Program) -> tuple[Bot, ...]:
     """One name for each seat, or one for them all."""
     if len(names) not in (1, program.players):
@@ -31,18 +35,16 @@ def seat_bots(names: Sequence[str], program: Program) -> tuple[Bot, ...]:
 
 
 def _bot(name: str, strategies: Sequence[str]) -> Bot:
-    if name in ("random", "mcts") and name in strategies:
-        raise error("bad-bot", f"the rules have a strategy called `{name}`, like a built-in bot", help="rename it")
     if name == "random":
         return Bot(name, RANDOM, 0)
-    if name in strategies:
-        return Bot(name, STRATEGY, strategies.index(name))
     if name == "mcts":
         return Bot(name, SEARCH, SIMULATIONS)
     if name.startswith("mcts:"):
         if not re.fullmatch("[0-9]{1,9}", name[5:]) or not 0 < int(name[5:]) <= MOST_SIMULATIONS:
             raise error("bad-bot", f"`{name}` needs from 1 to {MOST_SIMULATIONS:,} simulations", help="try mcts:1000")
         return Bot(name, SEARCH, int(name[5:]))
+    if name in strategies:
+        return Bot(name, STRATEGY, strategies.index(name))
     known = ["random", "mcts", *strategies]
     advice = did_you_mean(name, known) or f"the bots are {', '.join(known)}"
     raise error("bad-bot", f"there is no bot called `{name}`", help=advice)

@@ -7,12 +7,14 @@ from functools import lru_cache
 from pathlib import Path
 
 from fuzznet_rules.engine.kernel import Ints, ints, open_engine
-from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.ir.lower import Lowered, Purpose
 from fuzznet_rules.ir.variant import Variant
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.files import read_source, rule_files
 from fuzznet_rules.language.ruleset import RuleSet, check_rules
 from fuzznet_rules.language.source import Source
-from fuzznet_rules.playtest.bots import seat_bots
+from fuzznet_rules.playtest.bots import is_built_in, seat_bots
 from fuzznet_rules.playtest.table import FaultInPlay, Table
 from fuzznet_rules.playtest.tally import Tally
 
@@ -28,8 +30,8 @@ def shared_rules(path: Path) -> RuleSet:
 
 
 @lru_cache(maxsize=32)
-def _lowered(sources: tuple[Source, ...], variant: Variant) -> Lowered:
-    return Lowered(_checked(sources), variant, "playtest")
+def _lowered(sources: tuple[Source, ...], variant: Variant, purpose: Purpose) -> Lowered:
+    return Lowered(_checked(sources), variant, purpose)
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,10 @@ class Trial:
 
     def lowered(self) -> Lowered:
         """Raises `RulesError` if the variant or the bots don't fit the rules."""
-        lowered = _lowered(self.sources, self.variant)
+        for strategy in _checked(self.sources).edition(self.variant.edition).all(s.Strategy):
+            if is_built_in(name := strategy.name.text) and name in self.bots:
+                raise error("bad-bot", f"`{name}` is the name of a built-in bot", strategy.name.span, "rename this")
+        lowered = _lowered(self.sources, self.variant, "play" if all(map(is_built_in, self.bots)) else "playtest")
         seat_bots(self.bots, lowered.program)
         return lowered
 

@@ -10,7 +10,7 @@ from typing import Any, Concatenate, cast
 from fuzznet_rules.engine.kernel import Engine, Ints, P, R, ints
 from fuzznet_rules.engine.native.assembly import Module
 from fuzznet_rules.engine.native.intrinsics import Link
-from fuzznet_rules.engine.native.jit import Code
+from fuzznet_rules.engine.native.jit import Code, Effort
 from fuzznet_rules.engine.native.rules import write_play, write_probe, write_rating, write_survey
 from fuzznet_rules.engine.native.signatures import BOOL, CELLS, ENGINE, FLOAT, FLOATS, INT, INTS, Type, signature
 from fuzznet_rules.engine.native.translate import Translation
@@ -23,7 +23,7 @@ class _Kernel:
     def __init__(self, kernel: Callable[..., object], cell_bytes: int) -> None:
         translation = Translation(kernel, f"i{8 * cell_bytes}")
         self.rates = "rating" in translation.used
-        self._code = Code(str(translation.module), optimise=True)
+        self._code = Code(str(translation.module), Effort.KERNEL)
         self.call = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self._code.address("entry"))
 
 
@@ -41,7 +41,7 @@ class NativeEngine(Engine):
 
     def __init__(self, program: Program, *, optimise: bool = False) -> None:
         super().__init__(program)
-        self._optimise = optimise
+        self._effort = Effort.RULES if optimise else Effort.LIGHT
         self._code: list[Code] = []
         self._uneven, self._probes, self._ratings = array("q", self.layout.uneven), ints(0), ints(0)
         self._registers += ints(len(Link))
@@ -52,7 +52,7 @@ class NativeEngine(Engine):
         return Unit(Module(), self.layout, self._number_site)
 
     def _compile(self, unit: Unit, functions: Iterable[str]) -> Ints:
-        self._code.append(Code(str(unit.module), optimise=self._optimise))
+        self._code.append(Code(str(unit.module), self._effort))
         return array("q", map(self._code[-1].address, functions))
 
     def add_probes(self, expressions: Iterable[Expr]) -> range:

@@ -1,5 +1,7 @@
 """Compiles LLVM text for this machine. The only importer of llvmlite."""
 
+from enum import IntEnum
+
 import llvmlite.binding as llvm
 
 llvm.initialize_native_target()
@@ -13,23 +15,34 @@ def _features() -> str:
         return ""
 
 
+class Effort(IntEnum):
+    """Rules are written out already folded and shared, so LLVM's full pipeline would treble their compile time to make
+    them a tenth faster. Kernels are small, and gain from its inlining."""
+
+    LIGHT = 0
+    RULES = 1
+    KERNEL = 2
+
+
 class Code:
     """Machine code, which lasts as long as this object."""
 
-    def __init__(self, text: str, *, optimise: bool) -> None:
-        target = llvm.Target.from_triple(llvm.get_process_triple())
-        machine = target.create_target_machine(llvm.get_host_cpu_name(), _features(), opt=2 * optimise, jit=True)
+    def __init__(self, text: str, effort: Effort) -> None:
+        target, level = llvm.Target.from_triple(llvm.get_process_triple()), 0 if effort is Effort.LIGHT else 2
+        machine = target.create_target_machine(llvm.get_host_cpu_name(), _features(), opt=level, jit=True)
         module = llvm.parse_assembly(text)
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         module.verify()
-        options = llvm.create_pipeline_tuning_options(speed_level=2 * optimise)
+        options = llvm.create_pipeline_tuning_options(speed_level=1)
         options.loop_unrolling = options.loop_vectorization = False
         builder = llvm.create_pass_builder(machine, options)
-        if optimise:
+        if effort is Effort.KERNEL:
             passes = builder.getModulePassManager()
         else:
             passes = llvm.create_new_module_pass_manager()
             passes.add_sroa_pass()
+            if effort is Effort.RULES:
+                passes.add_simplify_cfg_pass()
         passes.run(module, builder)
         self._engine = llvm.create_mcjit_compiler(module, machine)
         self._engine.finalize_object()

@@ -1,13 +1,23 @@
 """Writes the function that lists a choice's legal moves."""
 
+from collections.abc import Iterator
 from typing import assert_never
 
 from fuzznet_rules.engine.kernel import FAULT
 from fuzznet_rules.engine.native.values import Unit, Writer
-from fuzznet_rules.ir.candidates import Each, Gate, Offer, Plan, Subsets, plan_choice
+from fuzznet_rules.ir.candidates import Each, Gate, Offer, Plan, Subsets, plan_choice, plan_expressions
+from fuzznet_rules.ir.expressions import Var
 from fuzznet_rules.ir.flow import Pause
 
 LISTING = "ptr %e, ptr noalias %s, ptr noalias %moves"
+
+
+def _loop_variables(plan: Plan) -> Iterator[Var]:
+    for step in plan:
+        if isinstance(step, Each | Subsets):
+            yield step.var
+        if not isinstance(step, Offer):
+            yield from _loop_variables(step.plan)
 
 
 def write_lister(unit: Unit, pause: Pause) -> None:
@@ -25,6 +35,7 @@ def write_lister(unit: Unit, pause: Pause) -> None:
 
     def loop(step: Each | Subsets) -> None:
         eligible = writer.number(step.eligible) if isinstance(step, Subsets) else ""
+        writer.hoist(plan_expressions(step.plan), {step.var, *_loop_variables(step.plan)})
         counter, top, after = out.slot("i64"), out.label(), out.label()
         out.do(f"store i64 0, ptr {counter}")
         out.enter(top)

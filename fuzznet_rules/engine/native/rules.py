@@ -13,6 +13,7 @@ from fuzznet_rules.ir.flow import Block, Branch, Flow, Jump, Pause, Rest
 from fuzznet_rules.ir.program import AT_REST, PAUSE
 from fuzznet_rules.ir.statements import Bind, Option, Statement, Store, When
 
+_LARGEST_TABLE = 1 << 15
 _READING = "ptr %e, ptr noalias %s"
 _PASSED = "ptr %e, ptr %s, ptr %moves"
 
@@ -193,9 +194,13 @@ def _tidy(unit: Unit) -> None:
 
 
 def _kind(unit: Unit) -> None:
-    writer = Writer(unit, "i64 @kind(i64 %move)", 0, {})
-    move = build.variable("move", 0, 1 << 62)
+    writer, kinds = Writer(unit, "i64 @kind(i64 %move)", 0, {}), unit.layout.flow.program.move_kinds
+    count = sum(kind.count for kind in kinds)
+    move = build.variable("move", 0, count)
     writer.assume(move, "%move")
-    passed = (build.at_most(build.const(kind.base), move) for kind in unit.layout.flow.program.move_kinds)
-    writer.out.end(f"ret i64 {writer.number(build.total(passed, -1))}")
+    if 0 < count <= _LARGEST_TABLE:
+        found = writer.look_up(tuple(at for at, kind in enumerate(kinds) for _ in range(kind.count)), "%move")
+    else:
+        found = writer.number(build.total((build.at_most(build.const(kind.base), move) for kind in kinds), -1))
+    writer.out.end(f"ret i64 {found}")
     writer.out.finish()

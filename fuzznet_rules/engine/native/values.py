@@ -1,7 +1,7 @@
 """Writes IR expressions as LLVM instructions, inside a function over the engine `%e` and the position `%s`."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import assert_never
 
@@ -11,6 +11,8 @@ from fuzznet_rules.engine.native.assembly import Function, Module, narrowest
 from fuzznet_rules.ir import expressions as e
 
 _COMPARISONS = {"eq": "eq", "lt": "slt", "le": "sle"}
+WORTH_SKIPPING = 32
+"""Fewer nodes than this cost less to work out than a mispredicted branch around them."""
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,8 @@ class Unit:
 
 
 class Writer:
-    """Each node is worked out once for all the code that it dominates. What can't fault is worked out eagerly, without
-    branches. A fault returns `failure` from the function."""
+    """Each node is worked out once for all the code that it dominates. What is small and can't fault is worked out
+    eagerly, without branches. A fault returns `failure` from the function."""
 
     def __init__(self, unit: Unit, heading: str, failure: int, cells: Mapping[e.Var, int]) -> None:
         self.unit = unit
@@ -38,6 +40,8 @@ class Writer:
         self._slots: dict[e.Var, str] = {}
         self._numbers: dict[e.Expr, str] = {}
         self._flags: dict[e.Expr, str] = {}
+        self._distinct: set[e.Expr] = set()
+        self._written = 0
 
     @contextmanager
     def scope(self) -> Iterator[None]:
@@ -52,6 +56,8 @@ class Writer:
         """For when the position or a variable has changed."""
         self._numbers.clear()
         self._flags.clear()
+        self._distinct.clear()
+        self._written = 0
 
     def assume(self, var: e.Var, number: str) -> None:
         """Gives a variable its value for the rest of the scope."""
@@ -92,6 +98,7 @@ class Writer:
         if isinstance(node, e.Const):
             return str(node.value)
         if node not in self._numbers:
+            self._note(node)
             self._numbers[node] = self._number(node)
         return self._numbers[node]
 
@@ -99,8 +106,26 @@ class Writer:
         if isinstance(node, e.Const):
             return "true" if node.value else "false"
         if node not in self._flags:
+            self._note(node)
             self._flags[node] = self._flag(node)
         return self._flags[node]
+
+    def _note(self, node: e.Expr) -> None:
+        self._distinct.add(node)
+        self._written += 1
+
+    def _worth_skipping(self, roots: Iterable[e.Expr]) -> bool:
+        """What is worked out behind a branch must be written again if it is needed later, so skipping stops once that
+        has trebled the code. This keeps the code linear in the size of the graph."""
+        if self._written > 3 * len(self._distinct):
+            return False
+        waiting, seen = list(roots), set[e.Expr]()
+        while waiting and len(seen) < WORTH_SKIPPING:
+            node = waiting.pop()
+            if not (isinstance(node, e.Const) or node in seen or node in self._numbers or node in self._flags):
+                seen.add(node)
+                waiting += e.operands(node)
+        return len(seen) == WORTH_SKIPPING
 
     def _slot(self, var: e.Var) -> str:
         if var not in self._slots:
@@ -175,9 +200,11 @@ class Writer:
 
     def _either(self, node: e.If) -> str:
         out, condition = self.out, self.flag(node.condition)
-        if not (node.then.faults or node.otherwise.faults):
+        sides = node.then, node.otherwise
+        if any(side.faults for side in sides):
+            self.hoist(sides)
+        elif not self._worth_skipping(sides):
             return out.let(f"select i1 {condition}, i64 {self.number(node.then)}, i64 {self.number(node.otherwise)}")
-        self.work_out_safe_parts((node.then, node.otherwise))
         then, otherwise, after = out.label(), out.label(), out.label()
         out.branch(condition, then, otherwise)
         arrivals = []
@@ -189,15 +216,16 @@ class Writer:
         out.begin(after)
         return out.let(f"phi i64 {', '.join(arrivals)}")
 
-    def work_out_safe_parts(self, roots: Iterable[e.Expr]) -> None:
-        """Works out all that can't fault ahead of a branch. Otherwise each side would repeat what they share."""
+    def hoist(self, roots: Iterable[e.Expr], changing: Set[e.Var] = frozenset()) -> None:
+        """Works out now all that can't fault, and doesn't depend on `changing`. Otherwise each side of a branch, or
+        each turn of a loop, would repeat it."""
         waiting, seen = list(roots), set[e.Expr]()
         while waiting:
             node = waiting.pop()
             if node in seen or node in self._numbers or node in self._flags:
                 continue
             seen.add(node)
-            if node.faults:
+            if node.faults or not changing.isdisjoint(node.variables):
                 waiting += e.operands(node)
             elif isinstance(node, e.Not | e.All | e.Some):
                 self.flag(node)
@@ -219,20 +247,25 @@ class Writer:
                 return let(f"icmp ne i64 {self.number(node)}, 0")
 
     def _junction(self, node: e.All | e.Some) -> str:
-        out, every = self.out, isinstance(node, e.All)
-        so_far, after, arrivals = self.flag(node.parts[0]), out.label(), []
-        if not any(part.faults for part in node.parts[1:]):
-            for part in node.parts[1:]:
-                so_far = out.let(f"{'and' if every else 'or'} i1 {so_far}, {self.flag(part)}")
+        out, every, parts = self.out, isinstance(node, e.All), node.parts
+        so_far, after, arrivals = self.flag(parts[0]), out.label(), list[str]()
+        self.hoist(part for part in parts if part.faults)
+        unchecked = parts[0].size
+        with ExitStack() as skippable:
+            for at, part in enumerate(parts[1:], 1):
+                unchecked += part.size
+                if part.faults or (unchecked >= WORTH_SKIPPING and self._worth_skipping(parts[at : at + 64])):
+                    if not arrivals:
+                        skippable.enter_context(self.scope())
+                    onward = out.label()
+                    arrivals.append(f"[{'false' if every else 'true'}, %{out.block}]")
+                    out.branch(so_far, *((onward, after) if every else (after, onward)))
+                    out.begin(onward)
+                    so_far, unchecked = self.flag(part), part.size
+                else:
+                    so_far = out.let(f"{'and' if every else 'or'} i1 {so_far}, {self.flag(part)}")
+        if not arrivals:
             return so_far
-        self.work_out_safe_parts(node.parts[1:])
-        with self.scope():
-            for part in node.parts[1:]:
-                onward = out.label()
-                arrivals.append(f"[{'false' if every else 'true'}, %{out.block}]")
-                out.branch(so_far, *((onward, after) if every else (after, onward)))
-                out.begin(onward)
-                so_far = self.flag(part)
         arrivals.append(f"[{so_far}, %{out.block}]")
         out.enter(after)
         return out.let(f"phi i1 {', '.join(arrivals)}")
