@@ -1,11 +1,16 @@
 """Writes to the terminal. Text from users' files is shown as text: it can't carry markup or control codes."""
 
+import os
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterable
 
 from fuzznet_rules.language.diagnostics import Diagnostic
+from fuzznet_rules.language.rendering import rows
 
+MOST_DIAGNOSTICS = 50
+_COLOURS = {"strong": "1", "error": "1;31", "warning": "1;33", "aside": "36"}
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -24,5 +29,23 @@ def warn(text: str) -> None:
 
 
 def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
-    for diagnostic in diagnostics:
-        warn(str(diagnostic))
+    """Past `MOST_DIAGNOSTICS`, warnings give way to errors."""
+    found = list(diagnostics)
+    shown = found if len(found) <= MOST_DIAGNOSTICS else sorted(found, key=lambda one: one.severity)[:MOST_DIAGNOSTICS]
+    colours = _COLOURS if sys.stderr.isatty() and not os.environ.get("NO_COLOR") and _understands_colour() else {}
+    for number, diagnostic in enumerate(shown):
+        lines = (
+            "".join(
+                f"\x1b[{colours[role]}m{plain(text)}\x1b[0m" if role in colours else plain(text) for role, text in row
+            )
+            for row in rows(diagnostic)
+        )
+        print("\n" * (number > 0) + "\n".join(lines), file=sys.stderr)
+    if len(found) > 1:
+        counts = Counter(sorted(one.severity for one in found))
+        total = " and ".join(f"{count} {severity}{'s' * (count > 1)}" for severity, count in counts.items())
+        warn(f"\n{total}" + (f"; the first {len(shown)} are shown." if len(shown) < len(found) else "."))
+
+
+def _understands_colour() -> bool:
+    return "WT_SESSION" in os.environ if os.name == "nt" else os.environ.get("TERM") != "dumb"

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.characters import DOUBLE_QUOTES, SINGLE_QUOTES, as_typed
 from fuzznet_rules.language.diagnostics import did_you_mean, error
-from fuzznet_rules.language.ruleset import RuleSet
+from fuzznet_rules.language.ruleset import RuleSet, count_words
 
 SettingValue: TypeAlias = bool | int | str
 
@@ -26,12 +27,18 @@ def setting_text(value: SettingValue) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
+def _unquoted(text: str) -> str:
+    """Some shells pass quotes on, and none removes curly ones."""
+    quotes = SINGLE_QUOTES + DOUBLE_QUOTES
+    return text[1:-1].strip() if len(text) > 1 and text[0] in quotes and text[-1] in quotes else text
+
+
 def parse_assignments(assignments: Sequence[str]) -> dict[str, SettingValue]:
     """Reads `NAME=VALUE` pairs. The values stay text until the rules say what they should be."""
     settings: dict[str, SettingValue] = {}
     for assignment in assignments:
-        name, equals, value = (part.strip() for part in assignment.partition("="))
-        if not (name and equals and value):
+        name, equals, value = (part.strip() for part in _unquoted(as_typed(assignment).strip()).partition("="))
+        if not (name and equals and (value := _unquoted(value))):
             raise error("bad-setting", f"`{assignment}` should read NAME=VALUE")
         if settings.setdefault(name, value) != value:
             raise error("bad-setting", f"`{name}` is set twice, to `{settings[name]}` and to `{value}`")
@@ -48,8 +55,7 @@ def variants(
     editions = list(rules.editions.values()) if edition is None else [rules.edition(edition)]
     counts = rules.player_counts
     if players is not None and players not in counts:
-        allowed = f"{counts[0]}" + (f" to {counts[-1]}" if len(counts) > 1 else "")
-        raise error("player-count", f"{rules.title} is for {allowed} players, not {players}")
+        raise error("player-count", f"{rules.title} is for {count_words(counts)} players, not {players}")
     known = {setting.name.text for one in editions for setting in one.all(s.Setting)}
     by_folded = {name.casefold(): name for name in sorted(known)}
     asked: dict[str, SettingValue] = {}
@@ -57,7 +63,9 @@ def variants(
         if name.casefold() not in by_folded:
             advice = did_you_mean(name, known) or f"the settings are: {', '.join(sorted(known)) or 'none'}"
             raise error("bad-setting", f"there is no setting called `{name}`", help=advice)
-        asked[name if name in known else by_folded[name.casefold()]] = value
+        name = name if name in known else by_folded[name.casefold()]
+        if asked.setdefault(name, value) != value:
+            raise error("bad-setting", f"`{name}` is set twice, to `{asked[name]}` and to `{value}`")
     return [
         Variant(one.name, count, tuple(sorted(p for p in asked.items() if isinstance(one.rules.get(p[0]), s.Setting))))
         for one in editions

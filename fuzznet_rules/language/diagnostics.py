@@ -1,6 +1,6 @@
 """Located messages about rule files, records and settings."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Literal
@@ -43,9 +43,13 @@ def error(code: str, message: str, span: Span | None = None, help: str | None = 
     return RulesError(Diagnostic(code, message, span, help))
 
 
+def either(options: Sequence[str]) -> str:
+    return f"{', '.join(options[:-1])} or {options[-1]}" if len(options) > 1 else "".join(options)
+
+
 def did_you_mean(word: str, candidates: Iterable[str]) -> str | None:
-    by_folded = {candidate.casefold(): candidate for candidate in sorted(candidates)}
-    close = get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.6)
+    by_folded = {candidate.casefold(): candidate for candidate in sorted(candidates)[:2000]}
+    close = get_close_matches(word.casefold()[:100], by_folded, n=1, cutoff=0.6)
     return f"did you mean `{by_folded[close[0]]}`?" if close else None
 
 

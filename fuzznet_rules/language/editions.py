@@ -103,9 +103,10 @@ class Resolver:
             self.references[base] = written[base.text].name
             parent = self._resolve(written[base.text], written, common, (*path, edition))
         declarations = list(parent.declarations if parent else common)
+        orphan = bool(base) and parent is None
         parts = {name.text: (at, part) for at, one in enumerate(declarations) for name, part in named_parts(one)}
         removed: set[int] = set()
-        for change in edition.changes:
+        for change in () if orphan else edition.changes:
             if not isinstance(change, s.Remove | s.Replace):
                 declarations.append(change)
                 continue

@@ -1,36 +1,85 @@
 """Finds and reads the files that users write, and writes files without ever leaving one half done."""
 
+import codecs
 import os
+import re
 import tempfile
+import unicodedata
 from pathlib import Path
 
+from fuzznet_rules.language import limits
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.source import Source, Span
 
+_MARKS = {
+    codecs.BOM_UTF32_LE: "UTF-32LE",
+    codecs.BOM_UTF32_BE: "UTF-32BE",
+    codecs.BOM_UTF16_LE: "UTF-16LE",
+    codecs.BOM_UTF16_BE: "UTF-16BE",
+}
+_DOCUMENTS = {
+    b"{\\rtf": "rich text (RTF)",
+    b"PK\x03\x04": "a word processor's document or a zip archive",
+    b"\xd0\xcf\x11\xe0": "a word processor's document",
+    b"%PDF": "a PDF",
+}
+
 
 def source_from_text(path: str, text: str) -> Source:
-    return Source(path, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+    """Letters are composed, since an accent can be typed in two ways that look the same."""
+    text = re.sub(r"\r\r\n|\r\n?", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
+    return Source(path, unicodedata.normalize("NFC", text))
+
+
+def _encoding(data: bytes) -> str:
+    if marked := next((name for mark, name in _MARKS.items() if data.startswith(mark)), None):
+        return marked
+    even, odd = data[:400:2].count(0), data[1:400:2].count(0)
+    if max(even, odd) > 4 * min(even, odd) + 1:
+        return "UTF-16BE" if even > odd else "UTF-16LE"
+    return "UTF-8"
 
 
 def read_source(path: Path) -> Source:
     start = Span(Source(str(path), ""), 0, 0)
     try:
-        return source_from_text(str(path), path.read_bytes().decode("utf-8"))
+        with path.open("rb") as file:
+            data = file.read(limits.FILE_BYTES + 1)
     except OSError as problem:
         raise error("unreadable-file", f"cannot read this file: {problem.strerror}", start) from None
-    except UnicodeDecodeError:
-        raise error("bad-encoding", "this file is not UTF-8 text", start, "save it again as UTF-8") from None
+    if len(data) > limits.FILE_BYTES:
+        raise limits.too_large("this file has too many bytes", limits.FILE_BYTES, start)
+    if document := next((name for mark, name in _DOCUMENTS.items() if data.startswith(mark)), None):
+        raise error("bad-encoding", f"this file is {document}, not plain text", start, "save it again as plain text")
+    encoding = _encoding(data)
+    try:
+        return source_from_text(str(path), data.decode(encoding))
+    except UnicodeDecodeError as problem:
+        at = len(source_from_text("", data[: problem.start].decode(encoding, "replace")).text)
+        place = Span(source_from_text(str(path), data.decode(encoding, "replace")), at, at + 1)
+        message = f"this file is not {encoding} text: it has the byte 0x{data[problem.start]:02X} here"
+        advice = "it may be in an older encoding, such as Windows-1252; save it again as UTF-8"
+        raise error("bad-encoding", message, place, advice) from None
+
+
+def is_rule_file(path: Path) -> bool:
+    """Editors leave hidden lock files and copies beside the ones that they have open."""
+    return path.suffix.lower() == ".rules" and not path.name.startswith((".", "~$"))
 
 
 def rule_files(path: Path) -> list[Path]:
     """The one file, or the folder's `*.rules` files in the order of their names."""
-    if path.is_file():
-        return [path]
     advice = "name a folder of .rules files, or start one with `fuzznet init DIR`"
-    if not path.is_dir():
+    if not path.exists():
         raise error("no-rules", f"there are no rules at {path}", help=advice)
-    found = sorted((file for file in path.glob("*.rules") if not file.name.startswith(".")), key=lambda f: f.name)
-    if not found:
+    if not path.is_dir():
+        return [path]
+    files = sorted((file for file in path.iterdir() if not file.is_dir()), key=lambda file: file.name)
+    if misnamed := next((f for f in files if f.suffix.lower() == ".txt" and is_rule_file(f.with_suffix(""))), None):
+        advice = f"rename it to {misnamed.stem}, or move it out of the folder"
+        start = Span(Source(str(misnamed), ""), 0, 0)
+        raise error("misnamed-file", "this looks like a rule file, but its name ends in .txt", start, advice)
+    if not (found := [file for file in files if is_rule_file(file)]):
         raise error("no-rules", f"{path} has no .rules files", help=advice)
     return found
 

@@ -1,22 +1,25 @@
 """A whole rule set, read and checked. Everything after this point can rely on its names and types."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from os import PathLike
 from pathlib import Path
 
+from fuzznet_rules.language import limits
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.checker.context import Analysis
 from fuzznet_rules.language.checker.declarations import Checker, scenario_edition
+from fuzznet_rules.language.checker.warnings import warnings
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean, error, in_order
-from fuzznet_rules.language.editions import Edition, Resolver, named_twice
+from fuzznet_rules.language.editions import Edition, Resolver
 from fuzznet_rules.language.files import read_source, rule_files
 from fuzznet_rules.language.parser import parse
 from fuzznet_rules.language.source import Source, Span
 
 LANGUAGE_VERSION = 1
 MOST_PLAYERS = 16
+_UNKNOWN = ("unknown-name", "unknown-edition", "unknown-rule")
 _HEADERS = {"language": "language 1", "game": 'game "Its name"', "players": "players 2 to 4"}
 
 
@@ -54,6 +57,10 @@ class RuleSet:
         return [one for one in dict.fromkeys(everything) if isinstance(one, s.Example | s.Odds)]
 
 
+def count_words(counts: range) -> str:
+    return f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else str(counts[0])
+
+
 def read_rules(path: str | PathLike[str]) -> RuleSet:
     return check_rules([read_source(file) for file in rule_files(Path(path))])
 
@@ -69,21 +76,49 @@ def analyse(sources: Sequence[Source]) -> RuleSet:
     """Like `check_rules`, but it leaves errors in the analysis. Only an editor should use a rule set that has any."""
     analysis = Analysis()
     top_level: list[s.TopLevel] = []
+    syntax_errors: list[Diagnostic] = []
+    unreadable: set[str] = set()
+    room = limits.TOKENS
     for source in sources:
-        declarations, diagnostics = parse(source)
-        top_level += declarations
-        analysis.diagnostics += diagnostics
-    syntax_errors = list(analysis.diagnostics)
+        parsed = parse(source, room)
+        top_level += parsed.declarations
+        syntax_errors += parsed.diagnostics
+        unreadable |= parsed.unreadable
+        if (room := room - parsed.tokens) < 0:
+            top_level = []
+            break
+    if len(written := [one for one in top_level if isinstance(one, s.Edition)]) > limits.EDITIONS:
+        syntax_errors += limits.too_large("there are too many editions", limits.EDITIONS, written[-1].span).diagnostics
+        top_level = []
     start = Span(sources[0], 0, 0)
     title, player_counts = _headers(top_level, start, analysis)
     resolver = Resolver(top_level, analysis.diagnostics)
     analysis.references.update(resolver.references)
     rules = RuleSet(title, player_counts, tuple(sources), tuple(top_level), resolver.editions, analysis)
     for edition in rules.editions.values():
-        _check_edition(edition, rules, start)
+        if not _lacks_parent(edition):
+            _check_edition(edition, rules, start)
     _check_across_editions(rules)
-    analysis.diagnostics = in_order(syntax_errors or analysis.diagnostics)
+    if syntax_errors:
+        analysis.diagnostics = syntax_errors + _independent(analysis.diagnostics, unreadable, start)
+    elif all(one.severity == "warning" for one in analysis.diagnostics):
+        analysis.diagnostics += warnings(list(rules.editions.values()), analysis)
+    analysis.diagnostics = in_order(analysis.diagnostics)
     return rules
+
+
+def _lacks_parent(edition: Edition) -> bool:
+    return _lacks_parent(edition.parent) if edition.parent else bool(edition.syntax and edition.syntax.extends)
+
+
+def _independent(diagnostics: list[Diagnostic], unreadable: set[str], start: Span) -> list[Diagnostic]:
+    """Without what may only be missing because it couldn't be read, such as `pass_mark` after `let pass mark = 1`."""
+
+    def follows(one: Diagnostic) -> bool:
+        name = one.span.text if one.span and one.code in _UNKNOWN else ""
+        return one.span == start or (bool(name) and (name in unreadable or unreadable.issuperset(name.split("_"))))
+
+    return [one for one in diagnostics if not follows(one)]
 
 
 def _headers(top_level: list[s.TopLevel], start: Span, analysis: Analysis) -> tuple[str, range]:
@@ -91,19 +126,20 @@ def _headers(top_level: list[s.TopLevel], start: Span, analysis: Analysis) -> tu
     for header in (item for item in top_level if isinstance(item, s.Header)):
         earlier = found.setdefault(header.word, header)
         if earlier is not header and not (header.word == "language" and header.numbers == earlier.numbers):
-            analysis.diagnostics.append(
-                named_twice(s.Name(header.span, header.word), s.Name(earlier.span, header.word))
-            )
-    for word in _HEADERS.keys() - found.keys():
+            message, related = f"the rules have two `{header.word}` lines", ((earlier.span, "the first is here"),)
+            advice = "a folder holds one game: remove one of the lines, or move the other game's files"
+            analysis.diagnostics.append(Diagnostic("named-twice", message, header.span, advice, related))
+    for word in (word for word in _HEADERS if word not in found):
         advice = f"add a line such as `{_HEADERS[word]}` at the top"
         analysis.report("missing-header", f"the rules have no `{word}` line", start, advice)
     if "language" in found and found["language"].numbers != (LANGUAGE_VERSION,):
         message = f"this release of fuzznet reads language {LANGUAGE_VERSION} only"
         analysis.report("language-version", message, found["language"].span, "a newer fuzznet may read these rules")
-    fewest, most = found["players"].numbers if "players" in found else (1, 1)
+    fewest, most = found["players"].numbers if "players" in found else (1, MOST_PLAYERS)
     if not 1 <= fewest <= most <= MOST_PLAYERS:
         message = f"a game needs between 1 and {MOST_PLAYERS} players, with the fewest first"
         analysis.report("player-count", message, found["players"].span)
+        fewest, most = 1, MOST_PLAYERS
     return found["game"].title if "game" in found else "", range(fewest, most + 1)
 
 
@@ -117,23 +153,34 @@ def _check_edition(edition: Edition, rules: RuleSet, start: Span) -> None:
         known = {(one.code, one.span) for one in analysis.diagnostics[:earlier]}
         here = (edition.syntax.name.span, f"this happens in the edition `{edition.name}`")
         analysis.diagnostics[earlier:] = [
-            Diagnostic(one.code, one.message, one.span, one.help, (*one.related, here), one.severity)
+            replace(one, related=(*one.related, here)) if not _within(one.span, edition.syntax.span) else one
             for one in analysis.diagnostics[earlier:]
             if (one.code, one.span) not in known
         ]
+
+
+def _within(inner: Span | None, outer: Span) -> bool:
+    return inner is not None and inner.source is outer.source and outer.start <= inner.start < outer.end
 
 
 def _check_across_editions(rules: RuleSet) -> None:
     analysis = rules.analysis
     declarations = dict.fromkeys(one for edition in rules.editions.values() for one in edition.declarations)
     for rating in (rating for one in declarations if isinstance(one, s.Strategy) for rating in one.ratings):
-        if rating.move not in analysis.references:
-            with_names = " that has these names in scope" if rating.uses else ""
-            analysis.unknown(f"move{with_names}", rating.move, ())
+        if rating.move in analysis.references:
+            continue
+        if rating.move.text not in analysis.moves:
+            analysis.unknown("move", rating.move, analysis.moves)
+            continue
+        known = analysis.moves[rating.move.text]
+        for name in [name for name in rating.uses if name.text not in known] or rating.uses[-1:]:
+            message = f"no `{rating.move.text}` move has `{name.text}` among its arguments or the names around it"
+            analysis.report("unknown-name", message, name.span, did_you_mean(name.text, known - {name.text}))
     for declaration in rules.scenarios():
         scenario = declaration.scenario
         if scenario.players and scenario.players.value not in rules.player_counts:
-            analysis.report("player-count", "the game can't be played by this many", scenario.players.span)
+            message = f"the game is for {count_words(rules.player_counts)} players, not {scenario.players.value}"
+            analysis.report("player-count", message, scenario.players.span)
         edition = scenario_edition(declaration, rules.editions)
         if scenario.edition and edition and declaration not in edition.declarations:
             analysis.report("misplaced", "this is not part of the edition that it names", scenario.edition.span)

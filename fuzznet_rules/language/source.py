@@ -11,7 +11,7 @@ class Source:
     text: str = field(repr=False)
 
     def line(self, number: int) -> str:
-        lines = self.text.split("\n")
+        lines = self.text.split("\n", number)
         return lines[number - 1] if 0 < number <= len(lines) else ""
 
 

@@ -7,13 +7,15 @@ from typing import Any, TypeVar
 
 import lark
 
+from fuzznet_rules.language import limits
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.lexer import SPACES
 from fuzznet_rules.language.source import Source, Span
 
 N = TypeVar("N", bound=s.Node)
 _TEMPLATE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]|[^{}]+")
-_PROSE_LINE = re.compile(r"[ \t]*> ?(.*)")
+_PROSE_LINE = re.compile(f"[{SPACES}]*>[ \u00a0]?(.*)")
 _LONGEST_NUMBER = 15
 
 # Rules whose parts are a node's fields, in order.
@@ -55,7 +57,7 @@ class TreeBuilder:
         self._source = source
         self._parse_expression = parse_expression
 
-    def build(self, tree: lark.Tree[lark.Token] | lark.Token | None) -> Any:
+    def build(self, tree: lark.Tree[lark.Token] | lark.Token | None, depth: int = 0) -> Any:
         if tree is None:
             return None
         if isinstance(tree, lark.Token):
@@ -64,11 +66,13 @@ class TreeBuilder:
         span = (
             Span(self._source, 0, 0) if tree.meta.empty else Span(self._source, tree.meta.start_pos, tree.meta.end_pos)
         )
+        if depth > 3 * limits.NESTING:
+            raise limits.too_deep(span)
         if rule in _PHRASES:
             return " ".join(map(str, tree.children))
         if rule.endswith("_op"):
             return span
-        parts = [self.build(child) for child in tree.children]
+        parts = [self.build(child, depth + 1) for child in tree.children]
         if rule in _DIRECT:
             return _DIRECT[rule](span, *parts)
         if rule in _SEQUENCES:
@@ -85,10 +89,12 @@ class TreeBuilder:
         span = Span(self._source, token.start_pos or 0, token.end_pos or 0)
         match token.type:
             case "NAME":
+                if len(token) > limits.NAME_LENGTH:
+                    raise limits.too_large("this name has too many letters", limits.NAME_LENGTH, span)
                 return s.Name(span, str(token))
             case "NUMBER":
                 if len(token) > _LONGEST_NUMBER:
-                    raise error("number-too-large", f"a number can have at most {_LONGEST_NUMBER} digits", span)
+                    raise error("too-large", f"a number can have at most {_LONGEST_NUMBER} digits", span)
                 return s.Number(span, int(token))
             case "STRING":
                 return s.Template(span, tuple(self._fill(span.start + 1, span.end - 1)))

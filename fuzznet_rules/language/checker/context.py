@@ -6,9 +6,10 @@ from typing import Literal, TypeAlias
 
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language import types as t
-from fuzznet_rules.language.diagnostics import Diagnostic, did_you_mean
+from fuzznet_rules.language.diagnostics import Diagnostic, did_you_mean, either
 from fuzznet_rules.language.source import Span
 
+MOST_SUGGESTIONS = 200
 Need: TypeAlias = Literal["last turn", "note", "choice", "end the turn", "next turn", "action"]
 """Something that only some places allow: the words about the last turn, a note, or one of these statements."""
 
@@ -24,17 +25,28 @@ class Analysis:
     """For each name that stands for a value, where it is declared and where it is used."""
     fixed_texts: dict[str, list[s.Template]] = field(default_factory=dict)
     """By edition: the prose and titles, whose values must be known before the game starts."""
+    used: set[s.Name] = field(default_factory=set)
+    """The declared names that any edition uses. `changed` holds those of the state that it assigns."""
+    changed: set[s.Name] = field(default_factory=set)
+    lets: set[s.Name] = field(default_factory=set)
+    """The names given by `let` statements."""
+    moves: dict[str, set[str]] = field(default_factory=dict)
+    """The name of each move, with the locals that are in scope wherever it is offered."""
 
     def report(self, code: str, message: str, span: Span, help: str | None = None) -> t.Unknown:
         self.diagnostics.append(Diagnostic(code, message, span, help))
         return t.UNKNOWN
 
-    def unknown(self, what: str, name: s.Name, candidates: Iterable[str]) -> t.Unknown:
-        message = f"there is no {what} called `{name.text}`"
-        return self.report("unknown-name", message, name.span, did_you_mean(name.text, candidates))
+    def unknown(self, what: str, name: s.Name, candidates: Iterable[str], help: str | None = None) -> t.Unknown:
+        if help is None and len(self.diagnostics) < MOST_SUGGESTIONS:
+            names = sorted(candidates)
+            listed = f"it can be {either([f'`{one}`' for one in names])}" if 0 < len(names) <= 8 else None
+            help = did_you_mean(name.text, names) or listed
+        return self.report("unknown-name", f"there is no {what} called `{name.text}`", name.span, help)
 
     def link(self, use: s.Name, declared: s.Name) -> None:
         self.references.setdefault(use, declared)
+        self.used.add(declared)
 
 
 @dataclass(frozen=True)
@@ -61,3 +73,5 @@ class Signature:
     """For a kind of rows, its parts."""
     ordering: t.Table | None = None
     """For a kind of orderings, how one is indexed."""
+    depth: int = 0
+    """How deeply it is nested, with all that it uses put in line."""

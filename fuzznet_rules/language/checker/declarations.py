@@ -9,7 +9,7 @@ from fuzznet_rules.language import types as t
 from fuzznet_rules.language.checker.context import Analysis, Need, Scope, Signature
 from fuzznet_rules.language.checker.expressions import Expressions
 from fuzznet_rules.language.checker.statements import Statements
-from fuzznet_rules.language.diagnostics import Diagnostic, did_you_mean
+from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean
 from fuzznet_rules.language.editions import Edition, named_parts
 
 _NOTHING = Signature(t.UNKNOWN)
@@ -66,17 +66,31 @@ class Checker:
         for declaration in edition.declarations:
             optional = isinstance(declaration, s.Definition | s.Procedure | s.Prose) and declaration in inherited
             if not optional and not isinstance(declaration, s.Strategy) and self._applies(declaration):
-                self._check(declaration)
+                self._start(declaration)
         for strategy in edition.all(s.Strategy):
-            self._check(strategy)
+            self._start(strategy)
         if edition.syntax:
             passages = [edition.syntax, *(change for change in edition.syntax.changes if isinstance(change, s.Remove))]
             for passage in passages:
-                self._check(s.Prose(passage.span, prose=passage.prose))
+                self._start(s.Prose(passage.span, prose=passage.prose))
         moves = {option.name.text for option, _ in self.statements.offers}
         for name in self.x.played:
             if name.text not in moves and not (name.text == builtins.DRAW_MOVE and edition.all(s.Deck)):
                 self.analysis.unknown("move", name, moves)
+
+    def _start(self, declaration: s.Declaration) -> None:
+        """Prose may mention anything, even the rules that depend on its own, so each passage starts a new chain."""
+        self._undescribed = []
+        try:
+            self._check(declaration)
+            for described in self._undescribed:
+                scope = Scope()
+                self.x.fixed_text(described.prose, scope, tables=True)
+                self._limit(scope, frozenset())
+        except RulesError as problem:
+            self.analysis.diagnostics += problem.diagnostics
+            self._done.update(dict.fromkeys(self._open, _NOTHING))
+            self._open, self.x.depth = [], 0
 
     def _applies(self, declaration: s.Declaration) -> bool:
         if isinstance(declaration, s.Claim):
@@ -106,7 +120,11 @@ class Checker:
             return Signature(type, needs=frozenset({"note"}))
         if rule in self._open:
             message = f"`{rule.name.text}` is defined in terms of itself"
-            related = ((rule.name.span, "it is declared here"),)
+            chain = [one for one in self._open[self._open.index(rule) :] if isinstance(one, s.Rule)]
+            related = tuple(
+                (one.name.span, f"`{one.name.text}` uses `{used.name.text}`")
+                for one, used in list(zip(chain, [*chain[1:], rule], strict=True))[:5]
+            )
             advice = "rules can't go round in circles; use `repeat` or `for` to do something again"
             self.analysis.diagnostics.append(Diagnostic("circular", message, use.span, advice, related))
             return _NOTHING
@@ -117,30 +135,22 @@ class Checker:
             return self._done[declaration]
         scope = Scope()
         self._open.append(s.Prose(declaration.span) if isinstance(declaration, s.Note) else declaration)
+        outer, self.x.deepest = self.x.deepest, self.x.depth
         signature = self._declaration(declaration, scope)
+        depth, self.x.deepest = self.x.deepest - self.x.depth, outer
         self._open.pop()
         self._limit(scope, _allowed(declaration))
-        self._done[declaration] = signature = replace(signature, needs=frozenset(scope.needs) & _allowed(declaration))
+        needs = frozenset(scope.needs) & _allowed(declaration)
+        self._done[declaration] = signature = replace(signature, needs=needs, depth=depth)
         if isinstance(declaration, s.Rule) and signature.type != t.UNKNOWN:
             self.analysis.types.setdefault(declaration.name, signature.type)
-        self._describe(declaration)
+        self._undescribed.append(declaration)
         return signature
 
     def _limit(self, scope: Scope, allowed: frozenset[Need]) -> None:
         for need, span in scope.needs.items():
             if need not in allowed:
                 self.analysis.report("misplaced", _REFUSALS[need], span)
-
-    def _describe(self, declaration: s.Declaration) -> None:
-        """Prose may mention anything, even the rules that depend on its own, so it starts a new chain."""
-        if self._open:
-            self._undescribed.append(declaration)
-            return
-        waiting, self._undescribed = [declaration, *self._undescribed], []
-        for described in waiting:
-            scope = Scope()
-            self.x.fixed_text(described.prose, scope, tables=True)
-            self._limit(scope, frozenset())
 
     def _parameters(self, parameters: tuple[s.Parameter, ...], scope: Scope) -> tuple[tuple[t.Type, ...], Scope]:
         self.statements.distinct([parameter.name for parameter in parameters])

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import assert_never
 
-from fuzznet_rules.language import builtins
+from fuzznet_rules.language import builtins, limits
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language import types as t
+from fuzznet_rules.language.checker import advice
 from fuzznet_rules.language.checker.context import Analysis, Need, Scope, Signature
 from fuzznet_rules.language.diagnostics import Diagnostic
 from fuzznet_rules.language.editions import Edition
+from fuzznet_rules.language.source import Span
 
 Kind = s.NamesKind | s.SetKind | s.RowsKind | s.OrderingsKind
 _VALUES = Kind | s.Setting | s.Deck | s.State | s.Note | s.Definition | s.Score | s.Measure
@@ -27,10 +30,18 @@ class Expressions:
             name: rule for name, rule in edition.rules.items() if isinstance(rule, _VALUES) and name not in self.fields
         }
         self.played: list[s.Name] = []
+        self.depth = self.deepest = 0
+
+    def reach(self, depth: int, span: Span) -> None:
+        """Raises `RulesError` past the limit, which gives up the declaration being checked."""
+        if depth > limits.NESTING:
+            raise limits.too_deep(span)
+        self.deepest = max(self.deepest, depth)
 
     def use(self, rule: s.Rule, name: s.Name, scope: Scope) -> Signature:
         self.analysis.link(name, rule.name)
         signature = self._signature(rule, name)
+        self.reach(self.depth + signature.depth, name.span)
         for need in sorted(signature.needs):
             scope.needs.setdefault(need, name.span)
         return signature
@@ -44,7 +55,9 @@ class Expressions:
         found = self.check(expr, scope)
         if isinstance(wanted, t.Set):
             found = self.as_set(found, expr) or found
-        return found if t.overlaps(found, wanted) else self.mismatch(expr, t.describe(wanted), found)
+        if t.overlaps(found, wanted):
+            return found
+        return self.mismatch(expr, t.describe(wanted), found, advice.for_mismatch(expr, wanted, found))
 
     def single(self, expr: s.Expr, scope: Scope) -> t.One | t.Unknown:
         found = self.check(expr, scope)
@@ -55,8 +68,9 @@ class Expressions:
         found = self.check(expr, scope)
         if members := self.as_set(found, expr):
             return members.item
-        advice = "name one of its piles, such as `face_up(...)`" if isinstance(found, t.Deck) else None
-        return self.mismatch(expr, "a kind, a set or a range such as `1 to 6`", found, advice)
+        return self.mismatch(
+            expr, "a kind, a set or a range such as `1 to 6`", found, advice.for_collection(expr, found)
+        )
 
     def row(self, type: t.Type, at: s.Node) -> Signature | None:
         if isinstance(type, t.One) and type.family == "row":
@@ -94,10 +108,8 @@ class Expressions:
     def declared_type(self, type: s.Type, scope: Scope) -> t.Type:
         item = self.item(type.values, scope)
         if type.form == "optional":
-            advice = "use 0, or a separate flag"
-            return t.join(item, t.NONE) or self.report(
-                "wrong-type", "only names, rows and players can be `none`", type.span, advice
-            )
+            message = "only names, rows and players can be `none`"
+            return t.join(item, t.NONE) or self.report("wrong-type", message, type.span, "use 0, or a separate flag")
         return t.Set(item) if type.form == "set" else item
 
     def fixed_text(self, template: s.Template | None, scope: Scope, *, tables: bool = False) -> None:
@@ -114,6 +126,13 @@ class Expressions:
                 self.mismatch(part, "a single value or a set", found)
 
     def check(self, expr: s.Expr, scope: Scope) -> t.Type:
+        self.depth += 1
+        self.reach(self.depth, expr.span)
+        found = self._check(expr, scope)
+        self.depth -= 1
+        return found
+
+    def _check(self, expr: s.Expr, scope: Scope) -> t.Type:
         match expr:
             case s.Number():
                 return t.NUMBER
@@ -191,7 +210,15 @@ class Expressions:
             return self.report(
                 "whose", f"each player has their own `{text}`", name.span, f"say whose, as in `me.{text}`"
             )
-        return self.analysis.unknown("value", name, [*scope.locals, *self.members, *self.values, *builtins.VALUES])
+        if text in builtins.FUNCTIONS:
+            return self.report("wrong-arguments", f"`{text}` needs arguments", name.span, advice.builtin_form(text))
+        return self._unknown("value", name, chain(scope.locals, self.members, self.values, advice.WORDS))
+
+    def _unknown(self, what: str, name: s.Name, candidates: Iterable[str]) -> t.Unknown:
+        self.analysis.unknown(what, name, candidates, advice.for_unknown(name.text, self.edition))
+        if related := advice.whereabouts(name.text, self.edition):
+            self.analysis.diagnostics.append(replace(self.analysis.diagnostics.pop(), related=related, help=None))
+        return t.UNKNOWN
 
     def _builtin_needs(self, name: s.Name, scope: Scope) -> None:
         need: Need = "last turn"
@@ -199,14 +226,16 @@ class Expressions:
             scope.needs.setdefault(need, name.span)
         if name.text in ("total", "winners", "deciding_line"):
             for score in self.edition.all(s.Score):
-                self._signature(score, name)
+                self.reach(self.depth + self._signature(score, name).depth, name.span)
 
     def _field(self, expr: s.Field, scope: Scope) -> t.Type:
         base, name = self.check(expr.base, scope), expr.name
         if isinstance(base, t.One) and base.family == "player":
             if name.text in self.fields:
                 return self.use(self.fields[name.text], name, scope).type
-            return self.analysis.unknown("part of a player", name, self.fields)
+            shared = isinstance(self.values.get(name.text), s.State)
+            hint = f"`{name.text}` is shared by all the players, so write it without a `.`" if shared else None
+            return self.analysis.unknown("part of a player", name, self.fields, hint)
         if not (row := self.row(base, expr)):
             return self.mismatch(expr.base, "a player or a row, to come before `.`", base)
         if name.text not in row.fields:
@@ -225,15 +254,17 @@ class Expressions:
         self.expect(expr.key, table.key, scope)
         return table.value
 
-    def arguments(self, call: s.Call, wanted: tuple[t.Type, ...], scope: Scope) -> None:
-        if self._counted(call, len(wanted)):
+    def arguments(self, call: s.Call, wanted: tuple[t.Type, ...], scope: Scope, rule: s.Rule | None = None) -> None:
+        if self._counted(call, len(wanted), rule):
             for argument, type in zip(call.arguments, wanted, strict=True):
                 self.expect(argument, type, scope)
 
-    def _counted(self, call: s.Call, wanted: int) -> bool:
+    def _counted(self, call: s.Call, wanted: int, rule: s.Rule | None = None) -> bool:
         if len(call.arguments) != wanted:
             message = f"`{call.name.text}` takes {wanted} argument{'s' * (wanted != 1)}, not {len(call.arguments)}"
-            self.report("wrong-arguments", message, call.span)
+            related = ((rule.name.span, "it is declared here"),) if rule else ()
+            hint = None if rule else advice.builtin_form(call.name.text)
+            self.analysis.diagnostics.append(Diagnostic("wrong-arguments", message, call.span, hint, related))
         return len(call.arguments) == wanted
 
     def _call(self, call: s.Call, scope: Scope) -> t.Type:
@@ -244,9 +275,10 @@ class Expressions:
             if signature.parameters is None:
                 if signature.type == t.UNKNOWN:
                     return t.UNKNOWN
-                advice = "use square brackets to look in a table" if isinstance(signature.type, t.Table) else None
-                return self.report("wrong-arguments", f"`{name.text}` takes no arguments", call.span, advice)
-            self.arguments(call, signature.parameters, scope)
+                is_table = isinstance(signature.type, t.Table)
+                hint = "use square brackets to look in a table" if is_table else "leave out the brackets"
+                return self.report("wrong-arguments", f"`{name.text}` takes no arguments", call.span, hint)
+            self.arguments(call, signature.parameters, scope, rule)
             result = (
                 signature.type.item if isinstance(rule, Kind) and isinstance(signature.type, t.Set) else signature.type
             )
@@ -260,7 +292,7 @@ class Expressions:
         if isinstance(self.edition.rules.get(name.text), s.Procedure):
             message = f"`{name.text}` is a procedure, which does something and has no value"
             return self.report("wrong-type", message, name.span, "put it on a line of its own")
-        return self.analysis.unknown("function", name, [*self.values, *builtins.FUNCTIONS])
+        return self._unknown("function", name, chain(self.values, builtins.FUNCTIONS))
 
     def _builtin(self, call: s.Call, scope: Scope) -> t.Type:
         first, last = call.arguments[0], call.arguments[-1]
@@ -336,7 +368,13 @@ class Expressions:
             return t.NUMBER
         if isinstance(first, t.Table | t.Deck) or (isinstance(first, t.Set) and operator not in ("==", "!=")):
             first = self.mismatch(left, "a single value", first)
-        self.expect(right, first, scope)
+        second = self.check(right, scope)
+        second = (isinstance(first, t.Set) and self.as_set(second, right)) or second
+        if not t.overlaps(first, second):
+            message = f"this compares {t.describe(first)} with {t.describe(second)}, and they can never be the same"
+            if operator not in ("==", "!="):
+                message = f"{t.describe(first)} can't be compared with {t.describe(second)}"
+            self.report("wrong-type", message, expr.span, advice.for_comparison(first, second))
         return t.FLAG
 
     def _quantified(self, expr: s.Quantified, scope: Scope) -> t.Type:

@@ -8,6 +8,8 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language import types as t
 from fuzznet_rules.language.checker.context import Scope
 from fuzznet_rules.language.checker.expressions import Expressions
+from fuzznet_rules.language.checker.warnings import unreachable
+from fuzznet_rules.language.diagnostics import Diagnostic
 from fuzznet_rules.language.editions import named_twice
 
 
@@ -21,11 +23,16 @@ class Statements:
         self.offers: list[tuple[s.Option, Scope]] = []
 
     def body(self, body: s.Body, scope: Scope) -> None:
+        x = self.expressions
+        x.depth += 1
+        self.analysis.diagnostics += unreachable(body)
         for statement in body:
+            x.reach(x.depth, statement.span)
             if scope.picture and not isinstance(statement, s.Let | s.If | s.For | s.Mark):
                 self.report("misplaced", "a picture can only use `mark`, `let`, `if` and `for`", statement.span)
             else:
                 scope = self._statement(statement, scope)
+        x.depth -= 1
 
     def option(self, option: s.Option, scope: Scope, *, chance: bool = False) -> None:
         x = self.expressions
@@ -33,6 +40,7 @@ class Statements:
         self.distinct([binder.name for binder in option.arguments])
         inner = x.bind(option.arguments, scope)
         self.offers.append((option, inner))
+        self.analysis.moves.setdefault(option.name.text, set()).update(inner.locals)
         if option.where:
             x.expect(option.where, t.FLAG, inner)
         if option.weight:
@@ -56,6 +64,7 @@ class Statements:
         x = self.expressions
         match statement:
             case s.Let():
+                self.analysis.lets.add(statement.name)
                 return x.declare(statement.name, x.check(statement.value, scope), scope)
             case s.Require():
                 advice = "move it to the top of the move's block, or use `if`"
@@ -129,14 +138,21 @@ class Statements:
             root = root.base
         if isinstance(root, s.Field):
             changes = x.row(x.check(root.base, scope), root) is None
+            rule: s.Rule | None = x.fields.get(root.name.text)
         else:
             rule = x.values.get(root.text) if isinstance(root, s.Name) else None
             is_round = isinstance(root, s.Name) and root.text == "first_round" and rule is None
             changes = (is_round or isinstance(rule, s.State)) and root.span.text not in scope.locals
+        if changes and rule:
+            self.analysis.changed.add(rule.name)
         if changes or found == t.UNKNOWN:
             return found
         advice = "only what is declared with `state` or `each player has` can change"
-        return self.report("not-state", f"`{root.span.text}` cannot be changed", root.span, advice)
+        declared = self.analysis.references.get(root.name if isinstance(root, s.Field) else root)  # type: ignore[arg-type]
+        related = ((declared.span, "it is declared here"),) if declared else ()
+        message = f"`{root.span.text}` cannot be changed"
+        self.analysis.diagnostics.append(Diagnostic("not-state", message, root.span, advice, related))
+        return t.UNKNOWN
 
     def _assign(self, statement: s.Assign, scope: Scope) -> None:
         x = self.expressions
@@ -153,7 +169,12 @@ class Statements:
         procedures = {procedure.name.text: procedure for procedure in x.edition.all(s.Procedure)}
         if call.name.text in procedures:
             wanted = x.use(procedures[call.name.text], call.name, scope).parameters
-            x.arguments(call, (t.UNKNOWN,) * len(call.arguments) if wanted is None else wanted, scope)
+            wanted = (t.UNKNOWN,) * len(call.arguments) if wanted is None else wanted
+            x.arguments(call, wanted, scope, procedures[call.name.text])
+        elif isinstance(x.edition.rules.get(call.name.text), s.Action):
+            message = f"`{call.name.text}` is an action, which only a player can take"
+            advice = "write `take an action` to offer it, or move its steps into a `procedure`"
+            self.report("wrong-type", message, call.name.span, advice)
         elif call.name.text in x.values:
             message = f"`{call.name.text}` is a value, so on a line of its own it would do nothing"
             self.report("wrong-type", message, call.span)

@@ -1,0 +1,23 @@
+"""How large rule text may be. `ir.lowering.limits` has the limits on the game that it describes."""
+
+from fuzznet_rules.language.diagnostics import RulesError, error
+from fuzznet_rules.language.source import Span
+
+FILE_BYTES = 4_000_000
+TOKENS = 100_000
+"""In all the files together. A line of prose counts as one, and so does each character in its braces."""
+NAME_LENGTH = 200
+NESTING = 100
+"""With each definition and procedure put where it is used. Lowering needs up to seven Python frames for a level."""
+LIST_PARTS = 16
+"""Of a move's arguments, a table's keys, the names after `for`, and the lines of a tie-break."""
+EDITIONS = 32
+
+
+def too_large(what: str, limit: int, span: Span, help: str | None = None) -> RulesError:
+    return error("too-large", f"{what}; the limit is {limit:,}", span, help)
+
+
+def too_deep(span: Span) -> RulesError:
+    advice = "each operator, block, `else if` and use of a `let` is a level; a table or `sum` can replace a long chain"
+    return too_large("this is nested too deeply", NESTING, span, advice)
