@@ -150,8 +150,7 @@ def test_the_table_shows_boards_market_and_dice(root):
 def test_a_picture_is_only_text_and_cannot_stop_the_game(write_rules):
     rules = """
         state pot: 0 to 2
-        turn:
-            choose pass
+        turn: choose pass
         picture good "[red]Pot":
             show grid across 0 to 2
             mark pot with disc labelled "[b]"
