@@ -47,16 +47,21 @@ def read_source(path: Path) -> Source:
             data = file.read(limits.FILE_BYTES + 1)
     except OSError as problem:
         raise error("unreadable-file", f"cannot read this file: {problem.strerror}", start) from None
+    return decode_source(str(path), data)
+
+
+def decode_source(path: str, data: bytes) -> Source:
+    start = Span(Source(path, ""), 0, 0)
     if len(data) > limits.FILE_BYTES:
         raise limits.too_large("this file has too many bytes", limits.FILE_BYTES, start)
     if document := next((name for mark, name in _DOCUMENTS.items() if data.startswith(mark)), None):
         raise error("bad-encoding", f"this file is {document}, not plain text", start, "save it again as plain text")
     encoding = _encoding(data)
     try:
-        return source_from_text(str(path), data.decode(encoding))
+        return source_from_text(path, data.decode(encoding))
     except UnicodeDecodeError as problem:
         at = len(source_from_text("", data[: problem.start].decode(encoding, "replace")).text)
-        place = Span(source_from_text(str(path), data.decode(encoding, "replace")), at, at + 1)
+        place = Span(source_from_text(path, data.decode(encoding, "replace")), at, at + 1)
         message = f"this file is not {encoding} text: it has the byte 0x{data[problem.start]:02X} here"
         advice = "it may be in an older encoding, such as Windows-1252; save it again as UTF-8"
         raise error("bad-encoding", message, place, advice) from None

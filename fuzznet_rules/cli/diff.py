@@ -1,0 +1,51 @@
+"""`fuzznet diff`."""
+
+import sys
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from fuzznet_rules.cli import options
+from fuzznet_rules.cli.terminal import say, warn
+from fuzznet_rules.ir.variant import parse_assignments
+
+
+class Format(StrEnum):
+    text = "text"
+    json = "json"
+    markdown = "markdown"
+
+
+Old = Annotated[str, typer.Argument(metavar="OLD", help="A folder, a file, a git revision, or REVISION:PATH.")]
+New = Annotated[str, typer.Argument(metavar="[NEW]", help="The same for the new version.")]
+Moves = Annotated[
+    int, typer.Option("--moves", metavar="N", min=1, help="How many moves to try in each edition and player count.")
+]
+NoVerdicts = Annotated[bool, typer.Option("--no-verdicts", help="Don't verify the two versions. It is much quicker.")]
+
+
+def diff(
+    old: Old,
+    new: New = str(options.DEFAULT_RULES),
+    edition: options.Edition = None,
+    players: options.Players = None,
+    settings: options.Settings = None,
+    moves: Moves = 60_000,
+    no_verdicts: NoVerdicts = False,
+    seed: options.Seed = 1,
+    output: Annotated[Format, typer.Option("--format", help="How to write the result.")] = Format.text,
+) -> None:
+    """Say which rules, settings and verdicts differ between two versions, and find a short game that shows it."""
+    from fuzznet_rules.cli.diff_text import Markdown, Plain, written
+    from fuzznet_rules.compare.run import Scope, compare
+    from fuzznet_rules.compare.versions import read_versions
+
+    scope = Scope(edition, players, parse_assignments(settings or []), moves, seed, verdicts=not no_verdicts)
+    progress = warn if sys.stderr.isatty() else lambda text: None
+    comparison = compare(*read_versions(old, new, options.DEFAULT_RULES), scope, progress)
+    if output is Format.json:
+        say(comparison.model_dump_json(indent=2))
+    else:
+        say(written(comparison, Markdown() if output is Format.markdown else Plain()))
+    raise typer.Exit(comparison.exit_code)

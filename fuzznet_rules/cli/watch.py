@@ -1,0 +1,77 @@
+"""`fuzznet verify --watch`. Each run is a process of its own, so a save can cut it short and nothing in a rule file can
+stop the watching."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from fuzznet_rules.cli.terminal import warn
+from fuzznet_rules.language.files import is_rule_file, rule_files
+
+POLL_SECONDS = 0.2
+_GRACE_SECONDS = 2
+_OUTCOMES = {
+    0: "Everything is as the rules claim",
+    1: "Something failed",
+    2: "The rules can't be checked",
+    3: "Something is undecided",
+}
+
+
+def _snapshot(rules: Path) -> dict[Path, tuple[int, int, int]]:
+    """Polling also works on network drives, and with editors that save by replacing the file."""
+    found = {}
+    with suppress(OSError):
+        for file in filter(is_rule_file, rules.iterdir()) if rules.is_dir() else [rules]:
+            with suppress(OSError):
+                status = file.stat()
+                found[file] = (status.st_mtime_ns, status.st_size, status.st_ino)
+    return found
+
+
+def _stop(run: "subprocess.Popen[bytes]") -> None:
+    """Its workers go with it."""
+    if run.poll() is not None:
+        return
+    if sys.platform == "win32":
+        run.kill()
+    else:
+        with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+            os.killpg(run.pid, signal.SIGINT)
+            run.wait(_GRACE_SECONDS)
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(run.pid, signal.SIGKILL)
+    run.wait()
+
+
+def watch(rules: Path, arguments: Sequence[str]) -> NoReturn:
+    """Runs `fuzznet ARGUMENTS` now, and again whenever a rule file is saved, added or removed."""
+    if not rules.exists():
+        rule_files(rules)
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    seen = _snapshot(rules)
+    while True:
+        command = [sys.executable, "-P", "-m", "fuzznet_rules", *arguments]
+        run = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
+        try:
+            while (now := _snapshot(rules)) == seen:
+                if run.returncode is None and (code := run.poll()) is not None:
+                    outcome = _OUTCOMES.get(code, f"The run stopped with status {code}")
+                    warn(f"{outcome}. Watching {rules} for changes; Ctrl-C stops.")
+                time.sleep(POLL_SECONDS)
+        finally:
+            _stop(run)
+        earlier = seen
+        while now != seen:  # An editor may save in several steps.
+            time.sleep(POLL_SECONDS)
+            seen, now = now, _snapshot(rules)
+        changed = sorted(file.name for file in earlier | seen if earlier.get(file) != seen.get(file))
+        warn(f"\n{time.strftime('%H:%M:%S')} {', '.join(changed) or rules} changed.")

@@ -1,0 +1,137 @@
+"""Compares what two rule sets say, declaration by declaration. Layout, comments and file names make no difference."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from difflib import unified_diff
+from textwrap import dedent
+
+from fuzznet_rules.compare.report import Change, RuleChange, SettingChange
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.editions import Edition, name_of
+from fuzznet_rules.language.ruleset import RuleSet
+from fuzznet_rules.language.source import Span
+
+_NOT_PLAY = s.Prose | s.Term | s.Example | s.Ruling | s.Picture | s.Strategy | s.Odds | s.Claim | s.Note
+_KINDS: dict[type, str] = {
+    s.NamesKind: "kind", s.SetKind: "kind", s.RowsKind: "kind", s.OrderingsKind: "kind", s.Definition: "let",
+    s.Ending: "end",
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class _Written:
+    edition: str | None
+    label: str
+    node: s.Node
+
+    @property
+    def text(self) -> list[str]:
+        span, holder = self.node.span, self.node.replacement if isinstance(self.node, s.Replace) else self.node
+        first = holder.prose.span if isinstance(holder, s.Documented) and holder.prose else span
+        start = span.source.text.rfind("\n", 0, min(first.start, span.start)) + 1
+        end = span.source.text.find("\n", span.start) if isinstance(self.node, s.Edition) else span.end
+        return dedent(span.source.text[start : end if end >= 0 else None]).splitlines()
+
+
+def _shape(value: object, *, wording: bool) -> Hashable:
+    """Equal for equal meaning, and with `wording`, equal prose and strings too. An edition is just its heading."""
+    if isinstance(value, s.Template):
+        return " ".join(value.raw.split()) if wording else None
+    if isinstance(value, s.Node):
+        fields = (getattr(value, name) for name in s.field_names(value) if name != "changes")
+        return (type(value), *(_shape(field, wording=wording) for field in fields if not isinstance(field, Span)))
+    return tuple(_shape(item, wording=wording) for item in value) if isinstance(value, tuple) else value
+
+
+def _label(node: s.Node) -> str:
+    match node:
+        case s.Replace():
+            return _label(node.replacement)
+        case s.Header():
+            return node.word
+        case s.Remove():
+            return f"remove {node.names[0].text}"
+        case s.Example() | s.Term():
+            return f'{type(node).__name__.lower()} "{node.title.raw}"'
+        case s.Prose():
+            opening = (node.prose.raw if node.prose else "").lstrip("# \n").partition("\n")[0]
+            return f'text "{" ".join(opening.split()[:6])}"'
+        case s.TieBreak():
+            return "break ties"
+        case s.Phase(phase="turn"):
+            return "turn"
+    kind = node.phase if isinstance(node, s.Phase) else _KINDS.get(type(node), type(node).__name__.lower())
+    name = name_of(node)
+    return f"{kind} {name.text}" if name and name.text.isidentifier() else kind
+
+
+def _written(rules: RuleSet) -> dict[Hashable, _Written]:
+    found: dict[Hashable, _Written] = {}
+    for item in rules.top_level:
+        inner = [(item.name.text, change) for change in item.changes] if isinstance(item, s.Edition) else []
+        for edition, node in [(None, item), *inner]:
+            label, repeat = _label(node), 0
+            while (edition, label, repeat) in found:
+                repeat += 1
+            if label != "language" or not repeat:
+                found[edition, label, repeat] = _Written(edition, label, node)
+    return found
+
+
+def _lines(old: list[str], new: list[str]) -> list[str]:
+    lines = [" ..." if line.startswith("@@") else line for line in unified_diff(old, new, n=1, lineterm="")]
+    return lines[3:]
+
+
+def _change(where: _Written, change: Change, old: list[str], new: list[str]) -> RuleChange:
+    span, lines = where.node.span, _lines(old, new)
+    return RuleChange(
+        rule=where.label, edition=where.edition, change=change, file=span.file, line=span.line, lines=lines
+    )
+
+
+def _sequence(one: _Written) -> str | None:
+    """Which list it belongs to, where the order of the list is part of the game."""
+    ordered = isinstance(one.node, s.Phase | s.Ending | s.NamesKind | s.Edition)
+    return one.label.rpartition(" ")[0] or one.label if ordered else None
+
+
+def rule_changes(old: RuleSet, new: RuleSet) -> Iterator[RuleChange]:
+    before, after = _written(old), _written(new)
+    for key, one in after.items():
+        if key not in before:
+            yield _change(one, "added", [], one.text)
+        elif _shape(before[key].node, wording=True) != _shape(one.node, wording=True):
+            same = _shape(before[key].node, wording=False) == _shape(one.node, wording=False)
+            yield _change(one, "reworded" if same else "changed", before[key].text, one.text)
+    yield from (_change(one, "removed", one.text, []) for key, one in before.items() if key not in after)
+    for sequence in dict.fromkeys(filter(None, map(_sequence, after.values()))):
+        earlier, later = (
+            [key for key in version if key in before and key in after and _sequence(version[key]) == sequence]
+            for version in (before, after)
+        )
+        if moved := next((key for key, was in zip(later, earlier, strict=True) if key != was), None):
+            labels = ([after[key].label for key in keys] for keys in (earlier, later))
+            yield _change(after[moved], "reordered", *labels)
+
+
+def setting_changes(old: RuleSet, new: RuleSet) -> Iterator[SettingChange]:
+    def defaults(rules: RuleSet) -> dict[tuple[str | None, str], s.Expr]:
+        nodes = ((one.edition, getattr(one.node, "replacement", one.node)) for one in _written(rules).values())
+        return {(edition, node.name.text): node.value for edition, node in nodes if isinstance(node, s.Setting)}
+
+    before, after = defaults(old), defaults(new)
+    for key in after | before:
+        was, now = before.get(key), after.get(key)
+        if _shape(was, wording=False) != _shape(now, wording=False):
+            old_text, new_text = (" ".join(value.span.text.split()) if value else None for value in (was, now))
+            yield SettingChange(setting=key[1], edition=key[0], old=old_text, new=new_text)
+
+
+def plays_the_same(old: Edition, new: Edition) -> bool:
+    """True only if nothing that could affect play differs."""
+    before, after = (
+        [_shape(one, wording=False) for one in edition.declarations if not isinstance(one, _NOT_PLAY)]
+        for edition in (old, new)
+    )
+    return before == after

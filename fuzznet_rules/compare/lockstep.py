@@ -1,0 +1,152 @@
+"""Plays one game in two versions at once, and says when a player could tell them apart."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, Self
+
+from fuzznet_rules.compare.report import Difference
+from fuzznet_rules.engine.game import Engine, Position
+from fuzznet_rules.engine.layout import Layout
+from fuzznet_rules.engine.notation import IllegalMove
+from fuzznet_rules.ir.interpret import RuleFault
+from fuzznet_rules.ir.program import PAUSE
+
+_LISTED = 6
+
+
+class Version:
+    """It works on cells in place: building a `Position` for each move would halve the number of games tried."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine, self.machine = engine, engine.machine
+        self.notation = cache(engine.program.notation)
+        self.uneven = Layout(engine.program).uneven
+
+
+@dataclass(slots=True)
+class _Side:
+    version: Version
+    cells: list[int]
+    legal: dict[str, int]
+    mover: int = 0
+    rested: bool = False
+    scores: tuple[int, ...] = ()
+    fault: RuleFault | None = None
+
+    def play(self, move: str | None) -> None:
+        """None starts the game."""
+        machine, cells = self.version.machine, self.cells
+        try:
+            moves = machine.start(cells) if move is None else machine.play(cells, self.legal[move])
+            self.rested = not moves
+            if self.rested:
+                self.scores = self.version.engine.totals(cells)
+                moves = [] if machine.is_over(cells) else machine.resume(cells)
+        except RuleFault as fault:
+            self.fault, moves = fault, []
+        self.legal = dict(zip(map(self.version.notation, moves), moves, strict=True))
+        self.mover = machine.actor(cells) if moves else 0
+
+    @property
+    def position(self) -> Position:
+        return Position(self.version.engine, tuple(self.cells), list(self.legal.values()))
+
+    def refusal(self, move: str) -> str:
+        try:
+            self.version.engine.spelling(self.position, move)
+        except IllegalMove as refused:
+            return f"refuses `{move}`: {refused.reason}"
+        return f"spells `{move}` differently"
+
+
+class Pair:
+    """`difference` is set as soon as there is one. The game can go on while there are `moves`."""
+
+    def __init__(self, old: Version, new: Version) -> None:
+        self._old, self._new = (_Side(version, version.machine.blank(), {}) for version in (old, new))
+        self.played: list[str] = []
+        self.movers: list[int | None] = []
+        self.turn_starts: list[int] = []
+        self.difference: Difference | None = None
+        self._step(None)
+
+    @property
+    def moves(self) -> dict[str, int]:
+        return {} if self.difference else self._old.legal
+
+    @property
+    def mover(self) -> int:
+        """0 for chance."""
+        return self._old.mover
+
+    @property
+    def state(self) -> tuple[tuple[int, ...], ...]:
+        return tuple(side.version.machine.tidy(side.cells) for side in (self._old, self._new))
+
+    def copy(self) -> Self:
+        twin = object.__new__(type(self))
+        twin._old, twin._new = (replace(side, cells=side.cells[:]) for side in (self._old, self._new))
+        twin.played, twin.movers, twin.turn_starts = self.played[:], self.movers[:], self.turn_starts[:]
+        twin.difference = self.difference
+        return twin
+
+    def play(self, move: str) -> None:
+        self.played.append(move)
+        self.movers.append(self.mover or None)
+        self._step(move)
+
+    def _step(self, move: str | None) -> None:
+        self._old.play(move)
+        self._new.play(move)
+        if self._old.rested:
+            self.turn_starts.append(len(self.played))
+        if found := _contrast(self._old, self._new):
+            about, old, new = found
+            faults = self._new.fault is not None
+            self.difference = Difference(
+                about=about, moves=self.played, movers=self.movers, old=old, new=new, new_faults=faults
+            )
+
+
+def _some(items: Sequence[str]) -> str:
+    more = f" and {len(items) - _LISTED:,} more" if items[_LISTED:] else ""
+    return ", ".join(items[:_LISTED]) + more
+
+
+def _status(side: _Side) -> str:
+    if side.fault:
+        return f"faults at {side.fault}"
+    names = " or ".join(dict.fromkeys(f"`{move.partition(' ')[0]}`" for move in side.legal))
+    return f"waits for {f'seat {side.mover}' if side.mover else 'chance'} to {names}" if names else "has ended"
+
+
+def _offers(side: _Side, other: _Side) -> str:
+    only = [f"`{move}`" for move in side.legal if move not in other.legal]
+    missing = next((move for move in other.legal if move not in side.legal), None)
+    return "; ".join([f"allows {_some(only)}"] * bool(only) + ([side.refusal(missing)] if missing else []))
+
+
+def _contrast(old: _Side, new: _Side) -> tuple[Any, str, str] | None:
+    """What differs, and what each version does. Where both fault, neither has a game to compare."""
+    if old.fault or new.fault:
+        return None if old.fault and new.fault else ("fault", _status(old), _status(new))
+    if bool(old.legal) != bool(new.legal):
+        return "ending", _status(old), _status(new)
+    if old.rested and new.rested and old.scores != new.scores:
+        words = "has scores so far of" if old.legal else "has final scores of"
+        was, now = (f"{words} {', '.join(map(str, side.scores))}" for side in (old, new))
+        return "scores", was, now
+    if old.mover != new.mover:
+        return "mover", _status(old), _status(new)
+    if old.legal.keys() != new.legal.keys():
+        return "moves", _offers(old, new), _offers(new, old)
+    if not old.legal and old.position.winners != new.position.winners:
+        was, now = (" and ".join(f"seat {seat}" for seat in side.position.winners) for side in (old, new))
+        return "winners", f"gives the win to {was}", f"gives the win to {now}"
+    if not old.mover and (old.version.uneven[old.cells[PAUSE]] or new.version.uneven[new.cells[PAUSE]]):
+        before, after = old.position.chances(), new.position.chances()
+        if changed := [move for move in before if before[move] != after[move]]:
+            was, now = (_some([f"`{move}` {odds[move]}" for move in changed]) for odds in (before, after))
+            return "chances", f"has the chances {was}", f"has the chances {now}"
+    return None

@@ -1,0 +1,77 @@
+"""Reads a version of the rules from a folder, a file or a git revision. The working tree is never touched."""
+
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from fuzznet_rules.language.diagnostics import RulesError, error
+from fuzznet_rules.language.files import decode_source, is_rule_file
+from fuzznet_rules.language.ruleset import RuleSet, check_rules, read_rules
+from fuzznet_rules.language.source import Source
+
+_ADVICE = "name a folder of .rules files, a git revision such as HEAD, or both, as in HEAD~1:spec"
+
+
+@dataclass(frozen=True)
+class Named:
+    """`path` is None for a git revision."""
+
+    name: str
+    rules: RuleSet
+    path: Path | None
+
+
+class _Git:
+    def __init__(self, asked: str, folder: Path) -> None:
+        self._asked, self._folder = asked, folder
+
+    def refusal(self, reason: str) -> RulesError:
+        return error("no-rules", f"there are no rules at {self._asked}: {reason}", help=_ADVICE)
+
+    def run(self, *arguments: str) -> bytes:
+        try:
+            done = subprocess.run(["git", *arguments], cwd=self._folder, capture_output=True, stdin=subprocess.DEVNULL)
+        except FileNotFoundError:
+            raise self.refusal("it is not a folder, and git is not installed") from None
+        if done.returncode:
+            said = os.fsdecode(done.stderr).strip().partition("\n")[0].removeprefix("fatal: ")
+            raise self.refusal(f'it is not a folder, and git says "{said}"')
+        return done.stdout
+
+    def sources(self, target: str, label: str) -> list[Source]:
+        if target.startswith("-"):
+            raise self.refusal("no revision starts with a dash")
+        if self.run("cat-file", "-t", target).strip() == b"blob":
+            return [decode_source(label, self.run("cat-file", "blob", target))]
+        sources = []
+        listed = (
+            entry.partition("\t") for entry in os.fsdecode(self.run("ls-tree", "-z", "--full-tree", target)).split("\0")
+        )
+        for details, _, name in sorted(listed, key=lambda entry: entry[2]):
+            if is_rule_file(Path(name)) and " blob " in details:
+                mode, _, blob = details.split()
+                if mode == "120000":
+                    raise self.refusal(f"{name} is a symbolic link there")
+                sources.append(decode_source(str(PurePosixPath(label, name)), self.run("cat-file", "blob", blob)))
+        if not sources:
+            raise self.refusal(f"{label} has no .rules files")
+        return sources
+
+
+def _read(asked: str, other: str, default: Path) -> Named:
+    if os.path.exists(asked) or asked == str(default):
+        return Named(asked, read_rules(asked), Path(asked))
+    beside = Path(other) if os.path.exists(other) else default
+    folder = beside if beside.is_dir() and os.path.exists(other) else beside.parent
+    if ":" in asked or (":" in other and not os.path.exists(other)):
+        label = target = asked if ":" in asked else f"{asked}:{other.partition(':')[2]}"
+        folder = Path()
+    else:
+        label, target = f"{asked}:{beside.as_posix()}", f"{asked}:./{'' if folder == beside else beside.name}"
+    return Named(label, check_rules(_Git(asked, folder).sources(target, label)), None)
+
+
+def read_versions(old: str, new: str, default: Path) -> tuple[Named, Named]:
+    """What exists on disk is a path. A revision without `:PATH` takes the other version's path, or else `default`."""
+    return _read(old, new, default), _read(new, old, default)
