@@ -2,11 +2,20 @@
 
 import gc
 
+import typer
+
 from fuzznet_rules.cli import options
 from fuzznet_rules.cli.terminal import say, show_diagnostics
 from fuzznet_rules.engine.compile import compile_everything
 from fuzznet_rules.ir.variant import parse_assignments, variants
+from fuzznet_rules.language.diagnostics import Diagnostic, RulesError
 from fuzznet_rules.language.ruleset import read_rules
+
+
+def _say_json(diagnostics: list[Diagnostic]) -> None:
+    from fuzznet_rules.language.report import CheckReport
+
+    say(CheckReport.of(diagnostics).model_dump_json(indent=2))
 
 
 def check(
@@ -14,13 +23,26 @@ def check(
     edition: options.Edition = None,
     players: options.Players = None,
     settings: options.Settings = None,
+    output: options.Output = options.Format.text,
 ) -> None:
     """Compile the rules and report mistakes, without proving anything."""
     gc.disable()  # The command is over before there is garbage worth collecting.
-    checked = read_rules(rules)
-    chosen = variants(checked, edition, players, parse_assignments(settings or []))
-    compile_everything(checked, chosen)
-    show_diagnostics(checked.analysis.diagnostics)
+    try:
+        checked = read_rules(rules)
+        chosen = variants(checked, edition, players, parse_assignments(settings or []))
+        warnings = compile_everything(checked, chosen)
+    except RulesError as problem:
+        if output is options.Format.text:
+            raise
+        _say_json(list(problem.diagnostics))
+        raise typer.Exit(2) from None
+    finally:
+        gc.freeze()
+        gc.enable()
+    if output is options.Format.json:
+        _say_json(warnings)
+        return
+    show_diagnostics(warnings)
     editions = ", ".join(dict.fromkeys(one.edition for one in chosen))
     counts = ", ".join(dict.fromkeys(str(one.players) for one in chosen))
-    say(f"{checked.title}: the rules compile ({editions}; for {counts} players).")
+    say(f"{checked.title}: the rules compile ({editions}; for {counts} player{'s' * (counts != '1')}).")

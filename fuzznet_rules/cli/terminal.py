@@ -15,7 +15,8 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def plain(text: str) -> str:
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+    """What JSON leaves unescaped is escaped in the way that JSON reads."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1] if found[0] < " " else f"\\u{ord(found[0]):04x}", text)
 
 
 def say(text: str = "") -> None:

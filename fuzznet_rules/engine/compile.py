@@ -1,19 +1,22 @@
 """Compiles a rule set without playing it, to find the mistakes that depend on the edition, players and settings.
 
-Lowering all of every variant takes seconds, and almost all of that finds the same mistakes again. So each variant has
-its fixed values worked out, each edition is lowered for its most players, where the limits bite first, and each claim
-is lowered in the first variant that it applies to.
+Lowering all of every variant is slow, and nearly all of it finds the same mistakes again. So each variant has its fixed
+values worked out, each edition's play is lowered for its most players, where the limits bite first, and each claim is
+lowered in the first variant that it applies to.
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
+from fuzznet_rules.ir import build
 from fuzznet_rules.ir.lower import Lowered, Lowering, collector_paused, scenario_variant
 from fuzznet_rules.ir.lowering import turns
 from fuzznet_rules.ir.lowering.claims import lower_claim
-from fuzznet_rules.ir.lowering.statements import Statements
-from fuzznet_rules.ir.lowering.values import Members, Scalar, Table, Value, constant, fixed
+from fuzznet_rules.ir.lowering.declarations import Declarations
+from fuzznet_rules.ir.lowering.pictures import lower_picture
+from fuzznet_rules.ir.lowering.statements import Place, Statements
+from fuzznet_rules.ir.lowering.values import Members, Scalar, Table, Value, constant
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, in_order
@@ -21,85 +24,128 @@ from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
 
 
-class _Findings:
-    """Each mistake once, with the variants in which it shows."""
+@collector_paused()
+def compile_everything(rules: RuleSet, variants: Sequence[Variant]) -> list[Diagnostic]:
+    """Returns the warnings, the checker's among them, or raises `RulesError` with all the errors that it finds."""
+    compiler = _Compiler(rules, variants)
+    with suppress(_TooLarge):
+        compiler.run()
+    if compiler.found:
+        raise RulesError(*compiler.errors())
+    found = (one for lowering in compiler.lowered.values() for one in lowering.declared.warnings.items())
+    return in_order([*rules.analysis.diagnostics, *dict(found).values()])
 
-    def __init__(self) -> None:
-        self.found: dict[tuple[str, object], tuple[Diagnostic, dict[Variant, None]]] = {}
+
+class _TooLarge(Exception):
+    """Rules that are too large can be slow to refuse, so the first refusal ends the search."""
+
+
+class _Compiler:
+    def __init__(self, rules: RuleSet, variants: Sequence[Variant]) -> None:
+        self.rules = rules
+        self.variants = variants
+        self.largest = {variant.edition: variant for variant in variants}.values()
+        self.lowered: dict[Variant, Lowering] = {}
+        self.found: dict[object, tuple[Diagnostic, dict[Variant, None]]] = {}
+        self._done: set[s.Claim | s.Note] = set()
 
     @contextmanager
-    def of(self, variant: Variant) -> Iterator[None]:
+    def part_of(self, variant: Variant) -> Iterator[None]:
+        """Notes a mistake and goes on."""
         try:
             yield
         except RulesError as problem:
             for one in problem.diagnostics:
                 self.found.setdefault((one.code, one.span or one.message), (one, {}))[1][variant] = None
+            if problem.diagnostics[0].code == "too-large":
+                raise _TooLarge from None
 
-    def diagnostics(self, variants: Sequence[Variant]) -> list[Diagnostic]:
-        most = {variant.edition: variant for variant in variants}.values()
+    def errors(self) -> list[Diagnostic]:
+        """Each mistake once. One that some variants don't have says where it was first seen."""
+        everywhere = (set(self.variants), set(self.largest))
         return in_order(
-            one if where.keys() >= set(most) and len(where) in (len(most), len(variants)) else _noted(one, where)
+            one
+            if set(where) in everywhere or (one.code == "too-large" and next(iter(where)) == self.variants[0])
+            else replace(one, note=f"this happens in: {next(iter(where))}")
             for one, where in self.found.values()
         )
 
+    def run(self) -> None:
+        for variant in self.variants:
+            if lowering := self._lowering(variant):
+                self._texts_and_claims(lowering, variant)
+        for declaration in self.rules.scenarios():
+            with self.part_of(Variant(self.rules.edition_of(declaration).name, self.rules.player_counts[0])):
+                pinned = scenario_variant(self.rules, declaration)
+                if lowering := self.lowered.get(pinned) or self._lowering(pinned):
+                    with self.part_of(pinned):
+                        _compile_scenario(lowering, declaration)
 
-def _noted(diagnostic: Diagnostic, where: dict[Variant, None]) -> Diagnostic:
-    return replace(diagnostic, note=f"this happens in: {next(iter(where))}")
+    def _lowering(self, variant: Variant) -> Lowering | None:
+        """Lowering stops at its first mistake, so after one, each rule is tried alone."""
+        if variant in self.largest:
+            with self.part_of(variant):
+                self.lowered[variant] = Lowered(self.rules, variant, "playtest")
+        failed = variant in self.largest and variant not in self.lowered
+        if variant not in self.lowered:
+            with self.part_of(variant):
+                self.lowered[variant] = Lowering(self.rules, variant)
+        lowering = self.lowered.get(variant)
+        declared = lowering.declared if lowering else Declarations(self.rules, variant)
+        inherited = set(declared.edition.parent.declarations if declared.edition.parent else ())
+        for rule in declared.edition.all(s.Rule):
+            with self.part_of(variant):
+                if isinstance(rule, s.SetKind | s.RowsKind | s.OrderingsKind) and rule not in inherited:
+                    declared.kind(rule)
+                elif isinstance(rule, s.Picture) and variant in self.largest:
+                    lower_picture(declared, rule)
+                elif failed or not lowering:
+                    _compile_alone(declared, rule)
+        return lowering
+
+    def _texts_and_claims(self, lowering: Lowering, variant: Variant) -> None:
+        declared = lowering.declared
+        for template in self.rules.analysis.fixed_texts.get(variant.edition, ()):
+            for part in (part for part in template.parts if not isinstance(part, str)):
+                with self.part_of(variant):
+                    _require_fixed(declared, lowering.value(part), part.span)
+        for claim in declared.edition.all(s.Claim):
+            with self.part_of(variant):
+                if any(one.statement for one in lower_claim(declared, claim, formulas=claim not in self._done)):
+                    self._done.add(claim)
+        if not self._done.issuperset(notes := declared.edition.all(s.Note)):
+            with self.part_of(variant):
+                turns.note_updates(Statements(declared, []))
+                self._done.update(notes)
 
 
-@collector_paused()
-def compile_everything(rules: RuleSet, variants: Sequence[Variant]) -> None:
-    """Raises `RulesError` with all that it finds."""
-    findings = _Findings()
-    lowered: dict[Variant, Lowering] = {}
-    largest = {variant.edition: variant for variant in variants}.values()
-    done: set[object] = set()
-    for variant in variants:
-        with findings.of(variant):
-            lowered[variant] = Lowering(rules, variant)
-        if variant in largest and variant in lowered:
-            with findings.of(variant):
-                lowered[variant] = whole = Lowered(rules, variant, "playtest")
-                whole.pictures  # noqa: B018 - worked out for its errors
-        if variant in lowered:
-            _compile_the_rest(lowered[variant], variant, findings, done)
-    for declaration in rules.scenarios():
-        edition = rules.edition_of(declaration).name
-        with findings.of(Variant(edition, rules.player_counts[0])):
-            pinned = scenario_variant(rules, declaration)
-            with findings.of(pinned):
-                if pinned not in lowered:
-                    lowered[pinned] = Lowering(rules, pinned)
-                _compile_scenario(lowered[pinned], declaration)
-    if findings.found:
-        raise RulesError(*findings.diagnostics(variants))
+def _compile_alone(declared: Declarations, rule: s.Rule) -> None:
+    match rule:
+        case s.Setting():
+            declared.setting(rule)
+        case s.State() | s.Deck():
+            declared.ref(rule)
+        case s.Phase():
+            Statements(declared, []).body(rule.body, Place(declared.top))
+        case s.Action():
+            Statements(declared, []).body((s.Choice(rule.span, False, (rule.option,), None),), Place(declared.top))
+        case s.Ending():
+            declared.x.value(rule.condition, declared.top)
+        case s.Score() | s.Measure():
+            declared.x.value(rule.value, replace(declared.top, me=build.TRUE))
 
 
-def _compile_the_rest(lowering: Lowering, variant: Variant, findings: _Findings, done: set[object]) -> None:
-    """What play doesn't need: prose, titles, claims and notes."""
-    declared = lowering.declared
-    for template in lowering.rules.analysis.fixed_texts.get(variant.edition, ()):
-        for part in (part for part in template.parts if not isinstance(part, str)):
-            with findings.of(variant):
-                _require_fixed(lowering.value(part), part.span)
-    for claim in declared.edition.all(s.Claim):
-        with findings.of(variant):
-            if any(one.statement for one in lower_claim(declared, claim, formulas=claim not in done)):
-                done.add(claim)
-    if not done.issuperset(notes := declared.edition.all(s.Note)):
-        done.update(notes)
-        with findings.of(variant):
-            turns.note_updates(Statements(declared, []))
-
-
-def _require_fixed(value: Value, span: Span) -> None:
+def _require_fixed(declared: Declarations, value: Value, span: Span) -> None:
+    declared.x.step(span)
     if isinstance(value, Scalar):
         constant(value.expr, span)
     elif isinstance(value, Members):
-        fixed(value, span)
+        declared.x.go_through(value.universe, span)
+        for present, _ in value.candidates(span):
+            constant(present, span)
     elif isinstance(value, Table):
         for _, entry in value.entries(span):
-            _require_fixed(entry, span)
+            _require_fixed(declared, entry, span)
 
 
 def _compile_scenario(lowered: Lowering, declaration: s.Example | s.Odds) -> None:

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from fuzznet_rules.ir.variant import SettingValue, Variant, parse_assignments, setting_text
+from fuzznet_rules.language.characters import as_typed
 from fuzznet_rules.language.diagnostics import RulesError, did_you_mean, error
 from fuzznet_rules.language.source import Source, Span
 
@@ -44,14 +45,14 @@ class LocatedRecord:
 
 def parse_record(source: Source) -> LocatedRecord:
     single: dict[str, str] = {}
-    assignments: list[str] = []
+    settings: dict[str, SettingValue] = {}
     headers: dict[str, Span] = {}
     moves: list[Span] = []
     for found in _CONTENT.finditer(source.text):
         span = Span(source, *found.span(1))
-        key, colon, value = (part.strip() for part in found[1].partition(":"))
+        key, colon, value = (part.strip() for part in as_typed(found[1]).partition(":"))
         if not colon:
-            moves.append(span)
+            moves += [span] if key else []
             continue
         if (key := key.casefold()) not in _HEADERS:
             advice = did_you_mean(key, _HEADERS) or f"the headers are {', '.join(_HEADERS)}; start a comment with `#`"
@@ -62,13 +63,15 @@ def parse_record(source: Source) -> LocatedRecord:
             raise error("bad-record", f"the record has a `{key}` line already", span)
         if key in ("format", "players") and not re.fullmatch(r"[0-9]{1,6}", value):
             raise error("bad-record", f"`{key}` must be a whole number", span)
+        if not value:
+            raise error("bad-record", f"nothing follows `{key}:`", span)
         headers[key] = span
         if key != "set":
             single[key] = value
             continue
-        assignments.append(value)
         try:
-            parse_assignments(assignments)
+            [name] = parse_assignments([value])
+            settings |= parse_assignments([f"{name}={settings[name]}", value] if name in settings else [value])
         except RulesError as problem:
             raise error("bad-record", problem.diagnostics[0].message, span) from None
     if int(single.get("format", 1)) != 1:
@@ -76,8 +79,8 @@ def parse_record(source: Source) -> LocatedRecord:
     record = Record(
         edition=single.get("edition"),
         players=int(single["players"]) if "players" in single else None,
-        settings=parse_assignments(assignments),
-        moves=[" ".join(span.text.split()) for span in moves],
+        settings=settings,
+        moves=[" ".join(as_typed(span.text).split()) for span in moves],
     )
     return LocatedRecord(record, headers, moves)
 

@@ -34,6 +34,8 @@ _NO_VARIABLES: frozenset[Var] = frozenset()
 _shared: WeakValueDictionary[tuple[object, ...], Node] = WeakValueDictionary()
 _constants: dict[int, Const] = {}
 _numbers = count()
+_WIDEST_GAPS = 1024
+"""A domain with gaps that spans more than this is searched, and not looked up in a table."""
 _FAULTS = attrgetter("faults")
 
 
@@ -255,7 +257,19 @@ def place(domain: Domain, value: Expr) -> Expr:
     """Where `value` stands in `domain`, from 0. The result is outside `0..len(domain) - 1` if it isn't there."""
     if domain.gapless:
         return shift(value, -domain.low)
+    if isinstance(value, Const):
+        return const(domain.find(value.value))
+    if domain.high - domain.low > max(_WIDEST_GAPS, 8 * len(domain)):
+        return _search(domain, value, 0, len(domain) - 1)
     return lookup((-1, *domain.places, -1), clamp(shift(value, 1 - domain.low), 0, len(domain.places) + 1))
+
+
+def _search(domain: Domain, value: Expr, first: int, last: int) -> Expr:
+    if first == last:
+        return choose(equal(value, const(domain.values[first])), const(first), const(-1))
+    middle = (first + last) // 2
+    below = at_most(value, const(domain.values[middle]))
+    return choose(below, _search(domain, value, first, middle), _search(domain, value, middle + 1, last))
 
 
 def member(domain: Domain, value: Expr) -> Expr:

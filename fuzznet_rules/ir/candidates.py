@@ -9,11 +9,13 @@ from typing import TypeAlias
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import Domain
-from fuzznet_rules.ir.expressions import Expr, Var
+from fuzznet_rules.ir.expressions import Expr, Var, nodes
 from fuzznet_rules.ir.statements import Choose, Guard, Option
 
 UNROLLED_MOVES = 1024
 """Past this many combinations, an option's later arguments are tried in a loop."""
+UNROLLED_NODES = 500_000
+"""Likewise past this many nodes, counting a copy of the guards for each combination."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,8 @@ def plan_option(option: Option, budget: int = UNROLLED_MOVES) -> Plan:
             return (Each(param.var, domain, inner),)
         return (Subsets(param.var, build.substitute(mask(param.eligible), known), inner),)
 
-    return guarded(option.guards, 0, {}, build.const(option.kind.base), budget)
+    copies = UNROLLED_NODES // max(len(nodes(*(guard.condition for guard in option.all_guards))), 1)
+    return guarded(option.guards, 0, {}, build.const(option.kind.base), min(budget, copies))
 
 
 def plan_expressions(plan: Plan) -> Iterator[Expr]:

@@ -1,5 +1,6 @@
 """What the integers of the IR stand for, and how they are written for people."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -68,6 +69,12 @@ class Domain:
         """For each value from `low` to `high`, its place in `values`, or -1 in a gap."""
         found = {value: place for place, value in enumerate(self.values)}
         return tuple(found.get(value, -1) for value in range(self.low, self.high + 1))
+
+    def find(self, value: int) -> int:
+        """The place of `value`, or -1."""
+        values = self.values
+        at = value - values.start if isinstance(values, range) else bisect_left(values, value)
+        return at if 0 <= at < len(values) and values[at] == value else -1
 
     def __len__(self) -> int:
         return len(self.values)

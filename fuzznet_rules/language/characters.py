@@ -29,6 +29,8 @@ def plain_form(character: str) -> str | None:
 
 def as_typed(text: str) -> str:
     """A setting or a move without what word processors and keyboards for other scripts add to it."""
+    if text.isascii():
+        return text
     visible = (one for one in text if unicodedata.category(one) != "Cf" or one in "\u200c\u200d")
     return unicodedata.normalize(
         "NFC", "".join(plain_form(one) or one if not one.isalpha() else one for one in visible)

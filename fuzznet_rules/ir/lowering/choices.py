@@ -57,6 +57,8 @@ class Choices:
             site = Site("weight", "this chance has a weight of {value}, which is below zero", option.weight.span)
             weight = self.x.expr(option.weight, env)
             weight = build.checked(weight, 0, max(weight.high, 0), site)
+            if weight.high * prod(slot.radix for _, slot, _ in arguments) > limits.TOTAL_WEIGHT:
+                raise limits.too_large("these weights could add up to too much", limits.TOTAL_WEIGHT, site.span)
             guards.append(ir.Guard(build.less(build.FALSE, weight), ("it has no chance of happening",), site.span))
         ratings = tuple(build.FALSE if chance else self._rating(one, option, env) for one in self.strategies)
         return self._option(option.name.text, arguments, guards, weight, ratings, option.name.span), env, body

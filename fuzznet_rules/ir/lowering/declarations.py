@@ -10,15 +10,17 @@ from fuzznet_rules.ir.domains import FLAG, FLAGS, NUMBER, Domain, Sort
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.lowering import limits
 from fuzznet_rules.ir.lowering.expressions import Env, Expressions
+from fuzznet_rules.ir.lowering.scoring import Standings
 from fuzznet_rules.ir.lowering.store import Layout, Ref
 from fuzznet_rules.ir.lowering.values import Deck, Members, RowSort, Scalar, Value, constant, fixed, within, words
 from fuzznet_rules.ir.variant import SettingValue, Variant, setting_text
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.diagnostics import Diagnostic, did_you_mean, error
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
 
 PILES = Domain(Sort("name", ("none", "in the draw pile", "face up", "discarded", "retired")), range(1, 5))
+_FLAG_WORDS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 _ANY_NUMBER = Domain(NUMBER, range(-limits.LARGEST_NUMBER, limits.LARGEST_NUMBER + 1))
 
 
@@ -36,6 +38,8 @@ class Declarations:
         self._kinds: dict[s.Rule, Domain] = {}
         self._refs: dict[s.Rule, Ref] = {}
         self._settings: dict[s.Setting, Scalar] = {}
+        self.standings: dict[bool, Standings] = {}
+        self.warnings: dict[Span, Diagnostic] = {}
 
     def value(self, name: str, env: Env) -> Value | None:
         """None if the rules declare no such value."""
@@ -127,6 +131,7 @@ class Declarations:
             parts, rows = (items.sort,) * len(items), tuple(permutations(items.values))
         if len(rows) > limits.COLLECTION_MEMBERS:
             raise limits.too_large("this kind has too many rows", limits.COLLECTION_MEMBERS, rule.name.span)
+        x.step(rule.name.span, len(rows))
         labels = ("none", *(" ".join(map(Sort.notation, parts, row)) for row in rows))
         return Domain(RowSort("row", labels, rule.name.text, parts, rows, fields, keys), range(1, len(rows) + 1))
 
@@ -145,9 +150,9 @@ class Declarations:
         domain, is_set, initial = x.type_domain(rule.type), rule.type.form == "set", []
         if is_set and rule.initial:
             start = fixed(x.members(rule.initial, self.top), rule.initial.span)
-            for value in start.values:
+            for value in start.values[: limits.POSITION_CELLS]:
                 constant(within(domain, build.const(value), "a member", rule.initial.span), rule.initial.span)
-            initial = [int(value in start.values) for value in domain.values[: limits.POSITION_CELLS]]
+            initial = [int(start.find(value) >= 0) for value in domain.values[: limits.POSITION_CELLS]]
         elif rule.initial:
             first = within(domain, x.expr(rule.initial, self.top), f"`{name.text}`", rule.initial.span)
             initial = [constant(first, rule.initial.span)]
@@ -172,8 +177,14 @@ def _read_setting(rule: s.Setting, domain: Domain, asked: SettingValue) -> int:
     if domain.sort is NUMBER:
         matches = [int(text)] if re.fullmatch(r"[-+]?[0-9]{1,16}", text) and int(text) in domain.values else []
     else:
-        matches = [value for value in domain.values if domain.sort.notation(value).casefold() == text.casefold()]
+        wanted = _FLAG_WORDS.get(text.casefold(), text) if domain.sort is FLAG else text
+        matches = [value for value in domain.values if domain.sort.notation(value).casefold() == wanted.casefold()]
+        matches.sort(key=lambda value: domain.sort.notation(value) != wanted)
     if not matches:
         allowed = "a whole number" if domain is _ANY_NUMBER else words(domain)
-        raise error("bad-setting", f"`{rule.name.text}` can't be `{text}`", rule.name.span, f"it can be: {allowed}")
+        names = map(domain.sort.notation, () if domain.sort is NUMBER else domain.values)
+        advice = did_you_mean(text, names) or f"it can be: {allowed}"
+        if domain.sort is NUMBER and not re.fullmatch(r"[-+]?[0-9]+", text):
+            advice += ", written with digits only"
+        raise error("bad-setting", f"`{rule.name.text}` can't be `{text}`", rule.name.span, advice)
     return matches[0]

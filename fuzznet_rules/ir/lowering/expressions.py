@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, assert_never
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import NONE, NUMBER, PLAYER, Domain
-from fuzznet_rules.ir.expressions import Const, Expr, Site
+from fuzznet_rules.ir.expressions import Const, Expr, Lookup, Site
 from fuzznet_rules.ir.lowering import limits, operators
 from fuzznet_rules.ir.lowering.functions import builtin_call, builtin_value
 from fuzznet_rules.ir.lowering.inputs import inputs_in
@@ -29,11 +29,13 @@ from fuzznet_rules.ir.lowering.values import (
     table_of,
     with_none,
     within,
+    words,
 )
 from fuzznet_rules.ir.statements import Shown, Text
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.checker.expressions import calls_builtin
-from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, error
+from fuzznet_rules.language.limits import too_deep
 from fuzznet_rules.language.source import Span
 
 if TYPE_CHECKING:
@@ -61,10 +63,14 @@ class Expressions:
         self._sieves: dict[tuple[object, ...], Domain] = {}
         self._types: dict[s.Type, Domain] = {}
 
-    def step(self, span: Span) -> None:
-        self._steps += 1
+    def step(self, span: Span, steps: int = 1) -> None:
+        self._steps += steps
         if self._steps > limits.LOWERING_STEPS:
-            raise limits.too_large("written out in full, the rules take too many steps", limits.LOWERING_STEPS, span)
+            raise limits.too_much_work(span)
+
+    def go_through(self, domain: Domain, span: Span) -> None:
+        """Counts a step for each value. A domain that is too large to go through is refused by whoever tries."""
+        self.step(span, min(len(domain), limits.COLLECTION_MEMBERS))
 
     def scalar(self, expr: s.Expr, env: Env) -> Scalar:
         value = self.value(expr, env)
@@ -99,7 +105,12 @@ class Expressions:
         return within(self.declared.layout.seats, self.expr(expr, env), "the player", expr.span)
 
     def bindings(
-        self, binders: Sequence[s.Binder], env: Env, given: Expr = build.TRUE, test: s.Expr | None = None
+        self,
+        binders: Sequence[s.Binder],
+        env: Env,
+        given: Expr = build.TRUE,
+        test: s.Expr | None = None,
+        outer: int = 1,
     ) -> Iterator[tuple[Expr, Env]]:
         """Each combination that can occur, with the condition that it does. Some that fail `test` may be left out."""
         if not binders:
@@ -109,11 +120,15 @@ class Expressions:
         members = self.members(binder.source, env)
         if test and members.stored and not rest and not given.faults:
             members = Members(self._sieve(binder, members.universe, test, env), members.known)
+        # Refusing at once is quicker than running out of steps. With `holds`, most of the universe may be ruled out.
+        combinations = outer * (len(members.universe) if members.holds is None else 1)
+        if outer > 1 and combinations > limits.LOWERING_STEPS:
+            raise limits.too_much_work(binder.span)
+        self.go_through(members.universe, binder.span)
         for present, item in members.candidates(binder.source.span):
-            self.step(binder.span)
             condition = present if given is build.TRUE else build.every((given, present))
             if rest:
-                yield from self.bindings(rest, env.bind(binder.name, item), condition, test)
+                yield from self.bindings(rest, env.bind(binder.name, item), condition, test, combinations)
             else:
                 yield condition, env.bind(binder.name, item)
 
@@ -152,6 +167,7 @@ class Expressions:
         if isinstance(value, Scalar):
             return Shown(value.sort, ((build.TRUE, value.expr),))
         assert isinstance(value, Members)
+        self.go_through(value.universe, expr.span)
         return Shown(value.universe.sort, tuple((present, item.expr) for present, item in value.candidates(expr.span)))
 
     def argument(self, parameter: s.Parameter, expr: s.Expr, env: Env) -> Value:
@@ -162,8 +178,11 @@ class Expressions:
             fitted = within(domain, given.expr, what, expr.span)
             return given if fitted is given.expr and given.sort is domain.sort else Scalar(fitted, domain.sort)
         members = as_members(given, expr.span)
-        if any(value not in domain.values for value in members.universe.values[: len(domain) + 1]):
-            raise error("wrong-type", f"this can have members that {what} doesn't allow", expr.span)
+        values = members.universe.values
+        if any(domain.find(value) < 0 for value in ((*values[:1], *values[-1:]) if domain.gapless else values)):
+            message = f"this can have members that {what} doesn't allow"
+            related = ((parameter.span, f"it allows only: {words(domain)}"),)
+            raise RulesError(Diagnostic("wrong-type", message, expr.span, related=related))
         return members
 
     def value(self, expr: s.Expr, env: Env) -> Value:
@@ -176,9 +195,14 @@ class Expressions:
         value = self._values.get(key)
         if value is None:
             self.step(expr.span)
-            value = self._value(expr, env)
+            try:
+                value = self._value(expr, env)
+            except RecursionError:
+                raise too_deep(expr.span) from None
             if isinstance(value, Scalar):
                 limits.check_expression(value.expr, expr.span)
+                if type(value.expr) is Lookup:
+                    self.step(expr.span, len(value.expr.table) // 64)
             self._values[key] = value
         return value
 
@@ -265,6 +289,7 @@ class Expressions:
         if all(isinstance(part, Const) for part in parts):
             found: Expr = build.const(sort.numbers.get(tuple(part.low for part in parts), 0))
         else:
+            self.step(call.span, len(sort.rows))
             found = _find_row(list(enumerate(sort.rows, 1)), parts, 0)
         site = Site("range", f"there is no such {sort.name}", call.span)
         return Scalar(build.checked(found, 1, len(sort.rows), site), sort)

@@ -22,6 +22,7 @@ from fuzznet_rules.ir.lowering.values import (
 )
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.builtins import DECK_PILES
+from fuzznet_rules.language.source import Span
 
 if TYPE_CHECKING:
     from fuzznet_rules.ir.lowering.declarations import Declarations
@@ -88,7 +89,7 @@ def builtin_call(x: "Expressions", call: s.Call, env: "Env") -> Value:
             number = x.expr(first, env)
             return Scalar(build.clamp(build.binary("max", number, build.scale(number, -1)), 0, 2**62), NUMBER)
         case "count" | "sum":
-            return Scalar(_add_up(x.value(first, env), name == "count", first), NUMBER)
+            return Scalar(_add_up(x, x.value(first, env), name == "count", first), NUMBER)
         case "rank":
             return Scalar(build.shift(place_in(x.domain(last, env), x.expr(first, env), "this", first.span), 1), NUMBER)
         case "nth":
@@ -96,7 +97,7 @@ def builtin_call(x: "Expressions", call: s.Call, env: "Env") -> Value:
             place = place_in(Domain(NUMBER, range(1, len(kind) + 1)), x.expr(last, env), "the place", last.span)
             return Scalar(build.nth(kind, place), kind.sort)
         case "wired":
-            return flag(_wired(declared, x.expr(first, env), x.expr(last, env)))
+            return flag(_wired(declared, x.expr(first, env), x.expr(last, env), call.span))
         case "ended_by":
             ending = [rule.name.text for rule in declared.edition.all(s.Ending)].index(first.span.text) + 1
             return flag(build.equal(_read(declared, layout.ending, env), build.const(ending)))
@@ -111,24 +112,27 @@ def builtin_call(x: "Expressions", call: s.Call, env: "Env") -> Value:
             return pile(replace(deck, array=layout.before(deck.array)) if env.past else deck, name)
 
 
-def _add_up(value: Value, counting: bool, at: s.Expr) -> Expr:
+def _add_up(x: "Expressions", value: Value, counting: bool, at: s.Expr) -> Expr:
     if isinstance(value, Table):
         if counting:
             return build.const(len(value.keys))
+        x.go_through(value.keys, at.span)
         return build.total(entry.expr for _, entry in value.entries(at.span) if isinstance(entry, Scalar))
     members = as_members(value, at.span)
     if counting and members.holds is None:
         return build.const(len(members.universe))
+    x.go_through(members.universe, at.span)
     candidates = members.candidates(at.span)
     return build.total(
         build.choose(present, build.TRUE if counting else item.expr, build.FALSE) for present, item in candidates
     )
 
 
-def _wired(declared: "Declarations", start: Expr, end: Expr) -> Expr:
+def _wired(declared: "Declarations", start: Expr, end: Expr, span: Span) -> Expr:
     if isinstance(start, Const) and isinstance(end, Const):
         return build.const((start.value, end.value) in declared.wires)
     starts, ends = range(start.low, start.high + 1), range(end.low, end.high + 1)
+    declared.x.step(span, len(starts) * len(ends) // 16)
     table = tuple(int((one, other) in declared.wires) for one in starts for other in ends)
     index = build.total((build.scale(build.shift(start, -start.low), len(ends)), end), -end.low)
     return build.lookup(table, index)

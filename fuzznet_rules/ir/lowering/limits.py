@@ -1,22 +1,28 @@
 """How large a game may be. Each limit is far above what a tabletop game needs, and is refused with a location."""
 
+from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.expressions import Expr
-from fuzznet_rules.language.diagnostics import RulesError, error
+from fuzznet_rules.language.limits import too_large as too_large
 from fuzznet_rules.language.source import Span
 
 LARGEST_NUMBER = 10**15
+TOTAL_WEIGHT = 10**18
 POSITION_CELLS = 20_000
 COLLECTION_MEMBERS = 50_000
 SUBSET_MEMBERS = 20
 CHOICE_MOVES = 4_000_000
 EXPRESSION_NODES = 5_000_000
 EXPRESSION_DEPTH = 120
-LOWERING_STEPS = 3_000_000
-TURN_STATEMENTS = 200_000
+LOWERING_STEPS = 500_000
+TURN_STATEMENTS = 50_000
+TURN_NODES = 1_000_000
+TURN_DEPTH = 90
+"""Python can't compile more than 100 levels of indentation."""
 
 
-def too_large(what: str, limit: int, span: Span) -> RulesError:
-    return error("too-large", f"{what}; the limit is {limit:,}", span)
+def too_much_work(span: Span) -> Exception:
+    advice = "every combination is written out when the rules are compiled, so go through fewer sets at once"
+    return too_large("written out in full, the rules take too many steps", LOWERING_STEPS, span, advice)
 
 
 def check_expression(expr: Expr, span: Span) -> None:
@@ -26,3 +32,17 @@ def check_expression(expr: Expr, span: Span) -> None:
         raise too_large("written out in full, this has too many parts", EXPRESSION_NODES, span)
     if expr.depth > EXPRESSION_DEPTH:
         raise too_large("written out in full, this is nested too deeply", EXPRESSION_DEPTH, span)
+
+
+def check_body(body: ir.Body, span: Span) -> None:
+    """For the whole of set-up or of a turn."""
+    level, nodes = body, 0
+    for _ in range(TURN_DEPTH):
+        nodes += sum(expr.size for statement in level for expr in ir.own_expressions(statement))
+        level = tuple(inner for statement in level for part in ir.bodies(statement) for inner in part)
+    if level:
+        raise too_large("written out in full, the blocks in this are nested too deeply", TURN_DEPTH, span)
+    if nodes > TURN_NODES:
+        raise too_large("written out in full, this has too many parts", TURN_NODES, span)
+    if ir.unrolled_size(body) > TURN_STATEMENTS:
+        raise too_large("written out in full, this has too many statements", TURN_STATEMENTS, span)

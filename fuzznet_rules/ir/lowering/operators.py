@@ -38,7 +38,10 @@ def binary(x: "Expressions", expr: s.Binary, env: "Env") -> Value:
     if not (isinstance(first, Scalar) and isinstance(second, Scalar)) or (
         operator in "+-" and first.sort is not NUMBER
     ):
-        return _of_sets(operator, as_members(first, expr.left.span), as_members(second, expr.right.span), expr.span)
+        sets = as_members(first, expr.left.span), as_members(second, expr.right.span)
+        for members in sets:
+            x.go_through(members.universe, expr.span)
+        return _of_sets(operator, *sets, expr.span)
     left, right = first.expr, second.expr
     if operator in _COMPARISONS:
         return flag(_COMPARISONS[operator](left, right))

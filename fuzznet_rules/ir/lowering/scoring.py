@@ -31,6 +31,12 @@ def total(declared: "Declarations", player: Expr, past: bool = False) -> Expr:
 
 
 def standings(declared: "Declarations", past: bool = False) -> Standings:
+    if past not in declared.standings:
+        declared.standings[past] = _standings(declared, past)
+    return declared.standings[past]
+
+
+def _standings(declared: "Declarations", past: bool) -> Standings:
     """Those with the highest total are in the running; each line in turn keeps those of them who are highest on it."""
     seats = [build.const(seat) for seat in declared.layout.seats.values]
     comparisons = [tuple(total(declared, seat, past) for seat in seats)]

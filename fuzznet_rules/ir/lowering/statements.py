@@ -15,10 +15,22 @@ from fuzznet_rules.ir.lowering.declarations import Declarations
 from fuzznet_rules.ir.lowering.expressions import Env
 from fuzznet_rules.ir.lowering.functions import pile
 from fuzznet_rules.ir.lowering.store import Ref
-from fuzznet_rules.ir.lowering.values import Deck, Members, Scalar, Table, Value, place_in, set_of, table_of, within
+from fuzznet_rules.ir.lowering.values import (
+    Deck,
+    Members,
+    Scalar,
+    Table,
+    Value,
+    place_in,
+    set_of,
+    table_of,
+    within,
+    words,
+)
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.builtins import DECK_PILES, DRAW_MOVE
-from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.diagnostics import Diagnostic, error
+from fuzznet_rules.language.limits import too_deep
 from fuzznet_rules.language.source import Span
 
 TURN_LABEL = 0
@@ -64,6 +76,7 @@ class Statements:
         self.in_given = False
         self._labels = count(TURN_LABEL + 1)
         self._count = 0
+        self._pausing: dict[s.Body, bool] = {}
 
     def visit(self, span: Span, what: str) -> ir.Body:
         if self.visits is None:
@@ -75,16 +88,23 @@ class Statements:
     def body(self, body: s.Body, at: Place) -> ir.Body:
         out: list[ir.Statement] = []
         for statement in body:
-            self._count += 1
-            if self._count > limits.TURN_STATEMENTS:
-                what = "written out in full, the rules have too many statements"
-                raise limits.too_large(what, limits.TURN_STATEMENTS, statement.span)
-            if isinstance(statement, s.Let):
-                value = self.hold(self.x.value(statement.value, at.env), statement.name, out)
-                at = replace(at, env=at.env.bind(statement.name, value))
-            else:
-                out += self._statement(statement, at)
+            self._add(1, statement.span)
+            try:
+                if isinstance(statement, s.Let):
+                    value = self.hold(self.x.value(statement.value, at.env), statement.name, out)
+                    at = replace(at, env=at.env.bind(statement.name, value))
+                else:
+                    out += self._statement(statement, at)
+            except RecursionError:
+                raise too_deep(statement.span) from None
         return tuple(out)
+
+    def _add(self, statements: int, span: Span) -> None:
+        self._count += statements
+        if self._count > limits.TURN_STATEMENTS:
+            advice = "each `for` is written out once for each value, and each procedure wherever it is used"
+            what = "written out in full, the rules have too many statements"
+            raise limits.too_large(what, limits.TURN_STATEMENTS, span, advice)
 
     def keep(self, expr: Expr, name: str, out: list[ir.Statement]) -> Expr:
         if not (expr.reads or expr.faults):
@@ -99,11 +119,13 @@ class Statements:
                 return Scalar(self.keep(value.expr, name.text, out), value.sort)
             case Members() if value.holds is not None:
                 candidates = list(value.candidates(name.span))
+                self.x.go_through(value.universe, name.span)
                 if not any(present.reads or present.faults for present, _ in candidates):
                     return value
                 universe = Domain.of(value.universe.sort, [item.expr.low for _, item in candidates])
                 return set_of(universe, [self.keep(present, name.text, out) for present, _ in candidates])
             case Table():
+                self.x.go_through(value.keys, name.span)
                 return table_of(value.keys, [self.hold(entry, name, out) for _, entry in value.entries(name.span)])
             case _:
                 return value
@@ -178,9 +200,14 @@ class Statements:
         if ir.unrolled_size((loop,)) > limits.TURN_STATEMENTS:
             what = "written out in full, this loop has too many statements"
             raise limits.too_large(what, limits.TURN_STATEMENTS, statement.span)
-        return (loop,)
+        return (loop,) if body else ()
 
     def _pauses(self, body: s.Body) -> bool:
+        if body not in self._pausing:
+            self._pausing[body] = self._finds_pause(body)
+        return self._pausing[body]
+
+    def _finds_pause(self, body: s.Body) -> bool:
         for node in (node for statement in body for node in s.descendants(statement)):
             called = self.declared.edition.rules[node.call.name.text] if isinstance(node, s.Do) else None
             if isinstance(node, s.Choice | s.TakeAction | s.Refill):
@@ -197,9 +224,9 @@ class Statements:
         binder = loop.binders[depth]
         members = self.x.members(binder.source, at.env)
         cases = list(members.candidates(binder.source.span))
+        self.x.go_through(members.universe, binder.span)
 
         def once(present: Expr, item: Scalar) -> ir.Body:
-            self.x.step(binder.span)
             return when(present, self._for(loop, depth + 1, replace(at, env=at.env.bind(binder.name, item))))
 
         cases = cases[::-1] if loop.reverse else cases
@@ -231,10 +258,17 @@ class Statements:
                 (build.load(ref.array, ref.index), build.scale(value, 1 if statement.operator == "+=" else -1))
             )
         what = f"`{' '.join(statement.target.span.text.split())}`"
-        return (ir.Store(ref.array, ref.index, within(ref.array.domain, value, what, statement.span)),)
+        domain = ref.array.domain
+        if isinstance(statement.value, s.Number) and statement.operator == "=" and domain.find(value.low) < 0:
+            message = f"this will be a fault when it happens, because {what} can only be {words(domain)}"
+            warning = Diagnostic("certain-fault", message, statement.value.span, severity="warning")
+            self.declared.warnings[statement.span] = warning
+        return (ir.Store(ref.array, ref.index, within(domain, value, what, statement.span)),)
 
     def assign_set(self, ref: Ref, members: Members, span: Span) -> ir.Body:
         out: list[ir.Statement] = []
+        self._add(len(ref.axis), span)
+        self.x.go_through(members.universe, span)
         ref = replace(ref, index=self.keep(ref.index, "index", out))
         for present, item in members.candidates(span):
             out += evaluated(build.choose(present, within(ref.axis, item.expr, "a member", span), item.expr))
@@ -276,6 +310,7 @@ class Statements:
         deck, label = self._deck(statement.deck, env), next(self._labels)
         if deck.face_up < 1:
             return ()
+        self._add(deck.array.size, statement.span)
         piles = [build.load(deck.array, build.const(place)) for place in range(deck.array.size)]
         lying = {name: [build.equal(where, number) for where in piles] for name, number in _PILE.items()}
         full = build.at_most(build.const(deck.face_up), build.total(lying["face_up"]))

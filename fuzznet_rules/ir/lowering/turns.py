@@ -6,6 +6,7 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.domains import FLAGS
 from fuzznet_rules.ir.expressions import Array, Expr, Site
+from fuzznet_rules.ir.lowering import limits
 from fuzznet_rules.ir.lowering.expressions import Env
 from fuzznet_rules.ir.lowering.functions import next_seat
 from fuzznet_rules.ir.lowering.statements import TURN_LABEL, Place, Statements, evaluated, put, scope, when
@@ -15,7 +16,11 @@ from fuzznet_rules.language import syntax as s
 
 def phase(statements: Statements, name: str, me: Expr) -> ir.Body:
     phases = [one for one in statements.declared.edition.all(s.Phase) if one.phase == name]
-    return tuple(lowered for one in phases for lowered in statements.body(one.body, Place(Env(me))))
+    body: ir.Body = ()
+    for one in phases:
+        body += statements.body(one.body, Place(Env(me)))
+        limits.check_body(body, one.name.span)
+    return body
 
 
 def clear(arrays: list[Array]) -> ir.Body:
@@ -45,7 +50,9 @@ def play_of_turn(statements: Statements) -> ir.Body:
             waiting = build.equal(build.load(layout.ending), build.FALSE)
         trigger = (put(layout.ending, build.const(number)), *statements.visit(ending.name.span, "this end trigger"))
         condition = build.every((waiting, declared.x.expr(ending.condition, declared.top)))
-        body += when(condition, (*trigger, put(layout.over, build.TRUE)) if ending.at_once else trigger)
+        check = when(condition, (*trigger, put(layout.over, build.TRUE)) if ending.at_once else trigger)
+        limits.check_body(check, ending.name.span)
+        body += check
     return body
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple, TypeAlias
 
 from fuzznet_rules.ir import build
@@ -33,6 +33,10 @@ class RowSort(Sort):
         return {row: number for number, row in enumerate(self.rows, 1)}
 
     @cached_property
+    def all_parts(self) -> Domain:
+        return Domain.of(self.parts[0], [part for row in self.rows for part in row])
+
+    @cached_property
     def everything(self) -> Domain:
         return Domain(self, range(1, len(self.rows) + 1))
 
@@ -54,7 +58,7 @@ class Members:
 
     def has(self, value: Expr) -> Expr:
         if isinstance(value, Const):
-            return self.known(value) if value.value in self.universe.values else build.FALSE
+            return self.known(value) if self.universe.find(value.value) >= 0 else build.FALSE
         inside = build.member(self.universe, value) if len(self.universe) else build.FALSE
         if self.holds is None or inside is build.FALSE:
             return inside
@@ -157,8 +161,8 @@ def within(domain: Domain, value: Expr, what: str, span: Span) -> Expr:
 
 def place_in(domain: Domain, value: Expr, what: str, span: Span) -> Expr:
     """Where `value` stands in `domain`, which isn't empty, with a fault if it isn't there."""
-    if isinstance(value, Const) and value.value in domain.values:
-        return build.const(domain.values.index(value.value))
+    if isinstance(value, Const) and (found := domain.find(value.value)) >= 0:
+        return build.const(found)
     if domain.gapless:
         return build.place(domain, within(domain, value, what, span))
     at = build.place(domain, value)
@@ -166,8 +170,8 @@ def place_in(domain: Domain, value: Expr, what: str, span: Span) -> Expr:
 
 
 def known_place(domain: Domain, value: Expr) -> Expr:
-    if isinstance(value, Const) and value.value in domain.values:
-        return build.const(domain.values.index(value.value))
+    if isinstance(value, Const) and (found := domain.find(value.value)) >= 0:
+        return build.const(found)
     return build.clamp(build.place(domain, value), 0, len(domain) - 1)
 
 
@@ -210,7 +214,7 @@ def select(place: Expr, options: Sequence[Value], span: Span) -> Value:
         return Members(universe, lambda value: pick(place, [one.has(value) for one in sets]))
     tables = [option for option in options if isinstance(option, Table)]
     keys = union([table.keys for table in tables], span)
-    return Table(keys, lambda key, at: select(place, [table.get(key, at) for table in tables], at))
+    return Table(keys, cache(lambda key, at: select(place, [table.get(key, at) for table in tables], at)))
 
 
 def table_of(keys: Domain, entries: Sequence[Value]) -> Table:
@@ -241,7 +245,7 @@ def as_members(value: Value, span: Span) -> Members:
             return build.lookup(tuple(int(part.value in row) for row in sort.rows), at)
         return build.some(build.equal(build.lookup(column, at), part) for column in sort.columns)
 
-    return Members(Domain.of(sort.parts[0], [part for row in sort.rows for part in row]), holds)
+    return Members(sort.all_parts, holds)
 
 
 def with_none(domain: Domain) -> Domain:

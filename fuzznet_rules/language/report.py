@@ -1,0 +1,68 @@
+"""What `fuzznet check --format json` writes."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel
+
+from fuzznet_rules.language.diagnostics import Diagnostic
+from fuzznet_rules.language.source import Span
+
+
+class Place(BaseModel):
+    """Lines and columns count characters from 1. The end is just past the last character."""
+
+    file: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+    @staticmethod
+    def of(span: Span) -> "Place":
+        end = Span(span.source, span.end, span.end)
+        return Place(
+            file=_encodable(span.file), line=span.line, column=span.column, end_line=end.line, end_column=end.column
+        )
+
+
+class Related(BaseModel):
+    message: str
+    place: Place
+
+
+class Finding(BaseModel):
+    severity: Literal["error", "warning"]
+    code: str
+    message: str
+    place: Place | None
+    related: list[Related]
+    note: str | None
+    help: str | None
+
+
+class CheckReport(BaseModel):
+    format: Literal[1] = 1
+    ok: bool
+    diagnostics: list[Finding]
+
+    @staticmethod
+    def of(diagnostics: Sequence[Diagnostic]) -> "CheckReport":
+        findings = [
+            Finding(
+                severity=one.severity,
+                code=one.code,
+                message=_encodable(one.message),
+                place=Place.of(one.span) if one.span else None,
+                related=[Related(message=words, place=Place.of(span)) for span, words in one.related],
+                note=one.note and _encodable(one.note),
+                help=one.help and _encodable(one.help),
+            )
+            for one in diagnostics
+        ]
+        return CheckReport(ok=all(one.severity == "warning" for one in diagnostics), diagnostics=findings)
+
+
+def _encodable(text: str) -> str:
+    """File names and arguments can hold bytes that aren't text."""
+    return text.encode(errors="backslashreplace").decode()
