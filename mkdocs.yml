@@ -7,3 +7,6 @@ validation:
 nav:
   - Manual:
       - The rule language: language.md
+      - Commands and the Python API: commands.md
+      - Playing at the terminal: playing.md
+      - Comparing versions: comparing.md
