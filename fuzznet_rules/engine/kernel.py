@@ -140,7 +140,7 @@ class Engine:
 
     def read(self, arena: Cells, slot: int) -> list[int]:
         """A position as `Machine` holds it."""
-        return list(self._view(arena, slot))
+        return list(self._cells(arena, slot))
 
     def write(self, arena: Cells, slot: int, cells: Iterable[int]) -> None:
         at = slot * self._stride
@@ -165,15 +165,21 @@ class Engine:
         self._registers[Register.SITE] = self._sites.index(fault.site) + 1 if known else self._number_site(fault.site)
         self._registers[Register.VALUE] = fault.value
 
-    def _view(self, arena: Cells, slot: int) -> list[int]:
-        """The position in place. It stands in for a list wherever `Machine` needs one."""
+    def _cells(self, arena: Cells, slot: int) -> list[int]:
+        """A copy of the position, which stands in for a list. A view would stop the arena growing."""
         at = slot * self._stride
-        return cast(list[int], memoryview(arena)[at : at + self.layout.flow.size])
+        return cast(list[int], arena[at : at + self.layout.flow.size])
+
+    def _advance(self, arena: Cells, slot: int, moves: Ints, step: Callable[..., list[int]], *args: int) -> int:
+        cells, at = self._cells(arena, slot), slot * self._stride
+        count = self._listing(moves, step, cells, *args)
+        arena[at : at + len(cells)] = cast(Cells, cells)
+        return count
 
     def _evaluate(self, number: int, arena: Cells, slot: int) -> tuple[int, ...]:
         if number not in self._python_probes:
             self._python_probes[number] = compile_expressions(*self._probed[number])
-        return self._python_probes[number](self._view(arena, slot))
+        return self._python_probes[number](self._cells(arena, slot))
 
     def _listing(self, moves: Ints, step: Callable[..., Sequence[int]], *args: object) -> int:
         try:
@@ -195,19 +201,19 @@ class Engine:
         """Puts a new game in the slot. Like `resume` and `play`, it runs to the next choice and returns how many legal
         moves it wrote, or runs to the next rest and returns 0, or returns `FAULT`."""
         self.write(arena, slot, self.machine.blank())
-        return self._listing(moves, self.machine.start, self._view(arena, slot))
+        return self._advance(arena, slot, moves, self.machine.start)
 
     def resume(self, arena: Cells, slot: int, moves: Ints) -> int:
         """Starts the next turn of a game that is at rest and not over."""
-        return self._listing(moves, self.machine.resume, self._view(arena, slot))
+        return self._advance(arena, slot, moves, self.machine.resume)
 
     def play(self, arena: Cells, slot: int, move: int, moves: Ints) -> int:
         """`move` must be legal."""
-        return self._listing(moves, self.machine.play, self._view(arena, slot), move)
+        return self._advance(arena, slot, moves, self.machine.play, move)
 
     def moves(self, arena: Cells, slot: int, moves: Ints) -> int:
         """Lists the legal moves again: 0 at rest."""
-        return self._listing(moves, self.machine.moves, self._view(arena, slot))
+        return self._listing(moves, self.machine.moves, self._cells(arena, slot))
 
     def is_over(self, arena: Cells, slot: int) -> bool:
         at = slot * self._stride
@@ -215,17 +221,17 @@ class Engine:
 
     def actor(self, arena: Cells, slot: int) -> int:
         """The seat that must choose, or 0 for chance. The position must not be at rest."""
-        return self.machine.actor(self._view(arena, slot))
+        return self.machine.actor(self._cells(arena, slot))
 
     def uneven(self, arena: Cells, slot: int) -> bool:
         """Whether this may be a chance choice with unequal weights. It is far cheaper than asking for them."""
         return self.layout.uneven[arena[slot * self._stride + PAUSE]]
 
     def weight(self, arena: Cells, slot: int, move: int) -> int:
-        return self._value(self.machine.weight, self._view(arena, slot), move)
+        return self._value(self.machine.weight, self._cells(arena, slot), move)
 
     def rating(self, arena: Cells, slot: int, move: int, strategy: int) -> int:
-        return self._value(self.machine.rating, self._view(arena, slot), move, strategy)
+        return self._value(self.machine.rating, self._cells(arena, slot), move, strategy)
 
     def probe(self, number: int, arena: Cells, slot: int) -> int:
         """The value of an expression given to `add_probes`."""
@@ -249,7 +255,7 @@ class Engine:
 
     def tidy(self, arena: Cells, slot: int) -> None:
         """Zeroes dead locals, so that `hash` and `same` see equal states as equal."""
-        self.write(arena, slot, self.machine.tidy(self._view(arena, slot)))
+        self.write(arena, slot, self.machine.tidy(self._cells(arena, slot)))
 
     def hash(self, arena: Cells, slot: int) -> int:
         """From 0 up to 2**63."""
@@ -260,7 +266,7 @@ class Engine:
         return _scramble(state) >> 1
 
     def same(self, first: Cells, first_slot: int, second: Cells, second_slot: int) -> bool:
-        return self._view(first, first_slot) == self._view(second, second_slot)
+        return self._cells(first, first_slot) == self._cells(second, second_slot)
 
     def faulted(self) -> bool:
         return self._registers[Register.SITE] != 0

@@ -9,7 +9,7 @@ from fuzznet_rules.ir.program import Program
 from fuzznet_rules.language.diagnostics import did_you_mean, error
 
 RANDOM, SEARCH, STRATEGY = range(3)
-SIMULATIONS = 300
+SIMULATIONS = 200
 MOST_SIMULATIONS = 10_000_000
 
 

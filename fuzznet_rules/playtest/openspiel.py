@@ -5,6 +5,8 @@ by the others. A game for one pays its score.
 """
 
 from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy
@@ -13,12 +15,20 @@ import pyspiel
 from fuzznet_rules.engine.game import Engine, Position, cells_of
 from fuzznet_rules.ir.lower import Lowered
 from fuzznet_rules.ir.variant import parse_assignments, variant
-from fuzznet_rules.language.ruleset import MOST_PLAYERS, read_rules
+from fuzznet_rules.language.ruleset import MOST_PLAYERS, RuleSet
+from fuzznet_rules.playtest.trial import shared_rules
 
 PARAMETERS: dict[str, Any] = {"rules": "spec", "edition": "", "players": 0, "settings": "", "move_limit": 100_000}
 """OpenSpiel keeps `=` and `,` for itself, so settings read `name:value;name:value`."""
 _engines: dict[object, Engine] = {}
 """OpenSpiel copies and pickles all that a state holds, so a state holds only its engine's identity."""
+
+
+@lru_cache(maxsize=16)
+def _engine_for(rules: RuleSet, edition: str, players: int, settings: str) -> Engine:
+    """OpenSpiel loads the game anew each time that it restores a state."""
+    asked = parse_assignments([pair.replace(":", "=") for pair in settings.split(";") if pair])
+    return Engine(Lowered(rules, variant(rules, edition or None, players or None, asked)))
 
 
 def _game_type(*, chance: bool, zero_sum: bool) -> Any:
@@ -45,9 +55,7 @@ def _game_type(*, chance: bool, zero_sum: bool) -> Any:
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
     def __init__(self, parameters: Mapping[str, Any] | None = None) -> None:
         given = PARAMETERS | dict(parameters or {})
-        rules = read_rules(given["rules"])
-        settings = parse_assignments([pair.replace(":", "=") for pair in given["settings"].split(";") if pair])
-        engine = Engine(Lowered(rules, variant(rules, given["edition"] or None, given["players"] or None, settings)))
+        engine = _engine_for(shared_rules(Path(given["rules"])), given["edition"], given["players"], given["settings"])
         self.engine = _engines.setdefault(engine.identity, engine)
         self.move_limit: int = given["move_limit"]
         program, rivals = engine.program, engine.program.players - 1

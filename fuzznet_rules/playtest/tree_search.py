@@ -1,7 +1,8 @@
 """Monte Carlo tree search, as a kernel that knows nothing of any one game.
 
-Each seat picks the child that is best for itself (UCT), and chance picks by weight. A simulation that reaches its
-horizon is judged as if the game ended there, so endless games need no special care.
+Each seat picks the child that is best for itself (UCT), and chance picks by weight. A player picks a move's name first
+and then its arguments, in the tree and beyond it, so a move with many forms doesn't crowd out the others. A simulation
+that reaches its horizon is judged as if the game ended there, so endless games need no special care.
 """
 
 import math
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from fuzznet_rules.engine.kernel import FAULT, Cells, Engine, Floats, Ints, floats, ints
 from fuzznet_rules.engine.playout import onward, random_move
 
-HORIZON = 120
+HORIZON = 300
 """Moves in one simulation, inside the tree and beyond it."""
 EXPLORATION = 0.7
 MARGIN_SHARE = 0.3
@@ -22,15 +23,20 @@ class Tree(NamedTuple):
     """Buffers from `move` to `reward` are by node; node 0 is the root, and a node's children lie side by side."""
 
     move: Ints
+    """A move; or for a node that stands for a name, the complement of its place among the names on offer."""
     first_child: Ints
     children: Ints
     visits: Ints
     reward: Floats
     """The sum of results for the seat that chose the node's move."""
+    used: Ints
+    """Holds the number of nodes."""
     path: Ints
     choosers: Ints
     arena: Cells
     moves: Ints
+    starts: Ints
+    """Where each name's run of `moves` starts."""
     standing: int
     """The survey of each seat's lead flag, and then each seat's total."""
     values: Ints
@@ -43,17 +49,19 @@ class Tree(NamedTuple):
 def plant(engine: Engine, simulations: int) -> Tree:
     """Room for searches of up to this many simulations. With none, nothing is compiled."""
     program, widest = engine.program, engine.layout.most_moves
-    nodes = 1 + widest + min(simulations * widest, MOST_NODES)
+    nodes = 1 + 2 * widest + min(simulations * widest, MOST_NODES)
     return Tree(
         move=ints(nodes),
         first_child=ints(nodes),
         children=ints(nodes),
         visits=ints(nodes),
         reward=floats(nodes),
-        path=ints(HORIZON),
-        choosers=ints(HORIZON),
+        used=ints(1),
+        path=ints(2 * HORIZON),
+        choosers=ints(2 * HORIZON),
         arena=engine.arena(1),
         moves=engine.move_buffer(),
+        starts=engine.move_buffer(),
         standing=engine.add_survey((*program.leaders, *program.totals)) if simulations else 0,
         values=ints(2 * program.players),
         results=floats(1 + program.players),
@@ -61,13 +69,27 @@ def plant(engine: Engine, simulations: int) -> Tree:
     )
 
 
-def _expand(engine: Engine, tree: Tree, node: int, used: int, count: int) -> None:
+def _names(engine: Engine, tree: Tree, count: int) -> int:
+    """Fills `starts`, and returns how many names are on offer. Moves of one name are listed together."""
+    names, at, last = 0, 0, engine.kind(tree.moves[count - 1])
+    while at < count:
+        tree.starts[names], kind = at, engine.kind(tree.moves[at])
+        names += 1
+        at = count if kind == last else at + 1
+        while at < count and engine.kind(tree.moves[at]) == kind:
+            at += 1
+    tree.starts[names] = count
+    return names
+
+
+def _expand(engine: Engine, tree: Tree, node: int, first: int, count: int, by_name: bool) -> None:
     """Children are shuffled, so that trying the unvisited ones in order favours none."""
-    tree.first_child[node], tree.children[node] = used, count
+    used = tree.used[0]
+    tree.first_child[node], tree.children[node], tree.used[0] = used, count, used + count
     for at in range(count):
         child, other = used + at, used + engine.below(at + 1)
         tree.move[child] = tree.move[other]
-        tree.move[other] = tree.moves[at]
+        tree.move[other] = ~at if by_name else tree.moves[first + at]
         tree.children[child], tree.visits[child], tree.reward[child] = 0, 0, 0.0
 
 
@@ -113,35 +135,60 @@ def _step(engine: Engine, tree: Tree, move: int) -> int:
     return onward(engine, tree.arena, 0, tree.moves, engine.play(tree.arena, 0, move, tree.moves))
 
 
-def _simulate(engine: Engine, tree: Tree, used: int, count: int) -> int:
-    """Plays one line from the root, and returns how many nodes are now in use."""
-    node, depth = 0, 0
-    while count > 0 and depth < HORIZON:
-        if tree.children[node] == 0:
-            if (node != 0 and tree.visits[node] == 0) or used + count > len(tree.move):
-                break
-            _expand(engine, tree, node, used, count)
-            used += count
-        seat = engine.actor(tree.arena, 0)
-        if seat == 0:
-            drawn = random_move(engine, tree.arena, 0, tree.moves, count)
-            node = tree.first_child[node]
-            while tree.move[node] != drawn:
-                node += 1
+def _descend(engine: Engine, tree: Tree, node: int, seat: int, count: int) -> int:
+    """The child to go on to, after making the node's children if it has none."""
+    if tree.children[node] == 0:
+        names = 1 if seat == 0 else _names(engine, tree, count)
+        if tree.move[node] < 0:
+            name = ~tree.move[node]
+            _expand(engine, tree, node, tree.starts[name], tree.starts[name + 1] - tree.starts[name], False)
         else:
-            node = _select(tree, node)
+            _expand(engine, tree, node, 0, names if names > 1 else count, names > 1)
+    if seat != 0:
+        return _select(tree, node)
+    drawn, child = random_move(engine, tree.arena, 0, tree.moves, count), tree.first_child[node]
+    while tree.move[child] != drawn:
+        child += 1
+    return child
+
+
+def _any_move(engine: Engine, tree: Tree, count: int) -> int:
+    names = _names(engine, tree, count)
+    if names == 1 or engine.actor(tree.arena, 0) == 0:
+        return random_move(engine, tree.arena, 0, tree.moves, count)
+    name = engine.below(names)
+    return tree.moves[tree.starts[name] + engine.below(tree.starts[name + 1] - tree.starts[name])]
+
+
+def _simulate(engine: Engine, tree: Tree, count: int) -> None:
+    node, depth = 0, 0
+    while count > 0 and tree.line[0] < HORIZON:
+        fresh = node != 0 and tree.move[node] >= 0 and tree.visits[node] == 0
+        if fresh or (tree.children[node] == 0 and tree.used[0] + count > len(tree.move)):
+            break
+        seat = engine.actor(tree.arena, 0)
+        node = _descend(engine, tree, node, seat, count)
         tree.path[depth], tree.choosers[depth] = node, seat
         depth += 1
-        count = _step(engine, tree, tree.move[node])
+        if tree.move[node] >= 0:
+            count = _step(engine, tree, tree.move[node])
     while count > 0 and tree.line[0] < HORIZON:
-        count = _step(engine, tree, random_move(engine, tree.arena, 0, tree.moves, count))
+        count = _step(engine, tree, _any_move(engine, tree, count))
     if count != FAULT and engine.survey(tree.standing, tree.arena, 0, tree.values) != FAULT:
         _judge(tree)
         tree.visits[0] += 1
         for at in range(depth):
             tree.visits[tree.path[at]] += 1
             tree.reward[tree.path[at]] += tree.results[tree.choosers[at]]
-    return used
+
+
+def _most_visited(tree: Tree, node: int) -> int:
+    best = tree.first_child[node]
+    for child in range(best + 1, best + tree.children[node]):
+        ahead = tree.visits[child] - tree.visits[best]
+        if ahead > 0 or (ahead == 0 and tree.reward[child] > tree.reward[best]):
+            best = child
+    return best
 
 
 def searched_move(
@@ -150,20 +197,15 @@ def searched_move(
     """The move to play in slot 0. After a fault it means nothing, and `tree.line` leads on to the fault."""
     if count == 1:
         return moves[0]
-    used = 1
-    tree.children[0], tree.visits[0] = 0, 0
+    tree.used[0], tree.children[0], tree.visits[0] = 1, 0, 0
     for _ in range(simulations):
         engine.copy(tree.arena, 0, arena, 0)
         for at in range(count):
             tree.moves[at] = moves[at]
         tree.line[0] = 0
-        used = _simulate(engine, tree, used, count)
+        _simulate(engine, tree, count)
         if engine.faulted() or stop[0]:
             return moves[0]
     tree.line[0] = 0
-    best = 1
-    for child in range(2, 1 + count):
-        ahead = tree.visits[child] - tree.visits[best]
-        if ahead > 0 or (ahead == 0 and tree.reward[child] > tree.reward[best]):
-            best = child
-    return tree.move[best]
+    best = _most_visited(tree, 0)
+    return tree.move[best if tree.move[best] >= 0 else _most_visited(tree, best)]

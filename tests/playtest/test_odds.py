@@ -1,0 +1,89 @@
+"""Exact odds, against known answers and a calculation that shares nothing with the rules."""
+
+from fractions import Fraction
+from functools import cache
+from itertools import product
+
+import pytest
+
+from fuzznet_rules import RuleFault, RulesError
+from fuzznet_rules.engine.kernel import why_not_native
+from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.playtest import best_play
+from fuzznet_rules.playtest.odds import ScenarioFailed, declared_odds, work_out
+
+FACES = range(1, 7)
+
+
+def chances(path, **asked):
+    rules = read_rules(path)
+    table = work_out(rules, declared_odds(rules)[0], **asked)
+    return {tuple(entry.values.values()): entry.probability for entry in table.entries}
+
+
+@cache
+def after_rolling(kept, needed, uses):
+    rolls = list(product(FACES, repeat=3 - len(kept)))
+    return sum(holding(tuple(sorted(kept + roll)), needed, uses) for roll in rolls) / len(rolls)
+
+
+@cache
+def holding(dice, needed, uses):
+    if sum(dice) >= needed or not uses:
+        return Fraction(sum(dice) >= needed)
+    flips = [tuple(sorted((*dice[:at], 7 - dice[at], *dice[at + 1 :]))) for at in range(3)]
+    keeps = [tuple(die for at, die in enumerate(dice) if mask >> at & 1) for mask in range(7)]
+    return max(
+        *(holding(flipped, needed, uses - 1) for flipped in flips),
+        *(after_rolling(kept, needed, uses - 1) for kept in keeps),
+    )
+
+
+@pytest.mark.skipif(bool(why_not_native()), reason="needs the native engine")
+def test_the_chance_to_pass_a_test(root):
+    table = chances(root / "spec")
+    known = ["1/216", "1/54", "5/108", "5/54", "35/216", "7/27", "3/8", "1/2", "5/8", "20/27"]
+    assert [str(table[tokens, 0]) for tokens in range(10)] == known
+    assert (table[0, 1], table[6, 1]) == (Fraction(1871, 46656), Fraction(29, 32))
+    assert table == {(tokens, uses): after_rolling((), 18 - tokens, uses) for tokens in range(10) for uses in range(5)}
+
+
+DUEL = """
+    setting sides = 4
+    state won: flag
+    state spare: 0 to 9
+    turn:
+        choose aim(mark in 1 to 2)
+        as next_player(me):
+            choose shield(size in 0 to 1)
+            chance shot(n in 1 to sides) weight n
+            won = n >= mark + size + spare
+        choose rest
+    end over at once when won
+    odds hit "Hit":
+        for each handicap in 0 to 1
+        given: spare = handicap
+        goal won
+"""
+
+
+@pytest.mark.parametrize("engine", ["", "python"])
+def test_the_mover_helps_and_the_others_hinder(write_rules, monkeypatch, engine):
+    monkeypatch.setenv("FUZZNET_ENGINE", engine)
+    monkeypatch.setattr(best_play, "FIRST_ROOM", 4)
+    assert chances(write_rules(DUEL)) == {(0,): Fraction(9, 10), (1,): Fraction(7, 10)}
+    assert chances(write_rules(DUEL), settings={"sides": "3"}) == {(0,): Fraction(5, 6), (1,): Fraction(1, 2)}
+
+
+def test_a_turn_that_is_too_large_is_refused_with_its_place(write_rules, monkeypatch):
+    monkeypatch.setattr(best_play, "FIRST_ROOM", 4)
+    monkeypatch.setattr(best_play, "MOST_BYTES", 10)
+    with pytest.raises(RulesError, match=r"game\.rules:\d+:6: error\[too-large\]"):
+        chances(write_rules(DUEL))
+
+
+def test_an_illegal_move_and_a_fault_are_reported(write_rules):
+    with pytest.raises(ScenarioFailed, match="with handicap = 0"):
+        chances(write_rules(DUEL.replace("goal won", "play aim 3\n        goal won")))
+    with pytest.raises(RuleFault):
+        chances(write_rules(DUEL.replace("mark + size", "mark / size")))
