@@ -24,7 +24,7 @@ class Cluster(Workers):
         self._address = address
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         try:
-            self._client = Client(address, timeout=CONNECTING, set_as_default=False)  # type: ignore[no-untyped-call]
+            self._client = Client(address, timeout=CONNECTING, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
             raise WorkersError(f"can't reach a Dask scheduler at {address}: {error}") from None
         self._threads, self._asked = 0, -PATIENCE
@@ -38,7 +38,7 @@ class Cluster(Workers):
         deadline = time.monotonic() + PATIENCE
         while time.monotonic() < deadline:
             try:
-                threads: int = sum(self._client.nthreads().values())  # type: ignore[no-untyped-call]
+                threads: int = sum(self._client.nthreads().values())
             except Exception as error:  # Dask raises plain `Exception` once it has closed.
                 raise self._lost(error) from None
             if threads:
@@ -71,4 +71,4 @@ class Cluster(Workers):
         return result
 
     def close(self) -> None:
-        self._client.close()  # type: ignore[no-untyped-call]
+        self._client.close()
