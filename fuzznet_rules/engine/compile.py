@@ -61,11 +61,11 @@ class _Compiler:
                 raise _TooLarge from None
 
     def errors(self) -> list[Diagnostic]:
-        """Each mistake once. One that some variants don't have says where it was first seen."""
-        everywhere = (set(self.variants), set(self.largest))
+        """Each mistake once. Unless the first edition has it for every number of players, it says where it was seen."""
+        usual = {variant for variant in self.variants if variant.edition == self.variants[0].edition}
         return in_order(
             one
-            if set(where) in everywhere or (one.code == "too-large" and next(iter(where)) == self.variants[0])
+            if usual <= where.keys() or (one.code == "too-large" and self.variants[0] in where)
             else replace(one, note=f"this happens in: {next(iter(where))}")
             for one, where in self.found.values()
         )
@@ -74,6 +74,10 @@ class _Compiler:
         for variant in self.variants:
             if lowering := self._lowering(variant):
                 self._texts_and_claims(lowering, variant)
+        for variant in self.variants if self.found else ():
+            if variant not in self.largest and variant in self.lowered:
+                with self.part_of(variant):  # Only to say whether a mistake depends on the number of players.
+                    _compile_alone(self.lowered[variant].declared, self.rules.edition(variant.edition).rules["turn"])
         for declaration in self.rules.scenarios():
             with self.part_of(Variant(self.rules.edition_of(declaration).name, self.rules.player_counts[0])):
                 pinned = scenario_variant(self.rules, declaration)

@@ -23,7 +23,9 @@ def describe(character: str) -> str:
 
 def plain_form(character: str) -> str | None:
     """What was probably meant, on a keyboard."""
-    typed = PLAIN.get(character) or unicodedata.normalize("NFKC", character)
+    if not (character.isspace() or unicodedata.decomposition(character).startswith("<wide>")):
+        return PLAIN.get(character)
+    typed = unicodedata.normalize("NFKC", character)
     return typed if typed != character and typed.isascii() else None
 
 

@@ -73,14 +73,14 @@ def _respellings(lines: Sequence[Line], stuck: Stuck, at: int) -> Iterator[_Repa
     words = [word for word in keywords() if word.isalpha()]
     for place in dict.fromkeys(one for one in (at, at - 1, at - 2, 0) if 0 <= one < len(tokens)):
         token = tokens[place]
-        if token.kind == "word" and token.text not in words:
-            for word in get_close_matches(token.text.lower(), words, n=3, cutoff=0.66):
-                found = Diagnostic("syntax", f"`{token.text}` is not a keyword", token.span, f"did you mean `{word}`?")
-                yield _Repair(found, _edited(lines, stuck.line, place, place + 1, word))
         for text in _SPELLINGS.get(token.text, ()):
             advice = f"write `{text}` instead" if text else "leave it out"
             found = Diagnostic("syntax", f"`{token.text}` can't be used here", token.span, advice)
             yield _Repair(found, _edited(lines, stuck.line, place, place + 1, text))
+        if token.kind == "word" and token.text not in words:
+            for word in get_close_matches(token.text.lower(), words, n=3, cutoff=0.66):
+                found = Diagnostic("syntax", f"`{token.text}` is not a keyword", token.span, f"did you mean `{word}`?")
+                yield _Repair(found, _edited(lines, stuck.line, place, place + 1, word))
 
 
 def _bad_names(lines: Sequence[Line], stuck: Stuck, at: int) -> Iterator[_Repair]:

@@ -167,7 +167,7 @@ def _check_across_editions(rules: RuleSet) -> None:
     analysis = rules.analysis
     declarations = dict.fromkeys(one for edition in rules.editions.values() for one in edition.declarations)
     for rating in (rating for one in declarations if isinstance(one, s.Strategy) for rating in one.ratings):
-        if rating.move in analysis.references:
+        if rating.move in analysis.references or any(map(_lacks_parent, rules.editions.values())):
             continue
         if rating.move.text not in analysis.moves:
             analysis.unknown("move", rating.move, analysis.moves)

@@ -141,7 +141,8 @@ def words(domain: Domain) -> str:
 
 def _out_of(domain: Domain, what: str, span: Span) -> Site:
     if domain.gapless and domain.sort.family == "number":
-        return Site("range", f"{what} would be {{value}}, outside {words(domain)}", span)
+        allowed = f"outside {words(domain)}" if len(domain) != 1 else f"but it can only be {domain.low}"
+        return Site("range", f"{what} would be {{value}}, {allowed}", span)
     return Site("range", f"{what} would not be one of: {words(domain)}", span)
 
 
@@ -236,6 +237,8 @@ def as_members(value: Value, span: Span) -> Members:
     if isinstance(value, Members):
         return value
     assert isinstance(value, Scalar)
+    if value.sort is NONE:
+        raise error("fault", "this is always `none`, which has no parts", span)
     sort, at = row_place(value, span)
     if isinstance(at, Const):
         return Members(Domain.of(sort.parts[0], sort.rows[at.value]))

@@ -41,9 +41,9 @@ def for_unknown(name: str, edition: Edition) -> str | None:
 
 
 def whereabouts(name: str, edition: Edition) -> tuple[tuple[Span, str], ...]:
-    """Where a name went, if an edition removed it, or what it is, if it is not a value."""
-    if (rule := edition.rules.get(name)) and (what := _NOT_VALUES.get(type(rule))):
-        return ((rule.name.span, f"`{name}` is {what}, which has no value"),)
+    """Where a name went, if an edition removed it, or what it is, if it is another sort of thing."""
+    if rule := edition.rules.get(name):
+        return ((rule.name.span, f"`{name}` is {_NOT_VALUES.get(type(rule), 'something else')}"),)
     current: Edition | None = edition
     while current and current.syntax:
         for change in current.syntax.changes:
@@ -92,7 +92,7 @@ def for_mismatch(expr: s.Expr, wanted: t.Type, found: t.Type) -> str | None:
 def for_comparison(first: t.Type, second: t.Type) -> str | None:
     families = {one.family if isinstance(one, t.One) else type(one) for one in (first, second)}
     if families == {"player", "number"}:
-        return "a player is written `seat(1)`, and `rank(p, Player)` is the number of a seat"
+        return "a player is written `seat(1)`, and nobody is `none`; `rank(p, Player)` is the number of a seat"
     if families == {"flag", "number"}:
         return "`count` and `sum` reach to the end of the line, so put them in brackets to compare their result"
     if families == {t.Set, "number"}:

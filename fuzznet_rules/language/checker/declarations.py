@@ -270,7 +270,7 @@ class Checker:
             if name.text in rules:
                 self.analysis.link(name, rules[name.text].name)
             else:
-                self.analysis.unknown(what, name, rules)
+                self.x.unknown(what, name, rules)
 
     def _board(self, board: s.Board, scope: Scope) -> None:
         spaces: set[str] = set()

@@ -212,12 +212,13 @@ class Expressions:
             )
         if text in builtins.FUNCTIONS:
             return self.report("wrong-arguments", f"`{text}` needs arguments", name.span, advice.builtin_form(text))
-        return self._unknown("value", name, chain(scope.locals, self.members, self.values, advice.WORDS))
+        return self.unknown("value", name, chain(scope.locals, self.members, self.values, advice.WORDS))
 
-    def _unknown(self, what: str, name: s.Name, candidates: Iterable[str]) -> t.Unknown:
-        self.analysis.unknown(what, name, candidates, advice.for_unknown(name.text, self.edition))
+    def unknown(self, what: str, name: s.Name, candidates: Iterable[str]) -> t.Unknown:
+        hint = advice.for_unknown(name.text, self.edition) if what in ("value", "function") else None
+        self.analysis.unknown(what, name, candidates, hint)
         if related := advice.whereabouts(name.text, self.edition):
-            self.analysis.diagnostics.append(replace(self.analysis.diagnostics.pop(), related=related, help=None))
+            self.analysis.diagnostics.append(replace(self.analysis.diagnostics.pop(), related=related, help=hint))
         return t.UNKNOWN
 
     def _builtin_needs(self, name: s.Name, scope: Scope) -> None:
@@ -292,7 +293,7 @@ class Expressions:
         if isinstance(self.edition.rules.get(name.text), s.Procedure):
             message = f"`{name.text}` is a procedure, which does something and has no value"
             return self.report("wrong-type", message, name.span, "put it on a line of its own")
-        return self._unknown("function", name, chain(self.values, builtins.FUNCTIONS))
+        return self.unknown("function", name, chain(self.values, builtins.FUNCTIONS))
 
     def _builtin(self, call: s.Call, scope: Scope) -> t.Type:
         first, last = call.arguments[0], call.arguments[-1]
@@ -318,7 +319,7 @@ class Expressions:
                 return t.NUMBER
             case "nth":
                 self.expect(last, t.NUMBER, scope)
-                return self.item(first, scope)
+                return self._picked(self.item(first, scope), first)
             case "wired":
                 for argument in call.arguments:
                     if not t.join(found := self.check(argument, scope), t.One("name")):
@@ -387,7 +388,13 @@ class Expressions:
             return t.NUMBER if numeric or expr.quantifier == "count" else t.FLAG
         if len(expr.binders) > 1:
             return self.report("wrong-arguments", "`first` looks through one collection only", expr.binders[1].span)
-        return inner.locals[expr.binders[0].name.text][1]
+        return self._picked(inner.locals[expr.binders[0].name.text][1], expr.binders[0].source)
+
+    def _picked(self, item: t.Type, source: s.Expr) -> t.Type:
+        """A member of `{}` would fit everywhere, and only a mistake may do that."""
+        if item == t.UNKNOWN and all(one.severity == "warning" for one in self.analysis.diagnostics):
+            self.report("empty-kind", "this has no members to pick from", source.span)
+        return item
 
 
 def _takes_arguments(rule: s.Rule) -> bool:

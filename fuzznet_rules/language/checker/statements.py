@@ -179,7 +179,7 @@ class Statements:
             message = f"`{call.name.text}` is a value, so on a line of its own it would do nothing"
             self.report("wrong-type", message, call.span)
         else:
-            self.analysis.unknown("procedure", call.name, procedures)
+            x.unknown("procedure", call.name, procedures)
 
     def _mark(self, mark: s.Mark, scope: Scope) -> None:
         x = self.expressions
