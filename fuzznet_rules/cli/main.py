@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from fuzznet_rules.cli import check, diff, init, odds, play, replay, simulate
+from fuzznet_rules.cli import check, diff, docs, init, odds, play, replay, simulate
 from fuzznet_rules.cli.terminal import show_diagnostics, warn
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.language.diagnostics import RulesError
@@ -20,6 +20,7 @@ app.command()(play.play)
 app.command()(replay.replay)
 app.command()(simulate.simulate)
 app.command()(odds.odds)
+app.command()(docs.docs)
 
 
 def _show_version(asked: bool) -> None:

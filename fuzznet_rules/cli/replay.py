@@ -49,6 +49,9 @@ def replay(
     players: options.Players = None,
     settings: options.Settings = None,
     output: options.Output = options.Format.text,
+    html: Annotated[
+        Path | None, typer.Option("--html", metavar="FILE", help="Also write a page that steps through the game.")
+    ] = None,
 ) -> None:
     """Play a recorded game through the rules, and say what each move changed. Options override its header lines."""
     from fuzznet_rules.engine import replay as replaying
@@ -66,6 +69,10 @@ def replay(
     engine = replaying.engine_for(read_rules(rules), located)
     game = replaying.replay(engine, located.record.moves)
     last = game.last
+    if html:
+        from fuzznet_rules.rulebook.viewer import write_page
+
+        write_page(html, engine, record.name, game)
     if output is options.Format.json:
         report = ReplayReport(
             ok=game.problem is None,

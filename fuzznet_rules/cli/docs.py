@@ -1,0 +1,69 @@
+"""`fuzznet docs`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fuzznet_rules.cli import options
+from fuzznet_rules.cli.terminal import say, warn
+from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.files import read_source
+from fuzznet_rules.language.ruleset import RuleSet, read_rules
+from fuzznet_rules.language.source import Span
+
+if TYPE_CHECKING:
+    from fuzznet_rules.verify.report import Report
+
+_EXIT_CODES = {"failing": 1, "stale": 2, "undecided": 3}
+
+
+def _saved_report(path: Path) -> "Report":
+    from pydantic import ValidationError
+
+    from fuzznet_rules.verify.report import Report
+
+    source = read_source(path)
+    try:
+        return Report.model_validate_json(source.text)
+    except ValidationError:
+        advice = "write one with `fuzznet verify --format json`"
+        raise error("bad-report", "this is not a verification report", Span(source, 0, 0), advice) from None
+
+
+def _fresh_report(rules: RuleSet, seed: int, jobs: int | None) -> "Report":
+    raise error("no-report", "name a verification report with --report")
+
+
+def docs(
+    rules: options.Rules = options.DEFAULT_RULES,
+    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write the site into.")] = Path(
+        "site"
+    ),
+    report: Annotated[
+        Path | None,
+        typer.Option("--report", metavar="FILE", help="Use what `fuzznet verify --format json` wrote; don't verify."),
+    ] = None,
+    draft: Annotated[
+        bool, typer.Option("--draft", help="Build even if the rules aren't verified, and say so on every page.")
+    ] = False,
+    manual: Annotated[
+        Path | None, typer.Option("--manual", metavar="FILE", help="An mkdocs.yml whose pages follow the rulebook.")
+    ] = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+) -> None:
+    """Verify the rules, and build their rulebook as a static site."""
+    from fuzznet_rules.rulebook.book import write_book
+    from fuzznet_rules.rulebook.output import write_site
+    from fuzznet_rules.rulebook.site import Manual, build_site
+
+    checked, other_pages = read_rules(rules), Manual.read(manual) if manual else None
+    book = write_book(checked, _saved_report(report) if report else _fresh_report(checked, seed, jobs))
+    for objection in book.objections:
+        warn("\n".join([*objection.details, f"{'warning' if draft else 'error'}[not-verified]: {objection.words}"]))
+    if book.objections and not draft:
+        warn("help: see `fuzznet verify`, or add --draft to build pages that say they are not verified")
+        raise typer.Exit(min(_EXIT_CODES[objection.trouble] for objection in book.objections))
+    write_site(out, build_site(book, other_pages))
+    say(f"Built the {'draft ' * bool(book.objections)}rulebook. Open {out / 'index.html'} to read it.")

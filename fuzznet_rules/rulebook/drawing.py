@@ -1,0 +1,124 @@
+"""Draws pictures as SVG. Colours come from `pictures.css`, and whatever a colour says, a number or a shape says too."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from math import ceil, sqrt
+
+from markupsafe import Markup
+
+from fuzznet_rules.ir.lowering.pictures import BoardLayout, Picture
+from fuzznet_rules.rulebook.layouts import LETTER, Board, Grid, Spot, element
+from fuzznet_rules.rulebook.scene import Placed, Scene
+
+SEAT_COLOURS = 6
+
+
+def seat_class(seat: int) -> str:
+    return f"seat-{(seat - 1) % SEAT_COLOURS + 1}" if seat else "no-seat"
+
+
+class Drawing:
+    def __init__(self, picture: Picture) -> None:
+        self.picture = picture
+        self.scene = scene = Scene(picture)
+        layout = picture.layout
+        self.frame = Board(scene, layout) if isinstance(layout, BoardLayout) else Grid(scene, layout)
+
+    def svg(self, marks: Sequence[Placed], stressed: Collection[Placed] = ()) -> Markup:
+        """`stressed` marks have a halo."""
+        frame, drawn = self.frame, Markup().join(self.mark(mark, mark in stressed) for mark in marks)
+        paper = element("rect", css="paper", x=1, y=1, width=frame.width - 2, height=frame.height - 2, rx=12)
+        return element(
+            "svg",
+            paper + frame.background + element("g", drawn, css="marks"),
+            css="picture",
+            viewBox=f"0 0 {frame.width:g} {frame.height:g}",
+            width=frame.width,
+            height=frame.height,
+            role="img",
+            aria_label=self.scene.description(marks),
+        )
+
+    def mark(self, mark: Placed, stressed: bool) -> Markup:
+        spot, under, name = self.frame.spot(mark.at), Markup(), ""
+        if isinstance(self.frame, Board) and len(mark.at) == 2:
+            path = self.frame.wire(*mark.at).path
+            under = element("path", css="under-wire", d=path) + element("path", css="over-wire", d=path)
+            if mark.shape == "highlight":
+                return element("g", under + spot.text(mark.label, "small"), css=_classes(mark))
+        elif isinstance(self.frame, Board):
+            name = self.scene.names[mark.at[0]]
+        return element("g", under + _shape(mark, spot, name, self.scene.whose(mark), stressed), css=_classes(mark))
+
+    def key(self, marks: Iterable[Placed]) -> list[tuple[Markup, str]]:
+        """A swatch for each shape and meaning among the marks."""
+        entries = []
+        for mark in {(mark.shape, mark.meaning): mark for mark in marks if mark.meaning}.values():
+            whose, shape = self.scene.whose(mark), mark.shape
+            sample = Placed(shape, (), mark.label if shape == "badge" else "", mark.owner, "")
+            spot = Spot(18, 18, 30, 30)
+            if shape == "badge":
+                drawn = _badge(replace(spot, height=24), sample.label)
+            elif shape == "text":
+                drawn = Spot(18, 18, 34, 20).box("body")
+            else:
+                drawn = _shape(sample, spot, "", whose, stressed=False)
+            group = element("g", drawn, css=_classes(mark))
+            swatch = element("svg", group, css="picture swatch", viewBox="0 0 36 36", aria_hidden="true")
+            entries.append((swatch, mark.meaning + " (the number is its seat)" * bool(whose)))
+        return entries
+
+
+def _classes(mark: Placed) -> str:
+    return f"{mark.shape} {seat_class(mark.owner)}"
+
+
+def _badge(spot: Spot, label: str) -> Markup:
+    return replace(spot, width=len(label) * 7 + spot.height - 7).box("body") + spot.text(label, "small")
+
+
+def _shape(mark: Placed, spot: Spot, name: str, whose: str, stressed: bool) -> Markup:
+    """`name` is that of the board's space under the mark. `whose` is a seat's number, where it needs saying."""
+    place, sharing = mark.share
+    words, style, corner = mark.label, "words", 99
+    above = replace(spot, y=spot.y - spot.height / 2 - 7)
+    low_corner = Spot(spot.x + spot.width / 2 - 3, spot.y + spot.height / 2 - 3, 14, 14)
+    extra = low_corner.box("tab") + low_corner.text(whose, "on-tab") if whose else Markup()
+    match mark.shape:
+        case "badge":
+            # On a board it keeps to the left, clear of the marks on lines that lead away.
+            x = spot.x + (spot.width / 2 - 2) * (-1 if name else 1)
+            spot = Spot(x, spot.y - spot.height / 2 + 3, len(words) * 7 + 13, 20)
+            words, body = "", _badge(spot, words)
+        case "cross":
+            reach = spot.height * 0.3
+            x, y, size = spot.x - reach, spot.y - reach, 2 * reach
+            path = f"M{x:.1f} {y:.1f}l{size:g} {size:g}m0 {-size:g}l{-size:g} {size:g}"
+            body = element("path", css="backing", d=path) + element("path", css="body", d=path)
+            extra, words = extra + above.text(words, "axis"), ""
+        case "ring":
+            body = spot.box("body", grow=2 if name else -3)
+        case "highlight":
+            words, body = words or name, spot.box("body", 99 if name else 6)
+        case "text" if not name:
+            body = Markup()
+            if sharing:
+                spot, style = Spot(spot.x - spot.width / 2 + 3, spot.y - spot.height / 2 + 3, 14, 14), "on-tab"
+                body = replace(spot, width=len(words) * 6 + 8).box("tab")
+        case _:
+            if not words:
+                words, extra = whose or name, Markup()
+            if name and words != name:
+                extra += above.text(name, "axis tiny")
+            if sharing > 1 and mark.shape != "text":
+                side = ceil(sqrt(sharing))
+                width, height = spot.width / side, spot.height / side
+                x = spot.x + (place % side - (side - 1) / 2) * width
+                y = spot.y + (place // side - (ceil(sharing / side) - 1) / 2) * height
+                spot, style = Spot(x, y, width, height), "small"
+            if mark.shape == "disc" and len(words) * LETTER < spot.height:
+                spot = replace(spot, width=spot.width if name else spot.height)
+            corner = 99 if mark.shape == "disc" or name else 6
+            body = spot.box("body", 6 if mark.shape == "square" else corner)
+    halo = spot.box("halo", corner, 4.5) if stressed else Markup()
+    return halo + body + spot.text(words, style) + extra

@@ -1,0 +1,124 @@
+"""Works out what an edition changes, and lays out its page."""
+
+from dataclasses import dataclass, field
+
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.editions import Edition, name_of, named_parts
+from fuzznet_rules.language.ruleset import RuleSet
+from fuzznet_rules.language.source import Span
+from fuzznet_rules.rulebook.figures import gallery
+from fuzznet_rules.rulebook.outline import Outline, Page, Passage, documented_parts
+from fuzznet_rules.rulebook.prose import Section, fill
+from fuzznet_rules.rulebook.wording import edition_title
+
+_NOT_RULES_OF_PLAY = s.Claim | s.Odds | s.Note | s.Strategy | s.Measure
+
+
+@dataclass
+class Changes:
+    """`replaced` pairs the old with the new. A rule whose numbers or picture changed is paired with itself."""
+
+    edition: Edition
+    base: Edition
+    page: Page
+    replaced: list[tuple[s.Documented, s.Documented]] = field(default_factory=list)
+    added: list[s.Documented] = field(default_factory=list)
+    removed: list[s.Documented] = field(default_factory=list)
+
+    @property
+    def removals(self) -> list[s.Remove]:
+        return [one for one in self.edition.syntax.changes if isinstance(one, s.Remove)] if self.edition.syntax else []
+
+
+def _names(edition: Edition) -> set[str]:
+    return {*edition.rules, *(member.text for kind in edition.all(s.NamesKind) for member in kind.members)}
+
+
+def _makes_sense(rules: RuleSet, edition: Edition, prose: s.Template) -> bool:
+    """Prose that an edition inherits may mention rules that it has removed."""
+    gone = {name for other in rules.editions.values() for name in _names(other)} - _names(edition)
+    seen: set[str] = set()
+    waiting: list[s.Node] = [prose]
+    while waiting:
+        for name in {node.text for node in s.descendants(waiting.pop()) if isinstance(node, s.Name)} - seen:
+            seen.add(name)
+            if isinstance(rule := edition.rules.get(name), s.Definition):
+                waiting.append(rule.value)
+    return not seen & gone
+
+
+def _reads_differently(outline: Outline, base: Edition, edition: Edition, node: s.Documented) -> bool:
+    workshop, prose = outline.workshop, node.prose
+    if isinstance(node, s.Example) or (
+        prose and not all(_makes_sense(outline.rules, e, prose) for e in (base, edition))
+    ):
+        return False
+    if isinstance(node, s.Picture) and gallery(workshop, base, node) != gallery(workshop, edition, node):
+        return True
+    pairs = zip(workshop.variants(base), workshop.variants(edition), strict=True)
+    return prose is not None and any(
+        fill(workshop.lowered(old), prose) != fill(workshop.lowered(new), prose) for old, new in pairs
+    )
+
+
+def _parts(declaration: s.Node) -> dict[str, s.Step | s.Require]:
+    return {name.text: part for name, part in named_parts(declaration) if isinstance(part, s.Step | s.Require)}
+
+
+def changes_in(outline: Outline, edition: Edition) -> Changes:
+    base = edition.parent or outline.edition
+    page = outline.page(edition.name, "edition-")
+    page.title = edition_title(edition)
+    changes = Changes(edition, base, page)
+    inherited = {one.span: one for one in base.declarations}
+    for new in (one for one in edition.declarations if not isinstance(one, _NOT_RULES_OF_PLAY)):
+        name = name_of(new)
+        if old := inherited.get(new.span):
+            kept = [new, *(part for part in documented_parts(new) if part in documented_parts(old))]
+            changes.replaced += ((one, one) for one in kept if _reads_differently(outline, base, edition, one))
+            parts = _parts(new)
+            for part_name, part in _parts(old).items():
+                if part_name not in parts:
+                    changes.removed.append(part)
+                elif parts[part_name].span != part.span:
+                    changes.replaced.append((part, parts[part_name]))
+        elif name and name.text in base.rules:
+            changes.replaced.append((base.rules[name.text], new))
+        else:
+            changes.added.append(new)
+    changes.removed += (
+        rule
+        for name, rule in base.rules.items()
+        if name not in edition.rules and not isinstance(rule, _NOT_RULES_OF_PLAY)
+    )
+    order = {part.span: at for at, one in enumerate(base.declarations) for part in (one, *_parts(one).values())}
+    changes.removed.sort(key=lambda node: order[node.span])
+    _lay_out(outline, changes, order)
+    return changes
+
+
+def _lay_out(outline: Outline, changes: Changes, order: dict[Span, int]) -> None:
+    """Each change stands under the heading of the rule that it changes."""
+    edition, page, under = changes.edition, changes.page, None
+    for item in outline.told(edition, edition.syntax) if edition.syntax and edition.syntax.prose else ():
+        outline.place(page, item)
+    removed = {name.text: node for node in changes.removed if (name := name_of(node))}
+    explained = [
+        (removed[one.names[0].text], one) for one in changes.removals if one.prose and one.names[0].text in removed
+    ]
+    for old, new in sorted([*changes.replaced, *explained], key=lambda pair: order[pair[0].span]):
+        home = outline.homes.get(old.span)
+        if (heading := home.heading if home else "Other changes") != under:
+            outline.place(page, Section(2, under := heading, ()))
+        is_new_code = old.span != new.span and not isinstance(new, s.Remove)
+        for node in (new, *(documented_parts(new) if is_new_code else ())):
+            for passage in (item for item in outline.told(edition, node) if isinstance(item, Passage)):
+                if passage.is_last and node is new and not isinstance(node, s.Prose):
+                    passage.sources.append(node)
+                outline.place(page, passage)
+    rules = [one for one in changes.added if not isinstance(one, s.Ruling)]
+    rulings = [one for one in changes.added if isinstance(one, s.Ruling)]
+    for title, declarations in (("New rules", rules), ("Questions", rulings)):
+        if items := outline.items(edition, declarations):
+            for item in items if isinstance(items[0], Section) else (Section(2, title, ()), *items):
+                outline.place(page, item)

@@ -1,0 +1,126 @@
+"""Fills in prose and turns it into HTML.
+
+Prose is read as CommonMark with tables, here and not by MkDocs, so it can hold no HTML, attribute or remote image.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markupsafe import Markup
+
+from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.ir.lowering.values import Members, Scalar, Table, Value, constant, fixed
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.source import Span
+from fuzznet_rules.rulebook.wording import listed, player_counts, sentence_case, spoken
+
+_MARKDOWN = MarkdownIt("commonmark", {"html": False, "typographer": True}).enable(["table", "smartquotes"])
+_ELSEWHERE = ("https://", "http://", "mailto:")
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading and what follows it, or with `level` 0, what comes before the first heading."""
+
+    level: int
+    title: str
+    bodies: tuple[tuple[str, Sequence[Token]], ...]
+    """Where the text depends on the number of players there are several, each with words that say when it applies."""
+
+
+def fill(lowered: Lowered, template: s.Template) -> str:
+    """Markdown. A table in the rules becomes a Markdown table."""
+
+    def part_text(part: s.Expr) -> str:
+        value = lowered.value(part)
+        return f"\n\n{_table(part, value)}\n\n" if isinstance(value, Table) else _words(value, part.span)
+
+    return "".join(part if isinstance(part, str) else part_text(part) for part in template.parts)
+
+
+def _words(value: Value, span: Span) -> str:
+    if isinstance(value, Table):
+        return "; ".join(f"{_words(key, span)}: {_words(entry, span)}" for key, entry in value.entries(span))
+    if isinstance(value, Scalar):
+        return spoken(value.sort.words(constant(value.expr, span)))
+    assert isinstance(value, Members)
+    return listed(spoken(value.universe.sort.words(member)) for member in fixed(value, span).values)
+
+
+def _table(expr: s.Expr, table: Table) -> str:
+    """A table called `points_by_players` has `points` for each number of `players`."""
+    span = expr.span
+    what, _, by = (sentence_case(spoken(part)) for part in getattr(expr, "text", "").partition("_by_"))
+    entries = [(_words(key, span), value) for key, value in table.entries(span)]
+    if inner := [(key, value) for key, value in entries if isinstance(value, Table)]:
+        columns = {value: None for _, row in inner for value in row.keys.values}
+        heads = [spoken(inner[0][1].keys.sort.words(value)) for value in sorted(columns)]
+        found = [{_words(key, span): _words(value, span) for key, value in row.entries(span)} for _, row in inner]
+        rows = [[by, *heads]]
+        rows += [[f"**{key}**", *(row.get(h, "") for h in heads)] for (key, _), row in zip(inner, found, strict=True)]
+    else:
+        rows = [[by, *(key for key, _ in entries)], [what * bool(by), *(_words(value, span) for _, value in entries)]]
+        rows = rows if by else [row[1:] for row in rows]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (rows[0], [":-:"] * len(rows[0]), *rows[1:]))
+
+
+def _split(markdown: str) -> Iterator[tuple[int, str, list[Token]]]:
+    level, title, body = 0, "", list[Token]()
+    tokens = iter(_MARKDOWN.parse(markdown))
+    for token in tokens:
+        if token.type == "heading_open" and token.level == 0:
+            yield level, title, body
+            words = (child.content or " " * child.type.endswith("break") for child in next(tokens).children or ())
+            level, title, body = int(token.tag[1]), "".join(words), []
+            next(tokens)
+        else:
+            body.append(token)
+    yield level, title, body
+
+
+def sections(variants: Sequence[Lowered], template: s.Template | None) -> list[Section]:
+    """`variants` are one edition at each player count."""
+    if template is None:
+        return [Section(0, "", ())]
+    found = []
+    for versions in zip(*(_split(fill(lowered, template)) for lowered in variants), strict=False):
+        by_text: dict[str, tuple[list[int], list[Token]]] = {}
+        for lowered, (_, _, body) in zip(variants, versions, strict=True):
+            text = "\n".join(token.content for token in body)
+            by_text.setdefault(text, ([], body))[0].append(lowered.variant.players)
+        bodies = [(f"With {player_counts(counts)}" * (len(by_text) > 1), body) for counts, body in by_text.values()]
+        level, title, body = versions[0]
+        if level or body:
+            found.append(Section(level, title, tuple(bodies) if body else ()))
+    return found or [Section(0, "", ())]
+
+
+def html(section: Section, span: Span, address: Callable[[str, Span], str]) -> Markup:
+    """`address` finds the page of an anchor."""
+
+    def checked(token: Token) -> Iterator[Token]:
+        if token.type == "image":
+            yield from checked(Token("link_open", "a", 1, attrs={"href": token.attrs["src"]}))
+            yield from (Token("text", "", 0, content=token.content or "picture"), Token("link_close", "a", -1))
+        elif token.type == "link_open" and not (href := str(token.attrs["href"])).lower().startswith(_ELSEWHERE):
+            if not href.startswith("#"):
+                advice = "link to a heading or a rule with `#its-anchor`, or to the web with `https://`"
+                raise error("broken-link", f"the rulebook has nothing at `{href}`", span, advice)
+            yield token.copy(attrs={**token.attrs, "href": address(unquote(href[1:]), span)})
+        else:
+            yield (
+                token.copy(children=[new for old in token.children for new in checked(old)])
+                if token.children
+                else token
+            )
+
+    parts = []
+    for when, tokens in section.bodies:
+        safe = [new for old in tokens for new in checked(old)]
+        parts.append(Markup('<p class="when">{}:</p>').format(when) if when else Markup())
+        parts.append(Markup(_MARKDOWN.renderer.render(safe, _MARKDOWN.options, {})))
+    return Markup().join(parts)

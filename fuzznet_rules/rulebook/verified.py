@@ -1,0 +1,115 @@
+"""The page that says what is verified."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+from markupsafe import Markup
+
+from fuzznet_rules.engine.notation import IllegalMove
+from fuzznet_rules.engine.replay import Replay, replay
+from fuzznet_rules.ir.variant import variants
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.rulebook.outline import Page, Passage, slug
+from fuzznet_rules.rulebook.passages import Block, Writer, source_of
+from fuzznet_rules.rulebook.verdicts import Objection, Row, objections_to, rows_of
+from fuzznet_rules.rulebook.wording import edition_title, sentence_case, variant_words
+from fuzznet_rules.rulebook.workshop import render
+from fuzznet_rules.verify.report import Report, Result
+
+
+def what_is_verified(writer: Writer, page: Page, report: Report) -> Iterator[Block]:
+    """Every game is played again here. Verdicts that don't belong to exactly these rules are not shown at all."""
+    objections, games = objections_to(writer.outline.rules, report), {}
+    for result in report.results:
+        if result.moves is None or any(objection.trouble == "stale" for objection in objections):
+            continue
+        game = games[id(result)] = replay(writer.workshop.engine(result.variant), result.moves)
+        if isinstance(game.problem, IllegalMove):
+            detail = f"{result.file}:{result.line}:1: {result.label} ({result.variant}): {game.problem}"
+            objections.append(Objection("stale", "a game in the report can't be replayed", (detail,)))
+    writer.objections += objections
+    if any(objection.trouble == "stale" for objection in objections):
+        yield Markup("<p>No verdicts are shown, since there are none for exactly these rules.</p>")
+    else:
+        yield from _Claims(writer, page, report, games).blocks()
+
+
+class _Claims:
+    def __init__(self, writer: Writer, page: Page, report: Report, games: dict[int, Replay]) -> None:
+        self.writer, self.page, self.report, self.games = writer, page, report, games
+        self.rules = writer.outline.rules
+        self.columns = variants(self.rules)
+
+    def blocks(self) -> Iterator[Block]:
+        page, rows = self.page, rows_of(self.rules, self.report)
+        yield render(
+            "verified",
+            report=self.report,
+            tally=Counter(result.verdict for result in self.report.results),
+            claims=len({row.claim for row in rows if row.claim}),
+            variants=len(self.columns),
+        )
+        if unmet := [row for row in rows if row.is_unmet]:
+            yield from (page.heading(2, "Failed or undecided"), self._table(unmet))
+        if findings := [row for row in rows if row.is_finding and not row.is_unmet]:
+            yield page.heading(2, "Known findings")
+            yield Markup("<p>You might expect these to be true, and they are not.</p>")
+            yield self._table(findings)
+        yield from self._claims([row for row in rows if row.claim and not (row.is_unmet or row.is_finding)])
+        if checks := [row for row in rows if not (row.claim or row.is_unmet)]:
+            yield page.heading(2, "The rules never break down")
+            yield Markup("<p>The verifier makes these checks of any rule set, without being asked.</p>")
+            yield self._table(checks)
+
+    def _claims(self, rows: list[Row]) -> Iterator[Block]:
+        outline = self.writer.outline
+        openers: dict[s.Claim | None, s.Prose | None] = {}
+        opener = None
+        for claim in outline.edition.all(s.Claim):
+            openers[claim] = opener = outline.claim_headings.get(claim, opener)
+        for opener, group in groupby(rows, lambda row: openers.get(row.claim)):
+            told = list(outline.told(outline.edition, opener)) if opener else []
+            if not told or isinstance(told[0], Passage):
+                yield self.page.heading(2, "Claims")
+            for item in told:
+                yield self.writer.passage(item) if isinstance(item, Passage) else self.page.heading(2, item.title)
+            yield self._table(list(group))
+
+    def _table(self, rows: list[Row]) -> Markup:
+        return render(
+            "verdicts",
+            editions=[edition_title(edition) for edition in self.rules.editions.values()],
+            counts=self.rules.player_counts,
+            rows=[self._row(row) for row in rows],
+        )
+
+    def _row(self, row: Row) -> dict[str, object]:
+        claim, first = row.claim, next(iter(row.results.values()))
+        is_first = claim is not None and f"rule-{claim.name.text}" not in self.page.anchors
+        self.page.anchors.add(f"rule-{first.claim}")
+        reasons: dict[str, list[str]] = {}
+        for variant, result in row.results.items():
+            reasons.setdefault(sentence_case(result.reason), []).append(variant_words(self.rules, variant))
+        cells = [
+            (variant_words(self.rules, variant), result, result and self._game(row, result))
+            for variant in self.columns
+            for result in [row.results.get(variant)]
+        ]
+        return {
+            "title": row.title,
+            "anchor": f"rule-{first.claim}" if is_first else None,
+            "form": claim.form if claim else None,
+            "body": self.writer.whole_prose(self.rules.edition(first.edition), claim) if claim else None,
+            "reasons": {reason: where for reason, where in reasons.items() if reason},
+            "source": source_of([claim] if claim else []),
+            "cells": cells,
+        }
+
+    def _game(self, row: Row, result: Result) -> str | None:
+        if result.moves is None:
+            return None
+        never = bool(row.claim and row.claim.form == "never")
+        title = f"Counterexample to “{'Never: ' * never}{row.title}”" if result.verdict == "refuted" else row.title
+        name = slug(" ".join([result.claim, *map(str, result.for_.values())]))
+        return self.writer.game_address(result.variant, name, title, self.games[id(result)])

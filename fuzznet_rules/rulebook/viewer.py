@@ -1,0 +1,165 @@
+"""The step-through viewer. Each mark and each text is stored once, and a move lists only the marks that it switches."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from markupsafe import Markup
+from pydantic import BaseModel
+
+from fuzznet_rules.engine.game import Engine, Position, cells_of
+from fuzznet_rules.engine.notation import IllegalMove
+from fuzznet_rules.engine.python_source import compile_expressions
+from fuzznet_rules.engine.replay import Replay
+from fuzznet_rules.ir.interpret import RuleFault
+from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.files import write_atomically
+from fuzznet_rules.rulebook.drawing import Drawing, seat_class
+from fuzznet_rules.rulebook.scene import LAYERS, Placed
+from fuzznet_rules.rulebook.wording import listed, variant_words
+from fuzznet_rules.rulebook.workshop import render
+
+T = TypeVar("T", bound=Hashable)
+_SIGNATURE = '<meta name="generator" content="fuzznet replay">'
+"""Tells a file that the viewer wrote from any other."""
+
+
+class _Game(BaseModel):
+    id: str
+    title: str
+    outcome: str
+    steps: list[tuple[int, int, list[int], list[int], int]]
+    """The start and then each move: the seat or 0, its text, those of its changes, marks switched, and the scores."""
+
+
+class _Data(BaseModel):
+    texts: list[str]
+    scores: list[tuple[int, ...]]
+    marks: list[tuple[int, int, str, str, int]]
+    """Its picture, its layer, its SVG, its description, and a number that it keeps when it only makes room."""
+    games: list[_Game]
+
+
+class _Numbered(Generic[T]):
+    def __init__(self) -> None:
+        self.numbers: dict[T, int] = {}
+
+    def __call__(self, value: T) -> int:
+        return self.numbers.setdefault(value, len(self.numbers))
+
+
+@dataclass(frozen=True)
+class _Panel:
+    seat: int
+    css: str
+    drawings: list[tuple[int, Drawing]]
+
+
+class Viewer:
+    """Any number of games of one variant."""
+
+    def __init__(self, engine: Engine, drawings: list[Drawing]) -> None:
+        self.engine = engine
+        self._drawings = [drawing for drawing in drawings if drawing.scene.is_live]
+        program = engine.program
+        self._points = compile_expressions(*(p for line in program.score_lines for p in line.points), *program.totals)
+        self._texts, self._scores = _Numbered[str](), _Numbered[tuple[int, ...]]()
+        self._marks = _Numbered[tuple[int, Placed]]()
+        self._games: dict[str, _Game] = {}
+
+    def add(self, name: str, title: str, game: Replay) -> str:
+        """Returns the game's id, which is `name` unless that is taken."""
+        position, steps = game.start, []
+        showing: list[tuple[Placed, ...]] = [()] * len(self._drawings)
+        told = [(step.player or 0, step.move, step.changes, step.after) for step in game.steps]
+        for seat, move, changes, after in [(0, "", (), position), *told]:
+            position, switched = after or position, []
+            for number, drawing in enumerate(self._drawings if position else ()):
+                assert position is not None
+                old, new = showing[number], drawing.scene.marks(cells_of(position))
+                if new is not old:
+                    changed = set(old) ^ set(new)
+                    switched += [self._marks((number, mark)) for mark in old + new if mark in changed]
+                    showing[number] = new
+            scores = self._scores(self._score(position))
+            steps.append((seat, self._texts(move), [*map(self._texts, changes)], switched, scores))
+        while name in self._games:
+            name += "-again"
+        self._games[name] = _Game(id=name, title=title, outcome=self._outcome(game), steps=steps)
+        return name
+
+    def _score(self, position: Position | None) -> tuple[int, ...]:
+        """A scoring line need not make sense until set-up is done."""
+        try:
+            return self._points(cells_of(position)) if position else ()
+        except RuleFault:
+            return ()
+
+    def _outcome(self, game: Replay) -> str:
+        if isinstance(game.problem, IllegalMove):
+            return f"The record stops here. {game.problem}."
+        if game.problem:
+            return f"The rules fault here: {game.problem.site.describe(game.problem.value)}."
+        if not (game.last and game.last.is_over):
+            return "The moves end here, before the game does."
+        ending = next(one.title for one in self.engine.program.endings if one.name == game.last.ended_by)
+        winners = listed(map(str, game.last.winners))
+        result = f"Seats {winners} share the win" if len(game.last.winners) > 1 else f"Seat {winners} wins"
+        return f"The game is over: {ending}. {result}."
+
+    def _key(self) -> list[tuple[Markup, str]]:
+        used = [[mark for at, mark in self._marks.numbers if at == number] for number in range(len(self._drawings))]
+        entries = (entry for drawing, marks in zip(self._drawings, used, strict=True) for entry in drawing.key(marks))
+        return [*{meaning: (swatch, meaning) for swatch, meaning in reversed([*entries])}.values()][::-1]
+
+    def html(self) -> Markup:
+        marks, identities = [], _Numbered[Hashable]()
+        for number, mark in self._marks.numbers:
+            drawing = self._drawings[number]
+            svg, words = drawing.mark(mark, stressed=True), drawing.scene.mark_words(mark)
+            marks.append((number, LAYERS.index(mark.shape), str(svg), words, identities((number, mark.identity))))
+        data = _Data(
+            texts=[*self._texts.numbers], scores=[*self._scores.numbers], marks=marks, games=[*self._games.values()]
+        )
+        seats = range(self.engine.program.players + 1)
+        panels = [
+            _Panel(seat, seat_class(seat), [pair for pair in enumerate(self._drawings) if pair[1].picture.seat == seat])
+            for seat in (*seats[1:], 0)
+        ]
+        # Inside a script element, `<` and `&` are all that HTML or Markdown could mistake for their own.
+        text = data.model_dump_json().replace("&", "\\u0026").replace("<", "\\u003c")
+        return render(
+            "viewer",
+            data=Markup(text),
+            games=data.games,
+            panels=[panel for panel in panels if panel.drawings],
+            seats=seats[1:],
+            lines=self.engine.program.score_lines,
+            key=self._key(),
+        )
+
+
+def asset(name: str) -> str:
+    return files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
+
+
+def write_page(path: Path, engine: Engine, title: str, game: Replay) -> None:
+    """One file, with its styles and script inside it. It replaces only another of its kind."""
+    if path.exists() and not (path.is_file() and _SIGNATURE.encode() in path.read_bytes()[:200]):
+        raise error("not-ours", f"{path} exists, and fuzznet didn't write it", help="name another file")
+    lowered = engine.lowered
+    viewer = Viewer(engine, [Drawing(picture) for picture in lowered.pictures])
+    viewer.add("record", title, game)
+    page = render(
+        "standalone",
+        signature=Markup(_SIGNATURE),
+        game=lowered.rules.title,
+        variant=variant_words(lowered.rules, lowered.variant),
+        title=title,
+        styles=Markup(asset("pictures.css") + asset("viewer.css")),
+        script=Markup(asset("viewer.js")),
+        viewer=viewer.html(),
+    )
+    write_atomically(path, page)

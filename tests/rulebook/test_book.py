@@ -1,0 +1,112 @@
+"""From prose, editions and reports to pages."""
+
+import re
+
+import pytest
+
+from fuzznet_rules.language.diagnostics import RulesError
+from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.verify.report import ExampleResult, Notice
+
+WIN = {"moves": ["take 2", "take 2"]}
+
+
+def test_headings_start_pages_and_clashing_names_stay_apart(nim, book_of):
+    book = book_of(nim("> # Welcome\n\n> # Index\n\n> # FAQ\n\n> # Правила\n\n> # ../../x\n\n> # Play\n\n> # Play\n"))
+    names = ["index", "index_1", "faq_1", "part", "x", "play", "play_1", "verified"]
+    assert list(book.pages) == [f"{name}.md" for name in names]
+
+
+def test_a_game_without_headings_has_a_page_with_its_source(nim, book_of, read):
+    page = book_of(nim()).pages["index.md"]
+    assert read(page).startswith("# Nim") and "Take one or two of the 4 stones." in read(page)
+    assert 'id="rule-turn"' in page and '<span class="k">choose</span>' in page and "choose" not in read(page)
+
+
+def test_tables_in_prose(nim, book_of):
+    page = book_of(nim("> {cost_by_size}\n>\n> {grid}\nlet cost_by_size = [4, 7]\nlet grid = {2: [5], 3: [5, 1]}"))
+    rows = [re.findall(r"<t[hd][^>]*>(.*?)</t", row) for row in re.findall("<tr>(.*?)</tr>", page.pages["index.md"])]
+    assert rows[:2] == [["Size", "1", "2"], ["Cost", "4", "7"]]
+    assert rows[2:] == [["", "1", "2"], ["<strong>2</strong>", "5", ""], ["<strong>3</strong>", "5", "1"]]
+
+
+def test_prose_that_depends_on_the_player_count_is_told_for_each(nim, book_of, read):
+    page = book_of(nim("> Deal {if players == 2 then 7 else 5} cards.\n", players="2 to 5")).pages["index.md"]
+    assert "With 2 players: Deal 7 cards. With 3 to 5 players: Deal 5 cards." in read(page)
+
+
+def test_links_find_their_page(nim, book_of):
+    page = book_of(nim("> # One\n> [a](#two) [b](#deep) [c](#rule-turn)\n\n> # Two\n> ## Deep\n")).pages["index.md"]
+    assert re.findall('href="(.*?)"', page) == ["two.html", "two.html#deep", "two.html#rule-turn"]
+
+
+@pytest.mark.parametrize("target", ["#nowhere", "other.pdf", "//example.org/x"])
+def test_a_broken_link_is_a_located_error(nim, book_of, target):
+    with pytest.raises(RulesError, match=r"nim.rules:5:1: error\[broken-link\]"):
+        book_of(nim(f"> See [this]({target}).\n"))
+
+
+def test_an_edition_shows_inherited_words_and_pictures_that_its_numbers_change(nim, book_of, read):
+    editions = """
+        > Worth {bonus}.
+
+        let bonus = 1
+        edition short "Short game"
+        edition long "Long game" extends short:
+            replace setting heap = 9
+            remove bonus
+    """
+    pages = book_of(nim(after=editions)).pages
+    assert "Heap is 9." in read(pages["edition-long.md"]) and "of the 9 stones" in read(pages["edition-long.md"])
+    assert pages["edition-long.md"].count("Stone at column") == 9 and "Worth" not in pages["edition-long.md"]
+    assert "of the 4 stones. Differs in Long game" in read(pages["index.md"])
+
+
+def test_a_report_that_holds_is_published_with_its_game(nim, book_of):
+    book = book_of(nim(), WIN)
+    assert not book.objections and not any("Draft." in page for page in book.pages.values())
+    assert 'href="games-standard-2.html?game=second-can-win"' in book.pages["verified.md"]
+    assert "The game is over: the heap is empty. Seat 2 wins." in book.pages["games-standard-2.md"]
+
+
+PLACE = {"edition": "standard", "players": 2, "settings": {}, "file": "nim.rules", "line": 1}
+
+
+@pytest.mark.parametrize(
+    ("result", "fields", "trouble", "shown"),
+    [
+        (WIN, {"rules_digest": "0" * 64}, "stale", False),
+        (WIN, {"complete": False}, "stale", False),
+        ({"moves": ["take 3"]}, {}, "stale", False),
+        ({"verdict": "refuted", "outcome": "failed"}, {}, "failing", True),
+        ({"verdict": "unknown", "outcome": "undecided"}, {}, "undecided", True),
+        (WIN, {"problems": [Notice(message="no set-up", file="nim.rules", line=1)]}, "failing", True),
+        (WIN, {"examples": [ExampleResult(**PLACE, example="x", passed=False)]}, "failing", True),
+    ],
+)
+def test_any_other_report_makes_every_page_a_draft(nim, book_of, result, fields, trouble, shown):
+    book = book_of(nim(), result, **fields)
+    assert [objection.trouble for objection in book.objections] == [trouble]
+    assert all("These rules are not verified" in page for page in book.pages.values())
+    assert ("Seat 2 can win" in "".join(book.pages.values())) == shown
+
+
+def test_an_example_that_fails_is_not_drawn_whatever_the_report_says(nim, book_of, read):
+    book = book_of(nim(after='example "Wrong":\n    play take 1\n    expect left == 0'), WIN)
+    assert [objection.trouble for objection in book.objections] == ["failing"]
+    assert "This example fails" in read(book.pages["index.md"]) and "Before" not in read(book.pages["index.md"])
+
+
+def test_claims_are_grouped_and_a_never_claim_says_never(nim, book_of, read):
+    claims = 'never negative "The heap is negative": left < 0\nalways big "It is big":\n    known finding\n    left > 1'
+    never = {"claim": "negative", "title": "The heap is negative", "verdict": "proved"}
+    finding = {"claim": "big", "title": "It is big", "verdict": "refuted", "known_finding": True, **WIN}
+    findings, _, rest = read(book_of(nim(after=claims), never, finding).pages["verified.md"]).partition("## Claims")
+    assert "Known findings" in findings and "It is big" in findings and "Never: The heap is negative" in rest
+
+
+def test_prose_in_a_file_of_claims_heads_its_claims(nim_text, book_of, read, tmp_path):
+    (tmp_path / "a.rules").write_text(nim_text("> # Nim\n"))
+    (tmp_path / "b.rules").write_text('> ## Is it small?\n\nalways small "It is small": left < 9\n')
+    pages = book_of(read_rules(tmp_path), {"claim": "small", "title": "It is small", "verdict": "proved"}).pages
+    assert re.search(r"## Is it small\?.*It is small", read(pages["verified.md"])) and "small" not in pages["index.md"]

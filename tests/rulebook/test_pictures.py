@@ -1,0 +1,55 @@
+"""Pictures of positions."""
+
+import re
+from xml.etree import ElementTree
+
+import pytest
+
+from fuzznet_rules.engine.game import Engine, cells_of
+from fuzznet_rules.engine.replay import replay
+from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.ir.variant import variant
+from fuzznet_rules.language.builtins import SHAPES
+from fuzznet_rules.language.diagnostics import RulesError
+from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.rulebook.drawing import Drawing
+
+
+def drawn(rules, *moves):
+    lowered = Lowered(rules, variant(rules))
+    drawing = Drawing(lowered.pictures[0])
+    marks = drawing.scene.marks(cells_of(replay(Engine(lowered), moves).last))
+    return ElementTree.fromstring(drawing.svg(marks, marks))
+
+
+def centres(svg):
+    return [(float(text.get("x")), float(text.get("y")), text.text) for text in svg.findall("g/g/text")]
+
+
+def test_connect_four_stacks_upwards_and_numbers_its_discs(root):
+    svg = drawn(read_rules(root / "docs/examples/connect_four"), "drop 4", "drop 4", "drop 5")
+    assert "Disc of seat 1 at column 4, row 1. Disc of seat 2 at column 4, row 2." in svg.get("aria-label")
+    (x1, y1, first), (x2, y2, second), (x3, y3, third) = centres(svg)
+    assert (first, second, third) == ("1", "2", "1") and x1 == x2 < x3 and y2 < y1 == y3
+
+
+def test_tokens_on_one_place_do_not_hide_each_other(nim):
+    svg = drawn(
+        nim('picture p "P":\n    show grid across 1 to 1\n    for q in Player: mark 1 with disc for q', players="4")
+    )
+    assert len({(x, y) for x, y, _ in centres(svg)}) == 4
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(("layout", "place"), [("grid across 1 to 2", "2"), ("board b", "x"), ("board b", "x, y")])
+def test_every_shape_shows_its_label_as_text_anywhere(nim, shape, layout, place):
+    board = "kind S: x, y\nboard b:\n    columns S\n    x -> x, y\n"
+    svg = drawn(nim(f'{board}picture p "<P>":\n    show {layout}\n    mark {place} with {shape} labelled "<&\'>"'))
+    assert "<&'>" in [words for *_, words in centres(svg)] and re.match(r"<P>\. .*<&'>", svg.get("aria-label"))
+
+
+def test_a_mark_outside_its_picture_is_a_located_error(nim):
+    rules = nim('picture p "P":\n    show grid across 1 to 3\n    mark left with ring')
+    assert "Ring at column 3." in drawn(rules, "take 1").get("aria-label")
+    with pytest.raises(RulesError, match=r"nim.rules:7:5: error\[bad-mark\]"):
+        drawn(rules)
