@@ -2,10 +2,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: verify test lint bench
+.PHONY: verify docs test lint bench
 
 verify: .venv/.installed
 	$(BIN)/fuzznet verify spec
+
+docs: .venv/.installed
+	$(BIN)/fuzznet docs spec --manual mkdocs.yml --out site
 
 test: .venv/.installed
 	$(BIN)/python -m pytest -n auto

@@ -1,3 +1,4 @@
+# `make docs` builds these pages behind the rulebook, which it generates from spec/. `mkdocs serve` previews them alone.
 site_name: fuzznet
 theme:
   name: material
@@ -10,3 +11,4 @@ nav:
       - Commands and the Python API: commands.md
       - Playing at the terminal: playing.md
       - Comparing versions: comparing.md
+      - Publishing the rulebook: rulebook.md
