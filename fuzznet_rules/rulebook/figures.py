@@ -49,8 +49,9 @@ def before_and_after(drawings: Sequence[Drawing], before: Position, after: Posit
 
 
 def _only_in(marks: Sequence[Placed], others: Sequence[Placed]) -> list[Placed]:
+    """Beside an empty picture, nothing needs pointing out."""
     same = {mark.identity for mark in others}
-    return [mark for mark in marks if mark.identity not in same]
+    return [mark for mark in marks if same and mark.identity not in same]
 
 
 def score_sheet(program: Program, position: Position) -> Markup:

@@ -38,7 +38,7 @@ def test_text_pictures_and_odds_follow_the_pass_mark_and_a_wire(book, book_of, e
     assert "must reach 17" in read(changed.pages["faq.md"])
     assert "This example is played with pass mark set to 18" in read(changed.pages["sample-turns.md"])
 
-    for name, title in (("components.md", "Player board"), ("components.md", "The top"), ("train-model.md", "Player")):
+    for name, title in (("components.md", "Player board"), ("components.md", "Design Card top"), ("train-model.md", "Player")):
         old, new = pictures(book.pages[name], title)[0], pictures(changed.pages[name], title)[0]
         assert "from A2 to B1 and B2;" in old and "from A2 to B1, B2 and B3;" in new
         old_wires, new_wires = (set(re.findall(r'class="wire" d="(.*?)"', svg)) for svg in (old, new))
@@ -64,7 +64,7 @@ def test_the_pages_tell_every_rule_and_show_players_no_code(rules, book, read):
     assert faq.count("\n### ") == len(rulings)
     marked = re.findall(r"\{#rule-(\w+)}\n\n[^\n]*>Assumed<", faq)
     assert sorted(marked) == sorted(ruling.name.text for ruling in rulings if ruling.assumed) != []
-    assert len(pictures(book.pages["components.md"], r"The [\w ]+ card \(assumed\)")) == 4
+    assert len(pictures(book.pages["components.md"], r"Design Card [\w ]+ \(assumed\)")) == 4
 
     before, after = pictures(book.pages["train-model.md"], "Player board of seat 1")
     assert "Data Tokens on A4: 2." in before and "Overfitting" not in before
