@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from fuzznet_rules.cli import check, diff, docs, init, odds, play, replay, simulate
+from fuzznet_rules.cli import check, diff, docs, init, odds, play, replay, simulate, verify
 from fuzznet_rules.cli.terminal import show_diagnostics, warn
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.language.diagnostics import RulesError
@@ -15,6 +15,7 @@ from fuzznet_rules.language.diagnostics import RulesError
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(init.init)
 app.command()(check.check)
+app.command()(verify.verify)
 app.command()(diff.diff)
 app.command()(play.play)
 app.command()(replay.replay)

@@ -133,6 +133,7 @@ class Lowered(Lowering):
             to_move=declared.layout.to_move,
             over=declared.layout.over,
             ending=declared.layout.ending,
+            first_round=declared.layout.first_round,
             endings=tuple(Ending(one.name.text, self._title(one)) for one in edition.all(s.Ending)),
             score_lines=tuple(
                 ScoreLine(

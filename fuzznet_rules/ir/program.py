@@ -58,6 +58,8 @@ class Program:
     """0, or the number from 1 of the entry in `tie_breaks` that would decide the game if it ended now."""
     measures: tuple[Measure, ...]
     strategies: tuple[str, ...]
+    first_round: Array | None = None
+    """Only a game that asks about the first round keeps track of it."""
 
     @property
     def initial(self) -> list[int]:

@@ -49,6 +49,8 @@ class Result(_AboutClaim):
     details: list[str] = []
     """For a proof that didn't go through: the turn, and the values that break it."""
     games_tested: int | None = None
+    record: str | None = None
+    """The file in which `moves` was saved."""
 
 
 class LeftOut(_AboutClaim):

@@ -1,0 +1,131 @@
+"""`fuzznet verify`."""
+
+import os
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fuzznet_rules.cli import options
+from fuzznet_rules.cli.progress import progress_bar
+from fuzznet_rules.cli.terminal import say, show_diagnostics, warn
+from fuzznet_rules.ir.variant import parse_assignments
+from fuzznet_rules.language.diagnostics import RulesError, error
+from fuzznet_rules.language.files import write_atomically
+from fuzznet_rules.language.ruleset import RuleSet, read_rules
+from fuzznet_rules.verify.options import Effort, Options, store_beside
+
+if TYPE_CHECKING:
+    from fuzznet_rules.verify.report import Report
+
+
+class Format(StrEnum):
+    text = "text"
+    json = "json"
+    junit = "junit"
+    github = "github"
+
+
+Budget = Annotated[float, typer.Option(metavar="FACTOR", help="Scale the effort of every proof and search.")]
+
+
+def effort(budget: float) -> Effort:
+    if not 0 < budget <= 10_000:
+        raise error("bad-option", "--budget must be more than 0, and at most 10000")
+    return Effort().times(budget)
+
+
+def verify(
+    rules: options.Rules = options.DEFAULT_RULES,
+    edition: options.Edition = None,
+    players: options.Players = None,
+    settings: options.Settings = None,
+    claim: Annotated[list[str] | None, typer.Option(metavar="ID", help="Report only this claim. Repeatable.")] = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Neither use nor write saved games and proofs.")] = False,
+    budget: Budget = 1.0,
+    save_failures: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write each failing game to this new or empty folder.")
+    ] = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    output: Annotated[Format, typer.Option("--format", help="How to write the report.")] = Format.text,
+) -> None:
+    """Run the examples, and prove or find games for the claims, in every edition and player count."""
+    if save_failures and save_failures.exists() and (not save_failures.is_dir() or any(save_failures.iterdir())):
+        raise error(
+            "not-empty", f"{save_failures} exists and is not an empty folder", help="name a new or empty folder"
+        )
+    asked = Options(
+        edition=edition,
+        players=players,
+        settings=parse_assignments(settings or []),
+        claims=tuple(claim or ()),
+        seed=seed,
+        jobs=jobs,
+        effort=effort(budget),
+        store=None if fresh else store_beside(rules),
+    )
+    raise typer.Exit(verify_once(rules, asked, output, save_failures))
+
+
+def verify_once(path: Path, asked: Options, output: Format, save_failures: Path | None = None) -> int:
+    """Prints the report, and returns the exit code."""
+    from fuzznet_rules.verify.ci_reports import annotation
+
+    try:
+        rules = read_rules(path)
+        show_diagnostics(rules.analysis.diagnostics)
+        report = run_verifier(rules, asked)
+    except RulesError as problem:
+        for one in problem.diagnostics if output is Format.github else ():
+            if one.span:
+                say(annotation(one.severity, one.span.file, one.span.line, one.code, one.message))
+        raise
+    if save_failures:
+        _save_failures(report, save_failures)
+    _print(rules, report, output)
+    return report.exit_code
+
+
+def run_verifier(rules: RuleSet, asked: Options) -> "Report":
+    from fuzznet_rules.engine.kernel import why_not_native
+    from fuzznet_rules.verify import run
+    from fuzznet_rules.verify.workers import WorkerDied
+
+    if reason := why_not_native():
+        warn(f"note: searching with the Python engine, which is much slower, because {reason}")
+    try:
+        with progress_bar("Verifying") as progress:
+            return run.verify(rules, asked, progress)
+    except WorkerDied:
+        warn("error: a worker process was killed or crashed, so there is no result")
+        raise typer.Exit(3) from None
+
+
+def _save_failures(report: "Report", folder: Path) -> None:
+    from fuzznet_rules.engine.records import Record
+    from fuzznet_rules.verify.saved import record_path
+
+    for result in report.results:
+        if result.moves is not None and result.outcome != "met":
+            path = record_path(folder, result.variant, " ".join(map(str, [result.claim, *result.for_.values()])))
+            write_atomically(path, Record.of(result.variant, result.moves).text(f"{result.label}: {result.title}"))
+            result.record = str(path)
+
+
+def _print(rules: RuleSet, report: "Report", output: Format) -> None:
+    from fuzznet_rules.verify import ci_reports
+    from fuzznet_rules.verify.text_report import tally, text_report
+
+    if output is Format.json:
+        say(report.model_dump_json(indent=1, ensure_ascii=True))
+    elif output is Format.junit:
+        say(ci_reports.junit(rules, report))
+    elif output is Format.github:
+        say("\n".join([*ci_reports.github_annotations(rules, report), tally(report)]))
+        if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+            with open(summary, "a", encoding="utf-8") as page:
+                page.write(ci_reports.github_summary(rules, report))
+    else:
+        say(text_report(rules, report))

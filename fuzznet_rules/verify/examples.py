@@ -1,0 +1,70 @@
+"""Runs the examples. A given position is a designer's assertion, so it never counts as a witness or as coverage."""
+
+from collections.abc import Sequence
+
+from fuzznet_rules.engine.game import Engine
+from fuzznet_rules.engine.scenarios import run_scenario
+from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.interpret import RuleFault, evaluate
+from fuzznet_rules.ir.lower import Lowered, scenario_variant
+from fuzznet_rules.ir.lowering.claims import Claim, Holds, lower_claim, reads
+from fuzznet_rules.ir.variant import Variant
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.ruleset import RuleSet
+from fuzznet_rules.verify.report import ExampleResult
+
+
+def _invariants(lowered: Lowered) -> list[tuple[Claim, Expr]]:
+    """What a position must satisfy to be one that a game could reach, as far as can be told without its history."""
+    claims = [one for one in lowered.edition.all(s.Claim) if one.form in ("always", "never") and not one.known_finding]
+    return [
+        (claim, claim.statement.formula)
+        for syntax in claims
+        for claim in lower_claim(lowered.declared, syntax)
+        if isinstance(claim.statement, Holds)
+        if not reads(claim.statement.formula, "note") and not reads(claim.statement.formula, "trace")
+    ]
+
+
+def _broken(invariants: list[tuple[Claim, Expr]], cells: Sequence[int]) -> Claim | None:
+    for claim, formula in invariants:
+        try:
+            if not evaluate(formula, cells):
+                return claim
+        except RuleFault:
+            return claim
+    return None
+
+
+def run_examples(rules: RuleSet, edition: str | None = None, players: int | None = None) -> list[ExampleResult]:
+    engines: dict[Variant, tuple[Engine, list[tuple[Claim, Expr]]]] = {}
+    results = []
+    for example in rules.scenarios():
+        variant = scenario_variant(rules, example)
+        if (
+            not isinstance(example, s.Example)
+            or edition not in (None, variant.edition)
+            or players not in (None, variant.players)
+        ):
+            continue
+        if variant not in engines:
+            lowered = Lowered(rules, variant)
+            engines[variant] = Engine(lowered), _invariants(lowered)
+        engine, invariants = engines[variant]
+        run = run_scenario(engine, example.scenario)
+        span, reason = run.failure or (example.span, "")
+        if run.given and (claim := _broken(invariants, run.given)):
+            span, reason = example.span, f"its given position breaks the claim `{claim.name}`: {claim.title}"
+        results.append(
+            ExampleResult(
+                example=engine.lowered.text(example.title),
+                edition=variant.edition,
+                players=variant.players,
+                settings=dict(variant.settings),
+                file=span.file,
+                line=span.line,
+                passed=not reason,
+                reason=reason,
+            )
+        )
+    return results

@@ -1,0 +1,48 @@
+"""What to verify, and how hard to try."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fuzznet_rules.ir.variant import SettingValue
+
+
+@dataclass(frozen=True)
+class Effort:
+    """Each is counted in work and not in time, so the same seed gives the same verdicts on any machine."""
+
+    solver_steps: int = 150_000_000
+    """For each query."""
+    wandering: int = 20_000
+    """Turns of random play."""
+    searching: int = 40_000_000
+    """Turns of guided search, over all the goals of one variant."""
+    positions: int = 60_000
+    """The size of a game that is worth visiting whole."""
+    samples: int = 16
+    """Random games to take positions from, for a `still possible` claim."""
+    property_games: int = 5
+    shortening: int = 1_500_000
+    """Moves spent on shortening a counterexample. A witness gets a twentieth of that."""
+
+    def times(self, factor: float) -> "Effort":
+        return Effort(**{name: amount and max(1, round(amount * factor)) for name, amount in vars(self).items()})
+
+
+@dataclass(frozen=True)
+class Options:
+    """`store` is the folder for saved games and cached proofs; with None, nothing is read or written. `jobs` is the
+    number of worker processes: None for one a core, or 0 to do the work in this process."""
+
+    edition: str | None = None
+    players: int | None = None
+    settings: Mapping[str, SettingValue] = field(default_factory=dict)
+    claims: tuple[str, ...] = ()
+    seed: int = 0
+    jobs: int | None = None
+    effort: Effort = Effort()
+    store: Path | None = None
+
+
+def store_beside(rules: Path) -> Path:
+    return rules / ".fuzznet" if rules.is_dir() else rules.parent / ".fuzznet" / rules.stem

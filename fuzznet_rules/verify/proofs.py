@@ -1,0 +1,166 @@
+"""Proves formulas about every rest of one program, by induction over turns.
+
+The base is every completed set-up. The step is a turn by each seat from a position that is wholly free, but for the
+types of its cells and what is being proved about rests. A formula that looks back at the last turn is never assumed.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.lowering.claims import reads
+from fuzznet_rules.ir.program import Program
+from fuzznet_rules.verify.formulas import Formulas, member
+from fuzznet_rules.verify.symbolic import Run, execute
+from solver.checking import Answer, Checker
+from solver.induction import Case, prove
+from solver.terms import Term, Terms
+
+NO_FAULT = None
+"""Stands among the formulas for: neither the rules nor the claims ever fault."""
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Where a proof stopped: after `moves` from the rest `start`, or from set-up if that is None. No moves are given
+    if the budget ran out."""
+
+    start: tuple[int, ...] | None
+    moves: tuple[int, ...] | None
+
+
+class _Transition:
+    def __init__(self, terms: Terms, run: Run, given: Sequence[Term], is_turn: bool) -> None:
+        self.run = run
+        self.given = given
+        self.before = Formulas(terms, run.before) if is_turn else None
+        self.after = Formulas(terms, run.after)
+
+
+class Prover:
+    """`known` holds what has been proved of every rest. It stays empty until faults have been ruled out."""
+
+    def __init__(self, program: Program, checker: Checker) -> None:
+        self.program = program
+        self.checker = checker
+        self.terms = terms = Terms()
+        self.known: list[Expr] = []
+        self.faultless = False
+        self._free = [terms.false]
+        self._typed: list[Term] = []
+        for array in program.arrays:
+            cells = [terms.unknown(array.domain.low, array.domain.high) for _ in range(array.size)]
+            self._free += cells
+            self._typed += [] if array.domain.gapless else [member(terms, array.domain, cell) for cell in cells]
+        self._setup = _Transition(
+            terms, execute(terms, program.setup, list(map(terms.const, program.initial))), [], False
+        )
+
+    @cached_property
+    def _turns(self) -> list[_Transition]:
+        """One for each seat, in the first round and after it: knowing which lets much of the turn fold away."""
+        terms, program, turns = self.terms, self.program, []
+        split = [array for array in (program.first_round, program.to_move) if array]
+        for values in product(*(array.domain.values for array in split)):
+            cells = list(self._free)
+            cells[program.over.base] = terms.false
+            for array, value in zip(split, values, strict=True):
+                cells[array.base] = terms.const(value)
+            turns.append(_Transition(terms, execute(terms, program.turn, cells), self._typed, True))
+        return turns
+
+    def setup_is_impossible(self) -> bool:
+        return self.checker.check([self._setup.run.completed]) is Answer.UNSAT
+
+    def start(self, formulas: Sequence[Expr], evaluated: Sequence[Expr]) -> dict[Expr | None, Gap]:
+        """Proves that nothing faults, also in the `evaluated` formulas, together with as many of `formulas` as it can.
+        Returns the gaps. If `NO_FAULT` is among them, nothing has been proved."""
+        wanted = list(dict.fromkeys([*self._housekeeping(), *formulas]))
+        gaps = self._induct([self._setup, *self._turns], [NO_FAULT, *wanted], evaluated)
+        self.faultless = NO_FAULT not in gaps
+        self._learn(formula for formula in wanted if formula not in gaps and self.faultless)
+        return gaps
+
+    def extend(self, formulas: Sequence[Expr]) -> dict[Expr | None, Gap]:
+        """Proves more, on top of what is known. Returns the gaps."""
+        assert self.faultless
+        left = [formula for formula in dict.fromkeys(formulas) if not self._follows(formula)]
+        gaps = self._induct([self._setup, *self._turns], left) if left else {}
+        self._learn(formula for formula in formulas if formula not in gaps)
+        return gaps
+
+    def never_from(self, cells: Sequence[int], goal: Expr, seen: Iterable[Sequence[int]]) -> bool:
+        """Whether no turn after this reachable rest ends with `goal`, because some values can't rise or fall from what
+        they are now. `seen` are later rests, which rule out most such guesses cheaply."""
+        assert self.faultless
+        rests, guesses = [cells, *seen], []
+        for array in (array for array in self.program.arrays if array.role != "trace"):
+            for place in range(array.size):
+                cell, values = build.load(array, build.const(place)), [rest[array.base + place] for rest in rests]
+                guesses += [
+                    build.at_most(build.const(min(values)), cell),
+                    build.at_most(cell, build.const(max(values))),
+                ]
+        avoided = build.negate(goal)
+        wanted = list(dict.fromkeys([avoided, *guesses]))
+        here = Formulas(self.terms, list(map(self.terms.const, cells)))
+        if not reads(goal, "trace") and here.holds(avoided) is not self.terms.true:
+            return False
+        return avoided not in self._induct(self._turns, wanted)
+
+    def _learn(self, formulas: Iterable[Expr]) -> None:
+        self.known += [formula for formula in formulas if not reads(formula, "trace")]
+
+    def _housekeeping(self) -> list[Expr]:
+        """What holds of every game, or of cells that each turn resets. These are proved like any other formula."""
+        program = self.program
+        formulas = [build.implies(build.load(program.over), build.less(build.FALSE, build.load(program.ending)))]
+        for array in (array for array in program.arrays if array.role != "trace"):
+            for place in range(array.size):
+                after = {one.run.after[array.base + place] for one in (self._setup, *self._turns)}
+                if len(after) == 1 and (value := after.pop()).op == "const":
+                    formulas.append(build.equal(build.load(array, build.const(place)), build.const(value.low)))
+        return formulas
+
+    def _follows(self, formula: Expr) -> bool:
+        """Whether it follows from what is known, with no turn taken: first with each scoring line as one unknown."""
+        free = Formulas(self.terms, self._free)
+        denied = self.terms.no(free.value(formula))
+        if self.checker.check([denied], abstract=True) is Answer.UNSAT:
+            return True
+        return self.checker.check([*self._typed, *map(free.holds, self.known), denied]) is Answer.UNSAT
+
+    def _induct(
+        self, transitions: Sequence[_Transition], wanted: Sequence[Expr | None], evaluated: Sequence[Expr] = ()
+    ) -> dict[Expr | None, Gap]:
+        terms = self.terms
+        assumable = [formula for formula in wanted if formula is not None and not reads(formula, "trace")]
+
+        def broken(one: _Transition, formula: Expr | None) -> Term:
+            if formula is not None:
+                if formula in assumable and one.before and one.before.holds(formula) is one.after.holds(formula):
+                    return terms.false
+                return terms.all((one.run.completed, terms.no(one.after.holds(formula))))
+            unsafe = terms.no(terms.all(map(one.after.safe, evaluated)))
+            return terms.any((one.run.fault, terms.all((one.run.completed, unsafe))))
+
+        cases = [
+            Case[Expr | None](
+                [*one.given, *map(one.before.holds, self.known)] if one.before else [],
+                {formula: one.before.holds(formula) for formula in assumable} if one.before else {},
+                {formula: broken(one, formula) for formula in wanted},
+            )
+            for one in transitions
+        ]
+        gaps: dict[Expr | None, Gap] = {}
+        for formula, drop in prove(terms, self.checker, cases, wanted).items():
+            one, model = transitions[drop.case], drop.model
+            if model is None:
+                gaps[formula] = Gap(None, None)
+            else:
+                start = tuple(model[cell] for cell in one.run.before) if one.before else None
+                gaps[formula] = Gap(start, tuple(one.run.moves(model)))
+        return gaps

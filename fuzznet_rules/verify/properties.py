@@ -1,0 +1,103 @@
+"""Has Hypothesis play whole games in the reference engine, looking for a rest where something holds that shouldn't."""
+
+import contextlib
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from fuzznet_rules.engine.python_source import compile_expressions
+from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.interpret import RuleFault
+from fuzznet_rules.ir.moves import kind_of
+from fuzznet_rules.verify.judge import Game, Judge
+
+MOST_MOVES = 1000
+MOST_SHRINKS = 150
+
+
+@dataclass
+class Played:
+    """`failures` holds the shortest game found for each unwanted formula, and under None, for a fault."""
+
+    games: int = 0
+    finished: int = 0
+    moves: int = 0
+    failures: dict[Expr | None, Game] = field(default_factory=dict)
+
+
+class _Unwanted(Exception):
+    pass
+
+
+class _ShrunkEnough(BaseException):
+    """Hypothesis has no limit on shrinking but a time, which wouldn't repeat."""
+
+
+@cache
+def _scratch_folder() -> tempfile.TemporaryDirectory[str]:
+    """Hypothesis would otherwise leave files in the designer's folder."""
+    return tempfile.TemporaryDirectory(prefix="fuzznet-", ignore_cleanup_errors=True)
+
+
+def play_against(judge: Judge, unwanted: Sequence[Expr], games: int, seed: int) -> Played:
+    import hypothesis
+    from hypothesis import strategies
+    from hypothesis.configuration import set_hypothesis_home_dir
+
+    machine, kinds, played = judge.machine, judge.engine.program.move_kinds, Played()
+    look = compile_expressions(*unwanted, *judge.evaluated)
+    shrinks = 0
+
+    def play(dice: bytes, game: list[int]) -> list[Expr | None]:
+        """Two bytes make a move: one for its name, and one for its arguments."""
+        cells = machine.blank()
+        legal = machine.start(cells)
+        while len(game) < MOST_MOVES:
+            if legal:
+                names = list(dict.fromkeys(kind_of(kinds, move).base for move in legal))
+                name = kind_of(kinds, names[dice[2 * len(game)] % len(names)])
+                named = [move for move in legal if 0 <= move - name.base < name.count]
+                game.append(named[dice[2 * len(game) + 1] * len(named) // 256])
+                legal = machine.play(cells, game[-1])
+            elif held := [formula for formula, holds in zip(unwanted, look(cells), strict=False) if holds]:
+                return list(held)
+            elif machine.is_over(cells):
+                played.finished += 1
+                break
+            else:
+                legal = machine.resume(cells)
+        return []
+
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=games,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+        verbosity=hypothesis.Verbosity.quiet,
+        report_multiple_bugs=False,
+    )
+    @hypothesis.given(strategies.binary(min_size=2 * MOST_MOVES, max_size=2 * MOST_MOVES))
+    def nothing_unwanted_happens(dice: bytes) -> None:
+        nonlocal shrinks
+        if (shrinks := shrinks + bool(played.failures)) > MOST_SHRINKS:
+            raise _ShrunkEnough
+        game: list[int] = []
+        try:
+            failures = play(dice, game)
+        except RuleFault:
+            failures = [None]
+        played.games += 1
+        played.moves += len(game)
+        for failure in failures:
+            played.failures[failure] = min(played.failures.get(failure, tuple(game)), tuple(game), key=len)
+        if failures:
+            raise _Unwanted
+
+    set_hypothesis_home_dir(_scratch_folder().name)
+    with contextlib.suppress(_Unwanted, _ShrunkEnough):
+        nothing_unwanted_happens()
+    return played

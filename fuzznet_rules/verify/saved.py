@@ -1,0 +1,55 @@
+"""Games saved beside the rules. They hold only moves, and are replayed and judged again each time they are used."""
+
+import contextlib
+import re
+from hashlib import sha256
+from pathlib import Path
+
+from fuzznet_rules.engine.records import Record, parse_record
+from fuzznet_rules.ir.variant import Variant
+from fuzznet_rules.language.diagnostics import RulesError
+from fuzznet_rules.language.files import read_source, write_atomically
+
+
+def file_name(words: str) -> str:
+    """Different words give different names, even where letter case doesn't count."""
+    slug = re.sub(r"[^a-z0-9_]+", "-", words.lower()).strip("-")[:80]
+    return slug if re.fullmatch(r"[a-z0-9_ ]{1,80}", words) else f"{slug}-{sha256(words.encode()).hexdigest()[:6]}"
+
+
+def record_path(folder: Path, variant: Variant, label: str) -> Path:
+    settings = "".join(f" {name}={value}" for name, value in variant.settings)
+    return folder / file_name(f"{variant.edition} {variant.players}{settings}") / f"{file_name(label)}.game"
+
+
+def prepare_store(store: Path) -> None:
+    with contextlib.suppress(OSError):
+        if not (store / ".gitignore").exists():
+            write_atomically(store / ".gitignore", "# Only a cache: it is always safe to delete this folder.\n*\n")
+
+
+class SavedGames:
+    """Whatever can't be read or written is passed over, since the search can find it again."""
+
+    def __init__(self, store: Path | None, variant: Variant) -> None:
+        self._folder = store and store / "games"
+        self._variant = variant
+
+    def load(self, label: str) -> list[str] | None:
+        if self._folder is None:
+            return None
+        try:
+            return parse_record(read_source(record_path(self._folder, self._variant, label))).record.moves
+        except RulesError:
+            return None
+
+    def save(self, label: str, moves: list[str]) -> Path | None:
+        if self._folder is None:
+            return None
+        path = record_path(self._folder, self._variant, label)
+        try:
+            if self.load(label) != moves:
+                write_atomically(path, Record.of(self._variant, moves).text(label))
+        except OSError:
+            return None
+        return path

@@ -1,0 +1,1 @@
+"""Finds games by playing them, with the dice under its control."""

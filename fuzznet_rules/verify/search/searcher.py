@@ -1,0 +1,218 @@
+"""Drives the search kernels for one program. Effort is counted in turns played, so a seed gives the same games on any
+machine and on both engines."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import assert_never
+
+from fuzznet_rules.engine.kernel import FAULT, ints, mix, open_engine
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir import statements as ir
+from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.interpret import RuleFault
+from fuzznet_rules.verify.judge import Game, Judge, Stages
+from fuzznet_rules.verify.search import climbing, shortening, walking
+from fuzznet_rules.verify.search.distance import Distances
+
+LONGEST_GAME = 1500
+"""In turns."""
+_BATCH = 20_000
+_MOST_PATH = 4_000_000
+
+
+def most_moves(body: ir.Body) -> int:
+    total = 0
+    for statement in body:
+        match statement:
+            case ir.Loop():
+                total += (statement.var.high + 1) * most_moves(statement.body)
+            case ir.Choose():
+                total += 1 + max(map(most_moves, ir.bodies(statement)))
+            case ir.When() | ir.Scope():
+                total += max(map(most_moves, ir.bodies(statement)))
+            case ir.Store() | ir.Bind() | ir.Leave():
+                pass
+            case _:
+                assert_never(statement)
+    return total
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A game, and for each formula that held in it, after how many moves it first and last did."""
+
+    game: Game
+    first: dict[Expr, int]
+    last: dict[Expr, int]
+
+
+@dataclass(frozen=True)
+class Survey:
+    number: int
+    formulas: Sequence[Expr]
+
+    def watch(self) -> walking.Watch:
+        unseen = array("q", [-1]) * len(self.formulas)
+        return walking.Watch(self.number, ints(len(unseen)), unseen, unseen[:])
+
+    def sighting(self, watch: walking.Watch, game: Game) -> Sighting:
+        first, last = (
+            {formula: length for formula, length in zip(self.formulas, lengths, strict=True) if length >= 0}
+            for lengths in (watch.first, watch.last)
+        )
+        return Sighting(game, first, last)
+
+
+class Searcher:
+    """Games that ended in a fault are added to `faulted`."""
+
+    def __init__(self, judge: Judge, seed: int) -> None:
+        self.judge = judge
+        self.program = program = judge.engine.program
+        self.engine = engine = open_engine(program)
+        self.faulted: list[Game] = []
+        self.games = 0
+        self.distances = Distances(program)
+        self._seed = seed
+        self._probes: dict[Expr, int] = {}
+        self.per_turn = max(most_moves(program.setup), most_moves(program.turn), 1)
+        self.longest = max(min(LONGEST_GAME, _MOST_PATH // self.per_turn), 2)
+        kinds = program.move_kinds
+        self.walker = walking.Walker(
+            engine.arena(walking.ARENA_SLOTS),
+            engine.move_buffer(),
+            array("q", [kind.base + kind.count for kind in kinds]),
+            ints(len(kinds)),
+            ints(len(kinds)),
+            ints(len(kinds)),
+            ints(1),
+            ints(self.per_turn * (self.longest + 1) + 1),
+            program.players,
+        )
+        self.reseed(0)
+
+    def reseed(self, purpose: int) -> None:
+        """Keeps one piece of work from depending on how much was done before it."""
+        self.engine.seed(mix(self._seed, purpose))
+
+    def path(self) -> Game:
+        return tuple(self.walker.path[1 : self.walker.path[0] + 1])
+
+    def note_fault(self, game: Game) -> None:
+        self.engine.clear_fault()
+        self.faulted.append(game)
+
+    def compile(self, probes: Sequence[Expr]) -> list[int]:
+        new = [probe for probe in dict.fromkeys(probes) if probe not in self._probes]
+        self._probes.update(zip(new, self.engine.add_probes(new) if new else (), strict=True))
+        return [self._probes[probe] for probe in probes]
+
+    def survey(self, formulas: Sequence[Expr]) -> Survey:
+        return Survey(self.engine.add_survey(formulas), formulas)
+
+    def wander(self, survey: Survey, turns: int) -> Iterator[Sighting]:
+        """Plays random games, most of them cut off early and a few very long."""
+        while turns > 0:
+            self.games += 1
+            watch, limit = survey.watch(), min(self.longest, 100 << self.games % 3 if self.games % 16 else self.longest)
+            played = self.engine.run(walking.wander, self.walker, watch, limit)
+            turns -= max(played, 20)
+            if played == FAULT:
+                self.note_fault(self.path())
+            yield survey.sighting(watch, self.path())
+
+    def retrace(self, survey: Survey, game: Game) -> Sighting:
+        watch = survey.watch()
+        if self.engine.run(walking.retrace, self.walker, array("q", game), watch) == FAULT:
+            self.note_fault(self.path())
+        return survey.sighting(watch, game)
+
+    def rest_after(self, survey: Survey, game: Game) -> list[int]:
+        """The position at the end of a game that ends at a rest."""
+        self.retrace(survey, game)
+        return self.engine.read(self.walker.arena, walking.GAME)
+
+    def unmet(self, stage: Expr) -> Expr:
+        return build.negate(self.distances.total(stage))
+
+    def shorten(self, game: Game, stages: Stages, moves: int) -> Game:
+        """A game no longer than this one that meets the stages, or with none, that faults. It must be judged."""
+        starts, seats = [1], [0]
+        try:
+            for cells in self.judge.rests(game):
+                starts.append(self.judge.played + 1)
+                seats.append(cells[self.program.to_move.base])
+        except RuleFault:
+            pass
+        if not stages:
+            starts.append(len(game) + 1)
+        turns = len(starts) - 1
+        if not game or turns > self.longest:
+            return game
+        spare = ints(self.longest + 1 - turns)
+        script = shortening.Script(
+            array("q", [len(game), *game]),
+            array("q", starts) + spare,
+            array("q", [turns, *seats[1:turns], 0]) + spare,
+            ints(self.longest + 2),
+            ints(self.program.players + 1),
+            ints(self.longest + 2),
+            ints(self.longest + 2),
+        )
+        probes = array("q", self.compile([self.unmet(stage) for stage in stages]))
+        for _ in range(-(-moves // _BATCH)):
+            self.engine.run(shortening.shorten, self.walker, script, probes, self.program.to_move.base, _BATCH)
+        return tuple(script.moves[1 : script.moves[0] + 1])
+
+
+class Ascent:
+    """One guided search, which can be taken up again. With `start` it looks for a way on from that game."""
+
+    def __init__(self, searcher: Searcher, goal: Expr, start: tuple[Game, Sequence[int]] | None = None) -> None:
+        self._searcher = searcher
+        engine, longest = searcher.engine, searcher.longest
+        distances = searcher.distances.of(goal)
+        self._distance = engine.add_survey(distances)
+        self._climb = climbing.Climb(
+            ints(climbing.STATUS_SIZE),
+            engine.arena(longest),
+            ints(longest),
+            ints(len(searcher.walker.path)),
+            engine.arena(longest),
+            ints(longest),
+            ints(searcher.per_turn),
+            ints(len(distances)),
+            ints(len(distances)),
+        )
+        self._climb.status[6:19] = array("q", [30, 3, 2, 2, 7, 3, 15, 2, 1, 2, 3, 3, 0])
+        self.restart(start)
+
+    def restart(self, start: tuple[Game, Sequence[int]] | None) -> None:
+        """The moves before `start` stay outside the kernel, so a late start still has room for a long way on."""
+        climb, fixed = self._climb, int(start is not None)
+        self._before = start[0] if start else ()
+        if start:
+            self._searcher.engine.write(climb.rests, 0, start[1])
+            climb.lengths[0] = 0
+        climb.status[climbing.RESTS] = climb.status[climbing.FIXED] = fixed
+        climb.status[climbing.LIFE] = 0
+
+    def go_on(self, turns: int) -> Game | None:
+        """None if the turns ran out, or the rules faulted."""
+        searcher = self._searcher
+        while turns > 0:
+            outcome = searcher.engine.run(
+                climbing.climb_on, searcher.walker, self._climb, self._distance, min(turns, _BATCH)
+            )
+            if outcome == climbing.FOUND:
+                return self._before + searcher.path()
+            if outcome == FAULT:
+                searcher.note_fault(self._before + searcher.path())
+                return None
+            turns -= _BATCH
+        return None
+
+    @property
+    def spent(self) -> int:
+        return self._climb.status[climbing.SPENT]

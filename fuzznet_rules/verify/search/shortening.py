@@ -1,0 +1,114 @@
+"""The kernel that shortens a game: leave out some of each seat's turns, and see if the rest still get there.
+
+Each seat follows what is left of its own old turns, passing over any that can't be played now. Where the old game has
+nothing legal to offer, such as a card that now has to be drawn, the move is random.
+"""
+
+from typing import NamedTuple
+
+from fuzznet_rules.engine.kernel import FAULT, Engine, Ints
+from fuzznet_rules.verify.search.walking import GAME, Walker, is_legal, new_style, play_like
+
+LOOK_AHEAD = 3
+SETUP = 0
+
+
+class Script(NamedTuple):
+    """Turn `n` of the game is `moves[starts[n]:starts[n + 1]]`, played by `seats[n]`. Turn 0 is set-up, by seat 0.
+    `moves[0]` is the game's length, and `seats[0]` its number of turns."""
+
+    moves: Ints
+    starts: Ints
+    seats: Ints
+    dropped: Ints
+    next_turns: Ints
+    new_starts: Ints
+    new_seats: Ints
+
+
+def usable_turn(walker: Walker, script: Script, seat: int, count: int) -> int:
+    """The seat's next old turn that starts with a legal move, or -1."""
+    turn, looked = script.next_turns[seat], 0
+    while turn < script.seats[0] and looked < LOOK_AHEAD:
+        if script.seats[turn] == seat and script.dropped[turn] == 0 and script.starts[turn] < script.starts[turn + 1]:
+            if is_legal(walker.moves, count, script.moves[script.starts[turn]]):
+                script.next_turns[seat] = turn + 1
+                return turn
+            looked += 1
+        turn += 1
+    return -1
+
+
+def follow_turn(engine: Engine, walker: Walker, script: Script, turn: int, count: int) -> int:
+    if turn < 0:
+        return play_like(engine, walker, GAME, count, script.moves, 0, 0)
+    return play_like(engine, walker, GAME, count, script.moves, script.starts[turn], script.starts[turn + 1])
+
+
+def follow(engine: Engine, walker: Walker, script: Script, stages: Ints, to_move: int) -> int:
+    """Plays the script until the probes in `stages` have been 0 one after another, or with no stages until the rules
+    fault. Returns the number of turns that took, or 0 if it took more moves than the script has, or never happened."""
+    arena, path = walker.arena, walker.path
+    for seat in range(len(script.next_turns)):
+        script.next_turns[seat] = 1
+    path[0], turns, stage = 0, 0, 0
+    while turns + 1 < len(script.starts):
+        script.new_starts[turns] = path[0] + 1
+        if turns == SETUP:
+            count = follow_turn(engine, walker, script, SETUP, engine.start(arena, GAME, walker.moves))
+        else:
+            script.new_seats[turns] = engine.cell(arena, GAME, to_move)
+            count = engine.resume(arena, GAME, walker.moves)
+            count = follow_turn(
+                engine, walker, script, usable_turn(walker, script, script.new_seats[turns], count), count
+            )
+        turns += 1
+        if count == FAULT:
+            engine.clear_fault()
+            return turns if len(stages) == 0 and path[0] <= script.moves[0] else 0
+        if path[0] > script.moves[0]:
+            return 0
+        if stage < len(stages) and engine.probe(stages[stage], arena, GAME) == 0:
+            stage += 1
+            if stage == len(stages):
+                return turns
+        if engine.is_over(arena, GAME):
+            return 0
+    return 0
+
+
+def drop_some(engine: Engine, script: Script) -> None:
+    """Marks a stretch of turns, or the same number of scattered turns for each seat, or a single turn."""
+    turns, seats = script.seats[0], len(script.next_turns) - 1
+    for turn in range(turns):
+        script.dropped[turn] = 0
+    if turns < 2:
+        return
+    way = engine.below(3)
+    if way == 0:
+        first = 1 + engine.below(turns - 1)
+        for turn in range(first, min(turns, first + seats * (1 + engine.below(1 << engine.below(4))))):
+            script.dropped[turn] = 1
+        return
+    for seat in range(1, seats + 1 if way == 1 else 2):
+        for _ in range(4 * seats):
+            turn = 1 + engine.below(turns - 1)
+            if script.seats[turn] == seat or way == 2:
+                script.dropped[turn] = 1
+                break
+
+
+def shorten(engine: Engine, walker: Walker, script: Script, stages: Ints, to_move: int, budget: int) -> None:
+    """Leaves the shortest game that it finds in the script."""
+    spent = 0
+    while spent < budget:
+        new_style(engine, walker)
+        turns = follow(engine, walker, script, stages, to_move)
+        spent += walker.path[0] + 1
+        if turns > 0:
+            for at in range(walker.path[0] + 1):
+                script.moves[at] = walker.path[at]
+            for turn in range(turns):
+                script.starts[turn], script.seats[turn] = script.new_starts[turn], script.new_seats[turn]
+            script.starts[turns], script.seats[0] = walker.path[0] + 1, turns
+        drop_some(engine, script)

@@ -1,0 +1,156 @@
+"""Kernels that play turns at random, in a style that changes from game to game.
+
+A style gives each move name a weight, and a leaning towards its first or last arguments. Games in one style reach
+corners, such as three sixes five times running, that even play never would. Chance is chosen like any other move.
+"""
+
+from typing import NamedTuple
+
+from fuzznet_rules.engine.kernel import FAULT, Cells, Engine, Ints
+
+EVEN, LOW, HIGH = 0, 1, 2
+ARENA_SLOTS = 4
+GAME, TRIAL, BEST = 0, 1, 2
+"""Slots of the scratch arena."""
+
+
+class Walker(NamedTuple):
+    """`kind_ends` holds, by move kind, the first number past its moves. `path[0]` is how many moves follow it."""
+
+    arena: Cells
+    moves: Ints
+    kind_ends: Ints
+    weights: Ints
+    leanings: Ints
+    habits: Ints
+    whim: Ints
+    path: Ints
+    players: int
+
+
+class Watch(NamedTuple):
+    """For each formula of a survey, the length of the path at the first and last rests where it held, or -1."""
+
+    survey: int
+    values: Ints
+    first: Ints
+    last: Ints
+
+
+def new_habits(engine: Engine, walker: Walker) -> None:
+    """Ranks the move names for the choices that come up within a turn. Keeping to one ranking for a whole game leaves
+    some things unused until late in it, which even play would use up at once."""
+    step = 0 if engine.below(8) == 0 else 7
+    for kind in range(len(walker.habits)):
+        walker.habits[kind] = 1 << step * engine.below(8)
+
+
+def new_style(engine: Engine, walker: Walker) -> None:
+    spread = 1 + engine.below(3) * 3
+    for kind in range(len(walker.weights)):
+        walker.weights[kind] = 1 << engine.below(spread)
+        leaning = engine.below(5)
+        walker.leanings[kind] = leaning if leaning <= HIGH else EVEN
+
+
+def styled_move(engine: Engine, walker: Walker, count: int, weights: Ints) -> int:
+    """Picks a move's name, and then its arguments. The legal moves of one name lie together."""
+    moves = walker.moves
+    if count == 1:
+        return moves[0]
+    total, first, size, chosen, at = 0, 0, 0, 0, 0
+    while at < count:
+        kind, start = engine.kind(moves[at]), at
+        lowest = walker.kind_ends[kind - 1] if kind > 0 else 0
+        while at < count and lowest <= moves[at] < walker.kind_ends[kind]:
+            at += 1
+        total += weights[kind]
+        if engine.below(total) < weights[kind]:
+            first, size, chosen = start, at - start, kind
+    place = engine.below(size)
+    if walker.leanings[chosen] != EVEN and engine.below(8) != 0:
+        place = 0 if walker.leanings[chosen] == LOW else size - 1
+    return moves[first + place]
+
+
+def is_legal(moves: Ints, count: int, move: int) -> bool:
+    for at in range(count):  # noqa: SIM110 - kernels have no generators
+        if moves[at] == move:
+            return True
+    return False
+
+
+def play_like(engine: Engine, walker: Walker, slot: int, count: int, old: Ints, first: int, end: int) -> int:
+    """Plays on with the moves `old[first:end]` wherever they are legal, and otherwise at random, adding each to the
+    path. Returns 0 at the next rest, or `FAULT`."""
+    path = walker.path
+    opening = path[0]
+    while count > 0:
+        ahead = first
+        while ahead < end and not is_legal(walker.moves, count, old[ahead]):
+            ahead += 1
+        if ahead < end:
+            move, first = old[ahead], ahead + 1
+        elif path[0] == opening or walker.whim[0] != 0:
+            move = styled_move(engine, walker, count, walker.weights)
+        else:
+            move = styled_move(engine, walker, count, walker.habits)
+        path[0] += 1
+        path[path[0]] = move
+        count = engine.play(walker.arena, slot, move, walker.moves)
+    return count
+
+
+def begin_turn(engine: Engine, walker: Walker, slot: int, is_setup: bool) -> int:
+    if is_setup:
+        return engine.start(walker.arena, slot, walker.moves)
+    return engine.resume(walker.arena, slot, walker.moves)
+
+
+def take_turn(engine: Engine, walker: Walker, slot: int, is_setup: bool) -> int:
+    return play_like(engine, walker, slot, begin_turn(engine, walker, slot, is_setup), walker.path, 0, 0)
+
+
+def note_hits(engine: Engine, walker: Walker, watch: Watch) -> int:
+    count = engine.survey(watch.survey, walker.arena, GAME, watch.values)
+    for goal in range(count):
+        if watch.values[goal] != 0:
+            watch.last[goal] = walker.path[0]
+            if watch.first[goal] < 0:
+                watch.first[goal] = walker.path[0]
+    return count
+
+
+def wander(engine: Engine, walker: Walker, watch: Watch, turns: int) -> int:
+    """Plays one game of at most `turns` turns, noting hits. Returns how many turns it played, or `FAULT`."""
+    new_habits(engine, walker)
+    new_style(engine, walker)
+    walker.path[0] = 0
+    for turn in range(turns):
+        if take_turn(engine, walker, GAME, turn == 0) == FAULT or note_hits(engine, walker, watch) == FAULT:
+            return FAULT
+        if engine.is_over(walker.arena, GAME):
+            return turn + 1
+        if engine.below(64) == 0:
+            new_style(engine, walker)
+    return turns
+
+
+def retrace(engine: Engine, walker: Walker, game: Ints, watch: Watch) -> int:
+    """Plays a game's moves for as long as they are legal, noting hits. Returns `FAULT` or 0."""
+    arena, moves, path = walker.arena, walker.moves, walker.path
+    path[0] = 0
+    count = engine.start(arena, GAME, moves)
+    while count != FAULT:
+        if count == 0:
+            if note_hits(engine, walker, watch) == FAULT:
+                return FAULT
+            if engine.is_over(arena, GAME) or path[0] == len(game):
+                return 0
+            count = engine.resume(arena, GAME, moves)
+        elif path[0] < len(game) and is_legal(moves, count, game[path[0]]):
+            path[0] += 1
+            count = engine.play(arena, GAME, game[path[0] - 1], moves)
+        else:
+            return 0
+    return FAULT

@@ -1,0 +1,123 @@
+"""The report in plain words: a line for each claim, and then a short game for each thing that went wrong."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from fuzznet_rules.engine.game import Engine
+from fuzznet_rules.engine.replay import replay
+from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.language.ruleset import RuleSet
+from fuzznet_rules.verify.report import LeftOut, Report, Result
+
+LONGEST_TOLD = 30
+"""Of a longer game, only the last moves are shown."""
+_MOST_CHANGES = 4
+
+
+def scope(results: Sequence[Result | LeftOut], report: Report) -> str:
+    """Which editions and player counts these are, or nothing if they are all of them."""
+    everywhere = dict.fromkeys((one.edition, one.players) for one in report.results)
+    here = {(one.edition, one.players) for one in results}
+    editions = list(dict.fromkeys(edition for edition, count in everywhere if (edition, count) in here))
+    counts = {
+        edition: ", ".join(str(n) for one, n in everywhere if one == edition and (one, n) in here)
+        for edition in editions
+    }
+    if len(set(counts.values())) > 1:
+        return "; ".join(f"{edition} with {numbers}" for edition, numbers in counts.items())
+    parts = [", ".join(editions)] if len(editions) < len({edition for edition, _ in everywhere}) else []
+    if len({count for _, count in here}) < len({count for _, count in everywhere}):
+        parts.append(f"{counts[editions[0]]} players")
+    return "; ".join(parts)
+
+
+def standing(result: Result) -> str:
+    if result.outcome == "met":
+        return "known finding" if result.known_finding else result.verdict
+    return "FAILED" if result.outcome == "failed" else "UNDECIDED"
+
+
+def by_claim(results: Sequence[Result]) -> list[list[Result]]:
+    groups: dict[str, list[Result]] = {}
+    for result in sorted(results, key=lambda one: one.claim.startswith(("every_value_in", "every_choice_has"))):
+        groups.setdefault(result.claim, []).append(result)
+    return list(groups.values())
+
+
+def tally(report: Report) -> str:
+    counts = Counter(standing(result).lower() for result in report.results)
+    parts = [f"{count} {word}{'s' * (word == 'known finding' and count > 1)}" for word, count in counts.most_common()]
+    passed = sum(example.passed for example in report.examples)
+    examples = f"; {passed} of {len(report.examples)} examples pass" if report.examples else ""
+    word = {0: "OK", 1: "FAILED", 3: "UNDECIDED"}[report.exit_code]
+    return f"{word}: {', '.join(parts)}{examples}. Seed {report.seed}."
+
+
+def tell_game(rules: RuleSet, result: Result) -> list[str]:
+    steps = replay(Engine(Lowered(rules, result.variant)), result.moves or []).steps
+    skipped = max(len(steps) - LONGEST_TOLD, 0)
+    lines = [f"     ({skipped} earlier moves)"] if skipped else []
+    for number, step in enumerate(steps[skipped:], skipped + 1):
+        changes = [*step.changes[:_MOST_CHANGES], *(["..."] if len(step.changes) > _MOST_CHANGES else [])]
+        lines.append(f"{number:>3}. {step.who}: {step.move}" + (f"  ({'; '.join(changes)})" if changes else ""))
+    return lines
+
+
+def trouble(rules: RuleSet, result: Result) -> list[str]:
+    """What went wrong with one result, without its place."""
+    expected = " It is marked as a known finding, which only a refutation meets." if result.known_finding else ""
+    lines = [
+        f"{result.variant}: {result.verdict}; {result.reason}.{expected}",
+        *(f"  {line}" for line in result.details),
+    ]
+    lines += tell_game(rules, result) if result.moves else []
+    return [*lines, f"The game is saved in {result.record}"] if result.record else lines
+
+
+def _overview(report: Report) -> Iterator[str]:
+    """Claims that came out alike in the same variants share a line, so that a good run fits on a screen."""
+    rows: dict[tuple[str, str], list[str]] = {}
+    for results in by_claim(report.results):
+        for word, alike in groupby(sorted(results, key=standing), standing):
+            rows.setdefault((word, scope(list(alike), report)), []).append(results[0].claim)
+    order = ["proved", "witnessed", "tested", "known finding", "UNDECIDED", "FAILED"]
+    for (word, where), claims in sorted(rows.items(), key=lambda row: (order.index(row[0][0]), bool(row[0][1]))):
+        line = f"{word:<14}" + (f"only {where}: " if where else "")
+        for number, claim in enumerate(claims):
+            if number and len(line) + len(claim) > 116:
+                yield line.rstrip()
+                line = " " * 14
+            line += claim + ", " * (number < len(claims) - 1)
+        yield line
+
+
+def text_report(rules: RuleSet, report: Report) -> str:
+    editions = ", ".join(dict.fromkeys(result.edition for result in report.results))
+    counts = ", ".join(dict.fromkeys(str(result.players) for result in report.results))
+    settings = {name: value for result in report.results for name, value in result.settings.items()}
+    changed = "".join(
+        f"; {name}={str(value).lower() if isinstance(value, bool) else value}" for name, value in settings.items()
+    )
+    lines = [f"{rules.title} ({editions}; {counts} players{changed})", "", *_overview(report)]
+    if nowhere := sorted({one.claim for one in report.left_out} - {one.claim for one in report.results}):
+        lines.append(f"{'left out':<14}{', '.join(nowhere)}")
+    told: set[str] = set()
+    unmet = [result for result in report.results if result.outcome != "met"]
+    for results in sorted(by_claim(unmet), key=lambda group: all(one.outcome == "failed" for one in group)):
+        result = min(results, key=lambda one: (one.outcome != "failed", one.moves is None, len(one.moves or ())))
+        if result.outcome == "undecided" and report.failed and not result.moves:
+            continue
+        if result.outcome == "undecided" and not (result.details or result.moves) and result.reason in told:
+            continue
+        told.add(result.reason)
+        lines += ["", f"{result.file}:{result.line}: {standing(result)} {result.label}: {result.title}"]
+        lines += [f"  {line}" for line in trouble(rules, result)]
+    for example in (example for example in report.examples if not example.passed):
+        lines += ["", f'{example.file}:{example.line}: FAILED example "{example.example}"', f"  {example.reason}"]
+    for word, notices in (("FAILED", report.problems), ("warning", report.warnings)):
+        lines += ["", *(f"{one.file}:{one.line}: {word}: {one.message}" for one in notices)] if notices else []
+    if runs := report.property_runs:
+        games, finished = sum(run.games for run in runs), sum(run.finished for run in runs)
+        lines += ["", f"Hypothesis played {games} games against the claims, {finished} of them to the end."]
+    return "\n".join([*lines, *([] if runs else [""]), tally(report)])

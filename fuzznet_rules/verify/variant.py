@@ -1,0 +1,242 @@
+"""Verifies one variant, from the cheapest means to the dearest. Nothing is shared with any other variant."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from fuzznet_rules.engine.game import Engine
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.ir.lowering.claims import Claim, Holds, Possible, StillPossible
+from fuzznet_rules.ir.variant import Variant, setting_text
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.ruleset import RuleSet
+from fuzznet_rules.language.source import Span
+from fuzznet_rules.verify import verdicts
+from fuzznet_rules.verify.continuations import Continuations
+from fuzznet_rules.verify.inquiry import Goal, Inquiry, Keenness
+from fuzznet_rules.verify.judge import Game, Judge, Stages
+from fuzznet_rules.verify.options import Options
+from fuzznet_rules.verify.proofs import Prover
+from fuzznet_rules.verify.properties import play_against
+from fuzznet_rules.verify.report import LeftOut, Notice, PropertyRun, Result
+from fuzznet_rules.verify.saved import SavedGames
+from fuzznet_rules.verify.verdicts import Finding
+from solver.checking import Checker
+
+
+@dataclass
+class VariantReport:
+    """`coverage` says, for each move, branch and end trigger, whether a game reached it."""
+
+    results: list[Result] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
+    problems: list[Notice] = field(default_factory=list)
+    coverage: dict[tuple[str, int, str], bool] = field(default_factory=dict)
+    property_runs: list[PropertyRun] = field(default_factory=list)
+
+
+def label(claim: Claim) -> str:
+    return " ".join([claim.name, *map(setting_text, claim.bindings.values())])
+
+
+def _main_goal(claim: Claim) -> Stages | None:
+    if isinstance(claim.statement, Holds):
+        return (build.negate(claim.statement.formula),)
+    return claim.statement.stages if isinstance(claim.statement, Possible) else None
+
+
+class Verification:
+    def __init__(self, rules: RuleSet, variant: Variant, options: Options) -> None:
+        self.options = options
+        self.lowered = lowered = Lowered(rules, variant, "verify")
+        self.asked = [claim for claim in lowered.claims if claim.name in options.claims or not options.claims]
+        self.claims = [claim for claim in self.asked if claim.statement]
+        self.evaluated = list(dict.fromkeys(one for claim in lowered.claims for one in claim.formulas if one.faults))
+        self.judge = Judge(Engine(lowered), self.evaluated)
+        checker = Checker(options.effort.solver_steps, options.store and options.store / "proofs")
+        self.inquiry = Inquiry(self.judge, Prover(lowered.program, checker), options.effort, options.seed)
+        self.saved = SavedGames(options.store, lowered.variant)
+        self.report = VariantReport()
+        self._labels: dict[Stages, str] = {}
+        self._loaded: set[Stages] = set()
+        self._continued: dict[Claim, Finding] = {}
+        self._games = 0
+        self._turn = next(phase.name.span for phase in lowered.edition.all(s.Phase) if phase.phase == "turn")
+
+    def run(self) -> VariantReport:
+        inquiry = self.inquiry
+        self.set_goals()
+        self.prove()
+        if inquiry.faults and inquiry.prover.setup_is_impossible():
+            fault = next(iter(inquiry.faults.values())).fault
+            self._problem(f"set-up can never be completed: {fault.site.describe(fault.value)}", fault.site.span)
+        else:
+            self.find_games()
+            self.test_continuations()
+            self.test_properties()
+            self.shorten()
+        if inquiry.contradicted:
+            self._problem("a real game contradicts a proof; this is a bug in fuzznet, so please report it", self._turn)
+        return self.conclude()
+
+    def set_goals(self) -> None:
+        def want(stages: Stages, keenness: Keenness, name: str) -> None:
+            self.inquiry.want(Goal(stages, keenness))
+            self._labels.setdefault(stages, name)
+
+        for claim in self.claims:
+            if goal := _main_goal(claim):
+                hoped_for = isinstance(claim.statement, Possible) != claim.syntax.known_finding
+                want(goal, Keenness.WANTED if hoped_for else Keenness.DOUBT, label(claim))
+        for claim in self.claims:
+            if isinstance(claim.statement, Holds | StillPossible):
+                want((claim.statement.condition,), Keenness.WANTED, f"{label(claim)} condition")
+        for number, flag in enumerate(() if self.options.claims else self.lowered.visits.values()):
+            want((flag,), Keenness.COVERAGE, f"coverage {number}")
+
+    def prove(self) -> None:
+        """Claims that were not asked for are proved too, as support. Those about the end can't support any."""
+        holds = [(one.syntax, one.statement) for one in self.lowered.claims if isinstance(one.statement, Holds)]
+        together = [one.formula for syntax, one in holds if not syntax.known_finding and syntax.form != "at the end"]
+        asked = {claim.syntax for claim in self.claims if not claim.syntax.known_finding}
+        self.inquiry.prove(
+            together, [one.formula for syntax, one in holds if syntax in asked and syntax.form == "at the end"]
+        )
+
+    def _load(self, name: str) -> Game | None:
+        moves = self.saved.load(name)
+        return None if moves is None else self.judge.read(moves)
+
+    def find_games(self) -> None:
+        inquiry, games = self.inquiry, []
+        for goal in inquiry.open():
+            if (game := self._load(self._labels[goal])) is not None:
+                games.append(game)
+                self._loaded.update([goal] if inquiry.offer(goal, game) else [])
+        if not inquiry.faultless:
+            faulting = (self._load(name) for name, _ in verdicts.OBLIGATIONS.values())
+            inquiry.note_faults(game for game in faulting if game is not None)
+        inquiry.share(games)
+        inquiry.wander()
+        inquiry.search(range(2), 1)
+        inquiry.search(range(2, 3), self._share_of_effort())
+        inquiry.rule_out()
+        inquiry.search(range(3, Keenness.WANTED), self._share_of_effort())
+
+    def _share_of_effort(self) -> float:
+        """Once the run is sure to fail, the designer would rather see why than wait for the last witnesses."""
+        for claim in self.claims:
+            goal, inquiry = _main_goal(claim) or (), self.inquiry
+            refuted = goal in inquiry.found if isinstance(claim.statement, Holds) else inquiry.ruled_out(goal)
+            if refuted and not claim.syntax.known_finding:
+                return 0.02
+        return 1
+
+    def test_continuations(self) -> None:
+        claims = {claim: claim.statement for claim in self.claims if isinstance(claim.statement, StillPossible)}
+        if claims:
+            continuations = Continuations(self.inquiry, list(claims.values()))
+            for claim, statement in claims.items():
+                self._continued[claim] = continuations.test(statement, self._load(label(claim)))
+
+    def test_properties(self) -> None:
+        """Against proved claims too: a game that broke one would show a bug in the proofs."""
+        inquiry, games = self.inquiry, self.options.effort.property_games
+        self._games = inquiry.random_games
+        if not games or inquiry.faults:
+            return
+        goals = [goal for claim in self.claims if (goal := _main_goal(claim)) and len(goal) == 1]
+        played = play_against(
+            self.judge, [goal[0] for goal in goals if goal not in inquiry.found], games, self.options.seed
+        )
+        for formula, game in played.failures.items():
+            inquiry.offer((formula,), game) if formula else inquiry.note_faults([game])
+        self._games += played.games
+        variant = self.lowered.variant
+        self.report.property_runs.append(
+            PropertyRun(
+                edition=variant.edition,
+                players=variant.players,
+                games=played.games,
+                finished=played.finished,
+                moves=played.moves,
+            )
+        )
+
+    def shorten(self) -> None:
+        inquiry, moves = self.inquiry, self.options.effort.shortening
+        new = {
+            claim: goal
+            for claim in self.claims
+            if (goal := _main_goal(claim)) in inquiry.found and goal and goal not in self._loaded
+        }
+        failing = [
+            goal for claim, goal in new.items() if isinstance(claim.statement, Holds) and not claim.syntax.known_finding
+        ]
+        inquiry.shorten(failing, moves)
+        inquiry.shorten([goal for goal in new.values() if goal not in failing], moves // 20)
+        inquiry.shorten_faults(moves)
+
+    def conclude(self) -> VariantReport:
+        inquiry, report = self.inquiry, self.report
+        for claim in self.asked:
+            about: dict[str, Any] = {"claim": claim.name, "for_": claim.bindings, "title": claim.title}
+            if not claim.statement:
+                report.left_out.append(LeftOut(**about, **self._where(claim.syntax.span)))
+                continue
+            finding = verdicts.claim_finding(inquiry, claim, self._games, self._continued.get(claim))
+            expected = {
+                "known_finding": claim.syntax.known_finding,
+                "testing_is_enough": claim.syntax.testing_is_enough,
+            }
+            self._add(about, finding, claim.syntax.span, label(claim), **expected)
+        for kind in verdicts.obligations(self.lowered.program, self.evaluated):
+            name, title = verdicts.OBLIGATIONS[kind]
+            if name in self.options.claims or not self.options.claims:
+                finding = verdicts.obligation_finding(inquiry, kind, self._games)
+                self._add({"claim": name, "title": title}, finding, finding.span or self._turn, name)
+        shown = {_main_goal(claim) for claim in self.claims}
+        for goal in inquiry.climbed - shown:
+            self.saved.save(self._labels[goal], self.judge.write(inquiry.found[goal]))
+        for (span, what), flag in () if self.options.claims or inquiry.faults else self.lowered.visits.items():
+            report.coverage[span.file, span.line, what] = (flag,) in inquiry.found
+        return report
+
+    def _where(self, span: Span) -> dict[str, Any]:
+        variant = self.lowered.variant
+        return {
+            "edition": variant.edition,
+            "players": variant.players,
+            "settings": dict(variant.settings),
+            "file": span.file,
+            "line": span.line,
+        }
+
+    def _add(self, about: dict[str, Any], finding: Finding, span: Span, name: str, **expected: bool) -> None:
+        moves = None if finding.game is None else self.judge.write(finding.game)
+        record = None if moves is None else self.saved.save(name, moves)
+        outcome = finding.outcome(**expected)
+        self.report.results.append(
+            Result(
+                **about,
+                **self._where(span),
+                verdict=finding.verdict,
+                as_expected=outcome == "met",
+                outcome=outcome,
+                known_finding=expected.get("known_finding", False),
+                moves=moves,
+                reason=finding.reason,
+                details=finding.details,
+                games_tested=finding.tested,
+                record=None if record is None else str(record),
+            )
+        )
+
+    def _problem(self, message: str, span: Span) -> None:
+        self.report.problems.append(
+            Notice(message=f"{self.lowered.variant}: {message}", file=span.file, line=span.line)
+        )
+
+
+def verify_variant(rules: RuleSet, variant: Variant, options: Options) -> VariantReport:
+    return Verification(rules, variant, options).run()

@@ -1,0 +1,117 @@
+"""Turns what an inquiry has settled into a verdict for each claim and obligation."""
+
+from dataclasses import dataclass, field, replace
+from typing import assert_never
+
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir import statements as ir
+from fuzznet_rules.ir.expressions import Checked, Expr, FaultKind, nodes
+from fuzznet_rules.ir.lowering.claims import Claim, Holds, Possible, StillPossible
+from fuzznet_rules.ir.program import Program
+from fuzznet_rules.language.source import Span
+from fuzznet_rules.verify.explain import explain
+from fuzznet_rules.verify.inquiry import Inquiry
+from fuzznet_rules.verify.judge import Game
+from fuzznet_rules.verify.proofs import NO_FAULT
+from fuzznet_rules.verify.report import Outcome, Verdict
+
+OBLIGATIONS: dict[FaultKind, tuple[str, str]] = {
+    "range": ("every_value_in_range", "Every value stays in its range"),
+    "no_move": ("every_choice_has_a_move", "There is a legal move at every choice, and a move in every turn"),
+    "division": ("no_division_by_zero", "Nothing is divided by zero"),
+    "weight": ("no_negative_weight", "No chance has a negative weight"),
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`empty` marks a claim whose condition can never arise. `span` is where a fault happened."""
+
+    verdict: Verdict
+    reason: str
+    game: Game | None = None
+    tested: int | None = None
+    details: list[str] = field(default_factory=list)
+    empty: bool = False
+    span: Span | None = None
+
+    def outcome(self, *, known_finding: bool = False, testing_is_enough: bool = False) -> Outcome:
+        if self.empty:
+            return "failed"
+        if self.verdict in ("tested", "unknown"):
+            return "met" if self.verdict == "tested" and testing_is_enough else "undecided"
+        return "met" if (self.verdict == "refuted") == known_finding else "failed"
+
+
+def obligations(program: Program, evaluated: list[Expr]) -> list[FaultKind]:
+    """The first two apply to every game, and the others to one that divides or weighs."""
+    roots = [expr for statement in ir.walk(program.setup + program.turn) for expr in ir.own_expressions(statement)]
+    kinds = {
+        node.site.kind
+        for node in nodes(*(one for one in (*roots, *evaluated) if one.faults))
+        if isinstance(node, Checked)
+    }
+    return [kind for kind in OBLIGATIONS if kind in kinds or kind in ("range", "no_move")]
+
+
+def _unproved(inquiry: Inquiry, formula: Expr | None, games: int) -> Finding:
+    if inquiry.contradicted:
+        return Finding("unknown", "a game contradicted one of the proofs, so none of them is trusted")
+    if inquiry.faults:
+        return Finding("unknown", "nothing can be proved while the rules can fault")
+    gap = inquiry.gaps.get(formula)
+    if gap is None:
+        why = "nothing is proved until faults have been ruled out"
+    elif gap.moves is None:
+        why = "the solver ran out of budget; try a larger --budget"
+    else:
+        why = "the proof needs a supporting claim that rules out this position, unless a game can reach it"
+    details = explain(inquiry.judge, gap, formula) if gap else []
+    return (
+        Finding("tested", f"it held in {games:,} games, but {why}", None, games, details)
+        if games
+        else Finding("unknown", why)
+    )
+
+
+def obligation_finding(inquiry: Inquiry, kind: FaultKind, games: int) -> Finding:
+    if faulted := inquiry.faults.get(kind):
+        site = faulted.fault.site
+        return Finding("refuted", site.describe(faulted.fault.value), faulted.game, span=site.span)
+    return Finding("proved", inquiry.faultless) if inquiry.faultless else _unproved(inquiry, NO_FAULT, games)
+
+
+def claim_finding(inquiry: Inquiry, claim: Claim, games: int, continued: Finding | None) -> Finding:
+    """`continued` is the outcome of testing a `still possible` claim."""
+    match statement := claim.statement:
+        case Possible(stages):
+            if stages in inquiry.found:
+                return Finding("witnessed", f"in a game of {len(inquiry.found[stages])} moves", inquiry.found[stages])
+            if how := inquiry.ruled_out(stages):
+                return Finding("refuted", f"it can never happen: proved {how}")
+            more = "the search stopped at a fault" if inquiry.faults else "a larger --budget searches for longer"
+            return Finding("unknown", f"no game was found, and none was ruled out; {more}")
+        case Holds(formula, condition):
+            failure = (build.negate(formula),)
+            if failure in inquiry.found:
+                return Finding("refuted", f"it fails after {len(inquiry.found[failure])} moves", inquiry.found[failure])
+            how = inquiry.ruled_out(failure)
+            finding = Finding("proved", how) if how else _unproved(inquiry, formula, games)
+        case StillPossible(condition):
+            assert continued is not None
+            finding = continued
+            if finding.verdict in ("proved", "tested") and (inquiry.faults or inquiry.contradicted):
+                finding = _unproved(inquiry, None, games)
+        case None:
+            raise AssertionError("a claim that is left out has no verdict")
+        case _:
+            assert_never(statement)
+    if finding.verdict == "refuted" or (condition,) in inquiry.found:
+        return finding
+    if how := inquiry.ruled_out((condition,)):
+        return Finding("unknown", f"it says nothing, because its condition can never arise: proved {how}", empty=True)
+    if finding.verdict == "unknown":
+        return finding
+    return replace(
+        finding, verdict="unknown", reason="no game was found in which its condition arises, so it may say nothing"
+    )

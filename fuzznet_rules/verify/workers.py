@@ -1,0 +1,69 @@
+"""Runs tasks in worker processes that never outlive their parent, and whose death can't pass for success."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from functools import lru_cache
+from typing import TypeVar
+
+from fuzznet_rules.language.ruleset import RuleSet, check_rules
+from fuzznet_rules.language.source import Source
+
+T = TypeVar("T")
+_inherited: list[RuleSet] = []
+
+
+class WorkerDied(Exception):
+    """A worker process was killed or crashed, so the run has no result."""
+
+
+def _watch_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_watch_parent, daemon=True).start()
+
+
+@lru_cache(maxsize=1)
+def _rules(sources: tuple[Source, ...]) -> RuleSet:
+    return next((rules for rules in _inherited if rules.sources == sources), None) or check_rules(sources)
+
+
+def _work(task: Callable[[RuleSet], T], sources: tuple[Source, ...]) -> T:
+    return task(_rules(sources))
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def run_tasks(rules: RuleSet, tasks: Sequence[Callable[[RuleSet], T]], jobs: int | None) -> Iterator[tuple[int, T]]:
+    """Each task's place and result, as they finish. With `jobs` of 0 they run in this process."""
+    if jobs == 0 or not tasks:
+        yield from ((place, task(rules)) for place, task in enumerate(tasks))
+        return
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    _inherited[:] = [rules]
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(min(jobs or cores(), len(tasks)), context, _start_worker)
+    try:
+        futures = {pool.submit(_work, task, rules.sources): place for place, task in enumerate(tasks)}
+        for future in as_completed(futures):
+            yield futures[future], future.result()
+    except BaseException as problem:
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.kill()
+        if isinstance(problem, BrokenProcessPool):
+            raise WorkerDied from None
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
