@@ -134,7 +134,9 @@ class Lowered(Lowering):
             over=declared.layout.over,
             ending=declared.layout.ending,
             first_round=declared.layout.first_round,
-            endings=tuple(Ending(one.name.text, self._title(one)) for one in edition.all(s.Ending)),
+            endings=tuple(
+                Ending(one.name.text, self._title(one), self.expression(one.condition)) for one in edition.all(s.Ending)
+            ),
             score_lines=tuple(
                 ScoreLine(
                     line.name.text, self._title(line), tuple(declared.x.score(line, seat, False) for seat in seats)

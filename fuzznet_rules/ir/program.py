@@ -31,6 +31,8 @@ class Measure:
 class Ending:
     name: str
     title: str
+    condition: Expr
+    """What triggers it, at the end of a turn by the seat in `to_move`."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -32,6 +32,25 @@ class Gap:
     moves: tuple[int, ...] | None
 
 
+def _about_the_end(program: Program) -> list[Expr]:
+    """What often holds of the end triggers, and would be tiresome for a designer to write. They are only guesses, tried
+    when a proof needs help, and proved or dropped like any other formula."""
+    ending, to_move = build.load(program.ending), build.load(program.to_move)
+    triggered = build.less(build.FALSE, ending)
+    guesses = [build.implies(triggered, build.load(program.over))]
+    for number, rule in enumerate(program.endings, 1):
+        by_seat = [_replaced(rule.condition, {to_move: build.const(seat)}) for seat in program.to_move.domain.values]
+        guesses += [build.implies(condition, triggered) for condition in by_seat]
+        guesses.append(build.implies(build.equal(ending, build.const(number)), build.some(by_seat)))
+    return guesses
+
+
+def _replaced(node: Expr, done: dict[Expr, Expr]) -> Expr:
+    if node not in done:
+        done[node] = build.rewrite(node, lambda operand: _replaced(operand, done))
+    return done[node]
+
+
 class _Transition:
     def __init__(self, terms: Terms, run: Run, given: Sequence[Term], is_turn: bool) -> None:
         self.run = run
@@ -49,6 +68,7 @@ class Prover:
         self.terms = terms = Terms()
         self.known: list[Expr] = []
         self.faultless = False
+        self._guesses = _about_the_end(program)
         self._free = [terms.false]
         self._typed: list[Term] = []
         for array in program.arrays:
@@ -79,17 +99,24 @@ class Prover:
         """Proves that nothing faults, also in the `evaluated` formulas, together with as many of `formulas` as it can.
         Returns the gaps. If `NO_FAULT` is among them, nothing has been proved."""
         wanted = list(dict.fromkeys([*self._housekeeping(), *formulas]))
-        gaps = self._induct([self._setup, *self._turns], [NO_FAULT, *wanted], evaluated)
-        self.faultless = NO_FAULT not in gaps
-        self._learn(formula for formula in wanted if formula not in gaps and self.faultless)
-        return gaps
+        return self._establish([NO_FAULT, *wanted], evaluated)
 
     def extend(self, formulas: Sequence[Expr]) -> dict[Expr | None, Gap]:
         """Proves more, on top of what is known. Returns the gaps."""
         assert self.faultless
         left = [formula for formula in dict.fromkeys(formulas) if not self._follows(formula)]
-        gaps = self._induct([self._setup, *self._turns], left) if left else {}
-        self._learn(formula for formula in formulas if formula not in gaps)
+        self._learn(formula for formula in formulas if formula not in left)
+        return self._establish(left) if left else {}
+
+    def _establish(self, wanted: Sequence[Expr | None], evaluated: Sequence[Expr] = ()) -> dict[Expr | None, Gap]:
+        transitions = [self._setup, *self._turns]
+        gaps = self._induct(transitions, wanted, evaluated)
+        if self._guesses and any(gap.start for gap in gaps.values()):
+            hopeless = {formula: gap for formula, gap in gaps.items() if not gap.start}
+            wanted, self._guesses = list(dict.fromkeys([*wanted, *self._guesses])), []
+            gaps = hopeless | self._induct(transitions, [one for one in wanted if one not in hopeless], evaluated)
+        self.faultless = self.faultless or NO_FAULT not in gaps
+        self._learn(formula for formula in wanted if formula and formula not in gaps and self.faultless)
         return gaps
 
     def never_from(self, cells: Sequence[int], goal: Expr, seen: Iterable[Sequence[int]]) -> bool:

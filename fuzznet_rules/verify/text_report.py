@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from textwrap import wrap
 
 from fuzznet_rules.engine.game import Engine
 from fuzznet_rules.engine.replay import replay
@@ -13,6 +14,7 @@ from fuzznet_rules.verify.report import LeftOut, Report, Result
 LONGEST_TOLD = 30
 """Of a longer game, only the last moves are shown."""
 _MOST_CHANGES = 4
+_WIDTH = 118
 
 
 def scope(results: Sequence[Result | LeftOut], report: Report) -> str:
@@ -83,13 +85,11 @@ def _overview(report: Report) -> Iterator[str]:
             rows.setdefault((word, scope(list(alike), report)), []).append(results[0].claim)
     order = ["proved", "witnessed", "tested", "known finding", "UNDECIDED", "FAILED"]
     for (word, where), claims in sorted(rows.items(), key=lambda row: (order.index(row[0][0]), bool(row[0][1]))):
-        line = f"{word:<14}" + (f"only {where}: " if where else "")
-        for number, claim in enumerate(claims):
-            if number and len(line) + len(claim) > 116:
-                yield line.rstrip()
-                line = " " * 14
-            line += claim + ", " * (number < len(claims) - 1)
-        yield line
+        yield from _row(word, (f"only {where}: " if where else "") + ", ".join(claims))
+
+
+def _row(word: str, text: str) -> list[str]:
+    return wrap(text, _WIDTH, initial_indent=f"{word:<14}", subsequent_indent=" " * 14, break_long_words=False)
 
 
 def text_report(rules: RuleSet, report: Report) -> str:
@@ -101,16 +101,18 @@ def text_report(rules: RuleSet, report: Report) -> str:
     )
     lines = [f"{rules.title} ({editions}; {counts} players{changed})", "", *_overview(report)]
     if nowhere := sorted({one.claim for one in report.left_out} - {one.claim for one in report.results}):
-        lines.append(f"{'left out':<14}{', '.join(nowhere)}")
-    told: set[str] = set()
+        lines += _row("left out", ", ".join(nowhere))
+    told: set[tuple[str, ...]] = set()
     unmet = [result for result in report.results if result.outcome != "met"]
-    for results in sorted(by_claim(unmet), key=lambda group: all(one.outcome == "failed" for one in group)):
+    for results in sorted(
+        by_claim(unmet), key=lambda group: (any(one.outcome == "failed" for one in group), bool(group[0].details))
+    ):
         result = min(results, key=lambda one: (one.outcome != "failed", one.moves is None, len(one.moves or ())))
         if result.outcome == "undecided" and report.failed and not result.moves:
             continue
-        if result.outcome == "undecided" and not (result.details or result.moves) and result.reason in told:
+        if result.outcome == "undecided" and not result.moves and (result.reason, *result.details) in told:
             continue
-        told.add(result.reason)
+        told.add((result.reason, *result.details))
         lines += ["", f"{result.file}:{result.line}: {standing(result)} {result.label}: {result.title}"]
         lines += [f"  {line}" for line in trouble(rules, result)]
     for example in (example for example in report.examples if not example.passed):

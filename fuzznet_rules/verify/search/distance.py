@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import expressions as e
 from fuzznet_rules.ir.program import Program
-from fuzznet_rules.ir.statements import Store, When, walk
 
 FAR = 1 << 20
 MOST_PARTS = 16
@@ -43,11 +42,11 @@ class Distances:
         self._program = program
         self._total: dict[e.Expr, e.Expr] = {}
         self._known: dict[tuple[e.Expr, bool], e.Expr] = {}
+        system = (build.load(program.ending), build.load(program.over))
         self._triggers = {
-            first.value.low: _beyond_waiting(when.condition, program)
-            for when in walk(program.turn)
-            if isinstance(when, When) and when.then
-            if isinstance(first := when.then[0], Store) and first.array is program.ending
+            number: ending.condition
+            for number, ending in enumerate(program.endings, 1)
+            if not any(node in system for node in e.nodes(ending.condition))
         }
 
     def total(self, node: e.Expr) -> e.Expr:
@@ -98,7 +97,7 @@ class Distances:
 
     def _to_ending(self, endings: Sequence[int]) -> e.Expr:
         triggers = [self.total(self._triggers[ending]) for ending in endings if ending in self._triggers]
-        return _least([self._to(trigger, True) for trigger in triggers])
+        return _least([self._to(trigger, True) for trigger in triggers]) if triggers else build.FALSE
 
     def _either(self, condition: e.Expr, then: e.Expr, otherwise: e.Expr, wanted: bool) -> e.Expr:
         sides = ((True, then), (False, otherwise))
@@ -157,13 +156,3 @@ def _small_count(node: e.Expr) -> e.Sum | None:
         if isinstance(node, e.Sum) and is_small and all(0 <= one.low <= one.high <= 1 for one in node.terms)
         else None
     )
-
-
-def _beyond_waiting(condition: e.Expr, program: Program) -> e.Expr:
-    """An end trigger's own condition, without the part that says that the end hasn't been triggered yet."""
-    ending, over = build.load(program.ending), build.load(program.over)
-    waiting = (build.equal(ending, build.FALSE), build.negate(over))
-    parts = condition.parts if isinstance(condition, e.All) else (condition,)
-    own = build.every(part for part in parts if part not in waiting)
-    circular = any(node in (ending, over) for node in e.nodes(own))
-    return build.TRUE if circular else own
