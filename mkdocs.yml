@@ -11,4 +11,6 @@ nav:
       - Commands and the Python API: commands.md
       - Playing at the terminal: playing.md
       - Comparing versions: comparing.md
+      - Playtesting: playtesting.md
+      - Engines and performance: performance.md
       - Publishing the rulebook: rulebook.md

@@ -19,13 +19,17 @@ class Cluster(Workers):
     def __init__(self, address: str) -> None:
         try:
             from distributed import Client
+            from distributed.comm import get_address_host_port
         except ImportError:
             raise WorkersError("--cluster needs Dask: pip install 'fuzznet[cluster]'") from None
         self._address = address
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         try:
+            host, port = get_address_host_port(address)  # A client that is given a bad address hangs as it closes.
+            if not (host and 0 < port < 1 << 16):
+                raise ValueError("it needs a host and a port")
             self._client = Client(address, timeout=CONNECTING, set_as_default=False)
-        except (OSError, ValueError, TypeError) as error:
+        except (OSError, ValueError, TypeError, NotImplementedError) as error:
             raise WorkersError(f"can't reach a Dask scheduler at {address}: {error}") from None
         self._threads, self._asked = 0, -PATIENCE
 

@@ -60,3 +60,10 @@ def test_a_cluster_without_workers_or_without_a_scheduler_is_an_error(pig, monke
             simulate(pig, 10, workers)
     with pytest.raises(WorkersError, match="can't reach"):
         clustering.Cluster(address)
+
+
+@pytest.mark.parametrize("address", ["", "nonsense://x:1", "tcp://127.0.0.1", "127.0.0.1:port", "127.0.0.1:99999"])
+def test_a_malformed_address_is_refused_before_connecting(address, monkeypatch):
+    monkeypatch.setattr(distributed, "Client", lambda *_, **__: pytest.fail("it tried to connect"))
+    with pytest.raises(WorkersError, match="can't reach"):
+        clustering.Cluster(address)

@@ -38,7 +38,11 @@ def test_text_pictures_and_odds_follow_the_pass_mark_and_a_wire(book, book_of, e
     assert "must reach 17" in read(changed.pages["faq.md"])
     assert "This example is played with pass mark set to 18" in read(changed.pages["sample-turns.md"])
 
-    for name, title in (("components.md", "Player board"), ("components.md", "Design Card top"), ("train-model.md", "Player")):
+    for name, title in (
+        ("components.md", "Player board"),
+        ("components.md", "Design Card top"),
+        ("train-model.md", "Player"),
+    ):
         old, new = pictures(book.pages[name], title)[0], pictures(changed.pages[name], title)[0]
         assert "from A2 to B1 and B2;" in old and "from A2 to B1, B2 and B3;" in new
         old_wires, new_wires = (set(re.findall(r'class="wire" d="(.*?)"', svg)) for svg in (old, new))

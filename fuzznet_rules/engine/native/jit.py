@@ -17,7 +17,7 @@ def _features() -> str:
 
 class Effort(IntEnum):
     """Rules are written out already folded and shared, so LLVM's full pipeline would treble their compile time to make
-    them a tenth faster. Kernels are small, and gain from its inlining."""
+    them slightly faster. Kernels are small, and gain from its inlining."""
 
     LIGHT = 0
     RULES = 1
