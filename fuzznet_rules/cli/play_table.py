@@ -63,7 +63,11 @@ class TableView:
 
     def show(self, *, changes_only: bool = False, everything: bool = False) -> None:
         """Pictures that never change, and state that a picture already shows, come only with `everything`."""
-        pictures = [self._picture(picture) for picture, reads in self._reads if reads or everything]
+        pictures = [
+            self._picture(picture)
+            for picture, reads in self._reads
+            if everything or any(array.domain is not PILES for array in reads)  # The decks have their own panel.
+        ]
         panels = [panel for panel in (*pictures, *self._state(everything), self._scores()) if panel.lines]
         wanted = [panel for panel in panels if not changes_only or panel not in self._last_shown]
         self._last_shown = panels

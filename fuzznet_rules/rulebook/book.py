@@ -26,6 +26,9 @@ from fuzznet_rules.verify.report import Report
 
 Nav: TypeAlias = list["dict[str, str | Nav] | str"]
 _RULES_OF_PLAY = s.Action | s.Phase | s.Ending | s.Score | s.TieBreak | s.Example
+_WAYS_BACK = Markup(
+    '<p>Back to <a href="index.html">the rules</a>, or to <a href="verified.html">the verdicts</a>.</p>'
+)
 _VIEWER_SETTINGS = "---\ntitle: Games to step through\nhide: [navigation, toc, footer]\nsearch: {exclude: true}\n---"
 
 
@@ -131,7 +134,7 @@ def write_book(rules: RuleSet, report: Report) -> Book:
         blocks[odds] = list(appendices.odds_tables(writer, odds))
     blocks[verified] = list(what_is_verified(writer, verified, report))
     blocks[verified] += _untold(outline, verified)
-    viewers: dict[Page, list[Block]] = {page: [viewer.html()] for page, viewer in writer.viewers.values()}
+    viewers: dict[Page, list[Block]] = {page: [viewer.html(), _WAYS_BACK] for page, viewer in writer.viewers.values()}
 
     reasons = listed(dict.fromkeys(objection.words for objection in writer.objections))
     banner = render("draft", reasons=reasons) if writer.objections else Markup()

@@ -55,7 +55,7 @@ class Drawing:
         entries = []
         for mark in {(mark.shape, mark.meaning): mark for mark in marks if mark.meaning}.values():
             whose, shape = self.scene.whose(mark), mark.shape
-            sample = Placed(shape, (), mark.label if shape == "badge" else "", mark.owner, "")
+            sample = Placed(shape, (), mark.label if len(mark.label) <= 2 else "", mark.owner, "")
             spot = Spot(18, 18, 30, 30)
             if shape == "badge":
                 drawn = _badge(replace(spot, height=24), sample.label)
@@ -65,7 +65,8 @@ class Drawing:
                 drawn = _shape(sample, spot, "", whose, stressed=False)
             group = element("g", drawn, css=_classes(mark))
             swatch = element("svg", group, css="picture swatch", viewBox="0 0 36 36", aria_hidden="true")
-            entries.append((swatch, mark.meaning + " (the number is its seat)" * bool(whose)))
+            seat = f" (the {'small ' * bool(mark.label)}number is its seat)"
+            entries.append((swatch, mark.meaning + seat * bool(whose)))
         return entries
 
 
@@ -82,7 +83,7 @@ def _shape(mark: Placed, spot: Spot, name: str, whose: str, stressed: bool) -> M
     place, sharing = mark.share
     words, style, corner = mark.label, "words", 99
     above = replace(spot, y=spot.y - spot.height / 2 - 7)
-    low_corner = Spot(spot.x + spot.width / 2 - 3, spot.y + spot.height / 2 - 3, 14, 14)
+    low_corner = Spot(spot.x + spot.width / 2 - 3, spot.y + spot.height / 2 - 3, 16, 16)
     extra = low_corner.box("tab") + low_corner.text(whose, "on-tab") if whose else Markup()
     match mark.shape:
         case "badge":

@@ -11,12 +11,13 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
+from fuzznet_rules.ir.domains import FLAG
 from fuzznet_rules.ir.lower import Lowered
 from fuzznet_rules.ir.lowering.values import Members, Scalar, Table, Value, constant, fixed
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.source import Span
-from fuzznet_rules.rulebook.wording import listed, player_counts, sentence_case, spoken
+from fuzznet_rules.rulebook.wording import listed, player_counts, sentence_case, setting_words, spoken
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False, "typographer": True}).enable(["table", "smartquotes"])
 _ELSEWHERE = ("https://", "http://", "mailto:")
@@ -35,18 +36,24 @@ class Section:
 def fill(lowered: Lowered, template: s.Template) -> str:
     """Markdown. A table in the rules becomes a Markdown table."""
 
-    def part_text(part: s.Expr) -> str:
-        value = lowered.value(part)
-        return f"\n\n{_table(part, value)}\n\n" if isinstance(value, Table) else _words(value, part.span)
-
-    return "".join(part if isinstance(part, str) else part_text(part) for part in template.parts)
+    text = ""
+    for part in template.parts:
+        if isinstance(part, str):
+            text += part
+        elif isinstance(value := lowered.value(part), Table):
+            text += f"\n\n{_table(part, value)}\n\n"
+        else:
+            words = _words(value, part.span)
+            text += words if text else sentence_case(words)
+    return text
 
 
 def _words(value: Value, span: Span) -> str:
     if isinstance(value, Table):
         return "; ".join(f"{_words(key, span)}: {_words(entry, span)}" for key, entry in value.entries(span))
     if isinstance(value, Scalar):
-        return spoken(value.sort.words(constant(value.expr, span)))
+        number = constant(value.expr, span)
+        return setting_words(bool(number) if value.sort is FLAG else value.sort.words(number))
     assert isinstance(value, Members)
     return listed(spoken(value.universe.sort.words(member)) for member in fixed(value, span).values)
 

@@ -141,6 +141,7 @@ def test_the_table_shows_boards_market_and_dice(root):
     assert "A4●(3) → B1✕ B3" in shown and "O5 dog" in shown
     assert "training_cards: fish, rabbit face up  (1 to draw; frog, dog discarded)" in shown
     assert "dice" not in shown and "Design Card" not in shown and "placed" not in shown
+    assert "The market" not in shown
     rolled = table(root / "spec", [*DEALT, "test dog A4 B3 C4", "roll 1", "roll 1", "roll 1"], "ascii")
     assert "dice = {1: 1, 2: 1, 3: 1}" in rolled and "A4* > B1 B3" in rolled
     everything = table(root / "spec", DEALT, everything=True)

@@ -35,6 +35,12 @@ def test_prose_that_depends_on_the_player_count_is_told_for_each(nim, book_of, r
     assert "With 2 players: Deal 7 cards. With 3 to 5 players: Deal 5 cards." in read(page)
 
 
+def test_an_answer_follows_its_setting(nim, book_of, read):
+    for value, answer in (("true", "Yes, by a close call."), ("false", "No, by a close call.")):
+        rules = nim(f'setting may = {value}\n> {{may}}, by a {{close_call}}.\nruling r "May I?"\nkind K: close_call')
+        assert answer in read(book_of(rules).pages["faq.md"])
+
+
 def test_links_find_their_page(nim, book_of):
     page = book_of(nim("> # One\n> [a](#two) [b](#deep) [c](#rule-turn)\n\n> # Two\n> ## Deep\n")).pages["index.md"]
     assert re.findall('href="(.*?)"', page) == ["two.html", "two.html#deep", "two.html#rule-turn"]
