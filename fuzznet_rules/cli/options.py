@@ -20,7 +20,5 @@ Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a setting. Repeatable.")
 ]
 Seed = Annotated[int, typer.Option("--seed", metavar="N", min=0, max=2**62, help="The same seed gives the same games.")]
-Jobs = Annotated[
-    int | None, typer.Option("--jobs", metavar="N", min=1, help="Processes to use; by default, one a core.")
-]
+Jobs = Annotated[int | None, typer.Option("--jobs", metavar="N", min=1, help="Workers to use; by default, one a core.")]
 Output = Annotated[Format, typer.Option("--format", help="How to write the result.")]
