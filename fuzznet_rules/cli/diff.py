@@ -1,14 +1,18 @@
 """`fuzznet diff`."""
 
-import sys
+from contextlib import ExitStack
 from enum import StrEnum
+from functools import cache
 from typing import Annotated
 
 import typer
 
 from fuzznet_rules.cli import options
-from fuzznet_rules.cli.terminal import say, warn
+from fuzznet_rules.cli.progress import progress_bar
+from fuzznet_rules.cli.terminal import say
+from fuzznet_rules.cli.verify import run_verifier
 from fuzznet_rules.ir.variant import parse_assignments
+from fuzznet_rules.verify.options import Options
 
 
 class Format(StrEnum):
@@ -33,17 +37,22 @@ def diff(
     settings: options.Settings = None,
     moves: Moves = 60_000,
     no_verdicts: NoVerdicts = False,
-    seed: options.Seed = 1,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
     output: Annotated[Format, typer.Option("--format", help="How to write the result.")] = Format.text,
 ) -> None:
     """Say which rules, settings and verdicts differ between two versions, and find a short game that shows it."""
     from fuzznet_rules.cli.diff_text import Markdown, Plain, written
-    from fuzznet_rules.compare.run import Scope, compare
+    from fuzznet_rules.compare.run import compare
     from fuzznet_rules.compare.versions import read_versions
 
-    scope = Scope(edition, players, parse_assignments(settings or []), moves, seed, verdicts=not no_verdicts)
-    progress = warn if sys.stderr.isatty() else lambda text: None
-    comparison = compare(*read_versions(old, new, options.DEFAULT_RULES), scope, progress)
+    asked = Options(edition=edition, players=players, settings=parse_assignments(settings or []), seed=seed, jobs=jobs)
+    versions = read_versions(old, new, options.DEFAULT_RULES)
+    with ExitStack() as bars:
+        # The verifier shows its own bar, so this one starts only when the games do.
+        bar = cache(lambda: bars.enter_context(progress_bar("Playing both versions")))
+        verify = None if no_verdicts else run_verifier
+        comparison = compare(*versions, asked, moves, verify, lambda done, total: bar()(done, total))
     if output is Format.json:
         say(comparison.model_dump_json(indent=2))
     else:

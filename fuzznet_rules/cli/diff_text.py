@@ -61,7 +61,7 @@ def _verdicts(changes: Sequence[VerdictChange], style: Plain) -> Iterator[str]:
         counts = alike.setdefault((one.as_expected, one.claim, one.old, one.new), {}).setdefault(one.edition, [])
         counts.append(str(one.players))
     for (as_expected, claim, old, new), where in sorted(alike.items(), key=lambda pair: pair[0][0]):
-        places = "; ".join(f"{edition} for {', '.join(counts)}" for edition, counts in where.items())
+        places = "; ".join(f"{edition}, {' or '.join(counts)} players" for edition, counts in where.items())
         alarm = "" if as_expected else ", which is NOT what the rules claim"
         yield style.item(f"`{claim}` was {old or 'not there'}, and is {new or 'gone'}{alarm} ({places})")
 
@@ -104,9 +104,12 @@ def _lines(comparison: Comparison, style: Plain) -> Iterator[str]:
     for one in comparison.settings:
         was, now = (f"`{one.old}`" if one.old else "not there"), (f"`{one.new}`" if one.new else "gone")
         yield style.item(f"`{one.setting}`{_in(one.edition)} was {was}, and is {now}")
-    if comparison.verdicts is not None and comparison.rules:
+    if comparison.verdicts is not None:
         yield style.heading("Verdicts")
         yield from list(_verdicts(comparison.verdicts, style)) or [style.paragraph("None changed.")]
+        if comparison.exit_code:
+            state = "fails" if comparison.exit_code == 1 else "has something undecided"
+            yield style.paragraph(f"The new version {state}; `fuzznet verify` shows why.")
     if comparison.rules or comparison.searches:
         yield style.heading("Games")
         if comparison.same_play:

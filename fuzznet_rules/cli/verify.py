@@ -1,6 +1,7 @@
 """`fuzznet verify`."""
 
 import os
+import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +11,7 @@ import typer
 from fuzznet_rules.cli import options
 from fuzznet_rules.cli.progress import progress_bar
 from fuzznet_rules.cli.terminal import say, show_diagnostics, warn
+from fuzznet_rules.cli.watch import watch
 from fuzznet_rules.ir.variant import parse_assignments
 from fuzznet_rules.language.diagnostics import RulesError, error
 from fuzznet_rules.language.files import write_atomically
@@ -47,6 +49,7 @@ def verify(
     save_failures: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write each failing game to this new or empty folder.")
     ] = None,
+    watching: Annotated[bool, typer.Option("--watch", help="Verify again whenever a rule file is saved.")] = False,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     output: Annotated[Format, typer.Option("--format", help="How to write the report.")] = Format.text,
@@ -66,6 +69,10 @@ def verify(
         effort=effort(budget),
         store=None if fresh else store_beside(rules),
     )
+    if watching:
+        if save_failures:
+            raise error("bad-option", "--watch can't be used with --save-failures, which needs an empty folder")
+        watch(rules, [argument for argument in sys.argv[1:] if argument != "--watch"])
     raise typer.Exit(verify_once(rules, asked, output, save_failures))
 
 

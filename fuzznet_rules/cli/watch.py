@@ -57,9 +57,10 @@ def watch(rules: Path, arguments: Sequence[str]) -> NoReturn:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.default_int_handler)
+    # A stray `random.py` in the working folder must not be imported, unless this process would import it too.
+    command = [sys.executable, *([] if os.getcwd() in sys.path else ["-P"]), "-m", "fuzznet_rules", *arguments]
     seen = _snapshot(rules)
     while True:
-        command = [sys.executable, "-P", "-m", "fuzznet_rules", *arguments]
         run = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
         try:
             while (now := _snapshot(rules)) == seen:

@@ -86,7 +86,7 @@ class Comparison(BaseModel):
     seed: int
     rules: list[RuleChange]
     settings: list[SettingChange]
-    verdicts: list[VerdictChange] | None
     same_play: list[str]
-    searches: list[GameSearch]
-    exit_code: int
+    verdicts: list[VerdictChange] | None = None
+    searches: list[GameSearch] = []
+    exit_code: int = 0

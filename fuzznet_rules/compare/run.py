@@ -1,30 +1,20 @@
 """The whole comparison of two versions."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
 
 from fuzznet_rules.compare.declarations import plays_the_same, rule_changes, setting_changes
 from fuzznet_rules.compare.games import search
-from fuzznet_rules.compare.report import Comparison, GameSearch
+from fuzznet_rules.compare.report import Comparison
+from fuzznet_rules.compare.verdicts import Verifier, verdict_changes, verify_both
 from fuzznet_rules.compare.versions import Named
 from fuzznet_rules.engine.compile import compile_everything
 from fuzznet_rules.engine.game import Engine
 from fuzznet_rules.ir.lower import Lowered
-from fuzznet_rules.ir.variant import SettingValue, Variant, variants
+from fuzznet_rules.ir.variant import Variant, variants
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.ruleset import RuleSet
-
-
-@dataclass(frozen=True)
-class Scope:
-    """The options must fit the new version. They apply to the old one as far as they can."""
-
-    edition: str | None
-    players: int | None
-    settings: Mapping[str, SettingValue]
-    moves: int
-    seed: int
-    verdicts: bool
+from fuzznet_rules.verify.options import Options
+from fuzznet_rules.verify.report import Result
 
 
 def _counterpart(old: RuleSet, variant: Variant) -> Variant | None:
@@ -35,26 +25,42 @@ def _counterpart(old: RuleSet, variant: Variant) -> Variant | None:
     return Variant(variant.edition, variant.players, settings)
 
 
-def compare(old: Named, new: Named, scope: Scope, progress: Callable[[str], None]) -> Comparison:
-    chosen = variants(new.rules, scope.edition, scope.players, scope.settings)
+def compare(
+    old: Named,
+    new: Named,
+    options: Options,
+    moves: int,
+    verify: Verifier | None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Comparison:
+    """The options must fit the new version, and apply to the old one as far as they can. Without `verify`, or if the
+    versions differ only in wording, nothing is verified."""
+    chosen = variants(new.rules, options.edition, options.players, options.settings)
     compile_everything(new.rules, chosen)
     common = {variant: earlier for variant in chosen if (earlier := _counterpart(old.rules, variant))}
     editions = dict.fromkeys(variant.edition for variant in common)
-    same_play = [name for name in editions if plays_the_same(old.rules.editions[name], new.rules.editions[name])]
-    searches: list[GameSearch] = []
-    for variant, earlier in common.items():
-        if variant.edition not in (*same_play, *(one.edition for one in searches if one.difference)):
-            progress(f"Playing both versions ({variant})")
-            engines = Engine(Lowered(old.rules, earlier)), Engine(Lowered(new.rules, variant))
-            searches.append(search(*engines, [], scope.moves, scope.seed))
-    return Comparison(
+    comparison = Comparison(
         old=old.name,
         new=new.name,
-        seed=scope.seed,
+        seed=options.seed,
         rules=list(rule_changes(old.rules, new.rules)),
         settings=list(setting_changes(old.rules, new.rules)),
-        verdicts=None,
-        same_play=same_play,
-        searches=searches,
-        exit_code=int(any(one.difference and one.difference.new_faults for one in searches)),
+        same_play=[name for name in editions if plays_the_same(old.rules.editions[name], new.rules.editions[name])],
     )
+    results: list[Result] = []
+    if verify and any(rule.change != "reworded" for rule in comparison.rules):
+        before, after = verify_both(old, new, options, verify)
+        comparison.verdicts, comparison.exit_code = list(verdict_changes(before, after, common)), after.exit_code
+        results = after.results + (before.results if before else [])
+    settled = set(comparison.same_play)
+    for done, (variant, earlier) in enumerate(common.items()):
+        if variant.edition not in settled:
+            progress(done, len(common))
+            engines = Engine(Lowered(old.rules, earlier)), Engine(Lowered(new.rules, variant))
+            here = (one for one in results if (one.edition, one.players) == (variant.edition, variant.players))
+            found = search(*engines, [one.moves for one in here if one.moves], moves, options.seed)
+            comparison.searches.append(found)
+            if found.difference:
+                settled.add(variant.edition)
+                comparison.exit_code = 1 if found.difference.new_faults else comparison.exit_code
+    return comparison

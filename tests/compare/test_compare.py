@@ -4,13 +4,14 @@ import pytest
 
 from fuzznet_rules import RuleFault
 from fuzznet_rules.compare.declarations import rule_changes, setting_changes
-from fuzznet_rules.compare.run import Scope, compare
+from fuzznet_rules.compare.run import compare
 from fuzznet_rules.compare.versions import Named
 from fuzznet_rules.engine.game import Engine
 from fuzznet_rules.engine.replay import replay
 from fuzznet_rules.ir.lower import Lowered
 from fuzznet_rules.language.ruleset import check_rules, read_rules
 from fuzznet_rules.language.source import Source
+from fuzznet_rules.verify.run import Options, verify
 
 RACE = textwrap.dedent("""\
     language 1
@@ -49,9 +50,9 @@ def version(*edits):
     return check_rules([Source("race.rules", text)])
 
 
-def compared(old, new, edition="standard", moves=30_000, settings=None):
-    scope = Scope(edition, 2, settings or {}, moves, 1, verdicts=False)
-    return compare(Named("old", old, None), Named("new", new, None), scope, lambda text: None)
+def compared(old, new, edition="standard", moves=30_000, verify=None, **options):
+    asked = Options(**{"edition": edition, "players": 2, "seed": 1, "jobs": 0, **options})
+    return compare(Named("old", old, None), Named("new", new, None), asked, moves, verify)
 
 
 def seen(rules, search, moves):
@@ -137,6 +138,43 @@ def test_a_change_in_one_edition_or_under_a_setting():
     assert comparison.same_play == ["standard"] and [one.edition for one in comparison.searches] == ["short"]
     [search] = compared(version(), version(("goal = 6", "goal = 5")), settings={"goal": 3}).searches
     assert (search.difference, search.exhaustive) == (None, True)
+
+
+CLAIMS = """always bounded "Bounded": every p in Player: p.at <= 7
+possible together "Together": every p in Player: p.at == goal + 1
+example "Pace":
+    play run; pace 2
+    expect seat(1).at == 2
+edition standard
+"""
+
+
+def test_which_verdicts_changed():
+    claims = ("edition standard\n", CLAIMS)
+    old, new = version(claims), version(claims, ("me.at += n", "me.at += 2 * n - 1"), ("together", "level"))
+    comparison = compared(old, new, verify=verify)
+    assert {(one.claim, one.old, one.new, one.as_expected) for one in comparison.verdicts} == {
+        ("bounded", "proved", "refuted", False),
+        ('example "Pace"', "passed", "failed", False),
+        ("together", "witnessed", None, True),
+        ("level", None, "witnessed", True),
+    }
+    assert comparison.exit_code == 1
+
+
+def test_options_that_only_the_new_version_has():
+    claims = ("edition standard\n", CLAIMS)
+    new = version(claims, ("players 2", "players 2 to 3\nsetting wind = false"))
+    for options in ({"players": 3}, {"settings": {"wind": True}}):
+        comparison = compared(version(claims), new, verify=verify, moves=100, **options)
+        assert (comparison.verdicts, comparison.exit_code) == ([], 0)
+
+
+def test_a_rare_difference_is_found_in_the_verifiers_games():
+    rare = ("edition standard\n", 'possible level "Level": every p in Player: p.at == 7\nedition standard\n')
+    old, new = version(rare), version(rare, ("fresh = 0", "fresh = if (sum p in Player: p.at) == 14 then 1 else 0"))
+    assert not compared(old, new, moves=10).searches[0].difference
+    assert compared(old, new, moves=10, verify=verify).searches[0].difference.about == "scores"
 
 
 @pytest.mark.parametrize(
