@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fuzznet_rules.cli import options
-from fuzznet_rules.cli.terminal import say, warn
+from fuzznet_rules.cli.terminal import say, show_diagnostics, warn
+from fuzznet_rules.cli.verify import run_verifier
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.files import read_source
-from fuzznet_rules.language.ruleset import RuleSet, read_rules
+from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.language.source import Span
+from fuzznet_rules.verify.options import Options, store_beside
 
 if TYPE_CHECKING:
     from fuzznet_rules.verify.report import Report
@@ -29,10 +31,6 @@ def _saved_report(path: Path) -> "Report":
     except ValidationError:
         advice = "write one with `fuzznet verify --format json`"
         raise error("bad-report", "this is not a verification report", Span(source, 0, 0), advice) from None
-
-
-def _fresh_report(rules: RuleSet, seed: int, jobs: int | None) -> "Report":
-    raise error("no-report", "name a verification report with --report")
 
 
 def docs(
@@ -59,7 +57,9 @@ def docs(
     from fuzznet_rules.rulebook.site import Manual, build_site
 
     checked, other_pages = read_rules(rules), Manual.read(manual) if manual else None
-    book = write_book(checked, _saved_report(report) if report else _fresh_report(checked, seed, jobs))
+    show_diagnostics(checked.analysis.diagnostics)
+    asked = Options(seed=seed, jobs=jobs, store=store_beside(rules))
+    book = write_book(checked, _saved_report(report) if report else run_verifier(checked, asked))
     for objection in book.objections:
         warn("\n".join([*objection.details, f"{'warning' if draft else 'error'}[not-verified]: {objection.words}"]))
     if book.objections and not draft:
