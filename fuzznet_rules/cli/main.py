@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from fuzznet_rules.cli import check, diff, docs, init, odds, play, replay, simulate, verify
+from fuzznet_rules.cli import check, diff, docs, init, lsp, odds, play, replay, simulate, verify
 from fuzznet_rules.cli.terminal import show_diagnostics, warn
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.language.diagnostics import RulesError
@@ -22,6 +22,7 @@ app.command()(replay.replay)
 app.command()(simulate.simulate)
 app.command()(odds.odds)
 app.command()(docs.docs)
+app.command()(lsp.lsp)
 
 
 def _show_version(asked: bool) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from fuzznet_rules.language import lexer, limits, syntax
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, error
@@ -71,12 +72,12 @@ _LISTS: dict[type, tuple[str, ...]] = {
 }
 
 
-def parse(source: Source, most_tokens: int = limits.TOKENS) -> Parsed:
-    lines, count = lexer.lines(source, most_tokens)
+@lru_cache(maxsize=64)
+def parse(source: Source) -> Parsed:
+    """The result is shared, since an editor asks about the same files again and again. Don't change it."""
+    lines, count = lexer.lines(source, limits.TOKENS)
     parsed = Parsed(tokens=count)
-    if count > most_tokens:
-        what = "the rules have too many words and symbols"
-        parsed.diagnostics += limits.too_large(what, limits.TOKENS, lines[-1].tokens[-1].span).diagnostics
+    if count > limits.TOKENS:
         return parsed
     builder, repairer = TreeBuilder(source, parse_expression), Repairer()
     after_mistake = False

@@ -80,11 +80,13 @@ def analyse(sources: Sequence[Source]) -> RuleSet:
     unreadable: set[str] = set()
     room = limits.TOKENS
     for source in sources:
-        parsed = parse(source, room)
+        parsed = parse(source)
         top_level += parsed.declarations
         syntax_errors += parsed.diagnostics
         unreadable |= parsed.unreadable
         if (room := room - parsed.tokens) < 0:
+            what = "with this file, the rules have too many words and symbols"
+            syntax_errors += limits.too_large(what, limits.TOKENS, Span(source, 0, 0)).diagnostics
             top_level = []
             break
     if len(written := [one for one in top_level if isinstance(one, s.Edition)]) > limits.EDITIONS:

@@ -4,7 +4,9 @@ import re
 import pytest
 
 from fuzznet_rules.engine.compile import compile_everything
+from fuzznet_rules.ir.lowering import limits
 from fuzznet_rules.ir.variant import variants
+from fuzznet_rules.language import limits as text_limits
 from fuzznet_rules.language.ruleset import read_rules
 
 HEAVY = re.compile(r"\|\s+(z3|llvmlite|hypothesis|pygls|mkdocs)\b")
@@ -49,3 +51,14 @@ def test_a_fifth_player_is_told_which_table_lacks_an_entry(fuzznet, edited_spec)
     assert run.stderr.count("error[") == 1
     assert "points_by_players[players]" in run.stderr
     assert "this happens in: standard, 5 players" in run.stderr
+
+
+def test_the_manual_lists_every_code_and_limit(root):
+    manual = (root / "docs/errors.md").read_text(encoding="utf-8")
+    files = [file for package in ("language", "ir") for file in (root / "fuzznet_rules" / package).rglob("*.py")]
+    made = re.compile(r'(?:error|Diagnostic|report|_warning)\(\s*"([a-z-]+)",')
+    codes = {code for file in files for code in made.findall(file.read_text(encoding="utf-8"))}
+    assert len(codes) > 30
+    assert {code for code in codes if f"`{code}`" not in manual} == set()
+    for limit in (value for module in (text_limits, limits) for name, value in vars(module).items() if name.isupper()):
+        assert f"| {limit:,} |" in manual or f"| 10<sup>{len(str(limit)) - 1}</sup> |" in manual
