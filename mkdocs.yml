@@ -8,6 +8,8 @@ validation:
 nav:
   - Manual:
       - The rule language: language.md
+      - Errors, files and limits: errors.md
+      - Editors: editor.md
       - Commands and the Python API: commands.md
       - Playing at the terminal: playing.md
       - Comparing versions: comparing.md
