@@ -1,5 +1,6 @@
 # `make docs` builds these pages behind the rulebook, which it generates from spec/. `mkdocs serve` previews them alone.
 site_name: fuzznet
+site_dir: build/manual
 theme:
   name: material
   font: false

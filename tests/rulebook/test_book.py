@@ -93,7 +93,7 @@ PLACE = {"edition": "standard", "players": 2, "settings": {}, "file": "nim.rules
 def test_any_other_report_makes_every_page_a_draft(nim, book_of, result, fields, trouble, shown):
     book = book_of(nim(), result, **fields)
     assert [objection.trouble for objection in book.objections] == [trouble]
-    assert all("These rules are not verified" in page for page in book.pages.values())
+    assert all("This rulebook is not verified" in page for page in book.pages.values())
     assert ("Seat 2 can win" in "".join(book.pages.values())) == shown
 
 
