@@ -61,4 +61,4 @@ def test_a_fault_names_the_rule_and_shows_the_game(replay, write_rules):
 def test_control_codes_in_a_record_stay_text(replay):
     done = replay("mark \x1b[2J\n")
     assert done.returncode == 1
-    assert "\x1b" not in done.stderr and "\\x1b[2J" in done.stderr
+    assert "\x1b" not in done.stderr and "<U+001B>[2J" in done.stderr
