@@ -25,8 +25,9 @@ class EncodingError(Exception):
 class Checker:
     """`steps` is Z3's `rlimit` for each query, which gives the same answers on a slow machine as on a fast one."""
 
-    def __init__(self, steps: int, cache: Path | None = None) -> None:
+    def __init__(self, steps: int, cache: Path | None = None, read_only: bool = False) -> None:
         self.steps = steps
+        self._read_only = read_only
         self.solved = 0
         """How many queries went to Z3, and not to the cache."""
         self._cache = ProofCache(cache, z3.get_full_version()) if cache else None
@@ -39,7 +40,7 @@ class Checker:
         if self._cache and self._cache.has(query.text):
             return Answer.UNSAT
         found = self._solve(query)
-        if found is Answer.UNSAT and self._cache:
+        if found is Answer.UNSAT and self._cache and not self._read_only:
             self._cache.add(query.text)
         if isinstance(found, Model) and abstract:
             return Answer.UNKNOWN

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from fuzznet_rules.cli import check, diff, docs, init, lsp, odds, play, replay, simulate, verify
+from fuzznet_rules.cli import check, diff, docs, init, lsp, mutate, odds, play, replay, simulate, verify
 from fuzznet_rules.cli.terminal import show_diagnostics, warn
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.language.diagnostics import RulesError
@@ -16,6 +16,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 app.command()(init.init)
 app.command()(check.check)
 app.command()(verify.verify)
+app.command()(mutate.mutate)
 app.command()(diff.diff)
 app.command()(play.play)
 app.command()(replay.replay)

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -98,13 +100,19 @@ def verify_once(path: Path, asked: Options, output: Format, save_failures: Path 
 def run_verifier(rules: RuleSet, asked: Options) -> "Report":
     from fuzznet_rules.engine.kernel import why_not_native
     from fuzznet_rules.verify import run
-    from fuzznet_rules.verify.workers import WorkerDied
 
     if reason := why_not_native():
         warn(f"note: searching with the Python engine, which is much slower, because {reason}")
+    with surviving_workers(), progress_bar("Verifying") as progress:
+        return run.verify(rules, asked, progress)
+
+
+@contextmanager
+def surviving_workers() -> Iterator[None]:
+    from fuzznet_rules.verify.workers import WorkerDied
+
     try:
-        with progress_bar("Verifying") as progress:
-            return run.verify(rules, asked, progress)
+        yield
     except WorkerDied:
         warn("error: a worker process was killed or crashed, so there is no result")
         raise typer.Exit(3) from None

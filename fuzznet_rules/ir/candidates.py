@@ -6,6 +6,7 @@ Moves come out in the order of the options, and by ascending number within one.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
+from weakref import WeakKeyDictionary
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import Domain
@@ -48,13 +49,20 @@ class Subsets:
 
 
 Plan: TypeAlias = tuple[Offer | Gate | Each | Subsets, ...]
+_plans: WeakKeyDictionary[Option, Plan] = WeakKeyDictionary()
 
 
 def plan_choice(choice: Choose) -> Plan:
     return tuple(step for option in choice.options for step in plan_option(option))
 
 
-def plan_option(option: Option, budget: int = UNROLLED_MOVES) -> Plan:
+def plan_option(option: Option) -> Plan:
+    if option not in _plans:
+        _plans[option] = _plan(option)
+    return _plans[option]
+
+
+def _plan(option: Option) -> Plan:
     def guarded(guards: tuple[Guard, ...], at: int, known: dict[Var, Expr], move: Expr, room: int) -> Plan:
         condition = build.every(build.substitute(guard.condition, known) for guard in guards)
         if condition is build.FALSE:
@@ -88,7 +96,7 @@ def plan_option(option: Option, budget: int = UNROLLED_MOVES) -> Plan:
         return (Subsets(param.var, build.substitute(mask(param.eligible), known), inner),)
 
     copies = UNROLLED_NODES // max(len(nodes(*(guard.condition for guard in option.all_guards))), 1)
-    return guarded(option.guards, 0, {}, build.const(option.kind.base), min(budget, copies))
+    return guarded(option.guards, 0, {}, build.const(option.kind.base), min(UNROLLED_MOVES, copies))
 
 
 def plan_expressions(plan: Plan) -> Iterator[Expr]:

@@ -502,6 +502,7 @@ class Scenario(Node):
 class Example(Documented):
     title: Template
     scenario: Scenario
+    published: bool = True
 
 
 @node

@@ -205,6 +205,9 @@ class TreeBuilder:
     def odds(self, span: Span, name: s.Name, title: s.Template, each: Any, scenario: Any, goal: s.Expr) -> s.Odds:
         return s.Odds(span, name, title, each[2] if each else (), scenario, goal)
 
+    def check(self, span: Span, title: s.Template, scenario: s.Scenario) -> s.Example:
+        return s.Example(span, title, scenario, published=False)
+
     def events(self, span: Span, *events: s.Expect | list[s.Move]) -> tuple[s.Move | s.Expect, ...]:
         return tuple(one for event in events for one in (event if isinstance(event, list) else [event]))
 

@@ -129,7 +129,8 @@ class Outline:
             is_heading = levels[above][0] and above.span.file == one.span.file not in in_chapters
             if isinstance(above, s.Prose) and isinstance(one, s.Claim) and is_heading:
                 self.claim_headings[one] = above
-        elsewhere = set(self.claim_headings.values())
+        elsewhere: set[s.Node] = set(self.claim_headings.values())
+        elsewhere.update(one for one in declarations if isinstance(one, s.Example) and not one.published)
         return [one for one in declarations if not isinstance(one, s.Claim | s.Odds) and one not in elsewhere]
 
     def page(self, title: str, prefix: str = "") -> Page:

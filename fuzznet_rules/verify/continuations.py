@@ -51,7 +51,7 @@ class Continuations:
             with contextlib.suppress(RuleFault):
                 if not reads(claim.goal, "trace") and evaluate(claim.goal, cells):
                     continue
-            ascent.restart((sample, cells))
+            ascent.restart(sample, cells)
             if ascent.go_on(inquiry.effort.searching // 100 + 1) is None:
                 inquiry.take([])
                 return self._stranded(claim, sample)

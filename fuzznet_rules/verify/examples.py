@@ -1,6 +1,6 @@
 """Runs the examples. A given position is a designer's assertion, so it never counts as a witness or as coverage."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from fuzznet_rules.engine.game import Engine
 from fuzznet_rules.engine.scenarios import run_scenario
@@ -36,9 +36,8 @@ def _broken(invariants: list[tuple[Claim, Expr]], cells: Sequence[int]) -> Claim
     return None
 
 
-def run_examples(rules: RuleSet, edition: str | None = None, players: int | None = None) -> list[ExampleResult]:
+def run_examples(rules: RuleSet, edition: str | None = None, players: int | None = None) -> Iterator[ExampleResult]:
     engines: dict[Variant, tuple[Engine, list[tuple[Claim, Expr]]]] = {}
-    results = []
     for example in rules.scenarios():
         variant = scenario_variant(rules, example)
         if (
@@ -55,7 +54,7 @@ def run_examples(rules: RuleSet, edition: str | None = None, players: int | None
         span, reason = run.failure or (example.span, "")
         if run.given and (claim := _broken(invariants, run.given)):
             span, reason = example.span, f"its given position breaks the claim `{claim.name}`: {claim.title}"
-        results.append(
+        yield (
             ExampleResult(
                 example=engine.lowered.text(example.title),
                 edition=variant.edition,
@@ -67,4 +66,3 @@ def run_examples(rules: RuleSet, edition: str | None = None, players: int | None
                 reason=reason,
             )
         )
-    return results

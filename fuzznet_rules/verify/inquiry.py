@@ -185,8 +185,8 @@ class Inquiry:
             if (opening := self._first_stages.pop(goal, None)) is None:
                 if (opening := first.go_on(each)) is None:
                     continue
-                first.restart(None)
-            second.restart((opening, self.searcher.rest_after(self.survey, opening)))
+                first.restart()
+            second.restart(opening, self.searcher.rest_after(self.survey, opening))
             if (game := second.go_on(each)) is not None:
                 return game
         return None

@@ -28,6 +28,7 @@ class Judge:
         self.engine = engine
         self.machine = engine.machine
         self.evaluated = evaluated
+        self._numbers: dict[str, int] = {}
         self.played = 0
         """How many moves the latest replay has made."""
 
@@ -83,7 +84,9 @@ class Judge:
             for text in moves:
                 if not legal and not machine.is_over(cells):
                     legal = machine.resume(cells)
-                game.append(self.engine.reader.read(cells, legal, text))
+                if (move := self._numbers.get(text)) is None or move not in legal:
+                    move = self._numbers[text] = self.engine.reader.read(cells, legal, text)
+                game.append(move)
                 legal = machine.play(cells, game[-1])
         except (IllegalMove, RuleFault):
             pass

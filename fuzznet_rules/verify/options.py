@@ -31,8 +31,8 @@ class Effort:
 
 @dataclass(frozen=True)
 class Options:
-    """`store` is the folder for saved games and cached proofs; with None, nothing is read or written. `jobs` is the
-    number of worker processes: None for one a core, or 0 to do the work in this process."""
+    """`store` is the folder for saved games and cached proofs; with None, nothing is read or written, and with
+    `read_only`, nothing is written. `jobs` is the number of worker processes: None for one a core, or 0 for none."""
 
     edition: str | None = None
     players: int | None = None
@@ -42,6 +42,7 @@ class Options:
     jobs: int | None = None
     effort: Effort = Effort()
     store: Path | None = None
+    read_only: bool = False
 
 
 def store_beside(rules: Path) -> Path:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from fuzznet_rules.ir.lower import collector_paused
 from fuzznet_rules.ir.lowering.declarations import Declarations
 from fuzznet_rules.ir.variant import Variant, variants
 from fuzznet_rules.language import syntax as s
@@ -28,6 +29,11 @@ def _check_claim_names(rules: RuleSet, chosen: list[Variant], names: tuple[str, 
             raise error("unknown-claim", f"there is no claim called `{name}`", help=did_you_mean(name, known))
 
 
+def _examples(rules: RuleSet, options: Options) -> list[ExampleResult]:
+    with collector_paused():
+        return list(run_examples(rules, options.edition, options.players))
+
+
 def verify(rules: RuleSet, options: Options | None = None, progress: Progress = lambda done, total: None) -> Report:
     """Raises `RulesError` if the rules don't compile, or the options select nothing."""
     options = options or Options()
@@ -41,7 +47,7 @@ def verify(rules: RuleSet, options: Options | None = None, progress: Progress = 
         partial(verify_variant, variant=one, options=options) for one in largest_first
     ]
     if not options.claims:
-        tasks.append(partial(run_examples, edition=options.edition, players=options.players))
+        tasks.append(partial(_examples, options=options))
     by_variant: dict[Variant, VariantReport] = {}
     examples: list[ExampleResult] = []
     progress(0, len(tasks))

@@ -31,7 +31,8 @@ def prepare_store(store: Path) -> None:
 class SavedGames:
     """Whatever can't be read or written is passed over, since the search can find it again."""
 
-    def __init__(self, store: Path | None, variant: Variant) -> None:
+    def __init__(self, store: Path | None, variant: Variant, read_only: bool = False) -> None:
+        self._read_only = read_only
         self._folder = store and store / "games"
         self._variant = variant
 
@@ -44,7 +45,7 @@ class SavedGames:
             return None
 
     def save(self, label: str, moves: list[str]) -> Path | None:
-        if self._folder is None:
+        if self._folder is None or self._read_only:
             return None
         path = record_path(self._folder, self._variant, label)
         try:

@@ -71,7 +71,6 @@ class _Executor:
     decisions: list[Decision] = field(default_factory=list)
     variables: dict[Var, Term] = field(default_factory=dict)
     leaving: list[tuple[int, _State]] = field(default_factory=list)
-    plans: dict[ir.Option, Plan] = field(default_factory=dict)
 
     def formulas(self, state: _State) -> Formulas:
         return Formulas(self.terms, state.cells, self.variables)
@@ -199,8 +198,6 @@ class _Executor:
     def some_move(self, option: ir.Option, formulas: Formulas) -> Term:
         """Implies that the option has a legal move, unless listing its moves faults."""
         terms = self.terms
-        if option not in self.plans:
-            self.plans[option] = plan_option(option)
 
         def search(plan: Plan, formulas: Formulas) -> Term:
             return terms.any(found for step in plan for found in tries(step, formulas))
@@ -221,7 +218,7 @@ class _Executor:
                 case _:
                     assert_never(step)
 
-        return search(self.plans[option], formulas)
+        return search(plan_option(option), formulas)
 
     def masks(self, option: ir.Option, var: Var, eligible: Term) -> Iterator[tuple[Term, Term]]:
         """Subsets to try, each with the condition that it is eligible: all of them, or else one of each size."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from fuzznet_rules.engine.game import Engine
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.ir.lower import Lowered, collector_paused
 from fuzznet_rules.ir.lowering.claims import Claim, Holds, Possible, StillPossible
 from fuzznet_rules.ir.variant import Variant, setting_text
 from fuzznet_rules.language import syntax as s
@@ -53,9 +53,9 @@ class Verification:
         self.claims = [claim for claim in self.asked if claim.statement]
         self.evaluated = list(dict.fromkeys(one for claim in lowered.claims for one in claim.formulas if one.faults))
         self.judge = Judge(Engine(lowered), self.evaluated)
-        checker = Checker(options.effort.solver_steps, options.store and options.store / "proofs")
+        checker = Checker(options.effort.solver_steps, options.store and options.store / "proofs", options.read_only)
         self.inquiry = Inquiry(self.judge, Prover(lowered.program, checker), options.effort, options.seed)
-        self.saved = SavedGames(options.store, lowered.variant)
+        self.saved = SavedGames(options.store, lowered.variant, options.read_only)
         self.report = VariantReport()
         self._labels: dict[Stages, str] = {}
         self._loaded: set[Stages] = set()
@@ -239,4 +239,5 @@ class Verification:
 
 
 def verify_variant(rules: RuleSet, variant: Variant, options: Options) -> VariantReport:
-    return Verification(rules, variant, options).run()
+    with collector_paused():
+        return Verification(rules, variant, options).run()

@@ -1,8 +1,10 @@
 """The kernel of the guided search.
 
-It keeps one game. It goes back to some rest of it, mostly a late one, and plays on from there, trying a few turns at
-each step and taking the one that ends nearest to the goal. The new game replaces the old if it gets at least about as
-near. So early on it is a best-first descent, and on a finished game it is hill-climbing on the ending.
+It keeps one game. It goes back to some rest of it, mostly a late one, and plays on from there, trying a turn or two at
+each step and taking the one that ends nearest to the goal, or changing one turn and repeating the old ones after it.
+The new game replaces the old if it gets about as near. So early on it is a best-first descent, and on a finished game
+it is hill-climbing on the ending. When it stalls, the conditions that are still unmet count for more; after a while of
+that it starts afresh, with other habits.
 """
 
 import math
@@ -22,14 +24,20 @@ from fuzznet_rules.verify.search.walking import (
 )
 
 FOUND = 1
-UNREACHED = 1 << 40
-RESTS, NEAREST, FIXED, STALE, RECORD, SPENT, LIFE = 0, 1, 2, 3, 4, 5, 23
-STATUS_SIZE = 24
+UNREACHED = 1 << 50
+RESTS, FIXED, NEAREST, RECORD, STALE, LIFE, SPENT = range(7)
+STATUS_SIZE = 7
+
+ATTEMPTS_BEFORE_STRESS = 30
+STRESSES_BEFORE_RESTART = 15
+TEMPERATURE = 3.0
+"""The mean of how much further from the goal a new game may be, and still be kept."""
 
 
 class Climb(NamedTuple):
     """The kept game has `status[RESTS]` rests, the first `status[FIXED]` of which are never given up. Rest `n` is in
-    slot `n` of `rests`, after `lengths[n]` of `moves`. The `new_` buffers hold a game that is being tried."""
+    slot `n` of `rests`, after `lengths[n]` of `moves`. The `new_` buffers hold a game that is being tried. `distances`
+    is the survey of `Distances.of`, and `parts` its latest values."""
 
     status: Ints
     rests: Cells
@@ -38,37 +46,23 @@ class Climb(NamedTuple):
     new_rests: Cells
     new_lengths: Ints
     turn: Ints
+    distances: int
     parts: Ints
     weights: Ints
 
 
-def measure(engine: Engine, climb: Climb, distance: int, arena: Cells, slot: int) -> int:
+def measure(engine: Engine, climb: Climb, arena: Cells, slot: int) -> int:
     """0 at the goal, and otherwise the weighted sum of the distances to its conditions."""
-    engine.survey(distance, arena, slot, climb.parts)
+    engine.survey(climb.distances, arena, slot, climb.parts)
     if climb.parts[0] != 0:
         return 0
-    total = 1
+    total = 3 if engine.is_over(arena, slot) else 1
     for part in range(1, len(climb.parts)):
         total += climb.weights[part] * climb.parts[part]
     return total
 
 
-def stress_what_is_unmet(engine: Engine, climb: Climb, distance: int) -> None:
-    """Makes the conditions that the kept game fails count for more, which tips the search out of a dead end."""
-    status = climb.status
-    if status[RESTS] > 0 and status[NEAREST] < UNREACHED:
-        measure(engine, climb, distance, climb.rests, status[RESTS] - 1)
-        for part in range(1, len(climb.parts)):
-            if climb.parts[part] > 0:
-                climb.weights[part] += 1 + climb.weights[part] * status[13] // 8
-            climb.weights[part] = min(climb.weights[part], 1 << 14)
-        status[NEAREST] = (
-            measure(engine, climb, distance, climb.rests, status[RESTS] - 1) + (status[RESTS] - 1) * status[18] // 16
-        )
-    status[RECORD], status[STALE] = status[NEAREST], 0
-
-
-def best_turn(engine: Engine, walker: Walker, climb: Climb, distance: int, tries: int, is_setup: bool) -> int:
+def best_turn(engine: Engine, walker: Walker, climb: Climb, tries: int, is_setup: bool) -> int:
     """Advances the game in `GAME` by the best of some turns. Returns its distance, or `FAULT`."""
     arena, path = walker.arena, walker.path
     start, nearest, length = path[0], UNREACHED, 0
@@ -78,16 +72,12 @@ def best_turn(engine: Engine, walker: Walker, climb: Climb, distance: int, tries
         climb.status[SPENT] += 1
         if take_turn(engine, walker, TRIAL, is_setup) == FAULT:
             return FAULT
-        found = measure(engine, climb, distance, arena, TRIAL)
-        if found > 0 and engine.is_over(arena, TRIAL):
-            found += 2
+        found = measure(engine, climb, arena, TRIAL)
         if found < nearest:
             nearest, length = found, path[0] - start
             engine.copy(arena, BEST, arena, TRIAL)
             for at in range(length):
                 climb.turn[at] = path[start + 1 + at]
-            if found == 0:
-                break
     engine.copy(arena, GAME, arena, BEST)
     for at in range(length):
         path[start + 1 + at] = climb.turn[at]
@@ -95,94 +85,104 @@ def best_turn(engine: Engine, walker: Walker, climb: Climb, distance: int, tries
     return nearest
 
 
-def old_turn(engine: Engine, walker: Walker, climb: Climb, distance: int, rest: int) -> int:
+def old_turn(engine: Engine, walker: Walker, climb: Climb, rest: int) -> int:
     """Like `best_turn`, but it repeats the turn that led to a rest of the kept game, as far as it can."""
     climb.status[SPENT] += 1
     count, first = begin_turn(engine, walker, GAME, False), climb.lengths[rest - 1] + 1
     if play_like(engine, walker, GAME, count, climb.moves, first, climb.lengths[rest] + 1) == FAULT:
         return FAULT
-    return measure(engine, climb, distance, walker.arena, GAME)
+    return measure(engine, climb, walker.arena, GAME)
 
 
-def cut_point(engine: Engine, status: Ints) -> int:
-    """How many of the kept rests to keep."""
-    free = status[RESTS] - status[FIXED]
-    if free == 0:
-        return status[FIXED]
-    return status[RESTS] - engine.below(min(free, 2 << engine.below(status[10])) + 1)
-
-
-def attempt(engine: Engine, walker: Walker, climb: Climb, distance: int) -> int:
-    """Tries one new ending. Returns `FOUND` or `FAULT`, with the game in the walker's path, or else 0."""
-    status, arena, path = climb.status, walker.arena, walker.path
-    kept = cut_point(engine, status)
+def go_back(engine: Engine, walker: Walker, climb: Climb) -> int:
+    """Puts the walker at some rest of the kept game, and returns how many rests that keeps."""
+    status, path = climb.status, walker.path
+    kept = status[RESTS] - engine.below(min(status[RESTS] - status[FIXED], 2 << engine.below(7)) + 1)
     path[0] = 0
     if kept > 0:
-        engine.copy(arena, GAME, climb.rests, kept - 1)
+        engine.copy(walker.arena, GAME, climb.rests, kept - 1)
         path[0] = climb.lengths[kept - 1]
-        for at in range(path[0] + 1):
-            path[at] = climb.moves[at] if at > 0 else path[0]
+        for at in range(1, path[0] + 1):
+            path[at] = climb.moves[at]
+    return kept
+
+
+def consider(engine: Engine, walker: Walker, climb: Climb, kept: int, rests: int, nearest: int) -> None:
+    """Keeps the first `rests` of the game that was tried, if it got near enough and isn't only longer."""
+    status = climb.status
+    status[STALE] += 1
+    if nearest < status[RECORD]:
+        status[RECORD], status[STALE] = nearest, 0
+    slack = int(-math.log(1.0 - engine.uniform()) * TEMPERATURE)
+    as_short = rests <= status[RESTS] + 2 or engine.below(8) == 0
+    if rests > kept and (nearest < status[NEAREST] or (nearest <= status[NEAREST] + slack and as_short)):
+        status[RESTS], status[NEAREST] = rests, nearest
+        for rest in range(kept, rests):
+            engine.copy(climb.rests, rest, climb.new_rests, rest)
+            climb.lengths[rest] = climb.new_lengths[rest]
+        for at in range(1, climb.lengths[rests - 1] + 1):
+            climb.moves[at] = walker.path[at]
+
+
+def attempt(engine: Engine, walker: Walker, climb: Climb) -> int:
+    """Tries one new ending. Returns `FOUND` or `FAULT`, with the game in the walker's path, or else 0."""
+    status, kept = climb.status, go_back(engine, walker, climb)
     new_style(engine, walker)
-    tries, patience = 1 << engine.below(status[8]), status[9] << engine.below(4)
+    tries, patience = 1 + engine.below(2), 2 << engine.below(4)
+    whims = 1 + engine.below(walker.players) if status[LIFE] < STRESSES_BEFORE_RESTART and engine.below(8) < 3 else 0
+    inserted, repeat_from, repeat_to = 0, 0, 0
+    if kept > 0 and engine.below(8) < 3:
+        inserted = walker.players if engine.below(8) < 3 else 0
+        repeat_from, repeat_to = kept + max(inserted, 1), status[RESTS] + inserted
     rests, nearest, nearest_rests = kept, UNREACHED, kept
-    ties = status[11]
-    whims = 0
-    if status[LIFE] < status[12] and engine.below(8) < status[17]:
-        whims = 1 + engine.below(walker.players)
-    changed, delay, repeat_to = 1, 0, 0
-    if kept > 0 and engine.below(8) < status[15]:
-        if engine.below(8) < status[16]:
-            changed, delay = walker.players, walker.players
-        repeat_to = status[RESTS] + delay
     while rests < len(climb.lengths) and (rests < repeat_to or rests - nearest_rests < patience):
-        if rests > 0 and engine.is_over(arena, GAME):
+        if rests > 0 and engine.is_over(walker.arena, GAME):
             break
         walker.whim[0] = int(rests < kept + whims)
-        if kept + changed <= rests < repeat_to:
-            found = old_turn(engine, walker, climb, distance, rests - delay)
+        if repeat_from <= rests < repeat_to:
+            found = old_turn(engine, walker, climb, rests - inserted)
         else:
-            found = best_turn(engine, walker, climb, distance, tries, rests == 0)
+            found = best_turn(engine, walker, climb, tries, rests == 0)
         if found <= 0:
             return FOUND if found == 0 else FAULT
-        found += rests * status[18] // 16
-        engine.copy(climb.new_rests, rests, arena, GAME)
-        climb.new_lengths[rests] = path[0]
+        engine.copy(climb.new_rests, rests, walker.arena, GAME)
+        climb.new_lengths[rests] = walker.path[0]
         rests += 1
-        if found < nearest or (found == nearest and ties > 0 and engine.below(ties) == 0):
+        if found < nearest or (found == nearest and engine.below(3) == 0):
             nearest, nearest_rests = found, rests
         elif engine.below(8) == 0:
             new_style(engine, walker)
     status[SPENT] += 1
-    status[STALE] += 1
-    if nearest < status[RECORD]:
-        status[RECORD], status[STALE] = nearest, 0
-    slack = int(-math.log(1.0 - engine.uniform()) * status[7])
-    shorter = nearest_rests <= status[RESTS] + 2 or engine.below(8) == 0
-    if nearest < status[NEAREST] or (nearest <= status[NEAREST] + slack and nearest < UNREACHED and shorter):
-        status[RESTS], status[NEAREST] = nearest_rests, nearest
-        for rest in range(kept, nearest_rests):
-            engine.copy(climb.rests, rest, climb.new_rests, rest)
-            climb.lengths[rest] = climb.new_lengths[rest]
-        for at in range(1, climb.lengths[nearest_rests - 1] + 1):
-            climb.moves[at] = path[at]
+    consider(engine, walker, climb, kept, nearest_rests, nearest)
     return 0
 
 
-def climb_on(engine: Engine, walker: Walker, climb: Climb, distance: int, turns: int) -> int:
-    """Makes attempts until `turns` more turns have been tried, starting afresh when it has stopped getting nearer."""
+def stress_what_is_unmet(engine: Engine, climb: Climb) -> None:
+    status = climb.status
+    if status[NEAREST] < UNREACHED:
+        measure(engine, climb, climb.rests, status[RESTS] - 1)
+        for part in range(1, len(climb.parts)):
+            if climb.parts[part] > 0:
+                climb.weights[part] += 1 + climb.weights[part] // 4
+        status[NEAREST] = measure(engine, climb, climb.rests, status[RESTS] - 1)
+    status[RECORD], status[STALE] = status[NEAREST], 0
+
+
+def climb_on(engine: Engine, walker: Walker, climb: Climb, turns: int) -> int:
+    """Makes attempts until one ends in `FOUND` or `FAULT`, or `turns` more turns have been tried."""
     status = climb.status
     limit = status[SPENT] + turns
     while status[SPENT] < limit:
-        if status[STALE] > status[6]:
-            stress_what_is_unmet(engine, climb, distance)
+        if status[STALE] > ATTEMPTS_BEFORE_STRESS:
+            stress_what_is_unmet(engine, climb)
             status[LIFE] -= 1
         if status[LIFE] <= 0:
-            status[LIFE] = status[12]
-            for part in range(len(climb.weights)):
-                climb.weights[part] = 1 + engine.below(status[14])
             new_habits(engine, walker)
-            status[RESTS], status[NEAREST], status[RECORD], status[STALE] = status[FIXED], UNREACHED, UNREACHED, 0
-        outcome = attempt(engine, walker, climb, distance)
+            for part in range(len(climb.weights)):
+                climb.weights[part] = 1
+            status[RESTS], status[LIFE] = status[FIXED], STRESSES_BEFORE_RESTART
+            status[NEAREST], status[RECORD], status[STALE] = UNREACHED, UNREACHED, 0
+        outcome = attempt(engine, walker, climb)
         if outcome != 0:
             return outcome
     return 0

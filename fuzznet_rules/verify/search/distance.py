@@ -11,6 +11,7 @@ from fuzznet_rules.ir.program import Program
 
 FAR = 1 << 20
 MOST_PARTS = 16
+"""A goal with more conditions than this has them measured in groups."""
 STEP = 4
 """The distance of one false flag, or of a number being off by one."""
 _LOOK_INTO_COUNTS = 8

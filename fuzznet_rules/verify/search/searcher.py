@@ -80,15 +80,15 @@ class Searcher:
         self.longest = max(min(LONGEST_GAME, _MOST_PATH // self.per_turn), 2)
         kinds = program.move_kinds
         self.walker = walking.Walker(
-            engine.arena(walking.ARENA_SLOTS),
-            engine.move_buffer(),
-            array("q", [kind.base + kind.count for kind in kinds]),
-            ints(len(kinds)),
-            ints(len(kinds)),
-            ints(len(kinds)),
-            ints(1),
-            ints(self.per_turn * (self.longest + 1) + 1),
-            program.players,
+            arena=engine.arena(walking.ARENA_SLOTS),
+            moves=engine.move_buffer(),
+            kind_ends=array("q", [kind.base + kind.count for kind in kinds]),
+            weights=array("q", [1]) * len(kinds),
+            leanings=ints(len(kinds)),
+            habits=array("q", [1]) * len(kinds),
+            whim=ints(1),
+            path=ints(self.per_turn * (self.longest + 1) + 1),
+            players=program.players,
         )
         self.reseed(0)
 
@@ -167,52 +167,43 @@ class Searcher:
 
 
 class Ascent:
-    """One guided search, which can be taken up again. With `start` it looks for a way on from that game."""
+    """One guided search, which can be taken up again."""
 
-    def __init__(self, searcher: Searcher, goal: Expr, start: tuple[Game, Sequence[int]] | None = None) -> None:
+    def __init__(self, searcher: Searcher, goal: Expr) -> None:
         self._searcher = searcher
-        engine, longest = searcher.engine, searcher.longest
-        distances = searcher.distances.of(goal)
-        self._distance = engine.add_survey(distances)
+        self._before: Game = ()
+        self._walker = searcher.walker._replace(habits=searcher.walker.habits[:], whim=ints(1))
+        engine, longest, distances = searcher.engine, searcher.longest, searcher.distances.of(goal)
         self._climb = climbing.Climb(
-            ints(climbing.STATUS_SIZE),
-            engine.arena(longest),
-            ints(longest),
-            ints(len(searcher.walker.path)),
-            engine.arena(longest),
-            ints(longest),
-            ints(searcher.per_turn),
-            ints(len(distances)),
-            ints(len(distances)),
+            status=ints(climbing.STATUS_SIZE),
+            rests=engine.arena(longest),
+            lengths=ints(longest),
+            moves=ints(len(searcher.walker.path)),
+            new_rests=engine.arena(longest),
+            new_lengths=ints(longest),
+            turn=ints(searcher.per_turn),
+            distances=engine.add_survey(distances),
+            parts=ints(len(distances)),
+            weights=ints(len(distances)),
         )
-        self._climb.status[6:19] = array("q", [30, 3, 2, 2, 7, 3, 15, 2, 1, 2, 3, 3, 0])
-        self.restart(start)
 
-    def restart(self, start: tuple[Game, Sequence[int]] | None) -> None:
-        """The moves before `start` stay outside the kernel, so a late start still has room for a long way on."""
-        climb, fixed = self._climb, int(start is not None)
-        self._before = start[0] if start else ()
-        if start:
-            self._searcher.engine.write(climb.rests, 0, start[1])
+    def restart(self, before: Game = (), rest: Sequence[int] | None = None) -> None:
+        """From set-up, or from the `rest` that the moves `before` lead to."""
+        climb, self._before = self._climb, before
+        if rest is not None:
+            self._searcher.engine.write(climb.rests, 0, rest)
             climb.lengths[0] = 0
-        climb.status[climbing.RESTS] = climb.status[climbing.FIXED] = fixed
-        climb.status[climbing.LIFE] = 0
+        climb.status[climbing.FIXED] = int(rest is not None)
+        climb.status[climbing.LIFE] = climb.status[climbing.STALE] = 0
 
     def go_on(self, turns: int) -> Game | None:
         """None if the turns ran out, or the rules faulted."""
         searcher = self._searcher
-        while turns > 0:
-            outcome = searcher.engine.run(
-                climbing.climb_on, searcher.walker, self._climb, self._distance, min(turns, _BATCH)
-            )
+        for left in range(turns, 0, -_BATCH):
+            outcome = searcher.engine.run(climbing.climb_on, self._walker, self._climb, min(left, _BATCH))
             if outcome == climbing.FOUND:
                 return self._before + searcher.path()
             if outcome == FAULT:
                 searcher.note_fault(self._before + searcher.path())
-                return None
-            turns -= _BATCH
+                break
         return None
-
-    @property
-    def spent(self) -> int:
-        return self._climb.status[climbing.SPENT]

@@ -15,7 +15,10 @@ GAME, TRIAL, BEST = 0, 1, 2
 
 
 class Walker(NamedTuple):
-    """`kind_ends` holds, by move kind, the first number past its moves. `path[0]` is how many moves follow it."""
+    """`kind_ends` holds, by move kind, the first number past its moves. `path[0]` is how many moves follow it.
+
+    `weights` picks a turn's first move, and `habits` its others, unless `whim[0]` is set.
+    """
 
     arena: Cells
     moves: Ints
@@ -127,6 +130,7 @@ def wander(engine: Engine, walker: Walker, watch: Watch, turns: int) -> int:
     new_style(engine, walker)
     walker.path[0] = 0
     for turn in range(turns):
+        walker.whim[0] = int(engine.below(16) == 0)
         if take_turn(engine, walker, GAME, turn == 0) == FAULT or note_hits(engine, walker, watch) == FAULT:
             return FAULT
         if engine.is_over(walker.arena, GAME):
