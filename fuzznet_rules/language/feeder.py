@@ -19,6 +19,7 @@ OPERATOR_WORDS = frozenset({"and", "else", "implies", "in", "mod", "or", "then",
 RESERVED = OPERATOR_WORDS | {"false", "for", "if", "let", "me", "none", "not", "require", "true", "whenever"}
 QUANTIFIERS = frozenset({"count", "every", "first", "largest", "no", "smallest", "some", "sum"})
 BEFORE_OF = frozenset({"any", "orderings", "rows", "set", "some"})
+_PARTNERS = {"add": "to", "remove": "from", "discard": "from", "retire": "from", "as": ":"}
 _TERMINALS = {"number": "NUMBER", "string": "STRING", "prose": "PROSE"}
 Obstacle = Literal["token", "end of line", "end of block", "level", "tabs", "bracket"]
 
@@ -108,7 +109,19 @@ def _reads_as_keyword(tokens: Sequence[Token], at: int) -> bool:
         return False
     if after[0].kind == "word":
         return after[0].text not in OPERATOR_WORDS or (word, after[0].text) == ("only", "in")
+    if word in _PARTNERS and after[0].text in ("(", "[", "-"):
+        return _has_partner(tokens[at + 1 :], _PARTNERS[word])
     return after[0].kind != "symbol" or after[0].text in (":", "{")
+
+
+def _has_partner(rest: Sequence[Token], partner: str) -> bool:
+    """Tells `add (n + 1) to marks` from the call `add(n + 1)` and from `add[n] = 1 to 3`."""
+    depth = 0
+    for token in (token for token in rest if token.kind in ("symbol", "word")):
+        if not depth and token.text in (partner, "=", "+=", "-="):
+            return token.text == partner
+        depth += (token.text in ("(", "[", "{")) - closes_bracket(token)
+    return False
 
 
 def closes_bracket(token: Token) -> bool:

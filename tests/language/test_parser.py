@@ -58,6 +58,25 @@ def test_every_other_keyword_can_be_a_name(word, random_game):
         assert random_game(rules_of(AS_STATE.replace("WORD", word)))[-2:] == [[3, 3], [1, 2]]
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "add (1 + 1) to held",
+        "add -1 to held",
+        "remove [1, 2][1] from held",
+        "discard (1) from cards",
+        "retire -1 from cards",
+        "as (if true then me else seat(1)): do nothing",
+        "add[1] = 1 to 2",
+        "remove((1 to 2) - {1})",
+    ],
+)
+def test_a_bracket_or_a_minus_after_a_keyword(statement):
+    declared = "state held: set of -1 to 2\nstate add[1 to 2]: set of 1 to 2\ndeck cards of -1 to 2, 1 face up\n"
+    declared += "procedure remove(these: set of 1 to 2): do nothing\n"
+    assert rules_of(f"{declared}turn:\n    choose act\n    {statement}").title == "Test"
+
+
 def test_a_keyword_is_never_split_off_a_name(diagnose):
     found = diagnose('language 1\ngame "Test"\nplayers 2\nturn:\n    choose go\n    letx = 1\n')
     assert [(one.code, one.span.text) for one in found] == [("unknown-name", "letx")]
