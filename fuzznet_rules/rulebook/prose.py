@@ -64,8 +64,8 @@ def _table(expr: s.Expr, table: Table) -> str:
     what, _, by = (sentence_case(spoken(part)) for part in getattr(expr, "text", "").partition("_by_"))
     entries = [(_words(key, span), value) for key, value in table.entries(span)]
     if inner := [(key, value) for key, value in entries if isinstance(value, Table)]:
-        columns = {value: None for _, row in inner for value in row.keys.values}
-        heads = [spoken(inner[0][1].keys.sort.words(value)) for value in sorted(columns)]
+        columns = {value: None for _, row in inner for value in row.keys.universe.values}
+        heads = [spoken(inner[0][1].keys.universe.sort.words(value)) for value in sorted(columns)]
         found = [{_words(key, span): _words(value, span) for key, value in row.entries(span)} for _, row in inner]
         rows = [[by, *heads]]
         rows += [[f"**{key}**", *(row.get(h, "") for h in heads)] for (key, _), row in zip(inner, found, strict=True)]

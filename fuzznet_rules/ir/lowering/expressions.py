@@ -262,7 +262,7 @@ class Expressions:
                         raise error("named-twice", "this key is in the table twice", key.span)
                     entries[number] = self.value(entry, env)
                 keys = Domain.of(common_sort([self.scalar(key, env).sort for key in expr.keys]), list(entries))
-                return table_of(keys, [entries[key] for key in keys.values])
+                return table_of(Members(keys), [entries[key] for key in keys.values])
             case _:
                 assert_never(expr)
 

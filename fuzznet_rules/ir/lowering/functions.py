@@ -113,18 +113,18 @@ def builtin_call(x: "Expressions", call: s.Call, env: "Env") -> Value:
 
 
 def _add_up(x: "Expressions", value: Value, counting: bool, at: s.Expr) -> Expr:
-    if isinstance(value, Table):
-        if counting:
-            return build.const(len(value.keys))
-        x.go_through(value.keys, at.span)
-        return build.total(entry.expr for _, entry in value.entries(at.span) if isinstance(entry, Scalar))
-    members = as_members(value, at.span)
+    def amount(item: Scalar) -> Expr:
+        entry = value.get(item.expr, at.span) if isinstance(value, Table) else item
+        assert isinstance(entry, Scalar)
+        return entry.expr
+
+    members = value.keys if isinstance(value, Table) else as_members(value, at.span)
     if counting and members.holds is None:
         return build.const(len(members.universe))
     x.go_through(members.universe, at.span)
     candidates = members.candidates(at.span)
     return build.total(
-        build.choose(present, build.TRUE if counting else item.expr, build.FALSE) for present, item in candidates
+        build.choose(present, build.TRUE if counting else amount(item), build.FALSE) for present, item in candidates
     )
 
 

@@ -21,6 +21,7 @@ from fuzznet_rules.ir.lowering.values import (
     Scalar,
     Table,
     Value,
+    as_members,
     place_in,
     set_of,
     table_of,
@@ -112,21 +113,30 @@ class Statements:
         out.append(ir.Bind(var := build.variable(name, expr.low, expr.high), expr))
         return var
 
-    def hold(self, value: Value, name: s.Name, out: list[ir.Statement]) -> Value:
-        """The value as it is now, whatever happens to the position afterwards."""
+    def hold(self, value: Value, name: s.Name, out: list[ir.Statement], exists: Expr = build.TRUE) -> Value:
+        """The value as it is now, whatever happens to the position afterwards. It is looked at only if it `exists`."""
+
+        def keep(expr: Expr) -> Expr:
+            return self.keep(build.choose(exists, expr, build.const(expr.low)), name.text, out)
+
         match value:
             case Scalar():
-                return Scalar(self.keep(value.expr, name.text, out), value.sort)
+                return Scalar(keep(value.expr), value.sort)
             case Members() if value.holds is not None:
                 candidates = list(value.candidates(name.span))
                 self.x.go_through(value.universe, name.span)
                 if not any(present.reads or present.faults for present, _ in candidates):
                     return value
                 universe = Domain.of(value.universe.sort, [item.expr.low for _, item in candidates])
-                return set_of(universe, [self.keep(present, name.text, out) for present, _ in candidates])
+                return set_of(universe, [keep(present) for present, _ in candidates])
             case Table():
-                self.x.go_through(value.keys, name.span)
-                return table_of(value.keys, [self.hold(entry, name, out) for _, entry in value.entries(name.span)])
+                self.x.go_through(value.keys.universe, name.span)
+                keys = as_members(self.hold(value.keys, name, out, exists), name.span)
+                entries = [
+                    self.hold(value.get(key, name.span), name, out, build.every((exists, keys.known(key))))
+                    for key in map(build.const, keys.universe.values)
+                ]
+                return table_of(keys, entries)
             case _:
                 return value
 

@@ -44,7 +44,7 @@ class Ref:
             return Scalar(build.load(self.array, self.index), self.array.domain.sort)
         if left == 1 and self.is_set:
             return Members(self.axis, self._holds, stored=not self.index.faults)
-        return Table(self.axis, lambda key, span: self.at(key, span).value())
+        return Table(Members(self.axis), lambda key, span: self.at(key, span).value())
 
 
 class Layout:

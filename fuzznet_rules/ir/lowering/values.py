@@ -87,13 +87,17 @@ class Members:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`get` faults, at the span it is given, for a key that the table doesn't have."""
+    """`get` faults, at the span it is given, for a key that the table doesn't have.
 
-    keys: Domain
+    Which keys it has depends on the position if it is one of several tables that differ in them.
+    """
+
+    keys: Members
     get: Callable[[Expr, Span], "Value"]
 
     def entries(self, span: Span) -> Iterator[tuple[Scalar, "Value"]]:
-        for _, key in Members(self.keys).candidates(span):
+        """For a table whose keys are known before the game starts."""
+        for _, key in Members(fixed(self.keys, span)).candidates(span):
             yield key, self.get(key.expr, span)
 
 
@@ -214,12 +218,22 @@ def select(place: Expr, options: Sequence[Value], span: Span) -> Value:
         universe = union([one.universe for one in sets], span)
         return Members(universe, lambda value: pick(place, [one.has(value) for one in sets]))
     tables = [option for option in options if isinstance(option, Table)]
-    keys = union([table.keys for table in tables], span)
+    keys = Members(union([table.keys.universe for table in tables], span))
+    if any(table.keys.holds or len(table.keys.universe) < len(keys.universe) for table in tables):
+        keys = as_members(select(place, [table.keys for table in tables], span), span)
     return Table(keys, cache(lambda key, at: select(place, [table.get(key, at) for table in tables], at)))
 
 
-def table_of(keys: Domain, entries: Sequence[Value]) -> Table:
-    return Table(keys, lambda key, span: select(place_in(keys, key, "the key", span), entries, span))
+def table_of(keys: Members, entries: Sequence[Value]) -> Table:
+    """There is an entry for each value of the keys' universe."""
+
+    def get(key: Expr, span: Span) -> Value:
+        place = place_in(keys.universe, key, "the key", span)
+        if keys.holds:
+            place = build.choose(keys.has(key), place, build.fail(Site("range", "there is no such key", span), 0))
+        return select(place, entries, span)
+
+    return Table(keys, get)
 
 
 def set_of(universe: Domain, flags: Sequence[Expr]) -> Members:

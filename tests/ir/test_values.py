@@ -1,0 +1,45 @@
+"""Values that the back ends once agreed on, and had wrong."""
+
+import pytest
+
+from fuzznet_rules import RuleFault, load
+
+GAME = """
+state level: 1 to 2
+state result: -99 to 99
+let costs = {{1: [5, 6], 2: [7, 8, 9]}}
+turn:
+    choose pick(n in 1 to 2)
+    level = n
+    let held = costs[level]
+    level = 3 - n
+    result = {}
+score points = result
+"""
+
+
+@pytest.fixture
+def result(write_rules):
+    return lambda expression, level: load(write_rules(GAME.format(expression))).start().play(f"pick {level}").scores[0]
+
+
+@pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        ("count(costs[n])", [2, 3]),
+        ("sum(costs[n])", [11, 24]),
+        ("count(if n == 1 then [1] else [1, 2])", [1, 2]),
+        ("count(held)", [2, 3]),
+        ("sum(held)", [11, 24]),
+        ("held[n + 1]", [6, 9]),
+    ],
+)
+def test_one_of_several_tables_has_only_its_own_keys(result, expression, expected):
+    assert [result(expression, level) for level in (1, 2)] == expected
+
+
+@pytest.mark.parametrize("expression", ["costs[n][3]", "held[3]"])
+def test_a_key_of_another_table_is_a_fault(result, expression):
+    assert result(expression, 2) == 9
+    with pytest.raises(RuleFault):
+        result(expression, 1)
