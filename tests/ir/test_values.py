@@ -43,3 +43,9 @@ def test_a_key_of_another_table_is_a_fault(result, expression):
     assert result(expression, 2) == 9
     with pytest.raises(RuleFault):
         result(expression, 1)
+
+
+def test_first_looks_no_further_than_it_must(result):
+    assert [result("first at in 1 to 3: costs[n][at] in {6, 9}", level) for level in (1, 2)] == [2, 3]
+    with pytest.raises(RuleFault, match="nothing to take the first of"):
+        result("first at in 1 to 3: costs[n][at] == 0", 2)

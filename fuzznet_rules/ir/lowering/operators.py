@@ -106,10 +106,20 @@ def quantified(x: "Expressions", expr: s.Quantified, env: "Env") -> Scalar:
             assert_never(expr.quantifier)
 
 
+def _earliest(options: list[tuple[Expr, Expr]]) -> Expr:
+    """The value of the first that holds, or else of the last. Those after it are not looked at, so they can't fault."""
+    if len(options) == 1:
+        return options[0][1]
+    early, late = options[: len(options) // 2], options[len(options) // 2 :]
+    return build.choose(build.some(given for given, _ in early), _earliest(early), _earliest(late))
+
+
 def _extreme(operator: Literal["min", "max"], options: list[tuple[Expr, Expr]], expr: s.Quantified) -> Expr:
     site = Site("range", f"there is nothing to take the {expr.quantifier} of", expr.span)
     if not options:
         return build.fail(site, 1)
+    if expr.quantifier == "first" and any(given.faults for given, _ in options):
+        return _earliest([*options, (build.TRUE, build.fail(site, options[0][1].low))])
     worst = min(value.low for _, value in options) if operator == "max" else max(value.high for _, value in options)
     values = [build.choose(given, value, build.const(worst)) for given, value in options]
     while len(values) > 1:
