@@ -21,13 +21,13 @@ class Sort:
         if self.family == "flag":
             return "true" if value else "false"
         if self.family == "number":
-            return str(value)
+            return f"{value:d}"  # Generated Python may leave a bool for 0 or 1.
         if value == NOBODY:
             return "none"
-        return str(value) if self.family == "player" else self.labels[value]
+        return f"{value:d}" if self.family == "player" else self.labels[value]
 
     def words(self, value: int) -> str:
-        return f"seat {value}" if self.family == "player" and value else self.notation(value)
+        return f"seat {value:d}" if self.family == "player" and value else self.notation(value)
 
 
 FLAG = Sort("flag")

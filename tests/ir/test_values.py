@@ -3,6 +3,7 @@
 import pytest
 
 from fuzznet_rules import RuleFault, load
+from fuzznet_rules.engine.game import cells_of
 
 GAME = """
 state level: 1 to 2
@@ -49,3 +50,10 @@ def test_first_looks_no_further_than_it_must(result):
     assert [result("first at in 1 to 3: costs[n][at] in {6, 9}", level) for level in (1, 2)] == [2, 3]
     with pytest.raises(RuleFault, match="nothing to take the first of"):
         result("first at in 1 to 3: costs[n][at] == 0", 2)
+
+
+def test_a_number_made_from_a_flag_is_written_as_a_number(write_rules):
+    rules = "state on: flag\nstate n: 0 to 1\nturn:\n    choose go\n    n = if on then 0 else 1"
+    game = load(write_rules(rules))
+    array = next(one for one in game._engine.program.arrays if one.name == "n")
+    assert array.domain.sort.words(cells_of(game.start().play("go"))[array.base]) == "1"
