@@ -545,8 +545,7 @@ def field_names(parent: Node) -> list[str]:
 
 
 def children(parent: Node) -> Iterator[Node]:
-    for name in field_names(parent):
-        value = getattr(parent, name)
+    for value in vars(parent).values():
         if isinstance(value, Node):
             yield value
         elif isinstance(value, tuple):

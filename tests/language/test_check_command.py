@@ -62,3 +62,14 @@ def test_the_manual_lists_every_code_and_limit(root):
     assert {code for code in codes if f"`{code}`" not in manual} == set()
     for limit in (value for module in (text_limits, limits) for name, value in vars(module).items() if name.isupper()):
         assert f"| {limit:,} |" in manual or f"| 10<sup>{len(str(limit)) - 1}</sup> |" in manual
+
+
+def test_a_dead_end_on_a_board_of_columns(edited_spec):
+    rules = read_rules(edited_spec(("    B3 -> C3, C4\n", "")))
+    found = [one.message for one in rules.analysis.diagnostics]
+    assert found == ["no line of `network` leads on from `B3`", "no line of `network` leads to `C4`"]
+
+
+def test_an_action_that_is_never_offered(write_rules):
+    rules = read_rules(write_rules("turn:\n    choose go\naction wait: do nothing\nend done at once when true\n"))
+    assert [one.message for one in rules.analysis.diagnostics] == ["the action `wait` is never offered"]

@@ -8,6 +8,8 @@ import re
 import pytest
 
 from fuzznet_rules import RulesError
+from fuzznet_rules.cli.lsp import names
+from fuzznet_rules.cli.lsp.completion import suggestions
 from fuzznet_rules.engine.compile import compile_everything
 from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language import syntax as s
@@ -15,7 +17,7 @@ from fuzznet_rules.language.feeder import keywords
 from fuzznet_rules.language.files import source_from_text
 from fuzznet_rules.language.parser import parse
 from fuzznet_rules.language.rendering import render
-from fuzznet_rules.language.ruleset import check_rules
+from fuzznet_rules.language.ruleset import analyse, check_rules
 
 SEEDS = range(*map(int, os.environ.get("FUZZ_SEEDS", "0:200").split(":")))
 LARK_NAMES = re.compile(r"\b_[A-Z]+\b|\$END|__ANON|\b(LPAR|RPAR|LSQB|COLON|COMMA|EQUAL|NUMBER|STRING|PROSE|MOVES)\b")
@@ -221,3 +223,31 @@ def test_odd_values_are_refused_with_a_location_or_play(random_game):
             raise
     if len(SEEDS) >= 200:
         assert {"accepted", "wrong-type", "not-fixed"} <= set(outcomes)
+
+
+def test_an_editor_can_ask_about_any_place_in_a_mutant(mutators):
+    answers = 0
+    for seed in SEEDS[::5]:
+        dice = random.Random(seed)
+        source = source_from_text("game.rules", dice.choice(mutators).mutant(dice))
+        rules = analyse([source])
+        for offset in dice.sample(range(len(source.text) + 1), 5):
+            answers += len(suggestions(rules, source, offset))
+            if name := names.name_at(rules, source, offset):
+                answers += bool(names.about(rules, name)) + len(names.uses_of(rules, name))
+    assert answers
+
+
+@pytest.mark.parametrize(
+    ("value", "code"),
+    [
+        ("{}[ks]", "wrong-type"),
+        ("grid in {}", "wrong-type"),
+        ("rank(pile, {})", "wrong-type"),
+        ("count(first y in {}: true)", "empty-kind"),
+        ("face_up(nth({}, 1))", "empty-kind"),
+        ("a in (if true then none else row)", "fault"),
+    ],
+)
+def test_what_fits_any_type_is_still_refused_where_it_cannot_be_lowered(value, code, random_game):
+    assert outcome(FRAME.format(statement=f"let z = {value}", declaration=""), random_game) == code

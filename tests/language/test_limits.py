@@ -55,6 +55,7 @@ TOO_LARGE = {
     "a loop": ("statements", TURN + "    repeat up to 999999999 times: n = 1"),
     "loops of choices": ("statements", nested("for i in 1 to 99:", 6, "choose on")),
     "doubling procedures": ("statements", TURN + "    for i in 1 to 2: p40()\n" + chain("procedure p0(): n = 1\n", "procedure p{this}():\n p{last}()\n p{last}()\n", 40)),
+    "a doubling claim": ("steps", TURN + 'always c "C": a40\n' + chain("let a0 = n < 3\n", "let a{this} = a{last} and a{last}\n", 40)),
     "doubling definitions": ("parts", TURN + "    n = a40\n" + chain("let a0 = n mod 2\n", "let a{this} = a{last} * a{last}\n", 40)),
 }  # fmt: skip
 LARGE = {

@@ -69,7 +69,7 @@ def about(rules: RuleSet, name: s.Name) -> str | None:
         return None
     code = (heading(owner) if owner else builtin_heading(name.text)).replace("```", "'''")
     described = "" if type == t.UNKNOWN else f"`{name.text}` is {t.describe(type)}."
-    return "\n\n".join(filter(None, [f"```rules\n{code}\n```", described, prose]))
+    return "\n\n".join(filter(None, [f"```fuzznet\n{code}\n```", described, prose]))
 
 
 def _declares(node: s.Node, name: s.Name) -> bool:

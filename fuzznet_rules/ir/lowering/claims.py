@@ -129,6 +129,7 @@ def _statement(declared: Declarations, claim: s.Claim, env: Env) -> Statement:
 def _premise(declared: Declarations, expr: s.Expr, env: Env) -> Expr:
     """When the formula is more than empty words: its `implies` has a true left side, its `every` has a member."""
     x = declared.x
+    x.step(expr.span)
     match expr:
         case s.Binary(operator="implies"):
             given = x.expr(expr.left, env)

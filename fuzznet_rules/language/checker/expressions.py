@@ -63,6 +63,13 @@ class Expressions:
         found = self.check(expr, scope)
         return found if isinstance(found, t.One) else self.mismatch(expr, "a single value", found)
 
+    def _member(self, expr: s.Expr, item: t.One | t.Unknown, scope: Scope) -> None:
+        """Anything fits the members of `{}`, as long as it is a single value."""
+        if isinstance(item, t.Unknown):
+            self.single(expr, scope)
+        else:
+            self.expect(expr, item, scope)
+
     def item(self, expr: s.Expr, scope: Scope) -> t.One | t.Unknown:
         """The type of the members of a collection."""
         found = self.check(expr, scope)
@@ -252,7 +259,7 @@ class Expressions:
         if not isinstance(table, t.Table):
             self.check(expr.key, scope)
             return self.mismatch(expr.base, "a table, to come before `[`", base)
-        self.expect(expr.key, table.key, scope)
+        self._member(expr.key, table.key, scope)
         return table.value
 
     def arguments(self, call: s.Call, wanted: tuple[t.Type, ...], scope: Scope, rule: s.Rule | None = None) -> None:
@@ -315,7 +322,7 @@ class Expressions:
                     self.mismatch(first, "a set or a table" + " of numbers" * (call.name.text == "sum"), found)
                 return t.NUMBER
             case "rank":
-                self.expect(first, self.item(last, scope), scope)
+                self._member(first, self.item(last, scope), scope)
                 return t.NUMBER
             case "nth":
                 self.expect(last, t.NUMBER, scope)
@@ -350,7 +357,7 @@ class Expressions:
             self.expect(right, operand, scope)
             return t.Set(t.NUMBER) if operator == "to" else operand
         if operator in ("in", "not in"):
-            self.expect(left, self.item(right, scope), scope)
+            self._member(left, self.item(right, scope), scope)
             return t.FLAG
         first = self.check(left, scope)
         if operator in ("+", "-"):
