@@ -1,8 +1,8 @@
 """Compiles a rule set without playing it, to find the mistakes that depend on the edition, players and settings.
 
 Lowering all of every variant is slow, and nearly all of it finds the same mistakes again. So each variant has its fixed
-values worked out, each edition's play is lowered for its most players, where the limits bite first, and each claim is
-lowered in the first variant that it applies to.
+values worked out, each edition's play is lowered for its most players, where the limits bite first, and each claim and
+strategy is lowered in the first variant that it applies to.
 """
 
 from collections.abc import Iterator, Sequence
@@ -47,7 +47,7 @@ class _Compiler:
         self.largest = {variant.edition: variant for variant in variants}.values()
         self.lowered: dict[Variant, Lowering] = {}
         self.found: dict[object, tuple[Diagnostic, dict[Variant, None]]] = {}
-        self._done: set[s.Claim | s.Note] = set()
+        self._done: set[s.Rule] = set()
 
     @contextmanager
     def part_of(self, variant: Variant) -> Iterator[None]:
@@ -89,7 +89,9 @@ class _Compiler:
         """Lowering stops at its first mistake, so after one, each rule is tried alone."""
         if variant in self.largest:
             with self.part_of(variant):
-                self.lowered[variant] = Lowered(self.rules, variant, "playtest")
+                strategies = set(self.rules.edition(variant.edition).all(s.Strategy)) - self._done
+                self.lowered[variant] = Lowered(self.rules, variant, "playtest" if strategies else "play")
+                self._done |= strategies
         failed = variant in self.largest and variant not in self.lowered
         if variant not in self.lowered:
             with self.part_of(variant):
