@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: verify docs test lint bench
+.PHONY: verify docs test agreement lint bench
 
 verify: .venv/.installed
 	$(BIN)/fuzznet verify spec
@@ -12,6 +12,12 @@ docs: .venv/.installed
 
 test: .venv/.installed
 	$(BIN)/python -m pytest -n auto
+
+# The tests on generated games, on many more of them. Each SEED gives other games.
+SCALE ?= 20
+SEED ?= 1
+agreement: .venv/.installed
+	FUZZNET_AGREEMENT_SCALE=$(SCALE) FUZZNET_AGREEMENT_SEED=$(SEED) $(BIN)/python -m pytest -s tests/agreement
 
 lint: .venv/.installed-lint
 	$(BIN)/ruff check .

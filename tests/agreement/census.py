@@ -1,0 +1,94 @@
+"""Every rest of a small game, found with the referee, and from them the truth of its claims."""
+
+from tests.agreement.meaning import Fault
+from tests.agreement.referee import Choice, looks_back, step
+
+
+class Undecidable(Exception):
+    """The game is too large, or has a fault that the language leaves open."""
+
+
+def _frozen(value):
+    return tuple(map(_frozen, value.values())) if isinstance(value, dict) else value
+
+
+def replay(referee, moves):
+    """The rests of a game that ends exactly at a rest or a fault, and that fault. Each move must be legal."""
+    rests, run, moves = [], referee.setup(), list(moves)
+    found = step(run)
+    while not isinstance(found, Fault):
+        if isinstance(found, Choice):
+            assert moves[0] in found.weights
+            found = step(run, moves.pop(0))
+            continue
+        rests.append(found)
+        if not moves:
+            return rests, None
+        assert not found.state["game_over"]
+        found = step(run := referee.turn(found.state))
+    assert not moves
+    return rests, found
+
+
+class Census:
+    """A rest is a position together with the turn that led to it. `after[n]` holds the rests one turn on from `n`."""
+
+    def __init__(self, referee, most_runs):
+        self.referee = referee
+        self.rests, self.depths, self.after = [], [], []
+        self.faulty = False
+        self._numbers, self._runs_left = {}, most_runs
+        self._ends(referee.setup, 0)
+        onward = {}
+        for rest, depth in zip(self.rests, self.depths, strict=True):
+            if (position := _frozen(rest.state)) not in onward and not rest.state["game_over"]:
+                onward[position] = self._ends(lambda state=rest.state: referee.turn(state), depth + 1)
+            self.after.append(onward.get(position, set()))
+
+    def number(self, rest):
+        return self._numbers[self._key(rest)]
+
+    @staticmethod
+    def _key(rest):
+        return _frozen(rest.state), _frozen(rest.last), rest.played
+
+    def _ends(self, begin, depth):
+        ends, waiting = set(), [()]
+        while waiting:
+            self._runs_left -= 1
+            found = step(run := begin())
+            for move in (moves := waiting.pop()):
+                found = step(run, move)
+            if self._runs_left < 0 or not getattr(found, "certain", True):
+                raise Undecidable
+            if isinstance(found, Fault):
+                self.faulty = True
+            elif isinstance(found, Choice):
+                waiting += [(*moves, move) for move in found.weights]
+            else:
+                if self._numbers.setdefault(self._key(found), len(self.rests)) == len(self.rests):
+                    self.rests.append(found)
+                    self.depths.append(depth)
+                ends.add(self.number(found))
+        return ends
+
+    def where(self, expr, names):
+        return {at for at, rest in enumerate(self.rests) if self.referee.says(expr, rest, names)}
+
+    def leading_to(self, goals):
+        """The rests from which one of `goals` is at least one turn away."""
+        found = set()
+        while goals := {at for at, after in enumerate(self.after) if at not in found and after & goals}:
+            found |= goals
+        return found
+
+    def evidence(self, claim, names):
+        """The rests that witness a `possible` claim, or that refute any other. Raises `Fault` if the claim can."""
+        if claim.form == "possible":
+            first = self.where(claim.body, names)
+            return first & self.leading_to(self.where(claim.later, names)) if claim.later else first
+        if claim.form == "still possible":
+            goals = self.where(claim.body, names)
+            hopeful = self.leading_to(goals) | (set() if looks_back(claim.body) else goals)
+            return self.where(claim.whenever, names) - hopeful
+        return {at for at, rest in enumerate(self.rests) if self.referee.breaks(claim, rest, names)}

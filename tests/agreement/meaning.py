@@ -1,0 +1,301 @@
+"""What docs/language.md says that expressions mean, worked out on the syntax tree with plain Python values.
+
+It shares nothing with the lowering, so it can catch a mistake that every back end inherits.
+"""
+
+import operator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import permutations
+from typing import NamedTuple
+
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language import types as t
+
+PILES = ("draw_pile", "face_up", "discards", "retired")
+_PLAIN = {
+    "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+    "*": operator.mul, "/": operator.floordiv, "mod": operator.mod, "+": operator.add, "-": operator.sub,
+}  # fmt: skip
+
+
+class Fault(Exception):
+    """One that isn't `certain` lies in a part that the engine needn't look at, so it may or may not be reported."""
+
+    certain = True
+
+
+@contextmanager
+def only_if_needed():
+    try:
+        yield
+    except Fault as fault:
+        fault.certain = False
+        raise
+
+
+def need(condition):
+    if not condition:
+        raise Fault
+
+
+class Item(NamedTuple):
+    """A name, a player or a row. `parts` pairs each of a row's fields or keys with what is there."""
+
+    order: int
+    text: str
+    parts: tuple = ()
+
+
+NONE = Item(0, "none")
+
+
+def seat(number):
+    return Item(number, str(number))
+
+
+def written(value):
+    if isinstance(value, frozenset):
+        return "{" + ",".join(map(written, sorted(value))) + "}"
+    return value.text if isinstance(value, Item) else str(value).lower()
+
+
+@dataclass(frozen=True)
+class View:
+    """`state` maps each name to its value; tables are dicts. `last` is the state when the last turn began."""
+
+    state: dict
+    me: Item = NONE
+    names: dict = field(default_factory=dict)
+    last: dict | None = None
+    mover: Item = NONE
+    played: frozenset = frozenset()
+
+    def bind(self, name, value):
+        return View(self.state, self.me, {**self.names, name.text: value}, self.last, self.mover, self.played)
+
+
+class Meaning:
+    def __init__(self, rules, variant):
+        self.edition = edition = rules.edition(variant.edition)
+        self.rules, self._types = edition.rules, rules.analysis.types
+        self.seats = [seat(number) for number in range(1, variant.players + 1)]
+        names = [member.text for kind in edition.all(s.NamesKind) for member in kind.members]
+        self._names = {name: Item(order, name) for order, name in enumerate(names, 1)}
+        wires = [wire for board in edition.all(s.Board) for wire in board.wires]
+        self._wires = {(wire.start.text, end.text) for wire in wires for end in wire.ends}
+        self.kind = cache(self._kind)
+        self.fixed = cache(self._fixed)
+
+    def _fixed(self, expr):
+        if isinstance(expr, s.Binary) and expr.operator == "to":
+            return range(self.value(expr.left, View({})), self.value(expr.right, View({})) + 1)
+        return self.members(expr, View({}))
+
+    def _kind(self, rule):
+        match rule:
+            case s.NamesKind():
+                return frozenset(self._names[member.text] for member in rule.members)
+            case s.SetKind():
+                return frozenset(self.fixed(rule.value))
+            case s.RowsKind():
+                rows = [tuple(view.names.items()) for view in self.cases(rule.binders, rule.where, View({}))]
+            case s.OrderingsKind():
+                items = sorted(self.fixed(rule.items))
+                keys = sorted(self.fixed(rule.over)) if rule.over else range(1, len(items) + 1)
+                rows = [tuple(zip(keys, order, strict=True)) for order in permutations(items)]
+        return frozenset(Item(n, " ".join(written(part) for _, part in row), row) for n, row in enumerate(rows, 1))
+
+    def fit(self, value, type):
+        allowed = self.fixed(type.values)
+        items = value if type.form == "set" else [] if (type.form, value) == ("optional", NONE) else [value]
+        need(all(item in allowed for item in items))
+        return value
+
+    def members(self, expr, view):
+        with only_if_needed():
+            return self._as_set(self.value(expr, view))
+
+    @staticmethod
+    def _as_set(value):
+        need(value != NONE)
+        return frozenset(part for _, part in value.parts) if isinstance(value, Item) else value
+
+    def player(self, expr, view):
+        need((found := self.value(expr, view)) != NONE)
+        return found
+
+    def cases(self, binders, where, view):
+        if not binders:
+            yield from [view] if where is None or self.value(where, view) else []
+            return
+        for item in sorted(self.members(binders[0].source, view)):
+            yield from self.cases(binders[1:], where, view.bind(binders[0].name, item))
+
+    def _type(self, expr):
+        """Just enough to tell a single value from a collection when there is no value to look at."""
+        match expr:
+            case s.SetOf() | s.Filter() | s.Binary(operator="to"):
+                return t.Set(t.UNKNOWN)
+            case s.TableOf():
+                return t.Table(t.UNKNOWN, self._type(expr.values[0]))
+            case s.Binary(operator="+" | "-"):
+                left = self._type(expr.left)
+                return t.Set(t.UNKNOWN) if getattr(left, "family", None) == "row" else left
+            case s.Conditional(then=inner) | s.Call(name=s.Name(text="before"), arguments=(inner,)):
+                return self._type(inner)
+            case s.Index():
+                return getattr(self._type(expr.base), "value", None)
+            case s.Field() | s.Call():
+                return self._types.get(expr.name)
+        return self._types.get(expr)
+
+    def value(self, expr, view):
+        try:
+            return self._value(expr, view)
+        except Fault as fault:
+            fault.certain &= not isinstance(self._type(expr), t.Set | t.Table)
+            raise
+
+    def _value(self, expr, view):
+        value = self.value
+        match expr:
+            case s.Name():
+                return self._name(expr.text, view)
+            case s.Number():
+                return expr.value
+            case s.Binary():
+                return self._binary(expr.operator, expr.left, expr.right, view)
+            case s.Call():
+                return self._call(expr.name.text, expr.arguments, view)
+            case s.Word():
+                return {"true": True, "false": False, "none": NONE, "me": view.me}[expr.word]
+            case s.Unary():
+                return not value(expr.operand, view) if expr.operator == "not" else -value(expr.operand, view)
+            case s.Conditional():
+                return value(expr.then if value(expr.condition, view) else expr.otherwise, view)
+            case s.Field():
+                base = self.player(expr.base, view)
+                return dict(base.parts)[expr.name.text] if base.parts else view.state[expr.name.text][base]
+            case s.Index():
+                if isinstance(base := value(expr.base, view), frozenset):
+                    with only_if_needed():
+                        return value(expr.key, view) in base
+                table, key = dict(base.parts) if isinstance(base, Item) else base, value(expr.key, view)
+                need(key in table)
+                return table[key]
+            case s.SetOf():
+                return frozenset(value(item, view) for item in expr.items) - {NONE}
+            case s.Filter(binder=binder):
+                return frozenset(one.names[binder.name.text] for one in self.cases([binder], expr.condition, view))
+            case s.TableOf():
+                return {value(key, view): value(one, view) for key, one in zip(expr.keys, expr.values, strict=True)}
+        return self._quantified(expr, view)
+
+    def _quantified(self, expr, view):
+        cases = self.cases(expr.binders, expr.where, view)
+        if expr.quantifier == "first":
+            need(found := next((one for one in cases if self.value(expr.body, one)), None))
+            return found.names[expr.binders[0].name.text]
+        values = (self.value(expr.body, one) for one in cases)
+        if expr.quantifier in ("largest", "smallest"):
+            need(values := list(values))
+        ways = {"every": all, "some": any, "count": sum, "sum": sum, "largest": max, "smallest": min}
+        return not any(values) if expr.quantifier == "no" else ways[expr.quantifier](values)
+
+    def _binary(self, sign, left, right, view):
+        if sign in ("in", "not in"):
+            with only_if_needed():
+                return (self.value(left, view) in self.members(right, view)) == (sign == "in")
+        first = self.value(left, view)
+        if sign in ("and", "or", "implies"):
+            return self.value(right, view) if first == (sign != "or") else sign != "and"
+        if isinstance(first, frozenset) or (isinstance(first, Item) and sign in "+-"):
+            with only_if_needed():
+                first, second = self._as_set(first), self.members(right, view)
+            return first | second if sign == "+" else _PLAIN[sign](first, second)
+        second = self.value(right, view)
+        need(second != 0 or sign not in ("/", "mod"))
+        return frozenset(range(first, second + 1)) if sign == "to" else _PLAIN[sign](first, second)
+
+    def _name(self, name, view):
+        for known in (view.names, view.state, self._names):
+            if name in known:
+                return known[name]
+        if isinstance(rule := self.rules.get(name), s.Setting | s.Definition | s.Measure):
+            return self.value(rule.value, replace(view, names={}))
+        if rule:
+            return self.kind(rule)
+        if name in ("winners", "deciding_line"):
+            winners, line = self.result(view) if view.state["game_over"] else (frozenset(), 0)
+            return winners if name == "winners" else line
+        if name == "end_triggered":
+            return view.state["the ending"] is not None
+        sets = {"Player": frozenset(self.seats), "flag": frozenset([False, True])}
+        return {"players": len(self.seats), "mover": view.mover, **sets}[name]
+
+    def points(self, lines, player, view):
+        return sum(self.value(line.value, replace(view, me=player, names={})) for line in lines)
+
+    def result(self, view):
+        """Who would win, and the number of the tie-break line that would decide it."""
+        breaks = [[self.rules[name.text]] for rule in self.edition.all(s.TieBreak) for name in rule.lines]
+        level = self.seats
+        for number, lines in enumerate([self.edition.all(s.Score), *breaks]):
+            with only_if_needed():
+                points = {player: self.points(lines, player, view) for player in level}
+            level = [player for player in level if points[player] == max(points.values())]
+            if len(level) == 1:
+                return frozenset(level), number
+        return frozenset(level), 0
+
+    def arguments(self, rule, arguments, view):
+        pairs = zip(rule.parameters, arguments, strict=True)
+        return {
+            one.name.text: self.fit((self.members if one.type.form == "set" else self.value)(given, view), one.type)
+            for one, given in pairs
+        }
+
+    def _call(self, name, arguments, view):
+        rule, first = self.rules.get(name), arguments[0]
+        if isinstance(rule, s.Definition):
+            with only_if_needed():
+                names = self.arguments(rule, arguments, view)
+            return self.value(rule.value, replace(view, names=names))
+        if isinstance(rule, s.Score) or name == "total":
+            with only_if_needed():
+                player = self.player(first, view)
+            return self.points([rule] if rule else self.edition.all(s.Score), player, view)
+        match name:
+            case "before":
+                return self.value(first, replace(view, state=view.last))
+            case "played":
+                return first.text in view.played
+            case "ended_by":
+                return view.state["the ending"] == first.text
+            case "count" | "sum":
+                found = self.members(first, view)
+                return len(found) if name == "count" else sum(found.values() if isinstance(found, dict) else found)
+        values = [self.value(argument, view) for argument in arguments]
+        if rule:
+            need(rows := [row for row in self.kind(rule) if [part for _, part in row.parts] == values])
+            return rows[0]
+        match name, *values:
+            case "seat", number:
+                need(1 <= number <= len(self.seats))
+                return seat(number)
+            case "next_player", player:
+                need(player != NONE)
+                return self.seats[player.order % len(self.seats)]
+            case "rank", item, kind:
+                need(item in kind)
+                return sorted(kind).index(item) + 1
+            case "nth", kind, number:
+                need(1 <= number <= len(kind))
+                return sorted(kind)[number - 1]
+            case "wired", start, end:
+                return (start.text, end.text) in self._wires
+            case pile, deck if pile in PILES:
+                return frozenset(card for card, where in deck.items() if where == pile)
+        return {"min": min, "max": max, "abs": abs}[name](*values)

@@ -1,0 +1,345 @@
+"""A Hypothesis strategy for whole games, as the text of a rule file."""
+
+from dataclasses import dataclass, replace
+
+from hypothesis import strategies as st
+
+from tests.agreement.expression_writer import LOCALS, ExpressionWriter
+from tests.agreement.vocabulary import CAN_BE_NONE, WHOLE, Holder, Kind, Routine, Scope
+
+CLAIM_FORMS = ("always", "never", "at the end", "every turn", "possible", "still possible")
+WIDE = [Kind(f"{-end - 1} to {end}", "number", ()) for end in (127, 128, 40_000, 3_000_000_000)]
+"""Each needs a different width of cell."""
+
+
+@dataclass(frozen=True)
+class Size:
+    states: int
+    statements: int
+    depth: int
+    claims: int
+    probes: int
+    """Definitions named `probe_N`, which no rule uses."""
+    tiny: bool = False
+
+
+RICH = Size(states=7, statements=14, depth=3, claims=4, probes=12)
+TINY = Size(states=3, statements=6, depth=2, claims=40, probes=0, tiny=True)
+"""Most of these have few enough positions to visit them all."""
+
+
+def indented(lines):
+    return [f"    {line}" for line in lines]
+
+
+class ProgramWriter(ExpressionWriter):
+    def __init__(self, random, size):
+        super().__init__(random, random.choice([0, 0, 0, 0.1] if size.tiny else [0, 0.03, 0.15]))
+        self.size = size
+        self.depth = size.depth
+        self.procedures, self.actions, self.removable, self.ratings = [], [], [], []
+        self.room = 0
+        self._names = 0
+
+    def fresh(self, stem):
+        self._names += 1
+        return f"{stem}_{self._names}"
+
+    def some(self, most):
+        return range(self.random.randint(0, most))
+
+    def expression_depth(self):
+        return self.random.randint(0, self.depth - 1)
+
+    def holder(self, stem):
+        kind, tiny = self.random.choice(self.kinds), self.size.tiny
+        form = self.pick("plain", "plain", "plain", "set", kind.sort in CAN_BE_NONE and "optional")
+        keys = self.random.choices(self.kinds[:-1], k=self.random.choice([0] * (9 if tiny else 3) + [1, 1, 2 - tiny]))
+        return Holder(self.fresh(stem), tuple(keys), kind, form, stem == "value" and self.chance(0.25))
+
+    def initial(self, holder):
+        if not holder.kind.values or self.chance(0.5):
+            return ""
+        value = self.random.choice(holder.kind.values)
+        return f" = {{{value}}}" if holder.form == "set" else f" = {value}"
+
+    def new_value(self, holder, at, depth):
+        if holder.form == "set":
+            return self.fitting_set(holder.kind, at, depth)
+        if holder.kind in WIDE:
+            low, high = holder.kind.text.split(" to ")
+            value = f"{self.one('number', at, self.depth)} * {self.pick('1', '1', '-37', '1001')}"
+            return value if self.risky() else f"max({low}, min({value}, {high}))"
+        value = self.fitting(holder.kind, at, depth)
+        return f"if {self.flag(at, 0)} then none else {value}" if holder.form == "optional" else value
+
+    def state(self, holder):
+        self.states.append(holder)
+        keys = f"[{', '.join(key.text for key in holder.keys)}]" if holder.keys else ""
+        reset = f", reset each {self.pick('turn', 'round')}" if self.chance(0.2) else ""
+        owner = "each player has" if holder.per_player else "state"
+        return f"{owner} {holder.name}{keys}: {holder.type}{self.initial(holder)}{reset}"
+
+    def note(self):
+        self.notes.append(holder := self.holder("noted"))
+        at = Scope(has_me=False, notes=True, looks_back=True)
+        for name, key in zip(LOCALS, holder.keys, strict=False):
+            at = at.bind(name, key.sort) if key.whole or key.sort == "number" else at
+        keys = ", ".join(f"{name} in {key.text}" for name, key in zip(LOCALS, holder.keys, strict=False))
+        head = f"note {holder.name}{keys and f'[{keys}]'}: {holder.type}{self.initial(holder)}"
+        return f"{head} becomes {self.new_value(holder, at, 2)}"
+
+    def parameters(self, at):
+        parameters, written = [], []
+        for name in self.random.sample(LOCALS, self.random.randint(0, 2)):
+            kind = self.random.choice([one for one in self.kinds if one.whole or one.sort == "number"])
+            parameters.append((kind, is_set := kind.whole and self.chance(0.3)))
+            written.append(f"{name}: {'set of ' * is_set}{kind.text}")
+            at = at.bind(name, kind.sort, is_set)
+        return tuple(parameters), f"({', '.join(written)})", at
+
+    def definition(self):
+        parameters, written, at = self.parameters(Scope())
+        routine = Routine(self.fresh("defined"), parameters or None, self.sort(), self.chance(0.25))
+        value = (self.set if routine.is_set else self.one)(routine.sort, at, 2)
+        self.definitions.append(routine)
+        return f"let {routine.name}{written if parameters else ''} = {value}"
+
+    def procedure(self):
+        parameters, written, at = self.parameters(Scope(part="action"))
+        routine, self.room = Routine(self.fresh("routine"), parameters), 2
+        lines = [f"procedure {routine.name}{written}:", *self.block(at)]
+        self.procedures.append(routine)
+        return lines
+
+    def block(self, at):
+        return indented(self.statements(at))
+
+    def statements(self, at):
+        lines = []
+        for _ in range(self.random.randint(1, 3)):
+            self.room -= 1
+            if self.chance(0.12):
+                name, sort, is_set = self.local(), self.sort(), self.chance(0.3)
+                lines.append(f"let {name} = {(self.set if is_set else self.one)(sort, at, self.expression_depth())}")
+                at = at.bind(name, sort, is_set)
+            elif self.room >= 0 and self.chance(0.5):
+                lines += self.compound(at)
+            else:
+                lines += self.simple(at)
+        return lines
+
+    def assignment(self, at):
+        holder, depth = self.random.choice(self.states), self.expression_depth()
+        place = self.place(holder, at, 1)
+        if holder.form == "set" and self.chance(0.7):
+            item = self.fitting(holder.kind, at, depth)
+            return [self.pick(f"add {item} to {place}", f"add {item} to {place}", f"remove {item} from {place}")]
+        if holder.form == "plain" and holder.kind.sort == "number" and holder.kind not in WIDE and self.chance(0.4):
+            sign, amount = self.pick("+", "-"), self.pick("1", lambda: self.one("number", at, depth))
+            change = f"{place} {sign}= {amount}"
+            return [change if self.risky() else f"if {place} {sign} {amount} in {holder.kind.text}: {change}"]
+        return [f"{place} = {self.new_value(holder, at, depth)}"]
+
+    def cards(self, at):
+        deck = self.random.choice(list(self.decks))
+        card, verb = self.fitting(self.decks[deck], at, 1), self.pick("discard", "discard", "retire", "turn up")
+        line = f"{verb} {card} from {deck}"
+        guarded = f"if {card} in face_up({deck}): {line}" if verb == "discard" and not self.risky() else line
+        return self.pick([guarded], [f"refill {deck}"], [guarded, f"refill {deck}"])
+
+    def simple(self, at):
+        if self.chance(0.6):
+            return self.assignment(at)
+        in_turn = at.part in ("turn", "action")
+        leaving = [at.in_loop and "stop repeating"] * 3 + [in_turn and "end the turn", "do nothing"]
+        passing = self.pick("go again", lambda: f"next turn goes to {self.one('Player', at, 1)}")
+        return self.pick(
+            *[self.decks and (lambda: self.cards(at))] * 2,
+            *[lambda: [f"if {self.flag(at, 1)}: {self.pick(*leaving)}"]] * (1 + 2 * at.in_loop),
+            at.part != "setup" and (lambda: [f"if {self.flag(at, 1)}: {passing}"]),
+            in_turn and self.procedures and (lambda: [self.call(self.random.choice(self.procedures), at, 2)]),
+        )
+
+    def compound(self, at):
+        looping = replace(at, in_loop=True)
+
+        def branch():
+            lines = [f"if {self.flag(at, self.expression_depth())}:", *self.block(at)]
+            if self.chance(0.2):
+                lines += [f"else if {self.flag(at, 1)}:", *self.block(at)]
+            return lines + (["else:", *self.block(at)] if self.chance(0.5) else [])
+
+        def loop():
+            binders, where, inner = self.binders(looping, self.random.randint(0, 1))
+            return [f"for {binders}{' in reverse' * self.chance(0.3)}{where}:", *self.block(inner)]
+
+        def step():
+            name, block = self.fresh("part"), self.block(at)
+            if not any("move_" in line for line in block):  # Claims may name the moves.
+                self.removable.append(name)
+            return [f"step {name}:", *block]
+
+        return self.pick(
+            branch,
+            branch,
+            loop,
+            lambda: [f"repeat up to {self.small(at, 1)} times:", *self.block(looping)],
+            lambda: [f"as {self.one('Player', at, 1)}:", *self.block(at)],
+            self.chance(0.4) and step,
+            *[lambda: self.choice(at)] * (1 if self.size.tiny else 2),
+        )
+
+    def offer(self, at, *, chance=False, where=True):
+        """A move's head, its requirements, and the scope in its block."""
+        self.moves.append(name := self.fresh("move"))
+        arguments = {}
+        for argument in self.random.sample(LOCALS, self.random.choice([0, 1, 1, 1, 2 - self.size.tiny])):
+            sort, subset = self.sort(), self.pick("some of ", "any of ") if self.chance(0.2) else ""
+            sort = "Suit" if subset and sort == "Order" else sort
+            arguments[argument] = f"{argument} in {subset}{self.set(sort, at, self.random.randint(0, 1))}"
+            at = at.bind(argument, sort, bool(subset))
+        if not (chance or self.size.tiny):
+            own = Scope(tuple(one for one in at.names if one[0] in arguments))
+            uses = f"({', '.join(arguments)})" if arguments else ""
+            self.ratings.append(f"rate {name}{uses} = {self.one('number', own, 1)}")
+        head = name + (f"({', '.join(arguments.values())})" if arguments else "")
+        head += f" where {self.flag(at, self.expression_depth())}" if where and self.chance(0.3) else ""
+        if chance and self.chance(0.6):
+            weight = self.one("number", at, 1)
+            head += f" weight {weight if self.risky() else f'abs({weight})'}"
+        requirements = []
+        while self.chance(0.2):
+            condition = self.flag(at, self.expression_depth())
+            if self.chance(0.5):
+                requirements.append(f"require {condition}")
+                continue
+            self.removable.append(label := self.fresh("rule"))
+            requirements.append(f'require {label}: {condition} else "not with {{players}}"')
+        return head, indented(requirements), at
+
+    def otherwise(self, at, *, must_move):
+        if self.risky():
+            return []
+        return ["otherwise:", *(indented([f"choose {self.fresh('pass')}"]) if must_move else self.block(at))]
+
+    def choice(self, at, *, must_move=False):
+        chooser = self.pick("choose", "choose", "may choose", "chance")
+
+        def option():
+            head, requirements, inner = self.offer(at, chance=chooser == "chance")
+            return [f"{head}:", *requirements, *self.block(inner)]
+
+        if at.part == "turn" and self.actions and self.chance(0.5):
+            lines = ["take an action"]
+        elif self.chance(0.35):
+            lines = [f"{chooser}:", *indented(option() + option())]
+        else:
+            first, *rest = option()
+            lines = [f"{chooser} {first}", *rest]
+        return lines + ([] if lines[0].startswith("may") else self.otherwise(at, must_move=must_move))
+
+    def action(self):
+        self.room = 1
+        head, requirements, at = self.offer(Scope(part="action"), where=False)
+        return [f"action {head}:", *requirements, *self.block(at)]
+
+    def turn(self):
+        at, self.room = Scope(), self.size.statements
+        if self.chance(0.25):
+            sort = self.pick(*WHOLE)
+            self.moves.append(name := self.fresh("move"))
+            lines, at = [f"{self.pick('choose', 'chance')} {name}(a in {sort})"], at.bind("a", sort)
+        else:
+            lines = self.choice(at, must_move=not self.risky())
+        while self.room > 0:
+            lines += [f"step {self.fresh('part')}:", *self.block(at)]
+        return ["turn:", *indented(lines)]
+
+    def phase(self, opening, part):
+        self.room = 2
+        return [f"{opening} {self.fresh('phase')}:", *self.block(Scope(part=part))]
+
+    def claim(self):
+        form, clauses = self.random.choice(CLAIM_FORMS), []
+        at = Scope(has_me=False, notes=True)
+        if self.chance(0.15):
+            sort = self.pick("Player", "Suit", "flag")
+            clauses, at = [f"for each a in {sort}"], at.bind("a", sort)
+
+        def formula():
+            if form == "always" or self.chance(0.3 if form == "every turn" else 0.8):
+                return self.flag(at, self.random.randint(1, 2))
+            inner = self.flag(replace(at, looks_back=True), 2)
+            # Whether it looks back must not hang on what constant folding leaves of it.
+            return inner if form in ("every turn", "at the end") else f"mover in Player and {inner}"
+
+        rare = self.pick("known finding", "testing is enough", "only when players > 1", "only in plain")
+        clauses += [rare] * self.chance(0.2)
+        clauses += [f"whenever {formula()}"] * (form not in ("possible", "never") and self.chance(0.3))
+        clauses += [formula(), *[f"and later {formula()}"] * (form == "possible" and self.chance(0.5))]
+        return [f'{form} {self.fresh("claim")} "A claim":', *indented(clauses)]
+
+    def kind_lines(self):
+        over = " over Gap" if self.order_keys is self.gap else ""
+        return [
+            f"setting limit{self.pick(': -9 to 9 ', ' ')}= {self.random.randint(-2, 4)}",
+            "kind Edge: top, bottom",
+            "kind Suit: hearts, clubs, spades",
+            "kind Odd = Suit - {clubs}",
+            f"kind Low = {self.low.values[0]} to {self.low.values[-1]}",
+            *(f"kind {kind.text} = {{{', '.join(kind.values)}}}" for kind in (self.gap, self.far)),
+            f"kind Pair = rows of left in Suit, right in Suit where left {self.pick('<', '<', '!=')} right",
+            "kind Ramp = rows of edge in Edge, rise in Gap",
+            f"kind Order = orderings of Suit{over}",
+            "board web:",
+            *indented(["columns Edge, Suit", "top -> hearts, spades", f"{self.pick('bottom', 'hearts')} -> clubs"]),
+        ]
+
+    def editions(self):
+        changes = [f"remove {self.random.choice(self.removable)}"] if self.removable else []
+        changes += [f"replace setting limit = {self.random.randint(-3, 3)}"]
+        return ["edition plain", "edition altered extends plain:", *indented(changes)]
+
+    def program(self):
+        size, most = self.size, 1 if self.size.tiny else 2
+        lines = ["language 1", 'game "Generated"', f"players {self.pick('1', '2', '2', '2', '3')}", *self.kind_lines()]
+        lines.append(self.state(Holder("pot", (), self.low, "plain")))
+        lines += [
+            self.state(self.holder("value")) for _ in range(self.random.randint(size.states // 2, size.states - 1))
+        ]
+        lines += [] if size.tiny else [self.state(Holder("wide", (), self.random.choice(WIDE), "plain"))]
+        if self.chance(0.2 if size.tiny else 0.6):
+            self.decks["stock"] = kind = self.random.choice([WHOLE["Suit"], WHOLE["Pair"], self.gap])
+            lines.append(f"deck stock of {kind.text}, {self.random.randint(0, 4)} face up")
+        lines += [self.definition() for _ in self.some(3)]
+        for name in [self.fresh("line") for _ in self.some(3)]:
+            lines.append(f"score {name} = {self.one('number', Scope(), 2)}")
+            self.scores.append(name)
+        if len(self.scores) > 1:
+            lines.append(f"break ties by {', '.join(self.random.sample(self.scores, 2))}")
+        self.standings = True
+        self.endings = [self.fresh("ending") for _ in range(self.random.choice([0, 1, 1, 2]))]
+        for name in self.endings:
+            condition = f"pot == {self.random.choice(self.low.values)} and {self.flag(Scope(), 2)}"
+            lines.append(f"end {name} {self.pick('at once', 'after the round')} when {condition}")
+        lines += [line for _ in self.some(most) for line in self.procedure()]
+        self.moves.clear()  # An edition doesn't have the moves of a procedure that it never uses.
+        self.actions = [self.action() for _ in self.some(2)] if self.chance(0.4) else []
+        lines += [line for action in self.actions for line in action]
+        lines += [line for _ in self.some(most) for line in self.phase("setup", "setup")]
+        lines += self.turn()
+        lines += [line for _ in self.some(1) for line in self.phase("after each turn", "after")]
+        self.moves += ["draw"] * len(self.decks)
+        lines += [self.note() for _ in self.some(most)]
+        lines += [f"measure measured = {self.one('number', Scope(has_me=False), 2)}"] * self.chance(0.3)
+        lines += ["strategy rated:", *indented(self.ratings)] if self.ratings else []
+        for number in range(size.probes):
+            lines.append(f"let probe_{number} = {self.one(self.sort(), Scope(has_me=False), self.depth)}")
+        lines += self.editions()
+        return "\n".join(lines + [line for _ in range(size.claims) for line in self.claim()]) + "\n"
+
+
+def programs(size):
+    """Hypothesis's own choices lean too far towards the simplest to give varied games, so it only picks the seed."""
+    return st.randoms(use_true_random=True).map(lambda random: ProgramWriter(random, size).program())

@@ -1,0 +1,267 @@
+"""Plays a game from its syntax tree, as docs/language.md describes it.
+
+Set-up and a turn are coroutines: they yield a `Choice`, are sent a move in notation, and return the next rest.
+"""
+
+from contextlib import suppress
+from dataclasses import replace
+from itertools import combinations, takewhile
+from typing import NamedTuple
+
+from fuzznet_rules.language import syntax as s
+from tests.agreement.meaning import NONE, Fault, Meaning, View, need, seat, written
+
+
+class Choice(NamedTuple):
+    """`actor` is a seat, or 0 for chance."""
+
+    actor: int
+    weights: dict
+
+
+class _StopRepeating(Exception):
+    pass
+
+
+class _EndOfTurn(Exception):
+    pass
+
+
+def _changed(table, keys, value):
+    if not keys:
+        return value
+    return {**table, keys[0]: _changed(table[keys[0]], keys[1:], value)}
+
+
+class Referee(Meaning):
+    def _filled(self, axes, entry):
+        for axis in reversed(axes):
+            entry = dict.fromkeys(sorted(axis), entry)
+        return entry
+
+    def _initial(self, rule):
+        if isinstance(rule, s.Deck):
+            return self._filled([self.fixed(rule.cards)], "draw_pile")
+        keys = [binder.source for binder in rule.binders] if isinstance(rule, s.Note) else rule.keys
+        axes = [self.seats] * getattr(rule, "per_player", False) + [self.fixed(key) for key in keys]
+        if rule.initial:
+            return self._filled(axes, self.value(rule.initial, View({})))
+        allowed = self.fixed(rule.type.values)
+        plain = 0 if 0 in allowed and not isinstance(next(iter(allowed)), bool) else min(allowed)
+        return self._filled(axes, {"plain": plain, "optional": NONE, "set": frozenset()}[rule.type.form])
+
+    def _reset(self, state, moment):
+        state.update(
+            {rule.name.text: self._initial(rule) for rule in self.edition.all(s.State) if rule.reset == moment}
+        )
+
+    def _phase(self, name, view, turn):
+        for phase in self.edition.all(s.Phase):
+            if phase.phase == name:
+                yield from self._body(phase.body, view, turn)
+
+    def _rest(self, view):
+        """The scores and measures must make sense at every rest."""
+        for player in self.seats:
+            self.points(self.edition.all(s.Score), player, view)
+        for measure in self.edition.all(s.Measure):
+            self.value(measure.value, view)
+        return view
+
+    def setup(self):
+        stored = [rule for rule in self.edition.declarations if isinstance(rule, s.State | s.Deck | s.Note)]
+        state = {rule.name.text: self._initial(rule) for rule in stored}
+        state |= {"to_move": seat(1), "first_round": True, "game_over": False, "the ending": None}
+        yield from self._phase("setup", View(state, seat(1)), {"played": set()})
+        self._reset(state, "turn")
+        return self._rest(View(state, seat(1)))
+
+    def turn(self, last):
+        state, mover, turn = dict(last), last["to_move"], {"played": set()}
+        view = View(state, mover)
+        with suppress(_EndOfTurn):
+            yield from self._phase("turn", view, turn)
+        yield from self._phase("after each turn", view, turn)
+        need(turn["played"])
+        for ending in self.edition.all(s.Ending):
+            waiting = not state["game_over"] if ending.at_once else state["the ending"] is None
+            if waiting and self.value(ending.condition, view):
+                state.update({"the ending": ending.name.text, "game_over": ending.at_once})
+        state["to_move"] = turn.get("next", self.seats[mover.order % len(self.seats)])
+        if state["to_move"] == seat(1) and not (mover == seat(1) and "next" in turn):
+            self._reset(state, "round")
+            state.update(first_round=False, game_over=state["the ending"] is not None)
+        self._reset(state, "turn")
+        view = View(state, state["to_move"], {}, last, mover, frozenset(turn["played"]))
+        state.update({note.name.text: self._noted(note, note.binders, view) for note in self.edition.all(s.Note)})
+        return self._rest(view)
+
+    def _noted(self, note, binders, view):
+        if not binders:
+            return self.fit(self.value(note.becomes, view), note.type)
+        keys = sorted(self.fixed(binders[0].source))
+        return {key: self._noted(note, binders[1:], view.bind(binders[0].name, key)) for key in keys}
+
+    def _body(self, body, view, turn):
+        for statement in body:
+            if isinstance(statement, s.Let):
+                view = view.bind(statement.name, self.value(statement.value, view))
+            else:
+                yield from self._statement(statement, view, turn)
+
+    def _statement(self, statement, view, turn):
+        match statement:
+            case s.Assign() | s.Include():
+                self._assign(statement, view)
+            case s.Step():
+                yield from self._body(statement.body, view, turn)
+            case s.If():
+                holds = self.value(statement.condition, view)
+                yield from self._body(statement.then if holds else statement.otherwise, view, turn)
+            case s.Do(call=call):
+                procedure = self.rules[call.name.text]
+                names = self.arguments(procedure, call.arguments, view)
+                yield from self._body(procedure.body, replace(view, names=names), turn)
+            case s.For():
+                with suppress(_StopRepeating):
+                    yield from self._for(statement, statement.binders, view, turn)
+            case s.Repeat():
+                with suppress(_StopRepeating):
+                    for _ in range(self.value(statement.times, view)):
+                        yield from self._body(statement.body, view, turn)
+            case s.As():
+                yield from self._body(statement.body, replace(view, me=self.player(statement.player, view)), turn)
+            case s.Choice():
+                yield from self._choose(statement, statement.options, view, view, turn)
+            case s.TakeAction():
+                options = [action.option for action in self.edition.all(s.Action)]
+                yield from self._choose(statement, options, replace(view, names={}), view, turn)
+            case s.MoveCard():
+                deck, card = view.state[statement.deck.text], self.value(statement.card, view)
+                need(card in deck and (statement.verb != "discard" or deck[card] == "face_up"))
+                pile = {"discard": "discards", "retire": "retired", "turn up": "face_up"}[statement.verb]
+                view.state[statement.deck.text] = {**deck, card: pile}
+            case s.Refill():
+                yield from self._refill(statement.deck.text, view, turn)
+            case s.NextTurn():
+                turn["next"] = self.player(statement.player, view)
+            case s.Control(word="stop repeating"):
+                raise _StopRepeating
+            case s.Control(word="end the turn"):
+                raise _EndOfTurn
+            case _:
+                assert statement.word == "do nothing"
+
+    def _target(self, target, view):
+        """The name of the state, the keys that lead to the entry, and the entry."""
+        if isinstance(target, s.Name):
+            return target.text, [], view.state[target.text]
+        if isinstance(target, s.Field):
+            player = self.player(target.base, view)
+            return target.name.text, [player], view.state[target.name.text][player]
+        (name, keys, table), key = self._target(target.base, view), self.value(target.key, view)
+        need(key in table)
+        return name, [*keys, key], table[key]
+
+    def _assign(self, statement, view):
+        name, keys, old = self._target(statement.target, view)
+        type = self.rules[name].type
+        if isinstance(statement, s.Include):
+            item = self.fit(frozenset([self.value(statement.item, view)]), type)
+            new = old | item if statement.present else old - item
+        else:
+            new = (self.members if type.form == "set" else self.value)(statement.value, view)
+            new = new if statement.operator == "=" else old + new if statement.operator == "+=" else old - new
+        view.state[name] = _changed(view.state[name], keys, self.fit(new, type))
+
+    def _for(self, loop, binders, view, turn):
+        """The set is looked at afresh for each value."""
+        if not binders:
+            if loop.where is None or self.value(loop.where, view):
+                yield from self._body(loop.body, view, turn)
+            return
+        item = None
+        while True:
+            members = sorted(self.members(binders[0].source, view), reverse=loop.reverse)
+            later = [one for one in members if item is None or (one < item if loop.reverse else one > item)]
+            if not later:
+                return
+            item = later[0]
+            yield from self._for(loop, binders[1:], view.bind(binders[0].name, item), turn)
+
+    def _combinations(self, binders, view, words):
+        if not binders:
+            yield " ".join(words), view
+            return
+        values = members = sorted(self.members(binders[0].source, view))
+        if binders[0].subset:
+            sizes = range(binders[0].subset == "some", len(members) + 1)
+            values = [frozenset(subset) for size in sizes for subset in combinations(members, size)]
+        for value in values:
+            yield from self._combinations(binders[1:], view.bind(binders[0].name, value), [*words, written(value)])
+
+    def _choose(self, statement, options, inside, outside, turn):
+        legal, weights = {}, {}
+        for option in options:
+            requirements = list(takewhile(lambda one: isinstance(one, s.Require), option.body))
+            conditions = [*filter(None, [option.where]), *(one.condition for one in requirements)]
+            for move, view in self._combinations(option.arguments, inside, [option.name.text]):
+                if all(self.value(condition, view) for condition in conditions):
+                    weight = self.value(option.weight, view) if option.weight else 1
+                    need(weight >= 0)
+                    if weight:
+                        legal[move], weights[move] = (option.body[len(requirements) :], view), weight
+        if not legal:
+            need(statement.otherwise is not None)
+            yield from self._body(statement.otherwise, outside, turn)
+            return
+        move = yield Choice(0 if getattr(statement, "chance", False) else outside.me.order, weights)
+        turn["played"].add(move.split()[0])
+        yield from self._body(*legal[move], turn)
+
+    def _refill(self, name, view, turn):
+        while list((deck := view.state[name]).values()).count("face_up") < self.value(self.rules[name].face_up, view):
+            if "draw_pile" not in deck.values():
+                deck = {card: "draw_pile" if pile == "discards" else pile for card, pile in deck.items()}
+            cards = {f"draw {name} {written(card)}": card for card, pile in deck.items() if pile == "draw_pile"}
+            if not cards:
+                return
+            view.state[name] = deck
+            move = yield Choice(0, dict.fromkeys(cards, 1))
+            turn["played"].add("draw")
+            view.state[name] = {**deck, cards[move]: "face_up"}
+
+    def instances(self, claim):
+        """The `for each` values for which the claim is made."""
+        if claim.only_in and self.edition.name not in [name.text for name in claim.only_in]:
+            return []
+        return [view.names for view in self.cases(claim.each, claim.only_when, View({}))]
+
+    def says(self, expr, rest, names):
+        """What looks back at the last turn is false until there has been one."""
+        if expr is None:
+            return True
+        if rest.last is None and looks_back(expr):
+            return False
+        return self.value(expr, replace(rest, names=names))
+
+    def breaks(self, claim, rest, names):
+        """For the forms that must hold at each rest."""
+        if claim.form == "never":
+            return self.says(claim.body, rest, names)
+        applies = {"always": True, "at the end": rest.state["game_over"], "every turn": rest.last is not None}
+        return applies[claim.form] and self.says(claim.whenever, rest, names) and not self.says(claim.body, rest, names)
+
+
+def looks_back(expr):
+    return any(isinstance(node, s.Name) and node.text in ("before", "mover", "played") for node in s.descendants(expr))
+
+
+def step(run, move=None):
+    """The next `Choice`, the rest at the end of the run, or its `Fault`."""
+    try:
+        return run.send(move)
+    except StopIteration as stop:
+        return stop.value
+    except Fault as fault:
+        return fault

@@ -1,0 +1,111 @@
+"""The lowered program, run as generated Python, does what the referee reads in the syntax tree."""
+
+from itertools import product
+
+from fuzznet_rules.engine.machine import Machine
+from fuzznet_rules.ir.interpret import RuleFault, evaluate
+from fuzznet_rules.ir.lowering.claims import Holds
+from fuzznet_rules.language import syntax as s
+from tests.agreement.meaning import PILES, Fault, View, written
+from tests.agreement.programs import RICH
+from tests.agreement.referee import Choice, Referee, step
+from tests.agreement.trials import lower, run_trials
+
+
+def attempt(work, *arguments):
+    try:
+        return work(*arguments)
+    except (Fault, RuleFault) as fault:
+        return fault
+
+
+def both_go_on(expected, found, seen):
+    """Whether neither faulted. They must agree on that, unless the language leaves it open."""
+    if not isinstance(expected, Fault):
+        assert not isinstance(found, RuleFault)
+        return True
+    assert isinstance(found, RuleFault) or not expected.certain
+    seen["faults" if expected.certain else "faults left open"] += 1
+    return False
+
+
+def entry(value, keys):
+    for key in keys:
+        if isinstance(value, frozenset):
+            return written(key in map(written, value))
+        value = next(one for own, one in value.items() if written(own) == key)
+    return value if isinstance(value, str) else written(value)
+
+
+def compare_state(lowered, cells, rest):
+    program, state = lowered.program, rest.state
+    for array in (one for one in program.arrays if one.name in state):
+        axes = [[axis.sort.notation(value) for value in axis.values] for axis in array.axes]
+        is_deck = isinstance(lowered.edition.rules.get(array.name), s.Deck)
+        for cell, keys in enumerate(product(*axes), array.base):
+            found = PILES[cells[cell] - 1] if is_deck else array.domain.sort.notation(cells[cell])
+            assert found == entry(state[array.name], keys), (array.name, keys)
+    assert [None, *(ending.name for ending in program.endings)][cells[program.ending.base]] == state["the ending"]
+
+
+def compare_formulas(lowered, referee, cells, rest, seen):
+    def compare(expected, expr, write, source):
+        found = attempt(evaluate, expr, cells)
+        if both_go_on(expected, found, seen):
+            assert write(found) == written(expected), source.span.text
+            seen["values"] += 1
+
+    def truth(value):
+        return written(bool(value))
+
+    for probe in (one for one in lowered.edition.all(s.Definition) if one.name.text.startswith("probe")):
+        expr, sort = lowered.value(probe.value)
+        compare(attempt(referee.value, probe.value, rest), expr, sort.notation, probe)
+    for syntax in lowered.edition.all(s.Claim):
+        made = [claim.statement for claim in lowered.claims if claim.syntax is syntax and claim.statement]
+        for statement, names in zip(made, referee.instances(syntax), strict=True):
+            if isinstance(statement, Holds):
+                broken = attempt(referee.breaks, syntax, rest, names)
+                compare(broken, statement.formula, lambda value: truth(not value), syntax)
+                continue
+            if syntax.form == "possible":
+                pairs = zip([syntax.body, syntax.later], statement.stages, strict=False)
+            else:
+                pairs = [(syntax.whenever, statement.condition), (syntax.body, statement.goal)]
+            for source, formula in pairs:
+                compare(attempt(referee.says, source, rest, names), formula, truth, syntax)
+    program, result = lowered.program, attempt(referee.result, rest)
+    winners = [seat for seat, leads in enumerate(program.leaders, 1) if evaluate(leads, cells)]
+    assert (winners, evaluate(program.deciding_line, cells)) == (sorted(one.order for one in result[0]), result[1])
+
+
+def meaning(text, random, seen):
+    lowered = lower(text)
+    machine, referee = Machine(lowered.program), Referee(lowered.rules, lowered.variant)
+    for _ in range(4):
+        cells, run = machine.blank(), referee.setup()
+        expected, found = step(run), attempt(machine.start, cells)
+        for _ in range(15):
+            if not both_go_on(expected, found, seen):
+                break
+            moves = {lowered.program.notation(move): move for move in found}
+            if isinstance(expected, Choice):
+                assert {name: machine.weight(cells, move) for name, move in moves.items()} == expected.weights
+                assert (machine.actor(cells), len(found)) == (expected.actor, len(moves))
+                name = random.choice(sorted(moves))
+                expected, found = step(run, name), attempt(machine.play, cells, moves[name])
+                seen["moves"] += 1
+                continue
+            assert isinstance(expected, View) and not moves
+            compare_state(lowered, cells, expected)
+            compare_formulas(lowered, referee, cells, expected, seen)
+            seen["rests"] += 1
+            if machine.is_over(cells):
+                break
+            run = referee.turn(expected.state)
+            expected, found = step(run), attempt(machine.resume, cells)
+
+
+def test_lowering_keeps_the_meaning():
+    seen = run_trials(meaning, RICH, 50)
+    assert min(seen["moves"], seen["rests"], seen["values"], seen["faults"]) > 10

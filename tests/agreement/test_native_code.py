@@ -1,0 +1,54 @@
+"""Native code, light and optimised, has the same moves, cells and faults as generated Python."""
+
+import pytest
+
+from fuzznet_rules.engine.machine import Machine
+from fuzznet_rules.ir.interpret import RuleFault
+from tests.agreement.programs import RICH
+from tests.agreement.trials import any_rest, lower, run_trials
+
+pytest.importorskip("llvmlite")
+from fuzznet_rules.engine.native.machine import NativeMachine
+
+
+def outcome(machine, what, cells, *details):
+    cells = list(cells)
+    try:
+        return getattr(machine, what)(cells, *details), cells
+    except RuleFault as fault:
+        return (fault.site, fault.value), None
+
+
+def native_code(text, random, seen):
+    program = lower(text, "playtest" if len(text) % 2 else "verify").program
+    python, natives = Machine(program), [NativeMachine(program, optimise=optimise) for optimise in (False, True)]
+
+    def agreed(*question):
+        answer, cells = outcome(python, *question)
+        for native in natives:
+            found, twin = outcome(native, *question)
+            assert found == answer
+            assert cells is None or native.tidy(twin) == python.tidy(cells)
+        seen["faults"] += cells is None
+        return answer, cells
+
+    for game in range(20):
+        moves, cells = agreed("resume", any_rest(python, random)) if game % 4 else agreed("start", python.blank())
+        for _ in range(10):
+            if cells is None or python.is_over(cells):
+                break
+            if not moves:
+                moves, cells = agreed("resume", cells)
+                continue
+            move = random.choice(moves)
+            if agreed("actor", cells)[0] == 0:
+                agreed("weight", cells, move)
+            elif program.strategies:
+                agreed("rating", cells, move, 0)
+            moves, cells = agreed("play", cells, move)
+            seen["moves"] += 1
+
+
+def test_native_code_agrees():
+    seen = run_trials(native_code, RICH, 15)
+    assert min(seen["moves"], seen["faults"]) > 5

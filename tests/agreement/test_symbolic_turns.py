@@ -1,0 +1,134 @@
+"""The runs that Z3 allows for a symbolic turn are those of generated Python: no fewer, and no more.
+
+The turn is built on unknown cells, which facts then fix, so that it is Z3 that works it out and not constant folding.
+"""
+
+from fuzznet_rules.engine.machine import Machine
+from fuzznet_rules.ir import statements as ir
+from fuzznet_rules.ir.interpret import RuleFault, evaluate
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.verify import symbolic
+from fuzznet_rules.verify.formulas import Formulas
+from solver.checking import Answer, Checker
+from solver.terms import Model, Terms
+from tests.agreement.programs import RICH
+from tests.agreement.trials import any_rest, lower, run_trials
+
+MOST_RUNS = 60
+
+
+def concrete_runs(machine, begin, cells, random):
+    """For each list of moves, the cells at its end, or None for a fault; and whether those are all there are."""
+    runs, waiting = {}, [((), cells)]
+    while waiting and len(runs) < MOST_RUNS:
+        moves, cells = waiting.pop()
+        cells = list(cells)
+        try:
+            legal = machine.play(cells, moves[-1]) if moves else begin(cells)
+        except RuleFault:
+            runs[moves] = None
+            continue
+        waiting += [((*moves, move), cells) for move in random.sample(legal, len(legal))]
+        if not legal:
+            runs[moves] = cells
+    return runs, not waiting
+
+
+class Comparison:
+    def __init__(self, machine, body, seen):
+        self.machine, self.seen = machine, seen
+        self.terms = terms = Terms()
+        self.checker = Checker(20_000_000)
+        cells = [terms.unknown(one.domain.low, one.domain.high) for one in machine.program.arrays for _ in one.initial]
+        self.run = symbolic.execute(terms, body, [terms.false, *cells])
+        options = [option for one in ir.walk(body) if isinstance(one, ir.Choose) for option in one.options]
+        self.exact = all(
+            option.kind.count <= symbolic.EXACT_SUBSETS or not any(slot.subset for slot in option.kind.slots)
+            for option in options
+        )
+        self.made, self.length = [], terms.false
+        for decision in self.run.decisions:
+            number = terms.const(-1)
+            for place, (option, arguments) in enumerate(decision.options):
+                number = terms.ite(terms.eq(decision.pick, terms.const(place)), self._number(option, arguments), number)
+            is_move = terms.all((decision.reached, terms.le(terms.false, number)))
+            self.made.append((is_move, self.length, number))
+            self.length = terms.sum((self.length, is_move))
+
+    def _number(self, option, arguments):
+        terms, digits = self.terms, []
+        for slot, stride, argument in zip(option.kind.slots, option.kind.strides, arguments, strict=True):
+            below = (terms.lt(terms.const(value), argument) for value in slot.domain.values)
+            digits.append(terms.mul(argument if slot.subset else terms.sum(below), terms.const(stride)))
+        return terms.sum(digits, option.kind.base)
+
+    def equal(self, cells, values):
+        return self.terms.all(map(self.terms.eq, cells, map(self.terms.const, values)))
+
+    def follows(self, moves, after):
+        """The run makes these moves and ends so. For a fault, it only has to start with them."""
+        terms = self.terms
+        steps = [
+            terms.any(terms.all((is_move, self.equal([count, number], wanted))) for is_move, count, number in self.made)
+            for wanted in enumerate(moves)
+        ]
+        ending = [] if after is None else [self.equal([self.length, *self.run.after], [len(moves), *after])]
+        return terms.all([*steps, *ending])
+
+    def ask(self, *facts):
+        answer = self.checker.check(facts)
+        self.seen["queries over budget" if answer is Answer.UNKNOWN else "queries"] += 1
+        return answer
+
+    def compare(self, begin, cells, random):
+        terms, run, at = self.terms, self.run, self.equal(self.run.before, cells)
+        runs, whole = concrete_runs(self.machine, begin, cells, random)
+        faulting = [moves for moves, after in runs.items() if after is None]
+        for moves in {*random.sample(sorted(runs), min(len(runs), 2)), *faulting[:1]}:
+            model = self.ask(at, run.fault if runs[moves] is None else run.completed, self.follows(moves, runs[moves]))
+            assert model is not Answer.UNSAT, "a real run is missing"
+            assert model is Answer.UNKNOWN or tuple(run.moves(model))[: len(moves)] == moves
+            self.seen["faults" if runs[moves] is None else "runs"] += 1
+        if whole and self.exact:
+            # After a fault in listing the moves, the encoding may go on with one whose own guards are safe.
+            real = terms.any(self.follows(*pair) for pair in runs.items())
+            real_fault = terms.any(self.follows(moves, None) for moves in faulting)
+            unreal = terms.any(
+                terms.all((one, terms.no(other))) for one, other in [(run.completed, real), (run.fault, real_fault)]
+            )
+            assert not isinstance(self.ask(at, unreal), Model), "a run that isn't real is allowed"
+            self.seen["positions with all their runs"] += 1
+
+    def compare_values(self, expressions, cells):
+        terms, formulas, wrong = self.terms, Formulas(self.terms, self.run.before), []
+        for expr in expressions:
+            try:
+                right = terms.all((formulas.safe(expr), self.equal([formulas.value(expr)], [evaluate(expr, cells)])))
+            except RuleFault:
+                right = terms.no(formulas.safe(expr))
+            wrong.append(terms.no(right))
+        assert not isinstance(self.ask(self.equal(self.run.before, cells), terms.any(wrong)), Model)
+        self.seen["values"] += len(wrong)
+
+
+def symbolic_turns(text, random, seen):
+    lowered = lower(text)
+    program, machine = lowered.program, Machine(lowered.program)
+    probes = [one.value for one in lowered.edition.all(s.Definition) if one.name.text.startswith("probe")]
+    expressions = [*map(lowered.expression, probes), *(one for claim in lowered.claims for one in claim.formulas)]
+    Comparison(machine, program.setup, seen).compare(machine.start, machine.blank(), random)
+    turn = Comparison(machine, program.turn, seen)
+    for _ in range(3):
+        turn.compare(machine.resume, cells := any_rest(machine, random), random)
+        turn.compare_values([*expressions, *program.leaders, program.deciding_line], cells)
+
+
+def test_symbolic_turns_agree():
+    seen = run_trials(symbolic_turns, RICH, 18)
+    assert min(seen["runs"], seen["faults"], seen["positions with all their runs"]) > 5
+    assert seen["queries over budget"] <= seen["queries"] / 50
+
+
+def test_with_many_subsets_no_real_run_is_lost(monkeypatch):
+    monkeypatch.setattr(symbolic, "EXACT_SUBSETS", 0)
+    assert run_trials(symbolic_turns, RICH, 4)["runs"] > 10

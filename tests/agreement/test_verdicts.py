@@ -1,0 +1,101 @@
+"""Every verdict on a small game is the truth, as a census of all its positions finds it."""
+
+from dataclasses import replace
+
+from fuzznet_rules.ir.variant import setting_text, variants
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.verify.options import Effort
+from fuzznet_rules.verify.run import Options, verify
+from tests.agreement.census import Census, Undecidable, replay
+from tests.agreement.meaning import Fault, written
+from tests.agreement.programs import TINY
+from tests.agreement.referee import Referee
+from tests.agreement.trials import read, run_trials
+
+SMALL = Effort(solver_steps=5_000_000, wandering=60, searching=2000, samples=3, property_games=0, shortening=200)
+EFFORTS = {
+    "by induction alone": replace(SMALL, positions=0, wandering=1, searching=1, shortening=0),
+    "with a census of its own": SMALL,
+}
+
+
+def census_of(rules):
+    return Census(Referee(rules, variants(rules)[-1]), most_runs=1200)
+
+
+def hardest_claims(text, census, random):
+    """The game with those of its claims that a wrong proof would most likely get past, and some others."""
+
+    def lateness(claim):
+        try:
+            found = [at for names in census.referee.instances(claim) for at in census.evidence(claim, names)]
+        except Fault as fault:
+            return random.choice([-1, 1]) if fault.certain else -1
+        if found:
+            return min(census.depths[at] for at in found) + 1 / len(found) + (claim.form == "possible") / 2
+        ends = claim.form != "at the end" or any(rest.state["game_over"] for rest in census.rests)
+        return random.random() * (2 if ends and not claim.whenever else 1)
+
+    claims = census.referee.edition.all(s.Claim)
+    scores = {claim: lateness(claim) for claim in claims}
+    kept = [claim for claim in sorted(claims, key=scores.get)[-12:] if scores[claim] >= 0]
+    starts = [claim.span.start for claim in claims]
+    written_out = dict(zip(claims, (text[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True)), strict=True))
+    return text[: starts[0]] + "".join(written_out[claim] for claim in kept) if claims else text
+
+
+def judge_claim(result, census, claim, names, faulty):
+    referee, possible = census.referee, claim.form == "possible"
+    if result.verdict == ("refuted" if possible else "proved"):
+        assert not faulty
+        assert not census.evidence(claim, names)
+    elif result.verdict == ("witnessed" if possible else "refuted"):
+        rests, fault = replay(referee, result.moves)
+        assert fault is None
+        if possible:
+            assert referee.says(claim.later or claim.body, rests[-1], names)
+            assert not claim.later or any(referee.says(claim.body, rest, names) for rest in rests[:-1])
+        elif claim.form == "still possible":
+            assert faulty or census.number(rests[-1]) in census.evidence(claim, names)
+        else:
+            assert referee.breaks(claim, rests[-1], names)
+    else:
+        assert result.verdict in ("tested", "unknown")
+
+
+def verdicts(text, random, seen):
+    try:
+        rules = read(hardest_claims(text, census_of(read(text)), random))
+        census = census_of(rules)
+    except Undecidable:
+        seen["games with no census"] += 1
+        return
+    referee, faulty = census.referee, census.faulty
+    claims = {
+        (claim.name.text, *map(written, names.values())): (claim, names)
+        for claim in referee.edition.all(s.Claim)
+        for names in referee.instances(claim)
+    }
+    try:
+        for claim, names in claims.values():
+            census.evidence(claim, names)
+    except Fault:
+        faulty = True
+    for how, effort in EFFORTS.items():
+        report = verify(rules, Options(edition=referee.edition.name, jobs=0, effort=effort))
+        assert not any("contradicts" in problem.message for problem in report.problems)
+        results = {(one.claim, *map(setting_text, one.for_.values())): one for one in report.results}
+        for key, (claim, names) in claims.items():
+            judge_claim(result := results.pop(key), census, claim, names, faulty)
+            seen[f"{result.verdict} {how}"] += 1
+            if effort.positions and not faulty:
+                assert result.verdict in ("proved", "refuted", "witnessed") or "condition" in result.reason
+        found = {obligation.verdict for obligation in results.values()}
+        assert ("proved" if faulty else "refuted") not in found
+        assert not effort.positions or ("refuted" if faulty else "proved") in found
+    seen["games that can fault"] += faulty
+
+
+def test_verdicts_are_true():
+    seen = run_trials(verdicts, TINY, 16)
+    assert all(seen[f"{verdict} {how}"] >= 5 for verdict in ("proved", "refuted", "witnessed") for how in EFFORTS)

@@ -1,0 +1,89 @@
+"""Runs a check on generated games, and cuts down one that fails.
+
+FUZZNET_AGREEMENT_SCALE multiplies the number of games, and FUZZNET_AGREEMENT_SEED picks other ones.
+"""
+
+import os
+import traceback
+from collections import Counter
+from random import Random
+
+from hypothesis import Phase, given, seed, settings
+
+from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.ir.variant import variants
+from fuzznet_rules.language.diagnostics import RulesError
+from fuzznet_rules.language.ruleset import check_rules
+from fuzznet_rules.language.source import Source
+from tests.agreement.programs import programs
+
+SCALE = float(os.environ.get("FUZZNET_AGREEMENT_SCALE", "1"))
+SEED = int(os.environ.get("FUZZNET_AGREEMENT_SEED", "0"))
+
+
+def read(text):
+    return check_rules([Source("generated.rules", text)])
+
+
+def lower(text, purpose="verify"):
+    """The last edition, which for a generated game changes the first."""
+    rules = read(text)
+    return Lowered(rules, variants(rules)[-1], purpose)
+
+
+def _failure(check, text):
+    try:
+        check(text, Random(0), Counter())
+    except Exception as problem:
+        return type(problem), traceback.extract_tb(problem.__traceback__)[-1].lineno
+    return None
+
+
+def cut_down(check, text, tries=150):
+    """Drops lines, each with the block under it, for as long as the check fails in the same way."""
+    wanted, lines = _failure(check, text), text.splitlines()
+    for at in reversed(range(len(lines))):
+        indent, end = len(lines[at]) - len(lines[at].lstrip()), at + 1
+        while end < len(lines) and lines[end].startswith(" " * (indent + 1)):
+            end += 1
+        if tries and _failure(check, "\n".join([*lines[:at], *lines[end:], ""])) == wanted:
+            del lines[at:end]
+        tries = max(tries - 1, 0)
+    return "\n".join(lines)
+
+
+def run_trials(check, size, games):
+    """`check(text, random, seen)` counts what it has compared in `seen`, which is returned."""
+    seen, failing = Counter(), []
+
+    @seed(SEED)
+    @settings(max_examples=round(games * SCALE), phases=[Phase.generate])
+    @given(programs(size))
+    def trial(text):
+        failing[:] = [text]
+        try:
+            check(text, Random(0), seen)
+            seen["games"] += 1
+        except RulesError as problem:
+            if problem.diagnostics[0].code != "too-large":
+                raise
+            seen["games too large to compile"] += 1
+
+    try:
+        trial()
+    except Exception as problem:
+        problem.__notes__ = [f"It fails on this game:\n\n{cut_down(check, failing[0])}"]
+        raise
+    print(f"\n{check.__name__}:", ", ".join(f"{count:,} {what}" for what, count in sorted(seen.items())))
+    assert seen["games too large to compile"] <= seen["games"] / 4
+    return seen
+
+
+def any_rest(machine, random):
+    """Cells between turns, with any values that their types allow. No game need reach them."""
+    cells = machine.blank()
+    for array in machine.program.arrays:
+        for cell in range(array.base, array.base + array.size):
+            cells[cell] = random.choice(array.domain.values)
+    cells[machine.program.over.base] = 0
+    return cells
