@@ -272,7 +272,8 @@ class ProgramWriter(ExpressionWriter):
                 return self.flag(at, self.random.randint(1, 2))
             inner = self.flag(replace(at, looks_back=True), 2)
             # Whether it looks back must not hang on what constant folding leaves of it.
-            return inner if form in ("every turn", "at the end") else f"mover in Player and {inner}"
+            either = f" or {self.flag(at, 1)}" if form in ("never", "possible") and self.chance(0.5) else ""
+            return inner if form in ("every turn", "at the end") else f"mover in Player and {inner}{either}"
 
         rare = self.pick("known finding", "testing is enough", "only when players > 1", "only in plain")
         clauses += [rare] * self.chance(0.2)

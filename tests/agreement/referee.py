@@ -238,11 +238,12 @@ class Referee(Meaning):
         return [view.names for view in self.cases(claim.each, claim.only_when, View({}))]
 
     def says(self, expr, rest, names):
-        """What looks back at the last turn is false until there has been one."""
+        """What looks back at the last turn counts for nothing until there has been one."""
         if expr is None:
             return True
         if rest.last is None and looks_back(expr):
-            return False
+            sides = (expr.left, expr.right) if isinstance(expr, s.Binary) and expr.operator == "or" else ()
+            return any(self.says(side, rest, names) for side in sides)
         return self.value(expr, replace(rest, names=names))
 
     def breaks(self, claim, rest, names):

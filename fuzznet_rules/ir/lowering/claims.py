@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TypeAlias, assert_never
 
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.expressions import Expr, Load, Role, nodes
+from fuzznet_rules.ir.expressions import All, Expr, If, Load, Not, Role, Some, nodes
 from fuzznet_rules.ir.interpret import write
 from fuzznet_rules.ir.lowering.declarations import Declarations, setting_value
 from fuzznet_rules.ir.lowering.expressions import Env
@@ -104,9 +104,12 @@ def _statement(declared: Declarations, claim: s.Claim, env: Env) -> Statement:
         return build.less(build.FALSE, build.load(layout.mover_cell()))
 
     def formula(expr: s.Expr) -> Expr:
-        """Set-up is not a turn, so what speaks of the last turn is false until there has been one."""
+        """Set-up is not a turn, so what speaks of the last turn counts for nothing until there has been one."""
         lowered = x.expr(expr, env)
-        return build.every((after_a_turn(), lowered)) if reads(lowered, "trace") else lowered
+        if not reads(lowered, "trace"):
+            return lowered
+        at_first = build.every((build.negate(after_a_turn()), _regardless_of_turn(lowered, True)))
+        return build.some((build.every((after_a_turn(), lowered)), at_first))
 
     whenever = formula(claim.whenever) if claim.whenever else build.TRUE
     match claim.form:
@@ -124,6 +127,24 @@ def _statement(declared: Declarations, claim: s.Claim, env: Env) -> Statement:
             return Holds(build.implies(whenever, x.expr(claim.body, env)), condition)
         case _:
             assert_never(claim.form)
+
+
+def _regardless_of_turn(formula: Expr, wanted: bool) -> Expr:
+    """When the formula comes out as `wanted` without the help of any part that looks back."""
+    if not reads(formula, "trace"):
+        return formula if wanted else build.negate(formula)
+    match formula:
+        case Not():
+            return _regardless_of_turn(formula.operand, not wanted)
+        case All() | Some():
+            join = build.every if isinstance(formula, All) == wanted else build.some
+            return join(_regardless_of_turn(part, wanted) for part in formula.parts)
+        case If(condition=condition) if not reads(condition, "trace"):
+            return build.choose(
+                condition, *(_regardless_of_turn(one, wanted) for one in (formula.then, formula.otherwise))
+            )
+        case _:
+            return build.FALSE
 
 
 def _premise(declared: Declarations, expr: s.Expr, env: Env) -> Expr:
