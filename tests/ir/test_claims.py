@@ -2,6 +2,7 @@
 
 import pytest
 
+from fuzznet_rules import RulesError
 from fuzznet_rules.engine.machine import Machine
 from fuzznet_rules.ir.interpret import evaluate
 from fuzznet_rules.ir.lower import Lowered
@@ -45,3 +46,9 @@ def test_after_set_up_only_the_parts_that_do_not_look_back_count(lower, conditio
     machine = Machine(lowered.program)
     machine.start(cells := machine.blank())
     assert evaluate(lowered.claims[0].statement.formula, cells) != holds
+
+
+@pytest.mark.parametrize("condition", ["before(gain) > 0", "before(played(earn))", "before(before(first_round))"])
+def test_looking_back_two_turns_is_refused(lower, condition):
+    with pytest.raises(RulesError, match="only one turn"):
+        lower(condition)

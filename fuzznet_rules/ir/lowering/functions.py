@@ -22,6 +22,7 @@ from fuzznet_rules.ir.lowering.values import (
 )
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.builtins import DECK_PILES
+from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.source import Span
 
 if TYPE_CHECKING:
@@ -101,6 +102,9 @@ def builtin_call(x: "Expressions", call: s.Call, env: "Env") -> Value:
         case "ended_by":
             ending = [rule.name.text for rule in declared.edition.all(s.Ending)].index(first.span.text) + 1
             return flag(build.equal(_read(declared, layout.ending, env), build.const(ending)))
+        case "played" | "before" if env.past:
+            message = f"this `{name}` is used inside `before`, but a claim can look back only one turn"
+            raise error("misplaced", message, call.span, "keep what is needed from earlier turns in a `note`")
         case "played":
             return flag(build.load(layout.played_cell(first.span.text)))
         case "before":
