@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
@@ -37,10 +38,14 @@ class SavedGames:
         self._variant = variant
 
     def load(self, label: str) -> list[str] | None:
+        """A game that was saved under the rules' own settings is worth trying under others too."""
+        return self._read(self._variant, label) or self._read(replace(self._variant, settings=()), label)
+
+    def _read(self, variant: Variant, label: str) -> list[str] | None:
         if self._folder is None:
             return None
         try:
-            return parse_record(read_source(record_path(self._folder, self._variant, label))).record.moves
+            return parse_record(read_source(record_path(self._folder, variant, label))).record.moves
         except RulesError:
             return None
 
@@ -49,7 +54,7 @@ class SavedGames:
             return None
         path = record_path(self._folder, self._variant, label)
         try:
-            if self.load(label) != moves:
+            if self._read(self._variant, label) != moves:
                 write_atomically(path, Record.of(self._variant, moves).text(label))
         except OSError:
             return None
