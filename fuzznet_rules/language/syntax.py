@@ -240,7 +240,7 @@ class Choice(Node):
 
 @node
 class TakeAction(Node):
-    otherwise: "Body | None"
+    otherwise: "Body | None" = None
 
 
 @node

@@ -11,7 +11,7 @@ from fuzznet_rules.ir.expressions import Expr, FaultKind
 from fuzznet_rules.verify.exhaustion import Graph, TooLarge
 from fuzznet_rules.verify.judge import Faulted, Game, Judge, Stages
 from fuzznet_rules.verify.options import Effort
-from fuzznet_rules.verify.proofs import NO_FAULT, Gap, Prover
+from fuzznet_rules.verify.proofs import NO_FAULT, Gap, Prover, about_the_end
 from fuzznet_rules.verify.search.searcher import Ascent, Searcher, Sighting, Survey
 
 BY_INDUCTION = "by induction over turns"
@@ -78,11 +78,11 @@ class Inquiry:
     @property
     def faultless(self) -> str | None:
         """How it was proved that nothing faults, if it was."""
-        return None if self.faults else self._faultless
+        return None if self.faults or self.contradicted else self._faultless
 
     def ruled_out(self, stages: Stages) -> str | None:
         """How it was proved that this can't happen, if it was. Nothing is proved until faults have been ruled out."""
-        return self._ruled_out.get(stages) if self.faultless and not self.contradicted else None
+        return self._ruled_out.get(stages) if self.faultless else None
 
     @property
     def contradicted(self) -> bool:
@@ -100,6 +100,18 @@ class Inquiry:
         if self.prover.faultless:
             self._faultless = BY_INDUCTION
             self._learn(afterwards, self.prover.extend(afterwards))
+
+    def prove_with_guesses(self, formulas: Sequence[Expr]) -> None:
+        """A second try, for when a proof has failed and random games don't show the claim to be false."""
+        unproved = [
+            formula
+            for formula in formulas
+            if (failure := (build.negate(formula),)) not in self.found and not self.ruled_out(failure)
+        ]
+        wanted = any((build.negate(formula),) in self.goals for formula in unproved) or not self.faultless
+        if wanted and not self.faults and any(gap.start for gap in self.gaps.values()):
+            self.gaps = {formula: gap for formula, gap in self.gaps.items() if formula not in (NO_FAULT, *unproved)}
+            self.prove([*unproved, *about_the_end(self.prover.program)], [])
 
     def _learn(self, formulas: Sequence[Expr], gaps: dict[Expr | None, Gap]) -> None:
         self.gaps = gaps | self.gaps
@@ -155,8 +167,8 @@ class Inquiry:
     def search(self, rounds: range, share_of_effort: float) -> None:
         for number in rounds:
             goals = [goal for goal in self.open() if self.goals[goal] > number]
-            turns = self.effort.searching * 3 ** min(number, 2) // _FIRST_SHARE + 1
-            if not goals or self.faults:
+            turns = -(-self.effort.searching * 3 ** min(number, 2) // _FIRST_SHARE)
+            if not goals or not turns or self.faults:
                 return
             for goal in goals:
                 if goal not in self.found and (number == 0 or self._spent < self.effort.searching * share_of_effort):

@@ -32,7 +32,7 @@ class Gap:
     moves: tuple[int, ...] | None
 
 
-def _about_the_end(program: Program) -> list[Expr]:
+def about_the_end(program: Program) -> list[Expr]:
     """What often holds of the end triggers, and would be tiresome for a designer to write. They are only guesses, tried
     when a proof needs help, and proved or dropped like any other formula."""
     ending, to_move = build.load(program.ending), build.load(program.to_move)
@@ -68,7 +68,6 @@ class Prover:
         self.terms = terms = Terms()
         self.known: list[Expr] = []
         self.faultless = False
-        self._guesses = _about_the_end(program)
         self._free = [terms.false]
         self._typed: list[Term] = []
         for array in program.arrays:
@@ -109,12 +108,7 @@ class Prover:
         return self._establish(left) if left else {}
 
     def _establish(self, wanted: Sequence[Expr | None], evaluated: Sequence[Expr] = ()) -> dict[Expr | None, Gap]:
-        transitions = [self._setup, *self._turns]
-        gaps = self._induct(transitions, wanted, evaluated)
-        if self._guesses and any(gap.start for gap in gaps.values()):
-            hopeless = {formula: gap for formula, gap in gaps.items() if not gap.start}
-            wanted, self._guesses = list(dict.fromkeys([*wanted, *self._guesses])), []
-            gaps = hopeless | self._induct(transitions, [one for one in wanted if one not in hopeless], evaluated)
+        gaps = self._induct([self._setup, *self._turns], wanted, evaluated)
         self.faultless = self.faultless or NO_FAULT not in gaps
         self._learn(formula for formula in wanted if formula and formula not in gaps and self.faultless)
         return gaps

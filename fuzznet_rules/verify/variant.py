@@ -5,6 +5,7 @@ from typing import Any
 
 from fuzznet_rules.engine.game import Engine
 from fuzznet_rules.ir import build
+from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.lower import Lowered, collector_paused
 from fuzznet_rules.ir.lowering.claims import Claim, Holds, Possible, StillPossible
 from fuzznet_rules.ir.variant import Variant, setting_text
@@ -95,13 +96,16 @@ class Verification:
             want((flag,), Keenness.COVERAGE, f"coverage {number}")
 
     def prove(self) -> None:
+        self.inquiry.prove(self._expected_to_hold(at_the_end=False), self._expected_to_hold(at_the_end=True))
+
+    def _expected_to_hold(self, *, at_the_end: bool) -> list[Expr]:
         """Claims that were not asked for are proved too, as support. Those about the end can't support any."""
-        holds = [(one.syntax, one.statement) for one in self.lowered.claims if isinstance(one.statement, Holds)]
-        together = [one.formula for syntax, one in holds if not syntax.known_finding and syntax.form != "at the end"]
-        asked = {claim.syntax for claim in self.claims if not claim.syntax.known_finding}
-        self.inquiry.prove(
-            together, [one.formula for syntax, one in holds if syntax in asked and syntax.form == "at the end"]
-        )
+        return [
+            claim.statement.formula
+            for claim in (self.claims if at_the_end else self.lowered.claims)
+            if isinstance(claim.statement, Holds) and not claim.syntax.known_finding
+            if (claim.syntax.form == "at the end") == at_the_end
+        ]
 
     def _load(self, name: str) -> Game | None:
         moves = self.saved.load(name)
@@ -118,6 +122,7 @@ class Verification:
             inquiry.note_faults(game for game in faulting if game is not None)
         inquiry.share(games)
         inquiry.wander()
+        inquiry.prove_with_guesses(self._expected_to_hold(at_the_end=False) + self._expected_to_hold(at_the_end=True))
         inquiry.search(range(2), 1)
         inquiry.search(range(2, 3), self._share_of_effort())
         inquiry.rule_out()

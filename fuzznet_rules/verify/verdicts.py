@@ -97,6 +97,8 @@ def claim_finding(inquiry: Inquiry, claim: Claim, games: int, continued: Finding
                 return Finding("refuted", f"it fails after {len(inquiry.found[failure])} moves", inquiry.found[failure])
             how = inquiry.ruled_out(failure)
             finding = Finding("proved", how) if how else _unproved(inquiry, formula, games)
+            if finding.verdict == "tested" and claim.syntax.known_finding:
+                finding = Finding("tested", "no game was found that breaks it; try a larger --budget", tested=games)
         case StillPossible(condition):
             assert continued is not None
             finding = continued

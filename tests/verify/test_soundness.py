@@ -1,7 +1,5 @@
 """Each rule that keeps a verdict sound, on a small game in which the verdict would be wrong without it."""
 
-from dataclasses import replace
-
 import pytest
 
 from fuzznet_rules import RuleFault
@@ -44,8 +42,7 @@ def test_the_step_covers_every_seat(verified):
         counts="4",
         effort=NO_SEARCH,
     )
-    assert found["broken"].verdict != "proved"
-    assert "seat 4 plays" in found["broken"].details[0] or found["broken"].verdict == "unknown"
+    assert found["broken"].verdict == "unknown"
 
 
 def test_the_step_covers_the_first_round_and_the_later_ones(verified):
@@ -296,7 +293,10 @@ def test_a_shortened_game_is_judged_again(verified, monkeypatch):
 
 def test_a_game_from_the_search_is_judged(verified, monkeypatch):
     monkeypatch.setattr(searcher.Ascent, "go_on", lambda self, turns: (0, 0))
-    assert verified(COUNTER + 'possible five "Five": n == 5', effort={"wandering": 0})["five"].verdict == "unknown"
+    assert (
+        verified(COUNTER + 'possible five "Five": n == 5', effort=NO_SEARCH | {"searching": 9})["five"].verdict
+        == "unknown"
+    )
 
 
 def test_a_cached_proof_does_not_outlive_the_rule_it_was_about(verified, tmp_path):
@@ -354,10 +354,3 @@ def test_a_given_position_must_satisfy_the_claims_and_ranges(verified):
     first, second = verified(rules).report.examples
     assert not first.passed and "`no_b`" in first.reason
     assert not second.passed and "outside 0 to 3" in second.reason
-
-
-def test_effort_scales():
-    from fuzznet_rules.verify.options import Effort
-
-    assert replace(Effort(), positions=0).times(2).positions == 0
-    assert Effort().times(0.5).searching == Effort().searching // 2

@@ -29,6 +29,8 @@ RESTS, FIXED, NEAREST, RECORD, STALE, LIFE, SPENT = range(7)
 STATUS_SIZE = 7
 
 ATTEMPTS_BEFORE_STRESS = 30
+ATTEMPTS_WITH_ONE_CONDITION = 400
+"""Stress can't tip one condition against another then, so only patience helps."""
 STRESSES_BEFORE_RESTART = 15
 TEMPERATURE = 3.0
 """The mean of how much further from the goal a new game may be, and still be kept."""
@@ -173,7 +175,7 @@ def climb_on(engine: Engine, walker: Walker, climb: Climb, turns: int) -> int:
     status = climb.status
     limit = status[SPENT] + turns
     while status[SPENT] < limit:
-        if status[STALE] > ATTEMPTS_BEFORE_STRESS:
+        if status[STALE] > (ATTEMPTS_BEFORE_STRESS if len(climb.weights) > 2 else ATTEMPTS_WITH_ONE_CONDITION):
             stress_what_is_unmet(engine, climb)
             status[LIFE] -= 1
         if status[LIFE] <= 0:
