@@ -8,6 +8,7 @@ validation:
   anchors: warn
 nav:
   - Manual:
+      - Tutorial: tutorial.md
       - The rule language: language.md
       - Errors, files and limits: errors.md
       - Editors: editor.md

@@ -11,7 +11,7 @@ from rich.text import Text
 from fuzznet_rules.cli.play_pictures import Drawing, aligned, arrays_shown
 from fuzznet_rules.cli.terminal import plain
 from fuzznet_rules.engine.game import cells_of
-from fuzznet_rules.engine.replay import cell_names, is_set, rows, turn_scratch
+from fuzznet_rules.engine.replay import cell_names, is_blank, is_set, reset_each, rows
 from fuzznet_rules.ir.domains import PLAYER
 from fuzznet_rules.ir.expressions import Array
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
@@ -99,10 +99,11 @@ class TableView:
         cells, program = cells_of(self._sitting.position), self._lowered.program
         pictured = {array for _, reads in self._reads for array in reads}
         # Dice that have just been reset aren't worth showing, but dice that rolled their lowest faces are.
-        idle = () if any(step.player is None for step in self._sitting.this_turn) else turn_scratch(self._lowered)
+        rolled = any(step.player is None for step in self._sitting.this_turn)
+        idle = [] if rolled else reset_each("turn", self._lowered)
         decks, others = list[str](), list[str]()
         for array in program.arrays:
-            unused = array.name in idle and cells[array.base : array.base + array.size] == array.initial
+            unused = array in idle and is_blank(array, cells)
             if array.role == "state" and (everything or array.domain is PILES or not (unused or array in pictured)):
                 (decks if array.domain is PILES else others).extend(_state_lines(array, cells, whole=everything))
         if ending := cells[program.ending.base]:

@@ -11,6 +11,8 @@ from fuzznet_rules.engine.game import Engine
 from fuzznet_rules.engine.replay import replay
 
 LONGEST_GAME = 3000
+_LONG = 100
+"""Each try at shortening a game costs its length, so past this, looking for another comes first."""
 _LOOK_AHEAD = 3
 Turn = list[str]
 
@@ -26,7 +28,7 @@ class _Style:
         """How often the move is made, which end of its list it favours, and how strongly."""
         if name not in self._leanings:
             rng = self._rng
-            self._leanings[name] = rng.choice((0.01, 1, 1, 5)), rng.choice((0, -1)), rng.choice((0, 0, 0.6, 0.9))
+            self._leanings[name] = rng.choice((0.01, 1, 1, 5)), rng.choice((0, -1)), rng.choice((0, 0, 0.6, 0.9, 1))
         return self._leanings[name]
 
     def choose(self, moves: Iterable[str]) -> str:
@@ -87,8 +89,10 @@ class _Search:
         return None
 
     def shortened(self, best: Pair, moves: int) -> Pair:
-        """Leaves out runs of turns, from long to short, and then tries its luck with shorter random games."""
+        """Leaves out runs of turns, from long to short, and when that stalls, tries its luck."""
         limit = self.result.moves + moves
+        while len(best.played) > _LONG and (luckier := self.at_random(moves // 8, len(best.played) // 3)):
+            best = luckier
         while self.result.moves < limit:
             before = len(best.played)
             size = max(1, len(best.turn_starts) // 2)
@@ -99,12 +103,22 @@ class _Search:
                     best, at = (tried, at) if tried.difference else (best, at + max(1, size // 2))
                 size = size // 2 if size > 8 else size - 1
             if len(best.played) == before:
-                if not (luckier := self.at_random(min(limit - self.result.moves, moves // 4), before - 1)):
+                share = min(limit - self.result.moves, moves // 4) // 2
+                if not (luckier := self.retold(best, share) or self.at_random(share, before - 1)):
                     break
                 best = luckier
         return best
 
-    def acted_out(self, script: list[Turn], longest: int) -> Pair:
+    def retold(self, pair: Pair, moves: int) -> Pair | None:
+        """Keeps the set-up and how each turn begins, and plays the rest afresh: with better dice, less is needed."""
+        first, *later = _turns(pair)
+        for _ in range(moves // len(pair.played) if later else 0):
+            tried = self.acted_out([first, *(turn[:1] for turn in later)], len(pair.played) - 1, _Style(self.rng))
+            if tried.difference:
+                return tried
+        return None
+
+    def acted_out(self, script: list[Turn], longest: int, style: _Style | None = None) -> Pair:
         """Follows the turns as well as it can, now that some are missing. What comes of it is a real game."""
         pair, turn, started = self.start.copy(), Turn(), -1
         while pair.moves and len(pair.played) < longest:
@@ -116,6 +130,8 @@ class _Search:
             at = next((at for at, move in enumerate(turn) if move in pair.moves), -1)
             if at >= 0:
                 move, turn = turn[at], turn[at + 1 :]
+            elif style and not turn:
+                move = style.choose(pair.moves)
             else:
                 move = _most_like(pair.moves, turn[0] if turn and pair.mover else script[0][0] if script else "")
             self.play(pair, move)
@@ -133,7 +149,7 @@ def _most_like(moves: Iterable[str], wanted: str) -> str:
 
 
 def search(old: Engine, new: Engine, known: Iterable[Sequence[str]], moves: int, seed: int) -> GameSearch:
-    """`moves` is the budget for finding a game, beyond the known ones. As many again may go on shortening it."""
+    """`moves` is the budget for finding a game, beyond the known ones. Twice as many may go on shortening it."""
     variant = new.lowered.variant
     result = GameSearch(edition=variant.edition, players=variant.players, settings=dict(variant.settings))
     start = Pair(Version(old), Version(new))
@@ -144,7 +160,7 @@ def search(old: Engine, new: Engine, known: Iterable[Sequence[str]], moves: int,
     if not result.exhaustive:
         left = moves - result.moves
         found = looking.known(known) or looking.at_random(left, LONGEST_GAME)
-        found = found and looking.shortened(found, moves)
+        found = found and looking.shortened(found, 2 * moves)
     if found and (difference := found.difference):
         was, now = (replay(engine, found.played).steps[-1].changes for engine in (old, new))
         difference.old_changes = [change for change in was if change not in now]

@@ -3,11 +3,12 @@
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
+from typing import Literal
 
 from fuzznet_rules.engine.game import Engine, Position, cells_of
 from fuzznet_rules.engine.notation import IllegalMove
 from fuzznet_rules.engine.records import LocatedRecord
-from fuzznet_rules.ir.domains import FLAG, PLAYER
+from fuzznet_rules.ir.domains import FLAG, NOBODY, NUMBER, PLAYER
 from fuzznet_rules.ir.expressions import Array
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.lower import Lowered
@@ -71,9 +72,13 @@ def is_set(array: Array) -> bool:
     return array.domain.sort is FLAG and [axis.sort for axis in array.axes] not in ([], [PLAYER])
 
 
-def turn_scratch(lowered: Lowered) -> list[str]:
-    """The names of the state that is reset each turn."""
-    return [state.name.text for state in lowered.edition.all(s.State) if state.reset == "turn"]
+def reset_each(moment: Literal["turn", "round"], lowered: Lowered) -> list[Array]:
+    names = {state.name.text for state in lowered.edition.all(s.State) if state.reset == moment}
+    return [array for array in lowered.program.arrays if array.name in names]
+
+
+def is_blank(array: Array, cells: Sequence[int]) -> bool:
+    return tuple(cells[array.base : array.base + array.size]) == array.initial
 
 
 def _changes_in(array: Array, before: Sequence[int], after: Sequence[int]) -> Iterator[str]:
@@ -81,7 +86,8 @@ def _changes_in(array: Array, before: Sequence[int], after: Sequence[int]) -> It
     if not is_set(array) and array.domain is not PILES:
         for name, old, new in zip(cell_names(array), before[cells], after[cells], strict=True):
             if old != new:
-                yield f"{name} is {words(new)}" + ("" if array.domain.sort is FLAG else f" (was {words(old)})")
+                obvious = array.domain.sort is FLAG or (old == NOBODY and array.domain.sort is not NUMBER)
+                yield f"{name} is {words(new)}" + ("" if obvious else f" (was {words(old)})")
         return
     for (name, earlier), (_, later) in zip(rows(array, before), rows(array, after), strict=True):
         for value in reversed(array.domain.values):
@@ -91,12 +97,12 @@ def _changes_in(array: Array, before: Sequence[int], after: Sequence[int]) -> It
 
 
 def changes(
-    program: Program, before: Sequence[int], after: Sequence[int], unsaid: Container[str] = ()
+    program: Program, before: Sequence[int], after: Sequence[int], unsaid: Container[Array] = ()
 ) -> tuple[str, ...]:
     told: list[str] = []
     for array in program.arrays:
         cells = slice(array.base, array.base + array.size)
-        if array.role == "state" and array.name not in unsaid and before[cells] != after[cells]:
+        if array.role == "state" and array not in unsaid and before[cells] != after[cells]:
             told += _changes_in(array, before, after)
     if (ending := after[program.ending.base]) != before[program.ending.base]:
         told.append(f"the end is triggered: {program.endings[ending - 1].title}")
@@ -104,14 +110,19 @@ def changes(
 
 
 def replay(engine: Engine, moves: Iterable[str], start: Position | None = None) -> Replay:
-    game, scratch = Replay(start), turn_scratch(engine.lowered)
+    game = Replay(start)
+    by_turn, by_round = reset_each("turn", engine.lowered), reset_each("round", engine.lowered)
     try:
         position = game.start = start or engine.start()
         for text in moves:
             move = engine.spelling(position, text)
             game.steps.append(Step(position.player, move, (), None))
             after, rested = engine.advance(position, move)
-            changed = changes(engine.program, cells_of(position), cells_of(after), scratch if rested else ())
+            cells = cells_of(after)
+            resets = by_turn + by_round * (cells[engine.program.to_move.base] == 1) if rested else []
+            changed = changes(
+                engine.program, cells_of(position), cells, [one for one in resets if is_blank(one, cells)]
+            )
             game.steps[-1] = Step(position.player, move, changed, after, rested)
             position = after
     except (IllegalMove, RuleFault) as problem:

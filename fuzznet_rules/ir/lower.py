@@ -163,7 +163,10 @@ def _reads_first_round(rules: RuleSet, edition: Edition) -> bool:
     while ancestor:
         others.discard(ancestor)
         ancestor = ancestor.parent
-    return bool(uses and uses.difference(*(s.descendants(other.syntax) for other in others if other.syntax)))
+    foreign: list[s.Node] = [other.syntax for other in others if other.syntax]
+    for claim in edition.all(s.Claim):
+        foreign += [claim] if claim.only_in and edition.name not in (name.text for name in claim.only_in) else []
+    return bool(uses and uses.difference(*map(s.descendants, foreign)))
 
 
 def scenario_variant(rules: RuleSet, declaration: s.Example | s.Odds) -> Variant:

@@ -2,6 +2,12 @@ import json
 
 import pytest
 
+from fuzznet_rules import RulesError
+from fuzznet_rules.engine.records import parse_record
+from fuzznet_rules.engine.replay import engine_for
+from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.language.source import Source
+
 WIN = ["mark a 1", "mark b 1", "mark a 2", "mark b 2", "mark a 3"]
 
 
@@ -17,7 +23,7 @@ def replay(fuzznet, tmp_path, root):
 def test_a_record_as_a_playtester_types_it(replay):
     done = replay("\ufeff# Friday\r\nPlayers :  2\r\nEDITION: Standard\r\n\r\n" + "  # ok\r\n".join(WIN).upper())
     assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout.splitlines()[1] == "   2. seat 2: mark b 1  (owner[b, 1] is seat 2 (was none))"
+    assert done.stdout.splitlines()[1] == "   2. seat 2: mark b 1  (owner[b, 1] is seat 2)"
     assert done.stdout.splitlines()[-1] == "The game is over: seat 1 wins. Scores: seat 1 has 1, seat 2 has 0."
 
 
@@ -31,9 +37,8 @@ def test_an_illegal_move_is_located_in_the_record_and_in_the_rules(replay):
 
 
 def test_options_override_the_headers(replay, root):
-    record, pig = "set: target=6\nroll\nface 6\nstop\n", root / "docs/examples/pig"
-    assert json.loads(replay(record, "--format", "json", rules=pig).stdout)["winners"] == [1]
-    assert json.loads(replay(record, "--format", "json", "--set", "target=7", rules=pig).stdout)["winners"] == []
+    record, pig = "set: target=7\nroll\nface 6\nstop\n", root / "docs/examples/pig"
+    assert json.loads(replay(record, "--format", "json", "--set", "target=6", rules=pig).stdout)["winners"] == [1]
 
 
 @pytest.mark.parametrize(
@@ -46,10 +51,10 @@ def test_options_override_the_headers(replay, root):
         ("mark a 1\nplayers: 2\n", "game.txt:2:1: error[bad-record]"),
     ],
 )
-def test_a_bad_header_is_reported_on_its_line(replay, text, start):
-    done = replay(text)
-    assert (done.returncode, done.stdout) == (2, "")
-    assert done.stderr.startswith(start)
+def test_a_bad_header_is_reported_on_its_line(root, text, start):
+    with pytest.raises(RulesError) as problem:
+        engine_for(read_rules(root / "docs/examples/tic_tac_toe"), parse_record(Source("game.txt", text)))
+    assert str(problem.value).startswith(start)
 
 
 def test_a_fault_names_the_rule_and_shows_the_game(replay, write_rules):

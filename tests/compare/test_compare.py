@@ -180,7 +180,7 @@ def test_a_rare_difference_is_found_in_the_verifiers_games():
 @pytest.mark.parametrize(
     ("edit", "edition", "longest"),
     [
-        (("train_on_blocked_path = true", "train_on_blocked_path = false"), "standard", 45),
+        (("require train_on_blocked_path or", "require not train_on_blocked_path or"), "standard", 45),
         (("if finished(me) then 1", "if finished(me) then 2"), "family", 80),
     ],
 )

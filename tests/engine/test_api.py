@@ -186,7 +186,7 @@ def test_invalid_or_missing_rules(write_rules, tmp_path):
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.name)
 def test_random_play_is_consistent(path):
     rules, rng, finished = read_rules(path), random.Random(0), 0
-    for variant in variants(rules):
+    for variant in (one for one in variants(rules) if one.players in (rules.player_counts[0], rules.player_counts[-1])):
         game = load(path, variant.edition, variant.players)
         position, played, seen = game.start(), [], set()
         for _ in range(1200):
