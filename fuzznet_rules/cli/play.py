@@ -56,6 +56,8 @@ def _sit_down(rules: Path, record: Path | None, edition: str | None, players: in
     from fuzznet_rules.playtest.sitting import Sitting
 
     checked, settings = read_rules(rules), parse_assignments(sets)
+    if record and record.exists() and not record.is_file():
+        raise error("bad-record", f"{record} is not an ordinary file, so the game can't be saved there")
     source = read_source(record) if record and record.exists() else None
     if source is None or not source.text.strip():
         return Sitting(Engine(Lowered(checked, variant(checked, edition, players, settings), "playtest")))

@@ -1,5 +1,7 @@
 """The conversation in `fuzznet play`: it shows the table, takes moves and commands, and keeps the record saved."""
 
+import io
+import os
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
@@ -45,6 +47,8 @@ class Session:
 
     def run(self) -> None:
         """Until the game is over or they leave."""
+        if isinstance(sys.stdin, io.TextIOWrapper):
+            sys.stdin.reconfigure(errors="replace")
         self._offer_completion()
         while not (position := self.sitting.position).is_over:
             if position.player not in self.people:
@@ -69,7 +73,7 @@ class Session:
         if (text := self.sitting.record()) != self._saved:
             try:
                 self.path = self.path or _unused_file()
-                write_atomically(self.path, text)
+                write_atomically(Path(os.path.realpath(self.path)), text)
             except OSError as problem:
                 warn(f"warning: the game can't be saved: {problem.strerror}; try `save FILE`")
                 return False
@@ -129,7 +133,7 @@ class Session:
         return True
 
     def _save_as(self, name: str) -> None:
-        path = Path(name.strip("\"'")) if name else self.path
+        path = Path(os.path.expanduser(name.strip("\"'"))) if name else self.path
         try:
             if path and path != self.path:
                 path.touch(exist_ok=False)

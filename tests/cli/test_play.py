@@ -95,6 +95,15 @@ def test_saving_overwrites_nothing(play, tmp_path):
     assert moves_in(tmp_path / "my game.txt") == ["mark a 1", "mark a 2"]
 
 
+def test_a_record_must_be_a_file_and_may_be_a_link(play, tmp_path):
+    with pytest.raises(RulesError, match="not an ordinary file"):
+        play("tic_tac_toe", "1", record=tmp_path)
+    (tmp_path / "real.txt").write_text("mark b 2\n")
+    (tmp_path / "link.txt").symlink_to("real.txt")
+    play("tic_tac_toe", "1", record=tmp_path / "link.txt")
+    assert moves_in(tmp_path / "real.txt") == ["mark b 2", "mark a 1"]
+
+
 def test_a_game_that_cannot_be_saved_is_printed(play, tmp_path):
     (tmp_path / "file").touch()
     assert play("tic_tac_toe", "1", "1", record=tmp_path / "file/game.txt").endswith("mark a 1\nmark a 2\n\n")
