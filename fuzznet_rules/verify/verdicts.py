@@ -78,11 +78,12 @@ def obligation_finding(inquiry: Inquiry, kind: FaultKind, games: int) -> Finding
     if faulted := inquiry.faults.get(kind):
         site = faulted.fault.site
         return Finding("refuted", site.describe(faulted.fault.value), faulted.game, span=site.span)
-    return Finding("proved", inquiry.faultless) if inquiry.faultless else _unproved(inquiry, NO_FAULT, games)
+    how = None if inquiry.contradicted else inquiry.faultless
+    return Finding("proved", how) if how else _unproved(inquiry, NO_FAULT, games)
 
 
 def claim_finding(inquiry: Inquiry, claim: Claim, games: int, continued: Finding | None) -> Finding:
-    """`continued` is the outcome of testing a `still possible` claim."""
+    """`continued` is the outcome of testing a `still possible` claim, unless set-up can't be completed."""
     match statement := claim.statement:
         case Possible(stages):
             if stages in inquiry.found:
@@ -100,8 +101,7 @@ def claim_finding(inquiry: Inquiry, claim: Claim, games: int, continued: Finding
             if finding.verdict == "tested" and claim.syntax.known_finding:
                 finding = Finding("tested", "no game was found that breaks it; try a larger --budget", tested=games)
         case StillPossible(condition):
-            assert continued is not None
-            finding = continued
+            finding = continued or _unproved(inquiry, None, games)
             if finding.verdict in ("proved", "tested") and (inquiry.faults or inquiry.contradicted):
                 finding = _unproved(inquiry, None, games)
         case None:
