@@ -209,6 +209,8 @@ class ProgramWriter(ExpressionWriter):
             weight = self.one("number", at, 1)
             head += f" weight {weight if self.risky() else f'abs({weight})'}"
         requirements = []
+        if self.risk and self.chance(0.3):
+            requirements.append(f"require {self.one('number', at, 1)} / {self.one('number', at, 0)} < 5")
         while self.chance(0.2):
             condition = self.flag(at, self.expression_depth())
             if self.chance(0.5):

@@ -1,15 +1,20 @@
 """The lowered program, run as generated Python, does what the referee reads in the syntax tree."""
 
+from collections import Counter
 from itertools import product
+from random import Random
+
+import pytest
 
 from fuzznet_rules.engine.machine import Machine
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
+from fuzznet_rules.ir.lower import Lowered
 from fuzznet_rules.ir.lowering.claims import Holds
 from fuzznet_rules.language import syntax as s
 from tests.agreement.meaning import PILES, Fault, View, written
 from tests.agreement.programs import RICH
 from tests.agreement.referee import Choice, Referee, step
-from tests.agreement.trials import lower, run_trials
+from tests.agreement.trials import awkward_games, lower, run_trials
 
 
 def attempt(work, *arguments):
@@ -37,11 +42,11 @@ def entry(value, keys):
     return value if isinstance(value, str) else written(value)
 
 
-def compare_state(lowered, cells, rest):
-    program, state = lowered.program, rest.state
+def compare_state(program, cells, rest):
+    state = rest.state
     for array in (one for one in program.arrays if one.name in state):
         axes = [[axis.sort.notation(value) for value in axis.values] for axis in array.axes]
-        is_deck = isinstance(lowered.edition.rules.get(array.name), s.Deck)
+        is_deck = array.name == "stock"
         for cell, keys in enumerate(product(*axes), array.base):
             found = PILES[cells[cell] - 1] if is_deck else array.domain.sort.notation(cells[cell])
             assert found == entry(state[array.name], keys), (array.name, keys)
@@ -79,11 +84,22 @@ def compare_formulas(lowered, referee, cells, rest, seen):
     assert (winners, evaluate(program.deciding_line, cells)) == (sorted(one.order for one in result[0]), result[1])
 
 
+def compare_with_play(machine, moves, rest):
+    """The program that is played has no notes or traces, but must be the same game as the one that is verified."""
+    legal = machine.start(cells := machine.blank())
+    for name in moves:
+        legal = {machine.program.notation(move): move for move in legal or machine.resume(cells)}
+        legal = machine.play(cells, legal[name])
+    assert not legal
+    compare_state(machine.program, cells, rest)
+
+
 def meaning(text, random, seen):
     lowered = lower(text)
+    game = Machine(Lowered(lowered.rules, lowered.variant, "play").program)
     machine, referee = Machine(lowered.program), Referee(lowered.rules, lowered.variant)
     for _ in range(4):
-        cells, run = machine.blank(), referee.setup()
+        cells, run, made = machine.blank(), referee.setup(), []
         expected, found = step(run), attempt(machine.start, cells)
         for _ in range(15):
             if not both_go_on(expected, found, seen):
@@ -93,13 +109,15 @@ def meaning(text, random, seen):
                 assert {name: machine.weight(cells, move) for name, move in moves.items()} == expected.weights
                 assert (machine.actor(cells), len(found)) == (expected.actor, len(moves))
                 name = random.choice(sorted(moves))
+                made.append(name)
                 expected, found = step(run, name), attempt(machine.play, cells, moves[name])
                 seen["moves"] += 1
                 continue
             assert isinstance(expected, View) and not moves
-            compare_state(lowered, cells, expected)
+            compare_state(lowered.program, cells, expected)
             compare_formulas(lowered, referee, cells, expected, seen)
             seen["rests"] += 1
+            compare_with_play(game, made, expected)
             if machine.is_over(cells):
                 break
             run = referee.turn(expected.state)
@@ -109,3 +127,9 @@ def meaning(text, random, seen):
 def test_lowering_keeps_the_meaning():
     seen = run_trials(meaning, RICH, 50)
     assert min(seen["moves"], seen["rests"], seen["values"], seen["faults"]) > 10
+
+
+@pytest.mark.parametrize("text", awkward_games())
+def test_awkward_games(text):
+    meaning(text, Random(0), seen := Counter())
+    assert seen["moves"]

@@ -1,11 +1,14 @@
 """Native code, light and optimised, has the same moves, cells and faults as generated Python."""
 
+from collections import Counter
+from random import Random
+
 import pytest
 
 from fuzznet_rules.engine.machine import Machine
 from fuzznet_rules.ir.interpret import RuleFault
 from tests.agreement.programs import RICH
-from tests.agreement.trials import any_rest, lower, run_trials
+from tests.agreement.trials import any_rest, awkward_games, lower, run_trials
 
 pytest.importorskip("llvmlite")
 from fuzznet_rules.engine.native.machine import NativeMachine
@@ -52,3 +55,9 @@ def native_code(text, random, seen):
 def test_native_code_agrees():
     seen = run_trials(native_code, RICH, 15)
     assert min(seen["moves"], seen["faults"]) > 5
+
+
+@pytest.mark.parametrize("text", awkward_games())
+def test_awkward_games(text):
+    native_code(text, Random(0), seen := Counter())
+    assert seen["moves"]

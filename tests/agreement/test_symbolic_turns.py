@@ -3,6 +3,11 @@
 The turn is built on unknown cells, which facts then fix, so that it is Z3 that works it out and not constant folding.
 """
 
+from collections import Counter
+from random import Random
+
+import pytest
+
 from fuzznet_rules.engine.machine import Machine
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
@@ -12,7 +17,7 @@ from fuzznet_rules.verify.formulas import Formulas
 from solver.checking import Answer, Checker
 from solver.terms import Model, Terms
 from tests.agreement.programs import RICH
-from tests.agreement.trials import any_rest, lower, run_trials
+from tests.agreement.trials import any_rest, awkward_games, lower, run_trials
 
 MOST_RUNS = 60
 
@@ -132,3 +137,9 @@ def test_symbolic_turns_agree():
 def test_with_many_subsets_no_real_run_is_lost(monkeypatch):
     monkeypatch.setattr(symbolic, "EXACT_SUBSETS", 0)
     assert run_trials(symbolic_turns, RICH, 4)["runs"] > 10
+
+
+@pytest.mark.parametrize("text", awkward_games())
+def test_awkward_games(text):
+    symbolic_turns(text, Random(0), seen := Counter())
+    assert seen["runs"]

@@ -1,6 +1,10 @@
 """Every verdict on a small game is the truth, as a census of all its positions finds it."""
 
+from collections import Counter
 from dataclasses import replace
+from random import Random
+
+import pytest
 
 from fuzznet_rules.ir.variant import setting_text, variants
 from fuzznet_rules.language import syntax as s
@@ -10,8 +14,9 @@ from tests.agreement.census import Census, Undecidable, replay
 from tests.agreement.meaning import Fault, written
 from tests.agreement.programs import TINY
 from tests.agreement.referee import Referee
-from tests.agreement.trials import read, run_trials
+from tests.agreement.trials import awkward_games, read, run_trials
 
+CLAIMS = 12
 SMALL = Effort(solver_steps=5_000_000, wandering=60, searching=2000, samples=3, property_games=0, shortening=200)
 EFFORTS = {
     "by induction alone": replace(SMALL, positions=0, wandering=1, searching=1, shortening=0),
@@ -37,11 +42,13 @@ def hardest_claims(text, census, random):
         return random.random() * (2 if ends and not claim.whenever else 1)
 
     claims = census.referee.edition.all(s.Claim)
+    if len(claims) <= CLAIMS:
+        return text
     scores = {claim: lateness(claim) for claim in claims}
-    kept = [claim for claim in sorted(claims, key=scores.get)[-12:] if scores[claim] >= 0]
+    kept = [claim for claim in sorted(claims, key=scores.get)[-CLAIMS:] if scores[claim] >= 0]
     starts = [claim.span.start for claim in claims]
     written_out = dict(zip(claims, (text[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True)), strict=True))
-    return text[: starts[0]] + "".join(written_out[claim] for claim in kept) if claims else text
+    return text[: starts[0]] + "".join(written_out[claim] for claim in kept)
 
 
 def judge_claim(result, census, claim, names, faulty):
@@ -99,3 +106,9 @@ def verdicts(text, random, seen):
 def test_verdicts_are_true():
     seen = run_trials(verdicts, TINY, 16)
     assert all(seen[f"{verdict} {how}"] >= 5 for verdict in ("proved", "refuted", "witnessed") for how in EFFORTS)
+
+
+@pytest.mark.parametrize("text", awkward_games())
+def test_awkward_games(text):
+    verdicts(text, Random(0), seen := Counter())
+    assert not seen["games with no census"]

@@ -6,8 +6,11 @@ FUZZNET_AGREEMENT_SCALE multiplies the number of games, and FUZZNET_AGREEMENT_SE
 import os
 import traceback
 from collections import Counter
+from importlib.util import find_spec
+from pathlib import Path
 from random import Random
 
+import pytest
 from hypothesis import Phase, given, seed, settings
 
 from fuzznet_rules.ir.lower import Lowered
@@ -19,6 +22,19 @@ from tests.agreement.programs import programs
 
 SCALE = float(os.environ.get("FUZZNET_AGREEMENT_SCALE", "1"))
 SEED = int(os.environ.get("FUZZNET_AGREEMENT_SEED", "0"))
+LOW_THRESHOLDS = {
+    "fuzznet_rules.ir.candidates.UNROLLED_MOVES": 2,
+    "fuzznet_rules.engine.python_source.DEEPEST": 2,
+    "fuzznet_rules.engine.python_source.LONGEST_SUM": 1,
+}
+if find_spec("llvmlite"):
+    LOW_THRESHOLDS["fuzznet_rules.engine.native.values.WORTH_SKIPPING"] = 2
+
+
+def awkward_games():
+    games = Path(__file__).with_name("awkward_games.txt").read_text(encoding="utf-8").split("\n\n")[1:]
+    header = 'language 1\ngame "Awkward"\nplayers 2\n'
+    return [pytest.param(f"{header}{game}\n", id=game.splitlines()[0].strip("# .")) for game in games]
 
 
 def read(text):
@@ -52,12 +68,27 @@ def cut_down(check, text, tries=150):
     return "\n".join(lines)
 
 
-def run_trials(check, size, games):
-    """`check(text, random, seen)` counts what it has compared in `seen`, which is returned."""
-    seen, failing = Counter(), []
+def run_trials(check, size, games, scale=SCALE):
+    """`check(text, random, seen)` counts what it has compared in `seen`, which is returned.
 
-    @seed(SEED)
-    @settings(max_examples=round(games * SCALE), phases=[Phase.generate])
+    A third of the games are compiled in the ways that are meant for very large ones.
+    """
+    seen, games = Counter(), round(games * scale)
+    _run(check, size, games - games // 3, 2 * SEED, seen)
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in LOW_THRESHOLDS.items():
+            patch.setattr(name, value)
+        _run(check, size, games // 3, 2 * SEED + 1, seen)
+    print(f"\n{check.__name__}:", ", ".join(f"{count:,} {what}" for what, count in sorted(seen.items())))
+    assert seen["games too large to compile"] <= seen["games"] / 4
+    return seen
+
+
+def _run(check, size, games, number, seen):
+    failing = []
+
+    @seed(number)
+    @settings(max_examples=max(games, 1), phases=[Phase.generate])
     @given(programs(size))
     def trial(text):
         failing[:] = [text]
@@ -74,9 +105,6 @@ def run_trials(check, size, games):
     except Exception as problem:
         problem.__notes__ = [f"It fails on this game:\n\n{cut_down(check, failing[0])}"]
         raise
-    print(f"\n{check.__name__}:", ", ".join(f"{count:,} {what}" for what, count in sorted(seen.items())))
-    assert seen["games too large to compile"] <= seen["games"] / 4
-    return seen
 
 
 def any_rest(machine, random):
