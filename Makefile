@@ -2,10 +2,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: verify docs test agreement lint bench
+.PHONY: verify rulings docs test agreement lint bench
 
 verify: .venv/.installed
 	$(BIN)/fuzznet verify spec
+
+# The other side of each ruling that a setting switches, in the editions that it touches.
+rulings: .venv/.installed
+	$(BIN)/fuzznet verify spec --set clean_once_per_test=true
+	$(BIN)/fuzznet verify spec --set impossible_for=any_player
+	$(BIN)/fuzznet verify spec --set train_on_blocked_path=false --edition standard
 
 docs: .venv/.installed
 	$(BIN)/fuzznet docs spec --manual mkdocs.yml --out site
@@ -27,6 +33,7 @@ lint: .venv/.installed-lint
 
 bench: .venv/.installed-openspiel
 	$(BIN)/python benchmarks/playouts.py
+	$(BIN)/python benchmarks/verification.py
 
 .venv/.installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "fuzznet needs Python 3.11 or newer: try make PYTHON=python3.12")'

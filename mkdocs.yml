@@ -10,6 +10,7 @@ nav:
   - Manual:
       - Tutorial: tutorial.md
       - The rule language: language.md
+      - Verifying: verifying.md
       - Errors, files and limits: errors.md
       - Editors: editor.md
       - Commands and the Python API: commands.md
@@ -18,3 +19,4 @@ nav:
       - Playtesting: playtesting.md
       - Engines and performance: performance.md
       - Publishing the rulebook: rulebook.md
+      - Architecture: architecture.md
