@@ -5,7 +5,7 @@ import gc
 import typer
 
 from fuzznet_rules.cli import options
-from fuzznet_rules.cli.terminal import say, show_diagnostics
+from fuzznet_rules.cli.terminal import say, say_json, show_diagnostics
 from fuzznet_rules.engine.compile import compile_everything
 from fuzznet_rules.ir.variant import parse_assignments, variants
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError
@@ -15,7 +15,7 @@ from fuzznet_rules.language.ruleset import read_rules
 def _say_json(diagnostics: list[Diagnostic]) -> None:
     from fuzznet_rules.language.report import CheckReport
 
-    say(CheckReport.of(diagnostics).model_dump_json(indent=2))
+    say_json(CheckReport.of(diagnostics))
 
 
 def check(

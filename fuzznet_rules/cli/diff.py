@@ -9,7 +9,7 @@ import typer
 
 from fuzznet_rules.cli import options
 from fuzznet_rules.cli.progress import progress_bar
-from fuzznet_rules.cli.terminal import say
+from fuzznet_rules.cli.terminal import say, say_json
 from fuzznet_rules.cli.verify import run_verifier
 from fuzznet_rules.ir.variant import parse_assignments
 from fuzznet_rules.verify.options import Options
@@ -54,7 +54,7 @@ def diff(
         verify = None if no_verdicts else run_verifier
         comparison = compare(*versions, asked, moves, verify, lambda done, total: bar()(done, total))
     if output is Format.json:
-        say(comparison.model_dump_json(indent=2))
+        say_json(comparison)
     else:
         say(written(comparison, Markdown() if output is Format.markdown else Plain()))
     raise typer.Exit(comparison.exit_code)

@@ -7,7 +7,7 @@ import typer
 
 from fuzznet_rules.cli import options
 from fuzznet_rules.cli.progress import progress_bar
-from fuzznet_rules.cli.terminal import say, warn
+from fuzznet_rules.cli.terminal import say, say_json, warn
 from fuzznet_rules.cli.verify import Budget, effort, surviving_workers
 from fuzznet_rules.ir.variant import parse_assignments
 from fuzznet_rules.language.ruleset import read_rules
@@ -48,7 +48,10 @@ def mutate(
         warn(text_report(checked, problem.report))
         warn("\nerror: the rules must pass `fuzznet verify` before edits to them can show anything")
         raise typer.Exit(problem.report.exit_code) from None
-    say(report.model_dump_json(indent=1) if output is options.Format.json else _in_words(report))
+    if output is options.Format.json:
+        say_json(report)
+    else:
+        say(_in_words(report))
     raise typer.Exit(int(100 * report.caught < fail_under * report.counted))
 
 

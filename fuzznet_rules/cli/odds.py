@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from fuzznet_rules.cli import options
-from fuzznet_rules.cli.terminal import say, warn
+from fuzznet_rules.cli.terminal import say, say_json, warn
 from fuzznet_rules.ir.variant import Variant, parse_assignments, setting_text
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.ruleset import read_rules
@@ -56,7 +56,7 @@ def odds(
         warn(str(failure))
         raise typer.Exit(1) from None
     if output is options.Format.json:
-        say(report.model_dump_json(indent=2, by_alias=True))
+        say_json(report)
         return
     for number, table in enumerate(report.tables):
         if number:

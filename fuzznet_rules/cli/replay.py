@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fuzznet_rules.cli import options
-from fuzznet_rules.cli.terminal import say, show_diagnostics
+from fuzznet_rules.cli.terminal import say, say_json, show_diagnostics
 from fuzznet_rules.engine.game import Position
 from fuzznet_rules.engine.notation import IllegalMove
 from fuzznet_rules.ir.variant import parse_assignments
@@ -82,7 +82,7 @@ def replay(
             winners=last.winners if last else [],
             problem=str(game.problem) if game.problem else None,
         )
-        say(report.model_dump_json(indent=2))
+        say_json(report)
     else:
         for number, step in enumerate(game.steps, 1):
             say(step_line(number, step))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fuzznet_rules.cli import options
-from fuzznet_rules.cli.terminal import say, warn
+from fuzznet_rules.cli.terminal import say, say_json, warn
 from fuzznet_rules.ir.variant import parse_assignments, variant
 from fuzznet_rules.language.diagnostics import error
 
@@ -66,11 +66,7 @@ def _show_fault(trial: "Trial", found: "FaultInPlay", output: Format) -> None:
     record = Record.of(trial.lowered().variant, found.moves)
     where = f"game {found.number + 1} of seed {trial.seed}"
     if output is Format.json:
-        say(
-            FaultReport(fault=str(found.fault), game=found.number + 1, seed=trial.seed, record=record).model_dump_json(
-                indent=2
-            )
-        )
+        say_json(FaultReport(fault=str(found.fault), game=found.number + 1, seed=trial.seed, record=record))
     elif output is Format.text:
         say(record.text(f"The rules faulted in {where}, after these moves.").rstrip("\n"))
     else:
@@ -81,7 +77,7 @@ def _show(result: "Report | Sweep", title: str, output: Format) -> None:
     from fuzznet_rules.playtest.sheets import as_csv, caption, sheets
 
     if output is Format.json:
-        say(result.model_dump_json(indent=2))
+        say_json(result)
     elif output is Format.csv:
         say(as_csv(result).rstrip("\n"))
     elif output is Format.html:

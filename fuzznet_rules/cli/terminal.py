@@ -5,9 +5,13 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from fuzznet_rules.language.diagnostics import Diagnostic
 from fuzznet_rules.language.rendering import rows
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
 
 MOST_DIAGNOSTICS = 50
 _COLOURS = {"strong": "1", "error": "1;31", "warning": "1;33", "aside": "36"}
@@ -22,6 +26,11 @@ def plain(text: str) -> str:
 def say(text: str = "") -> None:
     """A result, on standard output."""
     print(plain(text))
+
+
+def say_json(result: "BaseModel") -> None:
+    """In ASCII, so that it is valid JSON whatever the encoding of standard output."""
+    print(result.model_dump_json(indent=2, by_alias=True, ensure_ascii=True))
 
 
 def warn(text: str) -> None:

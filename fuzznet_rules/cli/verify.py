@@ -12,7 +12,7 @@ import typer
 
 from fuzznet_rules.cli import options
 from fuzznet_rules.cli.progress import progress_bar
-from fuzznet_rules.cli.terminal import say, show_diagnostics, warn
+from fuzznet_rules.cli.terminal import say, say_json, show_diagnostics, warn
 from fuzznet_rules.cli.watch import watch
 from fuzznet_rules.ir.variant import parse_assignments
 from fuzznet_rules.language.diagnostics import RulesError, error
@@ -134,7 +134,7 @@ def _print(rules: RuleSet, report: "Report", output: Format) -> None:
     from fuzznet_rules.verify.text_report import tally, text_report
 
     if output is Format.json:
-        say(report.model_dump_json(indent=1, ensure_ascii=True))
+        say_json(report)
     elif output is Format.junit:
         say(ci_reports.junit(rules, report))
     elif output is Format.github:

@@ -47,7 +47,7 @@ class Result(_AboutClaim):
     reason: str = ""
     """One sentence on how the verdict came about."""
     details: list[str] = []
-    """For a proof that didn't go through: the turn, and the values that break it."""
+    """Which part of a refuted claim is false, or the turn and the values that a proof didn't get past."""
     games_tested: int | None = None
     record: str | None = None
     """The file in which `moves` was saved."""

@@ -49,9 +49,7 @@ class Run:
                 option, arguments = decision.options[model[decision.pick]]
                 move = option.kind.base
                 for slot, stride, argument in zip(option.kind.slots, option.kind.strides, arguments, strict=True):
-                    move += stride * (
-                        model[argument] if slot.subset else slot.domain.places[model[argument] - slot.domain.low]
-                    )
+                    move += stride * (model[argument] if slot.subset else slot.domain.find(model[argument]))
                 moves.append(move)
         return moves
 

@@ -11,7 +11,7 @@ from fuzznet_rules.ir.lower import Lowered
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.verify.report import LeftOut, Report, Result
 
-LONGEST_TOLD = 30
+LONGEST_TOLD = 40
 """Of a longer game, only the last moves are shown."""
 _MOST_CHANGES = 4
 _WIDTH = 118
@@ -115,6 +115,8 @@ def text_report(rules: RuleSet, report: Report) -> str:
         told.add((result.reason, *result.details))
         lines += ["", f"{result.file}:{result.line}: {standing(result)} {result.label}: {result.title}"]
         lines += [f"  {line}" for line in trouble(rules, result)]
+    if report.failed and any(result.outcome == "undecided" and not result.moves for result in unmet):
+        lines += ["", "Mend what failed first: a proof that leans on it, or on rules that can fault, stays undecided."]
     for example in (example for example in report.examples if not example.passed):
         lines += ["", f'{example.file}:{example.line}: FAILED example "{example.example}"', f"  {example.reason}"]
     for word, notices in (("FAILED", report.problems), ("warning", report.warnings)):

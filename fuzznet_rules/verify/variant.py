@@ -1,6 +1,6 @@
 """Verifies one variant, from the cheapest means to the dearest. Nothing is shared with any other variant."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from fuzznet_rules.engine.game import Engine
@@ -13,6 +13,7 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.verify import verdicts
+from fuzznet_rules.verify.blame import blame
 from fuzznet_rules.verify.continuations import Continuations
 from fuzznet_rules.verify.inquiry import Goal, Inquiry, Keenness
 from fuzznet_rules.verify.judge import Game, Judge, Stages
@@ -190,6 +191,9 @@ class Verification:
                 report.left_out.append(LeftOut(**about, **self._where(claim.syntax.span)))
                 continue
             finding = verdicts.claim_finding(inquiry, claim, self._games, self._continued.get(claim))
+            if finding.game is not None and isinstance(claim.statement, Holds):
+                cells = self.judge.last_rest(finding.game)
+                finding = replace(finding, details=blame(self.lowered.declared, claim, cells))
             expected = {
                 "known_finding": claim.syntax.known_finding,
                 "testing_is_enough": claim.syntax.testing_is_enough,

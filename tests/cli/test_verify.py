@@ -46,12 +46,19 @@ def test_json_report(fuzznet, write_rules):
     assert report["results"][-1]["moves"] is None
 
 
+def test_json_is_valid_on_any_terminal(fuzznet, write_rules):
+    rules = write_rules(GAME.replace("can win", "gagne \u00e0 \U0001f3b2"))
+    done = fuzznet("verify", rules, "--format", "json", env={"PYTHONIOENCODING": "ascii"})
+    assert json.loads(done.stdout)["results"][0]["title"] == "seat 1 gagne \u00e0 \U0001f3b2"
+
+
 def test_a_failure_shows_the_claim_its_line_and_a_game_that_replays(fuzznet, write_rules):
     rules = write_rules(GAME + FALSE)
     done = fuzznet("verify", rules)
     assert done.returncode == 1
     assert f"{rules}:15: FAILED slow" in done.stdout
     assert "3. seat 1: walk  (seat 1's steps is 2 (was 1))" in done.stdout
+    assert "With p = seat 1, `p.steps <= 1` is false: 2 against 1." in done.stdout
     record = done.stdout.split("The game is saved in ")[1].splitlines()[0]
     replayed = fuzznet("replay", record, rules)
     assert (replayed.returncode, replayed.stdout.count("walk") >= 2) == (0, True)

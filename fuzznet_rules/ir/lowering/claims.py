@@ -48,6 +48,7 @@ class Claim:
     bindings: dict[str, SettingValue]
     title: str
     statement: Statement | None
+    env: Env | None = None
 
     @property
     def name(self) -> str:
@@ -92,7 +93,7 @@ def lower_claim(declared: Declarations, claim: s.Claim, *, formulas: bool = True
         applies = not claim.only_when or x.constant(claim.only_when, env)
         title = fixed_text(declared, claim.title, env)
         lowered.append(
-            Claim(claim, bindings, title, _statement(declared, claim, env) if applies and formulas else None)
+            Claim(claim, bindings, title, _statement(declared, claim, env) if applies and formulas else None, env)
         )
     return lowered or [Claim(claim, {}, claim.title.raw, None)]
 
@@ -163,13 +164,13 @@ def _premise(declared: Declarations, expr: s.Expr, env: Env) -> Expr:
             return build.some(build.every((given, _premise(declared, expr.body, inner))) for given, inner in cases)
         case s.Quantified(quantifier="no"):
             return build.some(given for given, _ in x.cases(expr.binders, expr.where, env))
-        case s.Name() | s.Call() if found := _definition(declared, expr, env):
+        case s.Name() | s.Call() if found := definition_of(declared, expr, env):
             return _premise(declared, *found)
         case _:
             return build.TRUE
 
 
-def _definition(declared: Declarations, use: s.Name | s.Call, env: Env) -> tuple[s.Expr, Env] | None:
+def definition_of(declared: Declarations, use: s.Name | s.Call, env: Env) -> tuple[s.Expr, Env] | None:
     name, arguments = (use.text, ()) if isinstance(use, s.Name) else (use.name.text, use.arguments)
     rule = declared.edition.rules.get(name)
     if not isinstance(rule, s.Definition) or name in env.locals or (rule.parameters is None) != isinstance(use, s.Name):

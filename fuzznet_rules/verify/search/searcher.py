@@ -156,6 +156,7 @@ class Searcher:
             array("q", starts) + spare,
             array("q", [turns, *seats[1:turns], 0]) + spare,
             ints(self.longest + 2),
+            array("q", [len(game), *game]),
             ints(self.program.players + 1),
             ints(self.longest + 2),
             ints(self.longest + 2),

@@ -15,12 +15,13 @@ SETUP = 0
 
 class Script(NamedTuple):
     """Turn `n` of the game is `moves[starts[n]:starts[n + 1]]`, played by `seats[n]`. Turn 0 is set-up, by seat 0.
-    `moves[0]` is the game's length, and `seats[0]` its number of turns."""
+    `moves[0]` is the game's length, and `seats[0]` its number of turns. `offered` is `moves` with some blanked."""
 
     moves: Ints
     starts: Ints
     seats: Ints
     dropped: Ints
+    offered: Ints
     next_turns: Ints
     new_starts: Ints
     new_seats: Ints
@@ -41,8 +42,8 @@ def usable_turn(walker: Walker, script: Script, seat: int, count: int) -> int:
 
 def follow_turn(engine: Engine, walker: Walker, script: Script, turn: int, count: int) -> int:
     if turn < 0:
-        return play_like(engine, walker, GAME, count, script.moves, 0, 0)
-    return play_like(engine, walker, GAME, count, script.moves, script.starts[turn], script.starts[turn + 1])
+        return play_like(engine, walker, GAME, count, script.offered, 0, 0)
+    return play_like(engine, walker, GAME, count, script.offered, script.starts[turn], script.starts[turn + 1])
 
 
 def follow(engine: Engine, walker: Walker, script: Script, stages: Ints, to_move: int) -> int:
@@ -78,13 +79,19 @@ def follow(engine: Engine, walker: Walker, script: Script, stages: Ints, to_move
 
 
 def drop_some(engine: Engine, script: Script) -> None:
-    """Marks a stretch of turns, or the same number of scattered turns for each seat, or a single turn."""
+    """Leaves out a stretch of turns, or one turn of each seat, or a single turn, or a few moves within a turn."""
     turns, seats = script.seats[0], len(script.next_turns) - 1
     for turn in range(turns):
         script.dropped[turn] = 0
-    if turns < 2:
+    length = script.moves[0]
+    for at in range(length + 1):
+        script.offered[at] = script.moves[at]
+    way = engine.below(4)
+    if turns < 2 or way == 3:
+        first = 1 + engine.below(max(length, 1))
+        for at in range(first, min(length + 1, first + 1 + engine.below(5))):
+            script.offered[at] = -1
         return
-    way = engine.below(3)
     if way == 0:
         first = 1 + engine.below(turns - 1)
         for turn in range(first, min(turns, first + seats * (1 + engine.below(1 << engine.below(4))))):

@@ -1,0 +1,57 @@
+"""Says, in a claim's own words, which part of it is false in a position, and for which values."""
+
+from collections.abc import Sequence
+
+from fuzznet_rules.ir.interpret import RuleFault, evaluate, write
+from fuzznet_rules.ir.lowering.claims import Claim, definition_of
+from fuzznet_rules.ir.lowering.declarations import Declarations
+from fuzznet_rules.ir.lowering.expressions import Env
+from fuzznet_rules.language import syntax as s
+
+_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+_LONGEST_QUOTE = 90
+
+
+def blame(declared: Declarations, claim: Claim, cells: Sequence[int]) -> list[str]:
+    """One line, or none. The claim must fail in this position."""
+    x, chosen = declared.x, list[str]()
+
+    def holds(expr: s.Expr, env: Env) -> bool:
+        return bool(evaluate(x.expr(expr, env), cells))
+
+    def shown(expr: s.Expr, env: Env) -> str:
+        return write(x.text(s.Template(expr.span, (expr,)), env), cells)
+
+    def culprit(expr: s.Expr, env: Env, wanted: bool) -> str:
+        match expr:
+            case s.Unary(operator="not"):
+                return culprit(expr.operand, env, not wanted)
+            case s.Binary(operator="implies") if wanted:
+                return culprit(expr.right, env, True)
+            case s.Binary() if expr.operator == ("and" if wanted else "or"):
+                return culprit(expr.right if holds(expr.left, env) == wanted else expr.left, env, wanted)
+            case s.Conditional():
+                return culprit(expr.then if holds(expr.condition, env) else expr.otherwise, env, wanted)
+            case s.Quantified() if expr.quantifier in (("every", "no") if wanted else ("some",)):
+                of_each = expr.quantifier == "every"
+                for given, inner in x.cases(expr.binders, expr.where, env):
+                    if evaluate(given, cells) and holds(expr.body, inner) != of_each:
+                        chosen.extend(f"{one.name.text} = {shown(one.name, inner)}" for one in expr.binders)
+                        return culprit(expr.body, inner, of_each)
+            case s.Name() if found := definition_of(declared, expr, env):
+                return culprit(*found, wanted)
+        quote = " ".join(expr.span.text.split())
+        quote = quote if len(quote) <= _LONGEST_QUOTE else quote[: _LONGEST_QUOTE - 3] + "..."
+        compares = isinstance(expr, s.Binary) and expr.operator in _COMPARISONS
+        sides = (
+            f": {shown(expr.left, env)} against {shown(expr.right, env)}"
+            if compares and isinstance(expr, s.Binary)
+            else ""
+        )
+        return f"`{quote}` is {str(not wanted).lower()}{sides}."
+
+    try:
+        found = culprit(claim.syntax.body, claim.env or declared.top, claim.syntax.form != "never")
+    except RuleFault:
+        return []
+    return [f"With {', '.join(chosen)}, {found}" if chosen else found]
