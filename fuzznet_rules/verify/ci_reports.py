@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.verify.report import Report
-from fuzznet_rules.verify.text_report import by_claim, scope, standing, tally, trouble
+from fuzznet_rules.verify.text_report import by_claim, most_telling, scope, standing, tally, trouble
 
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
@@ -63,7 +63,7 @@ def github_annotations(rules: RuleSet, report: Report) -> list[str]:
     lines = []
     unmet = by_claim([result for result in report.results if result.outcome != "met"])
     for results in sorted(unmet, key=lambda group: all(one.outcome != "failed" for one in group)):
-        result = min(results, key=lambda one: (one.outcome != "failed", one.moves is None, len(one.moves or ())))
+        result = most_telling(results)
         message = [result.title, f"In: {scope(results, report) or 'every variant'}", *trouble(rules, result)]
         lines.append(
             annotation("error", result.file, result.line, f"{standing(result)} {result.label}", "\n".join(message))

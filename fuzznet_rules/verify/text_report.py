@@ -47,6 +47,16 @@ def by_claim(results: Sequence[Result]) -> list[list[Result]]:
     return list(groups.values())
 
 
+def most_telling(results: Sequence[Result]) -> Result:
+    """Of one claim's results, a failure if there is one, with the shortest game."""
+    return min(results, key=lambda one: (one.outcome != "failed", one.moves is None, len(one.moves or ())))
+
+
+def _weight(result: Result) -> int:
+    """What matters most comes last, where a terminal leaves it in view."""
+    return 2 if result.outcome == "failed" else bool(result.details)
+
+
 def tally(report: Report) -> str:
     counts = Counter(standing(result).lower() for result in report.results)
     parts = [f"{count} {word}{'s' * (word == 'known finding' and count > 1)}" for word, count in counts.most_common()]
@@ -104,10 +114,7 @@ def text_report(rules: RuleSet, report: Report) -> str:
         lines += _row("left out", ", ".join(nowhere))
     told: set[tuple[str, ...]] = set()
     unmet = [result for result in report.results if result.outcome != "met"]
-    for results in sorted(
-        by_claim(unmet), key=lambda group: (any(one.outcome == "failed" for one in group), bool(group[0].details))
-    ):
-        result = min(results, key=lambda one: (one.outcome != "failed", one.moves is None, len(one.moves or ())))
+    for result in sorted(map(most_telling, by_claim(unmet)), key=_weight):
         if result.outcome == "undecided" and report.failed and not result.moves:
             continue
         if result.outcome == "undecided" and not result.moves and (result.reason, *result.details) in told:
