@@ -57,3 +57,21 @@ def test_a_number_made_from_a_flag_is_written_as_a_number(write_rules):
     game = load(write_rules(rules))
     array = next(one for one in game._engine.program.arrays if one.name == "n")
     assert array.domain.sort.words(cells_of(game.start().play("go"))[array.base]) == "1"
+
+
+def test_a_set_of_changing_names_can_be_an_argument(write_rules):
+    rules = """
+        kind Edge: top, bottom
+        kind Suit: hearts, clubs, spades
+        kind Odd = {hearts, spades}
+        state held: Suit or none
+        let size(cards: set of Odd) = count(cards)
+        turn:
+            choose hold(card in Suit)
+            held = card
+        score points = size({held})
+    """
+    start = load(write_rules(rules)).start()
+    assert (start.scores, start.play("hold spades").scores) == ([0, 0], [1, 1])
+    with pytest.raises(RuleFault, match="a member of `cards`"):
+        assert start.play("hold clubs").scores

@@ -22,6 +22,7 @@ from fuzznet_rules.ir.lowering.values import (
     constant,
     fixed,
     flag,
+    members_within,
     pick,
     place_in,
     row_place,
@@ -180,6 +181,8 @@ class Expressions:
         members = as_members(given, expr.span)
         values = members.universe.values
         if any(domain.find(value) < 0 for value in ((*values[:1], *values[-1:]) if domain.gapless else values)):
+            if members.holds and not members.stored and domain.sort is not NUMBER:
+                return members_within(domain, members, what, expr.span)  # Its universe may be only a rough bound.
             message = f"this can have members that {what} doesn't allow"
             related = ((parameter.span, f"it allows only: {words(domain)}"),)
             raise RulesError(Diagnostic("wrong-type", message, expr.span, related=related))

@@ -164,6 +164,13 @@ def within(domain: Domain, value: Expr, what: str, span: Span) -> Expr:
     return build.choose(build.member(domain, value), inside, build.fail(site, domain.low))
 
 
+def members_within(domain: Domain, members: Members, what: str, span: Span) -> Members:
+    """`members`, with a fault if one of them isn't in `domain`."""
+    stray = build.some(present for present, item in members.candidates(span) if domain.find(item.expr.low) < 0)
+    fault = build.fail(_out_of(domain, f"a member of {what}", span), 0)
+    return Members(domain, lambda value: build.choose(stray, fault, members.has(value)))
+
+
 def place_in(domain: Domain, value: Expr, what: str, span: Span) -> Expr:
     """Where `value` stands in `domain`, which isn't empty, with a fault if it isn't there."""
     if isinstance(value, Const) and (found := domain.find(value.value)) >= 0:
