@@ -78,8 +78,7 @@ def obligation_finding(inquiry: Inquiry, kind: FaultKind, games: int) -> Finding
     if faulted := inquiry.faults.get(kind):
         site = faulted.fault.site
         return Finding("refuted", site.describe(faulted.fault.value), faulted.game, span=site.span)
-    how = None if inquiry.contradicted else inquiry.faultless
-    return Finding("proved", how) if how else _unproved(inquiry, NO_FAULT, games)
+    return Finding("proved", inquiry.faultless) if inquiry.faultless else _unproved(inquiry, NO_FAULT, games)
 
 
 def claim_finding(inquiry: Inquiry, claim: Claim, games: int, continued: Finding | None) -> Finding:
