@@ -1,12 +1,13 @@
 """Puts a proof that didn't go through into words: the turn, and the few values that break it."""
 
+import contextlib
 from collections.abc import Sequence
 
+from fuzznet_rules.engine.python_source import compile_expressions
 from fuzznet_rules.engine.replay import cell_names
 from fuzznet_rules.ir import expressions as e
-from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
-from fuzznet_rules.verify.judge import Judge
+from fuzznet_rules.verify.judge import Game, Judge
 from fuzznet_rules.verify.proofs import Gap
 
 MOST_VALUES = 10
@@ -36,46 +37,58 @@ def _deciding_cells(formula: e.Expr, cells: Sequence[int]) -> list[int]:
     return list(found)
 
 
-def _cells_near(site: e.Site, judge: Judge) -> list[int]:
-    """The cells that the rule which faulted can read."""
-    roots: list[e.Expr] = []
-    for statement in ir.walk(judge.engine.program.turn):
-        own = list(ir.own_expressions(statement))
-        if isinstance(statement, ir.Choose) and statement.site == site:
-            roots += own
-        roots += [node for node in e.nodes(*own) if isinstance(node, e.Checked) and node.site == site]
-    loads = [node for node in e.nodes(*roots) if isinstance(node, e.Load)]
-    return list(
-        dict.fromkeys(load.array.base + at for load in loads for at in range(load.index.low, load.index.high + 1))
-    )
+def _breaks(judge: Judge, start: Sequence[int], moves: Game, formula: e.Expr | None) -> bool:
+    if judge.fault(moves, start):
+        return True
+    after = next(judge.rests(moves, start), None)
+    return formula is not None and after is not None and not evaluate(formula, after)
+
+
+def _plainest(judge: Judge, gap: Gap, formula: e.Expr | None) -> list[int]:
+    """The gap's position, with as much as can be put back to how a game starts."""
+    assert gap.start is not None and gap.moves is not None
+    program, cells = judge.engine.program, list(gap.start)
+    assumed, initial = compile_expressions(*gap.assumed), program.initial
+    for array in (array for array in program.arrays if array is not program.to_move):
+        whole = range(array.base, array.base + array.size)
+        for part in (whole, *([cell] for cell in whole)):
+            if any(cells[cell] != initial[cell] for cell in part):
+                trial = [initial[cell] if cell in part else value for cell, value in enumerate(cells)]
+                with contextlib.suppress(RuleFault):
+                    if all(assumed(trial)) and _breaks(judge, trial, gap.moves, formula):
+                        cells = trial
+    return cells
 
 
 def explain(judge: Judge, gap: Gap, formula: e.Expr | None) -> list[str]:
     """`formula` is None for a fault."""
     if gap.start is None or gap.moves is None:
         return []
-    program, before = judge.engine.program, gap.start
-    lines, moves = [], gap.moves
-    after: Sequence[int] = before
+    program, moves, before = judge.engine.program, gap.moves, _plainest(judge, gap, formula)
+    cells = [
+        cell
+        for cell, value in enumerate(program.initial)
+        if before[cell] != value and cell != program.to_move.base
+        if not _breaks(judge, [*before[:cell], value, *before[cell + 1 :]], moves, formula)
+    ]
+    after, lines = before, []
     if faulted := judge.fault(moves, before):
         moves, site = faulted.game, faulted.fault.site
-        near = _cells_near(site, judge)
-        cells = [cell for cell in near if before[cell] != program.initial[cell]] or near
         lines.append(f"Then {site.span}: {site.describe(faulted.fault.value)}.")
     elif formula is not None:
-        try:
-            after = tuple(next(judge.rests(moves, before), before))
-            cells = sorted(_deciding_cells(formula, after), key=lambda cell: before[cell] == after[cell])
-        except RuleFault:
-            cells = []
-    else:
-        cells = []
+        after = list(next(judge.rests(moves, before), before))
+        deciding = _deciding_cells(formula, after)
+        changed = [cell for cell in deciding if before[cell] != after[cell]]
+        cells = list(dict.fromkeys([*cells, *changed])) or deciding
     for cell in cells[:MOST_VALUES]:
         array = next(array for array in program.arrays if array.base <= cell < array.base + array.size)
         words, name = array.domain.sort.words, cell_names(array)[cell - array.base]
-        changed = before[cell] != after[cell] and array.role != "trace"
-        lines.append(f"{name} {f'goes from {words(before[cell])} to' if changed else 'is'} {words(after[cell])}")
+        moved = before[cell] != after[cell] and array.role != "trace"
+        lines.append(f"{name} {f'goes from {words(before[cell])} to' if moved else 'is'} {words(after[cell])}")
     if len(cells) > MOST_VALUES:
         lines.append(f"and {len(cells) - MOST_VALUES} more values")
-    played = "; ".join(judge.write(moves)) or "nothing"
-    return [f"From a position that may be unreachable, seat {before[program.to_move.base]} plays: {played}", *lines]
+    seat, played = f"seat {before[program.to_move.base]}", "; ".join(judge.write(moves))
+    return [
+        f"From a position that may be unreachable, {seat} " + (f"plays: {played}" if played else "is to move."),
+        *lines,
+    ]

@@ -30,6 +30,8 @@ class Gap:
 
     start: tuple[int, ...] | None
     moves: tuple[int, ...] | None
+    assumed: tuple[Expr, ...] = ()
+    """What the proof had to go on, and is true of `start`."""
 
 
 def about_the_end(program: Program) -> list[Expr]:
@@ -183,5 +185,8 @@ class Prover:
                 gaps[formula] = Gap(None, None)
             else:
                 start = tuple(model[cell] for cell in one.run.before) if one.before else None
-                gaps[formula] = Gap(start, tuple(one.run.moves(model)))
+                assumed = [
+                    given for given in (*self.known, *assumable) if one.before and model[one.before.holds(given)]
+                ]
+                gaps[formula] = Gap(start, tuple(one.run.moves(model)), tuple(assumed))
         return gaps

@@ -216,7 +216,11 @@ def test_a_failed_step_is_not_a_refutation(verified):
     result = verified(LEANING.format("a"))["no_b"]
     assert (result.verdict, result.outcome, result.moves) == ("tested", "undecided", None)
     assert "supporting claim" in result.reason
-    assert result.details == ["From a position that may be unreachable, seat 1 plays: go", "b goes from false to true"]
+    assert result.details == [
+        "From a position that may be unreachable, seat 1 plays: go",
+        "a is true",
+        "b goes from false to true",
+    ]
 
 
 def test_a_small_game_is_proved_by_visiting_all_of_it(verified):
