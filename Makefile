@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: verify rulings docs test agreement lint bench
+.PHONY: verify rulings wheel docs test agreement lint bench
 
 verify: .venv/.installed
 	$(BIN)/fuzznet verify spec
@@ -12,6 +12,14 @@ rulings: .venv/.installed
 	$(BIN)/fuzznet verify spec --set clean_once_per_test=true
 	$(BIN)/fuzznet verify spec --set impossible_for=any_player
 	$(BIN)/fuzznet verify spec --set train_on_blocked_path=false --edition standard
+
+# Builds the wheel, and runs the main job from it outside the checkout.
+wheel: .venv/.installed
+	$(BIN)/python -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist .
+	bin="$$PWD/$(BIN)" && wheels="$$PWD/dist" && scratch=$$(mktemp -d) && trap 'rm -r "$$scratch"' EXIT && cd "$$scratch" \
+	&& "$$bin/python" -m pip install --quiet --disable-pip-version-check --no-deps --no-index --find-links "$$wheels" --target . fuzznet \
+	&& "$$bin/python" -m fuzznet_rules init rules \
+	&& "$$bin/python" -m fuzznet_rules verify rules --edition family --players 2
 
 docs: .venv/.installed
 	$(BIN)/fuzznet docs spec --manual mkdocs.yml --out site

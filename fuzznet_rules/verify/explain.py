@@ -79,7 +79,7 @@ def explain(judge: Judge, gap: Gap, formula: e.Expr | None) -> list[str]:
         after = list(next(judge.rests(moves, before), before))
         deciding = _deciding_cells(formula, after)
         changed = [cell for cell in deciding if before[cell] != after[cell]]
-        cells = list(dict.fromkeys([*cells, *changed])) or deciding
+        cells = sorted(dict.fromkeys([*cells, *changed]), key=lambda cell: cell not in deciding) or deciding
     for cell in cells[:MOST_VALUES]:
         array = next(array for array in program.arrays if array.base <= cell < array.base + array.size)
         words, name = array.domain.sort.words, cell_names(array)[cell - array.base]

@@ -14,6 +14,7 @@ TERM = 'term "Basket"\n'
 
 # Each is its code, then pairs of old and new text.
 MISTAKES = {
+    "me in a claim": ("whose-turn", TERM, TERM + 'every turn mine "Mine": me == mover\n'),
     "no colon after if": ("missing-colon", "and not frost:", "and not frost"),
     "no colon after a set-up": ("missing-colon", "setup planting:", "setup planting"),
     "no colon after a claim": ("missing-colon", 'can win":', 'can win"'),

@@ -218,8 +218,8 @@ def test_a_failed_step_is_not_a_refutation(verified):
     assert "supporting claim" in result.reason
     assert result.details == [
         "From a position that may be unreachable, seat 1 plays: go",
-        "a is true",
         "b goes from false to true",
+        "a is true",
     ]
 
 

@@ -30,6 +30,10 @@ def warnings(editions: Sequence[Edition], analysis: Analysis) -> Iterator[Diagno
         elif isinstance(rule, s.Action) and name not in analysis.used:
             advice = "write `take an action` in the `turn:` block"
             yield _warning("unused", f"the action `{name.text}` is never offered", name.span, advice)
+        if isinstance(rule, s.Claim | s.Note):
+            for word in (one for one in s.descendants(rule) if isinstance(one, s.Word) and one.word == "me"):
+                advice = "write `mover` for the player who has just had a turn, or `to_move` for the one who is next"
+                yield _warning("whose-turn", "between turns, `me` is the player who moves next", word.span, advice)
     for name in analysis.lets - analysis.used:
         yield from _unused(name)
     for edition in editions:
