@@ -50,6 +50,6 @@ def test_every_construct_is_generated():
         nodes = (node for top in read(text).top_level for node in s.descendants(top))
         found.update(feature for node in nodes for feature in features(node))
 
-    run_trials(constructs, RICH, 50, scale=1)
+    run_trials(constructs, RICH, 50)
     assert len(operators()) > 15
     assert set(wanted()) - found == set()

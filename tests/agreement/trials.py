@@ -68,12 +68,12 @@ def cut_down(check, text, tries=150):
     return "\n".join(lines)
 
 
-def run_trials(check, size, games, scale=SCALE):
+def run_trials(check, size, games):
     """`check(text, random, seen)` counts what it has compared in `seen`, which is returned.
 
     A third of the games are compiled in the ways that are meant for very large ones.
     """
-    seen, games = Counter(), round(games * scale)
+    seen, games = Counter(), round(games * SCALE)
     _run(check, size, games - games // 3, 2 * SEED, seen)
     with pytest.MonkeyPatch.context() as patch:
         for name, value in LOW_THRESHOLDS.items():
