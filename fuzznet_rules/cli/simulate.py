@@ -1,6 +1,5 @@
 """`fuzznet simulate`."""
 
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from enum import StrEnum
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fuzznet_rules.cli import options
+from fuzznet_rules.cli.progress import progress_bar
 from fuzznet_rules.cli.terminal import say, say_json, warn
 from fuzznet_rules.ir.variant import parse_assignments, variant
 from fuzznet_rules.language.diagnostics import error
@@ -47,16 +47,16 @@ Address = Annotated[str | None, typer.Option("--cluster", metavar="ADDRESS", hel
 
 @contextmanager
 def _progress(games: int) -> Iterator[Callable[[int], None]]:
-    if not sys.stderr.isatty():
-        yield lambda games: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+    played = 0
 
-    columns = "Playing", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=games)
-        yield lambda games: bar.advance(task, games)
+    def advance(more: int) -> None:
+        nonlocal played
+        played += more
+        show(played, games)
+
+    with progress_bar("Playing") as show:
+        advance(0)
+        yield advance
 
 
 def _show_fault(trial: "Trial", found: "FaultInPlay", output: Format) -> None:

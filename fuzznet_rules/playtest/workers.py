@@ -10,6 +10,7 @@ from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
+from fuzznet_rules.engine.cores import cores
 from fuzznet_rules.engine.kernel import ints
 from fuzznet_rules.playtest.trial import Batch, Trial, play_batch, worker
 
@@ -32,10 +33,6 @@ class Workers(ABC):
     @abstractmethod
     def close(self) -> None:
         """Abandons whatever is still being played."""
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class LocalWorkers(Workers):

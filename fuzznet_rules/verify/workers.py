@@ -11,6 +11,7 @@ from concurrent.futures.process import BrokenProcessPool
 from functools import lru_cache
 from typing import TypeVar
 
+from fuzznet_rules.engine.cores import cores
 from fuzznet_rules.language.ruleset import RuleSet, check_rules
 from fuzznet_rules.language.source import Source
 
@@ -40,10 +41,6 @@ def _rules(sources: tuple[Source, ...]) -> RuleSet:
 
 def _work(task: Callable[[RuleSet], T], sources: tuple[Source, ...]) -> T:
     return task(_rules(sources))
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def run_tasks(rules: RuleSet, tasks: Sequence[Callable[[RuleSet], T]], jobs: int | None) -> Iterator[tuple[int, T]]:
