@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: verify rulings wheel docs test agreement lint bench
+.PHONY: verify rulings wheel docs test test-slow agreement lint bench
 
 verify: .venv/.installed
 	$(BIN)/fuzznet verify spec
@@ -25,7 +25,10 @@ docs: .venv/.installed
 	$(BIN)/fuzznet docs spec --manual mkdocs.yml --out site
 
 test: .venv/.installed
-	$(BIN)/python -m pytest -n auto
+	$(BIN)/python -m pytest -n auto -m "not slow"
+
+test-slow: .venv/.installed
+	$(BIN)/python -m pytest -n auto -m slow
 
 # The tests on generated games, on many more of them. Each SEED gives other games.
 SCALE ?= 20

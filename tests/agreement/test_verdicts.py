@@ -103,6 +103,7 @@ def verdicts(text, random, seen):
     seen["games that can fault"] += faulty
 
 
+@pytest.mark.slow
 def test_verdicts_are_true():
     seen = run_trials(verdicts, TINY, 16)
     assert all(seen[f"{verdict} {how}"] >= 5 for verdict in ("proved", "refuted", "witnessed") for how in EFFORTS)
