@@ -11,13 +11,13 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
+from fuzznet_rules.atomic_files import write_atomically
 from fuzznet_rules.cli.play_menu import Entry, entries, numbered, shared_words, starting_with
 from fuzznet_rules.cli.play_pictures import aligned
 from fuzznet_rules.cli.play_table import TableView
 from fuzznet_rules.cli.replay import standing, step_line
 from fuzznet_rules.cli.terminal import plain, say, warn
 from fuzznet_rules.engine.notation import IllegalMove, fold, words_of
-from fuzznet_rules.language.files import write_atomically
 from fuzznet_rules.playtest.opponents import Opponents
 from fuzznet_rules.playtest.sitting import Sitting
 

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fuzznet_rules.atomic_files import write_atomically
 from fuzznet_rules.cli import options
 from fuzznet_rules.cli.progress import progress_bar
 from fuzznet_rules.cli.terminal import say, say_json, show_diagnostics, warn
 from fuzznet_rules.cli.watch import watch
 from fuzznet_rules.ir.variant import parse_assignments
 from fuzznet_rules.language.diagnostics import RulesError, error
-from fuzznet_rules.language.files import write_atomically
 from fuzznet_rules.language.ruleset import RuleSet, read_rules
 from fuzznet_rules.verify.options import Effort, Options, store_beside
 

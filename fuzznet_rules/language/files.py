@@ -1,9 +1,7 @@
-"""Finds and reads the files that users write, and writes files without ever leaving one half done."""
+"""Finds and reads the files that users write."""
 
 import codecs
-import os
 import re
-import tempfile
 import unicodedata
 from pathlib import Path
 
@@ -87,11 +85,3 @@ def rule_files(path: Path) -> list[Path]:
     if not (found := [file for file in files if is_rule_file(file)]):
         raise error("no-rules", f"{path} has no .rules files", help=advice)
     return found
-
-
-def write_atomically(path: Path, content: str | bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
-        draft = Path(folder, "draft")
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
-        os.replace(draft, path)

@@ -17,7 +17,7 @@ import lark
 from lark.grammar import Rule
 from lark.lexer import TerminalDef
 
-from fuzznet_rules.language.files import write_atomically
+from fuzznet_rules.atomic_files import write_atomically
 
 _OPTIONS: dict[str, Any] = {
     "parser": "lalr",

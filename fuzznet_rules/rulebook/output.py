@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
+from fuzznet_rules.atomic_files import write_atomically
 from fuzznet_rules.language.diagnostics import error
-from fuzznet_rules.language.files import write_atomically
 
 MANIFEST = ".fuzznet-site.json"
 

@@ -9,13 +9,13 @@ from typing import Generic, TypeVar
 from markupsafe import Markup
 from pydantic import BaseModel
 
+from fuzznet_rules.atomic_files import write_atomically
 from fuzznet_rules.engine.game import Engine, Position, cells_of
 from fuzznet_rules.engine.notation import IllegalMove
 from fuzznet_rules.engine.python_source import compile_expressions
 from fuzznet_rules.engine.replay import Replay
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.language.diagnostics import error
-from fuzznet_rules.language.files import write_atomically
 from fuzznet_rules.rulebook.drawing import Drawing, seat_class
 from fuzznet_rules.rulebook.scene import LAYERS, Placed
 from fuzznet_rules.rulebook.wording import listed, variant_words
