@@ -114,11 +114,10 @@ def simulate(
     """Have bots play many games, and report on the game's balance."""
     from fuzznet_rules.engine.kernel import why_not_native
     from fuzznet_rules.playtest import simulation
-    from fuzznet_rules.playtest.cluster import Cluster
     from fuzznet_rules.playtest.sweeps import Sweeping
     from fuzznet_rules.playtest.table import FaultInPlay
     from fuzznet_rules.playtest.trial import Trial, shared_rules
-    from fuzznet_rules.playtest.workers import LocalWorkers
+    from fuzznet_rules.playtest.workers import LocalWorkers, Workers
 
     if sweeps and len(sweeps) > 1:
         raise error("bad-sweep", "only one setting can be swept at a time")
@@ -136,7 +135,12 @@ def simulate(
     reason = None if cluster is not None else why_not_native()
     if reason:
         warn(f"note: using the slower Python engine, because {reason}")
-    workers = LocalWorkers(jobs, games, native=not reason) if cluster is None else Cluster(cluster)
+    if cluster is None:
+        workers: Workers = LocalWorkers(jobs, games, native=not reason)
+    else:
+        from fuzznet_rules.playtest.cluster import Cluster
+
+        workers = Cluster(cluster)
     reports = []
     try:
         with closing(workers), _progress(games * len(trials)) as advance:

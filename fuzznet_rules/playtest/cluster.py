@@ -1,16 +1,24 @@
-"""Batches of games on a Dask cluster. The rules travel with each batch, so workers need fuzznet and no shared files."""
+"""Batches of games on a Dask cluster. The rules travel with each batch, so the machines need share no files."""
 
 import logging
+import pickle
 import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 
+from fuzznet_rules.playtest.code_digest import CODE_DIGEST
 from fuzznet_rules.playtest.trial import Batch, Trial, play_batch
 from fuzznet_rules.playtest.workers import Workers, WorkersError
 
 CONNECTING = 10.0
 PATIENCE = 60.0
 """Seconds to wait while the cluster has no workers."""
+_ADVICE = "install this same fuzznet on the scheduler and on every worker, and restart them"
+
+
+def _play_if_same(digest: str, trial: bytes, numbers: range) -> Batch | None:
+    """Other code could count other games. It may not be able to read the trial either, so that comes still packed."""
+    return play_batch(pickle.loads(trial), numbers) if digest == CODE_DIGEST else None
 
 
 class Cluster(Workers):
@@ -21,7 +29,7 @@ class Cluster(Workers):
             from distributed import Client
             from distributed.comm import get_address_host_port
         except ImportError:
-            raise WorkersError("--cluster needs Dask: pip install 'fuzznet[cluster]'") from None
+            raise WorkersError('--cluster needs Dask: pip install "dask[distributed]"') from None
         self._address = address
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         try:
@@ -55,22 +63,25 @@ class Cluster(Workers):
 
     def submit(self, trial: Trial, numbers: range) -> Callable[[], Batch]:
         try:
-            future = self._client.submit(play_batch, trial, numbers, pure=False)
+            future = self._client.submit(_play_if_same, CODE_DIGEST, pickle.dumps(trial), numbers, pure=False)
         except Exception as error:
             raise self._lost(error) from None
 
         def result() -> Batch:
             while True:
                 try:
-                    batch: Batch = future.result(timeout=1)
-                    return batch
+                    batch: Batch | None = future.result(timeout=1)
+                    break
                 except TimeoutError:
                     self._await_workers()
                 except CancelledError as error:
                     raise self._lost(error) from None
                 except Exception as error:
                     why = f"{type(error).__name__}: {error}"
-                    raise WorkersError(f"a batch failed on the cluster ({why}); is fuzznet on every worker?") from None
+                    raise WorkersError(f"a batch failed on the cluster ({why}); {_ADVICE}") from None
+            if batch is None:
+                raise WorkersError(f"a worker has other fuzznet code than this machine; {_ADVICE}")
+            return batch
 
         return result
 

@@ -2,7 +2,9 @@
 
 import json
 import os
-import signal
+import shutil
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -15,11 +17,12 @@ from fuzznet_rules.playtest.trial import Trial, shared_rules
 from fuzznet_rules.playtest.workers import LocalWorkers, WorkersError
 
 distributed = pytest.importorskip("distributed")
+NO_DASHBOARD = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
 
 
-def local_cluster(workers):
-    address = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
-    return distributed.LocalCluster(n_workers=workers, threads_per_worker=1, silence_logs=60, **address)
+def local_cluster(workers, **options):
+    options |= {"host": "127.0.0.1", "scheduler_port": 0, "scheduler_kwargs": NO_DASHBOARD}
+    return distributed.LocalCluster(n_workers=workers, threads_per_worker=1, silence_logs=60, **options)
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +47,7 @@ def test_a_cluster_gives_the_same_report_though_a_worker_dies(root, pig, fuzznet
             busy = [address for address, tasks in client.processing().items() if tasks]
             if busy and not killed:
                 killed.append(pids[busy[0]])
-                os.kill(killed[0], signal.SIGKILL)
+                pytest.importorskip("psutil").Process(killed[0]).kill()
 
         with closing(clustering.Cluster(cluster.scheduler_address)) as workers:
             report = simulate(pig, games, workers, kill_a_busy_worker)
@@ -67,3 +70,38 @@ def test_a_malformed_address_is_refused_before_connecting(address, monkeypatch):
     monkeypatch.setattr(distributed, "Client", lambda *_, **__: pytest.fail("it tried to connect"))
     with pytest.raises(WorkersError, match="can't reach"):
         clustering.Cluster(address)
+
+
+@pytest.mark.slow
+def test_a_worker_must_have_the_same_code_wherever_it_lies_and_however_its_lines_end(root, tmp_path, fuzznet):
+    copy = shutil.copytree(root / "fuzznet_rules", tmp_path / "fuzznet_rules")
+    for file in copy.rglob("*.py"):
+        file.write_bytes(file.read_bytes().replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"))
+    with local_cluster(1) as cluster:
+        command = ["simulate", root / "docs/examples/pig", "--games", 10, "--cluster", cluster.scheduler_address]
+        assert fuzznet(*command).returncode == 0
+        with (copy / "playtest/table.py").open("a") as file:
+            file.write("CHANGED = True\n")
+        done = fuzznet(*command)
+    assert (done.returncode, done.stdout) == (2, "") and "a worker has other fuzznet code" in done.stderr
+
+
+SCHEDULER_WITHOUT_FUZZNET = f"""
+import sys, distributed
+sys.modules["fuzznet_rules"] = None
+options = dict(host="127.0.0.1", scheduler_port=0, protocol="tcp://", scheduler_kwargs={NO_DASHBOARD})
+with distributed.LocalCluster(n_workers=1, processes=False, silence_logs=60, **options) as cluster:
+    print(cluster.scheduler_address, flush=True)
+    sys.stdin.read()
+"""
+
+
+@pytest.mark.slow
+def test_the_scheduler_needs_fuzznet_too(pig):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with (
+        subprocess.Popen([sys.executable, "-c", SCHEDULER_WITHOUT_FUZZNET], **pipes) as scheduler,
+        closing(clustering.Cluster(scheduler.stdout.readline().strip())) as workers,
+        pytest.raises(WorkersError, match="fuzznet on the scheduler"),
+    ):
+        simulate(pig, 10, workers)
