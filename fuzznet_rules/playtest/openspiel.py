@@ -4,10 +4,13 @@ An action is a move's number. Wins pay as in OpenSpiel's own zero-sum games: 1 t
 by the others. A game for one pays its score.
 """
 
+import os
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote, unquote_to_bytes
 
 import numpy
 import pyspiel
@@ -16,10 +19,12 @@ from fuzznet_rules.engine.game import Engine, Position, cells_of
 from fuzznet_rules.ir.lower import Lowered
 from fuzznet_rules.ir.variant import parse_assignments, variant
 from fuzznet_rules.language.ruleset import MOST_PLAYERS, RuleSet
-from fuzznet_rules.playtest.trial import shared_rules
+from fuzznet_rules.language.source import Source
+from fuzznet_rules.playtest.trial import checked_rules, shared_rules
 
 PARAMETERS: dict[str, Any] = {"rules": "spec", "edition": "", "players": 0, "settings": "", "move_limit": 100_000}
 """OpenSpiel keeps `=` and `,` for itself, so settings read `name:value;name:value`."""
+_QUOTED = "quoted:"
 _engines: dict[object, Engine] = {}
 """OpenSpiel copies and pickles all that a state holds, so a state holds only its engine's identity."""
 
@@ -52,10 +57,27 @@ def _game_type(*, chance: bool, zero_sum: bool) -> Any:
     )
 
 
+def _quoted(path: str) -> str:
+    """In a game's name, OpenSpiel would split `My game (v2)` and take `2026` for a number."""
+    if re.search(r"[(),=\n]|^([-+.\d]+|[Tt]rue|[Ff]alse)$", path) and not path.startswith(_QUOTED):
+        return _QUOTED + quote(os.fsencode(path))
+    return path
+
+
+def _unquoted(name: str) -> Path:
+    return Path(os.fsdecode(unquote_to_bytes(name.removeprefix(_QUOTED))) if name.startswith(_QUOTED) else name)
+
+
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
-    def __init__(self, parameters: Mapping[str, Any] | None = None) -> None:
-        given = PARAMETERS | dict(parameters or {})
-        engine = _engine_for(shared_rules(Path(given["rules"])), given["edition"], given["players"], given["settings"])
+    """A pickle carries the rules' text as `sources`, so it doesn't depend on their files."""
+
+    def __init__(self, parameters: Mapping[str, Any] | None = None, sources: tuple[Source, ...] = ()) -> None:
+        self._parameters = dict(parameters or {})
+        if "rules" in self._parameters:
+            self._parameters["rules"] = _quoted(os.fspath(self._parameters["rules"]))
+        given = PARAMETERS | self._parameters
+        rules = checked_rules(sources) if sources else shared_rules(_unquoted(given["rules"]))
+        engine = _engine_for(rules, given["edition"], given["players"], given["settings"])
         self.engine = _engines.setdefault(engine.identity, engine)
         self.move_limit: int = given["move_limit"]
         program, rivals = engine.program, engine.program.players - 1
@@ -70,7 +92,10 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             utility_sum=0.0 if rivals else None,
             max_game_length=self.move_limit,
         )
-        super().__init__(_game_type(chance=chance, zero_sum=rivals > 0), facts, dict(parameters or {}))
+        super().__init__(_game_type(chance=chance, zero_sum=rivals > 0), facts, self._parameters)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SpielGame, (self._parameters, self.engine.lowered.rules.sources)
 
     def new_initial_state(self) -> "SpielState":
         return SpielState(self)
@@ -91,6 +116,12 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         super().__init__(game)
         self._identity, self._moves_left = game.engine.identity, game.move_limit
         self._settle(game.engine.start())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored, (self.get_game(), self.serialize())
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return self.clone()
 
     def _settle(self, position: Position) -> None:
         self.cells = cells_of(position)
@@ -144,6 +175,10 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         rows = [(array.name, self.cells[array.base : array.base + array.size]) for array in program.arrays]
         rows.append(("paused at", self.cells[:1] + self.cells[len(program.initial) :]))
         return "\n".join(f"{name}: {' '.join(str(int(value)) for value in values)}" for name, values in rows)
+
+
+def _restored(game: SpielGame, state: str) -> Any:
+    return game.deserialize_state(state)
 
 
 class Observer:

@@ -18,7 +18,7 @@ from fuzznet_rules.playtest.bots import is_built_in, seat_bots
 from fuzznet_rules.playtest.table import FaultInPlay, Table
 from fuzznet_rules.playtest.tally import Tally
 
-_checked = lru_cache(maxsize=2)(check_rules)
+checked_rules = lru_cache(maxsize=2)(check_rules)
 _compiling = threading.Lock()
 worker = threading.local()
 """`table` is this thread's latest trial and its table. In a worker process, the parent sets `stop` to give up."""
@@ -26,12 +26,12 @@ worker = threading.local()
 
 def shared_rules(path: Path) -> RuleSet:
     """As `read_rules`, but trials of these rules in this process won't check them again."""
-    return _checked(tuple(map(read_source, rule_files(path))))
+    return checked_rules(tuple(map(read_source, rule_files(path))))
 
 
 @lru_cache(maxsize=32)
 def _lowered(sources: tuple[Source, ...], variant: Variant, purpose: Purpose) -> Lowered:
-    return Lowered(_checked(sources), variant, purpose)
+    return Lowered(checked_rules(sources), variant, purpose)
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Trial:
 
     def lowered(self) -> Lowered:
         """Raises `RulesError` if the variant or the bots don't fit the rules."""
-        for strategy in _checked(self.sources).edition(self.variant.edition).all(s.Strategy):
+        for strategy in checked_rules(self.sources).edition(self.variant.edition).all(s.Strategy):
             if is_built_in(name := strategy.name.text) and name in self.bots:
                 raise error("bad-bot", f"`{name}` is the name of a built-in bot", strategy.name.span, "rename this")
         lowered = _lowered(self.sources, self.variant, "play" if all(map(is_built_in, self.bots)) else "playtest")

@@ -1,6 +1,12 @@
 """Rule sets as OpenSpiel games: its own consistency test, and lock step with its own versions of the examples."""
 
+import copy
+import os
+import pickle
 import random
+import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -65,3 +71,34 @@ def test_lock_step_with_openspiel(root, name, games):
             theirs.apply_action(their_moves[move])
             ours.apply_action(our_moves[move])
         assert ours.is_terminal() and ours.returns() == theirs.returns()
+
+
+def facts(state):
+    return str(state), state.history(), state.legal_actions(), state.get_game().max_game_length()
+
+
+@pytest.mark.parametrize("folder", ["pig", "My game (v2)", "2026", "a=b,c", "r\u00e8gles 100%25", "True"])
+def test_games_and_states_survive_copying(root, tmp_path, monkeypatch, folder):
+    shutil.copytree(root / "docs/examples/pig", tmp_path / folder)
+    monkeypatch.chdir(tmp_path)
+    game = pyspiel.load_game("fuzznet", {"rules": folder, "settings": "target:20", "move_limit": 50})
+    state = game.new_initial_state()
+    state.apply_action(state.string_to_action("roll"))
+    for copied in (copy.copy, copy.deepcopy, lambda one: pickle.loads(pickle.dumps(one))):
+        assert facts(copied(game).new_initial_state()) == facts(game.new_initial_state())
+        twin = copied(state)
+        assert facts(twin) == facts(state)
+        twin.apply_action(move := twin.legal_actions()[1])
+        assert facts(twin) == facts(state.child(move)) != facts(state)
+    assert facts(pyspiel.deserialize_game_and_state(pyspiel.serialize_game_and_state(game, state))[1]) == facts(state)
+
+
+def test_a_pickle_needs_nothing_else_in_another_process(root, tmp_path):
+    folder = shutil.copytree(root / "docs/examples/pig", tmp_path / "My game (v2)")
+    state = pyspiel.load_game("fuzznet", {"rules": str(folder)}).new_initial_state()
+    state.apply_action(state.string_to_action("roll"))
+    shutil.rmtree(folder)
+    code = "import pickle, sys; state, game = pickle.load(sys.stdin.buffer); print(state.history(), game.num_players())"
+    options = {"env": {**os.environ, "PYTHONPATH": str(root)}, "capture_output": True}
+    done = subprocess.run([sys.executable, "-c", code], input=pickle.dumps((state, state.get_game())), **options)
+    assert done.stdout.decode().strip() == f"{state.history()} 2", done.stderr
