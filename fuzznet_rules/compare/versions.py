@@ -39,6 +39,16 @@ class _Git:
             raise self.refusal(f'it is not a folder, and git says "{said}"')
         return done.stdout
 
+    def resolved(self, name: str) -> str:
+        return self.run("rev-parse", "--verify", name).decode().strip()
+
+    def kind(self, name: str) -> str | None:
+        """What git takes the name for, such as `commit` or `tree`."""
+        try:
+            return None if name.startswith("-") else self.run("cat-file", "-t", self.resolved(name)).decode().strip()
+        except RulesError:
+            return None
+
     def sources(self, target: str, label: str) -> list[Source]:
         if target.startswith("-"):
             raise self.refusal("no revision starts with a dash")
@@ -59,17 +69,30 @@ class _Git:
         return sources
 
 
+def _path_in(name: str, folder: Path) -> str | None:
+    """The PATH of REVISION:PATH. A revision can have colons of its own, as in `main@{10:00}`, so git is asked."""
+    if ":" not in name or _Git(name, folder).kind(name) in ("commit", "tag"):
+        return None
+    colons = [at for at, character in enumerate(name) if character == ":"]
+    end = next((at for at in colons if _Git(name, Path()).kind(name[:at])), colons[0])
+    return name[end + 1 :]
+
+
 def _read(asked: str, other: str, default: Path) -> Named:
     if os.path.exists(asked) or asked == str(default):
         return Named(asked, read_rules(asked), Path(asked))
     beside = Path(other) if os.path.exists(other) else default
     folder = beside if beside.is_dir() and os.path.exists(other) else beside.parent
-    if ":" in asked or (":" in other and not os.path.exists(other)):
-        label = target = asked if ":" in asked else f"{asked}:{other.partition(':')[2]}"
-        folder = Path()
+    if _path_in(asked, folder) is not None:
+        return Named(asked, check_rules(_Git(asked, Path()).sources(asked, asked)), None)
+    if not os.path.exists(other) and (path := _path_in(other, folder)) is not None:
+        label, git = f"{asked}:{path}", _Git(asked, Path())
     else:
-        label, target = f"{asked}:{beside.as_posix()}", f"{asked}:./{'' if folder == beside else beside.name}"
-    return Named(label, check_rules(_Git(asked, folder).sources(target, label)), None)
+        label, git = f"{asked}:{beside.as_posix()}", _Git(asked, folder)
+        path = f"./{'' if folder == beside else beside.name}"
+    # `:/words` would take a path for more words.
+    revision = git.resolved(asked) if asked.startswith(":") else asked
+    return Named(label, check_rules(git.sources(f"{revision}:{path}", label)), None)
 
 
 def read_versions(old: str, new: str, default: Path) -> tuple[Named, Named]:

@@ -66,3 +66,21 @@ def test_text_stays_text_in_markdown(text):
     inline = [token for token in markdown.parse(style.item(f"a {text}")) if token.type == "inline"]
     assert {child.type for token in inline for child in token.children} <= {"text", "code_inline"}
     assert [token.content for token in markdown.parse(style.block([text, "a"], "text"))] == [f"{text}\na\n"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("HEAD@{2090-01-01 10:00}", "spec"),
+        ("HEAD@{2090-01-01 10:00}:./spec", "spec"),
+        ("HEAD", "HEAD@{2090-01-01 10:00}"),
+        ("HEAD", "HEAD@{2090-01-01 10:00}:my games/spec"),
+        ("HEAD^{/p[:i]g}", "spec"),
+        (":/p[:i]g", "spec/pig.rules"),
+        (":./spec/pig.rules", "spec"),
+    ],
+)
+def test_git_decides_which_colon_ends_a_revision(repository, monkeypatch, old, new):
+    monkeypatch.chdir(repository)
+    [source] = read_versions(old, new, Path("spec"))[0].rules.sources
+    assert source.path.startswith(old) and "= 100" in source.text
