@@ -1,60 +1,41 @@
-"""The `fuzznet` command. Each command imports what it needs when it runs, so that start-up stays quick."""
+"""The `fuzznet` command's entry point. It takes charge of signals before it imports anything slow."""
 
-import io
 import os
+import signal
 import sys
-from typing import Annotated
-
-import typer
-
-from fuzznet_rules.cli import check, diff, docs, init, lsp, mutate, odds, play, replay, simulate, verify
-from fuzznet_rules.cli.terminal import show_diagnostics, warn
-from fuzznet_rules.ir.interpret import RuleFault
-from fuzznet_rules.language.diagnostics import RulesError
-
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command()(init.init)
-app.command()(check.check)
-app.command()(verify.verify)
-app.command()(mutate.mutate)
-app.command()(diff.diff)
-app.command()(play.play)
-app.command()(replay.replay)
-app.command()(simulate.simulate)
-app.command()(odds.odds)
-app.command()(docs.docs)
-app.command()(lsp.lsp)
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"fuzznet {version('fuzznet')}")
-        raise typer.Exit
-
-
-@app.callback()
-def fuzznet(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
-) -> None:
-    """Write a tabletop game's rules once; play them, prove things about them and publish them."""
+def _unwind(number: int, _: object) -> None:
+    """An exception lets temporary folders be removed. `timeout` signals twice, which must not cut that short."""
+    if not isinstance(sys.exception(), SystemExit):
+        sys.exit(128 + number)
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    usual = signal.getsignal(signal.SIGINT)
+    if usual is signal.default_int_handler:
+        signal.signal(signal.SIGINT, lambda *_: os._exit(130))  # Importing can swallow an exception.
+    from fuzznet_rules.cli.app import run
+    from fuzznet_rules.cli.streams import prepare_streams
+
+    prepare_streams()
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
+            signal.signal(getattr(signal, name), _unwind)
     try:
-        app(prog_name="fuzznet")
-    except RulesError as problem:
-        show_diagnostics(problem.diagnostics)
-        sys.exit(2)
-    except RuleFault as fault:
-        warn(f"{fault.site.span}: fault: {fault.site.describe(fault.value)}")
-        sys.exit(1)
-    except KeyboardInterrupt:
-        sys.exit(130)
-    except OSError as problem:
-        warn(f"error: {os.fsdecode(problem.filename) + ': ' if problem.filename else ''}{problem.strerror or problem}")
-        sys.exit(2)
+        signal.signal(signal.SIGINT, usual)
+        run()
+    except (KeyboardInterrupt, Exception) as problem:
+        # Ctrl-C comes wrapped in another error if it lands while a class or an extension module is being set up.
+        if any(isinstance(one, KeyboardInterrupt) for one in (problem, problem.__cause__, problem.__context__)):
+            sys.exit(130)
+        raise
+
+
+def __getattr__(name: str) -> object:
+    """`app`, on first use."""
+    if name != "app":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from fuzznet_rules.cli.app import app
+
+    return app

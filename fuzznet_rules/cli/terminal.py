@@ -5,7 +5,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fuzznet_rules.language.diagnostics import Diagnostic
 from fuzznet_rules.language.rendering import rows
@@ -30,7 +30,19 @@ def say(text: str = "") -> None:
 
 def say_json(result: "BaseModel") -> None:
     """In ASCII, so that it is valid JSON whatever the encoding of standard output."""
-    print(result.model_dump_json(indent=2, by_alias=True, ensure_ascii=True))
+    from pydantic_core import to_json
+
+    fields = _encodable(result.model_dump(mode="json", by_alias=True))
+    print(to_json(fields, indent=2, ensure_ascii=True, inf_nan_mode="null").decode())
+
+
+def _encodable(value: Any) -> Any:
+    """File names can hold bytes that aren't text. They are spelled out, as they are on the terminal."""
+    if isinstance(value, dict):
+        return {_encodable(key): _encodable(entry) for key, entry in value.items()}
+    if isinstance(value, list):
+        return [_encodable(entry) for entry in value]
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
 
 
 def warn(text: str) -> None:

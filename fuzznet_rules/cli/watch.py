@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+from fuzznet_rules.cli.streams import reader_left
 from fuzznet_rules.cli.terminal import warn
 from fuzznet_rules.language.files import is_rule_file, rule_files
 
@@ -67,6 +68,8 @@ def watch(rules: Path, arguments: Sequence[str]) -> NoReturn:
                 if run.returncode is None and (code := run.poll()) is not None:
                     outcome = _OUTCOMES.get(code, f"The run stopped with status {code}")
                     warn(f"{outcome}. Watching {rules} for changes; Ctrl-C stops.")
+                    if reader_left():
+                        sys.exit(code)
                 time.sleep(POLL_SECONDS)
         finally:
             _stop(run)

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from fuzznet_rules.engine.game import Position, cells_of
 from fuzznet_rules.engine.kernel import Engine, ints, mix, open_engine
 from fuzznet_rules.engine.playout import random_move
+from fuzznet_rules.engine.pools import result_of
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.playtest.bots import SEARCH, STRATEGY, Bot, rated_move
 from fuzznet_rules.playtest.table import FaultInPlay
@@ -44,6 +45,6 @@ class Opponents:
         with ThreadPoolExecutor(1) as thread:
             try:
                 arguments = self._tree, self._arena, self._moves, count, simulations, stop
-                return thread.submit(lambda: self._engine.run(searched_move, *arguments)).result()
+                return result_of(thread.submit(lambda: self._engine.run(searched_move, *arguments)))
             finally:
                 stop[0] = 1

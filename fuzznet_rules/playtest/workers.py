@@ -1,17 +1,16 @@
 """The places where batches of games are played: threads for native code, and processes for generated Python."""
 
 import multiprocessing
-import os
-import signal
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import nullcontext
 from typing import Any
 
 from fuzznet_rules.engine.cores import cores
 from fuzznet_rules.engine.kernel import ints
+from fuzznet_rules.engine.pools import pool_size, result_of, start_worker, starting_workers
 from fuzznet_rules.playtest.trial import Batch, Trial, play_batch, worker
 
 MOST_JOBS = 32
@@ -40,6 +39,7 @@ class LocalWorkers(Workers):
 
     def __init__(self, jobs: int | None, games: int, *, native: bool) -> None:
         jobs = min(jobs or cores(), games, max(cores(), MOST_JOBS))
+        jobs = jobs if native else pool_size(jobs)
         context = multiprocessing.get_context("spawn")
         self._jobs, self._threads = jobs, native or jobs == 1
         self._stop: Any = ints(1) if self._threads else context.RawArray("q", 1)
@@ -53,13 +53,14 @@ class LocalWorkers(Workers):
     def submit(self, trial: Trial, numbers: range) -> Callable[[], Batch]:
         lost = WorkersError("a worker process was killed, perhaps for lack of memory; try fewer --jobs")
         try:
-            future = self._executor.submit(play_batch, trial, numbers, self._stop if self._threads else None)
+            with nullcontext() if self._threads else starting_workers():
+                future = self._executor.submit(play_batch, trial, numbers, self._stop if self._threads else None)
         except BrokenProcessPool:
             raise lost from None
 
         def result() -> Batch:
             try:
-                return future.result()
+                return result_of(future)
             except BrokenProcessPool:
                 raise lost from None
 
@@ -71,14 +72,5 @@ class LocalWorkers(Workers):
 
 
 def _join(stop: Any) -> None:
-    """Starts a worker process. The parent decides what Ctrl-C does, and the worker never outlives it."""
     worker.stop = stop
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_follow_parent, daemon=True).start()
-
-
-def _follow_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
-    os._exit(1)
+    start_worker()

@@ -1,10 +1,8 @@
 """Has Hypothesis play whole games in the reference engine, looking for a rest where something holds that shouldn't."""
 
 import contextlib
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
 
 from fuzznet_rules.engine.python_source import compile_expressions
 from fuzznet_rules.ir.expressions import Expr
@@ -32,12 +30,6 @@ class _Unwanted(Exception):
 
 class _ShrunkEnough(BaseException):
     """Hypothesis has no limit on shrinking but a time, which wouldn't repeat."""
-
-
-@cache
-def _scratch_folder() -> tempfile.TemporaryDirectory[str]:
-    """Hypothesis would otherwise leave files in the designer's folder."""
-    return tempfile.TemporaryDirectory(prefix="fuzznet-", ignore_cleanup_errors=True)
 
 
 def play_against(judge: Judge, unwanted: Sequence[Expr], games: int, seed: int) -> Played:
@@ -97,7 +89,9 @@ def play_against(judge: Judge, unwanted: Sequence[Expr], games: int, seed: int) 
         if failures:
             raise _Unwanted
 
-    set_hypothesis_home_dir(_scratch_folder().name)
+    # Hypothesis does without its caches where it can't write, and nothing can be written under a file. A temporary
+    # folder would outlast a worker that is killed.
+    set_hypothesis_home_dir(__file__)
     with contextlib.suppress(_Unwanted, _ShrunkEnough):
         nothing_unwanted_happens()
     return played

@@ -1,17 +1,15 @@
 """Runs tasks in worker processes that never outlive their parent, and whose death can't pass for success."""
 
 import multiprocessing
-import os
-import signal
 import sys
-import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import lru_cache
 from typing import TypeVar
 
 from fuzznet_rules.engine.cores import cores
+from fuzznet_rules.engine.pools import as_they_finish, pool_size, start_worker, starting_workers
 from fuzznet_rules.language.ruleset import RuleSet, check_rules
 from fuzznet_rules.language.source import Source
 
@@ -21,17 +19,6 @@ _inherited: list[RuleSet] = []
 
 class WorkerDied(Exception):
     """A worker process was killed or crashed, so the run has no result."""
-
-
-def _watch_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _start_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_watch_parent, daemon=True).start()
 
 
 @lru_cache(maxsize=1)
@@ -51,10 +38,11 @@ def run_tasks(rules: RuleSet, tasks: Sequence[Callable[[RuleSet], T]], jobs: int
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     _inherited[:] = [rules]
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(min(jobs or cores(), len(tasks)), context, _start_worker)
+    pool = ProcessPoolExecutor(pool_size(min(jobs or cores(), len(tasks))), context, start_worker)
     try:
-        futures = {pool.submit(_work, task, rules.sources): place for place, task in enumerate(tasks)}
-        for future in as_completed(futures):
+        with starting_workers():
+            futures = {pool.submit(_work, task, rules.sources): place for place, task in enumerate(tasks)}
+        for future in as_they_finish(futures):
             yield futures[future], future.result()
     except BaseException as problem:
         for worker in set(multiprocessing.active_children()) - others:
