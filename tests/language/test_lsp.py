@@ -1,15 +1,22 @@
 """Drives `fuzznet lsp` in a subprocess through pygls's client, as an editor would."""
 
 import asyncio
+import json
 import os
 import shutil
 import sys
+import unicodedata
 from pathlib import Path
 
 import pytest
 from lsprotocol import types as lsp
+from markdown_it import MarkdownIt
 from pygls.lsp.client import LanguageClient
 from pygls.uris import to_fs_path
+
+from fuzznet_rules.cli.lsp.project import project_of
+
+HEADER = 'language 1\ngame "T"\nplayers 2\nturn:\n    choose go\n'
 
 
 class Editor:
@@ -41,7 +48,9 @@ class Editor:
     def start(self):
         env = {**os.environ, "PYTHONPATH": str(self.root)}
         self.run(lambda: self.client.start_io(sys.executable, "-m", "fuzznet_rules", "lsp", "--stdio", env=env))
-        self.run(lambda: self.client.initialize_async(lsp.InitializeParams(lsp.ClientCapabilities())))
+        outline = lsp.DocumentSymbolClientCapabilities(hierarchical_document_symbol_support=True)
+        able = lsp.ClientCapabilities(text_document=lsp.TextDocumentClientCapabilities(document_symbol=outline))
+        self.run(lambda: self.client.initialize_async(lsp.InitializeParams(able)))
         self.notify("initialized", lsp.InitializedParams())
 
     def stop(self):
@@ -213,3 +222,88 @@ def test_outline(editor):
     assert symbols["pass_mark"].kind == lsp.SymbolKind.Constant
     assert symbols["test"].selection_range.start == editor.place("07_test.rules", "action |test(")
     assert "Moving a token off the route" in symbols
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "<img src=x> \\<b>hi</b> <!-- a --> <command:quit>",
+        "![a](https://example.invalid/a.png) [b](command:quit) `[c`](command:quit)",
+        "[a] ![a]\n>\n> [a]: command:quit",
+    ],
+)
+def test_prose_stays_text(editor, prose):
+    editor.open(
+        name := "untitled:prose", f"{HEADER}> **Bold** `a[b] < c`\n> {prose}\nlet spare = 1\nlet more = spare\n"
+    )
+    offered = editor.ask("completion", lsp.CompletionParams, name, "= sp|are")
+    hover = editor.ask("hover", lsp.HoverParams, name, "= sp|are")
+    for shown in (hover.contents, next(one.documentation for one in offered if one.label == "spare")):
+        page = MarkdownIt().render(shown.value)
+        assert "<strong>Bold</strong> <code>a[b] &lt; c</code>" in page and "command:quit" in page
+        assert not any(tag in page for tag in ("<a ", "<img", "<b>", "<!--"))
+
+
+def plain_session(fuzznet, *messages):
+    """As a client that declares no capabilities. Gives the exit code and the results."""
+    bodies = [
+        json.dumps({"jsonrpc": "2.0", **one})
+        for one in ({"id": 0, "method": "initialize", "params": {"capabilities": {}}}, *messages, {"method": "exit"})
+    ]
+    typed = "".join(f"Content-Length: {len(body)}\r\n\r\n{body}" for body in bodies)
+    done = fuzznet("lsp", input=typed.encode(), encoding=None)
+    replies = (json.loads(one.partition(b"\r\n\r\n")[2]) for one in done.stdout.split(b"Content-Length")[1:])
+    return done.returncode, {one["id"]: one.get("result") for one in replies if "id" in one}
+
+
+def opening(uri, text):
+    document = {"uri": uri, "languageId": "fuzznet", "version": 1, "text": text}
+    return {"method": "textDocument/didOpen", "params": {"textDocument": document}}
+
+
+def test_only_an_exit_after_shutdown_is_a_success(fuzznet):
+    assert plain_session(fuzznet, {"id": 1, "method": "shutdown"})[0] == 0
+    assert plain_session(fuzznet)[0] == 1
+
+
+def test_the_outline_is_flat_unless_the_client_asks(fuzznet, root):
+    uri = (file := root / "spec/07_test.rules").as_uri()
+    asking = {"id": 1, "method": "textDocument/documentSymbol", "params": {"textDocument": {"uri": uri}}}
+    symbols = plain_session(fuzznet, opening(uri, file.read_text(encoding="utf-8")), asking)[1][1]
+    assert all(one["location"]["uri"] == uri and "children" not in one for one in symbols)
+    assert next(one for one in symbols if one["name"] == "spend_test_card")["containerName"] == "test"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's file names")
+def test_file_names_that_are_not_utf8(fuzznet, tmp_path):
+    first, second = (tmp_path / os.fsdecode(name) for name in (b"\xe8.rules", b"\xe9.rules"))
+    first.write_text(f"{HEADER}let one = 1\n")
+    second.write_text(text := "let two = one\n")
+    place = {"textDocument": {"uri": second.as_uri()}, "position": {"line": 0, "character": 11}}
+    asking = {"id": 1, "method": "textDocument/definition", "params": place}
+    assert plain_session(fuzznet, opening(second.as_uri(), text), asking)[1][1]["uri"] == first.as_uri()
+
+
+@pytest.mark.parametrize("spelling", ["games/R\u00c8GLES.rules", "games/re\u0300gles.rules", "GAMES/r\u00e8gles.rules"])
+def test_another_spelling_is_the_same_file(tmp_path, monkeypatch, spelling):
+    (folder := tmp_path / "games").mkdir()
+    (folder / "game.rules").write_text(HEADER)
+    (folder / "r\u00e8gles.rules").write_text("let saved = 1\n")
+
+    def as_on_macos(function):
+        def forgiving(path, **options):
+            inside = str(path).removeprefix(str(tmp_path))
+            known = f"{tmp_path}{unicodedata.normalize('NFC', inside).lower()}"
+            return function(path if inside == str(path) else known, **options)
+
+        return forgiving
+
+    if sys.platform == "linux":
+        monkeypatch.setattr(os, "stat", as_on_macos(os.stat))
+        monkeypatch.setattr(os, "listdir", as_on_macos(os.listdir))
+        monkeypatch.setattr(os, "scandir", as_on_macos(os.scandir))
+    elif not (tmp_path / spelling).exists():
+        pytest.skip("this file system tells them apart")
+    texts = {str(folder / "game.rules"): HEADER, str(tmp_path / spelling): "let typed = 1\n"}
+    for path in texts:
+        assert {source.path: source.text for source in project_of(path, texts).sources} == texts

@@ -1,5 +1,6 @@
 """What an editor asks about a name: what it is, where it is declared, and where it is used."""
 
+import re
 from collections.abc import Iterator
 
 from fuzznet_rules.language import builtins
@@ -55,6 +56,11 @@ def builtin_heading(name: str) -> str:
     return f"{name}({', '.join(builtins.FUNCTIONS[name][0])})" if name in builtins.FUNCTIONS else name
 
 
+def inert(prose: str) -> str:
+    """Markdown that keeps its emphasis, but can hold no HTML, link or image."""
+    return re.sub(r"(?<=\])[(:]", r"\\\g<0>", re.sub(r"<(?![\s=])", "&lt;", prose))
+
+
 def about(rules: RuleSet, name: s.Name) -> str | None:
     """In Markdown: how the name is declared, what values it has, and its prose."""
     types = rules.analysis.types
@@ -69,7 +75,7 @@ def about(rules: RuleSet, name: s.Name) -> str | None:
         return None
     code = (heading(owner) if owner else builtin_heading(name.text)).replace("```", "'''")
     described = "" if type == t.UNKNOWN else f"`{name.text}` is {t.describe(type)}."
-    return "\n\n".join(filter(None, [f"```fuzznet\n{code}\n```", described, prose]))
+    return "\n\n".join(filter(None, [f"```fuzznet\n{code}\n```", described, inert(prose)]))
 
 
 def _declares(node: s.Node, name: s.Name) -> bool:

@@ -1,15 +1,19 @@
 """Speaks the Language Server Protocol, through pygls."""
 
 import asyncio
+import os
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
 from typing import Any
+from urllib.parse import unquote_to_bytes, urlparse
 
 from lsprotocol import types as lsp
 from pygls.lsp.server import LanguageServer
-from pygls.uris import from_fs_path, to_fs_path
+from pygls.uris import to_fs_path
 
 from fuzznet_rules.cli.lsp import names
 from fuzznet_rules.cli.lsp.completion import suggestions
@@ -50,7 +54,10 @@ def _version() -> str:
 
 def _path(uri: str) -> str:
     """Text that has never been saved has only its URI."""
-    return to_fs_path(uri) or uri
+    path = to_fs_path(uri) or uri
+    if "\ufffd" in path and path != uri and os.name == "posix":  # The name isn't UTF-8.
+        return os.fsdecode(unquote_to_bytes(urlparse(uri).path))
+    return path
 
 
 class RulesServer(LanguageServer):
@@ -60,13 +67,15 @@ class RulesServer(LanguageServer):
         self._marked: set[str] = set()
         self._checking: asyncio.Task[None] | None = None
         self._worker = ThreadPoolExecutor(1)
+        self.was_shut_down = False
 
     def _open_texts(self) -> dict[str, str]:
         return {_path(document.uri): document.source for document in self.workspace.text_documents.values()}
 
     def _uri(self, path: str) -> str:
         documents = self.workspace.text_documents.values()
-        return next((one.uri for one in documents if _path(one.uri) == path), None) or from_fs_path(path) or path
+        opened = next((one.uri for one in documents if _path(one.uri) == path), None)
+        return opened or (Path(path).as_uri() if Path(path).is_absolute() else path)
 
     def project(self, uri: str) -> tuple[Project, Source]:
         """Until a file changes, the same object comes back, with what it has worked out."""
@@ -172,6 +181,11 @@ _on_change(lsp.TEXT_DOCUMENT_DID_CLOSE)
 _on_change(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
 
 
+@server.feature(lsp.SHUTDOWN)
+def shutdown(_: None) -> None:
+    server.was_shut_down = True
+
+
 @server.feature(lsp.TEXT_DOCUMENT_HOVER)
 def hover(params: lsp.HoverParams) -> lsp.Hover | None:
     project, name = server.name_at(params.text_document.uri, params.position)
@@ -204,7 +218,7 @@ def completion(params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
             one.word,
             kind=_ITEMS[one.what],
             detail=one.detail or None,
-            documentation=_markdown(one.prose) if one.prose else None,
+            documentation=_markdown(names.inert(one.prose)) if one.prose else None,
             sort_text=f"{at:05}",
         )
         for at, one in enumerate(suggestions(project.rules, source, server.offset(source, params.position)))
@@ -212,7 +226,18 @@ def completion(params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
 
 
 @server.feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
-def outline(params: lsp.DocumentSymbolParams) -> list[lsp.DocumentSymbol]:
+def outline(params: lsp.DocumentSymbolParams) -> list[lsp.DocumentSymbol] | list[lsp.SymbolInformation]:
     project, source = server.project(params.text_document.uri)
     own = (one for one in project.rules.top_level if one.span.source == source)
-    return [server.symbol(one, label) for one in own if (label := names.label_of(one))]
+    symbols = [server.symbol(one, label) for one in own if (label := names.label_of(one))]
+    able = server.client_capabilities.text_document
+    if able and able.document_symbol and able.document_symbol.hierarchical_document_symbol_support:
+        return symbols
+    return list(_flattened(symbols, params.text_document.uri, None))
+
+
+def _flattened(symbols: Iterable[lsp.DocumentSymbol], uri: str, inside: str | None) -> Iterator[lsp.SymbolInformation]:
+    for one in symbols:
+        place = lsp.Location(uri, one.range)
+        yield lsp.SymbolInformation(location=place, name=one.name, kind=one.kind, container_name=inside)
+        yield from _flattened(one.children or (), uri, one.name)
