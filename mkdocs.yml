@@ -11,6 +11,7 @@ nav:
       - Tutorial: tutorial.md
       - The rule language: language.md
       - Verifying: verifying.md
+      - Verifying on GitHub: ci.md
       - Errors, files and limits: errors.md
       - Editors: editor.md
       - Commands and the Python API: commands.md

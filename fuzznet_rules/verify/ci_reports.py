@@ -1,8 +1,12 @@
 """The report for CI systems: JUnit XML, and GitHub's annotations and job summary."""
 
+import os
 import re
+from itertools import count
+from pathlib import Path
 from xml.etree import ElementTree
 
+from fuzznet_rules.language.repository import repository_of
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.verify.report import Report
 from fuzznet_rules.verify.text_report import by_claim, most_telling, scope, standing, tally, trouble
@@ -14,15 +18,19 @@ def junit(rules: RuleSet, report: Report) -> str:
     """What failed is a failure, and what is undecided is an error, so that neither can pass for green."""
     root = ElementTree.Element("testsuites", name=rules.title)
     suites: dict[str, ElementTree.Element] = {}
+    taken: set[tuple[str, str]] = set()
 
     def case(suite: str, name: str, file: str, line: int, tag: str | None, message: str, text: str = "") -> None:
         if suite not in suites:
             suites[suite] = ElementTree.SubElement(root, "testsuite", name=suite)
+        # CI systems merge the cases that share a name.
+        name = next(one for n in count(1) if (suite, one := name if n == 1 else f"{name} ({n})") not in taken)
+        taken.add((suite, name))
         element = ElementTree.SubElement(
             suites[suite], "testcase", classname=suite, name=name, file=file, line=str(line)
         )
         if tag:
-            ElementTree.SubElement(element, tag, message=message).text = text
+            ElementTree.SubElement(element, tag, message=message).text = text or f"{file}:{line}: {message}"
 
     for result in report.results:
         tag = {"met": None, "failed": "failure", "undecided": "error"}[result.outcome]
@@ -44,18 +52,28 @@ def junit(rules: RuleSet, report: Report) -> str:
     for problem in report.problems:
         case("the run", problem.message, problem.file, problem.line, "failure", problem.message)
     for element in (root, *suites.values()):
-        for count, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
-            element.set(count, str(sum(1 for _ in element.iter(tag))))
+        for total, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+            element.set(total, str(sum(1 for _ in element.iter(tag))))
     ElementTree.indent(root)
-    text = _NOT_XML.sub("\ufffd", ElementTree.tostring(root, encoding="unicode"))
+    text = _NOT_XML.sub(
+        "\ufffd", ElementTree.tostring(root, encoding="unicode").encode(errors="backslashreplace").decode()
+    )
     return '<?xml version="1.0" encoding="utf-8"?>\n' + text.encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _in_repository(file: str) -> str:
+    """GitHub looks for a file from the top of the repository. A checkout made without git has only the workspace."""
+    path, workspace = Path(os.path.realpath(file)), os.environ.get("GITHUB_WORKSPACE")
+    top = repository_of(path) or (workspace and os.path.realpath(workspace))
+    return (path.relative_to(top) if top and path.is_relative_to(top) else Path(file)).as_posix()
 
 
 def annotation(level: str, file: str, line: int, title: str, message: str) -> str:
     def escaped(text: str, special: str = "") -> str:
         return re.sub(f"[%\r\n{special}]", lambda found: f"%{ord(found[0]):02X}", text)
 
-    return f"::{level} file={escaped(file, ':,')},line={line},title={escaped(title, ':,')}::{escaped(message)}"
+    place = f"file={escaped(_in_repository(file), ':,')},line={line}"
+    return f"::{level} {place},title={escaped(title, ':,')}::{escaped(message)}"
 
 
 def github_annotations(rules: RuleSet, report: Report) -> list[str]:
