@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: verify rulings wheel docs test test-slow agreement lint bench
+.PHONY: verify rulings wheel lowest docs test test-slow agreement lint bench
 
 verify: .venv/.installed
 	$(BIN)/fuzznet verify spec
@@ -20,6 +20,14 @@ wheel: .venv/.installed
 	&& "$$bin/python" -m pip install --quiet --disable-pip-version-check --no-deps --no-index --find-links "$$wheels" --target . fuzznet \
 	&& "$$bin/python" -m fuzznet_rules init rules \
 	&& "$$bin/python" -m fuzznet_rules verify rules --edition family --players 2
+
+# Runs the main job with the lowest version of each dependency that pyproject.toml allows, in a venv of its own.
+LOWEST := build/lowest
+lowest:
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/python .ci/lowest.py > $(LOWEST)/constraints.txt
+	$(LOWEST)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile --constraint $(LOWEST)/constraints.txt .
+	$(LOWEST)/bin/python .ci/main_job.py
 
 docs: .venv/.installed
 	$(BIN)/fuzznet docs spec --manual mkdocs.yml --out site
