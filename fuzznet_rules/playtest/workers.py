@@ -43,6 +43,7 @@ class LocalWorkers(Workers):
         context = multiprocessing.get_context("spawn")
         self._jobs, self._threads = jobs, native or jobs == 1
         self._stop: Any = ints(1) if self._threads else context.RawArray("q", 1)
+        self._others, self._unfinished = set(multiprocessing.active_children()), 0
         self._executor: Executor = (
             ThreadPoolExecutor(jobs) if self._threads else ProcessPoolExecutor(jobs, context, _join, (self._stop,))
         )
@@ -52,6 +53,7 @@ class LocalWorkers(Workers):
 
     def submit(self, trial: Trial, numbers: range) -> Callable[[], Batch]:
         lost = WorkersError("a worker process was killed, perhaps for lack of memory; try fewer --jobs")
+        self._unfinished += 1
         try:
             with nullcontext() if self._threads else starting_workers():
                 future = self._executor.submit(play_batch, trial, numbers, self._stop if self._threads else None)
@@ -60,14 +62,19 @@ class LocalWorkers(Workers):
 
         def result() -> Batch:
             try:
-                return result_of(future)
+                batch = result_of(future)
             except BrokenProcessPool:
                 raise lost from None
+            self._unfinished -= 1
+            return batch
 
         return result
 
     def close(self) -> None:
         self._stop[0] = 1
+        if self._unfinished and not self._threads:  # One that is starting or compiling doesn't look at `stop`.
+            for process in set(multiprocessing.active_children()) - self._others:
+                process.kill()
         self._executor.shutdown(cancel_futures=True)
 
 

@@ -132,9 +132,18 @@ def test_ctrl_c_while_starting(fuzznet, write_rules, customised, module):
     assert (done.returncode, done.stderr.strip()) == (130, "")
 
 
+IN_FIRST_WORKER = """
+import contextlib
+if "--multiprocessing-fork" in sys.orig_argv:
+    with contextlib.suppress(FileExistsError):
+        os.mkdir("pressed")
+        os.killpg(0, signal.SIGINT)
+"""
+
+
 @posix
 def test_ctrl_c_while_a_spawned_worker_starts(fuzznet, write_rules, customised):
-    env = customised("if '--multiprocessing-fork' in sys.orig_argv: os.killpg(0, signal.SIGINT)")
+    env = customised(IN_FIRST_WORKER)
     env["FUZZNET_ENGINE"] = "python"
     done = fuzznet("simulate", write_rules(ENDS), "--jobs", 2, env=env, start_new_session=True)
     assert (done.returncode, done.stderr.splitlines()[1:]) == (130, [])
