@@ -64,4 +64,6 @@ jobs:
       - run: python -m pip install ".[test]"
       - run: python .ci/main_job.py
       - run: fuzznet verify spec --edition family --players 2
-      - run: python -X utf8 -m pytest -n auto -m "not slow"
+      - run: python -m pytest -n auto -m "not slow"
+        env:
+          PYTHONUTF8: "1" # For the tests' own files. The steps above use the system's encoding.

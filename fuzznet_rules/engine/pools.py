@@ -44,7 +44,7 @@ def starting_workers() -> Iterator[None]:
     processes don't hear Ctrl-C, which would give a traceback before they reach `start_worker`."""
     with ExitStack() as afterwards:
         heard: list[int] = []
-        afterwards.callback(lambda: heard and signal.raise_signal(heard[0]))
+        afterwards.callback(lambda: signal.raise_signal(heard[0]) if heard else None)
         for number in handled_signals() if threading.current_thread() is threading.main_thread() else ():
             afterwards.callback(signal.signal, number, signal.signal(number, lambda one, _: heard.append(one)))
         if sys.platform == "win32":
