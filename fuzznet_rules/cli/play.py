@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fuzznet_rules.cli import options
-from fuzznet_rules.cli.terminal import say, warn
+from fuzznet_rules.cli.terminal import say, show_diagnostics, warn
 from fuzznet_rules.language.diagnostics import error
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ Bots = Annotated[
         help="By seat: human, random, mcts, or a strategy in the rules. One name plays every seat but the first.",
     ),
 ]
-RecordFile = Annotated[
+RecordPath = Annotated[
     Path | None, typer.Option("--record", metavar="FILE", help="Save the game here. If it exists, carry on from it.")
 ]
 Seed = Annotated[
@@ -43,26 +43,27 @@ def _seat(names: list[str], program: "Program") -> "dict[int, Bot]":
     return {seat: bot for seat, (name, bot) in enumerate(zip(names, bots, strict=True), 1) if name != HUMAN}
 
 
-def _sit_down(rules: Path, record: Path | None, edition: str | None, players: int | None, sets: list[str]) -> "Sitting":
-    from fuzznet_rules.cli.replay import refuse
+def _sit_down(
+    rules: Path, record: Path | None, edition: str | None, players: int | None, sets: list[str]
+) -> "tuple[Sitting, bytes]":
+    """With the record as it was read."""
     from fuzznet_rules.engine.game import Engine
-    from fuzznet_rules.engine.notation import IllegalMove
-    from fuzznet_rules.engine.records import parse_record
-    from fuzznet_rules.engine.replay import engine_for
+    from fuzznet_rules.engine.recorded_game import open_record
     from fuzznet_rules.ir.lower import Lowered
     from fuzznet_rules.ir.variant import parse_assignments, variant
-    from fuzznet_rules.language.files import read_source
+    from fuzznet_rules.language.files import decode_source, read_bytes
     from fuzznet_rules.language.ruleset import read_rules
     from fuzznet_rules.playtest.sitting import Sitting
 
     checked, settings = read_rules(rules), parse_assignments(sets)
     if record and record.exists() and not record.is_file():
         raise error("bad-record", f"{record} is not an ordinary file, so the game can't be saved there")
-    source = read_source(record) if record and record.exists() else None
-    if source is None or not source.text.strip():
-        return Sitting(Engine(Lowered(checked, variant(checked, edition, players, settings), "playtest")))
-    located = parse_record(source)
-    recorded = engine_for(checked, located).lowered.variant
+    data = read_bytes(record) if record and record.exists() else b""
+    source = decode_source(str(record), data)
+    if not source.text.strip():
+        return Sitting(Engine(Lowered(checked, variant(checked, edition, players, settings), "playtest"))), data
+    opened = open_record(checked, source)
+    recorded = opened.engine.lowered.variant
     kept = dict(recorded.settings) | settings
     asked = Lowered(
         checked, variant(checked, edition or recorded.edition, players or recorded.players, kept), "playtest"
@@ -70,13 +71,13 @@ def _sit_down(rules: Path, record: Path | None, edition: str | None, players: in
     if asked.variant != recorded:
         message = f"{record} holds a game of {recorded}, and the options ask for {asked.variant}"
         raise error("bad-record", message, help="leave the options out to carry on, or name a new file")
-    sitting = Sitting(Engine(asked), located, source.text)
-    for span, move in zip(located.moves, located.record.moves, strict=True):
-        try:
-            sitting.play(move)
-        except IllegalMove as refusal:
-            raise refuse(span, refusal) from None
-    return sitting
+    show_diagnostics([*opened.warnings, *filter(None, [opened.refusal])])
+    if opened.refusal:
+        raise typer.Exit(1)
+    sitting = Sitting(Engine(asked), opened.located, source.text)
+    for move in opened.located.record.moves:
+        sitting.play(move)
+    return sitting, data
 
 
 def play(
@@ -85,24 +86,26 @@ def play(
     players: options.Players = None,
     settings: options.Settings = None,
     bots: Bots = None,
-    record: RecordFile = None,
+    record: RecordPath = None,
     seed: Seed = None,
     ask_chance: AskChance = False,
 ) -> None:
     """Play at the terminal, taking turns at one keyboard or against bots. Every move is saved in a game record."""
+    from fuzznet_rules.cli.play_record import RecordFile
     from fuzznet_rules.cli.play_session import Session
     from fuzznet_rules.playtest.opponents import Opponents
     from fuzznet_rules.playtest.table import FaultInPlay
 
     names = [name.strip() for name in (HUMAN if bots is None else bots).split(",")]
-    sitting = _sit_down(
+    sitting, data = _sit_down(
         rules, record, edition, len(names) if players is None and names[1:] else players, settings or []
     )
     lowered, seed = sitting.engine.lowered, secrets.randbelow(10**6) if seed is None else seed
     seated = _seat(names, lowered.program)
     people: set[int | None] = {seat for seat in range(1, lowered.program.players + 1) if seat not in seated}
+    file = RecordFile(record, data)
     session = Session(
-        sitting, Opponents(lowered.program, seated, seed), people | {None} if ask_chance else people, record
+        sitting, Opponents(lowered.program, seated, seed), people | {None} if ask_chance else people, file
     )
     say(f"{lowered.rules.title} ({lowered.variant}; seed {seed}). Type `help` for the commands.")
     if sitting.steps:
@@ -119,8 +122,8 @@ def play(
     finally:
         if not session.save():
             say(sitting.record())
-        elif session.path and session.path.exists():
-            again = ["fuzznet", "play", str(rules), "--record", str(session.path), *(["--bots", bots] if bots else [])]
+        elif file.path and file.path.exists():
+            again = ["fuzznet", "play", str(rules), "--record", str(file.path), *(["--bots", bots] if bots else [])]
             again += ["--ask-chance"] if ask_chance else ["--seed", str(seed)]
             advice = "" if sitting.position.is_over else f" To carry on: {shlex.join(again)}"
-            say(f"The game is saved in {session.path}.{advice}")
+            say(f"The game is saved in {file.path}.{advice}")

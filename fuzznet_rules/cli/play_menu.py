@@ -1,11 +1,21 @@
 """The numbered list of moves in `fuzznet play`. A long choice is narrowed down one word at a time."""
 
-from collections.abc import Sequence
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice
+from typing import overload
 
+from fuzznet_rules.engine.game import Position, cells_of, legal_moves
 from fuzznet_rules.engine.notation import fold, words_of
+from fuzznet_rules.ir.program import Program
 
 ROOM = 20
+MANY = 10_000
+"""Beyond this, only the moves that are shown are put into words."""
+_MOST_GROUPS = 1000
 Words = tuple[str, ...]
 
 
@@ -21,6 +31,61 @@ class Entry:
         return " ".join(self.words)
 
 
+class _Unwritten(Sequence[Words]):
+    """Moves by ascending number, which keeps those that start with the same words together."""
+
+    def __init__(self, program: Program, numbers: Sequence[int]) -> None:
+        self._program, self._numbers = program, numbers
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    @overload
+    def __getitem__(self, at: int) -> Words: ...
+    @overload
+    def __getitem__(self, at: slice) -> Sequence[Words]: ...
+    def __getitem__(self, at: int | slice) -> Words | Sequence[Words]:
+        if isinstance(at, slice):
+            return _Unwritten(self._program, self._numbers[at])
+        return tuple(words_of(self._program.notation(self._numbers[at])))
+
+    def groups(self, depth: int) -> Iterator[Entry]:
+        """The runs of moves whose first `depth` words are the same."""
+        start = 0
+        while start < len(self):
+            first, end = self[start], start + 1
+            if len(first) > depth:
+                words = first[:depth]
+                end = bisect_left(self, True, end, key=lambda move: move[:depth] != words)
+            yield Entry(shared_words([first, self[end - 1]]), end - start)
+            start = end
+
+
+@lru_cache(maxsize=1)
+def _ascending(position: Position) -> Sequence[int]:
+    return array("q", sorted(legal_moves(position)[1]))
+
+
+def offered(position: Position, start: str) -> Sequence[Words]:
+    """The legal moves that start with these words."""
+    engine, numbers = legal_moves(position)
+    if len(numbers) <= MANY:
+        return starting_with(position.moves(), start)
+    numbers = _ascending(position)
+    if words := words_of(start):
+        runs = engine.reader.starting_with(cells_of(position), words)
+        ends = [(bisect_left(numbers, run.start), bisect_left(numbers, run.stop)) for run in runs]
+        numbers = array("q", chain.from_iterable(numbers[low:high] for low, high in ends))
+    moves = _Unwritten(engine.program, numbers)
+    return moves if len(moves) > MANY else list(moves)
+
+
+def next_words(moves: Sequence[Words], depth: int) -> list[str]:
+    if isinstance(moves, _Unwritten):
+        moves = [entry.words for entry in islice(moves.groups(depth + 1), ROOM * 3)]
+    return [word for move in moves for word in move[depth:][:1]]
+
+
 def _key(word: str) -> frozenset[str] | str:
     """The order of a set makes no difference."""
     return frozenset(map(fold, word[1:-1].split(","))) if word.startswith("{") else fold(word)
@@ -33,6 +98,7 @@ def starting_with(moves: Sequence[str], start: str) -> list[Words]:
 
 
 def shared_words(moves: Sequence[Words]) -> Words:
+    moves = [moves[0], moves[-1]] if isinstance(moves, _Unwritten) else moves
     columns = zip(*moves, strict=False)
     return moves[0][: next((at for at, words in enumerate(columns) if len(set(words)) > 1), min(map(len, moves)))]
 
@@ -40,6 +106,8 @@ def shared_words(moves: Sequence[Words]) -> Words:
 def entries(moves: Sequence[Words]) -> list[Entry]:
     """The moves are grouped by the first word in which they differ, and the small groups written out as room allows."""
     depth = len(shared_words(moves)) + 1
+    if isinstance(moves, _Unwritten):
+        return list(islice(moves.groups(depth), _MOST_GROUPS))
     groups: dict[Words, list[Words]] = {}
     for words in moves:
         groups.setdefault(words[:depth], []).append(words)

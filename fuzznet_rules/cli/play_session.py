@@ -5,18 +5,19 @@ import os
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
-from itertools import count, islice, zip_longest
+from itertools import islice, zip_longest
 from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
-from fuzznet_rules.atomic_files import write_atomically
-from fuzznet_rules.cli.play_menu import Entry, entries, numbered, shared_words, starting_with
+from fuzznet_rules.cli.play_menu import MANY, Entry, entries, next_words, numbered, offered, shared_words
 from fuzznet_rules.cli.play_pictures import aligned
+from fuzznet_rules.cli.play_record import RecordFile
 from fuzznet_rules.cli.play_table import TableView
 from fuzznet_rules.cli.replay import standing, step_line
 from fuzznet_rules.cli.terminal import plain, say, warn
+from fuzznet_rules.engine.game import legal_moves
 from fuzznet_rules.engine.notation import IllegalMove, fold, words_of
 from fuzznet_rules.playtest.opponents import Opponents
 from fuzznet_rules.playtest.sitting import Sitting
@@ -35,9 +36,9 @@ _LONGEST_MENU = 60
 
 
 class Session:
-    def __init__(self, sitting: Sitting, opponents: Opponents, people: set[int | None], path: Path | None) -> None:
+    def __init__(self, sitting: Sitting, opponents: Opponents, people: set[int | None], file: RecordFile) -> None:
         """`people` are the seats whose moves are typed, with None for chance."""
-        self.sitting, self.opponents, self.people, self.path = sitting, opponents, people, path
+        self.sitting, self.opponents, self.people, self.file = sitting, opponents, people, file
         self._console = Console(highlight=False, markup=False, emoji=False)
         self._table = TableView(sitting, self._console)
         self._saved = sitting.record()
@@ -70,10 +71,9 @@ class Session:
 
     def save(self) -> bool:
         """Whether the file holds the game as it stands. A full or read-only disk doesn't stop the game."""
-        if (text := self.sitting.record()) != self._saved:
+        if (text := self.sitting.record()) != self._saved or self.file.has_lost_moves():
             try:
-                self.path = self.path or _unused_file()
-                write_atomically(Path(os.path.realpath(self.path)), text)
+                self.file.write(text)
             except OSError as problem:
                 warn(f"warning: the game can't be saved: {problem.strerror}; try `save FILE`")
                 return False
@@ -83,7 +83,7 @@ class Session:
     def _ask(self, who: str) -> str:
         try:
             line = input(plain(f"{who}> {self._narrowed}{' ' if self._narrowed else ''}"))
-        except EOFError:
+        except (EOFError, OSError, RuntimeError):  # The last two mean that standard input is closed.
             say()
             return "/quit"
         if not sys.stdin.isatty():
@@ -92,22 +92,21 @@ class Session:
 
     def _obey(self, line: str) -> bool:
         """False to leave."""
-        moves = self.sitting.position.moves()
+        position = self.sitting.position
         attempts = [f"{self._narrowed} {line}"] if self._narrowed and line else []
-        fitting = next((text for text in (*attempts, line) if starting_with(moves, text)), None)
+        fitting = next((text for text in (*attempts, line) if offered(position, text)), None)
         command, _, rest = line.removeprefix("/").partition(" ")
         if line.isdecimal() and len(line) < 10:
-            if entry := self._menu.get(int(line)):
+            if entry := self._numbered(int(line)):
                 (self._list if entry.count > 1 else self._play)(entry.text)
             else:
                 say(f"There is no number {line} in the list.")
         elif fitting is None and (fold(command) in _COMMANDS or line.startswith(("/", "?"))):
             return self._command(fold(command), rest.strip())
-        elif fitting is not None and all(len(one) > len(words_of(fitting)) for one in starting_with(moves, fitting)):
+        elif fitting is not None and len(offered(position, fitting)[0]) > len(words_of(fitting)):
             self._list(fitting)
         else:
-            names = {fold(words_of(move)[0]) for move in moves}
-            self._try(fitting or (attempts[0] if attempts and fold(command) not in names else line))
+            self._try(fitting or (attempts[0] if attempts and not offered(position, command) else line))
         return True
 
     def _command(self, command: str, rest: str) -> bool:
@@ -121,8 +120,7 @@ class Session:
             case "show":
                 self._table.show(everything=fold(rest) == "all")
             case "moves":
-                self._narrowed = ""
-                self._show_menu([Entry(words) for words in starting_with(self.sitting.position.moves(), "")], None)
+                self._list_all()
             case "history":
                 for number, step in enumerate(self.sitting.steps, 1):
                     say(step_line(number, step))
@@ -133,18 +131,18 @@ class Session:
         return True
 
     def _save_as(self, name: str) -> None:
-        path = Path(os.path.expanduser(name.strip("\"'"))) if name else self.path
+        path = Path(os.path.expanduser(name.strip("\"'"))) if name else self.file.path
         try:
-            if path and path != self.path:
-                path.touch(exist_ok=False)
+            if path and path != self.file.path:
+                self.file.move_to(path)
         except FileExistsError:
             say(f"{path} exists already; name a new file.")
         except (OSError, ValueError) as problem:
             say(f"The game can't be saved there: {problem}")
         else:
-            self.path, self._saved = path, ""
+            self._saved = ""
             if self.save():
-                say(f"Saved in {self.path}.")
+                say(f"Saved in {self.file.path}.")
 
     def _try(self, move: str) -> None:
         try:
@@ -157,13 +155,31 @@ class Session:
         say(step_line(len(self.sitting.steps), step))
 
     def _list(self, start: str) -> None:
-        moves = starting_with(self.sitting.position.moves(), start)
+        moves = offered(self.sitting.position, start)
         shared = shared_words(moves)
         self._narrowed = " ".join(shared if len(moves) > 1 else shared[: len(words_of(start))]) if start else ""
-        self._show_menu(entries(moves), _LONGEST_MENU)
+        self._show_menu(entries(moves), _LONGEST_MENU, len(moves))
 
-    def _show_menu(self, menu: list[Entry], most: int | None) -> None:
-        self._menu, chances = numbered(menu), self.sitting.position.chances()
+    def _list_all(self) -> None:
+        self._narrowed = ""
+        if len(moves := offered(self.sitting.position, "")) <= MANY:
+            self._show_menu([Entry(words) for words in moves], None, len(moves))
+        else:
+            for words in moves:
+                say(" ".join(words))
+
+    def _numbered(self, number: int) -> Entry | None:
+        """A list of numbers that was cut short goes on in the same way."""
+        if number not in self._menu and len(self._menu) > 1:
+            start = shared_words([entry.words for entry in self._menu.values()])
+            if all(entry.words[len(start) :][:1] == (str(key),) for key, entry in self._menu.items()):
+                moves = offered(self.sitting.position, " ".join((*start, str(number))))
+                return Entry(shared_words(moves), len(moves)) if moves else None
+        return self._menu.get(number)
+
+    def _show_menu(self, menu: list[Entry], most: int | None, total: int) -> None:
+        position = self.sitting.position
+        self._menu, chances = numbered(menu), position.chances() if len(legal_moves(position)[1]) <= MANY else {}
         lines = [
             Text.assemble((f"{number:>3} ", "bold"), plain(entry.text), (_aside(entry, chances), "dim"))
             for number, entry in islice(self._menu.items(), most)
@@ -172,19 +188,22 @@ class Session:
         down = -(-len(lines) // across)
         columns = (lines[at : at + down] for at in range(0, len(lines), down))
         self._console.print(Text("\n").join(aligned(list(zip_longest(*columns, fillvalue=Text())), 2)), soft_wrap=True)
-        if len(lines) < len(menu):
+        if (listed := sum(entry.count for entry in menu)) < total:
+            left = total - listed + sum(entry.count for entry in menu[len(lines) :])
+            say(f"    and {left:,} more moves; type the one that you want, or `moves` to list them all")
+        elif len(lines) < len(menu):
             say(f"    and {len(menu) - len(lines):,} more, up to {menu[-1].text}; `moves` lists them all")
 
     def _offer_completion(self) -> None:
         def complete(text: str, number: int) -> str | None:
             start = f"{self._narrowed} {readline.get_line_buffer()[: readline.get_begidx()]}"
             depth = len(words_of(start))
-            words = [word for move in starting_with(self.sitting.position.moves(), start) for word in move[depth:][:1]]
+            words = next_words(offered(self.sitting.position, start), depth)
             found = [word for word in dict.fromkeys([*words, *_COMMANDS * (not depth)]) if word.startswith(text)]
             return f"{found[number]} " if number < len(found) else None
 
         with suppress(ImportError):
-            if sys.platform != "win32" and sys.stdin.isatty():
+            if sys.platform != "win32" and sys.stdin and sys.stdin.isatty():
                 import readline
 
                 readline.set_completer_delims(" ")
@@ -197,11 +216,3 @@ def _aside(entry: Entry, chances: Mapping[str, object]) -> str:
     if entry.count > 1:
         return f" ... ({entry.count:,} moves)"
     return f" ({chances[entry.text]})" if entry.text in chances else ""
-
-
-def _unused_file() -> Path:
-    for number in count(1):
-        with suppress(FileExistsError):
-            (path := Path(f"game-{number}.txt")).touch(exist_ok=False)
-            break
-    return path

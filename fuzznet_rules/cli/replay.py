@@ -1,6 +1,5 @@
 """`fuzznet replay`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,13 +7,11 @@ import typer
 
 from fuzznet_rules.cli import options
 from fuzznet_rules.cli.terminal import say, say_json, show_diagnostics
-from fuzznet_rules.engine.game import Position
-from fuzznet_rules.engine.notation import IllegalMove
-from fuzznet_rules.ir.variant import parse_assignments
-from fuzznet_rules.language.diagnostics import Diagnostic
+from fuzznet_rules.engine.game import Engine, Position
+from fuzznet_rules.ir.variant import parse_assignments, setting_text
+from fuzznet_rules.language.characters import visible
 from fuzznet_rules.language.files import read_source
 from fuzznet_rules.language.ruleset import read_rules
-from fuzznet_rules.language.source import Span
 
 if TYPE_CHECKING:
     from fuzznet_rules.engine.replay import Step
@@ -35,11 +32,12 @@ def standing(position: Position) -> str:
     return f"The game is over: {result}. {scores}."
 
 
-def refuse(where: Span, refusal: IllegalMove) -> typer.Exit:
-    """Reports a record's illegal move."""
-    related = ((refusal.span, "this is the rule"),) if refusal.span else ()
-    show_diagnostics([Diagnostic("illegal-move", str(refusal), where, related=related)])
-    return typer.Exit(1)
+def _headers(engine: Engine) -> list[str]:
+    """Those that it takes to play the same game from the output."""
+    rules, played = engine.lowered.rules, engine.lowered.variant
+    lines = [f"edition: {played.edition}"] * (played.edition != rules.edition(None).name)
+    lines += [f"players: {played.players}"] * (played.players != rules.player_counts[0])
+    return lines + [f"set: {name}={setting_text(value)}" for name, value in played.settings]
 
 
 def replay(
@@ -54,20 +52,13 @@ def replay(
     ] = None,
 ) -> None:
     """Play a recorded game through the rules, and say what each move changed. Options override its header lines."""
-    from fuzznet_rules.engine import replay as replaying
-    from fuzznet_rules.engine.records import ReplayReport, parse_record
+    from fuzznet_rules.engine.recorded_game import open_record
+    from fuzznet_rules.engine.records import ReplayReport
 
-    located = parse_record(read_source(record))
-    asked = {"edition": edition, "players": players, "set": settings}
-    update = {name: value for name, value in asked.items() if value is not None and name != "set"}
-    update_settings = {"settings": located.record.settings | parse_assignments(settings or [])}
-    located = replace(
-        located,
-        record=located.record.model_copy(update={**update, **update_settings}),
-        headers={name: span for name, span in located.headers.items() if asked.get(name) is None},
-    )
-    engine = replaying.engine_for(read_rules(rules), located)
-    game = replaying.replay(engine, located.record.moves)
+    source = read_source(record)
+    recorded = open_record(read_rules(rules), source, edition, players, parse_assignments(settings or []))
+    engine, game = recorded.engine, recorded.game
+    show_diagnostics(recorded.warnings)
     last = game.last
     if html:
         from fuzznet_rules.rulebook.viewer import write_page
@@ -80,15 +71,18 @@ def replay(
             is_over=bool(last and last.is_over),
             scores=last.scores if last else None,
             winners=last.winners if last else [],
-            problem=str(game.problem) if game.problem else None,
+            problem=visible(str(game.problem)) if game.problem else None,
         )
         say_json(report)
     else:
+        for line in _headers(engine):
+            say(line)
         for number, step in enumerate(game.steps, 1):
             say(step_line(number, step))
         if last and not game.problem:
             say(standing(last))
-    if isinstance(game.problem, IllegalMove):
-        raise refuse(located.moves[len(game.steps)], game.problem)
+    if recorded.refusal:
+        show_diagnostics([recorded.refusal])
+        raise typer.Exit(1)
     if game.problem:
         raise game.problem

@@ -1,5 +1,6 @@
 """Games and positions as outside programs see them."""
 
+from array import array
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -13,6 +14,9 @@ from fuzznet_rules.ir.lower import Lowered
 from fuzznet_rules.ir.variant import SettingValue, variant
 from fuzznet_rules.language.ruleset import read_rules
 
+_MOST_KEPT = 10_000
+"""A position with more moves than this lists them again when asked, so that a game's history stays small."""
+
 
 class Engine:
     """A lowered variant with its engine. Unlike `Machine`, it plays on through rests, and speaks notation."""
@@ -24,6 +28,7 @@ class Engine:
         self.reader = Reader(self.machine)
         self.identity = (lowered.variant, lowered.rules.digest)
         self.notations: dict[int, str] = {}
+        self._long_choice: tuple[tuple[int, ...], Sequence[int]] = (), ()
 
     @cached_property
     def totals(self) -> Callable[[Sequence[int]], tuple[int, ...]]:
@@ -52,22 +57,35 @@ class Engine:
         """`moves` are those that the machine returned on reaching `cells`."""
         if not moves and not self.machine.is_over(cells):
             moves = self.machine.resume(cells)
-        return Position(self, self.machine.tidy(cells), moves)
+        tidied = self.machine.tidy(cells)
+        if len(moves) <= _MOST_KEPT:
+            return Position(self, tidied, moves)
+        self._long_choice = tidied, array("q", moves)
+        return Position(self, tidied, None)
+
+    def long_choice(self, cells: tuple[int, ...]) -> Sequence[int]:
+        if (last := self._long_choice)[0] != cells:
+            last = self._long_choice = cells, array("q", self.machine.moves(cells))
+        return last[1]
 
 
 class Position:
     """An immutable state of a game, at a choice or at the end. Get the first from `Game.start`."""
 
-    __slots__ = ("_cells", "_engine", "_moves")
+    __slots__ = ("_cells", "_engine", "_kept")
 
-    def __init__(self, engine: Engine, cells: tuple[int, ...], moves: Sequence[int]) -> None:
+    def __init__(self, engine: Engine, cells: tuple[int, ...], moves: Sequence[int] | None) -> None:
         self._engine = engine
         self._cells = cells
-        self._moves = moves
+        self._kept = moves
+
+    @property
+    def _moves(self) -> Sequence[int]:
+        return self._engine.long_choice(self._cells) if self._kept is None else self._kept
 
     @property
     def is_over(self) -> bool:
-        return not self._moves
+        return self._kept is not None and not self._kept
 
     @property
     def player(self) -> int | None:
@@ -129,6 +147,11 @@ class Position:
 def cells_of(position: Position) -> tuple[int, ...]:
     """For the toolkit's own use: what pictures and formulas are evaluated on."""
     return position._cells
+
+
+def legal_moves(position: Position) -> tuple[Engine, Sequence[int]]:
+    """For the toolkit's own use: the moves as numbers, with the engine that they belong to."""
+    return position._engine, position._moves
 
 
 class Game:

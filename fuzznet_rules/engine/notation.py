@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from fuzznet_rules.engine.machine import Machine
 from fuzznet_rules.ir.interpret import evaluate, write
@@ -37,6 +37,10 @@ def words_of(move: str) -> list[str]:
     return _WORD.findall(move)
 
 
+def _width(slot: Slot) -> int:
+    return 1 if slot.subset else len(slot.domain.sort.notation(slot.domain.low).split())
+
+
 class Reader:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
@@ -67,6 +71,26 @@ class Reader:
             raise self._refusal(cells, option, digits, text)
         return move
 
+    def starting_with(self, cells: Sequence[int], words: list[str]) -> Iterator[range]:
+        """The numbers of the moves of this choice, legal or not, that start with `words`, in ascending order."""
+        kinds = {option.kind for option in self.machine.pause(cells).choice.options}
+        for kind in sorted(kinds, key=lambda kind: kind.base):
+            if fold(kind.name) == fold(words[0]):
+                yield from self._runs(kind.slots, words[1:], range(kind.base, kind.base + kind.count))
+
+    def _runs(self, slots: tuple[Slot, ...], words: list[str], moves: range) -> Iterator[range]:
+        if not (slots and words):
+            yield from [] if words else [moves]
+            return
+        slot, width, size = slots[0], _width(slots[0]), len(moves) // slots[0].radix
+        if len(words) < width:
+            start = f"{fold(' '.join(words))} "
+            digits = [digit for digit in range(slot.radix) if fold(slot.notation(digit)).startswith(start)]
+        else:
+            digits = self._digits(MoveKind("", (slot,), 0), words[:width]) or []
+        for digit in digits:
+            yield from self._runs(slots[1:], words[width:], moves[digit * size : (digit + 1) * size])
+
     def _place(self, slot: Slot, text: str) -> int | None:
         write_value, values = slot.domain.sort.notation, slot.domain.values
         if slot not in self._spellings:
@@ -79,7 +103,7 @@ class Reader:
     def _digits(self, kind: MoveKind, words: list[str]) -> list[int] | None:
         digits = []
         for slot in kind.slots:
-            width = 1 if slot.subset else len(slot.domain.sort.notation(slot.domain.low).split())
+            width = _width(slot)
             text, words = " ".join(words[:width]), words[width:]
             if slot.subset and not (text.startswith("{") and text.endswith("}")):
                 return None

@@ -14,6 +14,11 @@ def is_invisible(character: str) -> bool:
     return unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp")
 
 
+def visible(text: str) -> str:
+    """With a space for each invisible character, apart from the joiners that some scripts are written with."""
+    return "".join(" " if is_invisible(one) and one not in "\u200c\u200d" else one for one in text)
+
+
 def describe(character: str) -> str:
     if character.isascii() and character.isprintable():
         return f"`{character}`"

@@ -3,10 +3,11 @@
 import codecs
 import re
 import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
 
 from fuzznet_rules.language import limits
-from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.diagnostics import Diagnostic, error
 from fuzznet_rules.language.source import Source, Span
 
 _MARKS = {
@@ -21,15 +22,22 @@ _DOCUMENTS = {
     b"\xd0\xcf\x11\xe0": "a word processor's document",
     b"%PDF": "a PDF",
 }
+_LINE_END = re.compile(r"\r\r\n|\r\n?|[\v\x85\u2028\u2029]")
+_AFTER_PAGE_BREAK = re.compile(r'^(?:[^\S\n]*>|(?:[^"#\n]|"[^"\n]*")*#)[^\f\n]*(\f)[^\S\n]*[^#>\s]', re.MULTILINE)
+_NEARLY_RULES = re.compile(
+    r"(?![.#]|~\$).+[.,] ?(rules?|ruels|rulse|rles|ruls|rulez|rulles)"
+    r"(\.(txt|text|rtfd?|docx?|odt|pages|pdf|md|markdown|html?))*[ .]*",
+    re.IGNORECASE,
+)
 
 
 def source_from_text(path: str, text: str) -> Source:
     """Letters are composed, since an accent can be typed in two ways that look the same."""
-    text = re.sub(r"\r\r\n|\r\n?", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
+    text = _LINE_END.sub("\n", text.lstrip("\ufeff").removesuffix("\x1a"))
     return Source(path, unicodedata.normalize("NFC", text))
 
 
-def _encoding(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     if marked := next((name for mark, name in _MARKS.items() if data.startswith(mark)), None):
         return marked
     even, odd = data[:400:2].count(0), data[1:400:2].count(0)
@@ -39,13 +47,17 @@ def _encoding(data: bytes) -> str:
 
 
 def read_source(path: Path) -> Source:
+    return decode_source(str(path), read_bytes(path))
+
+
+def read_bytes(path: Path) -> bytes:
+    """No more than it takes to tell that the file is too large."""
     start = Span(Source(str(path), ""), 0, 0)
     try:
         with path.open("rb") as file:
-            data = file.read(limits.FILE_BYTES + 1)
+            return file.read(limits.FILE_BYTES + 1)
     except OSError as problem:
         raise error("unreadable-file", f"cannot read this file: {problem.strerror}", start) from None
-    return decode_source(str(path), data)
 
 
 def decode_source(path: str, data: bytes) -> Source:
@@ -54,7 +66,7 @@ def decode_source(path: str, data: bytes) -> Source:
         raise limits.too_large("this file has too many bytes", limits.FILE_BYTES, start)
     if document := next((name for mark, name in _DOCUMENTS.items() if data.startswith(mark)), None):
         raise error("bad-encoding", f"this file is {document}, not plain text", start, "save it again as plain text")
-    encoding = _encoding(data)
+    encoding = encoding_of(data)
     try:
         return source_from_text(path, data.decode(encoding))
     except UnicodeDecodeError as problem:
@@ -83,5 +95,24 @@ def rule_files(path: Path) -> list[Path]:
         start = Span(Source(str(misnamed), ""), 0, 0)
         raise error("misnamed-file", "this looks like a rule file, but its name ends in .txt", start, advice)
     if not (found := [file for file in files if is_rule_file(file)]):
+        if nearly := next(misnamed_files(path), None):
+            advice = nearly.help or advice
         raise error("no-rules", f"{path} has no .rules files", help=advice)
     return found
+
+
+def misnamed_files(folder: Path) -> Iterator[Diagnostic]:
+    """Warns of files that were probably meant as rules. Editors' backups are not among them."""
+    for file in sorted(folder.iterdir()) if folder.is_dir() else ():
+        if _NEARLY_RULES.fullmatch(file.name) and not is_rule_file(file):
+            message = "this looks like a rule file, but it is not read, since its name doesn't end in .rules"
+            advice = f"save `{file.name}` as plain text with a name that ends in .rules, or move it out of the folder"
+            yield Diagnostic("misnamed-file", message, Span(Source(str(file), ""), 0, 0), advice, severity="warning")
+
+
+def page_breaks(source: Source) -> Iterator[Diagnostic]:
+    """A form feed is a space, but some editors show what follows it on a new line."""
+    for found in _AFTER_PAGE_BREAK.finditer(source.text) if "\f" in source.text else ():
+        message = "a page break doesn't end the line, so what follows it is not read as a rule or a move"
+        place = Span(source, *found.span(1))
+        yield Diagnostic("stray-character", message, place, "start a new line instead", severity="warning")

@@ -13,7 +13,7 @@ from fuzznet_rules.language.checker.declarations import Checker, scenario_editio
 from fuzznet_rules.language.checker.warnings import warnings
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean, error, in_order
 from fuzznet_rules.language.editions import Edition, Resolver
-from fuzznet_rules.language.files import read_source, rule_files
+from fuzznet_rules.language.files import misnamed_files, page_breaks, read_source, rule_files
 from fuzznet_rules.language.parser import parse
 from fuzznet_rules.language.source import Source, Span
 
@@ -62,7 +62,15 @@ def count_words(counts: range) -> str:
 
 
 def read_rules(path: str | PathLike[str]) -> RuleSet:
-    return check_rules([read_source(file) for file in rule_files(Path(path))])
+    sources = [read_source(file) for file in rule_files(Path(path))]
+    unread = [*misnamed_files(Path(path)), *(warning for source in sources for warning in page_breaks(source))]
+    try:
+        rules = check_rules(sources)
+    except RulesError as problem:
+        # What wasn't read may be just what the errors miss.
+        raise RulesError(*problem.diagnostics, *unread) from None
+    rules.analysis.diagnostics += unread
+    return rules
 
 
 def check_rules(sources: Sequence[Source]) -> RuleSet:

@@ -3,20 +3,21 @@
 from collections.abc import Container
 
 from fuzznet_rules.engine.game import Engine, Position
-from fuzznet_rules.engine.notation import IllegalMove
+from fuzznet_rules.engine.notation import IllegalMove, fold
 from fuzznet_rules.engine.records import LocatedRecord, Record
 from fuzznet_rules.engine.replay import Step, replay
 
 
 class Sitting:
-    """A resumed record keeps its own text, comments and all, as far as its moves still stand."""
+    """A resumed record keeps its own text. A line that holds more than an undone move is kept as a comment."""
 
     def __init__(self, engine: Engine, resumed: LocatedRecord | None = None, text: str = "") -> None:
         self.engine = engine
         self.start = engine.start()
         self.steps: list[Step] = []
         self._typed = text or Record.of(engine.lowered.variant, []).text(engine.lowered.rules.title)
-        self._typed_moves = list(resumed.moves) if resumed else []
+        self._typed_rows = list(resumed.rows) if resumed else []
+        self._needs_header = bool(resumed and resumed.has_title and not resumed.headers)
 
     @property
     def position(self) -> Position:
@@ -40,12 +41,23 @@ class Sitting:
     def undo(self, movers: Container[int | None]) -> list[Step]:
         """Takes back the last move by one of `movers`, and all that followed it."""
         at = next((at for at in reversed(range(len(self.steps))) if self.steps[at].player in movers), len(self.steps))
-        if at < len(self._typed_moves):
-            self._typed, self._typed_moves = self._typed[: self._typed_moves[at].start], self._typed_moves[:at]
+        # From the end, so that the places of earlier rows hold. Moves that share an undone one's row are written anew.
+        while len(self._typed_rows) > at:
+            row = self._typed_rows[-1]
+            del self._typed_rows[self._typed_rows.index(row) :]
+            start = self._typed.rfind("\n", 0, row.start) + 1
+            end = self._typed.find("\n", row.end) + 1 or len(self._typed)
+            lines = self._typed[start:end].removesuffix("\n")
+            is_bare = fold(lines) == fold(self.steps[len(self._typed_rows)].move)
+            kept = "" if is_bare else "".join(f"# undone: {line.strip()}\n" for line in lines.split("\n"))
+            self._typed = self._typed[:start] + kept + self._typed[end:]
+        if self._needs_header and not self._typed_rows:
+            # A title with nothing under it would be read as a move.
+            self._typed, self._needs_header = self._typed.rstrip("\n") + "\n" + Record().text(), False
         self.steps, undone = self.steps[:at], self.steps[at:]
         return undone
 
     def record(self) -> str:
         typed = self._typed.rstrip(" \t")
-        later = "".join(f"{step.move}\n" for step in self.steps[len(self._typed_moves) :])
+        later = "".join(f"{step.move}\n" for step in self.steps[len(self._typed_rows) :])
         return typed + ("\n" if typed and not typed.endswith("\n") else "") + later

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -15,6 +16,7 @@ from fuzznet_rules.engine.notation import IllegalMove
 from fuzznet_rules.engine.python_source import compile_expressions
 from fuzznet_rules.engine.replay import Replay
 from fuzznet_rules.ir.interpret import RuleFault
+from fuzznet_rules.language.characters import visible
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.rulebook.drawing import Drawing, seat_class
 from fuzznet_rules.rulebook.scene import LAYERS, Placed
@@ -24,6 +26,7 @@ from fuzznet_rules.rulebook.workshop import render
 T = TypeVar("T", bound=Hashable)
 _SIGNATURE = '<meta name="generator" content="fuzznet replay">'
 """Tells a file that the viewer wrote from any other."""
+_SEAL = b"\n<!-- fuzznet digest "
 
 
 class _Game(BaseModel):
@@ -145,10 +148,20 @@ def asset(name: str) -> str:
     return files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
 
 
+def _sealed(page: bytes) -> bytes:
+    return page + _SEAL + f"{sha256(page).hexdigest()} -->\n".encode()
+
+
 def write_page(path: Path, engine: Engine, title: str, game: Replay) -> None:
-    """One file, with its styles and script inside it. It replaces only another of its kind."""
-    if path.exists() and not (path.is_file() and _SIGNATURE.encode() in path.read_bytes()[:200]):
-        raise error("not-ours", f"{path} exists, and fuzznet didn't write it", help="name another file")
+    """One file, with its styles and script inside it. It replaces only another of its kind that nobody has changed."""
+    if path.exists():
+        old = path.read_bytes().replace(b"\r\n", b"\n") if path.is_file() else b""
+        if _SIGNATURE.encode() not in old[:200]:
+            raise error("not-ours", f"{path} exists, and fuzznet didn't write it", help="name another file")
+        body, sealed, _ = old.rpartition(_SEAL)
+        if sealed and old.rstrip() != _sealed(body).rstrip():
+            raise error("not-ours", f"{path} has been changed since fuzznet wrote it", help="name another file")
+    title = visible(title)
     lowered = engine.lowered
     viewer = Viewer(engine, [Drawing(picture) for picture in lowered.pictures])
     viewer.add("record", title, game)
@@ -162,4 +175,4 @@ def write_page(path: Path, engine: Engine, title: str, game: Replay) -> None:
         script=Markup(asset("viewer.js")),
         viewer=viewer.html(),
     )
-    write_atomically(path, page)
+    write_atomically(path.resolve() if path.is_symlink() else path, _sealed(page.encode(errors="replace")))

@@ -15,6 +15,7 @@ from fuzznet_rules.cli.play_table import TableView
 from fuzznet_rules.engine.game import Engine
 from fuzznet_rules.engine.records import parse_record
 from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.ir.moves import MoveKind
 from fuzznet_rules.ir.variant import variant
 from fuzznet_rules.language.files import read_source
 from fuzznet_rules.language.ruleset import read_rules
@@ -73,7 +74,8 @@ def test_bots_take_the_seats_that_are_named(play, tmp_path):
 def test_resuming_keeps_what_was_typed(play, tmp_path):
     (record := tmp_path / "friday.txt").write_text("# Friday\nset: target=6\nROLL  # bold\nface 3\n  stop # timid")
     play("pig", "undo", "roll", "face 4", record=record, ask_chance=True)
-    assert record.read_text() == "# Friday\nset: target=6\nROLL  # bold\nface 3\nroll\nface 4\n"
+    typed = "# Friday\nset: target=6\nROLL  # bold\nface 3\n"
+    assert record.read_text() == typed + "# undone: stop # timid\nroll\nface 4\n"
     with pytest.raises(RulesError, match="holds a game of standard, 2 players, target=6"):
         play("pig", "stop", record=record, settings=["target=7"])
     assert "seat 1 wins" in play("pig", "stop", record=record, settings=["target=6"])
@@ -194,3 +196,95 @@ def test_ctrl_c_at_a_terminal_loses_no_move(root, tmp_path, bots, wait_for):
             process.kill()
             os.close(ours)
     assert moves_in(tmp_path / "game-1.txt") == ["drop 4"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Friday\nmark a 1\nmark b 1\n\n# Feedback:\n# too weak\n",
+        "Friday's game\n\n1. mark a 1 2. mark b 1 (too weak)",
+        "Friday\nplayers: 2\nAl: mark a 1; Bo: mark b 1 # too weak",
+        'Friday,,\n,,\nPlayer,Move,Notes\nAl,mark a 1,\nBo,mark b 1,"hm,\ntoo weak"\n,,\n',
+    ],
+)
+@pytest.mark.parametrize("undos", [1, 2])
+def test_notes_survive_undo(play, tmp_path, text, undos):
+    (record := tmp_path / "friday.txt").write_text(text)
+    play("tic_tac_toe", *["undo"] * undos, record=record)
+    out = play("tic_tac_toe", "mark c 3", record=record)
+    assert "Friday" in record.read_text() and "too weak" in record.read_text()
+    assert f"{3 - undos}. seat {3 - undos}: mark c 3" in out
+    assert f"after move {3 - undos}, mark c 3" in play("tic_tac_toe", record=record)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
+def test_a_record_keeps_its_encoding_and_line_ends(play, tmp_path, encoding):
+    (record := tmp_path / "friday.txt").write_bytes("# Caf\u00e9\r\nmark a 1\r\n".encode(encoding))
+    play("tic_tac_toe", "mark b 1", record=record)
+    assert record.read_bytes() == "# Caf\u00e9\r\nmark a 1\r\nmark b 1\r\n".encode(encoding)
+
+
+@pytest.mark.parametrize("before", [[], ["mark a 1"]])
+@pytest.mark.parametrize("after", [["mark b 1"], ["mark b 1", "mark c 1"], []])
+def test_a_record_that_changes_meanwhile_is_left_alone(root, tmp_path, monkeypatch, capsys, before, after):
+    def typist():
+        yield from before
+        record.write_text("# mine\n")
+        yield from [*after, "quit"]
+
+    record, lines = tmp_path / "friday.txt", typist()
+    monkeypatch.setattr("builtins.input", lambda _: next(lines))
+    play_command(root / "docs/examples/tic_tac_toe", record=record)
+    assert record.read_text() == "# mine\n"
+    if before or after:
+        assert moves_in(tmp_path / "friday-2.txt") == before + after
+        assert capsys.readouterr().err.count("has been changed") == 1
+
+
+def test_a_write_protected_record_is_left_alone(play, tmp_path):
+    (record := tmp_path / "friday.txt").write_text("mark a 1\n")
+    record.chmod(0o444)
+    assert "friday-2.txt" in play("tic_tac_toe", "mark b 1", record=record)
+    assert (moves_in(record), moves_in(tmp_path / "friday-2.txt")) == (["mark a 1"], ["mark a 1", "mark b 1"])
+
+
+def test_the_history_is_a_record(play, tmp_path):
+    out = play("pig", "roll", "face 3", "history", settings=["target=7"], ask_chance=True)
+    history = out[out.index("seat 1> history") : out.rindex("seat 1> ")]
+    (record := tmp_path / "pasted.txt").write_text(out.splitlines()[0] + "\n" + history)
+    again = play("pig", record=record)
+    assert "target=7" in again and "after move 2, face 3" in again
+
+
+def test_closed_input_ends_the_game(root, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    play_command(root / "docs/examples/tic_tac_toe")
+
+
+def test_control_codes_in_a_title_stay_out_of_the_record(play, tmp_path):
+    (rules := tmp_path / "game.rules").write_text('language 1\ngame "A\x1b[2J\x07"\nplayers 2\nturn: choose go')
+    play(rules, "go")
+    assert (tmp_path / "game-1.txt").read_text().startswith("# A [2J \n")
+
+
+def test_a_million_moves_are_offered_without_being_written_out(play, write_rules, tmp_path, monkeypatch):
+    rules = write_rules("""
+        kind Card = 1 to 20
+        turn:
+            choose:
+                keep(cards in any of Card): do nothing
+                bid(amount in 0 to 20000): do nothing
+                pass: do nothing
+    """)
+    written, notation = [], MoveKind.notation
+    monkeypatch.setattr(MoveKind, "notation", lambda kind, move: written.append(move) or notation(kind, move))
+    out = play(rules, "1", "3", "KEEP {20, 7}", "keep {21}", "keep", "{5}", "bid", "15000", "pass")
+    assert "keep ... (1,048,576 moves)" in out and "and 1,048,516 more moves" in out and "`keep {21}` is not" in out
+    assert moves_in(tmp_path / "game-1.txt") == ["keep {2}", "keep {7,20}", "keep {5}", "bid 15000", "pass"]
+    assert len(written) < 20_000
+
+
+def test_a_long_choice_is_narrowed_by_its_words(play, write_rules, tmp_path):
+    rules = write_rules("kind Card = 1 to 14\nturn: choose give(p in Player, cards in any of Card, n in 1 to 2)")
+    assert "give 2 ... (32,768 moves)" in play(rules, "give 2", "{3,1}", "2")
+    assert moves_in(tmp_path / "game-1.txt") == ["give 2 {1,3} 2"]

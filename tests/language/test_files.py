@@ -189,3 +189,39 @@ def test_words_as_typed(orchard):
 )
 def test_a_bad_setting_names_the_cause(typed, words, orchard):
     assert words in str(refusal(lambda: settings(orchard, *typed)))
+
+
+@pytest.mark.parametrize("end", "\v\x85\u2028\u2029")
+def test_a_soft_line_break_ends_a_comment_prose_or_a_move(end, write_rules):
+    rules = write_rules(
+        f"> A pot.{end}state pot: 0 to 1{end}turn:{end}    choose go  # fill it{end}    pot = 1{end}"
+        "score points = pot\nend full at once when pot == 1"
+    )
+    assert load(rules).start().play("go").scores == [1, 1]
+    assert parse_record(source_from_text("", f"# Friday{end}roll{end}face 3")).record.moves == ["roll", "face 3"]
+
+
+def test_a_form_feed_is_a_space_and_is_pointed_out_where_it_may_hide_a_line(write_rules):
+    path = write_rules("\f\nstate\fpot: 0 to 1 # one\f\nturn:\n    choose go  # fill it\f    pot = 1\n")
+    assert [one.span.line for one in read_rules(path).analysis.diagnostics if one.code == "stray-character"] == [7]
+
+
+@pytest.mark.parametrize(
+    "name", ["claims.rules.rtf", "x.rule", "X.RULES.docx", "x.rules.md", "x.rule.txt", "x.rulse", "x.rules ", "x,rules"]
+)
+def test_a_file_that_was_meant_as_rules_is_named(name, orchard, tmp_path, fuzznet):
+    (tmp_path / name).touch()
+    assert name in str(refusal(lambda: read_rules(tmp_path)))
+    (tmp_path / "game.rules").write_text(orchard, encoding="utf-8")
+    [found] = read_rules(tmp_path).analysis.diagnostics
+    assert (found.code, found.severity, found.span.file) == ("misnamed-file", "warning", str(tmp_path / name))
+    if name == "x.rule":
+        done = fuzznet("check", tmp_path)
+        assert done.returncode == 0 and "x.rule:1:1: warning[misnamed-file]" in done.stderr
+
+
+def test_backups_and_other_files_get_no_warning(orchard, tmp_path):
+    names = "game.rules x.rules~ x.rules.bak x.rules.orig x.rules.~1~ #x.rules# .x.rules.swp rules.md x.rules.2 a.rs"
+    for name in names.split():
+        (tmp_path / name).write_text(orchard, encoding="utf-8")
+    assert read_rules(tmp_path).analysis.diagnostics == []
