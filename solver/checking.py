@@ -11,6 +11,9 @@ from solver.encoding import Query, encode, width
 from solver.terms import Model, Term
 
 _BACKSTOP_MILLISECONDS_PER_STEP = 0.01
+MOST_STEPS = 2**32 - 1
+"""Z3 keeps its limit in 32 bits."""
+VERSION = str(z3.get_version_string())
 
 
 class Answer(Enum):
@@ -23,10 +26,12 @@ class EncodingError(Exception):
 
 
 class Checker:
-    """`steps` is Z3's `rlimit` for each query, which gives the same answers on a slow machine as on a fast one."""
+    """`steps` is Z3's `rlimit` for each query, which gives the same answers on a slow machine as on a fast one.
+    Another version of Z3 counts its steps in another way."""
 
     def __init__(self, steps: int, cache: Path | None = None, read_only: bool = False) -> None:
-        self.steps = steps
+        self.steps = min(steps, MOST_STEPS)
+        self.can_do_more = steps < MOST_STEPS
         self._read_only = read_only
         self.solved = 0
         """How many queries went to Z3, and not to the cache."""
@@ -51,8 +56,8 @@ class Checker:
     def _solve(self, query: Query) -> Model | Answer:
         self.solved += 1
         solver = z3.SolverFor("QF_BV", ctx=z3.Context())
-        solver.set("rlimit", min(self.steps, 2**32 - 1))
-        solver.set("timeout", min(int(self.steps * _BACKSTOP_MILLISECONDS_PER_STEP) + 10_000, 2**32 - 1))
+        solver.set("rlimit", self.steps)
+        solver.set("timeout", int(self.steps * _BACKSTOP_MILLISECONDS_PER_STEP) + 10_000)
         solver.from_string(query.text)
         outcome = solver.check()
         if outcome == z3.unsat:

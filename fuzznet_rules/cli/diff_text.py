@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from fuzznet_rules.compare.report import Comparison, Difference, GameSearch, VerdictChange
 from fuzznet_rules.engine.records import Record
 from fuzznet_rules.ir.variant import Variant
+from fuzznet_rules.language.diagnostics import counted
 
 
 class Plain:
@@ -47,10 +48,6 @@ class Markdown(Plain):
         return re.sub(r"(`[^`]+`(?!`))|[\\`*_\[\]<>&|~$@#!]|:(?=//)", escaped, " ".join(text.split()))
 
 
-def _plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _in(edition: str | None) -> str:
     return f" in {edition}" if edition else ""
 
@@ -61,22 +58,24 @@ def _verdicts(changes: Sequence[VerdictChange], style: Plain) -> Iterator[str]:
         counts = alike.setdefault((one.as_expected, one.claim, one.old, one.new), {}).setdefault(one.edition, [])
         counts.append(str(one.players))
     for (as_expected, claim, old, new), where in sorted(alike.items(), key=lambda pair: pair[0][0]):
-        places = "; ".join(f"{edition}, {' or '.join(counts)} players" for edition, counts in where.items())
+        places = "; ".join(
+            f"{edition}, {' or '.join(counts)} player{'s' * (counts != ['1'])}" for edition, counts in where.items()
+        )
         alarm = "" if as_expected else ", which is NOT what the rules claim"
         yield style.item(f"`{claim}` was {old or 'not there'}, and is {new or 'gone'}{alarm} ({places})")
 
 
 def _effort(search: GameSearch) -> str:
     if search.exhaustive:
-        return f"no game differs. Every position was tried, in {_plural(search.moves, 'move')}."
-    tried = [f"every opening of {_plural(search.depth, 'move')}"] * bool(search.depth)
-    tried += [f"{_plural(search.known_games, 'game')} from the verifier"] * bool(search.known_games)
-    tried.append(f"{_plural(search.games, 'random game')}, of which {search.finished:,} finished")
-    return f"no difference found in {_plural(search.moves, 'move')}: {'; '.join(tried)}."
+        return f"no game differs. Every position was tried, in {counted(search.moves, 'move')}."
+    tried = [f"every opening of {counted(search.depth, 'move')}"] * bool(search.depth)
+    tried += [f"{counted(search.known_games, 'game')} from the verifier"] * bool(search.known_games)
+    tried.append(f"{counted(search.games, 'random game')}, of which {search.finished:,} finished")
+    return f"no difference found in {counted(search.moves, 'move')}: {'; '.join(tried)}."
 
 
 def _game(variant: Variant, difference: Difference, shortest: bool, style: Plain) -> Iterator[str]:
-    length = _plural(len(difference.moves), "move")
+    length = counted(len(difference.moves), "move")
     yield style.paragraph(f"{variant}: they differ after {length}{'. No shorter game shows it' * shortest}.")
     width = max(map(len, difference.moves), default=0)
     movers = (f"  # seat {seat}" if seat else "" for seat in difference.movers)

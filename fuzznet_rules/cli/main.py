@@ -30,12 +30,3 @@ def main() -> None:
         if any(isinstance(one, KeyboardInterrupt) for one in (problem, problem.__cause__, problem.__context__)):
             sys.exit(130)
         raise
-
-
-def __getattr__(name: str) -> object:
-    """`app`, on first use."""
-    if name != "app":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from fuzznet_rules.cli.app import app
-
-    return app

@@ -11,7 +11,7 @@ from fuzznet_rules.cli import options
 from fuzznet_rules.cli.progress import progress_bar
 from fuzznet_rules.cli.terminal import say, say_json, warn
 from fuzznet_rules.ir.variant import parse_assignments, variant
-from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.diagnostics import counted, error
 
 if TYPE_CHECKING:
     from fuzznet_rules.playtest.report import Report, Sweep
@@ -88,7 +88,9 @@ def _show(result: "Report | Sweep", title: str, output: Format) -> None:
         from fuzznet_rules.cli.tables import show_table
 
         say(f"{title}, {caption(result)}.")
-        say(f"{result.moves:,} moves in {result.seconds:.2f} s. Ranges in brackets are 95% confidence intervals.")
+        say(
+            f"{counted(result.moves, 'move')} in {result.seconds:.2f} s. Ranges in brackets are 95% confidence intervals."
+        )
         for sheet in sheets(result):
             gap = " " if len(sheet.headings) == 1 or sheet.histograms else "\n"
             rows = [

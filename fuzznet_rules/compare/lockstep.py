@@ -1,7 +1,7 @@
 """Plays one game in two versions at once, and says when a player could tell them apart."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Self
 
@@ -9,7 +9,8 @@ from fuzznet_rules.compare.report import Difference
 from fuzznet_rules.engine.game import Engine, Position
 from fuzznet_rules.engine.layout import Layout
 from fuzznet_rules.engine.notation import IllegalMove
-from fuzznet_rules.ir.interpret import RuleFault
+from fuzznet_rules.engine.python_source import compile_expressions
+from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.ir.program import PAUSE
 
 _LISTED = 6
@@ -22,6 +23,7 @@ class Version:
         self.engine, self.machine = engine, engine.machine
         self.notation = cache(engine.program.notation)
         self.uneven = Layout(engine.program).uneven
+        self.lines = {line.name: compile_expressions(*line.points) for line in engine.program.score_lines}
 
 
 @dataclass(slots=True)
@@ -32,6 +34,8 @@ class _Side:
     mover: int = 0
     rested: bool = False
     scores: tuple[int, ...] = ()
+    points: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    """By scoring line."""
     fault: RuleFault | None = None
 
     def play(self, move: str | None) -> None:
@@ -42,6 +46,7 @@ class _Side:
             self.rested = not moves
             if self.rested:
                 self.scores = self.version.engine.totals(cells)
+                self.points = {name: by_seat(cells) for name, by_seat in self.version.lines.items()}
                 moves = [] if machine.is_over(cells) else machine.resume(cells)
         except RuleFault as fault:
             self.fault, moves = fault, []
@@ -51,6 +56,11 @@ class _Side:
     @property
     def position(self) -> Position:
         return Position(self.version.engine, tuple(self.cells), list(self.legal.values()))
+
+    def decided(self) -> str:
+        program = self.version.engine.program
+        line = evaluate(program.deciding_line, self.cells)
+        return f"breaks the tie by `{program.tie_breaks[line - 1]}`" if line else "breaks no tie"
 
     def refusal(self, move: str) -> str:
         try:
@@ -137,6 +147,10 @@ def _contrast(old: _Side, new: _Side) -> tuple[Any, str, str] | None:
         words = "has scores so far of" if old.legal else "has final scores of"
         was, now = (f"{words} {', '.join(map(str, side.scores))}" for side in (old, new))
         return "scores", was, now
+    for name in (one for one in old.points if one in new.points) if old.rested and new.rested else ():
+        if old.points[name] != new.points[name]:
+            was, now = (f"scores `{name}` as {', '.join(map(str, side.points[name]))}" for side in (old, new))
+            return "scores", was, now
     if old.mover != new.mover:
         return "mover", _status(old), _status(new)
     if old.legal.keys() != new.legal.keys():
@@ -144,6 +158,10 @@ def _contrast(old: _Side, new: _Side) -> tuple[Any, str, str] | None:
     if not old.legal and old.position.winners != new.position.winners:
         was, now = (" and ".join(f"seat {seat}" for seat in side.position.winners) for side in (old, new))
         return "winners", f"gives the win to {was}", f"gives the win to {now}"
+    if not old.legal and (was := old.position.ended_by or "") != (now := new.position.ended_by or ""):
+        return "ending", f"ends by the rule `{was}`", f"ends by the rule `{now}`"
+    if not old.legal and (was := old.decided()) != (now := new.decided()):
+        return "winners", was, now
     if not old.mover and (old.version.uneven[old.cells[PAUSE]] or new.version.uneven[new.cells[PAUSE]]):
         before, after = old.position.chances(), new.position.chances()
         if changed := [move for move in before if before[move] != after[move]]:

@@ -10,11 +10,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.lower import Lowered, Lowering, collector_paused, scenario_variant
+from fuzznet_rules.ir.lower import Lowered, Lowering, collector_paused
 from fuzznet_rules.ir.lowering import turns
 from fuzznet_rules.ir.lowering.claims import lower_claim
 from fuzznet_rules.ir.lowering.declarations import Declarations
 from fuzznet_rules.ir.lowering.pictures import lower_picture
+from fuzznet_rules.ir.lowering.pins import scenario_variant
 from fuzznet_rules.ir.lowering.statements import Place, Statements
 from fuzznet_rules.ir.lowering.values import Members, Scalar, Table, Value, constant
 from fuzznet_rules.ir.variant import Variant

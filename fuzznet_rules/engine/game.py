@@ -9,7 +9,8 @@ from os import PathLike
 from fuzznet_rules.engine.machine import Cells, Machine
 from fuzznet_rules.engine.notation import Reader
 from fuzznet_rules.engine.python_source import compile_expressions
-from fuzznet_rules.ir.interpret import evaluate
+from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.ir.lower import Lowered
 from fuzznet_rules.ir.variant import SettingValue, variant
 from fuzznet_rules.language.ruleset import read_rules
@@ -94,8 +95,17 @@ class Position:
 
     @property
     def scores(self) -> list[int]:
-        """By seat, as if the game ended now."""
-        return list(self._engine.totals(self._cells))
+        """By seat, as if the game ended now. Until it is over, a line that can't be worked out counts as 0."""
+        try:
+            return list(self._engine.totals(self._cells))
+        except RuleFault:
+            if self.is_over:
+                raise
+        lines = self._engine.program.score_lines
+        return [
+            sum(_or_nothing(line.points[at], self._cells) for line in lines)
+            for at in range(self._engine.program.players)
+        ]
 
     @property
     def winners(self) -> list[int]:
@@ -142,6 +152,13 @@ class Position:
     def __repr__(self) -> str:
         turn = "over" if self.is_over else f"seat {self.player} to move" if self.player else "chance to move"
         return f"<Position: {turn}>"
+
+
+def _or_nothing(points: Expr, cells: Sequence[int]) -> int:
+    try:
+        return evaluate(points, cells)
+    except RuleFault:
+        return 0
 
 
 def cells_of(position: Position) -> tuple[int, ...]:

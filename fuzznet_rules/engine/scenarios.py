@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from fuzznet_rules.engine.game import Engine, cells_of
+from fuzznet_rules.engine.misspelling import misspelling
 from fuzznet_rules.engine.notation import IllegalMove
 from fuzznet_rules.engine.replay import Replay, replay
 from fuzznet_rules.ir.interpret import RuleFault, evaluate, execute, write
@@ -55,7 +56,9 @@ def _happen(engine: Engine, game: Replay, event: s.Move | s.Expect, names: Mappi
     if isinstance(played.problem, RuleFault):
         raise played.problem
     if event.refused:
-        return None if played.problem else f"`{event.text}` should be refused, but it is legal"
+        if played.problem:
+            return misspelling(engine.lowered, event.text)
+        return f"`{event.text}` should be refused, but it is legal"
     game.steps += played.steps
     return str(played.problem) if isinstance(played.problem, IllegalMove) else None
 

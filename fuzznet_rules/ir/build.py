@@ -310,6 +310,17 @@ def rewrite(root: Expr, visit: Callable[[Expr], Expr]) -> Expr:
             assert_never(root)
 
 
+def without_faults(root: Expr, done: dict[Expr, Expr] | None = None) -> Expr:
+    """The same value wherever `root` doesn't fault, with each range check turned into a clamp."""
+    done = {} if done is None else done
+    if root.faults and root not in done:
+        if isinstance(root, Checked):
+            done[root] = clamp(without_faults(root.operand, done), root.low, root.high)
+        else:
+            done[root] = rewrite(root, lambda operand: without_faults(operand, done))
+    return done.get(root, root)
+
+
 def substitute(root: Expr, values: Mapping[Var, Expr]) -> Expr:
     """Each replacement must lie within its variable's interval."""
     done: dict[Expr, Expr] = {var: value for var, value in values.items()}  # noqa: C416 - widens the key type

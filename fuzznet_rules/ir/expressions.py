@@ -12,7 +12,7 @@ from typing import Literal, TypeAlias, assert_never
 from fuzznet_rules.ir.domains import Domain
 from fuzznet_rules.language.source import Span
 
-FaultKind: TypeAlias = Literal["range", "division", "weight", "no_move"]
+FaultKind: TypeAlias = Literal["range", "division", "weight", "no_move", "discard", "mark"]
 Operator: TypeAlias = Literal["mul", "div", "mod", "min", "max", "eq", "lt", "le", "bit"]
 """`div` rounds down, `mod` takes the divisor's sign, and both give 0 for 0. `bit` is `(left >> right) & 1`."""
 Role: TypeAlias = Literal["state", "system", "note", "trace"]
@@ -26,8 +26,14 @@ class Site:
     kind: FaultKind
     message: str
     span: Span
+    cards: tuple[Domain, Domain] | None = None
+    """A deck's cards and its piles. With them, the complement of the value counts through each card in each pile."""
 
     def describe(self, value: int) -> str:
+        if self.cards:
+            places = zip(self.cards, divmod(~value, len(self.cards[1])), strict=True)
+            card, pile = (domain.sort.words(domain.values[place]) for domain, place in places)
+            return self.message.replace("{value}", f"the card {card} is {pile}")
         return self.message.replace("{value}", str(value))
 
 
@@ -168,6 +174,12 @@ def nodes(*roots: Expr) -> list[Expr]:
             seen[node] = None
             waiting.extend(reversed(operands(node)))
     return list(seen)
+
+
+def cells_read(*roots: Expr) -> set[int]:
+    """At least the cells that evaluating them can read."""
+    loads = (node for node in nodes(*roots) if isinstance(node, Load))
+    return {load.array.base + place for load in loads for place in range(load.index.low, load.index.high + 1)}
 
 
 def apply(operator: Operator, left: int, right: int) -> int:

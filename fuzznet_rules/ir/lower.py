@@ -10,12 +10,13 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.lowering import scoring, turns
 from fuzznet_rules.ir.lowering.claims import Claim, fixed_text, lower_claim
-from fuzznet_rules.ir.lowering.declarations import Declarations, setting_value
+from fuzznet_rules.ir.lowering.declarations import Declarations
 from fuzznet_rules.ir.lowering.expressions import Env
 from fuzznet_rules.ir.lowering.pictures import Picture, lower_picture
-from fuzznet_rules.ir.lowering.statements import Place, Statements, evaluated, put
-from fuzznet_rules.ir.lowering.values import Scalar, Value, constant
+from fuzznet_rules.ir.lowering.statements import Place, Statements, put
+from fuzznet_rules.ir.lowering.values import Scalar, Value
 from fuzznet_rules.ir.program import Ending, Measure, Program, ScoreLine
+from fuzznet_rules.ir.readings import checks
 from fuzznet_rules.ir.statements import Body, Text
 from fuzznet_rules.ir.variant import SettingValue, Variant
 from fuzznet_rules.language import syntax as s
@@ -23,8 +24,9 @@ from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
 
-Purpose = Literal["play", "playtest", "verify"]
-"""`playtest` adds the strategies' ratings. `verify` adds the claims, with the notes and traces that they read."""
+Purpose = Literal["play", "playtest", "verify", "odds"]
+"""`playtest` adds the strategies' ratings. `verify` adds those and the claims, with the notes and traces that they
+read. `odds` keeps who moved last, and what the resets cleared."""
 
 
 @contextmanager
@@ -103,11 +105,15 @@ class Lowered(Lowering):
     def __init__(self, rules: RuleSet, variant: Variant, purpose: Purpose = "play") -> None:
         super().__init__(rules, variant)
         declared, edition = self.declared, self.edition
-        strategies = edition.all(s.Strategy) if purpose == "playtest" else []
+        strategies = edition.all(s.Strategy) if purpose in ("playtest", "verify") else []
         statements = Statements(declared, strategies, coverage=purpose == "verify")
         claims = edition.all(s.Claim) if purpose == "verify" else []
         self.claims: list[Claim] = [one for claim in claims for one in lower_claim(declared, claim)]
         notes = turns.note_updates(statements) if purpose == "verify" else ()
+        if purpose == "odds":
+            declared.layout.mover_cell()
+            for array in (one for one in tuple(declared.layout.arrays) if one in declared.layout.reset):
+                declared.layout.at(array, "before resets")
         setup = turns.phase(statements, "setup", build.TRUE) + turns.resets(statements, "turn")
         play = turns.play_of_turn(statements)
         turn = turns.start_of_trace(statements) + play + turns.hand_over(statements, play) + notes
@@ -122,8 +128,7 @@ class Lowered(Lowering):
         )
         if purpose == "verify":
             readings = (*standings.comparisons[0], *(measure.value for measure in measures))
-            checks = tuple(check for reading in readings for check in evaluated(reading))
-            setup, turn = setup + checks, turn + checks
+            setup, turn = setup + checks(readings), turn + checks(readings)
         self.program = Program(
             players=variant.players,
             arrays=tuple(declared.layout.arrays),
@@ -134,13 +139,13 @@ class Lowered(Lowering):
             over=declared.layout.over,
             ending=declared.layout.ending,
             first_round=declared.layout.first_round,
+            mover=declared.layout.mover,
+            round_ended=declared.layout.round_ended,
             endings=tuple(
                 Ending(one.name.text, self._title(one), self.expression(one.condition)) for one in edition.all(s.Ending)
             ),
             score_lines=tuple(
-                ScoreLine(
-                    line.name.text, self._title(line), tuple(declared.x.score(line, seat, False) for seat in seats)
-                )
+                ScoreLine(line.name.text, self._title(line), tuple(declared.x.score(line, seat) for seat in seats))
                 for line in edition.all(s.Score)
             ),
             totals=standings.comparisons[0],
@@ -150,6 +155,11 @@ class Lowered(Lowering):
             measures=measures,
             strategies=tuple(strategy.name.text for strategy in strategies),
         )
+
+    def goal(self, odds: s.Odds, names: Mapping[str, Value]) -> Expr:
+        """To be read at the rest after a turn, in a variant that was lowered for `odds`."""
+        mover = build.clamp(build.load(self.declared.layout.mover_cell()), 1, self.variant.players)
+        return self.declared.x.expr(odds.goal, Env(mover, names, "before resets"))
 
     def _title(self, rule: s.Ending | s.Score | s.Measure) -> str:
         return self.text(rule.title) if rule.title else rule.name.text.replace("_", " ")
@@ -167,20 +177,3 @@ def _reads_first_round(rules: RuleSet, edition: Edition) -> bool:
     for claim in edition.all(s.Claim):
         foreign += [claim] if claim.only_in and edition.name not in (name.text for name in claim.only_in) else []
     return bool(uses and uses.difference(*map(s.descendants, foreign)))
-
-
-def scenario_variant(rules: RuleSet, declaration: s.Example | s.Odds) -> Variant:
-    """What the scenario pins, and otherwise the fewest players and the rules' own settings."""
-    scenario = declaration.scenario
-    plain = Variant(
-        rules.edition_of(declaration).name, scenario.players.value if scenario.players else rules.player_counts[0]
-    )
-    declared = Declarations(rules, plain)
-    pinned = {}
-    for pin in scenario.settings:
-        value = declared.x.scalar(pin.value, declared.top)
-        setting = declared.edition.rules[pin.name.text]
-        assert isinstance(setting, s.Setting)
-        if (number := constant(value.expr, pin.value.span)) != declared.default(setting):
-            pinned[pin.name.text] = setting_value(Scalar(build.const(number), value.sort))
-    return Variant(plain.edition, plain.players, tuple(sorted(pinned.items())))

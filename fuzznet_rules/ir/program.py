@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from fuzznet_rules.ir.expressions import Array, Expr
 from fuzznet_rules.ir.moves import MoveKind, kind_of
-from fuzznet_rules.ir.statements import Body
+from fuzznet_rules.ir.statements import Body, most_moves
 
 PAUSE = 0
 """The cell that says where play is paused: `AT_REST`, or a pause's number. Arrays follow it, and then kept locals."""
@@ -62,11 +62,20 @@ class Program:
     strategies: tuple[str, ...]
     first_round: Array | None = None
     """Only a game that asks about the first round keeps track of it."""
+    mover: Array | None = None
+    """The seat whose turn began last, or 0 until one has. It is kept only for claims and odds."""
+    round_ended: Array | None = None
+    """Whether the last turn ended a round. It is kept for `verify`, where rounds matter and the order can change."""
 
     @property
     def initial(self) -> list[int]:
         """The pause cell and the arrays, before set-up."""
         return [AT_REST, *(value for array in self.arrays for value in array.initial)]
+
+    @property
+    def longest_turn(self) -> int:
+        """In moves. Set-up counts as a turn."""
+        return max(most_moves(self.setup), most_moves(self.turn), 1)
 
     def notation(self, move: int) -> str:
         return kind_of(self.move_kinds, move).notation(move)

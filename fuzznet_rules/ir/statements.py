@@ -175,3 +175,13 @@ def unrolled_size(body: Body) -> int:
         1 + (statement.var.high + 1 if isinstance(statement, Loop) else 1) * sum(map(unrolled_size, bodies(statement)))
         for statement in body
     )
+
+
+def most_moves(body: Body) -> int:
+    """The most moves that one run of it can take."""
+    return sum(
+        isinstance(statement, Choose)
+        + (statement.var.high + 1 if isinstance(statement, Loop) else 1)
+        * max(map(most_moves, bodies(statement)), default=0)
+        for statement in body
+    )

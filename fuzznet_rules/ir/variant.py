@@ -55,7 +55,7 @@ def variants(
     editions = list(rules.editions.values()) if edition is None else [rules.edition(edition)]
     counts = rules.player_counts
     if players is not None and players not in counts:
-        raise error("player-count", f"{rules.title} is for {count_words(counts)} players, not {players}")
+        raise error("player-count", f"{rules.title} is for {count_words(counts)}, not {players}")
     known = {setting.name.text for one in editions for setting in one.all(s.Setting)}
     by_folded = {name.casefold(): name for name in sorted(known)}
     asked: dict[str, SettingValue] = {}

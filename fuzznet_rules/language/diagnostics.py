@@ -43,6 +43,10 @@ def error(code: str, message: str, span: Span | None = None, help: str | None = 
     return RulesError(Diagnostic(code, message, span, help))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def either(options: Sequence[str]) -> str:
     return f"{', '.join(options[:-1])} or {options[-1]}" if len(options) > 1 else "".join(options)
 

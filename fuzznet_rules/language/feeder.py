@@ -78,7 +78,10 @@ class _Feeder:
             return keyword or "NAME"
         if not self.accepts(keyword):
             return "NAME"
-        return keyword if not self.accepts("NAME") or _reads_as_keyword(tokens, at) else "NAME"
+        if not self.accepts("NAME") or _reads_as_keyword(tokens, at):
+            return keyword
+        # After a block, the tables offer whatever could follow any block. Only trying a name tells if one fits here.
+        return "NAME" if at or "NAME" in self.parser.accepts() else keyword
 
     def line(self, tokens: Sequence[Token]) -> None:
         for at, token in enumerate(tokens):

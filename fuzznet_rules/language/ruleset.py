@@ -11,7 +11,7 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.checker.context import Analysis
 from fuzznet_rules.language.checker.declarations import Checker, scenario_edition
 from fuzznet_rules.language.checker.warnings import warnings
-from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean, error, in_order
+from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, counted, did_you_mean, error, in_order
 from fuzznet_rules.language.editions import Edition, Resolver
 from fuzznet_rules.language.files import misnamed_files, page_breaks, read_source, rule_files
 from fuzznet_rules.language.parser import parse
@@ -58,7 +58,7 @@ class RuleSet:
 
 
 def count_words(counts: range) -> str:
-    return f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else str(counts[0])
+    return f"{counts[0]} to {counts[-1]} players" if len(counts) > 1 else counted(counts[0], "player")
 
 
 def read_rules(path: str | PathLike[str]) -> RuleSet:
@@ -189,7 +189,7 @@ def _check_across_editions(rules: RuleSet) -> None:
     for declaration in rules.scenarios():
         scenario = declaration.scenario
         if scenario.players and scenario.players.value not in rules.player_counts:
-            message = f"the game is for {count_words(rules.player_counts)} players, not {scenario.players.value}"
+            message = f"the game is for {count_words(rules.player_counts)}, not {scenario.players.value}"
             analysis.report("player-count", message, scenario.players.span)
         edition = scenario_edition(declaration, rules.editions)
         if scenario.edition and edition and declaration not in edition.declarations:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from fuzznet_rules.engine.kernel import FAULT, Cells, Engine, Ints, ints
 from fuzznet_rules.ir.expressions import Expr, Load, nodes
 from fuzznet_rules.ir.flow import Branch, Flow, Jump, Pause
-from fuzznet_rules.ir.program import PAUSE
+from fuzznet_rules.ir.program import AT_REST, PAUSE
 from fuzznet_rules.ir.statements import Store, walk
 
 MOST_BYTES = 1 << 30
@@ -49,6 +49,8 @@ class Graph(NamedTuple):
     unsettled: Ints
     """By pause: whether the rest of the turn can still change the goal."""
     goal: int
+    mover: int
+    """The cell that is 0 until set-up is over."""
 
 
 def _place(engine: Engine, graph: Graph, slot: int) -> int:
@@ -62,7 +64,12 @@ def _place(engine: Engine, graph: Graph, slot: int) -> int:
 def _node(engine: Engine, graph: Graph) -> int:
     """The node for the position in the first free slot, which is kept if it is new."""
     slot = graph.used[NODES]
-    if not graph.unsettled[engine.cell(graph.arena, slot, PAUSE)]:
+    in_set_up = engine.cell(graph.arena, slot, graph.mover) == 0
+    if in_set_up and engine.cell(graph.arena, slot, PAUSE) == AT_REST:
+        if engine.resume(graph.arena, slot, graph.replies) == FAULT:
+            return MISSED
+        in_set_up = False
+    if not in_set_up and not graph.unsettled[engine.cell(graph.arena, slot, PAUSE)]:
         return MET if engine.probe(graph.goal, graph.arena, slot) else MISSED
     engine.tidy(graph.arena, slot)
     at = _place(engine, graph, slot)
@@ -151,6 +158,7 @@ def _grow(engine: Engine, graph: Graph) -> None:
 
 
 def _map_turn(engine: Engine, cells: Sequence[int], goal: Expr) -> Graph:
+    assert engine.program.mover
     graph = Graph(
         arena=engine.arena(FIRST_ROOM),
         stage=ints(FIRST_ROOM),
@@ -167,6 +175,7 @@ def _map_turn(engine: Engine, cells: Sequence[int], goal: Expr) -> Graph:
         replies=engine.move_buffer(),
         unsettled=_unsettled(engine.layout.flow, goal),
         goal=engine.add_probes([goal])[0],
+        mover=engine.program.mover.base,
     )
     engine.write(graph.arena, ROOT, cells)
     graph.stack[0] = ROOT
@@ -178,7 +187,7 @@ def _map_turn(engine: Engine, cells: Sequence[int], goal: Expr) -> Graph:
 
 
 def best_chance(engine: Engine, cells: Sequence[int], goal: Expr) -> Fraction:
-    """`cells` must be paused at a choice."""
+    """`cells` must be paused at a choice. If that is in set-up, the turn is the first one."""
     graph, mover = _map_turn(engine, cells, goal), cells[engine.program.to_move.base]
     # Few different chances occur, so nodes hold their chance's number, and each different sum is done once.
     chances, numbers = [Fraction(0), Fraction(1)], [MISSED, MET, *[0] * (graph.used[NODES] - ROOT)]

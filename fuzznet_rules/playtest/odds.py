@@ -1,7 +1,6 @@
 """Works out the odds tables that the rule files declare."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from fractions import Fraction
 from typing import Annotated, Literal
 
@@ -11,10 +10,11 @@ from fuzznet_rules.engine import kernel
 from fuzznet_rules.engine.game import Engine, cells_of
 from fuzznet_rules.engine.scenarios import run_scenario
 from fuzznet_rules.ir.interpret import evaluate
-from fuzznet_rules.ir.lower import Lowered, scenario_variant
+from fuzznet_rules.ir.lower import Lowered
 from fuzznet_rules.ir.lowering.declarations import setting_value
+from fuzznet_rules.ir.lowering.pins import scenario_variant
 from fuzznet_rules.ir.lowering.values import Scalar
-from fuzznet_rules.ir.variant import SettingValue, setting_text, variant
+from fuzznet_rules.ir.variant import SettingValue, setting_text
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.ruleset import RuleSet
@@ -63,15 +63,14 @@ def work_out(
     rules: RuleSet, odds: s.Odds, players: int | None = None, settings: Mapping[str, SettingValue] | None = None
 ) -> OddsTable:
     """`players` and `settings` take the place of what the table pins."""
-    pinned = scenario_variant(rules, odds)
-    asked = variant(rules, pinned.edition, pinned.players if players is None else players, settings)
-    lowered = Lowered(rules, replace(asked, settings=tuple((dict(pinned.settings) | dict(asked.settings)).items())))
+    asked = scenario_variant(rules, odds, players, settings)
+    lowered = Lowered(rules, asked, "odds")
     engine, fast = Engine(lowered), kernel.open_engine(lowered.program)
 
     def entry(names: dict[str, Scalar]) -> Entry:
         values = {name: setting_value(value) for name, value in names.items()}
         where = "".join(f", with {name} = {setting_text(value)}" for name, value in values.items())
-        run, goal = run_scenario(engine, odds.scenario, names), lowered.expression(odds.goal, names)
+        run, goal = run_scenario(engine, odds.scenario, names), lowered.goal(odds, names)
         if run.failure:
             raise ScenarioFailed(run.failure[0], run.failure[1] + where)
         position = run.game.last

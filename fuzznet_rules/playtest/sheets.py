@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from fuzznet_rules.ir.variant import Variant, setting_text
+from fuzznet_rules.language.diagnostics import counted
 from fuzznet_rules.playtest.estimates import Share, Spread, percentage
 from fuzznet_rules.playtest.report import Report, Sweep
 
@@ -45,7 +46,7 @@ class Sheet:
 def caption(result: Report | Sweep) -> str:
     report, swept = (result.reports[0], result.setting) if isinstance(result, Sweep) else (result, None)
     settings = tuple(pair for pair in report.settings.items() if pair[0] != swept)
-    games = f"{report.games:,} game{'s' * (report.games != 1)}" + (f" for each value of {swept}" if swept else "")
+    games = counted(report.games, "game") + (f" for each value of {swept}" if swept else "")
     return f"{games} ({Variant(report.edition, report.players, settings)}, seed {report.seed})"
 
 
@@ -70,7 +71,7 @@ def _of_report(report: Report) -> Iterator[Sheet]:
         return Sheet(title, ["Share"], [(at, [f if report.finished else Figure("share", None)]) for at, f in figures])
 
     seats = [f"Seat {seat.seat}" for seat in report.seats]
-    games = {"Finished": report.finished, f"Cut off at {report.move_limit:,} moves": report.cut_off}
+    games = {"Finished": report.finished, f"Cut off at {counted(report.move_limit, 'move')}": report.cut_off}
     yield Sheet("Games", ["Games"], [(label, [Figure("count", count)]) for label, count in games.items()])
     yield shares("Wins by seat", ((f"Seat {seat.seat} ({seat.bot})", seat) for seat in report.seats))
     yield shares(

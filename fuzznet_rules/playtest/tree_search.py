@@ -2,7 +2,7 @@
 
 Each seat picks the child that is best for itself (UCT), and chance picks by weight. A player picks a move's name first
 and then its arguments, in the tree and beyond it, so a move with many forms doesn't crowd out the others. A simulation
-that reaches its horizon is judged as if the game ended there, so endless games need no special care.
+that reaches its horizon is judged as if the game ended with that turn, so endless games need no special care.
 """
 
 import math
@@ -65,7 +65,7 @@ def plant(engine: Engine, simulations: int) -> Tree:
         standing=engine.add_survey((*program.leaders, *program.totals)) if simulations else 0,
         values=ints(2 * program.players),
         results=floats(1 + program.players),
-        line=ints(1 + HORIZON),
+        line=ints(1 + HORIZON + program.longest_turn),
     )
 
 
@@ -130,9 +130,11 @@ def _judge(tree: Tree) -> None:
 
 
 def _step(engine: Engine, tree: Tree, move: int) -> int:
+    """Past the horizon it stops at a rest, since scores are sure to make sense only there."""
     tree.line[0] += 1
     tree.line[tree.line[0]] = move
-    return onward(engine, tree.arena, 0, tree.moves, engine.play(tree.arena, 0, move, tree.moves))
+    count = engine.play(tree.arena, 0, move, tree.moves)
+    return onward(engine, tree.arena, 0, tree.moves, count) if tree.line[0] < HORIZON else count
 
 
 def _descend(engine: Engine, tree: Tree, node: int, seat: int, count: int) -> int:
@@ -172,7 +174,7 @@ def _simulate(engine: Engine, tree: Tree, count: int) -> None:
         depth += 1
         if tree.move[node] >= 0:
             count = _step(engine, tree, tree.move[node])
-    while count > 0 and tree.line[0] < HORIZON:
+    while count > 0:
         count = _step(engine, tree, _any_move(engine, tree, count))
     if count != FAULT and engine.survey(tree.standing, tree.arena, 0, tree.values) != FAULT:
         _judge(tree)

@@ -30,7 +30,7 @@ def gallery(workshop: Workshop, edition: Edition, picture: s.Picture) -> Markup:
         cells = workshop.lowered(variant).program.initial
         for drawing in workshop.drawings(variant):
             if drawing.picture.name == picture.name.text and drawing.picture.seat <= 1:
-                marks = drawing.scene.marks(cells)
+                marks = drawing.scene.marks_before_set_up(cells)
                 view = drawing.svg(marks)
                 figures[view] = _Figure(drawing.scene.title, drawing.frame.width, (view,), drawing.key(marks))
     key = dict.fromkeys(entry for figure in figures.values() for entry in figure.key)

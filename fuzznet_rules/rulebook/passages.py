@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from fuzznet_rules.engine.replay import Replay
 from fuzznet_rules.engine.scenarios import run_scenario
-from fuzznet_rules.ir.lower import scenario_variant
+from fuzznet_rules.ir.lowering.pins import scenario_variant
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition
@@ -168,7 +168,7 @@ class Writer:
             anchors=passage.anchors,
             title=sentence_case(title),
             variant=variant_words(rules, Variant(variant.edition, variant.players)),
-            settings=settings_words(variant.settings) if variant.settings else "",
+            settings=settings_words(changed) if (changed := engine.lowered.variant.settings) else "",
             body=body,
             failed=bool(run.failure),
             pictures=pictures,

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,10 +10,10 @@ from fuzznet_rules.engine.python_source import compile_expressions
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import NOBODY, NUMBER, Domain
 from fuzznet_rules.ir.expressions import Expr, Load
-from fuzznet_rules.ir.interpret import evaluate, write
-from fuzznet_rules.ir.lowering.pictures import BoardLayout, GridLayout, Mark, Picture
+from fuzznet_rules.ir.interpret import RuleFault, evaluate, write
+from fuzznet_rules.ir.lowering.pictures import OUTSIDE_ITS_PICTURE, BoardLayout, GridLayout, Mark, Picture
 from fuzznet_rules.ir.statements import Shown, Text
-from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.diagnostics import RulesError, error
 from fuzznet_rules.rulebook.wording import listed, sentence_case, spoken
 
 LAYERS = ("highlight", "square", "disc", "text", "ring", "cross", "badge")
@@ -114,6 +115,14 @@ class Scene:
             self._scenes[readings] = _shared_out(list(dict.fromkeys(found)))
         return self._scenes[readings]
 
+    def marks_before_set_up(self, cells: Sequence[int]) -> tuple[Placed, ...]:
+        """No game need be in this position, so what changes in play is left out where it makes no sense yet."""
+        found = []
+        for mark in self._marks:
+            with suppress(*((RuleFault, RulesError) if any(value.reads for value in _readings(mark)) else ())):
+                found.append(self._place(mark, cells))
+        return _shared_out(list(dict.fromkeys(filter(None, found))))
+
     def _place(self, mark: Mark, cells: Sequence[int]) -> Placed | None:
         if not evaluate(mark.shown, cells):
             return None
@@ -123,7 +132,7 @@ class Scene:
             if isinstance(layout, BoardLayout) and NOBODY in at:
                 return None
             advice = "put it under an `if` that leaves this case out"
-            raise error("bad-mark", "this mark falls outside its picture", mark.span, advice)
+            raise error("bad-mark", OUTSIDE_ITS_PICTURE, mark.span, advice)
         label = spoken(write(mark.label, cells))
         return Placed(mark.shape, at, label, evaluate(mark.owner, cells), spoken(mark.meaning))
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from fuzznet_rules.ir.interpret import RuleFault, evaluate, write
-from fuzznet_rules.ir.lowering.claims import Claim, definition_of
+from fuzznet_rules.ir.lowering.claims import Claim
 from fuzznet_rules.ir.lowering.declarations import Declarations
 from fuzznet_rules.ir.lowering.expressions import Env
+from fuzznet_rules.ir.lowering.premises import definition_of
 from fuzznet_rules.language import syntax as s
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
@@ -38,7 +39,7 @@ def blame(declared: Declarations, claim: Claim, cells: Sequence[int]) -> list[st
                     if evaluate(given, cells) and holds(expr.body, inner) != of_each:
                         chosen.extend(f"{one.name.text} = {shown(one.name, inner)}" for one in expr.binders)
                         return culprit(expr.body, inner, of_each)
-            case s.Name() if found := definition_of(declared, expr, env):
+            case s.Name() if found := definition_of(x, expr, env):
                 return culprit(*found, wanted)
         quote = " ".join(expr.span.text.split())
         quote = quote if len(quote) <= _LONGEST_QUOTE else quote[: _LONGEST_QUOTE - 3] + "..."

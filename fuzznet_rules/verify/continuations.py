@@ -6,11 +6,13 @@ rest at which the condition held, which is where a way on is most nearly lost.
 
 import contextlib
 from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
-from fuzznet_rules.ir.lowering.claims import StillPossible, reads
+from fuzznet_rules.ir.lowering.claims import StillPossible
+from fuzznet_rules.language.diagnostics import counted
 from fuzznet_rules.verify.exhaustion import Graph, TooLarge
 from fuzznet_rules.verify.inquiry import Inquiry
 from fuzznet_rules.verify.judge import Game
@@ -37,7 +39,7 @@ class Continuations:
         inquiry, condition = self._inquiry, claim.condition
         small = len(inquiry.judge.engine.program.initial) <= _SMALL_GAME
         if small and inquiry.faultless and (graph := inquiry.graph):
-            game, how = graph.dead_end(condition, claim.goal), f"by visiting all {len(graph):,} positions"
+            game, how = graph.dead_end(claim), graph.how
             return Finding("proved", how) if game is None else Finding("refuted", f"no way on, {how}", game)
         sightings = [*([] if saved is None else [self._searcher.retrace(self._survey, saved)]), *self._sightings]
         samples = [one.game[: one.last[condition]] for one in sightings if condition in one.last]
@@ -49,13 +51,15 @@ class Continuations:
         for sample in samples:
             cells = self._searcher.rest_after(self._survey, sample)
             with contextlib.suppress(RuleFault):
-                if not reads(claim.goal, "trace") and evaluate(claim.goal, cells):
+                if not claim.later and evaluate(claim.goal, cells):
                     continue
             ascent.restart(sample, cells)
             if ascent.go_on(inquiry.effort.searching // 100 + 1) is None:
                 inquiry.take([])
                 return self._stranded(claim, sample)
-        return Finding("tested", f"a way on was found from each of {len(samples)} positions", tested=len(samples))
+        return Finding(
+            "tested", f"a way on was found from each of {counted(len(samples), 'position')}", tested=len(samples)
+        )
 
     def _stranded(self, claim: StillPossible, game: Game) -> Finding:
         inquiry, judge = self._inquiry, self._inquiry.judge
@@ -63,7 +67,7 @@ class Continuations:
             cells = judge.last_rest(game)
             with contextlib.suppress(TooLarge):
                 graph = Graph(judge, inquiry.effort.positions, cells)
-                if graph.fault is None and graph.dead_end(build.TRUE, claim.goal) == ():
+                if graph.fault is None and graph.dead_end(replace(claim, condition=build.TRUE)) == ():
                     return Finding("refuted", f"no way on, by visiting all {len(graph):,} later positions", game)
             if inquiry.prover.faultless and inquiry.prover.never_from(cells, claim.goal, self._later_rests(cells)):
                 return Finding("refuted", "no way on, by induction from the position at the end of this game", game)

@@ -6,23 +6,30 @@ from fuzznet_rules.engine.game import Engine
 from fuzznet_rules.engine.scenarios import run_scenario
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
-from fuzznet_rules.ir.lower import Lowered, scenario_variant
-from fuzznet_rules.ir.lowering.claims import Claim, Holds, lower_claim, reads
+from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.ir.lowering.claims import Claim, Holds, lower_claim
+from fuzznet_rules.ir.lowering.pins import scenario_variant
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.dependencies import dependencies_in
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.verify.report import ExampleResult
 
 
 def _invariants(lowered: Lowered) -> list[tuple[Claim, Expr]]:
     """What a position must satisfy to be one that a game could reach, as far as can be told without its history."""
-    claims = [one for one in lowered.edition.all(s.Claim) if one.form in ("always", "never") and not one.known_finding]
+    dependencies = dependencies_in(lowered.edition)
     return [
         (claim, claim.statement.formula)
-        for syntax in claims
+        for syntax in lowered.edition.all(s.Claim)
+        if syntax.form in ("always", "never") and not syntax.known_finding
+        if not syntax.only_in or lowered.edition.name in (name.text for name in syntax.only_in)
+        if not any(
+            dependencies.of(formula, [one.name.text for one in syntax.each]).keys() & {"note", "last turn"}
+            for formula in filter(None, (syntax.whenever, syntax.body))
+        )
         for claim in lower_claim(lowered.declared, syntax)
         if isinstance(claim.statement, Holds)
-        if not reads(claim.statement.formula, "note") and not reads(claim.statement.formula, "trace")
     ]
 
 
@@ -59,7 +66,7 @@ def run_examples(rules: RuleSet, edition: str | None = None, players: int | None
                 example=engine.lowered.text(example.title),
                 edition=variant.edition,
                 players=variant.players,
-                settings=dict(variant.settings),
+                settings=engine.lowered.settings,
                 file=span.file,
                 line=span.line,
                 passed=not reason,

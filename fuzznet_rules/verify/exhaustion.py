@@ -2,15 +2,18 @@
 
 from collections import deque
 from collections.abc import Sequence
+from operator import itemgetter
 
 from fuzznet_rules.engine.python_source import compile_expressions
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.interpret import RuleFault
-from fuzznet_rules.ir.lowering.claims import reads
+from fuzznet_rules.ir.lowering.claims import StillPossible
 from fuzznet_rules.ir.program import AT_REST, PAUSE
 from fuzznet_rules.verify.judge import Game, Judge, Stages
 
-_MOST_CELLS = 8_000_000
+_STOPS_A_POSITION = 12
+"""A rest is kept once for each way of reaching it that a claim can tell apart."""
+_MOST_CELLS = 20_000_000
 _RESUME = -1
 
 
@@ -19,22 +22,33 @@ class TooLarge(Exception):
 
 
 class Graph:
-    """All the positions, numbered from the start. `fault` is a shortest game in which the rules fault, if there is one;
-    the graph is then incomplete, and must not be used."""
+    """All the stops, numbered from the start: the choices, and the rests between them. `limit` and `len` count
+    positions as the Python API does, which is without rests, notes or the last turn. `fault` is a shortest game in
+    which the rules fault, if there is one; the graph is then incomplete, and must not be used."""
 
     def __init__(self, judge: Judge, limit: int, start: Sequence[int] | None = None) -> None:
         self._machine = machine = judge.machine
         self._positions: list[tuple[int, ...]] = []
         self._edges: list[list[tuple[int, int]]] = []
         self.fault: Game | None = None
-        limit = min(limit, _MOST_CELLS // machine.flow.size)
+        most_stops = min(_STOPS_A_POSITION * limit, _MOST_CELLS // machine.flow.size)
+        history = {
+            cell
+            for array in machine.program.arrays
+            if array.role in ("note", "trace")
+            for cell in range(array.base, array.base + array.size)
+        }
+        in_play = itemgetter(*(cell for cell in range(machine.flow.size) if cell not in history))
+        self._distinct: set[object] = set()
         check = compile_expressions(*judge.evaluated)
         numbers: dict[tuple[int, ...], int] = {}
         self._parents: list[tuple[int, int]] = []
 
         def visit(cells: list[int], parent: int, move: int) -> int:
             if (position := machine.tidy(cells)) not in numbers:
-                if len(numbers) >= limit:
+                if position[PAUSE] != AT_REST or machine.is_over(position):
+                    self._distinct.add(in_play(position))
+                if len(self._distinct) > limit or len(numbers) >= most_stops:
                     raise TooLarge
                 if position[PAUSE] == AT_REST:
                     check(position)
@@ -59,7 +73,11 @@ class Graph:
             self.fault = self._game_to(at) + (() if move == _RESUME else (move,))
 
     def __len__(self) -> int:
-        return len(self._positions)
+        return len(self._distinct)
+
+    @property
+    def how(self) -> str:
+        return f"by visiting all {len(self):,} positions" if len(self) > 1 else "by visiting its only position"
 
     def _game_to(self, at: int) -> Game:
         moves = []
@@ -92,17 +110,17 @@ class Graph:
                     waiting.append(following)
         return None
 
-    def dead_end(self, condition: Expr, goal: Expr) -> Game | None:
+    def dead_end(self, claim: StillPossible) -> Game | None:
         """A game to a rest with the condition from which the goal can't be reached, or None if there is none."""
         sources: list[list[int]] = [[] for _ in self._positions]
         for at, edges in enumerate(self._edges):
             for _, to in edges:
                 sources[to].append(at)
-        arrived = self._where(goal)
-        hopeful, waiting = set() if reads(goal, "trace") else set(arrived), list(arrived)
+        arrived = self._where(claim.goal)
+        hopeful, waiting = set() if claim.later else set(arrived), list(arrived)
         while waiting:
             new = [at for at in sources[waiting.pop()] if at not in hopeful]
             hopeful.update(new)
             waiting += new
-        stranded = self._where(condition) - hopeful
+        stranded = self._where(claim.condition) - hopeful
         return self._game_to(min(stranded)) if stranded else None

@@ -37,11 +37,12 @@ def _deciding_cells(formula: e.Expr, cells: Sequence[int]) -> list[int]:
     return list(found)
 
 
-def _breaks(judge: Judge, start: Sequence[int], moves: Game, formula: e.Expr | None) -> bool:
-    if judge.fault(moves, start):
-        return True
+def _breach(judge: Judge, start: Sequence[int], moves: Game, formula: e.Expr | None) -> e.Site | e.Expr | None:
+    """Where the turn faults, or else the formula if the turn ends with it false."""
+    if faulted := judge.fault(moves, start):
+        return faulted.fault.site
     after = next(judge.rests(moves, start), None)
-    return formula is not None and after is not None and not evaluate(formula, after)
+    return formula if formula is not None and after is not None and not evaluate(formula, after) else None
 
 
 def _plainest(judge: Judge, gap: Gap, formula: e.Expr | None) -> list[int]:
@@ -49,13 +50,14 @@ def _plainest(judge: Judge, gap: Gap, formula: e.Expr | None) -> list[int]:
     assert gap.start is not None and gap.moves is not None
     program, cells = judge.engine.program, list(gap.start)
     assumed, initial = compile_expressions(*gap.assumed), program.initial
-    for array in (array for array in program.arrays if array is not program.to_move):
+    wanted = _breach(judge, gap.start, gap.moves, formula)
+    for array in (array for array in program.arrays if wanted and array is not program.to_move):
         whole = range(array.base, array.base + array.size)
         for part in (whole, *([cell] for cell in whole)):
             if any(cells[cell] != initial[cell] for cell in part):
                 trial = [initial[cell] if cell in part else value for cell, value in enumerate(cells)]
                 with contextlib.suppress(RuleFault):
-                    if all(assumed(trial)) and _breaks(judge, trial, gap.moves, formula):
+                    if all(assumed(trial)) and _breach(judge, trial, gap.moves, formula) == wanted:
                         cells = trial
     return cells
 
@@ -69,7 +71,7 @@ def explain(judge: Judge, gap: Gap, formula: e.Expr | None) -> list[str]:
         cell
         for cell, value in enumerate(program.initial)
         if before[cell] != value and cell != program.to_move.base
-        if not _breaks(judge, [*before[:cell], value, *before[cell + 1 :]], moves, formula)
+        if not _breach(judge, [*before[:cell], value, *before[cell + 1 :]], moves, formula)
     ]
     after, lines = before, []
     if faulted := judge.fault(moves, before):

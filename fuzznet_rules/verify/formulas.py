@@ -22,14 +22,14 @@ class Formulas:
 
     def __init__(self, terms: Terms, cells: Sequence[Term], variables: Mapping[e.Var, Term] | None = None) -> None:
         self.terms = terms
-        self._cells = cells
+        self.cells = cells
         self._variables = {} if variables is None else variables
         self._values: dict[e.Expr, Term] = {}
         self._safe: dict[e.Expr, Term] = {}
         self._outer: tuple[e.Var, Term, Formulas] | None = None
 
     def given(self, var: e.Var, value: Term) -> "Formulas":
-        inner = Formulas(self.terms, self._cells, self._variables)
+        inner = Formulas(self.terms, self.cells, self._variables)
         inner._outer = (var, value, self)
         return inner
 
@@ -58,9 +58,9 @@ class Formulas:
                 return terms.const(node.value)
             case e.Load():
                 index, base = self._index(node.index), node.array.base
-                found = self._cells[base + index.high]
+                found = self.cells[base + index.high]
                 for place in range(index.high - 1, index.low - 1, -1):
-                    found = terms.ite(terms.eq(index, terms.const(place)), self._cells[base + place], found)
+                    found = terms.ite(terms.eq(index, terms.const(place)), self.cells[base + place], found)
                 return found
             case e.Binary():
                 return self._binary(node.operator, value(node.left), value(node.right))

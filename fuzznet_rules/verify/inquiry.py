@@ -214,7 +214,7 @@ class Inquiry:
             }
         unsettled = any(self.goals[goal] > Keenness.COVERAGE for goal in self.open()) or not self.faultless
         if unsettled and not self.faults and (graph := self.graph):
-            how = f"by visiting all {len(graph):,} positions"
+            how = graph.how
             self._faultless = self._faultless or how
             for goal in self.open():
                 if (game := graph.find(goal)) is None:

@@ -9,7 +9,8 @@ from fuzznet_rules.ir.variant import SettingValue
 
 @dataclass(frozen=True)
 class Effort:
-    """Each is counted in work and not in time, so the same seed gives the same verdicts on any machine."""
+    """Each is counted in work and not in time, so the same seed gives the same verdicts on any machine that has the
+    same versions of fuzznet, Z3 and Hypothesis."""
 
     solver_steps: int = 150_000_000
     """For each query."""

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import product
 
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.expressions import Expr, cells_read
 from fuzznet_rules.ir.lowering.claims import reads
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.verify.formulas import Formulas, member
@@ -62,13 +62,13 @@ class _Transition:
 
 
 class Prover:
-    """`known` holds what has been proved of every rest. It stays empty until faults have been ruled out."""
+    """`known` holds what has been proved of every rest. Nothing is added to it until faults have been ruled out."""
 
-    def __init__(self, program: Program, checker: Checker) -> None:
+    def __init__(self, program: Program, checker: Checker, known: Sequence[Expr] = ()) -> None:
         self.program = program
         self.checker = checker
         self.terms = terms = Terms()
-        self.known: list[Expr] = []
+        self.known: list[Expr] = list(known)
         self.faultless = False
         self._free = [terms.false]
         self._typed: list[Term] = []
@@ -114,6 +114,23 @@ class Prover:
         self.faultless = self.faultless or NO_FAULT not in gaps
         self._learn(formula for formula in wanted if formula and formula not in gaps and self.faultless)
         return gaps
+
+    def can_be_read(self, shown: Sequence[Expr]) -> bool:
+        """Whether no rating faults, nor any of `shown` in any position. It starts from the facts that bear on them."""
+        terms, free = self.terms, Formulas(self.terms, self._free)
+        if self.checker.check([*self._typed, terms.no(terms.all(map(free.safe, shown)))]) is Answer.UNSAT:
+            shown = ()
+        read = cells_read(*shown)
+        nearest = [formula for formula in self.known if read & cells_read(formula)]
+        for one in (self._setup, *self._turns):
+            misread = one.run.misread(terms, shown)
+            for known in (nearest, self.known):
+                facts = [*one.given, *map(one.before.holds, known)] if one.before else []
+                if self.checker.check([*facts, misread]) is Answer.UNSAT:
+                    break
+            else:
+                return False
+        return True
 
     def never_from(self, cells: Sequence[int], goal: Expr, seen: Iterable[Sequence[int]]) -> bool:
         """Whether no turn after this reachable rest ends with `goal`, because some values can't rise or fall from what

@@ -88,6 +88,8 @@ class Report(_Model):
     rules_digest: str
     complete: bool
     """Whether it covers every claim, edition and player count, with the rules' own settings."""
+    versions: dict[str, str] = {}
+    """Of fuzznet, Z3 and Hypothesis. A seed is sure to give the same verdicts only with the same ones."""
     results: list[Result]
     examples: list[ExampleResult] = []
     left_out: list[LeftOut] = []

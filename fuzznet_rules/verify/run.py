@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib.metadata import PackageNotFoundError, version
 
 from fuzznet_rules.ir.lower import collector_paused
+from fuzznet_rules.ir.lowering.claims import applies
 from fuzznet_rules.ir.lowering.declarations import Declarations
 from fuzznet_rules.ir.variant import Variant, variants
 from fuzznet_rules.language import syntax as s
@@ -13,9 +15,10 @@ from fuzznet_rules.verify.examples import run_examples
 from fuzznet_rules.verify.options import Options
 from fuzznet_rules.verify.report import ExampleResult, Notice, Report
 from fuzznet_rules.verify.saved import prepare_store
-from fuzznet_rules.verify.variant import VariantReport, verify_variant
+from fuzznet_rules.verify.variant import Reach, VariantReport, verify_variant
 from fuzznet_rules.verify.verdicts import OBLIGATIONS
 from fuzznet_rules.verify.workers import run_tasks
+from solver import checking
 
 __all__ = ["Options", "verify"]
 Progress = Callable[[int, int], None]
@@ -64,11 +67,12 @@ def verify(rules: RuleSet, options: Options | None = None, progress: Progress = 
         seed=options.seed,
         rules_digest=rules.digest,
         complete=not (changed or options.claims) and len(chosen) == len(variants(rules)),
+        versions={"fuzznet": _version("fuzznet"), "z3": checking.VERSION, "hypothesis": _version("hypothesis")},
         results=[result for part in parts for result in part.results],
         examples=examples,
         left_out=[claim for part in parts for claim in part.left_out],
         problems=[problem for part in parts for problem in part.problems],
-        warnings=_unreached(parts),
+        warnings=[*(one for part in parts for one in part.warnings), *_unreached(parts)],
         property_runs=[run for part in parts for run in part.property_runs],
     )
     for name in set(options.claims) - {result.claim for result in report.results}:
@@ -77,15 +81,46 @@ def verify(rules: RuleSet, options: Options | None = None, progress: Progress = 
     if not (options.claims or examples or any(result.claim not in built_in for result in report.results)):
         message = "there is nothing to check: no claim or example applies, so add one"
         report.problems.append(Notice(message=message, file=rules.sources[0].path, line=1))
+    report.warnings += [] if options.claims else _never_made(rules, report)
     report.ok = report.exit_code == 0
     return report
 
 
-def _unreached(parts: list[VariantReport]) -> list[Notice]:
-    reached: dict[tuple[str, int, str], bool] = {}
-    for place, seen in (pair for part in parts for pair in part.coverage.items()):
-        reached[place] = seen or reached.get(place, False)
-    places = sorted(place for place, seen in reached.items() if not seen)
+def _version(package: str) -> str:
+    try:
+        return version(package)
+    except PackageNotFoundError:
+        return "unknown"
+
+
+def _never_made(rules: RuleSet, report: Report) -> list[Notice]:
+    """The claims that this run left out, and that a run of everything would leave out too."""
+    made = {(one.file, one.line) for one in report.results}
+    idle = {
+        claim
+        for edition in rules.editions.values()
+        for claim in edition.all(s.Claim)
+        if (claim.span.file, claim.span.line) not in made
+    }
+    for one in variants(rules):
+        if here := idle.intersection(rules.editions[one.edition].declarations):
+            declared = Declarations(rules, one)
+            idle -= {claim for claim in here if applies(declared, claim)}
+    why = "its `only` and `for each` lines leave it out of every edition and player count"
     return [
-        Notice(message=f"no game was found that reaches {what}", file=file, line=line) for file, line, what in places
+        Notice(message=f"no run checks `{claim.name.text}`: {why}", file=claim.span.file, line=claim.span.line)
+        for claim in sorted(idle, key=lambda claim: (claim.span.file, claim.span.start))
+    ]
+
+
+def _unreached(parts: list[VariantReport]) -> list[Notice]:
+    """What no variant reached."""
+    best: dict[tuple[str, int, int, str], Reach] = {}
+    for place, reach in (pair for part in parts for pair in part.coverage.items()):
+        best[place] = max(reach, best.get(place, reach))
+    openings = {Reach.NEVER: "there is no game", Reach.NOT_FOUND: "no game was found"}
+    return [
+        Notice(message=f"{openings[reach]} {what}", file=file, line=line)
+        for (file, line, _, what), reach in sorted(best.items())
+        if reach in openings
     ]

@@ -14,7 +14,7 @@ from typing import assert_never
 
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.candidates import Each, Gate, Offer, Plan, Subsets, plan_option
-from fuzznet_rules.ir.expressions import Expr, Var
+from fuzznet_rules.ir.expressions import Expr, Var, cells_read
 from fuzznet_rules.verify.formulas import Formulas, member
 from solver.terms import Model, Term, Terms
 
@@ -30,6 +30,9 @@ class Decision:
     pick: Term
     options: tuple[tuple[ir.Option, tuple[Term, ...]], ...]
     """Each with its arguments."""
+    legal: Term
+    """This choice and those before it were legal."""
+    position: Formulas
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,26 @@ class Run:
                     move += stride * (model[argument] if slot.subset else slot.domain.find(model[argument]))
                 moves.append(move)
         return moves
+
+    def misread(self, terms: Terms, shown: Sequence[Expr]) -> Term:
+        """When one of `shown` faults at a choice or at the end, or a legal move's rating does."""
+        reads = {one: sorted(cells_read(one)) for one in shown}
+        known: dict[object, Term] = {}
+
+        def is_shown(position: Formulas) -> Term:
+            keys = {one: (one, *map(position.cells.__getitem__, cells)) for one, cells in reads.items()}
+            known.update({key: position.safe(one) for one, key in keys.items() if key not in known})
+            return terms.all(known[key] for key in keys.values())
+
+        faults = [terms.all((self.completed, terms.no(is_shown(Formulas(terms, self.after)))))]
+        for one in self.decisions:
+            visible = is_shown(one.position)
+            for place, (option, _) in enumerate(one.options):
+                fine = terms.all((visible, *map(one.position.safe, option.ratings)))
+                faults.append(
+                    terms.all((one.legal, one.reached, terms.eq(one.pick, terms.const(place)), terms.no(fine)))
+                )
+        return terms.any(faults)
 
 
 @dataclass
@@ -162,7 +185,8 @@ class _Executor:
         picked = [terms.eq(pick, terms.const(place)) for place in range(len(bodies))]
         taken = terms.any(terms.all(pair) for pair in zip(picked, allowed, strict=True))
         self.legal = terms.all((self.legal, terms.implies(state.path, taken)))
-        self.decisions.append(Decision(state.path, pick, offered))
+        position = Formulas(terms, list(state.cells), dict(self.variables))
+        self.decisions.append(Decision(state.path, pick, offered, self.legal, position))
         possible = [terms.false if legal is terms.false else one for one, legal in zip(picked, allowed, strict=True)]
         return self.branches(state, list(zip(possible, bodies, strict=True)))
 

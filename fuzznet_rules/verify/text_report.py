@@ -8,6 +8,7 @@ from textwrap import wrap
 from fuzznet_rules.engine.game import Engine
 from fuzznet_rules.engine.replay import replay
 from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.language.diagnostics import counted
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.verify.report import LeftOut, Report, Result
 
@@ -15,6 +16,10 @@ LONGEST_TOLD = 40
 """Of a longer game, only the last moves are shown."""
 _MOST_CHANGES = 4
 _WIDTH = 118
+
+
+def _players(counts: str) -> str:
+    return f"{counts} player{'s' * (counts != '1')}"
 
 
 def scope(results: Sequence[Result | LeftOut], report: Report) -> str:
@@ -30,7 +35,7 @@ def scope(results: Sequence[Result | LeftOut], report: Report) -> str:
         return "; ".join(f"{edition} with {numbers}" for edition, numbers in counts.items())
     parts = [", ".join(editions)] if len(editions) < len({edition for edition, _ in everywhere}) else []
     if len({count for _, count in here}) < len({count for _, count in everywhere}):
-        parts.append(f"{counts[editions[0]]} players")
+        parts.append(_players(counts[editions[0]]))
     return "; ".join(parts)
 
 
@@ -69,7 +74,7 @@ def tally(report: Report) -> str:
 def tell_game(rules: RuleSet, result: Result) -> list[str]:
     steps = replay(Engine(Lowered(rules, result.variant)), result.moves or []).steps
     skipped = max(len(steps) - LONGEST_TOLD, 0)
-    lines = [f"     ({skipped} earlier moves)"] if skipped else []
+    lines = [f"     ({counted(skipped, 'earlier move')})"] if skipped else []
     for number, step in enumerate(steps[skipped:], skipped + 1):
         changes = [*step.changes[:_MOST_CHANGES], *(["..."] if len(step.changes) > _MOST_CHANGES else [])]
         lines.append(f"{number:>3}. {step.who}: {step.move}" + (f"  ({'; '.join(changes)})" if changes else ""))
@@ -109,7 +114,7 @@ def text_report(rules: RuleSet, report: Report) -> str:
     changed = "".join(
         f"; {name}={str(value).lower() if isinstance(value, bool) else value}" for name, value in settings.items()
     )
-    lines = [f"{rules.title} ({editions}; {counts} players{changed})", "", *_overview(report)]
+    lines = [f"{rules.title} ({editions}; {_players(counts)}{changed})", "", *_overview(report)]
     if nowhere := sorted({one.claim for one in report.left_out} - {one.claim for one in report.results}):
         lines += _row("left out", ", ".join(nowhere))
     told: set[tuple[str, ...]] = set()
@@ -130,5 +135,6 @@ def text_report(rules: RuleSet, report: Report) -> str:
         lines += ["", *(f"{one.file}:{one.line}: {word}: {one.message}" for one in notices)] if notices else []
     if runs := report.property_runs:
         games, finished = sum(run.games for run in runs), sum(run.finished for run in runs)
-        lines += ["", f"Hypothesis played {games} games against the claims, {finished} of them to the end."]
-    return "\n".join([*lines, *([] if runs else [""]), tally(report)])
+        lines += ["", f"Hypothesis played {counted(games, 'game')} against the claims, {finished} of them to the end."]
+    versions = ", ".join(f"{name} {number}" for name, number in report.versions.items())
+    return "\n".join([*lines, *([] if runs else [""]), *[f"Versions: {versions}."] * bool(versions), tally(report)])

@@ -1,6 +1,8 @@
 """Verifies one variant, from the cheapest means to the dearest. Nothing is shared with any other variant."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from typing import Any
 
 from fuzznet_rules.engine.game import Engine
@@ -20,20 +22,30 @@ from fuzznet_rules.verify.judge import Game, Judge, Stages
 from fuzznet_rules.verify.options import Options
 from fuzznet_rules.verify.proofs import Prover
 from fuzznet_rules.verify.properties import play_against
+from fuzznet_rules.verify.readings import Readings
 from fuzznet_rules.verify.report import LeftOut, Notice, PropertyRun, Result
+from fuzznet_rules.verify.rounds import endless_round
 from fuzznet_rules.verify.saved import SavedGames
 from fuzznet_rules.verify.verdicts import Finding
 from solver.checking import Checker
 
 
+class Reach(IntEnum):
+    NEVER = 0
+    NOT_FOUND = 1
+    REACHED = 2
+
+
 @dataclass
 class VariantReport:
-    """`coverage` says, for each move, branch and end trigger, whether a game reached it."""
+    """`coverage` says, for each move, branch, end trigger and part of a claim, whether a game reached it. Its keys are
+    a file, a line, a column and the words for such a game."""
 
     results: list[Result] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     problems: list[Notice] = field(default_factory=list)
-    coverage: dict[tuple[str, int, str], bool] = field(default_factory=dict)
+    warnings: list[Notice] = field(default_factory=list)
+    coverage: dict[tuple[str, int, int, str], Reach] = field(default_factory=dict)
     property_runs: list[PropertyRun] = field(default_factory=list)
 
 
@@ -57,6 +69,7 @@ class Verification:
         self.judge = Judge(Engine(lowered), self.evaluated)
         checker = Checker(options.effort.solver_steps, options.store and options.store / "proofs", options.read_only)
         self.inquiry = Inquiry(self.judge, Prover(lowered.program, checker), options.effort, options.seed)
+        self.readings = Readings(lowered, self.inquiry)
         self.saved = SavedGames(options.store, lowered.variant, options.read_only)
         self.report = VariantReport()
         self._labels: dict[Stages, str] = {}
@@ -77,6 +90,8 @@ class Verification:
             self.test_continuations()
             self.test_properties()
             self.shorten()
+            self.test_readings()
+            self.test_rounds()
         if inquiry.contradicted:
             self._problem("a real game contradicts a proof; this is a bug in fuzznet, so please report it", self._turn)
         return self.conclude()
@@ -93,6 +108,8 @@ class Verification:
         for claim in self.claims:
             if isinstance(claim.statement, Holds | StillPossible):
                 want((claim.statement.condition,), Keenness.WANTED, f"{label(claim)} condition")
+            for number, part in enumerate(claim.statement.parts.values() if isinstance(claim.statement, Holds) else ()):
+                want((part,), Keenness.DOUBT, f"{label(claim)} part {number}")
         for number, flag in enumerate(() if self.options.claims else self.lowered.visits.values()):
             want((flag,), Keenness.COVERAGE, f"coverage {number}")
 
@@ -169,6 +186,19 @@ class Verification:
             )
         )
 
+    def test_readings(self) -> None:
+        names = [verdicts.OBLIGATIONS[kind][0] for kind in self.readings.kinds]
+        if not self.options.claims or set(names) & set(self.options.claims):
+            self.readings.settle([game for game in map(self._load, sorted(names)) if game is not None])
+
+    def test_rounds(self) -> None:
+        wanted = self.lowered.program.round_ended and not (self.options.claims or self.inquiry.faults)
+        if wanted and (game := endless_round(self.inquiry)) is not None:
+            moves = self.judge.write(game)
+            shown = "; ".join(["..."] * (len(moves) > 8) + moves[-8:]) or "set-up"
+            words = "a round can last for ever, since it ends only when play comes back to seat 1 from another seat"
+            self.report.warnings.append(self._notice(f"{words}. No way to end it was found after: {shown}", self._turn))
+
     def shorten(self) -> None:
         inquiry, moves = self.inquiry, self.options.effort.shortening
         new = {
@@ -199,17 +229,33 @@ class Verification:
                 "testing_is_enough": claim.syntax.testing_is_enough,
             }
             self._add(about, finding, claim.syntax.span, label(claim), **expected)
-        for kind in verdicts.obligations(self.lowered.program, self.evaluated):
+        for kind in verdicts.obligations(self.lowered.program, self.evaluated, self.readings.kinds):
             name, title = verdicts.OBLIGATIONS[kind]
             if name in self.options.claims or not self.options.claims:
-                finding = verdicts.obligation_finding(inquiry, kind, self._games)
+                finding = self.readings.finding(kind, verdicts.obligation_finding(inquiry, kind, self._games))
+                if finding.excused:
+                    words = "\n  ".join([f"`{name}`: {finding.reason}", *finding.details])
+                    report.warnings.append(self._notice(words, self._turn))
                 self._add({"claim": name, "title": title}, finding, finding.span or self._turn, name)
         shown = {_main_goal(claim) for claim in self.claims}
         for goal in inquiry.climbed - shown:
             self.saved.save(self._labels[goal], self.judge.write(inquiry.found[goal]))
-        for (span, what), flag in () if self.options.claims or inquiry.faults else self.lowered.visits.items():
-            report.coverage[span.file, span.line, what] = (flag,) in inquiry.found
+        for span, words, formula in () if inquiry.faults else self._to_cover():
+            goal, place = (formula,), (span.file, span.line, span.column, words)
+            reach = (
+                Reach.REACHED if goal in inquiry.found else Reach.NEVER if inquiry.ruled_out(goal) else Reach.NOT_FOUND
+            )
+            report.coverage[place] = max(reach, report.coverage.get(place, reach))
         return report
+
+    def _to_cover(self) -> Iterator[tuple[Span, str, Expr]]:
+        for (span, what), flag in () if self.options.claims else self.lowered.visits.items():
+            yield span, f"that reaches {what}", flag
+        for claim in self.claims:
+            if isinstance(claim.statement, Holds) and (claim.statement.condition,) in self.inquiry.found:
+                for span, premise in claim.statement.parts.items():
+                    quote = " ".join(span.text.split())
+                    yield span, f"in which this part of `{claim.name}` says anything: `{quote}`", premise
 
     def _where(self, span: Span) -> dict[str, Any]:
         variant = self.lowered.variant
@@ -242,9 +288,10 @@ class Verification:
         )
 
     def _problem(self, message: str, span: Span) -> None:
-        self.report.problems.append(
-            Notice(message=f"{self.lowered.variant}: {message}", file=span.file, line=span.line)
-        )
+        self.report.problems.append(self._notice(message, span))
+
+    def _notice(self, message: str, span: Span) -> Notice:
+        return Notice(message=f"{self.lowered.variant}: {message}", file=span.file, line=span.line)
 
 
 def verify_variant(rules: RuleSet, variant: Variant, options: Options) -> VariantReport:

@@ -1,5 +1,6 @@
 """Turns what an inquiry has settled into a verdict for each claim and obligation."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import assert_never
 
@@ -8,24 +9,28 @@ from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.expressions import Checked, Expr, FaultKind, nodes
 from fuzznet_rules.ir.lowering.claims import Claim, Holds, Possible, StillPossible
 from fuzznet_rules.ir.program import Program
+from fuzznet_rules.language.diagnostics import counted
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.verify.explain import explain
 from fuzznet_rules.verify.inquiry import Inquiry
-from fuzznet_rules.verify.judge import Game
-from fuzznet_rules.verify.proofs import NO_FAULT
+from fuzznet_rules.verify.judge import Faulted, Game
+from fuzznet_rules.verify.proofs import NO_FAULT, Gap
 from fuzznet_rules.verify.report import Outcome, Verdict
 
 OBLIGATIONS: dict[FaultKind, tuple[str, str]] = {
-    "range": ("every_value_in_range", "Every value stays in its range"),
+    "range": ("every_value_in_range", "Every value stays in its range, and whatever is looked up exists"),
     "no_move": ("every_choice_has_a_move", "There is a legal move at every choice, and a move in every turn"),
     "division": ("no_division_by_zero", "Nothing is divided by zero"),
     "weight": ("no_negative_weight", "No chance has a negative weight"),
+    "discard": ("only_face_up_cards_are_discarded", "A card is discarded only from the face-up row"),
+    "mark": ("every_mark_is_in_its_picture", "Every mark falls inside its picture"),
 }
 
 
 @dataclass(frozen=True)
 class Finding:
-    """`empty` marks a claim whose condition can never arise. `span` is where a fault happened."""
+    """`empty` marks a claim whose condition can never arise. `span` is where a fault happened. What is `excused` gets
+    a warning, and doesn't hold up the run."""
 
     verdict: Verdict
     reason: str
@@ -34,51 +39,65 @@ class Finding:
     details: list[str] = field(default_factory=list)
     empty: bool = False
     span: Span | None = None
+    excused: bool = False
 
     def outcome(self, *, known_finding: bool = False, testing_is_enough: bool = False) -> Outcome:
         if self.empty:
             return "failed"
         if self.verdict in ("tested", "unknown"):
-            return "met" if self.verdict == "tested" and testing_is_enough else "undecided"
+            return "met" if self.verdict == "tested" and (testing_is_enough or self.excused) else "undecided"
         return "met" if (self.verdict == "refuted") == known_finding else "failed"
 
 
-def obligations(program: Program, evaluated: list[Expr]) -> list[FaultKind]:
-    """The first two apply to every game, and the others to one that divides or weighs."""
+def fault_kinds(roots: Iterable[Expr]) -> set[FaultKind]:
+    return {node.site.kind for node in nodes(*(one for one in roots if one.faults)) if isinstance(node, Checked)}
+
+
+def obligations(program: Program, evaluated: list[Expr], further: Collection[FaultKind]) -> list[FaultKind]:
+    """The first two apply to every game, and the others to one that could break them."""
     roots = [expr for statement in ir.walk(program.setup + program.turn) for expr in ir.own_expressions(statement)]
-    kinds = {
-        node.site.kind
-        for node in nodes(*(one for one in (*roots, *evaluated) if one.faults))
-        if isinstance(node, Checked)
-    }
-    return [kind for kind in OBLIGATIONS if kind in kinds or kind in ("range", "no_move")]
+    kinds = {"range", "no_move", *fault_kinds((*roots, *evaluated)), *further}
+    return [kind for kind in OBLIGATIONS if kind in kinds]
 
 
-def _unproved(inquiry: Inquiry, formula: Expr | None, games: int) -> Finding:
+def _unproved(inquiry: Inquiry, gap: Gap | None, formula: Expr | None, games: int, waits_for: str = "") -> Finding:
+    """Without a gap of its own, it waits for the obligations."""
     if inquiry.contradicted:
         return Finding("unknown", "a game contradicted one of the proofs, so none of them is trusted")
     if inquiry.faults:
         return Finding("unknown", "nothing can be proved while the rules can fault")
-    gap = inquiry.gaps.get(formula)
     if gap is None:
-        why = "nothing is proved until faults have been ruled out"
-    elif gap.moves is None:
+        why = f"nothing is proved until {f'`{waits_for}` is' if waits_for else 'faults have been ruled out'}"
+    elif gap.moves is not None:
+        why = "the proof needs a supporting claim that rules out this position, unless a game can reach it"
+    elif inquiry.prover.checker.can_do_more:
         why = "the solver ran out of budget; try a larger --budget"
     else:
-        why = "the proof needs a supporting claim that rules out this position, unless a game can reach it"
+        why = "the solver ran out, at the most that it can be given; try a supporting claim, or a smaller game"
     details = explain(inquiry.judge, gap, formula) if gap else []
     return (
-        Finding("tested", f"it held in {games:,} games, but {why}", None, games, details)
+        Finding("tested", f"it held in {counted(games, 'game')}, but {why}", None, games, details)
         if games
         else Finding("unknown", why)
     )
 
 
+def fault_finding(faulted: Faulted) -> Finding:
+    site = faulted.fault.site
+    return Finding("refuted", site.describe(faulted.fault.value), faulted.game, span=site.span)
+
+
 def obligation_finding(inquiry: Inquiry, kind: FaultKind, games: int) -> Finding:
+    """The obligations are proved as one, and a gap in that proof belongs to the one whose fault it shows."""
     if faulted := inquiry.faults.get(kind):
-        site = faulted.fault.site
-        return Finding("refuted", site.describe(faulted.fault.value), faulted.game, span=site.span)
-    return Finding("proved", inquiry.faultless) if inquiry.faultless else _unproved(inquiry, NO_FAULT, games)
+        return fault_finding(faulted)
+    if inquiry.faultless:
+        return Finding("proved", inquiry.faultless)
+    gap = inquiry.gaps.get(NO_FAULT)
+    shown = inquiry.judge.fault(gap.moves, gap.start) if gap and gap.moves is not None else None
+    if shown and shown.fault.site.kind != kind:
+        return _unproved(inquiry, None, None, games, OBLIGATIONS[shown.fault.site.kind][0])
+    return _unproved(inquiry, gap, None, games)
 
 
 def claim_finding(inquiry: Inquiry, claim: Claim, games: int, continued: Finding | None) -> Finding:
@@ -86,7 +105,8 @@ def claim_finding(inquiry: Inquiry, claim: Claim, games: int, continued: Finding
     match statement := claim.statement:
         case Possible(stages):
             if stages in inquiry.found:
-                return Finding("witnessed", f"in a game of {len(inquiry.found[stages])} moves", inquiry.found[stages])
+                game = inquiry.found[stages]
+                return Finding("witnessed", f"in a game of {counted(len(game), 'move')}", game)
             if how := inquiry.ruled_out(stages):
                 return Finding("refuted", f"it can never happen: proved {how}")
             more = "the search stopped at a fault" if inquiry.faults else "a larger --budget searches for longer"
@@ -94,15 +114,16 @@ def claim_finding(inquiry: Inquiry, claim: Claim, games: int, continued: Finding
         case Holds(formula, condition):
             failure = (build.negate(formula),)
             if failure in inquiry.found:
-                return Finding("refuted", f"it fails after {len(inquiry.found[failure])} moves", inquiry.found[failure])
+                game = inquiry.found[failure]
+                return Finding("refuted", f"it fails after {counted(len(game), 'move')}", game)
             how = inquiry.ruled_out(failure)
-            finding = Finding("proved", how) if how else _unproved(inquiry, formula, games)
+            finding = Finding("proved", how) if how else _unproved(inquiry, inquiry.gaps.get(formula), formula, games)
             if finding.verdict == "tested" and claim.syntax.known_finding:
                 finding = Finding("tested", "no game was found that breaks it; try a larger --budget", tested=games)
         case StillPossible(condition):
-            finding = continued or _unproved(inquiry, None, games)
+            finding = continued or _unproved(inquiry, None, None, games)
             if finding.verdict in ("proved", "tested") and (inquiry.faults or inquiry.contradicted):
-                finding = _unproved(inquiry, None, games)
+                finding = _unproved(inquiry, None, None, games)
         case None:
             raise AssertionError("a claim that is left out has no verdict")
         case _:

@@ -1,7 +1,7 @@
 """Every rest of a small game, found with the referee, and from them the truth of its claims."""
 
 from tests.agreement.meaning import Fault
-from tests.agreement.referee import Choice, looks_back, step
+from tests.agreement.referee import Choice, step
 
 
 class Undecidable(Exception):
@@ -89,6 +89,6 @@ class Census:
             return first & self.leading_to(self.where(claim.later, names)) if claim.later else first
         if claim.form == "still possible":
             goals = self.where(claim.body, names)
-            hopeful = self.leading_to(goals) | (set() if looks_back(claim.body) else goals)
+            hopeful = self.leading_to(goals) | (set() if self.referee.looks_back(claim.body) else goals)
             return self.where(claim.whenever, names) - hopeful
         return {at for at, rest in enumerate(self.rests) if self.referee.breaks(claim, rest, names)}

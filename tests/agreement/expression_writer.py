@@ -95,6 +95,7 @@ class ExpressionWriter:
         """The forms that every type has."""
         write = self.set if is_set else self.one
         routines = [one for one in self.definitions if (one.sort, one.is_set) == (sort, is_set)]
+        routines = [one for one in routines if not one.looks_back or (at.looks_back and at.in_claim)]
 
         def entry():
             kind = self.random.choice([WHOLE["Suit"], WHOLE["flag"], self.gap, self.far])
@@ -136,12 +137,23 @@ class ExpressionWriter:
             ended = self.endings and f"ended_by({self.random.choice(self.endings)})"
             compared = depth >= 0 and (lambda: self._comparison("number", at, -1))
             rare = self.pick("true", "false", "first_round", "end_triggered", "game_over", ended)
-            return self.pick(rare, played, compared, compared, compared)
+            return self.pick(rare, played, at.looks_back and (lambda: self._foldable(at)), compared, compared, compared)
         if sort == "Player":
             return self.pick(at.has_me and "me", "to_move", at.looks_back and "mover", *WHOLE[sort].values)
         if sort == "Suit" and not loose:
             return f"nth(Suit, {self.random.randint(1, 3)})"
         return self.random.choice(WHOLE[sort].values)
+
+    def _foldable(self, at):
+        """A flag that looks back, though the compiler can tell its value without doing so."""
+        low, move = self.low.values[0], self.random.choice(self.moves)
+        return self.pick(
+            f"(before(pot) {self.pick('>=', '<')} {low})",
+            f"(before(players) {self.pick('==', '>')} players)",
+            f"(played({move}) == played({move}))",
+            f"(count(before(Suit)) + rank(to_move, Player) {self.pick('>', '<')} 3)",
+            f"(mover {self.pick('<=', '>')} seat(players))",
+        )
 
     def binders(self, at, depth):
         """`x in X, y in Y where c`, and the scope inside it."""

@@ -71,13 +71,24 @@ class View:
     last: dict | None = None
     mover: Item = NONE
     played: frozenset = frozenset()
+    passed: dict = field(default_factory=dict)
+    """For each parameter in scope, its argument as it was written, and the view in which that was."""
+    settled: dict | None = None
+    """For an odds goal, which reads the state before the resets: the state after them."""
 
     def bind(self, name, value):
-        return View(self.state, self.me, {**self.names, name.text: value}, self.last, self.mover, self.played)
+        passed = self.passed and {key: one for key, one in self.passed.items() if key != name.text}
+        names = {**self.names, name.text: value}
+        return View(self.state, self.me, names, self.last, self.mover, self.played, passed, self.settled)
+
+
+def passed(rule, arguments, view):
+    return {one.name.text: (given, view) for one, given in zip(rule.parameters or (), arguments, strict=True)}
 
 
 class Meaning:
     def __init__(self, rules, variant):
+        self.settings = dict(variant.settings)
         self.edition = edition = rules.edition(variant.edition)
         self.rules, self._types = edition.rules, rules.analysis.types
         self.seats = [seat(number) for number in range(1, variant.players + 1)]
@@ -220,14 +231,16 @@ class Meaning:
         return frozenset(range(first, second + 1)) if sign == "to" else _PLAIN[sign](first, second)
 
     def _name(self, name, view):
-        for known in (view.names, view.state, self._names):
+        for known in (view.names, view.state, self._names, self.settings):
             if name in known:
                 return known[name]
         if isinstance(rule := self.rules.get(name), s.Setting | s.Definition | s.Measure):
-            return self.value(rule.value, replace(view, names={}))
+            found = self.value(rule.value, replace(view, names={}, passed={}))
+            return self.fit(found, rule.type) if getattr(rule, "type", None) else found
         if rule:
             return self.kind(rule)
         if name in ("winners", "deciding_line"):
+            view = replace(view, state=view.settled or view.state)
             winners, line = self.result(view) if view.state["game_over"] else (frozenset(), 0)
             return winners if name == "winners" else line
         if name == "end_triggered":
@@ -236,7 +249,7 @@ class Meaning:
         return {"players": len(self.seats), "mover": view.mover, **sets}[name]
 
     def points(self, lines, player, view):
-        return sum(self.value(line.value, replace(view, me=player, names={})) for line in lines)
+        return sum(self.value(line.value, replace(view, me=player, names={}, passed={})) for line in lines)
 
     def result(self, view):
         """Who would win, and the number of the tie-break line that would decide it."""
@@ -257,19 +270,42 @@ class Meaning:
             for one, given in pairs
         }
 
+    def _earlier(self, expr, view):
+        """The view inside `before(expr)`. A parameter that plainly picks nothing out reads as its argument would."""
+        earlier = replace(view, state=view.last, me=view.last["to_move"])
+        picking = {name.text for key in self._keys(expr) for name in s.descendants(key) if isinstance(name, s.Name)}
+        names = dict(view.names)
+        for use in (one for one in s.descendants(expr) if isinstance(one, s.Name) and one.text in view.passed):
+            if use is expr or (use.text not in picking and not isinstance(view.names[use.text], Item)):
+                argument, outer = view.passed[use.text]
+                with only_if_needed():
+                    names[use.text] = self.value(argument, self._earlier(argument, outer))
+        return replace(earlier, names=names, passed={})
+
+    def _keys(self, expr):
+        """Everything that might say which part of the position is read."""
+        for node in s.descendants(expr):
+            match node:
+                case s.Index(key=key) | s.Field(base=key) | s.Binder(source=key):
+                    yield key
+                case s.Binary(operator="in" | "not in"):
+                    yield node.left
+                case s.Call() if node.name.text in self.rules or node.name.text == "total":
+                    yield from node.arguments
+
     def _call(self, name, arguments, view):
         rule, first = self.rules.get(name), arguments[0]
         if isinstance(rule, s.Definition):
             with only_if_needed():
                 names = self.arguments(rule, arguments, view)
-            return self.value(rule.value, replace(view, names=names))
+            return self.value(rule.value, replace(view, names=names, passed=passed(rule, arguments, view)))
         if isinstance(rule, s.Score) or name == "total":
             with only_if_needed():
                 player = self.player(first, view)
             return self.points([rule] if rule else self.edition.all(s.Score), player, view)
         match name:
             case "before":
-                return self.value(first, replace(view, state=view.last))
+                return self.value(first, self._earlier(first, view))
             case "played":
                 return first.text in view.played
             case "ended_by":

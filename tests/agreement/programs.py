@@ -1,9 +1,13 @@
 """A Hypothesis strategy for whole games, as the text of a rule file."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from hypothesis import strategies as st
 
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.ruleset import analyse
+from fuzznet_rules.language.source import Source
 from tests.agreement.expression_writer import LOCALS, ExpressionWriter
 from tests.agreement.vocabulary import CAN_BE_NONE, WHOLE, Holder, Kind, Routine, Scope
 
@@ -21,11 +25,14 @@ class Size:
     probes: int
     """Definitions named `probe_N`, which no rule uses."""
     tiny: bool = False
+    scenarios: int = 0
+    """Examples, and as many odds tables."""
 
 
 RICH = Size(states=7, statements=14, depth=3, claims=4, probes=12)
 TINY = Size(states=3, statements=6, depth=2, claims=40, probes=0, tiny=True)
 """Most of these have few enough positions to visit them all."""
+STAGED = Size(states=4, statements=5, depth=2, claims=0, probes=0, tiny=True, scenarios=4)
 
 
 def indented(lines):
@@ -38,6 +45,8 @@ class ProgramWriter(ExpressionWriter):
         self.size = size
         self.depth = size.depth
         self.procedures, self.actions, self.removable, self.ratings = [], [], [], []
+        self.defaults = [random.randint(-2, 4), random.randint(-2, 4)]
+        self.most_players = random.choice([1, 2, 2, 2, 3])
         self.room = 0
         self._names = 0
 
@@ -76,7 +85,7 @@ class ProgramWriter(ExpressionWriter):
     def state(self, holder):
         self.states.append(holder)
         keys = f"[{', '.join(key.text for key in holder.keys)}]" if holder.keys else ""
-        reset = f", reset each {self.pick('turn', 'round')}" if self.chance(0.2) else ""
+        reset = f", reset each {self.pick('turn', 'round')}" if self.chance(0.5 if self.size.scenarios else 0.2) else ""
         owner = "each player has" if holder.per_player else "state"
         return f"{owner} {holder.name}{keys}: {holder.type}{self.initial(holder)}{reset}"
 
@@ -102,6 +111,24 @@ class ProgramWriter(ExpressionWriter):
         parameters, written, at = self.parameters(Scope())
         routine = Routine(self.fresh("defined"), parameters or None, self.sort(), self.chance(0.25))
         value = (self.set if routine.is_set else self.one)(routine.sort, at, 2)
+        self.definitions.append(routine)
+        return f"let {routine.name}{written if parameters else ''} = {value}"
+
+    def look_back(self):
+        """A `let` with `before` in it. Some of these can't be given an argument that changes."""
+        parameters, written, at = self.parameters(Scope())
+        routine = Routine(self.fresh("recalled"), parameters or None, "flag", looks_back=True)
+        name, sort, is_set = self.random.choice(at.names) if at.names else ("me", "Player", False)
+        earlier = [one for one in self.definitions if one.looks_back and one.parameters == routine.parameters]
+        passed_on = f"({', '.join(name for name, _, _ in at.names)})" * bool(parameters)
+        read = self.one("number", at, 1)
+        value = self.pick(
+            f"{name} {self.pick('==', '!=')} before({name})",
+            sort == "number" and not is_set and f"{name} + {read} > before({name} + {read})",
+            f"{read} {self.pick('==', '<', '>=')} before({read})",
+            lambda: self.flag(replace(at, looks_back=True), 2),
+            *[earlier and f"not {self.random.choice(earlier).name}{passed_on}"] * 3,
+        )
         self.definitions.append(routine)
         return f"let {routine.name}{written if parameters else ''} = {value}"
 
@@ -264,18 +291,18 @@ class ProgramWriter(ExpressionWriter):
 
     def claim(self):
         form, clauses = self.random.choice(CLAIM_FORMS), []
-        at = Scope(has_me=False, notes=True)
+        at = Scope(has_me=self.chance(0.3), notes=True, in_claim=True)
         if self.chance(0.15):
             sort = self.pick("Player", "Suit", "flag")
             clauses, at = [f"for each a in {sort}"], at.bind("a", sort)
 
         def formula():
-            if form == "always" or self.chance(0.3 if form == "every turn" else 0.8):
+            if form == "always" or self.chance(0.2 if form == "every turn" else 0.6):
                 return self.flag(at, self.random.randint(1, 2))
-            inner = self.flag(replace(at, looks_back=True), 2)
-            # Whether it looks back must not hang on what constant folding leaves of it.
-            either = f" or {self.flag(at, 1)}" if form in ("never", "possible") and self.chance(0.5) else ""
-            return inner if form in ("every turn", "at the end") else f"mover in Player and {inner}{either}"
+            back = replace(at, looks_back=True)
+            recalled = [one for one in self.definitions if one.looks_back]
+            inner = self.call(self.random.choice(recalled), at, 1) if self.chance(0.3) else self.flag(back, 2)
+            return self.pick(inner, lambda: f"{self.flag(back, 0)} {self.pick('and', 'or', 'implies')} {inner}")
 
         rare = self.pick("known finding", "testing is enough", "only when players > 1", "only in plain")
         clauses += [rare] * self.chance(0.2)
@@ -283,10 +310,41 @@ class ProgramWriter(ExpressionWriter):
         clauses += [formula(), *[f"and later {formula()}"] * (form == "possible" and self.chance(0.5))]
         return [f'{form} {self.fresh("claim")} "A claim":', *indented(clauses)]
 
+    def scenario(self, at):
+        """The lines that an example and an odds table share. Its moves are for the test to add."""
+        values = {"base": ["limit", "base + 1", "players"], "limit": ["base", "base - 1", "base + players - 2"]}
+        pinned = self.random.sample(sorted(values), self.random.choice([0, 1, 2, 2]))
+        lines = ["edition altered"] * self.chance(0.5) + [f"players {self.most_players}"] * self.chance(0.6)
+        for name in pinned:
+            lines.append(f"setting {name} = {self.pick(*values[name], *map(str, self.defaults * 2))}")
+        if self.chance(0.6):
+            given = [line for _ in self.some(2) for line in self.assignment(at)]
+            given += [f"next turn goes to {self.one('Player', at, 0)}"] * self.chance(0.5)
+            given += ["first_round = true"] * self.chance(0.2)
+            lines += ["given:", *indented(given or ["do nothing"])]
+        return lines
+
+    def example(self):
+        expected = self.pick(lambda: self.flag(Scope(), 2), f"limit > {self.random.randint(-2, 3)}")
+        return [f'example "{self.fresh("example")}":', *indented([*self.scenario(Scope()), f"expect {expected}"])]
+
+    def odds(self):
+        at, each = Scope(), self.chance(0.3)
+        at = at.bind("a", "flag") if each else at
+        holder = self.random.choice(self.states)
+        changed = f"{self.place(holder, at, 0)} {self.pick('==', '!=')} {self.new_value(holder, at, 0)}"
+        whose, level = self.pick("me", "me", "to_move", "seat(1)"), self.pick("limit", *self.low.values)
+        lucky = f"{whose}.luck {self.pick('==', '>')} {level}"
+        goal = self.pick(changed, lucky, lucky, lambda: f"{lucky} {self.pick('and', 'or')} {self.flag(at, 2)}")
+        lines = ["for each a in flag"] * each + [*self.scenario(at), f"goal {goal}"]
+        return [f'odds {self.fresh("table")} "Odds":', *indented(lines)]
+
     def kind_lines(self):
         over = " over Gap" if self.order_keys is self.gap else ""
+        limit = self.pick(str(self.defaults[1]), "base", "base + players - 2")
         return [
-            f"setting limit{self.pick(': -9 to 9 ', ' ')}= {self.random.randint(-2, 4)}",
+            f"setting base = {self.defaults[0]}",
+            f"setting limit{self.pick(': -9 to 9 ', ' ')}= {limit}",
             "kind Edge: top, bottom",
             "kind Suit: hearts, clubs, spades",
             "kind Odd = Suit - {clubs}",
@@ -306,11 +364,14 @@ class ProgramWriter(ExpressionWriter):
 
     def program(self):
         size, most = self.size, 1 if self.size.tiny else 2
-        lines = ["language 1", 'game "Generated"', f"players {self.pick('1', '2', '2', '2', '3')}", *self.kind_lines()]
+        lines = ["language 1", 'game "Generated"', f"players {'1 to ' * bool(size.scenarios)}{self.most_players}"]
+        lines += self.kind_lines()
         lines.append(self.state(Holder("pot", (), self.low, "plain")))
         lines += [
             self.state(self.holder("value")) for _ in range(self.random.randint(size.states // 2, size.states - 1))
         ]
+        luck = Holder("luck", (), self.low, "plain", per_player=True)
+        lines += [self.state(luck)] if size.scenarios else []
         lines += [] if size.tiny else [self.state(Holder("wide", (), self.random.choice(WIDE), "plain"))]
         if self.chance(0.2 if size.tiny else 0.6):
             self.decks["stock"] = kind = self.random.choice([WHOLE["Suit"], WHOLE["Pair"], self.gap])
@@ -333,16 +394,31 @@ class ProgramWriter(ExpressionWriter):
         lines += [line for _ in self.some(most) for line in self.phase("setup", "setup")]
         lines += self.turn()
         lines += [line for _ in self.some(1) for line in self.phase("after each turn", "after")]
+        for opening in ["setup", "after each turn"][self.chance(0.6) :] if size.scenarios else ():
+            rolled = ["chance roll(a in Low) weight abs(a) + 1", f"{self.pick('me', 'me', 'seat(1)')}.luck = a"]
+            lines += [f"{opening} {self.fresh('phase')}:", *indented(rolled)]
         self.moves += ["draw"] * len(self.decks)
         lines += [self.note() for _ in self.some(most)]
         lines += [f"measure measured = {self.one('number', Scope(has_me=False), 2)}"] * self.chance(0.3)
         lines += ["strategy rated:", *indented(self.ratings)] if self.ratings else []
         for number in range(size.probes):
             lines.append(f"let probe_{number} = {self.one(self.sort(), Scope(has_me=False), self.depth)}")
+        lines += [self.look_back() for _ in range(min(size.claims, 3))]
         lines += self.editions()
+        lines += [line for _ in range(size.scenarios) for line in self.example() + self.odds()]
         return "\n".join(lines + [line for _ in range(size.claims) for line in self.claim()]) + "\n"
+
+
+def without_refused_claims(text):
+    """The checker may refuse what is passed to a `let` that looks back. What it lets by must be right."""
+    rules = analyse([Source("generated.rules", text)])
+    refused = [one.span.start for one in rules.analysis.diagnostics if "would keep its new value" in one.message]
+    starts = [one.span.start for one in rules.top_level if isinstance(one, s.Claim)]
+    kept = (text[a:b] for a, b in pairwise([0, *starts, len(text)]) if not (a and any(a <= at < b for at in refused)))
+    return "".join(kept)
 
 
 def programs(size):
     """Hypothesis's own choices lean too far towards the simplest to give varied games, so it only picks the seed."""
-    return st.randoms(use_true_random=True).map(lambda random: ProgramWriter(random, size).program())
+    written = st.randoms(use_true_random=True).map(lambda random: ProgramWriter(random, size).program())
+    return written.map(without_refused_claims) if size.claims else written

@@ -9,7 +9,7 @@ from itertools import combinations, takewhile
 from typing import NamedTuple
 
 from fuzznet_rules.language import syntax as s
-from tests.agreement.meaning import NONE, Fault, Meaning, View, need, seat, written
+from tests.agreement.meaning import NONE, Fault, Meaning, View, need, only_if_needed, passed, seat, written
 
 
 class Choice(NamedTuple):
@@ -17,6 +17,7 @@ class Choice(NamedTuple):
 
     actor: int
     weights: dict
+    state: dict
 
 
 class _StopRepeating(Exception):
@@ -34,6 +35,9 @@ def _changed(table, keys, value):
 
 
 class Referee(Meaning):
+    for_goal = None
+    """What an odds goal sees of the turn that finished last."""
+
     def _filled(self, axes, entry):
         for axis in reversed(axes):
             entry = dict.fromkeys(sorted(axis), entry)
@@ -68,10 +72,22 @@ class Referee(Meaning):
             self.value(measure.value, view)
         return view
 
-    def setup(self):
+    def blank(self):
         stored = [rule for rule in self.edition.declarations if isinstance(rule, s.State | s.Deck | s.Note)]
         state = {rule.name.text: self._initial(rule) for rule in stored}
         state |= {"to_move": seat(1), "first_round": True, "game_over": False, "the ending": None}
+        return state
+
+    def given(self, body, names):
+        """There, who is next changes at once, and with it `me`."""
+        state = self.blank() | {"first_round": False}
+        for statement in body:
+            list(self._statement(statement, View(state, state["to_move"], names), turn := {}))
+            state["to_move"] = turn.get("next", state["to_move"])
+        return state
+
+    def setup(self):
+        state = self.blank()
         yield from self._phase("setup", View(state, seat(1)), {"played": set()})
         self._reset(state, "turn")
         return self._rest(View(state, seat(1)))
@@ -88,10 +104,12 @@ class Referee(Meaning):
             if waiting and self.value(ending.condition, view):
                 state.update({"the ending": ending.name.text, "game_over": ending.at_once})
         state["to_move"] = turn.get("next", self.seats[mover.order % len(self.seats)])
+        unreset = dict(state)
         if state["to_move"] == seat(1) and not (mover == seat(1) and "next" in turn):
             self._reset(state, "round")
             state.update(first_round=False, game_over=state["the ending"] is not None)
         self._reset(state, "turn")
+        self.for_goal = View(unreset | {key: state[key] for key in ("first_round", "game_over")}, mover, settled=state)
         view = View(state, state["to_move"], {}, last, mover, frozenset(turn["played"]))
         state.update({note.name.text: self._noted(note, note.binders, view) for note in self.edition.all(s.Note)})
         return self._rest(view)
@@ -165,6 +183,9 @@ class Referee(Meaning):
 
     def _assign(self, statement, view):
         name, keys, old = self._target(statement.target, view)
+        if name == "first_round":
+            view.state[name] = self.value(statement.value, view)
+            return
         type = self.rules[name].type
         if isinstance(statement, s.Include):
             item = self.fit(frozenset([self.value(statement.item, view)]), type)
@@ -215,7 +236,7 @@ class Referee(Meaning):
             need(statement.otherwise is not None)
             yield from self._body(statement.otherwise, outside, turn)
             return
-        move = yield Choice(0 if getattr(statement, "chance", False) else outside.me.order, weights)
+        move = yield Choice(0 if getattr(statement, "chance", False) else outside.me.order, weights, outside.state)
         turn["played"].add(move.split()[0])
         yield from self._body(*legal[move], turn)
 
@@ -227,7 +248,7 @@ class Referee(Meaning):
             if not cards:
                 return
             view.state[name] = deck
-            move = yield Choice(0, dict.fromkeys(cards, 1))
+            move = yield Choice(0, dict.fromkeys(cards, 1), view.state)
             turn["played"].add("draw")
             view.state[name] = {**deck, cards[move]: "face_up"}
 
@@ -241,10 +262,76 @@ class Referee(Meaning):
         """What looks back at the last turn counts for nothing until there has been one."""
         if expr is None:
             return True
-        if rest.last is None and looks_back(expr):
-            sides = (expr.left, expr.right) if isinstance(expr, s.Binary) and expr.operator == "or" else ()
-            return any(self.says(side, rest, names) for side in sides)
-        return self.value(expr, replace(rest, names=names))
+        view = replace(rest, names=names)
+        if rest.last is None and self.looks_back(expr):
+            with only_if_needed():
+                return self._before_any_turn(expr, view) is True
+        return self.value(expr, view)
+
+    def looks_back(self, expr, passed=None):
+        """`passed` is as in a `View`."""
+        match expr:
+            case s.Name() if expr.text in (passed or {}):
+                argument, outer = passed[expr.text]
+                return self.looks_back(argument, outer.passed)
+            case s.Name():
+                rule = self.rules.get(expr.text)
+                is_let = isinstance(rule, s.Definition)
+                return expr.text in ("before", "mover", "played") or (is_let and self.looks_back(rule.value))
+            case s.Quantified() | s.Filter():
+                for binder in expr.binders if isinstance(expr, s.Quantified) else [expr.binder]:
+                    if self.looks_back(binder.source, passed):
+                        return True
+                    passed = {name: one for name, one in (passed or {}).items() if name != binder.name.text}
+        return any(self.looks_back(part, passed) for part in s.children(expr) if not isinstance(part, s.Binder))
+
+    def _before_any_turn(self, expr, view):
+        """True, False, or None for neither."""
+        if not self.looks_back(expr, view.passed):
+            return self.value(expr, view)
+
+        def part(one, inner=view):
+            return self._before_any_turn(one, inner)
+
+        def members(binders, inner):
+            """For each, whether it fits; or for `every`, whether it fails to."""
+            if not binders:
+                if (chosen := part(expr.where, inner) if expr.where else True) is not False:
+                    body = part(expr.body, inner)
+                    yield _not(_any([_not(chosen), body if expr.quantifier == "every" else _not(body)]))
+            elif self.looks_back(binders[0].source, inner.passed):
+                yield None
+            else:
+                for item in sorted(self.members(binders[0].source, inner)):
+                    yield from members(binders[1:], inner.bind(binders[0].name, item))
+
+        match expr:
+            case s.Unary():
+                return _not(part(expr.operand))
+            case s.Binary(operator="and"):
+                return _not(_any([_not(part(expr.left)), _not(part(expr.right))]))
+            case s.Binary(operator="or"):
+                return _any([part(expr.left), part(expr.right)])
+            case s.Binary(operator="implies"):
+                return _any([_not(part(expr.left)), part(expr.right)])
+            case s.Conditional() if not self.looks_back(expr.condition, view.passed):
+                return part(expr.then if self.value(expr.condition, view) else expr.otherwise)
+            case s.Quantified(quantifier="every" | "some" | "no"):
+                found = _any(list(members(expr.binders, view)))
+                return found if expr.quantifier == "some" else _not(found)
+            case s.Name() if expr.text in view.passed:
+                return part(*view.passed[expr.text])
+            case s.Name(text=name) | s.Call(name=s.Name(text=name)) if isinstance(self.rules.get(name), s.Definition):
+                rule, arguments = self.rules[name], getattr(expr, "arguments", ())
+                given = passed(rule, arguments, view)
+                known = [
+                    one for one in rule.parameters or () if not self.looks_back(given[one.name.text][0], view.passed)
+                ]
+                names = self.arguments(
+                    replace(rule, parameters=known), [given[one.name.text][0] for one in known], view
+                )
+                return part(rule.value, replace(view, names=names, passed=given))
+        return None
 
     def breaks(self, claim, rest, names):
         """For the forms that must hold at each rest."""
@@ -254,8 +341,12 @@ class Referee(Meaning):
         return applies[claim.form] and self.says(claim.whenever, rest, names) and not self.says(claim.body, rest, names)
 
 
-def looks_back(expr):
-    return any(isinstance(node, s.Name) and node.text in ("before", "mover", "played") for node in s.descendants(expr))
+def _not(truth):
+    return None if truth is None else not truth
+
+
+def _any(truths):
+    return True if True in truths else None if None in truths else False
 
 
 def step(run, move=None):

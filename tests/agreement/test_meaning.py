@@ -77,6 +77,7 @@ def compare_formulas(lowered, referee, cells, rest, seen):
                 pairs = zip([syntax.body, syntax.later], statement.stages, strict=False)
             else:
                 pairs = [(syntax.whenever, statement.condition), (syntax.body, statement.goal)]
+                assert statement.later == referee.looks_back(syntax.body)
             for source, formula in pairs:
                 compare(attempt(referee.says, source, rest, names), formula, truth, syntax)
     program, result = lowered.program, attempt(referee.result, rest)

@@ -53,6 +53,7 @@ class Routine:
     parameters: tuple[tuple[Kind, bool], ...] | None
     sort: str = ""
     is_set: bool = False
+    looks_back: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class Scope:
     has_me: bool = True
     notes: bool = False
     looks_back: bool = False
+    in_claim: bool = False
     in_loop: bool = False
     part: str = "turn"
 

@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import os
-import pty
 import re
 import select
 import signal
@@ -15,7 +14,7 @@ import pytest
 from typer.testing import CliRunner
 
 from fuzznet_rules import RulesError
-from fuzznet_rules.cli.main import app
+from fuzznet_rules.cli.app import app
 
 DICE = """
     setting sides: 2 to 9 = 6
@@ -99,7 +98,7 @@ def test_a_fault_comes_with_a_record_that_replays_to_it(fuzznet, write_rules, tm
 
 @pytest.mark.parametrize("engine", ["", "python"])
 def test_ctrl_c_stops_a_search_that_would_take_hours(root, engine):
-    screen, terminal = pty.openpty()
+    screen, terminal = pytest.importorskip("pty").openpty()
     arguments = ["simulate", "docs/examples/pig", "--bots", "mcts:10000000", "--jobs", "2"]
     environment = {**os.environ, "FUZZNET_ENGINE": engine, "TERM": "xterm"}
     command = [sys.executable, "-m", "fuzznet_rules", *arguments]

@@ -189,3 +189,37 @@ def test_a_deep_difference_gets_a_short_game(root, edited_spec, edit, edition, l
     [search] = compared(old, new, edition).searches
     assert len(search.difference.moves) <= longest and not search.exhaustive
     assert_first_differs_at_the_end(old, new, search)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "about", "words"),
+    [
+        (
+            [],
+            [("end home after the round when", "end away after the round when")],
+            "ending",
+            "ends by the rule `away`",
+        ),
+        (
+            [("score far = 0 * me.at", "score far = 0 * me.at\nscore early = me.at\nscore late = -me.at")],
+            [("score far = 0 * me.at", "score far = 0 * me.at\nscore early = -me.at\nscore late = me.at")],
+            "scores",
+            "scores `early` as -",
+        ),
+        (
+            [("break ties by fresh", "score a = me.at\nscore b = me.at\nscore c = -2 * me.at\nbreak ties by a, b")],
+            [("break ties by fresh", "score a = me.at\nscore b = me.at\nscore c = -2 * me.at\nbreak ties by b, a")],
+            "winners",
+            "breaks the tie by `b`",
+        ),
+    ],
+)
+def test_the_same_result_by_another_rule_is_a_difference(old, new, about, words):
+    [search] = compared(version(*old), version(*new)).searches
+    assert search.difference.about == about and words in search.difference.new
+
+
+def test_two_end_rules_that_swap_places_differ(root):
+    old, new = (read_rules(root / f"tests/verify/cases/ending_{age}.rules") for age in ("old", "new"))
+    [search] = compared(old, new).searches
+    assert (search.difference.old, search.difference.new) == ("ends by the rule `victory`", "ends by the rule `defeat`")

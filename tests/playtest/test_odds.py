@@ -87,3 +87,51 @@ def test_an_illegal_move_and_a_fault_are_reported(write_rules):
         chances(write_rules(DUEL.replace("goal won", "play aim 3\n        goal won")))
     with pytest.raises(RuleFault):
         chances(write_rules(DUEL.replace("mark + size", "mark / size")))
+
+
+def first_entries(path, **options):
+    rules = read_rules(path)
+    return [str(work_out(rules, odds, **options).entries[0].probability) for odds in declared_odds(rules)]
+
+
+@pytest.mark.parametrize(
+    ("case", "expected"),
+    [("pinned_setting", ["7/12"]), ("odds_goal", ["1/6"] * 3), ("odds_after_set_up", ["1/6"])],
+)
+def test_pins_goals_and_set_up(root, case, expected):
+    assert first_entries(root / f"tests/verify/cases/{case}.rules") == expected
+
+
+ROLL = """
+    setting sides = 6
+    setting target: 1 to sides = 2 * players
+    state face: 0 to 20, reset each round
+    each player has best: 0 to 20
+    let mine = me.best
+    turn:
+        chance roll(f in 1 to sides)
+        face = f
+        me.best = f
+        if f == 1: go again
+    end done after the round when face > 0
+    score points = me.best + 20 - face
+    odds table "Table":
+"""
+
+
+@pytest.mark.parametrize(
+    ("lines", "options", "expected"),
+    [
+        (["setting target = 2", "goal face >= target"], {"players": 2}, "5/6"),
+        (["setting target = sides - 1", "setting sides = 12", "goal face >= target"], {}, "1/6"),
+        (["setting target = sides - 1", "goal face >= target"], {"settings": {"sides": "4"}}, "1/2"),
+        (["setting target = target + 1", "goal face >= target"], {}, "2/3"),
+        (["players 3", "setting sides = 4", "setting target = 4", "goal face >= target"], {}, "1/4"),
+        (["players 2", "given: next turn goes to seat(2)", "goal face == 6 and mine == 6"], {}, "1/6"),
+        (["players 2", "goal to_move == me"], {}, "1/6"),
+        (["players 2", "given: next turn goes to seat(2)", "goal game_over and winners == {me}"], {}, "5/6"),
+    ],
+)
+def test_a_table_means_what_it_reads(write_rules, lines, options, expected):
+    path = write_rules(ROLL + "".join(f"        {line}\n" for line in lines), "1 to 3")
+    assert first_entries(path, **options) == [expected]

@@ -53,3 +53,20 @@ def test_a_mark_outside_its_picture_is_a_located_error(nim):
     assert "Ring at column 3." in drawn(rules, "take 1").get("aria-label")
     with pytest.raises(RulesError, match=r"nim.rules:7:5: error\[bad-mark\]"):
         drawn(rules)
+
+
+def test_before_set_up_a_mark_that_makes_no_sense_yet_is_left_out(write_rules):
+    text = """
+    state pawn: 0 to 3
+    setup: pawn = 2
+    turn: choose wait
+    picture track "Track":
+        show grid across 1 to 3
+        mark pawn with disc
+        mark 1 with text labelled "{6 / pawn}"
+        mark 3 with ring
+    """
+    rules = read_rules(write_rules(text))
+    lowered = Lowered(rules, variant(rules))
+    marks = Drawing(lowered.pictures[0]).scene.marks_before_set_up(lowered.program.initial)
+    assert [mark.shape for mark in marks] == ["ring"]

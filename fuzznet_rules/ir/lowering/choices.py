@@ -12,6 +12,7 @@ from fuzznet_rules.ir.lowering.declarations import Declarations
 from fuzznet_rules.ir.lowering.expressions import Env
 from fuzznet_rules.ir.lowering.values import Deck, Members, Scalar, Value, known_place
 from fuzznet_rules.ir.moves import MoveKind, Slot
+from fuzznet_rules.ir.readings import text_values
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.builtins import DRAW_MOVE
 from fuzznet_rules.language.checker.statements import split_requirements
@@ -122,10 +123,13 @@ class Choices:
 
 
 def _hoist(guards: Iterable[ir.Guard], variables: list[Var]) -> list[list[ir.Guard]]:
-    """A guard that can fault keeps its place in the order, so that those before it still protect it."""
+    """A guard that can fault keeps its place in the order, so that those before it still protect it. So does one whose
+    reason can, and that waits for all the arguments, which the reason may use."""
     levels: list[list[ir.Guard]] = [[] for _ in range(len(variables) + 1)]
     deepest = barrier = 0
     for guard in guards:
+        if any(value.faults for value in text_values(guard.reason)):
+            barrier = deepest = len(variables)
         for part in guard.condition.parts if isinstance(guard.condition, All) else (guard.condition,):
             if part is build.TRUE:
                 continue

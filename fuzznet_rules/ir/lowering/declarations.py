@@ -11,11 +11,11 @@ from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.lowering import limits
 from fuzznet_rules.ir.lowering.expressions import Env, Expressions
 from fuzznet_rules.ir.lowering.scoring import Standings
-from fuzznet_rules.ir.lowering.store import Layout, Ref
+from fuzznet_rules.ir.lowering.store import Layout, Moment, Ref
 from fuzznet_rules.ir.lowering.values import Deck, Members, RowSort, Scalar, Value, constant, fixed, within, words
 from fuzznet_rules.ir.variant import SettingValue, Variant, setting_text
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.diagnostics import Diagnostic, did_you_mean, error
+from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean, error
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
 
@@ -38,7 +38,7 @@ class Declarations:
         self._kinds: dict[s.Rule, Domain] = {}
         self._refs: dict[s.Rule, Ref] = {}
         self._settings: dict[s.Setting, Scalar] = {}
-        self.standings: dict[bool, Standings] = {}
+        self.standings: dict[Moment, Standings] = {}
         self.warnings: dict[Span, Diagnostic] = {}
 
     def value(self, name: str, env: Env) -> Value | None:
@@ -51,9 +51,11 @@ class Declarations:
             case s.NamesKind() | s.SetKind() | s.RowsKind() | s.OrderingsKind():
                 return Members(self.kind(rule))
             case s.State(per_player=False) | s.Note():
-                return self.layout.read(self.ref(rule), env.past)
+                return self.layout.read(self.ref(rule), env.moment)
             case s.Deck():
-                return Deck(name, self.ref(rule).array, self.x.constant(rule.face_up, self.top))
+                return Deck(
+                    name, self.layout.at(self.ref(rule).array, env.moment), self.x.constant(rule.face_up, self.top)
+                )
             case s.Definition() | s.Measure():
                 return self.x.apply(rule, (), env)
             case _:
@@ -158,13 +160,21 @@ class Declarations:
             initial = [constant(first, rule.initial.span)]
         axes, domain = ([*axes, domain], FLAGS) if is_set else (axes, domain)
         role = "state" if isinstance(rule, s.State) else "note"
-        return Ref(self.layout.add(name.text, axes, domain, role, initial, name.span), is_set)  # type: ignore[arg-type]
+        array = self.layout.add(name.text, axes, domain, role, initial, name.span)  # type: ignore[arg-type]
+        self.layout.reset.update([array] if isinstance(rule, s.State) and rule.reset else [])
+        return Ref(array, is_set)
 
     def changed_settings(self) -> dict[str, SettingValue]:
         """The settings that differ from their defaults."""
         asked = [rule for rule in self.edition.all(s.Setting) if rule.name.text in dict(self.variant.settings)]
-        differing = (rule for rule in asked if self.setting(rule).expr.low != self.default(rule))
-        return {rule.name.text: setting_value(self.setting(rule)) for rule in differing}
+        return {rule.name.text: setting_value(self.setting(rule)) for rule in asked if not self._is_default(rule)}
+
+    def _is_default(self, rule: s.Setting) -> bool:
+        value = self.setting(rule).expr.low
+        try:
+            return value == self.default(rule)
+        except RulesError:
+            return False  # Other settings have left no room for the default.
 
 
 def setting_value(value: Scalar) -> SettingValue:

@@ -10,6 +10,7 @@ from fuzznet_rules.ir.expressions import Const, Expr, Lookup, Site
 from fuzznet_rules.ir.lowering import limits, operators
 from fuzznet_rules.ir.lowering.functions import builtin_call, builtin_value
 from fuzznet_rules.ir.lowering.inputs import inputs_in
+from fuzznet_rules.ir.lowering.store import Moment
 from fuzznet_rules.ir.lowering.values import (
     Deck,
     Members,
@@ -34,7 +35,7 @@ from fuzznet_rules.ir.lowering.values import (
 )
 from fuzznet_rules.ir.statements import Shown, Text
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.checker.expressions import calls_builtin
+from fuzznet_rules.language.dependencies import calls_builtin
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, error
 from fuzznet_rules.language.limits import too_deep
 from fuzznet_rules.language.source import Span
@@ -45,14 +46,14 @@ if TYPE_CHECKING:
 
 @dataclass(slots=True)
 class Env:
-    """`past` is set inside `before(...)`. Never changed; it isn't frozen only because that is slow to make."""
+    """Never changed; it isn't frozen only because that is slow to make."""
 
     me: Expr
     locals: Mapping[str, Value] = field(default_factory=dict)
-    past: bool = False
+    moment: Moment = "now"
 
     def bind(self, name: s.Name, value: Value) -> "Env":
-        return Env(self.me, {**self.locals, name.text: value}, self.past)
+        return Env(self.me, {**self.locals, name.text: value}, self.moment)
 
 
 class Expressions:
@@ -72,6 +73,9 @@ class Expressions:
     def go_through(self, domain: Domain, span: Span) -> None:
         """Counts a step for each value. A domain that is too large to go through is refused by whoever tries."""
         self.step(span, min(len(domain), limits.COLLECTION_MEMBERS))
+
+    def uses_me(self, expr: s.Expr) -> bool:
+        return self._inputs[expr].me
 
     def scalar(self, expr: s.Expr, env: Env) -> Scalar:
         value = self.value(expr, env)
@@ -138,7 +142,7 @@ class Expressions:
         while isinstance(test, s.Binary) and test.operator == "and":
             test = test.left
         names, me = self._inputs[test]
-        key = (test, universe, env.past, me and env.me, *(env.locals.get(n) for n in names if n != binder.name.text))
+        key = (test, universe, env.moment, me and env.me, *(env.locals.get(n) for n in names if n != binder.name.text))
         if key not in self._sieves:
             items = (item for _, item in Members(universe).candidates(binder.source.span))
             kept = [item.expr.low for item in items if self.expr(test, env.bind(binder.name, item)) is not build.FALSE]
@@ -194,7 +198,7 @@ class Expressions:
         if type(expr) is s.Name and expr.text in known:
             return known[expr.text]
         names, me = self._inputs[expr]
-        key = (expr, env.past, me and env.me, *map(known.get, names))
+        key = (expr, env.moment, me and env.me, *map(known.get, names))
         value = self._values.get(key)
         if value is None:
             self.step(expr.span)
@@ -272,10 +276,10 @@ class Expressions:
     def apply(self, rule: s.Definition | s.Score | s.Measure, arguments: Sequence[Value], env: Env) -> Value:
         """The value of a definition."""
         names = [one.name.text for one in rule.parameters or ()] if isinstance(rule, s.Definition) else []
-        return self.value(rule.value, Env(env.me, dict(zip(names, arguments, strict=True)), env.past))
+        return self.value(rule.value, Env(env.me, dict(zip(names, arguments, strict=True)), env.moment))
 
-    def score(self, line: s.Score, player: Expr, past: bool) -> Expr:
-        points = self.apply(line, (), Env(player, past=past))
+    def score(self, line: s.Score, player: Expr, moment: Moment = "now") -> Expr:
+        points = self.apply(line, (), Env(player, moment=moment))
         assert isinstance(points, Scalar)
         return build.named(points.expr)
 
@@ -285,7 +289,7 @@ class Expressions:
             pairs = zip(rule.parameters or (), call.arguments, strict=True)
             return self.apply(rule, [self.argument(parameter, argument, env) for parameter, argument in pairs], env)
         if isinstance(rule, s.Score):
-            return Scalar(self.score(rule, self.player(call.arguments[0], env), env.past), NUMBER)
+            return Scalar(self.score(rule, self.player(call.arguments[0], env), env.moment), NUMBER)
         sort = self.declared.kind(rule).sort
         assert isinstance(sort, RowSort)
         parts = [self.expr(argument, env) for argument in call.arguments]
@@ -302,7 +306,7 @@ class Expressions:
         if base.sort is NONE:
             raise error("fault", "this is always `none`, which has no parts", expr.base.span)
         if not isinstance(base.sort, RowSort):
-            return self.declared.layout.read(self.declared.field(expr, base.expr), env.past)
+            return self.declared.layout.read(self.declared.field(expr, base.expr), env.moment)
         sort, at = row_place(base, expr.base.span)
         part = sort.fields.index(expr.name.text)
         return Scalar(build.lookup(sort.columns[part], at), sort.parts[part])

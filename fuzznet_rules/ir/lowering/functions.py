@@ -7,6 +7,7 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import FLAGS, NUMBER, PLAYER, Domain
 from fuzznet_rules.ir.expressions import Array, Const, Expr
 from fuzznet_rules.ir.lowering import scoring
+from fuzznet_rules.ir.lowering.store import Moment
 from fuzznet_rules.ir.lowering.values import (
     Deck,
     Members,
@@ -31,7 +32,12 @@ if TYPE_CHECKING:
 
 
 def _read(declared: "Declarations", array: Array, env: "Env") -> Expr:
-    return build.load(declared.layout.before(array) if env.past else array)
+    return build.load(declared.layout.at(array, env.moment))
+
+
+def _of_outcome(env: "Env") -> Moment:
+    """Who has won is settled after the resets, so it is never read from before them."""
+    return "now" if env.moment == "before resets" else env.moment
 
 
 def builtin_value(declared: "Declarations", name: str, env: "Env") -> Value:
@@ -54,10 +60,10 @@ def builtin_value(declared: "Declarations", name: str, env: "Env") -> Value:
         case "game_over":
             return flag(_read(declared, layout.over, env))
         case "winners":
-            over, leaders = _read(declared, layout.over, env), scoring.standings(declared, env.past).leaders
+            over, leaders = _read(declared, layout.over, env), scoring.standings(declared, _of_outcome(env)).leaders
             return set_of(layout.seats, [build.every((over, leads)) for leads in leaders])
         case "deciding_line":
-            line = scoring.standings(declared, env.past).deciding_line
+            line = scoring.standings(declared, _of_outcome(env)).deciding_line
             return Scalar(build.choose(_read(declared, layout.over, env), line, build.FALSE), NUMBER)
         case _:
             raise AssertionError(f"the checker let through {name}")
@@ -83,7 +89,7 @@ def builtin_call(x: "Expressions", call: s.Call, env: "Env") -> Value:
         case "next_player":
             return Scalar(next_seat(layout.seats, x.player(first, env)), PLAYER)
         case "total":
-            return Scalar(scoring.total(declared, x.player(first, env), env.past), NUMBER)
+            return Scalar(scoring.total(declared, x.player(first, env), env.moment), NUMBER)
         case "min" | "max":
             return Scalar(build.binary(name, x.expr(first, env), x.expr(last, env)), NUMBER)
         case "abs":
@@ -102,18 +108,20 @@ def builtin_call(x: "Expressions", call: s.Call, env: "Env") -> Value:
         case "ended_by":
             ending = [rule.name.text for rule in declared.edition.all(s.Ending)].index(first.span.text) + 1
             return flag(build.equal(_read(declared, layout.ending, env), build.const(ending)))
-        case "played" | "before" if env.past:
+        case "played" | "before" if env.moment == "turn start":
             message = f"this `{name}` is used inside `before`, but a claim can look back only one turn"
             raise error("misplaced", message, call.span, "keep what is needed from earlier turns in a `note`")
         case "played":
             return flag(build.load(layout.played_cell(first.span.text)))
         case "before":
             layout.mover_cell()
-            return x.value(first, replace(env, past=True))
+            # Only a claim or a note can get here, and there `me` is `to_move`.
+            me = build.load(layout.at(layout.to_move, "turn start")) if x.uses_me(first) else env.me
+            return x.value(first, replace(env, me=me, moment="turn start"))
         case _:
             deck = x.value(first, env)
             assert isinstance(deck, Deck)
-            return pile(replace(deck, array=layout.before(deck.array)) if env.past else deck, name)
+            return pile(deck, name)
 
 
 def _add_up(x: "Expressions", value: Value, counting: bool, at: s.Expr) -> Expr:

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import PLAYER, Domain
-from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.expressions import Expr, Site
 from fuzznet_rules.ir.lowering.claims import fixed_text
 from fuzznet_rules.ir.lowering.declarations import Declarations
 from fuzznet_rules.ir.lowering.expressions import Env
+from fuzznet_rules.ir.readings import text_values
 from fuzznet_rules.ir.statements import Text
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.source import Span
+
+OUTSIDE_ITS_PICTURE = "this mark falls outside its picture"
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,24 @@ class Picture:
     seat: int
     layout: BoardLayout | GridLayout
     marks: tuple[Mark, ...]
+
+    def readings(self) -> Iterator[Expr]:
+        """All that drawing it evaluates, with a fault for a mark that falls outside it."""
+        layout = self.layout
+        for mark in self.marks:
+            unplaced: Expr = build.FALSE
+            if isinstance(layout, GridLayout):
+                axes = [layout.across, *filter(None, [layout.rows])]
+            else:
+                spaces = Domain.of(layout.columns[0].sort, [one for column in layout.columns for one in column.values])
+                axes, unplaced = [spaces] * len(mark.at), build.some(build.equal(at, build.FALSE) for at in mark.at)
+            inside = build.checked(
+                build.every(map(build.member, axes, mark.at)), 1, 1, Site("mark", OUTSIDE_ITS_PICTURE, mark.span)
+            )
+            placed = build.total((inside, mark.owner, *text_values(mark.label)))
+            yield build.choose(
+                mark.shown, build.total((*mark.at, build.choose(unplaced, mark.owner, placed))), build.FALSE
+            )
 
 
 def lower_picture(declared: Declarations, picture: s.Picture) -> list[Picture]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.lowering.store import Moment
 from fuzznet_rules.language import syntax as s
 
 if TYPE_CHECKING:
@@ -26,21 +27,21 @@ def tie_breaks(declared: "Declarations") -> list[s.Score]:
     return [lines[name.text] for rule in declared.edition.all(s.TieBreak) for name in rule.lines]
 
 
-def total(declared: "Declarations", player: Expr, past: bool = False) -> Expr:
-    return build.total(declared.x.score(line, player, past) for line in declared.edition.all(s.Score))
+def total(declared: "Declarations", player: Expr, moment: Moment = "now") -> Expr:
+    return build.total(declared.x.score(line, player, moment) for line in declared.edition.all(s.Score))
 
 
-def standings(declared: "Declarations", past: bool = False) -> Standings:
-    if past not in declared.standings:
-        declared.standings[past] = _standings(declared, past)
-    return declared.standings[past]
+def standings(declared: "Declarations", moment: Moment = "now") -> Standings:
+    if moment not in declared.standings:
+        declared.standings[moment] = _standings(declared, moment)
+    return declared.standings[moment]
 
 
-def _standings(declared: "Declarations", past: bool) -> Standings:
+def _standings(declared: "Declarations", moment: Moment) -> Standings:
     """Those with the highest total are in the running; each line in turn keeps those of them who are highest on it."""
     seats = [build.const(seat) for seat in declared.layout.seats.values]
-    comparisons = [tuple(total(declared, seat, past) for seat in seats)]
-    comparisons += [tuple(declared.x.score(line, seat, past) for seat in seats) for line in tie_breaks(declared)]
+    comparisons = [tuple(total(declared, seat, moment) for seat in seats)]
+    comparisons += [tuple(declared.x.score(line, seat, moment) for seat in seats) for line in tie_breaks(declared)]
 
     def level_or_ahead(mine: int, theirs: int, lines: int) -> Expr:
         def on_line(later: Expr, points: tuple[Expr, ...]) -> Expr:

@@ -28,6 +28,7 @@ from fuzznet_rules.ir.lowering.values import (
     within,
     words,
 )
+from fuzznet_rules.ir.readings import checks
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.builtins import DECK_PILES, DRAW_MOVE
 from fuzznet_rules.language.diagnostics import Diagnostic, error
@@ -55,11 +56,6 @@ def when(condition: Expr, then: ir.Body, otherwise: ir.Body = ()) -> ir.Body:
 def scope(label: int, body: ir.Body) -> ir.Body:
     leaves = any(isinstance(inner, ir.Leave) and inner.label == label for inner in ir.walk(body))
     return (ir.Scope(label, body),) if leaves else body
-
-
-def evaluated(expr: Expr) -> ir.Body:
-    """Evaluates `expr` only for its faults."""
-    return (ir.Bind(build.variable("checked", expr.low, expr.high), expr),) if expr.faults else ()
 
 
 def put(array: Array, value: Expr, index: int = 0) -> ir.Store:
@@ -281,7 +277,7 @@ class Statements:
         self.x.go_through(members.universe, span)
         ref = replace(ref, index=self.keep(ref.index, "index", out))
         for present, item in members.candidates(span):
-            out += evaluated(build.choose(present, within(ref.axis, item.expr, "a member", span), item.expr))
+            out += checks([build.choose(present, within(ref.axis, item.expr, "a member", span), item.expr)])
         flags = [self.keep(members.has(build.const(value)), "member", out) for value in ref.axis.values]
         return (*out, *(ir.Store(ref.array, ref.at_place(build.const(at)).index, one) for at, one in enumerate(flags)))
 
@@ -311,9 +307,12 @@ class Statements:
         index = place_in(deck.array.axes[0], self.x.expr(statement.card, env), "the card", statement.card.span)
         target: Expr = _PILE[{"discard": "discards", "retire": "retired", "turn up": "face_up"}[statement.verb]]
         if statement.verb == "discard":
-            site = Site("range", f"only a face-up card can be discarded from `{deck.name}`", statement.span)
-            is_up = build.equal(build.load(deck.array, index), _PILE["face_up"])
-            target = build.choose(is_up, target, build.fail(site, target.low))
+            cards, lies = deck.array.axes[0], build.load(deck.array, index)
+            message = f"only a face-up card can be discarded from `{deck.name}`, and {{value}}"
+            site = Site("discard", message, statement.span, (cards, deck.array.domain))
+            which = build.total((build.scale(index, len(DECK_PILES)), lies), -1)
+            refusal = build.checked(build.subtract(build.const(-1), which), target.low, target.low, site)
+            target = build.choose(build.equal(lies, _PILE["face_up"]), target, refusal)
         return (ir.Store(deck.array, index, target),)
 
     def _refill(self, statement: s.Refill, env: Env) -> ir.Body:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import prod
+from typing import Literal, TypeAlias
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import FLAGS, NUMBER, PLAYER, Domain
@@ -10,6 +11,9 @@ from fuzznet_rules.ir.expressions import Array, Const, Expr, Role
 from fuzznet_rules.ir.lowering import limits
 from fuzznet_rules.ir.lowering.values import Members, Scalar, Table, Value, known_place, place_in
 from fuzznet_rules.language.source import Span
+
+Moment: TypeAlias = Literal["now", "turn start", "before resets"]
+"""When the position is read: `before` reads the start of the last turn, and an odds goal reads its end."""
 
 
 @dataclass(slots=True)
@@ -62,7 +66,9 @@ class Layout:
         self.next_player = self.add("next to move", (), self.seats_or_none, "system")
         self.first_round: Array | None = None
         self.mover: Array | None = None
-        self.shadows: dict[Array, Array] = {}
+        self.shadows: dict[tuple[Array, Moment], Array] = {}
+        self.reset: set[Array] = set()
+        self.round_ended: Array | None = None
         self.played: dict[str, Array] = {}
 
     def add(
@@ -84,14 +90,17 @@ class Layout:
         self._next_cell += size
         return array
 
-    def read(self, ref: Ref, past: bool) -> Value:
-        return (replace(ref, array=self.before(ref.array)) if past else ref).value()
+    def read(self, ref: Ref, moment: Moment) -> Value:
+        return (ref if moment == "now" else replace(ref, array=self.at(ref.array, moment))).value()
 
-    def before(self, array: Array) -> Array:
-        """The array as it was when the last turn began."""
-        if array not in self.shadows:
-            self.shadows[array] = self.add(f"before({array.name})", array.axes, array.domain, "trace", array.initial)
-        return self.shadows[array]
+    def at(self, array: Array, moment: Moment) -> Array:
+        """The array that holds what this one held at that moment of the last turn."""
+        if moment == "now" or (moment == "before resets" and array not in self.reset):
+            return array
+        if (array, moment) not in self.shadows:
+            name = f"before({array.name})" if moment == "turn start" else f"{array.name} before its reset"
+            self.shadows[array, moment] = self.add(name, array.axes, array.domain, "trace", array.initial)
+        return self.shadows[array, moment]
 
     def first_round_cell(self) -> Array:
         self.first_round = self.first_round or self.add("first_round", (), FLAGS, "system", [1])

@@ -9,8 +9,10 @@ from fuzznet_rules.ir.expressions import Array, Expr, Site
 from fuzznet_rules.ir.lowering import limits
 from fuzznet_rules.ir.lowering.expressions import Env
 from fuzznet_rules.ir.lowering.functions import next_seat
-from fuzznet_rules.ir.lowering.statements import TURN_LABEL, Place, Statements, evaluated, put, scope, when
+from fuzznet_rules.ir.lowering.statements import TURN_LABEL, Place, Statements, put, scope, when
+from fuzznet_rules.ir.lowering.store import Layout, Moment
 from fuzznet_rules.ir.lowering.values import within
+from fuzznet_rules.ir.readings import checks
 from fuzznet_rules.language import syntax as s
 
 
@@ -40,7 +42,7 @@ def play_of_turn(statements: Statements) -> ir.Body:
         moved = declared.layout.add("a move was made", (), FLAGS, "system")
         turn = next(one for one in declared.edition.all(s.Phase) if one.phase == "turn")
         site = Site("no_move", "a whole turn has gone by without any move", turn.name.span)
-        check = evaluated(build.checked(build.load(moved), 1, 1, site))
+        check = checks([build.checked(build.load(moved), 1, 1, site)])
         body = (put(moved, build.FALSE), *_mark_moves(body, put(moved, build.TRUE)), *check, put(moved, build.FALSE))
     layout = declared.layout
     for number, ending in enumerate(declared.edition.all(s.Ending), 1):
@@ -72,7 +74,18 @@ def hand_over(statements: Statements, play: ir.Body) -> ir.Body:
     if layout.first_round:
         new_round += (put(layout.first_round, build.FALSE),)
     new_round += when(build.less(build.FALSE, build.load(layout.ending)), (put(layout.over, build.TRUE),))
-    return (*when(ends_round, new_round), put(layout.to_move, following), *forget, *resets(statements, "turn"))
+    kept = _copies(layout, "before resets")
+    if forget and statements.visits is not None and _has_rounds(statements):
+        layout.round_ended = layout.add("the round ended", (), FLAGS, "trace")
+        kept += (put(layout.round_ended, ends_round),)
+    return (*kept, *when(ends_round, new_round), put(layout.to_move, following), *forget, *resets(statements, "turn"))
+
+
+def _has_rounds(statements: Statements) -> bool:
+    """Whether any rule waits for the end of a round."""
+    declared = statements.declared
+    waiting = any(not ending.at_once for ending in declared.edition.all(s.Ending))
+    return waiting or bool(declared.layout.first_round or resets(statements, "round"))
 
 
 def note_updates(statements: Statements) -> ir.Body:
@@ -99,13 +112,18 @@ def note_updates(statements: Statements) -> ir.Body:
 
 def start_of_trace(statements: Statements) -> ir.Body:
     layout = statements.declared.layout
-    copies = [
-        put(shadow, build.load(array, build.const(at)), at)
-        for array, shadow in layout.shadows.items()
-        for at in range(array.size)
-    ]
     mover = [put(layout.mover, build.load(layout.to_move))] if layout.mover else []
-    return (*copies, *mover, *clear([*layout.played.values(), *(statements.visits or {}).values()]))
+    cleared = clear([*layout.played.values(), *(statements.visits or {}).values()])
+    return (*_copies(layout, "turn start"), *mover, *cleared)
+
+
+def _copies(layout: Layout, moment: Moment) -> ir.Body:
+    shadows = (pair for pair in layout.shadows.items() if pair[0][1] == moment)
+    return tuple(
+        put(shadow, build.load(array, build.const(at)), at)
+        for (array, _), shadow in shadows
+        for at in range(array.size)
+    )
 
 
 def _exits_without_move(body: ir.Body) -> set[int | None]:

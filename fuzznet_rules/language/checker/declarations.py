@@ -8,6 +8,7 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language import types as t
 from fuzznet_rules.language.checker.context import Analysis, Need, Scope, Signature
 from fuzznet_rules.language.checker.expressions import Expressions
+from fuzznet_rules.language.checker.looking_back import LookingBack
 from fuzznet_rules.language.checker.statements import Statements
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean
 from fuzznet_rules.language.editions import Edition, named_parts
@@ -58,7 +59,7 @@ class Checker:
 
     def run(self) -> None:
         """What an edition inherits and never uses may mention rules that it has removed."""
-        edition = self.edition
+        edition, earlier = self.edition, len(self.analysis.diagnostics)
         names = [name for declaration in edition.declarations for name, _ in named_parts(declaration)]
         members = [member for kind in edition.all(s.NamesKind) for member in kind.members]
         self.statements.distinct(sorted([*names, *members], key=lambda name: (name.span.file, name.span.start)))
@@ -77,6 +78,10 @@ class Checker:
         for name in self.x.played:
             if name.text not in moves and not (name.text == builtins.DRAW_MOVE and edition.all(s.Deck)):
                 self.analysis.unknown("move", name, moves)
+        if all(one.severity == "warning" for one in self.analysis.diagnostics[earlier:]):
+            looking_back = LookingBack(edition, self.analysis)
+            for rule in (one for one in self._done if isinstance(one, s.Claim | s.Note)):
+                looking_back.check(rule)
 
     def _start(self, declaration: s.Declaration) -> None:
         """Prose may mention anything, even the rules that depend on its own, so each passage starts a new chain."""

@@ -10,6 +10,7 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language import types as t
 from fuzznet_rules.language.checker import advice
 from fuzznet_rules.language.checker.context import Analysis, Need, Scope, Signature
+from fuzznet_rules.language.dependencies import calls_builtin
 from fuzznet_rules.language.diagnostics import Diagnostic
 from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.source import Span
@@ -278,7 +279,7 @@ class Expressions:
     def _call(self, call: s.Call, scope: Scope) -> t.Type:
         name = call.name
         rule = self.values.get(name.text)
-        if rule and (name.text not in builtins.FUNCTIONS or _takes_arguments(rule)):
+        if rule and not calls_builtin(name.text, self.edition):
             signature = self.use(rule, name, scope)
             if signature.parameters is None:
                 if signature.type == t.UNKNOWN:
@@ -402,13 +403,3 @@ class Expressions:
         if item == t.UNKNOWN and all(one.severity == "warning" for one in self.analysis.diagnostics):
             self.report("empty-kind", "this has no members to pick from", source.span)
         return item
-
-
-def _takes_arguments(rule: s.Rule) -> bool:
-    return isinstance(rule, s.Score | s.RowsKind) or (isinstance(rule, s.Definition) and rule.parameters is not None)
-
-
-def calls_builtin(name: str, edition: Edition) -> bool:
-    """Whether `name(...)` means the built-in function. A plain value of the same name doesn't hide it."""
-    rule = edition.rules.get(name)
-    return name in builtins.FUNCTIONS and not (rule and _takes_arguments(rule))

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.checker.context import Analysis
+from fuzznet_rules.language.dependencies import dependencies_in
 from fuzznet_rules.language.diagnostics import Diagnostic
 from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.source import Span
@@ -30,19 +31,32 @@ def warnings(editions: Sequence[Edition], analysis: Analysis) -> Iterator[Diagno
         elif isinstance(rule, s.Action) and name not in analysis.used:
             advice = "write `take an action` in the `turn:` block"
             yield _warning("unused", f"the action `{name.text}` is never offered", name.span, advice)
-        if isinstance(rule, s.Claim | s.Note):
-            for word in (one for one in s.descendants(rule) if isinstance(one, s.Word) and one.word == "me"):
-                advice = "write `mover` for the player who has just had a turn, or `to_move` for the one who is next"
-                yield _warning("whose-turn", "between turns, `me` is the player who moves next", word.span, advice)
     for name in analysis.lets - analysis.used:
         yield from _unused(name)
     for edition in editions:
+        yield from _whose_turn(edition)
         for board in edition.all(s.Board):
             yield from _disconnected(board, edition)
         if not edition.all(s.Ending):
             turn = edition.rules["turn"].name
             advice = "add a line such as `end out_of_cards at once when ...`"
             yield _warning("no-end", "the game has no `end` rule, so the turns never stop", turn.span, advice)
+
+
+def _whose_turn(edition: Edition) -> Iterator[Diagnostic]:
+    dependencies = dependencies_in(edition)
+    advice = "write `mover` for the player who has just had a turn, or `to_move` for the one who is next"
+    made: list[tuple[tuple[s.Binder, ...], s.Expr | None]] = [(one.binders, one.becomes) for one in edition.all(s.Note)]
+    for claim in edition.all(s.Claim):
+        if not claim.only_in or edition.name in (name.text for name in claim.only_in):
+            made += ((claim.each, formula) for formula in (claim.whenever, claim.body, claim.later))
+    for binders, formula in made:
+        if formula and (word := dependencies.of(formula, [one.name.text for one in binders]).get("me")):
+            name = word.name if isinstance(word, s.Call) else word
+            through = "" if isinstance(word, s.Word) else f"`{name.span.text}` uses `me`, and "
+            yield _warning(
+                "whose-turn", f"{through}between turns, `me` is the player who moves next", name.span, advice
+            )
 
 
 def _unused(name: s.Name) -> Iterator[Diagnostic]:

@@ -51,15 +51,7 @@ class Distances:
         }
 
     def total(self, node: e.Expr) -> e.Expr:
-        """The expression with each range check turned into a clamp, so that it can't fault."""
-        if not node.faults:
-            return node
-        if node not in self._total:
-            if isinstance(node, e.Checked):
-                self._total[node] = build.clamp(self.total(node.operand), node.low, node.high)
-            else:
-                self._total[node] = build.rewrite(node, self.total)
-        return self._total[node]
+        return build.without_faults(node, self._total)
 
     def of(self, formula: e.Expr) -> list[e.Expr]:
         """The formula itself, and then the distance to each of the conditions that make it up."""

@@ -4,11 +4,9 @@ machine and on both engines."""
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import assert_never
 
 from fuzznet_rules.engine.kernel import FAULT, ints, mix, open_engine
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.verify.judge import Game, Judge, Stages
@@ -19,23 +17,6 @@ LONGEST_GAME = 1500
 """In turns."""
 _BATCH = 20_000
 _MOST_PATH = 4_000_000
-
-
-def most_moves(body: ir.Body) -> int:
-    total = 0
-    for statement in body:
-        match statement:
-            case ir.Loop():
-                total += (statement.var.high + 1) * most_moves(statement.body)
-            case ir.Choose():
-                total += 1 + max(map(most_moves, ir.bodies(statement)))
-            case ir.When() | ir.Scope():
-                total += max(map(most_moves, ir.bodies(statement)))
-            case ir.Store() | ir.Bind() | ir.Leave():
-                pass
-            case _:
-                assert_never(statement)
-    return total
 
 
 @dataclass(frozen=True)
@@ -76,7 +57,7 @@ class Searcher:
         self.distances = Distances(program)
         self._seed = seed
         self._probes: dict[Expr, int] = {}
-        self.per_turn = max(most_moves(program.setup), most_moves(program.turn), 1)
+        self.per_turn = program.longest_turn
         self.longest = max(min(LONGEST_GAME, _MOST_PATH // self.per_turn), 2)
         kinds = program.move_kinds
         self.walker = walking.Walker(

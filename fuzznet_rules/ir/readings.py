@@ -1,0 +1,79 @@
+"""What is worked out for people and bots to read, and is no part of play: pictures, reasons and ratings.
+
+A program with these written in as checks has the same moves and positions, and faults wherever reading one would. It
+can also fault on a reason that nobody would be shown, at a choice that has no legal move.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import assert_never
+
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir import statements as ir
+from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.program import Program
+
+
+def text_values(text: ir.Text) -> Iterator[Expr]:
+    """What writing the text evaluates."""
+    for present, item in (item for part in text if isinstance(part, ir.Shown) for item in part.items):
+        yield build.choose(present, item, build.const(item.low))
+
+
+def checks(values: Sequence[Expr]) -> ir.Body:
+    """Evaluates them only for their faults."""
+    return tuple(ir.Bind(build.variable("checked", one.low, one.high), one) for one in values if one.faults)
+
+
+def with_readings(program: Program, shown: Sequence[Expr]) -> Program:
+    """`shown` is read in every position: at each rest, and at each choice."""
+    looked_at = checks(shown)
+
+    def guarded(guards: tuple[ir.Guard, ...]) -> tuple[ir.Guard, ...]:
+        def checked(guard: ir.Guard) -> ir.Guard:
+            said = build.total(one for one in text_values(guard.reason) if one.faults)
+            refused = build.less(said, build.const(said.low))
+            return replace(guard, condition=build.some((guard.condition, refused)))
+
+        return tuple(map(checked, guards))
+
+    def option(one: ir.Option, first: ir.Body) -> ir.Option:
+        params = tuple(replace(param, guards=guarded(param.guards)) for param in one.params)
+        return replace(
+            one, guards=guarded(one.guards), params=params, body=first + checks(one.ratings) + body(one.body)
+        )
+
+    def statement(one: ir.Statement) -> ir.Body:
+        match one:
+            case ir.When():
+                return (replace(one, then=body(one.then), otherwise=body(one.otherwise)),)
+            case ir.Loop() | ir.Scope():
+                return (replace(one, body=body(one.body)),)
+            case ir.Choose(otherwise=None):
+                return (*looked_at, replace(one, options=tuple(option(each, ()) for each in one.options)))
+            case ir.Choose():
+                options = tuple(option(each, looked_at) for each in one.options)
+                return (replace(one, options=options, otherwise=body(one.otherwise or ())),)
+            case ir.Store() | ir.Bind() | ir.Leave():
+                return (one,)
+            case _:
+                assert_never(one)
+
+    def body(statements: ir.Body) -> ir.Body:
+        return tuple(new for one in statements for new in statement(one))
+
+    return replace(program, setup=body(program.setup) + looked_at, turn=body(program.turn) + looked_at)
+
+
+def _options(program: Program) -> Iterator[ir.Option]:
+    choices = (one for one in ir.walk(program.setup + program.turn) if isinstance(one, ir.Choose))
+    return (option for choice in choices for option in choice.options)
+
+
+def ratings(program: Program) -> list[Expr]:
+    return [rating for option in _options(program) for rating in option.ratings]
+
+
+def reasons(program: Program) -> list[Expr]:
+    """The values in them."""
+    return [one for option in _options(program) for guard in option.all_guards for one in text_values(guard.reason)]
