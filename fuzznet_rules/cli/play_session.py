@@ -195,21 +195,23 @@ class Session:
             say(f"    and {len(menu) - len(lines):,} more, up to {menu[-1].text}; `moves` lists them all")
 
     def _offer_completion(self) -> None:
-        def complete(text: str, number: int) -> str | None:
-            start = f"{self._narrowed} {readline.get_line_buffer()[: readline.get_begidx()]}"
-            depth = len(words_of(start))
-            words = next_words(offered(self.sitting.position, start), depth)
-            found = [word for word in dict.fromkeys([*words, *_COMMANDS * (not depth)]) if word.startswith(text)]
-            return f"{found[number]} " if number < len(found) else None
-
         with suppress(ImportError):
             if sys.platform != "win32" and sys.stdin and sys.stdin.isatty():
                 import readline
 
                 readline.set_completer_delims(" ")
-                readline.set_completer(complete)
+                readline.set_completer(
+                    lambda *at: self._complete(readline.get_line_buffer()[: readline.get_begidx()], *at)
+                )
                 is_libedit = "libedit" in (readline.__doc__ or "")
                 readline.parse_and_bind("bind ^I rl_complete" if is_libedit else "tab: complete")
+
+    def _complete(self, typed: str, text: str, number: int) -> str | None:
+        start = f"{self._narrowed} {typed}"
+        depth = len(words_of(start))
+        words = next_words(offered(self.sitting.position, start), depth)
+        found = [word for word in dict.fromkeys([*words, *_COMMANDS * (not depth)]) if word.startswith(text)]
+        return f"{found[number]} " if number < len(found) else None
 
 
 def _aside(entry: Entry, chances: Mapping[str, object]) -> str:

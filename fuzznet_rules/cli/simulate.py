@@ -88,9 +88,8 @@ def _show(result: "Report | Sweep", title: str, output: Format) -> None:
         from fuzznet_rules.cli.tables import show_table
 
         say(f"{title}, {caption(result)}.")
-        say(
-            f"{counted(result.moves, 'move')} in {result.seconds:.2f} s. Ranges in brackets are 95% confidence intervals."
-        )
+        moves = counted(result.moves, "move")
+        say(f"{moves} in {result.seconds:.2f} s. Ranges in brackets are 95% confidence intervals.")
         for sheet in sheets(result):
             gap = " " if len(sheet.headings) == 1 or sheet.histograms else "\n"
             rows = [
