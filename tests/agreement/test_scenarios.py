@@ -17,6 +17,12 @@ from tests.agreement.trials import read, run_trials
 MOST_RUNS = 300
 
 
+class ScenarioReferee(Referee):
+    def _rest(self, view):
+        """A scenario reads no scores or measures but those that it names."""
+        return view
+
+
 def referee_for(rules, scenario, players=None, settings=None):
     """Each pin is worked out with the other in force, unless the other needs it. There are only two settings."""
     plain = Variant(
@@ -31,7 +37,7 @@ def referee_for(rules, scenario, players=None, settings=None):
         others = [(other, value(other)) for other in pins if other in needs[name] and name not in needs[other]]
         return Referee(rules, replace(plain, settings=(*plain.settings, *others))).value(pins[name], View({}))
 
-    return Referee(rules, replace(plain, settings=(*plain.settings, *((name, value(name)) for name in pins))))
+    return ScenarioReferee(rules, replace(plain, settings=(*plain.settings, *((name, value(name)) for name in pins))))
 
 
 class Stage:
