@@ -1,6 +1,8 @@
 # Each target sets up what it needs in .venv.
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start the command hundreds of times, and each start would compile all of it again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: verify rulings wheel lowest docs test test-slow agreement lint bench
 

@@ -21,3 +21,4 @@ nav:
       - Engines and performance: performance.md
       - Publishing the rulebook: rulebook.md
       - Architecture: architecture.md
+      - Inside the verifier: verifier-internals.md

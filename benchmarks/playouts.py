@@ -16,7 +16,7 @@ from pathlib import Path
 import pyspiel
 
 from fuzznet_rules.ir.variant import variant
-from fuzznet_rules.playtest.trial import Trial, play_batch, shared_rules
+from fuzznet_rules.playtest.experiment import Experiment, play_batch, shared_rules
 
 ROOT = Path(__file__).parent.parent
 ROUNDS = 7
@@ -38,14 +38,14 @@ Player = Callable[[int], float]
 """Plays so many games, and returns the number of moves."""
 
 
-def trial_of(path: Path, edition: str | None = None, players: int | None = None) -> Trial:
+def trial_of(path: Path, edition: str | None = None, players: int | None = None) -> Experiment:
     rules = shared_rules(path)
-    return Trial(rules.sources, variant(rules, edition, players), ("random",), 1, 100_000)
+    return Experiment(rules.sources, variant(rules, edition, players), ("random",), 1, 100_000)
 
 
-def ours(trial: Trial) -> Player:
+def ours(experiment: Experiment) -> Player:
     """The same loop as `fuzznet simulate`, with all its counting."""
-    return lambda games: play_batch(trial, range(games)).tally.uses.total()
+    return lambda games: play_batch(experiment, range(games)).tally.uses.total()
 
 
 def theirs(name: str) -> Player:
@@ -81,10 +81,10 @@ def speeds(*players: Player) -> list[float]:
 
 def start_up(edition: str) -> None:
     """Runs in a fresh process. Prints the CPU time from lowered rules to a finished game, loading LLVM included."""
-    trial = trial_of(ROOT / "spec", edition, 4)
-    trial.lowered()
+    experiment = trial_of(ROOT / "spec", edition, 4)
+    experiment.compiled()
     started = time.process_time()
-    play_batch(trial, range(1))
+    play_batch(experiment, range(1))
     print(time.process_time() - started)
 
 
@@ -108,8 +108,8 @@ def main() -> None:
     contests = [(name, trial_of(ROOT / "docs/examples" / name), name, 2) for name in EXAMPLES]
     for edition, target in EDITIONS.items():
         contests.append((f"{edition}, 4 players", trial_of(ROOT / "spec", edition, 4), "connect_four", target))
-    for label, trial, rival, target in contests:
-        fast, slow = speeds(ours(trial), theirs(rival))
+    for label, experiment, rival, target in contests:
+        fast, slow = speeds(ours(experiment), theirs(rival))
         report(f"{label:<32}{fast / 1e6:>8.1f}{slow / 1e6:>11.2f}{fast / slow:>7.1f}{target:>8}", fast >= target * slow)
 
     print(f"\n{'Start-up, CPU seconds':<32}{'native':>8}{'command':>11}{'target':>15}")

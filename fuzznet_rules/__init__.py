@@ -6,14 +6,14 @@ The names below are the whole public Python API. Everything in the subpackages m
 # They load on first use, since this module runs before the command can catch Ctrl-C.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from fuzznet_rules.engine.game import Game, Position, load
-    from fuzznet_rules.engine.notation import IllegalMove
+    from fuzznet_rules.game.notation import IllegalMove
+    from fuzznet_rules.game.positions import Game, Position, load
     from fuzznet_rules.ir.interpret import RuleFault
     from fuzznet_rules.language.diagnostics import RulesError
 else:
     _HOMES = {
-        **dict.fromkeys(("Game", "Position", "load"), "engine.game"),
-        "IllegalMove": "engine.notation",
+        **dict.fromkeys(("Game", "Position", "load"), "game.positions"),
+        "IllegalMove": "game.notation",
         "RuleFault": "ir.interpret",
         "RulesError": "language.diagnostics",
     }

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from solver.checking import Answer, Checker
+from solver.solving import Answer, Solver
 from solver.terms import Model, Term, Terms
 
 K = TypeVar("K", bound=Hashable)
@@ -32,14 +32,14 @@ class Drop:
     model: Model | None
 
 
-def prove(terms: Terms, checker: Checker, cases: Sequence[Case[K]], properties: Sequence[K]) -> dict[K, Drop]:
+def prove(terms: Terms, solver: Solver, cases: Sequence[Case[K]], properties: Sequence[K]) -> dict[K, Drop]:
     """The properties that were dropped, in that order. All the others are proved."""
     dropped: dict[K, Drop] = {}
     settled: set[int] = set()
     while waiting := [number for number in range(len(cases)) if number not in settled]:
         number = waiting[0]
         kept = [key for key in properties if key not in dropped]
-        found = _breakages(terms, checker, cases[number], kept, kept)
+        found = _breakages(terms, solver, cases[number], kept, kept)
         dropped.update((key, Drop(number, model)) for key, model in found.items())
         if not found:
             settled.add(number)
@@ -48,16 +48,16 @@ def prove(terms: Terms, checker: Checker, cases: Sequence[Case[K]], properties: 
 
 
 def _breakages(
-    terms: Terms, checker: Checker, case: Case[K], kept: Sequence[K], asked: Sequence[K]
+    terms: Terms, solver: Solver, case: Case[K], kept: Sequence[K], asked: Sequence[K]
 ) -> dict[K, Model | None]:
     """Asks about them all at once, and about each alone if that is too hard."""
     asked = [key for key in asked if case.broken[key] is not terms.false]
     assumptions = [case.assumed[key] for key in kept if key in case.assumed]
-    answer = checker.check([*case.given, *assumptions, terms.any(case.broken[key] for key in asked)])
+    answer = solver.check([*case.given, *assumptions, terms.any(case.broken[key] for key in asked)])
     if isinstance(answer, Model):
         return {key: answer for key in asked if answer[case.broken[key]]}
     if answer is Answer.UNSAT:
         return {}
     if len(asked) == 1:
         return {asked[0]: None}
-    return {key: model for one in asked for key, model in _breakages(terms, checker, case, kept, [one]).items()}
+    return {key: model for one in asked for key, model in _breakages(terms, solver, case, kept, [one]).items()}

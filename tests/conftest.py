@@ -9,6 +9,8 @@ from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).parent.parent
 
+os.environ["FUZZNET_CHECK_KERNELS"] = "1"
+
 settings.register_profile(
     "fuzznet", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

@@ -12,6 +12,7 @@ def rules(root):
     return root / "docs/examples/cant_stop"
 
 
+@pytest.mark.slow
 def test_its_claims_hold_and_its_site_builds(fuzznet, rules, tmp_path):
     done = fuzznet("verify", rules, "--players", "2", "--fresh", "--format", "json")
     assert done.returncode == 0, done.stdout

@@ -52,6 +52,7 @@ def after(game, moves):
     return position
 
 
+@pytest.mark.slow
 def test_a_sixth_animal_on_a_wider_board(edited_spec):
     assert verdict(edited_spec(*SIXTH_ANIMAL), "every_animal_has_a_path") == "refuted"
     rules = edited_spec(*SIXTH_ANIMAL, *REWIRED)
@@ -80,6 +81,7 @@ def test_a_fifth_player(edited_spec):
     assert (position.scores, position.player) == ([0, 0, 0, 0, 5], 1)
 
 
+@pytest.mark.slow
 def test_an_action_that_lifts_a_block(edited_spec):
     assert verdict(edited_spec(*NEW_ACTION), "impossible_is_final") == "refuted"
     rules = edited_spec(*NEW_ACTION, *NOT_WHEN_STUCK)

@@ -8,6 +8,7 @@ is typed in.
 import re
 import shlex
 
+import pytest
 from markdown_it import MarkdownIt
 
 PROMPT = re.compile(r"^(?:seat \d+|chance)> (.*)", re.MULTILINE)
@@ -43,6 +44,7 @@ def run_commands(fuzznet, text):
         yield command
 
 
+@pytest.mark.slow
 def test_the_tutorial(root, tmp_path, fuzznet):
     page, commands = root / "docs/tutorial.md", []
     for language, text in blocks(page):

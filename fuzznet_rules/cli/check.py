@@ -6,10 +6,10 @@ import typer
 
 from fuzznet_rules.cli import options
 from fuzznet_rules.cli.terminal import say, say_json, show_diagnostics
-from fuzznet_rules.engine.compile import compile_everything
 from fuzznet_rules.ir.variant import parse_assignments, variants
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError
 from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.lowering import compile_everything
 
 
 def _say_json(diagnostics: list[Diagnostic]) -> None:
@@ -20,7 +20,7 @@ def _say_json(diagnostics: list[Diagnostic]) -> None:
 
 def check(
     rules: options.Rules = options.DEFAULT_RULES,
-    edition: options.Edition = None,
+    edition: options.EditionName = None,
     players: options.Players = None,
     settings: options.Settings = None,
     output: options.Output = options.Format.text,

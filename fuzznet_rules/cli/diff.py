@@ -15,7 +15,7 @@ from fuzznet_rules.ir.variant import parse_assignments
 from fuzznet_rules.verify.options import Options
 
 
-class Format(StrEnum):
+class DiffFormat(StrEnum):
     text = "text"
     json = "json"
     markdown = "markdown"
@@ -23,7 +23,7 @@ class Format(StrEnum):
 
 Old = Annotated[str, typer.Argument(metavar="OLD", help="A folder, a file, a git revision, or REVISION:PATH.")]
 New = Annotated[str, typer.Argument(metavar="[NEW]", help="The same for the new version.")]
-Moves = Annotated[
+MoveBudget = Annotated[
     int, typer.Option("--moves", metavar="N", min=1, help="How many moves to try in each edition and player count.")
 ]
 NoVerdicts = Annotated[bool, typer.Option("--no-verdicts", help="Don't verify the two versions. It is much quicker.")]
@@ -32,14 +32,14 @@ NoVerdicts = Annotated[bool, typer.Option("--no-verdicts", help="Don't verify th
 def diff(
     old: Old,
     new: New = str(options.DEFAULT_RULES),
-    edition: options.Edition = None,
+    edition: options.EditionName = None,
     players: options.Players = None,
     settings: options.Settings = None,
-    moves: Moves = 60_000,
+    moves: MoveBudget = 60_000,
     no_verdicts: NoVerdicts = False,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
-    output: Annotated[Format, typer.Option("--format", help="How to write the result.")] = Format.text,
+    output: Annotated[DiffFormat, typer.Option("--format", help="How to write the result.")] = DiffFormat.text,
 ) -> None:
     """Say which rules, settings and verdicts differ between two versions, and find a short game that shows it."""
     from fuzznet_rules.cli.diff_text import Markdown, Plain, written
@@ -53,8 +53,8 @@ def diff(
         bar = cache(lambda: bars.enter_context(progress_bar("Playing both versions")))
         verify = None if no_verdicts else run_verifier
         comparison = compare(*versions, asked, moves, verify, lambda done, total: bar()(done, total))
-    if output is Format.json:
+    if output is DiffFormat.json:
         say_json(comparison)
     else:
-        say(written(comparison, Markdown() if output is Format.markdown else Plain()))
+        say(written(comparison, Markdown() if output is DiffFormat.markdown else Plain()))
     raise typer.Exit(comparison.exit_code)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from fuzznet_rules.compare.report import Comparison, Difference, GameSearch, VerdictChange
-from fuzznet_rules.engine.records import Record
+from fuzznet_rules.game.records.record import Record
 from fuzznet_rules.ir.variant import Variant
-from fuzznet_rules.language.diagnostics import counted
+from fuzznet_rules.language.phrases import counted
 
 
 class Plain:

@@ -15,7 +15,7 @@ from fuzznet_rules.language.source import Span
 from fuzznet_rules.verify.options import Options, store_beside
 
 if TYPE_CHECKING:
-    from fuzznet_rules.verify.report import Report
+    from fuzznet_rules.verify.reports.model import Report
 
 _EXIT_CODES = {"failing": 1, "stale": 2, "undecided": 3}
 
@@ -23,7 +23,7 @@ _EXIT_CODES = {"failing": 1, "stale": 2, "undecided": 3}
 def _saved_report(path: Path) -> "Report":
     from pydantic import ValidationError
 
-    from fuzznet_rules.verify.report import Report
+    from fuzznet_rules.verify.reports.model import Report
 
     source = read_source(path)
     try:

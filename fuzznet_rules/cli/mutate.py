@@ -21,7 +21,7 @@ _CAUGHT = {"example fails": "fail an example", "claim fails": "fail a claim", "p
 
 def mutate(
     rules: options.Rules = options.DEFAULT_RULES,
-    edition: options.Edition = None,
+    edition: options.EditionName = None,
     players: options.Players = None,
     settings: options.Settings = None,
     sample: Annotated[int, typer.Option(metavar="N", min=1, help="How many edits to try.")] = 200,
@@ -35,7 +35,7 @@ def mutate(
 ) -> None:
     """Make small edits to the rules, and list those that no claim or example notices."""
     from fuzznet_rules.verify.mutation import run
-    from fuzznet_rules.verify.text_report import text_report
+    from fuzznet_rules.verify.reports.text import text_report
 
     checked = read_rules(rules)
     asked = Options(

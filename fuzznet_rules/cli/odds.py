@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def _show(table: "OddsTable") -> None:
     """The last of several axes runs across."""
-    from fuzznet_rules.cli.tables import show_table
+    from fuzznet_rules.cli.figure_tables import show_table
     from fuzznet_rules.playtest.estimates import percentage
 
     down, across = (table.axes[:-1], table.axes[-1]) if len(table.axes) > 1 else (table.axes, None)
@@ -32,13 +32,13 @@ def _show(table: "OddsTable") -> None:
 
 def odds(
     rules: options.Rules = options.DEFAULT_RULES,
-    edition: options.Edition = None,
+    edition: options.EditionName = None,
     players: options.Players = None,
     settings: options.Settings = None,
     output: options.Output = options.Format.text,
 ) -> None:
     """Work out the rules' odds tables exactly, under best play."""
-    from fuzznet_rules.engine.kernel import why_not_native
+    from fuzznet_rules.backends.choosing import why_not_native
     from fuzznet_rules.playtest.odds import OddsReport, ScenarioFailed, declared_odds, work_out
 
     checked, asked = read_rules(rules), parse_assignments(settings or [])

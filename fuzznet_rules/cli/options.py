@@ -14,7 +14,7 @@ class Format(StrEnum):
 
 DEFAULT_RULES = Path("spec")
 Rules = Annotated[Path, typer.Argument(metavar="[RULES]", help="A folder of .rules files, or one file.")]
-Edition = Annotated[str | None, typer.Option("--edition", metavar="NAME", help="The edition to use.")]
+EditionName = Annotated[str | None, typer.Option("--edition", metavar="NAME", help="The edition to use.")]
 Players = Annotated[int | None, typer.Option("--players", metavar="N", help="The number of players.")]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a setting. Repeatable.")

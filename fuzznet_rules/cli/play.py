@@ -10,14 +10,15 @@ import typer
 from fuzznet_rules.cli import options
 from fuzznet_rules.cli.terminal import say, show_diagnostics, warn
 from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.lowering import compile_game
 
 if TYPE_CHECKING:
+    from fuzznet_rules.game.in_progress import GameInProgress
     from fuzznet_rules.ir.program import Program
     from fuzznet_rules.playtest.bots import Bot
-    from fuzznet_rules.playtest.sitting import Sitting
 
 HUMAN = "human"
-Bots = Annotated[
+Seating = Annotated[
     str | None,
     typer.Option(
         "--bots",
@@ -28,7 +29,7 @@ Bots = Annotated[
 RecordPath = Annotated[
     Path | None, typer.Option("--record", metavar="FILE", help="Save the game here. If it exists, carry on from it.")
 ]
-Seed = Annotated[
+Luck = Annotated[
     int | None, typer.Option("--seed", metavar="N", min=0, max=2**62, help="The same seed gives the same luck.")
 ]
 AskChance = Annotated[bool, typer.Option("--ask-chance", help="Type in what the dice and the cards show.")]
@@ -45,15 +46,14 @@ def _seat(names: list[str], program: "Program") -> "dict[int, Bot]":
 
 def _sit_down(
     rules: Path, record: Path | None, edition: str | None, players: int | None, sets: list[str]
-) -> "tuple[Sitting, bytes]":
+) -> "tuple[GameInProgress, bytes]":
     """With the record as it was read."""
-    from fuzznet_rules.engine.game import Engine
-    from fuzznet_rules.engine.recorded_game import open_record
-    from fuzznet_rules.ir.lower import Lowered
+    from fuzznet_rules.game.in_progress import GameInProgress
+    from fuzznet_rules.game.positions import Playable
+    from fuzznet_rules.game.records.opening import open_record
     from fuzznet_rules.ir.variant import parse_assignments, variant
     from fuzznet_rules.language.files import decode_source, read_bytes
     from fuzznet_rules.language.ruleset import read_rules
-    from fuzznet_rules.playtest.sitting import Sitting
 
     checked, settings = read_rules(rules), parse_assignments(sets)
     if record and record.exists() and not record.is_file():
@@ -61,11 +61,13 @@ def _sit_down(
     data = read_bytes(record) if record and record.exists() else b""
     source = decode_source(str(record), data)
     if not source.text.strip():
-        return Sitting(Engine(Lowered(checked, variant(checked, edition, players, settings), "playtest"))), data
+        return GameInProgress(
+            Playable(compile_game(checked, variant(checked, edition, players, settings), "playtest"))
+        ), data
     opened = open_record(checked, source)
-    recorded = opened.engine.lowered.variant
+    recorded = opened.playable.compiled.variant
     kept = dict(recorded.settings) | settings
-    asked = Lowered(
+    asked = compile_game(
         checked, variant(checked, edition or recorded.edition, players or recorded.players, kept), "playtest"
     )
     if asked.variant != recorded:
@@ -74,42 +76,40 @@ def _sit_down(
     show_diagnostics([*opened.warnings, *filter(None, [opened.refusal])])
     if opened.refusal:
         raise typer.Exit(1)
-    sitting = Sitting(Engine(asked), opened.located, source.text)
+    game = GameInProgress(Playable(asked), opened.located, source.text)
     for move in opened.located.record.moves:
-        sitting.play(move)
-    return sitting, data
+        game.play(move)
+    return game, data
 
 
 def play(
     rules: options.Rules = options.DEFAULT_RULES,
-    edition: options.Edition = None,
+    edition: options.EditionName = None,
     players: options.Players = None,
     settings: options.Settings = None,
-    bots: Bots = None,
+    bots: Seating = None,
     record: RecordPath = None,
-    seed: Seed = None,
+    seed: Luck = None,
     ask_chance: AskChance = False,
 ) -> None:
     """Play at the terminal, taking turns at one keyboard or against bots. Every move is saved in a game record."""
     from fuzznet_rules.cli.play_record import RecordFile
     from fuzznet_rules.cli.play_session import Session
+    from fuzznet_rules.playtest.game_runner import FaultInPlay
     from fuzznet_rules.playtest.opponents import Opponents
-    from fuzznet_rules.playtest.table import FaultInPlay
 
     names = [name.strip() for name in (HUMAN if bots is None else bots).split(",")]
-    sitting, data = _sit_down(
+    game, data = _sit_down(
         rules, record, edition, len(names) if players is None and names[1:] else players, settings or []
     )
-    lowered, seed = sitting.engine.lowered, secrets.randbelow(10**6) if seed is None else seed
-    seated = _seat(names, lowered.program)
-    people: set[int | None] = {seat for seat in range(1, lowered.program.players + 1) if seat not in seated}
+    compiled, seed = game.playable.compiled, secrets.randbelow(10**6) if seed is None else seed
+    seated = _seat(names, compiled.program)
+    people: set[int | None] = {seat for seat in range(1, compiled.program.players + 1) if seat not in seated}
     file = RecordFile(record, data)
-    session = Session(
-        sitting, Opponents(lowered.program, seated, seed), people | {None} if ask_chance else people, file
-    )
-    say(f"{lowered.rules.title} ({lowered.variant}; seed {seed}). Type `help` for the commands.")
-    if sitting.steps:
-        say(f"Carrying on after move {len(sitting.steps)}, {sitting.steps[-1].move}.")
+    session = Session(game, Opponents(compiled.program, seated, seed), people | {None} if ask_chance else people, file)
+    say(f"{compiled.rules.title} ({compiled.variant}; seed {seed}). Type `help` for the commands.")
+    if game.steps:
+        say(f"Carrying on after move {len(game.steps)}, {game.steps[-1].move}.")
     try:
         session.run()
     except FaultInPlay as found:
@@ -121,9 +121,9 @@ def play(
         raise
     finally:
         if not session.save():
-            say(sitting.record())
+            say(game.record())
         elif file.path and file.path.exists():
             again = ["fuzznet", "play", str(rules), "--record", str(file.path), *(["--bots", bots] if bots else [])]
             again += ["--ask-chance"] if ask_chance else ["--seed", str(seed)]
-            advice = "" if sitting.position.is_over else f" To carry on: {shlex.join(again)}"
+            advice = "" if game.position.is_over else f" To carry on: {shlex.join(again)}"
             say(f"The game is saved in {file.path}.{advice}")

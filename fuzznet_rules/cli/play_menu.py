@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import overload
 
-from fuzznet_rules.engine.game import Position, cells_of, legal_moves
-from fuzznet_rules.engine.notation import fold, words_of
+from fuzznet_rules.game.notation import fold, words_of
+from fuzznet_rules.game.positions import Position, cells_of, legal_moves
 from fuzznet_rules.ir.program import Program
 
 ROOM = 20
@@ -20,7 +20,7 @@ Words = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Entry:
+class MenuItem:
     """One move, or with a `count` above 1, the words that several moves start with."""
 
     words: Words
@@ -49,7 +49,7 @@ class _Unwritten(Sequence[Words]):
             return _Unwritten(self._program, self._numbers[at])
         return tuple(words_of(self._program.notation(self._numbers[at])))
 
-    def groups(self, depth: int) -> Iterator[Entry]:
+    def groups(self, depth: int) -> Iterator[MenuItem]:
         """The runs of moves whose first `depth` words are the same."""
         start = 0
         while start < len(self):
@@ -57,7 +57,7 @@ class _Unwritten(Sequence[Words]):
             if len(first) > depth:
                 words = first[:depth]
                 end = bisect_left(self, True, end, key=lambda move: move[:depth] != words)
-            yield Entry(shared_words([first, self[end - 1]]), end - start)
+            yield MenuItem(shared_words([first, self[end - 1]]), end - start)
             start = end
 
 
@@ -103,7 +103,7 @@ def shared_words(moves: Sequence[Words]) -> Words:
     return moves[0][: next((at for at, words in enumerate(columns) if len(set(words)) > 1), min(map(len, moves)))]
 
 
-def entries(moves: Sequence[Words]) -> list[Entry]:
+def entries(moves: Sequence[Words]) -> list[MenuItem]:
     """The moves are grouped by the first word in which they differ, and the small groups written out as room allows."""
     depth = len(shared_words(moves)) + 1
     if isinstance(moves, _Unwritten):
@@ -117,13 +117,13 @@ def entries(moves: Sequence[Words]) -> list[Entry]:
         spare -= (size - 1) * len(alike)
         if spare >= 0 or size == 1:
             written_out.update(alike)
-    found: list[Entry] = []
+    found: list[MenuItem] = []
     for start, group in groups.items():
-        found += map(Entry, group) if start in written_out else [Entry(shared_words(group), len(group))]
+        found += map(MenuItem, group) if start in written_out else [MenuItem(shared_words(group), len(group))]
     return found
 
 
-def numbered(menu: Sequence[Entry]) -> dict[int, Entry]:
+def numbered(menu: Sequence[MenuItem]) -> dict[int, MenuItem]:
     """Where the entries differ first by a number, that is the one to type: 7 should never mean `bid 8`."""
     depth = len(shared_words([entry.words for entry in menu])) - (len(menu) == 1)
     own = {int(word): entry for entry in menu for word in entry.words[depth:][:1] if word.isdecimal()}

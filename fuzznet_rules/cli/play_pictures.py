@@ -2,35 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from rich.text import Text
 
 from fuzznet_rules.cli.terminal import plain
-from fuzznet_rules.ir.expressions import Array, Const, Expr, Load, nodes
-from fuzznet_rules.ir.interpret import evaluate, write
-from fuzznet_rules.ir.lowering.pictures import BoardLayout, GridLayout, Picture
-from fuzznet_rules.ir.statements import Shown
+from fuzznet_rules.ir.pictures import BoardLayout, GridLayout
+from fuzznet_rules.view.scenes import Placed, Scene
 
 SEAT_COLOURS = ("red", "cyan", "green", "yellow", "magenta", "blue")
 _GLYPHS = {"disc": "●", "ring": "○", "square": "■", "cross": "✕", "wire": "→", "empty": "·"}
 _ASCII = {"disc": "*", "ring": "o", "square": "#", "cross": "x", "wire": ">", "empty": "."}
-
-
-@dataclass(frozen=True)
-class _Piece:
-    shape: str
-    label: str
-    owner: int
-    meaning: str
-
-
-def arrays_shown(picture: Picture) -> set[Array]:
-    roots: list[Expr] = []
-    for mark in picture.marks:
-        labels = (expr for part in mark.label if isinstance(part, Shown) for item in part.items for expr in item)
-        roots += (mark.shown, mark.owner, *mark.at, *labels)
-    return {node.array for node in nodes(*roots) if isinstance(node, Load)}
 
 
 def aligned(rows: Sequence[Sequence[Text]], gap: int) -> list[Text]:
@@ -43,21 +24,17 @@ def aligned(rows: Sequence[Sequence[Text]], gap: int) -> list[Text]:
     return lines
 
 
-class Drawing:
-    """Raises `RuleFault` if a mark does."""
+class TextPicture:
+    """Raises `RuleFault` or `RulesError` if a mark can't be drawn."""
 
-    def __init__(self, picture: Picture, cells: Sequence[int], *, unicode: bool) -> None:
-        self._picture, self._glyphs = picture, _GLYPHS if unicode else _ASCII
-        self._pieces: dict[tuple[int, ...], list[_Piece]] = defaultdict(list)
-        for mark in picture.marks:
-            if evaluate(mark.shown, cells):
-                piece = _Piece(mark.shape, plain(write(mark.label, cells)), evaluate(mark.owner, cells), mark.meaning)
-                self._pieces[tuple(evaluate(place, cells) for place in mark.at)].append(piece)
-        owners = {mark.owner.low if isinstance(mark.owner, Const) else -1 for mark in picture.marks}
-        self._one_owner = owners <= {0, picture.seat}
+    def __init__(self, scene: Scene, cells: Sequence[int], *, unicode: bool) -> None:
+        self._scene, self._glyphs = scene, _GLYPHS if unicode else _ASCII
+        self._pieces: dict[tuple[int, ...], list[Placed]] = defaultdict(list)
+        for mark in scene.marks(cells):
+            self._pieces[mark.at].append(mark._replace(label=plain(mark.label)))
 
     def lines(self) -> list[Text]:
-        layout = self._picture.layout
+        layout = self._scene.picture.layout
         rows = list(self._board(layout) if isinstance(layout, BoardLayout) else self._grid(layout))
         return aligned(rows, 2)
 
@@ -75,7 +52,7 @@ class Drawing:
             elif piece.shape == "badge":
                 written = f"({piece.label})"
             else:
-                seat = "" if self._one_owner or not piece.owner else str(piece.owner)
+                seat = self._scene.whose(piece)
                 sign = self._glyphs.get(piece.shape, "") + seat
                 written = f"{sign}:{piece.label}" if seat and piece.label else sign + piece.label
             text.append(written, SEAT_COLOURS[(piece.owner - 1) % len(SEAT_COLOURS)] if piece.owner else None)

@@ -11,16 +11,16 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from fuzznet_rules.cli.play_menu import MANY, Entry, entries, next_words, numbered, offered, shared_words
+from fuzznet_rules.cli.play_menu import MANY, MenuItem, entries, next_words, numbered, offered, shared_words
 from fuzznet_rules.cli.play_pictures import aligned
 from fuzznet_rules.cli.play_record import RecordFile
-from fuzznet_rules.cli.play_table import TableView
-from fuzznet_rules.cli.replay import standing, step_line
+from fuzznet_rules.cli.play_table import Tabletop
+from fuzznet_rules.cli.replay import standing
 from fuzznet_rules.cli.terminal import plain, say, warn
-from fuzznet_rules.engine.game import legal_moves
-from fuzznet_rules.engine.notation import IllegalMove, fold, words_of
+from fuzznet_rules.game.in_progress import GameInProgress
+from fuzznet_rules.game.notation import IllegalMove, fold, words_of
+from fuzznet_rules.game.positions import legal_moves
 from fuzznet_rules.playtest.opponents import Opponents
-from fuzznet_rules.playtest.sitting import Sitting
 
 HELP = """\
 Type a move, or its number. The first words of a move narrow the list, and an empty line widens it again.
@@ -36,14 +36,14 @@ _LONGEST_MENU = 60
 
 
 class Session:
-    def __init__(self, sitting: Sitting, opponents: Opponents, people: set[int | None], file: RecordFile) -> None:
+    def __init__(self, game: GameInProgress, opponents: Opponents, people: set[int | None], file: RecordFile) -> None:
         """`people` are the seats whose moves are typed, with None for chance."""
-        self.sitting, self.opponents, self.people, self.file = sitting, opponents, people, file
+        self.game, self.opponents, self.people, self.file = game, opponents, people, file
         self._console = Console(highlight=False, markup=False, emoji=False)
-        self._table = TableView(sitting, self._console)
-        self._saved = sitting.record()
+        self._table = Tabletop(game, self._console)
+        self._saved = game.record()
         self._narrowed = ""
-        self._menu: dict[int, Entry] = {}
+        self._menu: dict[int, MenuItem] = {}
         self._last_asked: int | None = 0
 
     def run(self) -> None:
@@ -51,27 +51,27 @@ class Session:
         if isinstance(sys.stdin, io.TextIOWrapper):
             sys.stdin.reconfigure(errors="replace")
         self._offer_completion()
-        while not (position := self.sitting.position).is_over:
+        while not (position := self.game.position).is_over:
             if position.player not in self.people:
                 self._last_asked = 0 if position.player else self._last_asked
-                self._play(self.opponents.choose(position, len(self.sitting.steps)))
+                self._play(self.opponents.choose(position, len(self.game.steps)))
                 continue
             self.save()
             if position.player is not None:
                 self._table.show(changes_only=position.player == self._last_asked)
                 self._last_asked = position.player
             self._list("")
-            steps = len(self.sitting.steps)
-            while steps == len(self.sitting.steps):
+            steps = len(self.game.steps)
+            while steps == len(self.game.steps):
                 if not self._obey(self._ask(f"seat {position.player}" if position.player else "chance")):
                     return
             self.save()
         self._table.show()
-        say(standing(position))
+        say(standing(self.game.playable, position))
 
     def save(self) -> bool:
         """Whether the file holds the game as it stands. A full or read-only disk doesn't stop the game."""
-        if (text := self.sitting.record()) != self._saved or self.file.has_lost_moves():
+        if (text := self.game.record()) != self._saved or self.file.has_lost_moves():
             try:
                 self.file.write(text)
             except OSError as problem:
@@ -92,7 +92,7 @@ class Session:
 
     def _obey(self, line: str) -> bool:
         """False to leave."""
-        position = self.sitting.position
+        position = self.game.position
         attempts = [f"{self._narrowed} {line}"] if self._narrowed and line else []
         fitting = next((text for text in (*attempts, line) if offered(position, text)), None)
         command, _, rest = line.removeprefix("/").partition(" ")
@@ -114,7 +114,7 @@ class Session:
             case "quit":
                 return False
             case "undo":
-                undone = self.sitting.undo(self.people)
+                undone = self.game.undo(self.people)
                 say(f"Took back: {'; '.join(step.move for step in undone)}" if undone else "There is nothing to undo.")
                 self._last_asked = 0
             case "show":
@@ -122,8 +122,8 @@ class Session:
             case "moves":
                 self._list_all()
             case "history":
-                for number, step in enumerate(self.sitting.steps, 1):
-                    say(step_line(number, step))
+                for number, step in enumerate(self.game.steps, 1):
+                    say(step.line(number))
             case "save":
                 self._save_as(rest)
             case _:
@@ -151,34 +151,34 @@ class Session:
             say(f"{refusal}" + (f"  ({refusal.span.file}:{refusal.span.line})" if refusal.span else ""))
 
     def _play(self, move: str) -> None:
-        step = self.sitting.play(move)
-        say(step_line(len(self.sitting.steps), step))
+        step = self.game.play(move)
+        say(step.line(len(self.game.steps)))
 
     def _list(self, start: str) -> None:
-        moves = offered(self.sitting.position, start)
+        moves = offered(self.game.position, start)
         shared = shared_words(moves)
         self._narrowed = " ".join(shared if len(moves) > 1 else shared[: len(words_of(start))]) if start else ""
         self._show_menu(entries(moves), _LONGEST_MENU, len(moves))
 
     def _list_all(self) -> None:
         self._narrowed = ""
-        if len(moves := offered(self.sitting.position, "")) <= MANY:
-            self._show_menu([Entry(words) for words in moves], None, len(moves))
+        if len(moves := offered(self.game.position, "")) <= MANY:
+            self._show_menu([MenuItem(words) for words in moves], None, len(moves))
         else:
             for words in moves:
                 say(" ".join(words))
 
-    def _numbered(self, number: int) -> Entry | None:
+    def _numbered(self, number: int) -> MenuItem | None:
         """A list of numbers that was cut short goes on in the same way."""
         if number not in self._menu and len(self._menu) > 1:
             start = shared_words([entry.words for entry in self._menu.values()])
             if all(entry.words[len(start) :][:1] == (str(key),) for key, entry in self._menu.items()):
-                moves = offered(self.sitting.position, " ".join((*start, str(number))))
-                return Entry(shared_words(moves), len(moves)) if moves else None
+                moves = offered(self.game.position, " ".join((*start, str(number))))
+                return MenuItem(shared_words(moves), len(moves)) if moves else None
         return self._menu.get(number)
 
-    def _show_menu(self, menu: list[Entry], most: int | None, total: int) -> None:
-        position = self.sitting.position
+    def _show_menu(self, menu: list[MenuItem], most: int | None, total: int) -> None:
+        position = self.game.position
         self._menu, chances = numbered(menu), position.chances() if len(legal_moves(position)[1]) <= MANY else {}
         lines = [
             Text.assemble((f"{number:>3} ", "bold"), plain(entry.text), (_aside(entry, chances), "dim"))
@@ -209,12 +209,12 @@ class Session:
     def _complete(self, typed: str, text: str, number: int) -> str | None:
         start = f"{self._narrowed} {typed}"
         depth = len(words_of(start))
-        words = next_words(offered(self.sitting.position, start), depth)
+        words = next_words(offered(self.game.position, start), depth)
         found = [word for word in dict.fromkeys([*words, *_COMMANDS * (not depth)]) if word.startswith(text)]
         return f"{found[number]} " if number < len(found) else None
 
 
-def _aside(entry: Entry, chances: Mapping[str, object]) -> str:
+def _aside(entry: MenuItem, chances: Mapping[str, object]) -> str:
     if entry.count > 1:
         return f" ... ({entry.count:,} moves)"
     return f" ({chances[entry.text]})" if entry.text in chances else ""

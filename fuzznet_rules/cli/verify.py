@@ -21,10 +21,10 @@ from fuzznet_rules.language.ruleset import RuleSet, read_rules
 from fuzznet_rules.verify.options import Effort, Options, store_beside
 
 if TYPE_CHECKING:
-    from fuzznet_rules.verify.report import Report
+    from fuzznet_rules.verify.reports.model import Report
 
 
-class Format(StrEnum):
+class VerifyFormat(StrEnum):
     text = "text"
     json = "json"
     junit = "junit"
@@ -42,7 +42,7 @@ def effort(budget: float) -> Effort:
 
 def verify(
     rules: options.Rules = options.DEFAULT_RULES,
-    edition: options.Edition = None,
+    edition: options.EditionName = None,
     players: options.Players = None,
     settings: options.Settings = None,
     claim: Annotated[list[str] | None, typer.Option(metavar="ID", help="Report only this claim. Repeatable.")] = None,
@@ -54,7 +54,7 @@ def verify(
     watching: Annotated[bool, typer.Option("--watch", help="Verify again whenever a rule file is saved.")] = False,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
-    output: Annotated[Format, typer.Option("--format", help="How to write the report.")] = Format.text,
+    output: Annotated[VerifyFormat, typer.Option("--format", help="How to write the report.")] = VerifyFormat.text,
 ) -> None:
     """Run the examples, and prove or find games for the claims, in every edition and player count."""
     if save_failures and save_failures.exists() and (not save_failures.is_dir() or any(save_failures.iterdir())):
@@ -78,16 +78,16 @@ def verify(
     raise typer.Exit(verify_once(rules, asked, output, save_failures))
 
 
-def verify_once(path: Path, asked: Options, output: Format, save_failures: Path | None = None) -> int:
+def verify_once(path: Path, asked: Options, output: VerifyFormat, save_failures: Path | None = None) -> int:
     """Prints the report, and returns the exit code."""
-    from fuzznet_rules.verify.ci_reports import annotation
+    from fuzznet_rules.verify.reports.ci import annotation
 
     try:
         rules = read_rules(path)
         show_diagnostics(rules.analysis.diagnostics)
         report = run_verifier(rules, asked)
     except RulesError as problem:
-        for one in problem.diagnostics if output is Format.github else ():
+        for one in problem.diagnostics if output is VerifyFormat.github else ():
             if one.span:
                 say(annotation(one.severity, one.span.file, one.span.line, one.code, one.message))
         raise
@@ -98,7 +98,7 @@ def verify_once(path: Path, asked: Options, output: Format, save_failures: Path 
 
 
 def run_verifier(rules: RuleSet, asked: Options) -> "Report":
-    from fuzznet_rules.engine.kernel import why_not_native
+    from fuzznet_rules.backends.choosing import why_not_native
     from fuzznet_rules.verify import run
 
     if reason := why_not_native():
@@ -109,7 +109,7 @@ def run_verifier(rules: RuleSet, asked: Options) -> "Report":
 
 @contextmanager
 def surviving_workers() -> Iterator[None]:
-    from fuzznet_rules.verify.workers import WorkerDied
+    from fuzznet_rules.worker_pool import WorkerDied
 
     try:
         yield
@@ -119,7 +119,7 @@ def surviving_workers() -> Iterator[None]:
 
 
 def _save_failures(report: "Report", folder: Path) -> None:
-    from fuzznet_rules.engine.records import Record
+    from fuzznet_rules.game.records.record import Record
     from fuzznet_rules.verify.saved import record_path
 
     for result in report.results:
@@ -129,18 +129,18 @@ def _save_failures(report: "Report", folder: Path) -> None:
             result.record = str(path)
 
 
-def _print(rules: RuleSet, report: "Report", output: Format) -> None:
-    from fuzznet_rules.verify import ci_reports
-    from fuzznet_rules.verify.text_report import tally, text_report
+def _print(rules: RuleSet, report: "Report", output: VerifyFormat) -> None:
+    from fuzznet_rules.verify.reports import ci
+    from fuzznet_rules.verify.reports.text import tally, text_report
 
-    if output is Format.json:
+    if output is VerifyFormat.json:
         say_json(report)
-    elif output is Format.junit:
-        say(ci_reports.junit(rules, report))
-    elif output is Format.github:
-        say("\n".join([*ci_reports.github_annotations(rules, report), tally(report)]))
+    elif output is VerifyFormat.junit:
+        say(ci.junit(rules, report))
+    elif output is VerifyFormat.github:
+        say("\n".join([*ci.github_annotations(rules, report), tally(report)]))
         if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
             with open(summary, "a", encoding="utf-8") as page:
-                page.write(ci_reports.github_summary(rules, report))
+                page.write(ci.github_summary(rules, report))
     else:
         say(text_report(rules, report))

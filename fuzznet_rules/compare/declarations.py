@@ -8,10 +8,10 @@ from textwrap import dedent
 from fuzznet_rules.compare.report import Change, RuleChange, SettingChange
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition, name_of
+from fuzznet_rules.language.roles import role_of
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
 
-_NOT_PLAY = s.Prose | s.Term | s.Example | s.Ruling | s.Picture | s.Strategy | s.Odds | s.Claim | s.Note
 _KINDS: dict[type, str] = {
     s.NamesKind: "kind", s.SetKind: "kind", s.RowsKind: "kind", s.OrderingsKind: "kind", s.Definition: "let",
     s.Ending: "end",
@@ -131,7 +131,7 @@ def setting_changes(old: RuleSet, new: RuleSet) -> Iterator[SettingChange]:
 def plays_the_same(old: Edition, new: Edition) -> bool:
     """True only if nothing that could affect play differs."""
     before, after = (
-        [_shape(one, wording=False) for one in edition.declarations if not isinstance(one, _NOT_PLAY)]
+        [_shape(one, wording=False) for one in edition.declarations if role_of(one) in ("play", "support")]
         for edition in (old, new)
     )
     return before == after

@@ -7,8 +7,8 @@ from random import Random
 
 from fuzznet_rules.compare.lockstep import Pair, Version
 from fuzznet_rules.compare.report import GameSearch
-from fuzznet_rules.engine.game import Engine
-from fuzznet_rules.engine.replay import replay
+from fuzznet_rules.game.positions import Playable
+from fuzznet_rules.game.replay import replay
 
 LONGEST_GAME = 3000
 _LONG = 100
@@ -148,9 +148,9 @@ def _most_like(moves: Iterable[str], wanted: str) -> str:
     return max(moves, key=lambda move: len(words.intersection(move.split())))
 
 
-def search(old: Engine, new: Engine, known: Iterable[Sequence[str]], moves: int, seed: int) -> GameSearch:
+def search(old: Playable, new: Playable, known: Iterable[Sequence[str]], moves: int, seed: int) -> GameSearch:
     """`moves` is the budget for finding a game, beyond the known ones. Twice as many may go on shortening it."""
-    variant = new.lowered.variant
+    variant = new.compiled.variant
     result = GameSearch(edition=variant.edition, players=variant.players, settings=dict(variant.settings))
     start = Pair(Version(old), Version(new))
     if start.difference or not start.moves:
@@ -162,7 +162,7 @@ def search(old: Engine, new: Engine, known: Iterable[Sequence[str]], moves: int,
         found = looking.known(known) or looking.at_random(left, LONGEST_GAME)
         found = found and looking.shortened(found, 2 * moves)
     if found and (difference := found.difference):
-        was, now = (replay(engine, found.played).steps[-1].changes for engine in (old, new))
+        was, now = (replay(playable, found.played).steps[-1].changes for playable in (old, new))
         difference.old_changes = [change for change in was if change not in now]
         difference.new_changes = [change for change in now if change not in was]
         result.difference = difference

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from typing import Any, Self
 
+from fuzznet_rules.backends.buffers import BufferLayout
 from fuzznet_rules.compare.report import Difference
-from fuzznet_rules.engine.game import Engine, Position
-from fuzznet_rules.engine.layout import Layout
-from fuzznet_rules.engine.notation import IllegalMove
-from fuzznet_rules.engine.python_source import compile_expressions
+from fuzznet_rules.game.notation import IllegalMove
+from fuzznet_rules.game.positions import Playable, Position
+from fuzznet_rules.game.stepper import Stepper
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.ir.program import PAUSE
 
@@ -19,17 +18,15 @@ _LISTED = 6
 class Version:
     """It works on cells in place: building a `Position` for each move would halve the number of games tried."""
 
-    def __init__(self, engine: Engine) -> None:
-        self.engine, self.machine = engine, engine.machine
-        self.notation = cache(engine.program.notation)
-        self.uneven = Layout(engine.program).uneven
-        self.lines = {line.name: compile_expressions(*line.points) for line in engine.program.score_lines}
+    def __init__(self, playable: Playable) -> None:
+        self.playable = playable
+        self.uneven = BufferLayout(playable.program).uneven
 
 
 @dataclass(slots=True)
 class _Side:
     version: Version
-    cells: list[int]
+    stepper: Stepper
     legal: dict[str, int]
     mover: int = 0
     rested: bool = False
@@ -40,31 +37,30 @@ class _Side:
 
     def play(self, move: str | None) -> None:
         """None starts the game."""
-        machine, cells = self.version.machine, self.cells
+        playable, stepper = self.version.playable, self.stepper
         try:
-            moves = machine.start(cells) if move is None else machine.play(cells, self.legal[move])
-            self.rested = not moves
+            self.rested = not (stepper.set_up() if move is None else stepper.play(self.legal[move])).legal
             if self.rested:
-                self.scores = self.version.engine.totals(cells)
-                self.points = {name: by_seat(cells) for name, by_seat in self.version.lines.items()}
-                moves = [] if machine.is_over(cells) else machine.resume(cells)
+                self.scores = playable.view.totals(stepper.cells)
+                self.points = {line.name: points for line, points in playable.view.points(stepper.cells).items()}
+            moves = stepper.go_on().legal
         except RuleFault as fault:
             self.fault, moves = fault, []
-        self.legal = dict(zip(map(self.version.notation, moves), moves, strict=True))
-        self.mover = machine.actor(cells) if moves else 0
+        self.legal = dict(zip(map(playable.notation, moves), moves, strict=True))
+        self.mover = playable.machine.actor(stepper.cells) if moves else 0
 
     @property
     def position(self) -> Position:
-        return Position(self.version.engine, tuple(self.cells), list(self.legal.values()))
+        return Position(self.version.playable, tuple(self.stepper.cells), list(self.legal.values()))
 
     def decided(self) -> str:
-        program = self.version.engine.program
-        line = evaluate(program.deciding_line, self.cells)
+        program = self.version.playable.program
+        line = evaluate(program.deciding_line, self.stepper.cells)
         return f"breaks the tie by `{program.tie_breaks[line - 1]}`" if line else "breaks no tie"
 
     def refusal(self, move: str) -> str:
         try:
-            self.version.engine.spelling(self.position, move)
+            self.version.playable.read(self.position, move)
         except IllegalMove as refused:
             return f"refuses `{move}`: {refused.reason}"
         return f"spells `{move}` differently"
@@ -74,7 +70,7 @@ class Pair:
     """`difference` is set as soon as there is one. The game can go on while there are `moves`."""
 
     def __init__(self, old: Version, new: Version) -> None:
-        self._old, self._new = (_Side(version, version.machine.blank(), {}) for version in (old, new))
+        self._old, self._new = (_Side(version, Stepper.at(version.playable.machine), {}) for version in (old, new))
         self.played: list[str] = []
         self.movers: list[int | None] = []
         self.turn_starts: list[int] = []
@@ -92,11 +88,14 @@ class Pair:
 
     @property
     def state(self) -> tuple[tuple[int, ...], ...]:
-        return tuple(side.version.machine.tidy(side.cells) for side in (self._old, self._new))
+        return tuple(side.stepper.machine.tidy(side.stepper.cells) for side in (self._old, self._new))
 
     def copy(self) -> Self:
         twin = object.__new__(type(self))
-        twin._old, twin._new = (replace(side, cells=side.cells[:]) for side in (self._old, self._new))
+        twin._old, twin._new = (
+            replace(side, stepper=Stepper(side.stepper.machine, side.stepper.cells[:], side.stepper.legal))
+            for side in (self._old, self._new)
+        )
         twin.played, twin.movers, twin.turn_starts = self.played[:], self.movers[:], self.turn_starts[:]
         twin.difference = self.difference
         return twin
@@ -162,7 +161,7 @@ def _contrast(old: _Side, new: _Side) -> tuple[Any, str, str] | None:
         return "ending", f"ends by the rule `{was}`", f"ends by the rule `{now}`"
     if not old.legal and (was := old.decided()) != (now := new.decided()):
         return "winners", was, now
-    if not old.mover and (old.version.uneven[old.cells[PAUSE]] or new.version.uneven[new.cells[PAUSE]]):
+    if not old.mover and (old.version.uneven[old.stepper.cells[PAUSE]] or new.version.uneven[new.stepper.cells[PAUSE]]):
         before, after = old.position.chances(), new.position.chances()
         if changed := [move for move in before if before[move] != after[move]]:
             was, now = (_some([f"`{move}` {odds[move]}" for move in changed]) for odds in (before, after))

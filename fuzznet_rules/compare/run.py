@@ -6,15 +6,14 @@ from fuzznet_rules.compare.declarations import plays_the_same, rule_changes, set
 from fuzznet_rules.compare.games import search
 from fuzznet_rules.compare.report import Comparison
 from fuzznet_rules.compare.verdicts import Verifier, verdict_changes, verify_both
-from fuzznet_rules.compare.versions import Named
-from fuzznet_rules.engine.compile import compile_everything
-from fuzznet_rules.engine.game import Engine
-from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.compare.versions import NamedRules
+from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.ir.variant import Variant, variants
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.ruleset import RuleSet
+from fuzznet_rules.lowering import compile_everything, compile_game
 from fuzznet_rules.verify.options import Options
-from fuzznet_rules.verify.report import Result
+from fuzznet_rules.verify.reports.model import Result
 
 
 def _counterpart(old: RuleSet, variant: Variant) -> Variant | None:
@@ -26,8 +25,8 @@ def _counterpart(old: RuleSet, variant: Variant) -> Variant | None:
 
 
 def compare(
-    old: Named,
-    new: Named,
+    old: NamedRules,
+    new: NamedRules,
     options: Options,
     moves: int,
     verify: Verifier | None,
@@ -56,7 +55,7 @@ def compare(
     for done, (variant, earlier) in enumerate(common.items()):
         if variant.edition not in settled:
             progress(done, len(common))
-            engines = Engine(Lowered(old.rules, earlier)), Engine(Lowered(new.rules, variant))
+            engines = Playable(compile_game(old.rules, earlier)), Playable(compile_game(new.rules, variant))
             here = (one for one in results if (one.edition, one.players) == (variant.edition, variant.players))
             found = search(*engines, [one.moves for one in here if one.moves], moves, options.seed)
             comparison.searches.append(found)

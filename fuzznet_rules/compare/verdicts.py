@@ -8,12 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from fuzznet_rules.compare.report import VerdictChange
-from fuzznet_rules.compare.versions import Named
+from fuzznet_rules.compare.versions import NamedRules
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.verify.options import Options, store_beside
-from fuzznet_rules.verify.report import Report
+from fuzznet_rules.verify.reports.model import Report
 
 Verifier = Callable[[RuleSet, Options], Report]
 
@@ -27,7 +27,7 @@ def _for_old(rules: RuleSet, options: Options) -> Options | None:
     return replace(options, settings={name: to for name, to in options.settings.items() if name.casefold() in known})
 
 
-def verify_both(old: Named, new: Named, options: Options, verify: Verifier) -> tuple[Report | None, Report]:
+def verify_both(old: NamedRules, new: NamedRules, options: Options, verify: Verifier) -> tuple[Report | None, Report]:
     """They share a copy of their saved games and proofs. That saves time, and a game found for one is tried on the
     other, so fewer verdicts differ by the luck of a search. Nothing is written beside the rules."""
     with tempfile.TemporaryDirectory(prefix="fuzznet-") as store:

@@ -14,7 +14,7 @@ _ADVICE = "name a folder of .rules files, a git revision such as HEAD, or both, 
 
 
 @dataclass(frozen=True)
-class Named:
+class NamedRules:
     """`path` is None for a git revision."""
 
     name: str
@@ -78,13 +78,13 @@ def _path_in(name: str, folder: Path) -> str | None:
     return name[end + 1 :]
 
 
-def _read(asked: str, other: str, default: Path) -> Named:
+def _read(asked: str, other: str, default: Path) -> NamedRules:
     if os.path.exists(asked) or asked == str(default):
-        return Named(asked, read_rules(asked), Path(asked))
+        return NamedRules(asked, read_rules(asked), Path(asked))
     beside = Path(other) if os.path.exists(other) else default
     folder = beside if beside.is_dir() and os.path.exists(other) else beside.parent
     if _path_in(asked, folder) is not None:
-        return Named(asked, check_rules(_Git(asked, Path()).sources(asked, asked)), None)
+        return NamedRules(asked, check_rules(_Git(asked, Path()).sources(asked, asked)), None)
     if not os.path.exists(other) and (path := _path_in(other, folder)) is not None:
         label, git = f"{asked}:{path}", _Git(asked, Path())
     else:
@@ -92,9 +92,9 @@ def _read(asked: str, other: str, default: Path) -> Named:
         path = f"./{'' if folder == beside else beside.name}"
     # `:/words` would take a path for more words.
     revision = git.resolved(asked) if asked.startswith(":") else asked
-    return Named(label, check_rules(git.sources(f"{revision}:{path}", label)), None)
+    return NamedRules(label, check_rules(git.sources(f"{revision}:{path}", label)), None)
 
 
-def read_versions(old: str, new: str, default: Path) -> tuple[Named, Named]:
+def read_versions(old: str, new: str, default: Path) -> tuple[NamedRules, NamedRules]:
     """What exists on disk is a path. A revision without `:PATH` takes the other version's path, or else `default`."""
     return _read(old, new, default), _read(new, old, default)

@@ -81,3 +81,5 @@ class Domain:
 
 
 FLAGS = Domain(FLAG, range(2))
+PILES = Domain(Sort("name", ("none", "in the draw pile", "face up", "discarded", "retired")), range(1, 5))
+"""Where a card of a deck lies."""

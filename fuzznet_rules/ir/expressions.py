@@ -47,6 +47,18 @@ class Array:
     domain: Domain
     initial: tuple[int, ...]
     role: Role
+    shape: Literal["values", "set", "deck"] = "values"
+    """How its last axis reads: as keys, as members, or as cards that each lie in one of `PILES`."""
+    reset: Literal["turn", "round"] | None = None
+
+    @property
+    def is_visible(self) -> bool:
+        """To every seat. Notes and traces are for claims alone."""
+        return self.role in ("state", "system")
+
+    @property
+    def cells(self) -> slice:
+        return slice(self.base, self.base + self.size)
 
     @property
     def size(self) -> int:

@@ -6,6 +6,7 @@ from typing import assert_never
 
 from fuzznet_rules.ir import expressions as e
 from fuzznet_rules.ir.statements import Bind, Body, Choose, Leave, Loop, Scope, Store, Text, When
+from fuzznet_rules.language.phrases import listed
 
 
 class RuleFault(Exception):
@@ -109,6 +110,5 @@ def write(text: Text, cells: Sequence[int] = (), variables: Mapping[e.Var, int] 
             parts.append(part)
             continue
         present = (item for condition, item in part.items if evaluate(condition, cells, variables))
-        *first, last = [part.sort.words(evaluate(item, cells, variables)) for item in present] or ["nothing"]
-        parts.append(f"{', '.join(first)} and {last}" if first else last)
+        parts.append(listed(part.sort.words(evaluate(item, cells, variables)) for item in present))
     return "".join(parts)

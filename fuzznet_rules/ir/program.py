@@ -12,7 +12,7 @@ AT_REST = 0
 """Between turns, or over."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ScoreLine:
     name: str
     title: str

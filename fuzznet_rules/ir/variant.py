@@ -7,7 +7,8 @@ from typing import TypeAlias
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.characters import DOUBLE_QUOTES, SINGLE_QUOTES, as_typed
 from fuzznet_rules.language.diagnostics import did_you_mean, error
-from fuzznet_rules.language.ruleset import RuleSet, count_words
+from fuzznet_rules.language.phrases import counted, player_counts
+from fuzznet_rules.language.ruleset import RuleSet
 
 SettingValue: TypeAlias = bool | int | str
 
@@ -20,7 +21,7 @@ class Variant:
 
     def __str__(self) -> str:
         changed = [f"{name}={setting_text(value)}" for name, value in self.settings]
-        return ", ".join([self.edition, f"{self.players} player{'s' * (self.players != 1)}", *changed])
+        return ", ".join([self.edition, counted(self.players, "player"), *changed])
 
 
 def setting_text(value: SettingValue) -> str:
@@ -55,7 +56,7 @@ def variants(
     editions = list(rules.editions.values()) if edition is None else [rules.edition(edition)]
     counts = rules.player_counts
     if players is not None and players not in counts:
-        raise error("player-count", f"{rules.title} is for {count_words(counts)}, not {players}")
+        raise error("player-count", f"{rules.title} is for {player_counts(counts)}, not {players}")
     known = {setting.name.text for one in editions for setting in one.all(s.Setting)}
     by_folded = {name.casefold(): name for name in sorted(known)}
     asked: dict[str, SettingValue] = {}

@@ -2,6 +2,7 @@
 the meaning of a claim may rest on them."""
 
 from collections.abc import Container, Iterator
+from functools import cache
 from typing import Literal, TypeAlias
 from weakref import WeakKeyDictionary
 
@@ -51,6 +52,8 @@ class Dependencies:
         self._members = {member.text for kind in edition.all(s.NamesKind) for member in kind.members}
         self._mentions: dict[s.Expr, list[Mention]] = {}
         self._of_definitions: dict[s.Rule, tuple[Dependency, ...]] = {}
+        self.inputs = cache(lambda expr: (tuple({one.text: 0 for one in self.names(expr)}), "me" in self.of(expr)))
+        """The names that could be locals from outside an expression, and whether it could use `me`."""
 
     def of(self, expr: s.Expr, hidden: Container[str] = ()) -> dict[Dependency, Mention]:
         """Each with the first word that brings it in. `hidden` are the local names in scope, which bring in nothing."""
@@ -99,6 +102,7 @@ class Dependencies:
                 return ("position", "note")
             case s.Definition() | s.Measure():
                 if rule not in self._of_definitions:
+                    self._of_definitions[rule] = ()  # One that the edition never uses may be circular.
                     parameters = rule.parameters or () if isinstance(rule, s.Definition) else ()
                     self._of_definitions[rule] = tuple(self.of(rule.value, [one.name.text for one in parameters]))
                 return self._of_definitions[rule]

@@ -1,6 +1,6 @@
 """Located messages about rule files, records and settings."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Literal
@@ -41,14 +41,6 @@ class RulesError(Exception):
 
 def error(code: str, message: str, span: Span | None = None, help: str | None = None) -> RulesError:
     return RulesError(Diagnostic(code, message, span, help))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def either(options: Sequence[str]) -> str:
-    return f"{', '.join(options[:-1])} or {options[-1]}" if len(options) > 1 else "".join(options)
 
 
 def did_you_mean(word: str, candidates: Iterable[str]) -> str | None:

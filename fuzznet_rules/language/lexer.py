@@ -8,13 +8,13 @@ from typing import Literal, NamedTuple, cast
 
 from fuzznet_rules.language.source import Source, Span
 
-Kind = Literal["word", "number", "string", "symbol", "prose", "stray"]
+TokenKind = Literal["word", "number", "string", "symbol", "prose", "stray"]
 SPACES = " \t\f\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000"
 _AS_SPACES = str.maketrans(dict.fromkeys(SPACES[2:], " "))
 
 
 class Token(NamedTuple):
-    kind: Kind
+    kind: TokenKind
     text: str
     span: Span
 
@@ -51,7 +51,7 @@ def _pattern(text: str) -> re.Pattern[str]:
 def tokens(source: Source, start: int, end: int) -> Iterator[Token]:
     for found in _pattern(source.text).finditer(source.text, start, end):
         if found.lastgroup != "comment":
-            yield Token(cast(Kind, found.lastgroup), found[0], Span(source, *found.span()))
+            yield Token(cast(TokenKind, found.lastgroup), found[0], Span(source, *found.span()))
 
 
 def _in_braces(text: str) -> int:

@@ -1,4 +1,4 @@
-"""How large rule text may be. `ir.lowering.limits` has the limits on the game that it describes."""
+"""How large rule text may be. `lowering.limits` has the limits on the game that it describes."""
 
 from fuzznet_rules.language.diagnostics import RulesError, error
 from fuzznet_rules.language.source import Span

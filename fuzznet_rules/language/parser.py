@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from fuzznet_rules.language import lexer, limits, syntax
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, error
-from fuzznet_rules.language.feeder import Stuck, closes_bracket, read_declaration, read_formula
 from fuzznet_rules.language.lexer import Line
+from fuzznet_rules.language.parser_driver import Stuck, closes_bracket, read_declaration, read_formula
 from fuzznet_rules.language.repairs import Repairer
 from fuzznet_rules.language.source import Source, Span
 from fuzznet_rules.language.syntax_errors import describe

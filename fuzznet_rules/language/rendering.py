@@ -8,8 +8,8 @@ from fuzznet_rules.language.characters import is_invisible
 from fuzznet_rules.language.diagnostics import Diagnostic
 from fuzznet_rules.language.source import Span
 
-Role = Literal["plain", "strong", "error", "warning", "aside"]
-Row = list[tuple[Role, str]]
+Emphasis = Literal["plain", "strong", "error", "warning", "aside"]
+StyledLine = list[tuple[Emphasis, str]]
 WIDEST = 130
 LONGEST_MESSAGE = 500
 
@@ -25,7 +25,7 @@ def _width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(one) in "WF" else 1 for one in spacing)
 
 
-def _excerpt(span: Span, role: Role, mark: str, gutter: int) -> Iterator[Row]:
+def _excerpt(span: Span, role: Emphasis, mark: str, gutter: int) -> Iterator[StyledLine]:
     """A place that runs over several lines is marked to the end of its first."""
     line, start = span.source.line(span.line), span.column - 1
     if not line.strip() or span.end == 0:
@@ -45,7 +45,7 @@ def _brief(text: str) -> str:
     return _shown(text if len(text) <= LONGEST_MESSAGE else f"{text[:300]} ... {text[-150:]}")
 
 
-def rows(diagnostic: Diagnostic) -> Iterator[Row]:
+def rows(diagnostic: Diagnostic) -> Iterator[StyledLine]:
     span, severity = diagnostic.span, diagnostic.severity
     places = [one for one in (span, *(place for place, _ in diagnostic.related)) if one]
     gutter = max((len(str(place.line)) for place in places), default=0) + 2

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from fuzznet_rules.language import characters
 from fuzznet_rules.language.diagnostics import Diagnostic
-from fuzznet_rules.language.feeder import RESERVED, Stuck, keywords, read_declaration
-from fuzznet_rules.language.lexer import Kind, Line, Token
+from fuzznet_rules.language.lexer import Line, Token, TokenKind
+from fuzznet_rules.language.parser_driver import RESERVED, Stuck, keywords, read_declaration
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.language.syntax_errors import accepted_words, after, describe, foreign_statement
 
@@ -36,7 +36,7 @@ class _Repair(NamedTuple):
 
 
 def _tokens(text: str, span: Span) -> tuple[Token, ...]:
-    kinds: dict[bool, Kind] = {True: "word", False: "symbol"}
+    kinds: dict[bool, TokenKind] = {True: "word", False: "symbol"}
     return tuple(Token(kinds[word.isidentifier()], word, span) for word in text.split())
 
 

@@ -9,7 +9,7 @@ from fuzznet_rules.language.diagnostics import Diagnostic
 from fuzznet_rules.language.source import Span
 
 
-class Place(BaseModel):
+class Location(BaseModel):
     """Lines and columns count characters from 1. The end is just past the last character."""
 
     file: str
@@ -19,23 +19,23 @@ class Place(BaseModel):
     end_column: int
 
     @staticmethod
-    def of(span: Span) -> "Place":
+    def of(span: Span) -> "Location":
         end = Span(span.source, span.end, span.end)
-        return Place(
+        return Location(
             file=_encodable(span.file), line=span.line, column=span.column, end_line=end.line, end_column=end.column
         )
 
 
 class Related(BaseModel):
     message: str
-    place: Place
+    place: Location
 
 
-class Finding(BaseModel):
+class Mistake(BaseModel):
     severity: Literal["error", "warning"]
     code: str
     message: str
-    place: Place | None
+    place: Location | None
     related: list[Related]
     note: str | None
     help: str | None
@@ -44,17 +44,17 @@ class Finding(BaseModel):
 class CheckReport(BaseModel):
     format: Literal[1] = 1
     ok: bool
-    diagnostics: list[Finding]
+    diagnostics: list[Mistake]
 
     @staticmethod
     def of(diagnostics: Sequence[Diagnostic]) -> "CheckReport":
         findings = [
-            Finding(
+            Mistake(
                 severity=one.severity,
                 code=one.code,
                 message=_encodable(one.message),
-                place=Place.of(one.span) if one.span else None,
-                related=[Related(message=words, place=Place.of(span)) for span, words in one.related],
+                place=Location.of(one.span) if one.span else None,
+                related=[Related(message=words, place=Location.of(span)) for span, words in one.related],
                 note=one.note and _encodable(one.note),
                 help=one.help and _encodable(one.help),
             )

@@ -6,12 +6,12 @@ from hashlib import sha256
 from os import PathLike
 from pathlib import Path
 
-from fuzznet_rules.language import limits
+from fuzznet_rules.language import limits, phrases
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.checker.context import Analysis
-from fuzznet_rules.language.checker.declarations import Checker, scenario_edition
+from fuzznet_rules.language.checker.declarations import EditionChecker, scenario_edition
 from fuzznet_rules.language.checker.warnings import warnings
-from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, counted, did_you_mean, error, in_order
+from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean, error, in_order
 from fuzznet_rules.language.editions import Edition, Resolver
 from fuzznet_rules.language.files import misnamed_files, page_breaks, read_source, rule_files
 from fuzznet_rules.language.parser import parse
@@ -55,10 +55,6 @@ class RuleSet:
     def scenarios(self) -> list[s.Example | s.Odds]:
         everything = (one for edition in self.editions.values() for one in edition.declarations)
         return [one for one in dict.fromkeys(everything) if isinstance(one, s.Example | s.Odds)]
-
-
-def count_words(counts: range) -> str:
-    return f"{counts[0]} to {counts[-1]} players" if len(counts) > 1 else counted(counts[0], "player")
 
 
 def read_rules(path: str | PathLike[str]) -> RuleSet:
@@ -156,7 +152,7 @@ def _headers(top_level: list[s.TopLevel], start: Span, analysis: Analysis) -> tu
 def _check_edition(edition: Edition, rules: RuleSet, start: Span) -> None:
     analysis = rules.analysis
     earlier = len(analysis.diagnostics)
-    Checker(edition, rules.editions, analysis).run()
+    EditionChecker(edition, rules.editions, analysis).run()
     if not any(phase.phase == "turn" for phase in edition.all(s.Phase)):
         analysis.report("no-turn", "the rules don't say what happens in a turn", start, "add a `turn:` block")
     if edition.syntax and edition.parent:
@@ -189,7 +185,7 @@ def _check_across_editions(rules: RuleSet) -> None:
     for declaration in rules.scenarios():
         scenario = declaration.scenario
         if scenario.players and scenario.players.value not in rules.player_counts:
-            message = f"the game is for {count_words(rules.player_counts)}, not {scenario.players.value}"
+            message = f"the game is for {phrases.player_counts(rules.player_counts)}, not {scenario.players.value}"
             analysis.report("player-count", message, scenario.players.span)
         edition = scenario_edition(declaration, rules.editions)
         if scenario.edition and edition and declaration not in edition.declarations:

@@ -469,6 +469,9 @@ class Claim(Rule):
     known_finding: bool = False
     testing_is_enough: bool = False
 
+    def is_made_in(self, edition: str) -> bool:
+        return not self.only_in or edition in (name.text for name in self.only_in)
+
 
 @node
 class Move(Node):

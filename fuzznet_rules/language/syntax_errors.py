@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from fuzznet_rules.language import characters
-from fuzznet_rules.language.diagnostics import Diagnostic, either
-from fuzznet_rules.language.feeder import Stuck, keywords
+from fuzznet_rules.language.diagnostics import Diagnostic
 from fuzznet_rules.language.lexer import Line, Token
+from fuzznet_rules.language.parser_driver import Stuck, keywords
+from fuzznet_rules.language.phrases import listed
 from fuzznet_rules.language.source import Span
 
 _DESCRIPTIONS = {
@@ -46,7 +47,7 @@ def _expected(stuck: Stuck) -> str:
     if "*" in words:
         words = [word for word in words if word in _AFTER_A_VALUE]
     options = [f"`{word}`" for word in words] + [text for name, text in _DESCRIPTIONS.items() if name in stuck.accepted]
-    return either(options) if len(options) <= 7 else ""
+    return listed(options, "or") if 0 < len(options) <= 7 else ""
 
 
 def _stray(token: Token) -> Diagnostic:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from operator import mul
 from typing import NamedTuple
 
-from fuzznet_rules.engine.kernel import FAULT, Cells, Engine, Ints, ints
+from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Ints, ints
 from fuzznet_rules.ir.expressions import Expr, Load, nodes
 from fuzznet_rules.ir.flow import Branch, Flow, Jump, Pause
 from fuzznet_rules.ir.program import AT_REST, PAUSE
@@ -20,7 +20,7 @@ MISSED, MET, ROOT = range(3)
 """Nodes 0 and 1 stand for every position in which the goal is settled."""
 NEW, OPENED, CLOSED = range(3)
 NODES, EDGES, STACKED, ORDERED = range(4)
-"""Places in `Graph.used`."""
+"""Places in `TurnGraph.used`."""
 FULL, BUSY, DONE = range(3)
 
 
@@ -28,10 +28,10 @@ class TooManyPositions(Exception):
     """The turn is too large to work out exactly."""
 
 
-class Graph(NamedTuple):
+class TurnGraph(NamedTuple):
     """Buffers from `arena` to `order` are by node, and a node's edges lie side by side in `target` and `weight`."""
 
-    arena: Cells
+    arena: Arena
     stage: Ints
     seat: Ints
     first_edge: Ints
@@ -53,59 +53,59 @@ class Graph(NamedTuple):
     """The cell that is 0 until set-up is over."""
 
 
-def _place(engine: Engine, graph: Graph, slot: int) -> int:
+def _place(backend: Backend, graph: TurnGraph, slot: int) -> int:
     """Where the hash table holds the slot's position, or would hold it."""
-    at = engine.hash(graph.arena, slot) % len(graph.buckets)
-    while graph.buckets[at] and not engine.same(graph.arena, graph.buckets[at], graph.arena, slot):
+    at = backend.hash(graph.arena, slot) % len(graph.buckets)
+    while graph.buckets[at] and not backend.same(graph.arena, graph.buckets[at], graph.arena, slot):
         at = (at + 1) % len(graph.buckets)
     return at
 
 
-def _node(engine: Engine, graph: Graph) -> int:
+def _node(backend: Backend, graph: TurnGraph) -> int:
     """The node for the position in the first free slot, which is kept if it is new."""
     slot = graph.used[NODES]
-    in_set_up = engine.cell(graph.arena, slot, graph.mover) == 0
-    if in_set_up and engine.cell(graph.arena, slot, PAUSE) == AT_REST:
-        if engine.resume(graph.arena, slot, graph.replies) == FAULT:
+    in_set_up = backend.cell(graph.arena, slot, graph.mover) == 0
+    if in_set_up and backend.cell(graph.arena, slot, PAUSE) == AT_REST:
+        if backend.resume(graph.arena, slot, graph.replies) == FAULT:
             return MISSED
         in_set_up = False
-    if not in_set_up and not graph.unsettled[engine.cell(graph.arena, slot, PAUSE)]:
-        return MET if engine.probe(graph.goal, graph.arena, slot) else MISSED
-    engine.tidy(graph.arena, slot)
-    at = _place(engine, graph, slot)
+    if not in_set_up and not graph.unsettled[backend.cell(graph.arena, slot, PAUSE)]:
+        return MET if backend.probe(graph.goal, graph.arena, slot) else MISSED
+    backend.tidy(graph.arena, slot)
+    at = _place(backend, graph, slot)
     if not graph.buckets[at]:
         graph.buckets[at], graph.used[NODES] = slot, slot + 1
     return graph.buckets[at]
 
 
-def _open(engine: Engine, graph: Graph, node: int, count: int) -> None:
+def _open(backend: Backend, graph: TurnGraph, node: int, count: int) -> None:
     arena, used = graph.arena, graph.used
-    graph.stage[node], graph.seat[node] = OPENED, engine.actor(arena, node)
+    graph.stage[node], graph.seat[node] = OPENED, backend.actor(arena, node)
     graph.first_edge[node], graph.edges[node] = used[EDGES], count
     for at in range(count):
-        engine.copy(arena, used[NODES], arena, node)
-        if engine.play(arena, used[NODES], graph.moves[at], graph.replies) == FAULT:
+        backend.copy(arena, used[NODES], arena, node)
+        if backend.play(arena, used[NODES], graph.moves[at], graph.replies) == FAULT:
             return
-        child = _node(engine, graph)
+        child = _node(backend, graph)
         graph.target[used[EDGES]] = child
-        graph.weight[used[EDGES]] = 1 if graph.seat[node] else engine.weight(arena, node, graph.moves[at])
+        graph.weight[used[EDGES]] = 1 if graph.seat[node] else backend.weight(arena, node, graph.moves[at])
         used[EDGES] += 1
         if child >= ROOT and graph.stage[child] == NEW:
             graph.stack[used[STACKED]] = child
             used[STACKED] += 1
 
 
-def _explore(engine: Engine, graph: Graph) -> int:
+def _explore(backend: Backend, graph: TurnGraph) -> int:
     used = graph.used
     for _ in range(STEPS_IN_A_RUN):
-        if used[STACKED] == 0 or engine.faulted():
+        if used[STACKED] == 0 or backend.faulted():
             return DONE
         node = graph.stack[used[STACKED] - 1]
         if graph.stage[node] == NEW:
-            count = engine.moves(graph.arena, node, graph.moves)
+            count = backend.moves(graph.arena, node, graph.moves)
             if used[NODES] + count >= len(graph.stage) or used[EDGES] + count >= len(graph.target):
                 return FULL
-            _open(engine, graph, node, count)
+            _open(backend, graph, node, count)
             continue
         if graph.stage[node] == OPENED:
             graph.stage[node], graph.order[used[ORDERED]] = CLOSED, node
@@ -138,12 +138,12 @@ def _unsettled(flow: Flow, goal: Expr) -> Ints:
     return array("q", [0, *(any(matters[target] for target in pause.targets) for pause in flow.pauses)])
 
 
-def _reindex(engine: Engine, graph: Graph) -> None:
+def _reindex(backend: Backend, graph: TurnGraph) -> None:
     for node in range(ROOT, graph.used[NODES]):
-        graph.buckets[_place(engine, graph, node)] = node
+        graph.buckets[_place(backend, graph, node)] = node
 
 
-def _grow(engine: Engine, graph: Graph) -> None:
+def _grow(backend: Backend, graph: TurnGraph) -> None:
     """Doubles the room for nodes or for edges, whichever is fuller."""
     by_edge = graph.target, graph.weight, graph.stack
     by_node = graph.arena, graph.stage, graph.seat, graph.first_edge, graph.edges, graph.order, graph.buckets
@@ -154,13 +154,13 @@ def _grow(engine: Engine, graph: Graph) -> None:
         buffer.frombytes(bytes(len(buffer) * buffer.itemsize))
     if nodes_are_fuller:
         graph.buckets[:] = ints(len(graph.buckets))
-        engine.run(_reindex, graph)
+        backend.run(_reindex, graph)
 
 
-def _map_turn(engine: Engine, cells: Sequence[int], goal: Expr) -> Graph:
-    assert engine.program.mover
-    graph = Graph(
-        arena=engine.arena(FIRST_ROOM),
+def _map_turn(backend: Backend, cells: Sequence[int], goal: Expr) -> TurnGraph:
+    assert backend.program.mover
+    graph = TurnGraph(
+        arena=backend.arena(FIRST_ROOM),
         stage=ints(FIRST_ROOM),
         seat=ints(FIRST_ROOM),
         first_edge=ints(FIRST_ROOM),
@@ -171,24 +171,24 @@ def _map_turn(engine: Engine, cells: Sequence[int], goal: Expr) -> Graph:
         weight=ints(FIRST_ROOM),
         stack=ints(FIRST_ROOM),
         used=array("q", [ROOT + 1, 0, 1, 0]),
-        moves=engine.move_buffer(),
-        replies=engine.move_buffer(),
-        unsettled=_unsettled(engine.layout.flow, goal),
-        goal=engine.add_probes([goal])[0],
-        mover=engine.program.mover.base,
+        moves=backend.move_buffer(),
+        replies=backend.move_buffer(),
+        unsettled=_unsettled(backend.layout.flow, goal),
+        goal=backend.add_probes([goal])[0],
+        mover=backend.program.mover.base,
     )
-    engine.write(graph.arena, ROOT, cells)
+    backend.write(graph.arena, ROOT, cells)
     graph.stack[0] = ROOT
-    while (progress := engine.run(_explore, graph)) != DONE:
+    while (progress := backend.run(_explore, graph)) != DONE:
         if progress == FULL:
-            _grow(engine, graph)
-    engine.raise_fault()
+            _grow(backend, graph)
+    backend.raise_fault()
     return graph
 
 
-def best_chance(engine: Engine, cells: Sequence[int], goal: Expr) -> Fraction:
+def best_chance(backend: Backend, cells: Sequence[int], goal: Expr) -> Fraction:
     """`cells` must be paused at a choice. If that is in set-up, the turn is the first one."""
-    graph, mover = _map_turn(engine, cells, goal), cells[engine.program.to_move.base]
+    graph, mover = _map_turn(backend, cells, goal), cells[backend.program.to_move.base]
     # Few different chances occur, so nodes hold their chance's number, and each different sum is done once.
     chances, numbers = [Fraction(0), Fraction(1)], [MISSED, MET, *[0] * (graph.used[NODES] - ROOT)]
     number_of = {chance: number for number, chance in enumerate(chances)}

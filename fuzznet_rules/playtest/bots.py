@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fuzznet_rules.engine.kernel import Cells, Engine, Ints
+from fuzznet_rules.backends.protocol import Arena, Backend, Ints
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.language.diagnostics import did_you_mean, error
 
@@ -50,14 +50,14 @@ def _bot(name: str, strategies: Sequence[str]) -> Bot:
     raise error("bad-bot", f"there is no bot called `{name}`", help=advice)
 
 
-def rated_move(engine: Engine, arena: Cells, moves: Ints, count: int, strategy: int) -> int:
+def rated_move(backend: Backend, arena: Arena, moves: Ints, count: int, strategy: int) -> int:
     """The move that the strategy rates highest in slot 0, with ties settled at random. It reorders `moves`."""
     level, best = 0, 0
     for at in range(count):
-        rating = engine.rating(arena, 0, moves[at], strategy)
+        rating = backend.rating(arena, 0, moves[at], strategy)
         if level == 0 or rating > best:
             level, best = 0, rating
         if rating == best:
             moves[level] = moves[at]
             level += 1
-    return moves[engine.below(level)]
+    return moves[backend.below(level)]

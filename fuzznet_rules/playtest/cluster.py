@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError
 
 from fuzznet_rules.playtest.code_digest import CODE_DIGEST
-from fuzznet_rules.playtest.trial import Batch, Trial, play_batch
+from fuzznet_rules.playtest.experiment import Batch, Experiment, play_batch
 from fuzznet_rules.playtest.workers import Workers, WorkersError
 
 CONNECTING = 10.0
@@ -16,9 +16,9 @@ PATIENCE = 60.0
 _ADVICE = "install this same fuzznet on the scheduler and on every worker, and restart them"
 
 
-def _play_if_same(digest: str, trial: bytes, numbers: range) -> Batch | None:
-    """Other code could count other games. It may not be able to read the trial either, so that comes still packed."""
-    return play_batch(pickle.loads(trial), numbers) if digest == CODE_DIGEST else None
+def _play_if_same(digest: str, experiment: bytes, numbers: range) -> Batch | None:
+    """Other code could count other games. It might not read the experiment either, so that comes still packed."""
+    return play_batch(pickle.loads(experiment), numbers) if digest == CODE_DIGEST else None
 
 
 class Cluster(Workers):
@@ -61,9 +61,9 @@ class Cluster(Workers):
     def _lost(self, error: BaseException) -> WorkersError:
         return WorkersError(f"lost the cluster at {self._address}: {error}")
 
-    def submit(self, trial: Trial, numbers: range) -> Callable[[], Batch]:
+    def submit(self, experiment: Experiment, numbers: range) -> Callable[[], Batch]:
         try:
-            future = self._client.submit(_play_if_same, CODE_DIGEST, pickle.dumps(trial), numbers, pure=False)
+            future = self._client.submit(_play_if_same, CODE_DIGEST, pickle.dumps(experiment), numbers, pure=False)
         except Exception as error:
             raise self._lost(error) from None
 

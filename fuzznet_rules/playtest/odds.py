@@ -6,19 +6,17 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, PlainSerializer
 
-from fuzznet_rules.engine import kernel
-from fuzznet_rules.engine.game import Engine, cells_of
-from fuzznet_rules.engine.scenarios import run_scenario
+from fuzznet_rules.backends.choosing import open_backend
+from fuzznet_rules.game.positions import Playable, cells_of
+from fuzznet_rules.game.scenarios import run_scenario
+from fuzznet_rules.ir.constants import Names
 from fuzznet_rules.ir.interpret import evaluate
-from fuzznet_rules.ir.lower import Lowered
-from fuzznet_rules.ir.lowering.declarations import setting_value
-from fuzznet_rules.ir.lowering.pins import scenario_variant
-from fuzznet_rules.ir.lowering.values import Scalar
 from fuzznet_rules.ir.variant import SettingValue, setting_text
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
+from fuzznet_rules.lowering import compile_game, scenario_variant
 from fuzznet_rules.playtest.best_play import TooManyPositions, best_chance
 
 
@@ -64,13 +62,13 @@ def work_out(
 ) -> OddsTable:
     """`players` and `settings` take the place of what the table pins."""
     asked = scenario_variant(rules, odds, players, settings)
-    lowered = Lowered(rules, asked, "odds")
-    engine, fast = Engine(lowered), kernel.open_engine(lowered.program)
+    compiled = compile_game(rules, asked, "odds")
+    playable, fast = Playable(compiled), open_backend(compiled.program)
 
-    def entry(names: dict[str, Scalar]) -> Entry:
-        values = {name: setting_value(value) for name, value in names.items()}
+    def entry(names: Names) -> Entry:
+        values = {name: value.as_setting() for name, value in names.items()}
         where = "".join(f", with {name} = {setting_text(value)}" for name, value in values.items())
-        run, goal = run_scenario(engine, odds.scenario, names), lowered.goal(odds, names)
+        run, goal = run_scenario(playable, odds.scenario, names), compiled.queries.goal(odds, names)
         if run.failure:
             raise ScenarioFailed(run.failure[0], run.failure[1] + where)
         position = run.game.last
@@ -85,10 +83,10 @@ def work_out(
 
     return OddsTable(
         name=odds.name.text,
-        title=lowered.text(odds.title),
+        title=compiled.queries.text(odds.title),
         edition=asked.edition,
         players=asked.players,
-        settings=lowered.settings,
+        settings=dict(compiled.variant.settings),
         axes=[binder.name.text for binder in odds.each],
-        entries=list(map(entry, lowered.instances(odds.each))),
+        entries=list(map(entry, compiled.queries.instances(odds.each))),
     )

@@ -15,25 +15,26 @@ from urllib.parse import quote, unquote_to_bytes
 import numpy
 import pyspiel
 
-from fuzznet_rules.engine.game import Engine, Position, cells_of
-from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.game.positions import Playable, Position, cells_of
 from fuzznet_rules.ir.variant import parse_assignments, variant
 from fuzznet_rules.language.ruleset import MOST_PLAYERS, RuleSet
 from fuzznet_rules.language.source import Source
-from fuzznet_rules.playtest.trial import checked_rules, shared_rules
+from fuzznet_rules.lowering import compile_game
+from fuzznet_rules.playtest.experiment import checked_rules, shared_rules
+from fuzznet_rules.view.seat import ONLOOKER, View
 
 PARAMETERS: dict[str, Any] = {"rules": "spec", "edition": "", "players": 0, "settings": "", "move_limit": 100_000}
 """OpenSpiel keeps `=` and `,` for itself, so settings read `name:value;name:value`."""
 _QUOTED = "quoted:"
-_engines: dict[object, Engine] = {}
+_playables: dict[object, Playable] = {}
 """OpenSpiel copies and pickles all that a state holds, so a state holds only its engine's identity."""
 
 
 @lru_cache(maxsize=16)
-def _engine_for(rules: RuleSet, edition: str, players: int, settings: str) -> Engine:
+def _playable_for(rules: RuleSet, edition: str, players: int, settings: str) -> Playable:
     """OpenSpiel loads the game anew each time that it restores a state."""
     asked = parse_assignments([pair.replace(":", "=") for pair in settings.split(";") if pair])
-    return Engine(Lowered(rules, variant(rules, edition or None, players or None, asked)))
+    return Playable(compile_game(rules, variant(rules, edition or None, players or None, asked)))
 
 
 def _game_type(*, chance: bool, zero_sum: bool) -> Any:
@@ -77,11 +78,11 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             self._parameters["rules"] = _quoted(os.fspath(self._parameters["rules"]))
         given = PARAMETERS | self._parameters
         rules = checked_rules(sources) if sources else shared_rules(_unquoted(given["rules"]))
-        engine = _engine_for(rules, given["edition"], given["players"], given["settings"])
-        self.engine = _engines.setdefault(engine.identity, engine)
+        playable = _playable_for(rules, given["edition"], given["players"], given["settings"])
+        self.playable = _playables.setdefault(playable.identity, playable)
         self.move_limit: int = given["move_limit"]
-        program, rivals = engine.program, engine.program.players - 1
-        chance = any(pause.choice.actor.low <= 0 for pause in engine.machine.flow.pauses)
+        program, rivals = playable.program, playable.program.players - 1
+        chance = any(pause.choice.actor.low <= 0 for pause in playable.machine.flow.pauses)
         actions = sum(kind.count for kind in program.move_kinds)
         facts = pyspiel.GameInfo(
             num_distinct_actions=actions,
@@ -95,7 +96,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         super().__init__(_game_type(chance=chance, zero_sum=rivals > 0), facts, self._parameters)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return SpielGame, (self._parameters, self.engine.lowered.rules.sources)
+        return SpielGame, (self._parameters, self.playable.compiled.rules.sources)
 
     def new_initial_state(self) -> "SpielState":
         return SpielState(self)
@@ -106,7 +107,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
     def make_py_observer(self, observation_type: Any = None, parameters: Any = None) -> "Observer":
         if parameters:
             raise ValueError("observations take no parameters")
-        return Observer(self.engine.machine.flow.size, bool(getattr(observation_type, "perfect_recall", False)))
+        return Observer(self.playable.machine.flow.size, bool(getattr(observation_type, "perfect_recall", False)))
 
 
 class SpielState(pyspiel.State):  # type: ignore[misc]
@@ -114,8 +115,8 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
     def __init__(self, game: SpielGame) -> None:
         super().__init__(game)
-        self._identity, self._moves_left = game.engine.identity, game.move_limit
-        self._settle(game.engine.start())
+        self._identity, self._moves_left = game.playable.identity, game.move_limit
+        self._settle(game.playable.start())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored, (self.get_game(), self.serialize())
@@ -125,14 +126,14 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
     def _settle(self, position: Position) -> None:
         self.cells = cells_of(position)
-        self._legal = tuple(sorted(self._engine().machine.moves(self.cells))) if self._moves_left > 0 else ()
+        self._legal = tuple(sorted(self._playable().machine.moves(self.cells))) if self._moves_left > 0 else ()
         self._seat = position.player
 
-    def _engine(self) -> Engine:
-        return _engines[self._identity]
+    def _playable(self) -> Playable:
+        return _playables[self._identity]
 
     def _position(self) -> Position:
-        return Position(self._engine(), self.cells, self._engine().machine.moves(self.cells))
+        return Position(self._playable(), self.cells, self._legal)
 
     def is_terminal(self) -> bool:
         return not self._legal
@@ -146,35 +147,34 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return list(self._legal)
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
-        weights = [self._engine().machine.weight(self.cells, move) for move in self._legal]
+        weights = [self._playable().machine.weight(self.cells, move) for move in self._legal]
         total = sum(weights)
         return [(move, weight / total) for move, weight in zip(self._legal, weights, strict=True)]
 
     def _apply_action(self, action: int) -> None:
         if action not in self._legal:
             raise ValueError(f"action {action} is not legal here")
-        engine, cells = self._engine(), list(self.cells)
-        position = engine.position(cells, engine.machine.play(cells, action))
+        position, _ = self._playable().advance(self._position(), action)
         self._moves_left -= 1
         self._settle(position)
 
     def _action_to_string(self, player: int, action: int) -> str:
-        return self._engine().notation(action)
+        return self._playable().notation(action)
 
     def returns(self) -> list[float]:
-        players = self._engine().program.players
-        if not self._engine().machine.is_over(self.cells):
+        players = self._playable().program.players
+        if not self._playable().machine.is_over(self.cells):
             return [0.0] * players
         if players == 1:
             return [float(self._position().scores[0])]
         winners = self._position().winners
         return [((seat in winners) * players / len(winners) - 1) / (players - 1) for seat in range(1, players + 1)]
 
+    def seen_by(self, seat: int) -> str:
+        return View(self._playable().compiled, seat).observation(self.cells)
+
     def __str__(self) -> str:
-        program = self._engine().program
-        rows = [(array.name, self.cells[array.base : array.base + array.size]) for array in program.arrays]
-        rows.append(("paused at", self.cells[:1] + self.cells[len(program.initial) :]))
-        return "\n".join(f"{name}: {' '.join(str(int(value)) for value in values)}" for name, values in rows)
+        return self.seen_by(ONLOOKER)
 
 
 def _restored(game: SpielGame, state: str) -> Any:
@@ -194,7 +194,7 @@ class Observer:
             self.tensor[:] = state.cells
 
     def string_from(self, state: SpielState, player: int) -> str:
-        return str(state.history_str() if self._perfect_recall else state)
+        return str(state.history_str()) if self._perfect_recall else state.seen_by(player + 1)
 
 
 pyspiel.register_game(_game_type(chance=True, zero_sum=True), SpielGame)

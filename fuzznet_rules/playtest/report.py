@@ -6,12 +6,12 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from fuzznet_rules.engine.records import Record
+from fuzznet_rules.game.records.record import Record
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.ir.variant import SettingValue
 from fuzznet_rules.playtest.estimates import Share, Spread
+from fuzznet_rules.playtest.experiment import Experiment
 from fuzznet_rules.playtest.tally import Column, Tally
-from fuzznet_rules.playtest.trial import Trial
 
 
 class SeatWins(Share):
@@ -26,7 +26,7 @@ class BotWins(Share):
     seats: list[int]
 
 
-class Outcome(Share):
+class GameShare(Share):
     name: str
     title: str
     games: int
@@ -53,7 +53,7 @@ class Measured(BaseModel):
     """The highest value between turns in each game."""
 
 
-class Report(BaseModel):
+class BalanceReport(BaseModel):
     format: Literal[1] = 1
     edition: str
     players: int
@@ -72,10 +72,10 @@ class Report(BaseModel):
     by_bot: list[BotWins]
     length_in_moves: Spread | None
     length_in_turns: Spread | None
-    endings: list[Outcome]
-    outright_wins: Outcome
-    tie_breaks: list[Outcome]
-    shared_wins: Outcome
+    endings: list[GameShare]
+    outright_wins: GameShare
+    tie_breaks: list[GameShare]
+    shared_wins: GameShare
     totals: list[Spread | None]
     score_lines: list[Points]
     move_use: list[MoveUse]
@@ -101,23 +101,23 @@ class Sweep(BaseModel):
     games: int
     moves: int
     seconds: float
-    reports: list[Report]
+    reports: list[BalanceReport]
 
 
-def summarise(trial: Trial, tally: Tally, seconds: float, *, native: bool) -> Report:
-    lowered = trial.lowered()
-    program = lowered.program
+def summarise(experiment: Experiment, tally: Tally, seconds: float, *, native: bool) -> BalanceReport:
+    compiled = experiment.compiled()
+    program = compiled.program
     columns, finished, seats = tally.columns, tally.finished, range(1, program.players + 1)
     winners, decided = columns[Column("winners")], columns[Column("tie_break")]
-    bots = list(trial.bots) * (program.players // len(trial.bots))
+    bots = list(experiment.bots) * (program.players // len(experiment.bots))
 
     def wins(group: Sequence[int]) -> dict[str, float]:
         held = sum(1 << seat - 1 for seat in group)
         parts = (Fraction(games * (won & held).bit_count(), won.bit_count()) for won, games in winners.items() if won)
         return Share.of(sum(parts), finished).model_dump()
 
-    def outcome(name: str, title: str, games: int) -> Outcome:
-        return Outcome(name=name, title=title, games=games, **Share.of(games, finished).model_dump())
+    def outcome(name: str, title: str, games: int) -> GameShare:
+        return GameShare(name=name, title=title, games=games, **Share.of(games, finished).model_dump())
 
     def spread(column: Column) -> Spread | None:
         return Spread.of(columns[column])
@@ -127,13 +127,13 @@ def summarise(trial: Trial, tally: Tally, seconds: float, *, native: bool) -> Re
 
     titles = {line.name: line.title for line in program.score_lines}
     held = {bot: [seat for seat in seats if bots[seat - 1] == bot] for bot in bots}
-    return Report(
-        edition=trial.variant.edition,
+    return BalanceReport(
+        edition=experiment.variant.edition,
         players=program.players,
-        settings=lowered.settings,
+        settings=dict(compiled.variant.settings),
         bots=bots,
-        seed=trial.seed,
-        move_limit=trial.move_limit,
+        seed=experiment.seed,
+        move_limit=experiment.move_limit,
         engine="native" if native else "python",
         seconds=seconds,
         games=tally.games,

@@ -1,21 +1,23 @@
-"""Shares out a trial's games among workers, and adds up what they count."""
+"""Shares out an experiment's games among workers, and adds up what they count."""
 
 import time
 from collections import deque
 from collections.abc import Callable
 
-from fuzznet_rules.playtest.report import Report, summarise
+from fuzznet_rules.playtest.experiment import Batch, Experiment
+from fuzznet_rules.playtest.report import BalanceReport, summarise
 from fuzznet_rules.playtest.tally import Tally
-from fuzznet_rules.playtest.trial import Batch, Trial
 from fuzznet_rules.playtest.workers import Workers
 
 BATCH_SECONDS = 0.25
 
 
-def simulate(trial: Trial, games: int, workers: Workers, advance: Callable[[int], None] = lambda games: None) -> Report:
+def simulate(
+    experiment: Experiment, games: int, workers: Workers, advance: Callable[[int], None] = lambda games: None
+) -> BalanceReport:
     """Batches are sized by the clock, which can't change the result. They are collected in order, so the `FaultInPlay`
     that is raised is always that of the earliest game."""
-    for ready in [workers.submit(trial, range(0)) for _ in range(workers.width())]:
+    for ready in [workers.submit(experiment, range(0)) for _ in range(workers.width())]:
         ready()
 
     started, tally, native = time.perf_counter(), Tally(), True
@@ -25,7 +27,7 @@ def simulate(trial: Trial, games: int, workers: Workers, advance: Callable[[int]
         width = workers.width()
         while dealt < games and len(waiting) < 3 * width:
             count = max(1, min(size, games - dealt, games // width))
-            waiting.append(workers.submit(trial, range(dealt, dealt + count)))
+            waiting.append(workers.submit(experiment, range(dealt, dealt + count)))
             dealt += count
         batch = waiting.popleft()()
         if batch.fault:
@@ -34,4 +36,4 @@ def simulate(trial: Trial, games: int, workers: Workers, advance: Callable[[int]
         native &= batch.native
         advance(batch.tally.games)
         size = int(batch.tally.games * min(BATCH_SECONDS / max(batch.seconds, 1e-6), 100))
-    return summarise(trial, tally, time.perf_counter() - started, native=native)
+    return summarise(experiment, tally, time.perf_counter() - started, native=native)

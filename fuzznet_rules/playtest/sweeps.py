@@ -1,15 +1,14 @@
-"""Sweeps: the same trial under each value of one setting."""
+"""Sweeps: the same experiment under each value of one setting."""
 
 import re
 from dataclasses import replace
 
-from fuzznet_rules.ir.lowering.declarations import setting_value
 from fuzznet_rules.ir.variant import variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.ruleset import RuleSet
-from fuzznet_rules.playtest.report import Report, Sweep
-from fuzznet_rules.playtest.trial import Trial
+from fuzznet_rules.playtest.experiment import Experiment
+from fuzznet_rules.playtest.report import BalanceReport, Sweep
 
 MOST_VALUES = 32
 _RANGE = re.compile(r"(-?[0-9]{1,18})\s*\.\.\s*(-?[0-9]{1,18})")
@@ -31,7 +30,7 @@ def _parse(text: str) -> tuple[str, list[str]]:
 
 
 class Sweeping:
-    def __init__(self, text: str, rules: RuleSet, plain: Trial) -> None:
+    def __init__(self, text: str, rules: RuleSet, plain: Experiment) -> None:
         name, values = _parse(text)
         base = plain.variant
         found = variant(rules, base.edition, base.players, {name: values[0]}).settings
@@ -41,18 +40,14 @@ class Sweeping:
         if self.setting in dict(base.settings):
             raise error("bad-sweep", f"`{self.setting}` is both set and swept")
         changed = (replace(base, settings=(*base.settings, (self.setting, value))) for value in values)
-        self.trials = [replace(plain, variant=one) for one in changed]
+        self.experiments = [replace(plain, variant=one) for one in changed]
 
-    def compare(self, reports: list[Report]) -> Sweep:
-        values = []
-        for trial in self.trials:
-            declared = trial.lowered().declared
-            setting = declared.edition.rules[self.setting]
-            assert isinstance(setting, s.Setting)
-            values.append(setting_value(declared.setting(setting)))
+    def compare(self, reports: list[BalanceReport]) -> Sweep:
+        games = [experiment.compiled() for experiment in self.experiments]
+        rule = next(one for one in games[0].edition.all(s.Setting) if one.name.text == self.setting)
         return Sweep(
             setting=self.setting,
-            values=values,
+            values=[game.queries.setting(rule)[0].as_setting() for game in games],
             games=sum(report.games for report in reports),
             moves=sum(report.moves for report in reports),
             seconds=sum(report.seconds for report in reports),

@@ -8,8 +8,8 @@ that reaches its horizon is judged as if the game ended with that turn, so endle
 import math
 from typing import NamedTuple
 
-from fuzznet_rules.engine.kernel import FAULT, Cells, Engine, Floats, Ints, floats, ints
-from fuzznet_rules.engine.playout import onward, random_move
+from fuzznet_rules.backends.playout import onward, random_move
+from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Floats, Ints, floats, ints
 
 HORIZON = 300
 """Moves in one simulation, inside the tree and beyond it."""
@@ -33,7 +33,7 @@ class Tree(NamedTuple):
     """Holds the number of nodes."""
     path: Ints
     choosers: Ints
-    arena: Cells
+    arena: Arena
     moves: Ints
     starts: Ints
     """Where each name's run of `moves` starts."""
@@ -46,9 +46,9 @@ class Tree(NamedTuple):
     """The length of the latest simulation and then its moves, which show the way to a fault."""
 
 
-def plant(engine: Engine, simulations: int) -> Tree:
+def plant(backend: Backend, simulations: int) -> Tree:
     """Room for searches of up to this many simulations. With none, nothing is compiled."""
-    program, widest = engine.program, engine.layout.most_moves
+    program, widest = backend.program, backend.layout.most_moves
     nodes = 1 + 2 * widest + min(simulations * widest, MOST_NODES)
     return Tree(
         move=ints(nodes),
@@ -59,35 +59,35 @@ def plant(engine: Engine, simulations: int) -> Tree:
         used=ints(1),
         path=ints(2 * HORIZON),
         choosers=ints(2 * HORIZON),
-        arena=engine.arena(1),
-        moves=engine.move_buffer(),
-        starts=engine.move_buffer(),
-        standing=engine.add_survey((*program.leaders, *program.totals)) if simulations else 0,
+        arena=backend.arena(1),
+        moves=backend.move_buffer(),
+        starts=backend.move_buffer(),
+        standing=backend.add_survey((*program.leaders, *program.totals)) if simulations else 0,
         values=ints(2 * program.players),
         results=floats(1 + program.players),
         line=ints(1 + HORIZON + program.longest_turn),
     )
 
 
-def _names(engine: Engine, tree: Tree, count: int) -> int:
+def _names(backend: Backend, tree: Tree, count: int) -> int:
     """Fills `starts`, and returns how many names are on offer. Moves of one name are listed together."""
-    names, at, last = 0, 0, engine.kind(tree.moves[count - 1])
+    names, at, last = 0, 0, backend.kind(tree.moves[count - 1])
     while at < count:
-        tree.starts[names], kind = at, engine.kind(tree.moves[at])
+        tree.starts[names], kind = at, backend.kind(tree.moves[at])
         names += 1
         at = count if kind == last else at + 1
-        while at < count and engine.kind(tree.moves[at]) == kind:
+        while at < count and backend.kind(tree.moves[at]) == kind:
             at += 1
     tree.starts[names] = count
     return names
 
 
-def _expand(engine: Engine, tree: Tree, node: int, first: int, count: int, by_name: bool) -> None:
+def _expand(backend: Backend, tree: Tree, node: int, first: int, count: int, by_name: bool) -> None:
     """Children are shuffled, so that trying the unvisited ones in order favours none."""
     used = tree.used[0]
     tree.first_child[node], tree.children[node], tree.used[0] = used, count, used + count
     for at in range(count):
-        child, other = used + at, used + engine.below(at + 1)
+        child, other = used + at, used + backend.below(at + 1)
         tree.move[child] = tree.move[other]
         tree.move[other] = ~at if by_name else tree.moves[first + at]
         tree.children[child], tree.visits[child], tree.reward[child] = 0, 0, 0.0
@@ -129,54 +129,54 @@ def _judge(tree: Tree) -> None:
         tree.results[seat + 1] = (1.0 - MARGIN_SHARE) * tree.values[seat] / max(winners, 1) + MARGIN_SHARE * margin
 
 
-def _step(engine: Engine, tree: Tree, move: int) -> int:
+def _step(backend: Backend, tree: Tree, move: int) -> int:
     """Past the horizon it stops at a rest, since scores are sure to make sense only there."""
     tree.line[0] += 1
     tree.line[tree.line[0]] = move
-    count = engine.play(tree.arena, 0, move, tree.moves)
-    return onward(engine, tree.arena, 0, tree.moves, count) if tree.line[0] < HORIZON else count
+    count = backend.play(tree.arena, 0, move, tree.moves)
+    return onward(backend, tree.arena, 0, tree.moves, count) if tree.line[0] < HORIZON else count
 
 
-def _descend(engine: Engine, tree: Tree, node: int, seat: int, count: int) -> int:
+def _descend(backend: Backend, tree: Tree, node: int, seat: int, count: int) -> int:
     """The child to go on to, after making the node's children if it has none."""
     if tree.children[node] == 0:
-        names = 1 if seat == 0 else _names(engine, tree, count)
+        names = 1 if seat == 0 else _names(backend, tree, count)
         if tree.move[node] < 0:
             name = ~tree.move[node]
-            _expand(engine, tree, node, tree.starts[name], tree.starts[name + 1] - tree.starts[name], False)
+            _expand(backend, tree, node, tree.starts[name], tree.starts[name + 1] - tree.starts[name], False)
         else:
-            _expand(engine, tree, node, 0, names if names > 1 else count, names > 1)
+            _expand(backend, tree, node, 0, names if names > 1 else count, names > 1)
     if seat != 0:
         return _select(tree, node)
-    drawn, child = random_move(engine, tree.arena, 0, tree.moves, count), tree.first_child[node]
+    drawn, child = random_move(backend, tree.arena, 0, tree.moves, count), tree.first_child[node]
     while tree.move[child] != drawn:
         child += 1
     return child
 
 
-def _any_move(engine: Engine, tree: Tree, count: int) -> int:
-    names = _names(engine, tree, count)
-    if names == 1 or engine.actor(tree.arena, 0) == 0:
-        return random_move(engine, tree.arena, 0, tree.moves, count)
-    name = engine.below(names)
-    return tree.moves[tree.starts[name] + engine.below(tree.starts[name + 1] - tree.starts[name])]
+def _any_move(backend: Backend, tree: Tree, count: int) -> int:
+    names = _names(backend, tree, count)
+    if names == 1 or backend.actor(tree.arena, 0) == 0:
+        return random_move(backend, tree.arena, 0, tree.moves, count)
+    name = backend.below(names)
+    return tree.moves[tree.starts[name] + backend.below(tree.starts[name + 1] - tree.starts[name])]
 
 
-def _simulate(engine: Engine, tree: Tree, count: int) -> None:
+def _simulate(backend: Backend, tree: Tree, count: int) -> None:
     node, depth = 0, 0
     while count > 0 and tree.line[0] < HORIZON:
         fresh = node != 0 and tree.move[node] >= 0 and tree.visits[node] == 0
         if fresh or (tree.children[node] == 0 and tree.used[0] + count > len(tree.move)):
             break
-        seat = engine.actor(tree.arena, 0)
-        node = _descend(engine, tree, node, seat, count)
+        seat = backend.actor(tree.arena, 0)
+        node = _descend(backend, tree, node, seat, count)
         tree.path[depth], tree.choosers[depth] = node, seat
         depth += 1
         if tree.move[node] >= 0:
-            count = _step(engine, tree, tree.move[node])
+            count = _step(backend, tree, tree.move[node])
     while count > 0:
-        count = _step(engine, tree, _any_move(engine, tree, count))
-    if count != FAULT and engine.survey(tree.standing, tree.arena, 0, tree.values) != FAULT:
+        count = _step(backend, tree, _any_move(backend, tree, count))
+    if count != FAULT and backend.survey(tree.standing, tree.arena, 0, tree.values) != FAULT:
         _judge(tree)
         tree.visits[0] += 1
         for at in range(depth):
@@ -194,19 +194,19 @@ def _most_visited(tree: Tree, node: int) -> int:
 
 
 def searched_move(
-    engine: Engine, tree: Tree, arena: Cells, moves: Ints, count: int, simulations: int, stop: Ints
+    backend: Backend, tree: Tree, arena: Arena, moves: Ints, count: int, simulations: int, stop: Ints
 ) -> int:
     """The move to play in slot 0. After a fault it means nothing, and `tree.line` leads on to the fault."""
     if count == 1:
         return moves[0]
     tree.used[0], tree.children[0], tree.visits[0] = 1, 0, 0
     for _ in range(simulations):
-        engine.copy(tree.arena, 0, arena, 0)
+        backend.copy(tree.arena, 0, arena, 0)
         for at in range(count):
             tree.moves[at] = moves[at]
         tree.line[0] = 0
-        _simulate(engine, tree, count)
-        if engine.faulted() or stop[0]:
+        _simulate(backend, tree, count)
+        if backend.faulted() or stop[0]:
             return moves[0]
     tree.line[0] = 0
     best = _most_visited(tree, 0)

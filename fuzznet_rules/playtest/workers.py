@@ -3,15 +3,12 @@
 import multiprocessing
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
-from fuzznet_rules.engine.cores import cores
-from fuzznet_rules.engine.kernel import ints
-from fuzznet_rules.engine.pools import pool_size, result_of, start_worker, starting_workers
-from fuzznet_rules.playtest.trial import Batch, Trial, play_batch, worker
+from fuzznet_rules.backends.protocol import ints
+from fuzznet_rules.playtest.experiment import Batch, Experiment, play_batch, worker
+from fuzznet_rules.worker_pool import WorkerPool, cores, result_of
 
 MOST_JOBS = 32
 
@@ -26,7 +23,7 @@ class Workers(ABC):
         """How many batches can be played at once."""
 
     @abstractmethod
-    def submit(self, trial: Trial, numbers: range) -> Callable[[], Batch]:
+    def submit(self, experiment: Experiment, numbers: range) -> Callable[[], Batch]:
         """Starts a batch, and returns a function that waits for it."""
 
     @abstractmethod
@@ -39,45 +36,21 @@ class LocalWorkers(Workers):
 
     def __init__(self, jobs: int | None, games: int, *, native: bool) -> None:
         jobs = min(jobs or cores(), games, max(cores(), MOST_JOBS))
-        jobs = jobs if native else pool_size(jobs)
-        context = multiprocessing.get_context("spawn")
-        self._jobs, self._threads = jobs, native or jobs == 1
-        self._stop: Any = ints(1) if self._threads else context.RawArray("q", 1)
-        self._others, self._unfinished = set(multiprocessing.active_children()), 0
-        self._executor: Executor = (
-            ThreadPoolExecutor(jobs) if self._threads else ProcessPoolExecutor(jobs, context, _join, (self._stop,))
-        )
+        self._threads = native or jobs == 1
+        self._stop: Any = ints(1) if self._threads else multiprocessing.get_context("spawn").RawArray("q", 1)
+        self._pool = WorkerPool(jobs, None if self._threads else "spawn", partial(_join, self._stop))
 
     def width(self) -> int:
-        return self._jobs
+        return self._pool.jobs
 
-    def submit(self, trial: Trial, numbers: range) -> Callable[[], Batch]:
-        lost = WorkersError("a worker process was killed, perhaps for lack of memory; try fewer --jobs")
-        self._unfinished += 1
-        try:
-            with nullcontext() if self._threads else starting_workers():
-                future = self._executor.submit(play_batch, trial, numbers, self._stop if self._threads else None)
-        except BrokenProcessPool:
-            raise lost from None
-
-        def result() -> Batch:
-            try:
-                batch = result_of(future)
-            except BrokenProcessPool:
-                raise lost from None
-            self._unfinished -= 1
-            return batch
-
-        return result
+    def submit(self, experiment: Experiment, numbers: range) -> Callable[[], Batch]:
+        batch = partial(play_batch, experiment, numbers, self._stop if self._threads else None)
+        return partial(result_of, self._pool.submit(batch))
 
     def close(self) -> None:
         self._stop[0] = 1
-        if self._unfinished and not self._threads:  # One that is starting or compiling doesn't look at `stop`.
-            for process in set(multiprocessing.active_children()) - self._others:
-                process.kill()
-        self._executor.shutdown(cancel_futures=True)
+        self._pool.close()
 
 
 def _join(stop: Any) -> None:
     worker.stop = stop
-    start_worker()

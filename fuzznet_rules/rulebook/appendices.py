@@ -5,21 +5,22 @@ from fractions import Fraction
 
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.phrases import sentence_case, spoken
 from fuzznet_rules.playtest import odds
 from fuzznet_rules.playtest.estimates import percentage
 from fuzznet_rules.rulebook import chart
 from fuzznet_rules.rulebook.outline import Page, Passage
-from fuzznet_rules.rulebook.passages import Block, Writer, source_of
+from fuzznet_rules.rulebook.passages import PagePart, PassageWriter, source_of
+from fuzznet_rules.rulebook.templating import render
 from fuzznet_rules.rulebook.verdicts import Objection
-from fuzznet_rules.rulebook.wording import sentence_case, setting_words, spoken, variant_words
-from fuzznet_rules.rulebook.workshop import render
+from fuzznet_rules.rulebook.wording import setting_words, variant_words
 
 
 def rulings_on(page: Page) -> list[Passage]:
     return [one for one in page.passages if isinstance(one.node, s.Ruling) and one.is_last]
 
 
-def faq(writer: Writer, page: Page, asked_on: Sequence[Page]) -> Iterator[Block]:
+def faq(writer: PassageWriter, page: Page, asked_on: Sequence[Page]) -> Iterator[PagePart]:
     rulings = [passage.node for source in asked_on for passage in rulings_on(source)]
     yield render("faq", any_assumed=any(isinstance(one, s.Ruling) and one.assumed for one in rulings))
     for source in filter(rulings_on, asked_on):
@@ -31,7 +32,7 @@ def faq(writer: Writer, page: Page, asked_on: Sequence[Page]) -> Iterator[Block]
             yield writer.ruling(passage, folded=False)
 
 
-def odds_tables(writer: Writer, page: Page) -> Iterator[Block]:
+def odds_tables(writer: PassageWriter, page: Page) -> Iterator[PagePart]:
     rules = writer.outline.rules
     for declared in odds.declared_odds(rules):
         try:

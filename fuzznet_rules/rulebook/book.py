@@ -12,17 +12,19 @@ from markupsafe import Markup, escape
 
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition, name_of
+from fuzznet_rules.language.phrases import listed, player_counts
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.playtest.odds import declared_odds
 from fuzznet_rules.rulebook import appendices
 from fuzznet_rules.rulebook.editions import Changes, changes_in
 from fuzznet_rules.rulebook.outline import FAQ, ODDS, VERIFIED, Heading, Outline, Page, rule_title, slug
-from fuzznet_rules.rulebook.passages import Block, Link, Writer, source_of
+from fuzznet_rules.rulebook.passages import PagePart, PassageWriter, RuleLink, source_of
+from fuzznet_rules.rulebook.templating import render
+from fuzznet_rules.rulebook.variant_cache import VariantCache
 from fuzznet_rules.rulebook.verdicts import Objection
 from fuzznet_rules.rulebook.verified import what_is_verified
-from fuzznet_rules.rulebook.wording import edition_title, listed, player_counts
-from fuzznet_rules.rulebook.workshop import Workshop, render
-from fuzznet_rules.verify.report import Report
+from fuzznet_rules.rulebook.wording import edition_title
+from fuzznet_rules.verify.reports.model import Report
 
 Nav: TypeAlias = list["dict[str, str | Nav] | str"]
 _RULES_OF_PLAY = s.Action | s.Phase | s.Ending | s.Score | s.TieBreak | s.Example
@@ -42,7 +44,7 @@ class Book:
     objections: list[Objection]
 
 
-def _markdown(block: Block) -> str:
+def _markdown(block: PagePart) -> str:
     if isinstance(block, Heading):
         title = re.sub(r"[^\w ,.?'’-]|_", lambda found: f"&#{ord(found[0])};", block.title)  # noqa: RUF001
         return f"{'#' * block.level} {title} {{#{block.anchor}}}"
@@ -58,11 +60,11 @@ def _nav(pages: Iterable[Page]) -> Nav:
     return [{for_theme(page.title): f"{page.name}.md"} for page in pages]
 
 
-def _items(writer: Writer, page: Page) -> Iterator[Block]:
+def _items(writer: PassageWriter, page: Page) -> Iterator[PagePart]:
     return (item if isinstance(item, Heading) else writer.passage(item) for item in page.items)
 
 
-def _ways_to_play(writer: Writer, page: Page) -> Iterator[Block]:
+def _ways_to_play(writer: PassageWriter, page: Page) -> Iterator[PagePart]:
     outline = writer.outline
     if writer.editions:
         pages = {changes.edition: f"{changes.page.name}.html" for changes in writer.editions}
@@ -73,7 +75,7 @@ def _ways_to_play(writer: Writer, page: Page) -> Iterator[Block]:
         yield from (page.heading(2, "Ways to play"), render("ways_to_play", editions=editions))
 
 
-def _edition(writer: Writer, changes: Changes) -> Iterator[Block]:
+def _edition(writer: PassageWriter, changes: Changes) -> Iterator[PagePart]:
     outline, page = writer.outline, changes.page
     base = next((f"{one.page.name}.html" for one in writer.editions if one.edition is changes.base), "index.html")
     yield Markup('<p class="subtitle">How it differs from <a href="{}">{}</a></p>').format(
@@ -86,15 +88,15 @@ def _edition(writer: Writer, changes: Changes) -> Iterator[Block]:
         if home and (is_part or isinstance(node, s.Action | s.Phase | s.Ending | s.Score | s.TieBreak | s.Deck)):
             quoted = writer.whole_prose(changes.base, node) if is_part else ""
             named = is_part or (isinstance(node, s.Phase) and node.prose is not None)
-            left_out.append((Link(home.heading if named else rule_title(node), home.address), quoted))
+            left_out.append((RuleLink(home.heading if named else rule_title(node), home.address), quoted))
         elif is_part:
-            left_out.append((Link(rule_title(node), ""), ""))
+            left_out.append((RuleLink(rule_title(node), ""), ""))
     if left_out:
         yield page.heading(2, "What is left out")
         yield render("left_out", left_out=left_out, source=source_of(changes.removals))
 
 
-def _untold(outline: Outline, page: Page) -> Iterator[Block]:
+def _untold(outline: Outline, page: Page) -> Iterator[PagePart]:
     if outline.untold:
         yield page.heading(2, "Other definitions")
         names = dict.fromkeys(f"rule-{name.text}" for node in outline.untold if (name := name_of(node)))
@@ -115,16 +117,16 @@ def _generation(edition: Edition) -> int:
 
 
 def write_book(rules: RuleSet, report: Report) -> Book:
-    outline = Outline(Workshop(rules))
+    outline = Outline(VariantCache(rules))
     others = sorted(list(rules.editions.values())[1:], key=_generation)
     editions = [changes_in(outline, edition) for edition in others]
-    writer, chapters, edition_pages = Writer(outline, editions), outline.chapters, [one.page for one in editions]
+    writer, chapters, edition_pages = PassageWriter(outline, editions), outline.chapters, [one.page for one in editions]
     faq, odds, verified = Page(FAQ, "FAQ"), Page(ODDS, "Odds"), Page(VERIFIED, "What is verified")
     gathered = [faq] * any(map(appendices.rulings_on, chapters + edition_pages)) + [odds] * bool(declared_odds(rules))
     for page in (*edition_pages, *gathered, verified):
         outline.addresses.setdefault(slug(page.title), f"{page.name}.html")
 
-    blocks: dict[Page, list[Block]] = {page: list(_items(writer, page)) for page in chapters}
+    blocks: dict[Page, list[PagePart]] = {page: list(_items(writer, page)) for page in chapters}
     blocks[chapters[0]][:0] = [Markup('<p class="subtitle">For {}</p>').format(player_counts(rules.player_counts))]
     blocks[chapters[0]] += _ways_to_play(writer, chapters[0])
     blocks |= {changes.page: list(_edition(writer, changes)) for changes in editions}
@@ -134,13 +136,15 @@ def write_book(rules: RuleSet, report: Report) -> Book:
         blocks[odds] = list(appendices.odds_tables(writer, odds))
     blocks[verified] = list(what_is_verified(writer, verified, report))
     blocks[verified] += _untold(outline, verified)
-    viewers: dict[Page, list[Block]] = {page: [viewer.html(), _WAYS_BACK] for page, viewer in writer.viewers.values()}
+    viewers: dict[Page, list[PagePart]] = {
+        page: [viewer.html(), _WAYS_BACK] for page, viewer in writer.viewers.values()
+    }
 
     reasons = listed(dict.fromkeys(objection.words for objection in writer.objections))
     banner = render("draft", reasons=reasons) if writer.objections else Markup()
     pages = {}
     for page, body in (blocks | viewers).items():
-        whole: list[Block] = [Heading(1, page.title, "top"), banner, *body]
+        whole: list[PagePart] = [Heading(1, page.title, "top"), banner, *body]
         lines = [_markdown(block) for block in whole if block]
         pages[f"{page.name}.md"] = "\n\n".join([_VIEWER_SETTINGS] * (page in viewers) + lines) + "\n"
 

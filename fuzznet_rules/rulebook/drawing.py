@@ -6,9 +6,9 @@ from math import ceil, sqrt
 
 from markupsafe import Markup
 
-from fuzznet_rules.ir.lowering.pictures import BoardLayout, Picture
+from fuzznet_rules.ir.pictures import BoardLayout
 from fuzznet_rules.rulebook.layouts import LETTER, Board, Grid, Spot, element
-from fuzznet_rules.rulebook.scene import Placed, Scene
+from fuzznet_rules.view.scenes import Placed, Scene
 
 SEAT_COLOURS = 6
 
@@ -18,10 +18,10 @@ def seat_class(seat: int) -> str:
 
 
 class Drawing:
-    def __init__(self, picture: Picture) -> None:
-        self.picture = picture
-        self.scene = scene = Scene(picture)
-        layout = picture.layout
+    def __init__(self, scene: Scene) -> None:
+        self.picture = scene.picture
+        self.scene = scene
+        layout = scene.picture.layout
         self.frame = Board(scene, layout) if isinstance(layout, BoardLayout) else Grid(scene, layout)
 
     def svg(self, marks: Sequence[Placed], stressed: Collection[Placed] = ()) -> Markup:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition, name_of, named_parts
+from fuzznet_rules.language.roles import role_of
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.rulebook.figures import gallery
@@ -11,7 +12,9 @@ from fuzznet_rules.rulebook.outline import Outline, Page, Passage, documented_pa
 from fuzznet_rules.rulebook.prose import Section, fill
 from fuzznet_rules.rulebook.wording import edition_title
 
-_NOT_RULES_OF_PLAY = s.Claim | s.Odds | s.Note | s.Strategy | s.Measure
+
+def _is_for_players(one: s.Node) -> bool:
+    return not isinstance(one, s.Declaration) or not (role_of(one) == "analysis" or isinstance(one, s.Measure))
 
 
 @dataclass
@@ -48,16 +51,16 @@ def _makes_sense(rules: RuleSet, edition: Edition, prose: s.Template) -> bool:
 
 
 def _reads_differently(outline: Outline, base: Edition, edition: Edition, node: s.Documented) -> bool:
-    workshop, prose = outline.workshop, node.prose
+    cache, prose = outline.cache, node.prose
     if isinstance(node, s.Example) or (
         prose and not all(_makes_sense(outline.rules, e, prose) for e in (base, edition))
     ):
         return False
-    if isinstance(node, s.Picture) and gallery(workshop, base, node) != gallery(workshop, edition, node):
+    if isinstance(node, s.Picture) and gallery(cache, base, node) != gallery(cache, edition, node):
         return True
-    pairs = zip(workshop.variants(base), workshop.variants(edition), strict=True)
+    pairs = zip(cache.variants(base), cache.variants(edition), strict=True)
     return prose is not None and any(
-        fill(workshop.lowered(old), prose) != fill(workshop.lowered(new), prose) for old, new in pairs
+        fill(cache.compiled(old), prose) != fill(cache.compiled(new), prose) for old, new in pairs
     )
 
 
@@ -71,7 +74,7 @@ def changes_in(outline: Outline, edition: Edition) -> Changes:
     page.title = edition_title(edition)
     changes = Changes(edition, base, page)
     inherited = {one.span: one for one in base.declarations}
-    for new in (one for one in edition.declarations if not isinstance(one, _NOT_RULES_OF_PLAY)):
+    for new in (one for one in edition.declarations if _is_for_players(one)):
         name = name_of(new)
         if old := inherited.get(new.span):
             kept = [new, *(part for part in documented_parts(new) if part in documented_parts(old))]
@@ -87,9 +90,7 @@ def changes_in(outline: Outline, edition: Edition) -> Changes:
         else:
             changes.added.append(new)
     changes.removed += (
-        rule
-        for name, rule in base.rules.items()
-        if name not in edition.rules and not isinstance(rule, _NOT_RULES_OF_PLAY)
+        rule for name, rule in base.rules.items() if name not in edition.rules and _is_for_players(rule)
     )
     order = {part.span: at for at, one in enumerate(base.declarations) for part in (one, *_parts(one).values())}
     changes.removed.sort(key=lambda node: order[node.span])

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from fuzznet_rules.engine.game import Position, cells_of
-from fuzznet_rules.ir.interpret import evaluate
-from fuzznet_rules.ir.program import Program
+from fuzznet_rules.game.positions import Position, cells_of
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.rulebook.drawing import Drawing
-from fuzznet_rules.rulebook.scene import Placed
-from fuzznet_rules.rulebook.workshop import Workshop, render
+from fuzznet_rules.rulebook.templating import render
+from fuzznet_rules.rulebook.variant_cache import VariantCache
+from fuzznet_rules.view.scenes import Placed
+from fuzznet_rules.view.seat import View
 
 
 @dataclass(frozen=True)
@@ -23,12 +23,12 @@ class _Figure:
     key: list[tuple[Markup, str]]
 
 
-def gallery(workshop: Workshop, edition: Edition, picture: s.Picture) -> Markup:
+def gallery(cache: VariantCache, edition: Edition, picture: s.Picture) -> Markup:
     """As it stands before set-up: once for each player count that changes it, and one player's for all."""
     figures: dict[Markup, _Figure] = {}
-    for variant in workshop.variants(edition):
-        cells = workshop.lowered(variant).program.initial
-        for drawing in workshop.drawings(variant):
+    for variant in cache.variants(edition):
+        cells = cache.compiled(variant).program.initial
+        for drawing in cache.drawings(variant):
             if drawing.picture.name == picture.name.text and drawing.picture.seat <= 1:
                 marks = drawing.scene.marks_before_set_up(cells)
                 view = drawing.svg(marks)
@@ -54,7 +54,6 @@ def _only_in(marks: Sequence[Placed], others: Sequence[Placed]) -> list[Placed]:
     return [mark for mark in marks if same and mark.identity not in same]
 
 
-def score_sheet(program: Program, position: Position) -> Markup:
-    cells = cells_of(position)
-    lines = [(line.title, [evaluate(points, cells) for points in line.points]) for line in program.score_lines]
+def score_sheet(view: View, position: Position) -> Markup:
+    lines = [(line.title, points) for line, points in view.points(cells_of(position)).items()]
     return render("score_sheet", lines=lines, totals=position.scores, winners=position.winners)

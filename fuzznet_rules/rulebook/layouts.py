@@ -5,8 +5,8 @@ from math import hypot
 
 from markupsafe import Markup, escape
 
-from fuzznet_rules.ir.lowering.pictures import BoardLayout, GridLayout
-from fuzznet_rules.rulebook.scene import Scene, longest, needs_heading, possible, value_words
+from fuzznet_rules.ir.pictures import BoardLayout, GridLayout
+from fuzznet_rules.view.scenes import Scene, longest, needs_heading, possible, value_words
 
 RADIUS = 18
 LETTER = 8

@@ -10,10 +10,10 @@ from markdown.extensions.toc import slugify, unique
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import did_you_mean, error
 from fuzznet_rules.language.editions import Edition, name_of
+from fuzznet_rules.language.phrases import sentence_case, spoken
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.rulebook.prose import Section, sections
-from fuzznet_rules.rulebook.wording import sentence_case, spoken
-from fuzznet_rules.rulebook.workshop import Workshop
+from fuzznet_rules.rulebook.variant_cache import VariantCache
 
 FAQ, ODDS, VERIFIED = "faq", "odds", "verified"
 _LONGEST_SLUG = 60
@@ -95,9 +95,9 @@ def documented_parts(declaration: s.Node) -> list[s.Step | s.Require]:
 class Outline:
     """The chapters of the first edition. Pages that are added later share its names and addresses."""
 
-    def __init__(self, workshop: Workshop) -> None:
-        self.workshop = workshop
-        self.rules = rules = workshop.rules
+    def __init__(self, cache: VariantCache) -> None:
+        self.cache = cache
+        self.rules = rules = cache.rules
         self.edition = rules.edition(None)
         self.homes: dict[Span, Home] = {}
         self.addresses: dict[str, str] = {}
@@ -122,7 +122,7 @@ class Outline:
 
     def _for_players(self, declarations: Sequence[s.Declaration]) -> list[s.Declaration]:
         """Claims and odds have pages of their own. So has a heading over claims, in a file that starts no chapter."""
-        variants = [self.workshop.lowered(self.workshop.variants(self.edition)[0])]
+        variants = [self.cache.compiled(self.cache.variants(self.edition)[0])]
         levels = {one: [section.level for section in sections(variants, one.prose)] for one in declarations}
         in_chapters = {one.span.file for one in declarations if 1 in levels[one]}
         for above, one in pairwise(one for one in declarations if not isinstance(one, s.Definition | s.Note)):
@@ -137,8 +137,8 @@ class Outline:
         return Page(unique(prefix + slug(title), self._names), title)
 
     def sections(self, edition: Edition, prose: s.Template | None) -> list[Section]:
-        variants = self.workshop.variants(edition) if prose else []
-        return sections([self.workshop.lowered(variant) for variant in variants], prose)
+        variants = self.cache.variants(edition) if prose else []
+        return sections([self.cache.compiled(variant) for variant in variants], prose)
 
     def told(self, edition: Edition, node: s.Documented) -> Iterator[Section | Passage]:
         """A section stands for its heading."""

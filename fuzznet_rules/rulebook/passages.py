@@ -7,26 +7,27 @@ from typing import TypeAlias
 
 from markupsafe import Markup
 
-from fuzznet_rules.engine.replay import Replay
-from fuzznet_rules.engine.scenarios import run_scenario
-from fuzznet_rules.ir.lowering.pins import scenario_variant
+from fuzznet_rules.game.replay import Replay
+from fuzznet_rules.game.scenarios import run_scenario
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition
+from fuzznet_rules.language.phrases import sentence_case, spoken
+from fuzznet_rules.lowering import scenario_variant
 from fuzznet_rules.rulebook import figures, prose
 from fuzznet_rules.rulebook.editions import Changes
 from fuzznet_rules.rulebook.highlighting import highlighted
 from fuzznet_rules.rulebook.outline import Heading, Outline, Page, Passage, rule_title
+from fuzznet_rules.rulebook.templating import render
 from fuzznet_rules.rulebook.verdicts import Objection
 from fuzznet_rules.rulebook.viewer import Viewer
-from fuzznet_rules.rulebook.wording import edition_title, sentence_case, settings_words, spoken, variant_words
-from fuzznet_rules.rulebook.workshop import render
+from fuzznet_rules.rulebook.wording import edition_title, settings_words, variant_words
 
-Block: TypeAlias = Heading | Markup
+PagePart: TypeAlias = Heading | Markup
 
 
 @dataclass(frozen=True)
-class Link:
+class RuleLink:
     words: str
     address: str
 
@@ -44,12 +45,12 @@ def source_of(nodes: Sequence[s.Node]) -> Markup:
     return highlighted("\n\n".join(map(code, nodes))) if nodes else Markup()
 
 
-class Writer:
+class PassageWriter:
     """On the way it collects the games that it links to, and the examples that fail."""
 
     def __init__(self, outline: Outline, editions: Sequence[Changes]) -> None:
         self.outline = outline
-        self.workshop = outline.workshop
+        self.cache = outline.cache
         self.editions = editions
         self.viewers: dict[Variant, tuple[Page, Viewer]] = {}
         self.objections: list[Objection] = []
@@ -58,12 +59,12 @@ class Writer:
         if variant not in self.viewers:
             page = self.outline.page(f"{variant.edition} {variant.players}", "games-")
             page.title = f"Games to step through: {variant_words(self.outline.rules, variant)}"
-            self.viewers[variant] = page, Viewer(self.workshop.engine(variant), self.workshop.drawings(variant))
+            self.viewers[variant] = page, Viewer(self.cache.playable(variant), self.cache.drawings(variant))
         page, viewer = self.viewers[variant]
         return f"{page.name}.html?game={viewer.add(name, title, game)}"
 
     def words(self, edition: Edition, template: s.Template) -> str:
-        return spoken(self.workshop.lowered(self.workshop.variants(edition)[0]).text(template))
+        return spoken(self.cache.compiled(self.cache.variants(edition)[0]).queries.text(template))
 
     def prose(self, passage: Passage) -> Markup:
         node = passage.node
@@ -74,7 +75,7 @@ class Writer:
         told = self.outline.told(edition, node)
         return Markup().join(self.prose(item) for item in told if isinstance(item, Passage))
 
-    def elsewhere(self, passage: Passage) -> list[Link]:
+    def elsewhere(self, passage: Passage) -> list[RuleLink]:
         """The editions in which this rule is not as it reads here."""
         links = []
         for changes in self.editions:
@@ -82,11 +83,11 @@ class Writer:
             if changes.base is not passage.edition and changes.base.parent is None:
                 continue
             if any(span == one.span for one in changes.removed) and not isinstance(passage.node, s.Picture):
-                links.append(Link(f"Not in {title}", f"{changes.page.name}.html"))
+                links.append(RuleLink(f"Not in {title}", f"{changes.page.name}.html"))
             for old, new in changes.replaced:
                 if old.span == span and changes.edition is not passage.edition:
                     anchors = (anchor for one in changes.page.passages if one.node is new for anchor in one.anchors)
-                    links.append(Link(f"Differs in {title}", f"{changes.page.name}.html#{next(anchors, '')}"))
+                    links.append(RuleLink(f"Differs in {title}", f"{changes.page.name}.html#{next(anchors, '')}"))
         return links
 
     def ruling(self, passage: Passage, *, folded: bool) -> Markup:
@@ -112,7 +113,7 @@ class Writer:
             case s.Example() as example:
                 return self._example(passage, example, body)
             case s.Picture() as picture:
-                below = figures.gallery(self.workshop, edition, picture)
+                below = figures.gallery(self.cache, edition, picture)
             case s.Term() as term:
                 css, title = "rule entry", self.words(edition, term.title)
             case s.Score() as line:
@@ -152,23 +153,23 @@ class Writer:
     def _example(self, passage: Passage, example: s.Example, body: Markup) -> Markup:
         rules = self.outline.rules
         variant = scenario_variant(rules, example)
-        engine = self.workshop.engine(variant)
-        title, run = spoken(engine.lowered.text(example.title)), run_scenario(engine, example.scenario)
+        playable = self.cache.playable(variant)
+        title, run = spoken(playable.compiled.queries.text(example.title)), run_scenario(playable, example.scenario)
         start, last, pictures, address = run.game.start, run.game.last, Markup(), None
         if run.failure:
             detail = f"{run.failure[0]}: {run.failure[1]}"
             self.objections.append(Objection("failing", f"the example “{title}” fails", (detail,)))
         elif start and last:
-            pictures = figures.before_and_after(self.workshop.drawings(variant), start, last)
-            if last.is_over and len(engine.program.score_lines) > 1:
-                pictures += figures.score_sheet(engine.program, last)
+            pictures = figures.before_and_after(self.cache.drawings(variant), start, last)
+            if last.is_over and len(playable.program.score_lines) > 1:
+                pictures += figures.score_sheet(playable.view, last)
             address = self.game_address(variant, passage.anchors[0], f"Example: {title}", run.game)
         return render(
             "example",
             anchors=passage.anchors,
             title=sentence_case(title),
             variant=variant_words(rules, Variant(variant.edition, variant.players)),
-            settings=settings_words(changed) if (changed := engine.lowered.variant.settings) else "",
+            settings=settings_words(changed) if (changed := playable.compiled.variant.settings) else "",
             body=body,
             failed=bool(run.failure),
             pictures=pictures,

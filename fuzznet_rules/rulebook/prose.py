@@ -11,13 +11,14 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
+from fuzznet_rules.ir.constants import Constant, Single
 from fuzznet_rules.ir.domains import FLAG
-from fuzznet_rules.ir.lower import Lowered
-from fuzznet_rules.ir.lowering.values import Members, Scalar, Table, Value, constant, fixed
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.phrases import listed, player_counts, sentence_case, spoken
 from fuzznet_rules.language.source import Span
-from fuzznet_rules.rulebook.wording import listed, player_counts, sentence_case, setting_words, spoken
+from fuzznet_rules.lowering import CompiledGame
+from fuzznet_rules.rulebook.wording import setting_words
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False, "typographer": True}).enable(["table", "smartquotes"])
 _ELSEWHERE = ("https://", "http://", "mailto:")
@@ -33,44 +34,38 @@ class Section:
     """Where the text depends on the number of players there are several, each with words that say when it applies."""
 
 
-def fill(lowered: Lowered, template: s.Template) -> str:
+def fill(compiled: CompiledGame, template: s.Template) -> str:
     """Markdown. A table in the rules becomes a Markdown table."""
 
     text = ""
     for part in template.parts:
         if isinstance(part, str):
             text += part
-        elif isinstance(value := lowered.value(part), Table):
+        elif isinstance(value := compiled.queries.constant(part), dict):
             text += f"\n\n{_table(part, value)}\n\n"
         else:
-            words = _words(value, part.span)
+            words = _words(value)
             text += words if text else sentence_case(words)
     return text
 
 
-def _words(value: Value, span: Span) -> str:
-    if isinstance(value, Table):
-        return "; ".join(f"{_words(key, span)}: {_words(entry, span)}" for key, entry in value.entries(span))
-    if isinstance(value, Scalar):
-        number = constant(value.expr, span)
-        return setting_words(bool(number) if value.sort is FLAG else value.sort.words(number))
-    assert isinstance(value, Members)
-    return listed(spoken(value.universe.sort.words(member)) for member in fixed(value, span).values)
+def _words(value: Constant) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{_words(key)}: {_words(entry)}" for key, entry in value.items())
+    if isinstance(value, Single):
+        return setting_words(bool(value.value) if value.sort is FLAG else value.sort.words(value.value))
+    return listed(spoken(value.sort.words(member)) for member in value.values)
 
 
-def _table(expr: s.Expr, table: Table) -> str:
+def _table(expr: s.Expr, table: dict[Single, Constant]) -> str:
     """A table called `points_by_players` has `points` for each number of `players`."""
-    span = expr.span
     what, _, by = (sentence_case(spoken(part)) for part in getattr(expr, "text", "").partition("_by_"))
-    entries = [(_words(key, span), value) for key, value in table.entries(span)]
-    if inner := [(key, value) for key, value in entries if isinstance(value, Table)]:
-        columns = {value: None for _, row in inner for value in row.keys.universe.values}
-        heads = [spoken(inner[0][1].keys.universe.sort.words(value)) for value in sorted(columns)]
-        found = [{_words(key, span): _words(value, span) for key, value in row.entries(span)} for _, row in inner]
-        rows = [[by, *heads]]
-        rows += [[f"**{key}**", *(row.get(h, "") for h in heads)] for (key, _), row in zip(inner, found, strict=True)]
+    if inner := {key: row for key, row in table.items() if isinstance(row, dict)}:
+        columns = sorted({column for row in inner.values() for column in row}, key=lambda column: column.value)
+        rows = [[by, *map(_words, columns)]]
+        rows += [[f"**{_words(key)}**", *(_words(row.get(one, {})) for one in columns)] for key, row in inner.items()]
     else:
-        rows = [[by, *(key for key, _ in entries)], [what * bool(by), *(_words(value, span) for _, value in entries)]]
+        rows = [[by, *map(_words, table)], [what * bool(by), *map(_words, table.values())]]
         rows = rows if by else [row[1:] for row in rows]
     return "\n".join(f"| {' | '.join(row)} |" for row in (rows[0], [":-:"] * len(rows[0]), *rows[1:]))
 
@@ -89,16 +84,16 @@ def _split(markdown: str) -> Iterator[tuple[int, str, list[Token]]]:
     yield level, title, body
 
 
-def sections(variants: Sequence[Lowered], template: s.Template | None) -> list[Section]:
+def sections(variants: Sequence[CompiledGame], template: s.Template | None) -> list[Section]:
     """`variants` are one edition at each player count."""
     if template is None:
         return [Section(0, "", ())]
     found = []
-    for versions in zip(*(_split(fill(lowered, template)) for lowered in variants), strict=False):
+    for versions in zip(*(_split(fill(compiled, template)) for compiled in variants), strict=False):
         by_text: dict[str, tuple[list[int], list[Token]]] = {}
-        for lowered, (_, _, body) in zip(variants, versions, strict=True):
+        for compiled, (_, _, body) in zip(variants, versions, strict=True):
             text = "\n".join(token.content for token in body)
-            by_text.setdefault(text, ([], body))[0].append(lowered.variant.players)
+            by_text.setdefault(text, ([], body))[0].append(compiled.variant.players)
         bodies = [(f"With {player_counts(counts)}" * (len(by_text) > 1), body) for counts, body in by_text.values()]
         level, title, body = versions[0]
         if level or body:

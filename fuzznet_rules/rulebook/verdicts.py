@@ -5,9 +5,9 @@ from typing import Literal
 
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.phrases import counted, sentence_case, spoken
 from fuzznet_rules.language.ruleset import RuleSet
-from fuzznet_rules.rulebook.wording import counted, sentence_case, spoken
-from fuzznet_rules.verify.report import Report, Result
+from fuzznet_rules.verify.reports.model import Report, Result
 
 Trouble = Literal["stale", "failing", "undecided"]
 
@@ -43,7 +43,7 @@ def objections_to(rules: RuleSet, report: Report) -> list[Objection]:
 
 
 @dataclass
-class Row:
+class VerdictRow:
     """One claim, for one value of each of its `for each` names. `claim` is None for the verifier's own checks."""
 
     title: str
@@ -59,17 +59,17 @@ class Row:
         return any(result.outcome != "met" for result in self.results.values())
 
 
-def rows_of(rules: RuleSet, report: Report) -> list[Row]:
+def rows_of(rules: RuleSet, report: Report) -> list[VerdictRow]:
     """In the order of the rule files."""
     claims = list(dict.fromkeys(claim for edition in rules.editions.values() for claim in edition.all(s.Claim)))
-    rows: dict[tuple[s.Claim | None, str, str], Row] = {}
+    rows: dict[tuple[s.Claim | None, str, str], VerdictRow] = {}
     for result in report.results:
         claim = rules.edition(result.edition).rules.get(result.claim)
         claim = claim if isinstance(claim, s.Claim) else None
         title = sentence_case(spoken(result.title))
         if claim and result.for_ and all(isinstance(part, str) for part in claim.title.parts):
             title += f" ({', '.join(spoken(f'{name} {value}') for name, value in result.for_.items())})"
-        row = rows.setdefault((claim, result.label, title), Row(title, claim))
+        row = rows.setdefault((claim, result.label, title), VerdictRow(title, claim))
         # Of two results for one cell, the worse must be the one that shows.
         if (earlier := row.results.get(result.variant)) is None or earlier.outcome == "met":
             row.results[result.variant] = result

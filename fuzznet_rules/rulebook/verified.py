@@ -6,25 +6,26 @@ from itertools import groupby
 
 from markupsafe import Markup
 
-from fuzznet_rules.engine.notation import IllegalMove
-from fuzznet_rules.engine.replay import Replay, replay
+from fuzznet_rules.game.notation import IllegalMove
+from fuzznet_rules.game.replay import Replay, replay
 from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.phrases import sentence_case
 from fuzznet_rules.rulebook.outline import Page, Passage, slug
-from fuzznet_rules.rulebook.passages import Block, Writer, source_of
-from fuzznet_rules.rulebook.verdicts import Objection, Row, objections_to, rows_of
-from fuzznet_rules.rulebook.wording import edition_title, sentence_case, variant_words
-from fuzznet_rules.rulebook.workshop import render
-from fuzznet_rules.verify.report import Report, Result
+from fuzznet_rules.rulebook.passages import PagePart, PassageWriter, source_of
+from fuzznet_rules.rulebook.templating import render
+from fuzznet_rules.rulebook.verdicts import Objection, VerdictRow, objections_to, rows_of
+from fuzznet_rules.rulebook.wording import edition_title, variant_words
+from fuzznet_rules.verify.reports.model import Report, Result
 
 
-def what_is_verified(writer: Writer, page: Page, report: Report) -> Iterator[Block]:
+def what_is_verified(writer: PassageWriter, page: Page, report: Report) -> Iterator[PagePart]:
     """Every game is played again here. Verdicts that don't belong to exactly these rules are not shown at all."""
     objections, games = objections_to(writer.outline.rules, report), {}
     for result in report.results:
         if result.moves is None or any(objection.trouble == "stale" for objection in objections):
             continue
-        game = games[id(result)] = replay(writer.workshop.engine(result.variant), result.moves)
+        game = games[id(result)] = replay(writer.cache.playable(result.variant), result.moves)
         if isinstance(game.problem, IllegalMove):
             detail = f"{result.file}:{result.line}:1: {result.label} ({result.variant}): {game.problem}"
             objections.append(Objection("stale", "a game in the report can't be replayed", (detail,)))
@@ -36,12 +37,12 @@ def what_is_verified(writer: Writer, page: Page, report: Report) -> Iterator[Blo
 
 
 class _Claims:
-    def __init__(self, writer: Writer, page: Page, report: Report, games: dict[int, Replay]) -> None:
+    def __init__(self, writer: PassageWriter, page: Page, report: Report, games: dict[int, Replay]) -> None:
         self.writer, self.page, self.report, self.games = writer, page, report, games
         self.rules = writer.outline.rules
         self.columns = variants(self.rules)
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[PagePart]:
         page, rows = self.page, rows_of(self.rules, self.report)
         yield render(
             "verified",
@@ -62,7 +63,7 @@ class _Claims:
             yield Markup("<p>The verifier makes these checks of any rule set, without being asked.</p>")
             yield self._table(checks)
 
-    def _claims(self, rows: list[Row]) -> Iterator[Block]:
+    def _claims(self, rows: list[VerdictRow]) -> Iterator[PagePart]:
         outline = self.writer.outline
         openers: dict[s.Claim | None, s.Prose | None] = {}
         opener = None
@@ -76,7 +77,7 @@ class _Claims:
                 yield self.writer.passage(item) if isinstance(item, Passage) else self.page.heading(2, item.title)
             yield self._table(list(group))
 
-    def _table(self, rows: list[Row]) -> Markup:
+    def _table(self, rows: list[VerdictRow]) -> Markup:
         return render(
             "verdicts",
             editions=[edition_title(edition) for edition in self.rules.editions.values()],
@@ -84,7 +85,7 @@ class _Claims:
             rows=[self._row(row) for row in rows],
         )
 
-    def _row(self, row: Row) -> dict[str, object]:
+    def _row(self, row: VerdictRow) -> dict[str, object]:
         claim, first = row.claim, next(iter(row.results.values()))
         is_first = claim is not None and f"rule-{claim.name.text}" not in self.page.anchors
         self.page.anchors.add(f"rule-{first.claim}")
@@ -106,7 +107,7 @@ class _Claims:
             "cells": cells,
         }
 
-    def _game(self, row: Row, result: Result) -> str | None:
+    def _game(self, row: VerdictRow, result: Result) -> str | None:
         if result.moves is None:
             return None
         never = bool(row.claim and row.claim.form == "never")

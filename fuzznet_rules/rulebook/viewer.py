@@ -11,17 +11,17 @@ from markupsafe import Markup
 from pydantic import BaseModel
 
 from fuzznet_rules.atomic_files import write_atomically
-from fuzznet_rules.engine.game import Engine, Position, cells_of
-from fuzznet_rules.engine.notation import IllegalMove
-from fuzznet_rules.engine.python_source import compile_expressions
-from fuzznet_rules.engine.replay import Replay
+from fuzznet_rules.game.notation import IllegalMove
+from fuzznet_rules.game.positions import Playable, Position, cells_of
+from fuzznet_rules.game.replay import Replay
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.language.characters import visible
 from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.phrases import sentence_case
 from fuzznet_rules.rulebook.drawing import Drawing, seat_class
-from fuzznet_rules.rulebook.scene import LAYERS, Placed
-from fuzznet_rules.rulebook.wording import listed, variant_words
-from fuzznet_rules.rulebook.workshop import render
+from fuzznet_rules.rulebook.templating import render
+from fuzznet_rules.rulebook.wording import variant_words
+from fuzznet_rules.view.scenes import LAYERS, Placed
 
 T = TypeVar("T", bound=Hashable)
 _SIGNATURE = '<meta name="generator" content="fuzznet replay">'
@@ -63,11 +63,9 @@ class _Panel:
 class Viewer:
     """Any number of games of one variant."""
 
-    def __init__(self, engine: Engine, drawings: list[Drawing]) -> None:
-        self.engine = engine
+    def __init__(self, playable: Playable, drawings: list[Drawing]) -> None:
+        self.playable = playable
         self._drawings = [drawing for drawing in drawings if drawing.scene.is_live]
-        program = engine.program
-        self._points = compile_expressions(*(p for line in program.score_lines for p in line.points), *program.totals)
         self._texts, self._scores = _Numbered[str](), _Numbered[tuple[int, ...]]()
         self._marks = _Numbered[tuple[int, Placed]]()
         self._games: dict[str, _Game] = {}
@@ -86,17 +84,18 @@ class Viewer:
                     changed = set(old) ^ set(new)
                     switched += [self._marks((number, mark)) for mark in old + new if mark in changed]
                     showing[number] = new
-            scores = self._scores(self._score(position))
+            scores = self._scores(self._score(position) if position else ())
             steps.append((seat, self._texts(move), [*map(self._texts, changes)], switched, scores))
         while name in self._games:
             name += "-again"
         self._games[name] = _Game(id=name, title=title, outcome=self._outcome(game), steps=steps)
         return name
 
-    def _score(self, position: Position | None) -> tuple[int, ...]:
+    def _score(self, position: Position) -> tuple[int, ...]:
         """A scoring line need not make sense until set-up is done."""
         try:
-            return self._points(cells_of(position)) if position else ()
+            view, cells = self.playable.view, cells_of(position)
+            return (*(one for points in view.points(cells).values() for one in points), *view.totals(cells))
         except RuleFault:
             return ()
 
@@ -107,10 +106,10 @@ class Viewer:
             return f"The rules fault here: {game.problem.site.describe(game.problem.value)}."
         if not (game.last and game.last.is_over):
             return "The moves end here, before the game does."
-        ending = next(one.title for one in self.engine.program.endings if one.name == game.last.ended_by)
-        winners = listed(map(str, game.last.winners))
-        result = f"Seats {winners} share the win" if len(game.last.winners) > 1 else f"Seat {winners} wins"
-        return f"The game is over: {ending}. {result}."
+        view, cells = self.playable.view, cells_of(game.last)
+        return (
+            f"The game is over: {(ending := view.ending(cells)) and ending.title}. {sentence_case(view.result(cells))}."
+        )
 
     def _key(self) -> list[tuple[Markup, str]]:
         used = [[mark for at, mark in self._marks.numbers if at == number] for number in range(len(self._drawings))]
@@ -126,7 +125,7 @@ class Viewer:
         data = _Data(
             texts=[*self._texts.numbers], scores=[*self._scores.numbers], marks=marks, games=[*self._games.values()]
         )
-        seats = range(self.engine.program.players + 1)
+        seats = range(self.playable.program.players + 1)
         panels = [
             _Panel(seat, seat_class(seat), [pair for pair in enumerate(self._drawings) if pair[1].picture.seat == seat])
             for seat in (*seats[1:], 0)
@@ -139,7 +138,7 @@ class Viewer:
             games=data.games,
             panels=[panel for panel in panels if panel.drawings],
             seats=seats[1:],
-            lines=self.engine.program.score_lines,
+            lines=self.playable.program.score_lines,
             key=self._key(),
         )
 
@@ -152,7 +151,7 @@ def _sealed(page: bytes) -> bytes:
     return page + _SEAL + f"{sha256(page).hexdigest()} -->\n".encode()
 
 
-def write_page(path: Path, engine: Engine, title: str, game: Replay) -> None:
+def write_page(path: Path, playable: Playable, title: str, game: Replay) -> None:
     """One file, with its styles and script inside it. It replaces only another of its kind that nobody has changed."""
     if path.exists():
         old = path.read_bytes().replace(b"\r\n", b"\n") if path.is_file() else b""
@@ -162,14 +161,14 @@ def write_page(path: Path, engine: Engine, title: str, game: Replay) -> None:
         if sealed and old.rstrip() != _sealed(body).rstrip():
             raise error("not-ours", f"{path} has been changed since fuzznet wrote it", help="name another file")
     title = visible(title)
-    lowered = engine.lowered
-    viewer = Viewer(engine, [Drawing(picture) for picture in lowered.pictures])
+    compiled = playable.compiled
+    viewer = Viewer(playable, [*map(Drawing, playable.view.scenes)])
     viewer.add("record", title, game)
     page = render(
         "standalone",
         signature=Markup(_SIGNATURE),
-        game=lowered.rules.title,
-        variant=variant_words(lowered.rules, lowered.variant),
+        game=compiled.rules.title,
+        variant=variant_words(compiled.rules, compiled.variant),
         title=title,
         styles=Markup(asset("pictures.css") + asset("viewer.css")),
         script=Markup(asset("viewer.js")),

@@ -1,15 +1,17 @@
 """Replays games in the reference engine. A verdict that rests on a game rests on this replay, and not on the search."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from fuzznet_rules.engine.game import Engine
-from fuzznet_rules.engine.machine import Cells
-from fuzznet_rules.engine.notation import IllegalMove
+from fuzznet_rules.backends.python.machine import Cells
+from fuzznet_rules.game.notation import IllegalMove
+from fuzznet_rules.game.positions import Playable
+from fuzznet_rules.game.stepper import Stepper, following
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 
-Game = tuple[int, ...]
+Moves = tuple[int, ...]
 """Moves from set-up."""
 Stages = tuple[Expr, ...]
 """Formulas to be met in this order, each at a later rest."""
@@ -17,80 +19,60 @@ Stages = tuple[Expr, ...]
 
 @dataclass(frozen=True)
 class Faulted:
-    game: Game
+    game: Moves
     fault: RuleFault
 
 
 class Judge:
     """`evaluated` are the claims' formulas that can fault, which count as part of the rules."""
 
-    def __init__(self, engine: Engine, evaluated: Sequence[Expr]) -> None:
-        self.engine = engine
-        self.machine = engine.machine
+    def __init__(self, playable: Playable, evaluated: Sequence[Expr]) -> None:
+        self.playable = playable
+        self.machine = playable.machine
         self.evaluated = evaluated
         self._numbers: dict[str, int] = {}
-        self.played = 0
-        """How many moves the latest replay has made."""
 
-    def rests(self, game: Game, start: Sequence[int] | None = None) -> Iterator[Cells]:
-        """The position at each rest, for as long as the moves are legal. It is changed in place as play goes on."""
-        machine, self.played = self.machine, 0
-        cells = machine.blank()
-        if start is not None:
-            cells[: len(start)] = start
-        legal = machine.start(cells) if start is None else machine.resume(cells)
-        while True:
-            if not legal:
-                yield cells
-                if machine.is_over(cells):
-                    return
-                legal = machine.resume(cells)
-            elif self.played < len(game) and game[self.played] in legal:
-                self.played += 1
-                legal = machine.play(cells, game[self.played - 1])
-            else:
-                return
+    def rests(self, game: Moves, start: Sequence[int] | None = None) -> Iterator[tuple[int, Cells]]:
+        """Each rest, with the number of moves before it, for as long as they are legal. The cells change in place."""
+        stepper = Stepper.at(self.machine, start or ())
+        for cells in (stepper.go_on() if start else stepper.set_up()).rests(following(game)):
+            yield len(stepper.played), cells
 
-    def reaches(self, game: Game, stages: Stages) -> bool:
+    def reaches(self, game: Moves, stages: Stages) -> bool:
         """Whether the game meets the stages, the last of them at its very end."""
         met = 0
         try:
-            for cells in self.rests(game):
-                if self.played == len(game):
+            for played, cells in self.rests(game):
+                if played == len(game):
                     return met == len(stages) - 1 and bool(evaluate(stages[-1], cells))
                 met += met < len(stages) - 1 and evaluate(stages[met], cells)
         except RuleFault:
             pass
         return False
 
-    def last_rest(self, game: Game) -> tuple[int, ...]:
-        return next(tuple(cells) for cells in self.rests(game) if self.played == len(game))
+    def last_rest(self, game: Moves) -> tuple[int, ...]:
+        return next(tuple(cells) for played, cells in self.rests(game) if played == len(game))
 
-    def fault(self, game: Game, start: Sequence[int] | None = None) -> Faulted | None:
+    def fault(self, game: Moves, start: Sequence[int] | None = None) -> Faulted | None:
+        stepper = Stepper.at(self.machine, start or ())
         try:
-            for cells in self.rests(game, start):
+            for cells in (stepper.go_on() if start else stepper.set_up()).rests(following(game)):
                 for formula in self.evaluated:
                     evaluate(formula, cells)
         except RuleFault as fault:
-            return Faulted(game[: self.played], fault)
+            return Faulted(tuple(stepper.played), fault)
         return None
 
-    def read(self, moves: Sequence[str]) -> Game:
+    def read(self, moves: Sequence[str]) -> Moves:
         """As much of a game in notation as is legal, up to and including a move that faults."""
-        machine, game = self.machine, []
-        cells = machine.blank()
-        try:
-            legal = machine.start(cells)
+        stepper = Stepper.at(self.machine)
+        with suppress(IllegalMove, RuleFault):
+            stepper.set_up()
             for text in moves:
-                if not legal and not machine.is_over(cells):
-                    legal = machine.resume(cells)
-                if (move := self._numbers.get(text)) is None or move not in legal:
-                    move = self._numbers[text] = self.engine.reader.read(cells, legal, text)
-                game.append(move)
-                legal = machine.play(cells, game[-1])
-        except (IllegalMove, RuleFault):
-            pass
-        return tuple(game)
+                if (move := self._numbers.get(text)) not in stepper.go_on().legal or move is None:
+                    move = self._numbers[text] = self.playable.reader.read(stepper.cells, stepper.legal, text)
+                stepper.play(move)
+        return tuple(stepper.played)
 
-    def write(self, game: Game) -> list[str]:
-        return [self.engine.notation(move) for move in game]
+    def write(self, game: Moves) -> list[str]:
+        return [self.playable.notation(move) for move in game]

@@ -2,23 +2,21 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import PackageNotFoundError, version
 
-from fuzznet_rules.ir.lower import collector_paused
-from fuzznet_rules.ir.lowering.claims import applies
-from fuzznet_rules.ir.lowering.declarations import Declarations
 from fuzznet_rules.ir.variant import Variant, variants
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import did_you_mean, error
 from fuzznet_rules.language.ruleset import RuleSet
+from fuzznet_rules.lowering import collector_paused, queries_about
 from fuzznet_rules.verify.examples import run_examples
 from fuzznet_rules.verify.options import Options
-from fuzznet_rules.verify.report import ExampleResult, Notice, Report
+from fuzznet_rules.verify.reports.model import ExampleResult, Notice, Report
 from fuzznet_rules.verify.saved import prepare_store
 from fuzznet_rules.verify.variant import Reach, VariantReport, verify_variant
 from fuzznet_rules.verify.verdicts import OBLIGATIONS
 from fuzznet_rules.verify.workers import run_tasks
-from solver import checking
+from fuzznet_rules.versions import version_of
+from solver import solving
 
 __all__ = ["Options", "verify"]
 Progress = Callable[[int, int], None]
@@ -41,7 +39,7 @@ def verify(rules: RuleSet, options: Options | None = None, progress: Progress = 
     """Raises `RulesError` if the rules don't compile, or the options select nothing."""
     options = options or Options()
     chosen = variants(rules, options.edition, options.players, options.settings)
-    changed = any(Declarations(rules, one).changed_settings() for one in chosen)
+    changed = any(queries_about(rules, one).changed_settings() for one in chosen)
     _check_claim_names(rules, chosen, options.claims)
     if options.store:
         prepare_store(options.store)
@@ -67,7 +65,7 @@ def verify(rules: RuleSet, options: Options | None = None, progress: Progress = 
         seed=options.seed,
         rules_digest=rules.digest,
         complete=not (changed or options.claims) and len(chosen) == len(variants(rules)),
-        versions={"fuzznet": _version("fuzznet"), "z3": checking.VERSION, "hypothesis": _version("hypothesis")},
+        versions={"fuzznet": version_of("fuzznet"), "z3": solving.VERSION, "hypothesis": version_of("hypothesis")},
         results=[result for part in parts for result in part.results],
         examples=examples,
         left_out=[claim for part in parts for claim in part.left_out],
@@ -79,18 +77,11 @@ def verify(rules: RuleSet, options: Options | None = None, progress: Progress = 
         raise error("nothing-selected", f"`{name}` doesn't apply to any of these editions, player counts and settings")
     built_in = {name for name, _ in OBLIGATIONS.values()}
     if not (options.claims or examples or any(result.claim not in built_in for result in report.results)):
-        message = "there is nothing to check: no claim or example applies, so add one"
+        message = "there is nothing to check: no claim or example applies to these editions and player counts"
         report.problems.append(Notice(message=message, file=rules.sources[0].path, line=1))
     report.warnings += [] if options.claims else _never_made(rules, report)
     report.ok = report.exit_code == 0
     return report
-
-
-def _version(package: str) -> str:
-    try:
-        return version(package)
-    except PackageNotFoundError:
-        return "unknown"
 
 
 def _never_made(rules: RuleSet, report: Report) -> list[Notice]:
@@ -104,8 +95,7 @@ def _never_made(rules: RuleSet, report: Report) -> list[Notice]:
     }
     for one in variants(rules):
         if here := idle.intersection(rules.editions[one.edition].declarations):
-            declared = Declarations(rules, one)
-            idle -= {claim for claim in here if applies(declared, claim)}
+            idle -= {claim for claim in here if queries_about(rules, one).applies(claim)}
     why = "its `only` and `for each` lines leave it out of every edition and player count"
     return [
         Notice(message=f"no run checks `{claim.name.text}`: {why}", file=claim.span.file, line=claim.span.line)

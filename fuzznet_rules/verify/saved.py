@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from fuzznet_rules.atomic_files import write_atomically
-from fuzznet_rules.engine.records import Record, parse_record
+from fuzznet_rules.game.records.record import Record, parse_record
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.files import read_source

@@ -5,29 +5,29 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any
 
-from fuzznet_rules.engine.game import Engine
+from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.ir import build
+from fuzznet_rules.ir.claims import Claim, Holds, Possible, StillPossible
 from fuzznet_rules.ir.expressions import Expr
-from fuzznet_rules.ir.lower import Lowered, collector_paused
-from fuzznet_rules.ir.lowering.claims import Claim, Holds, Possible, StillPossible
 from fuzznet_rules.ir.variant import Variant, setting_text
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
+from fuzznet_rules.lowering import collector_paused, compile_game
 from fuzznet_rules.verify import verdicts
-from fuzznet_rules.verify.blame import blame
-from fuzznet_rules.verify.continuations import Continuations
-from fuzznet_rules.verify.inquiry import Goal, Inquiry, Keenness
-from fuzznet_rules.verify.judge import Game, Judge, Stages
+from fuzznet_rules.verify.judge import Judge, Moves, Stages
+from fuzznet_rules.verify.ledger import Ledger
 from fuzznet_rules.verify.options import Options
-from fuzznet_rules.verify.proofs import Prover
-from fuzznet_rules.verify.properties import play_against
+from fuzznet_rules.verify.proof.prover import NO_FAULT, Prover
 from fuzznet_rules.verify.readings import Readings
-from fuzznet_rules.verify.report import LeftOut, Notice, PropertyRun, Result
-from fuzznet_rules.verify.rounds import endless_round
+from fuzznet_rules.verify.reports.model import LeftOut, Notice, PropertyRun, Result
 from fuzznet_rules.verify.saved import SavedGames
+from fuzznet_rules.verify.schedule import Keenness, Schedule
+from fuzznet_rules.verify.search.continuations import Continuations
+from fuzznet_rules.verify.search.properties import play_against
+from fuzznet_rules.verify.search.rounds import endless_round
 from fuzznet_rules.verify.verdicts import Finding
-from solver.checking import Checker
+from solver.solving import Solver
 
 
 class Reach(IntEnum):
@@ -62,29 +62,32 @@ def _main_goal(claim: Claim) -> Stages | None:
 class Verification:
     def __init__(self, rules: RuleSet, variant: Variant, options: Options) -> None:
         self.options = options
-        self.lowered = lowered = Lowered(rules, variant, "verify")
-        self.asked = [claim for claim in lowered.claims if claim.name in options.claims or not options.claims]
+        self.compiled = compiled = compile_game(rules, variant, "verify")
+        self.asked = [claim for claim in compiled.claims if claim.name in options.claims or not options.claims]
         self.claims = [claim for claim in self.asked if claim.statement]
-        self.evaluated = list(dict.fromkeys(one for claim in lowered.claims for one in claim.formulas if one.faults))
-        self.judge = Judge(Engine(lowered), self.evaluated)
-        checker = Checker(options.effort.solver_steps, options.store and options.store / "proofs", options.read_only)
-        self.inquiry = Inquiry(self.judge, Prover(lowered.program, checker), options.effort, options.seed)
-        self.readings = Readings(lowered, self.inquiry)
-        self.saved = SavedGames(options.store, lowered.variant, options.read_only)
+        self.evaluated = list(dict.fromkeys(one for claim in compiled.claims for one in claim.formulas if one.faults))
+        self.judge = Judge(Playable(compiled), self.evaluated)
+        self.ledger = Ledger(self.judge)
+        solver = Solver(options.effort.solver_steps, options.store and options.store / "proofs", options.read_only)
+        self.schedule = Schedule(self.ledger, Prover(compiled.program, solver), options.effort, options.seed)
+        self.readings = Readings(compiled, self.schedule)
+        self.saved = SavedGames(options.store, compiled.variant, options.read_only)
         self.report = VariantReport()
         self._labels: dict[Stages, str] = {}
         self._loaded: set[Stages] = set()
         self._continued: dict[Claim, Finding] = {}
         self._games = 0
-        self._turn = next(phase.name.span for phase in lowered.edition.all(s.Phase) if phase.phase == "turn")
+        self._turn = next(phase.name.span for phase in compiled.edition.all(s.Phase) if phase.phase == "turn")
 
     def run(self) -> VariantReport:
-        inquiry = self.inquiry
+        schedule = self.schedule
         self.set_goals()
         self.prove()
-        if inquiry.faults and inquiry.prover.setup_is_impossible():
-            fault = next(iter(inquiry.faults.values())).fault
-            self._problem(f"set-up can never be completed: {fault.site.describe(fault.value)}", fault.site.span)
+        if self.ledger.faults and schedule.prover.setup_is_impossible():
+            fault = (faulted := next(iter(self.ledger.faults.values()))).fault
+            in_play = Judge(Playable(compile_game(self.compiled.rules, self.compiled.variant)), ()).fault(faulted.game)
+            words = "set-up can never be completed" if in_play else "a score or a measure faults before the first turn"
+            self._problem(f"{words}: {fault.site.describe(fault.value)}", fault.site.span)
         else:
             self.find_games()
             self.test_continuations()
@@ -92,13 +95,13 @@ class Verification:
             self.shorten()
             self.test_readings()
             self.test_rounds()
-        if inquiry.contradicted:
+        if self.ledger.contradicted:
             self._problem("a real game contradicts a proof; this is a bug in fuzznet, so please report it", self._turn)
         return self.conclude()
 
     def set_goals(self) -> None:
         def want(stages: Stages, keenness: Keenness, name: str) -> None:
-            self.inquiry.want(Goal(stages, keenness))
+            self.schedule.want(stages, keenness)
             self._labels.setdefault(stages, name)
 
         for claim in self.claims:
@@ -110,47 +113,47 @@ class Verification:
                 want((claim.statement.condition,), Keenness.WANTED, f"{label(claim)} condition")
             for number, part in enumerate(claim.statement.parts.values() if isinstance(claim.statement, Holds) else ()):
                 want((part,), Keenness.DOUBT, f"{label(claim)} part {number}")
-        for number, flag in enumerate(() if self.options.claims else self.lowered.visits.values()):
+        for number, flag in enumerate(() if self.options.claims else self.compiled.visits.values()):
             want((flag,), Keenness.COVERAGE, f"coverage {number}")
 
     def prove(self) -> None:
-        self.inquiry.prove(self._expected_to_hold(at_the_end=False), self._expected_to_hold(at_the_end=True))
+        self.schedule.prove(self._expected_to_hold(at_the_end=False), self._expected_to_hold(at_the_end=True))
 
     def _expected_to_hold(self, *, at_the_end: bool) -> list[Expr]:
         """Claims that were not asked for are proved too, as support. Those about the end can't support any."""
         return [
             claim.statement.formula
-            for claim in (self.claims if at_the_end else self.lowered.claims)
+            for claim in (self.claims if at_the_end else self.compiled.claims)
             if isinstance(claim.statement, Holds) and not claim.syntax.known_finding
             if (claim.syntax.form == "at the end") == at_the_end
         ]
 
-    def _load(self, name: str) -> Game | None:
+    def _load(self, name: str) -> Moves | None:
         moves = self.saved.load(name)
         return None if moves is None else self.judge.read(moves)
 
     def find_games(self) -> None:
-        inquiry, games = self.inquiry, []
-        for goal in inquiry.open():
+        schedule, games = self.schedule, []
+        for goal in schedule.open():
             if (game := self._load(self._labels[goal])) is not None:
                 games.append(game)
-                self._loaded.update([goal] if inquiry.offer(goal, game) else [])
-        if not inquiry.faultless:
+                self._loaded.update([goal] if self.ledger.offer(goal, game) else [])
+        if not self.ledger.faultless:
             faulting = (self._load(name) for name, _ in verdicts.OBLIGATIONS.values())
-            inquiry.note_faults(game for game in faulting if game is not None)
-        inquiry.share(games)
-        inquiry.wander()
-        inquiry.prove_with_guesses(self._expected_to_hold(at_the_end=False) + self._expected_to_hold(at_the_end=True))
-        inquiry.search(range(2), 1)
-        inquiry.search(range(2, 3), self._share_of_effort())
-        inquiry.rule_out()
-        inquiry.search(range(3, Keenness.WANTED), self._share_of_effort())
+            self.ledger.note_faults(game for game in faulting if game is not None)
+        schedule.share(games)
+        schedule.wander()
+        schedule.prove_with_guesses(self._expected_to_hold(at_the_end=False) + self._expected_to_hold(at_the_end=True))
+        schedule.search(range(2), 1)
+        schedule.search(range(2, 3), self._share_of_effort())
+        schedule.rule_out()
+        schedule.search(range(3, Keenness.WANTED), self._share_of_effort())
 
     def _share_of_effort(self) -> float:
         """Once the run is sure to fail, the designer would rather see why than wait for the last witnesses."""
         for claim in self.claims:
-            goal, inquiry = _main_goal(claim) or (), self.inquiry
-            refuted = goal in inquiry.found if isinstance(claim.statement, Holds) else inquiry.ruled_out(goal)
+            goal = _main_goal(claim) or ()
+            refuted = goal in self.ledger.found if isinstance(claim.statement, Holds) else self.ledger.ruled_out(goal)
             if refuted and not claim.syntax.known_finding:
                 return 0.02
         return 1
@@ -158,24 +161,24 @@ class Verification:
     def test_continuations(self) -> None:
         claims = {claim: claim.statement for claim in self.claims if isinstance(claim.statement, StillPossible)}
         if claims:
-            continuations = Continuations(self.inquiry, list(claims.values()))
+            continuations = Continuations(self.schedule, list(claims.values()))
             for claim, statement in claims.items():
                 self._continued[claim] = continuations.test(statement, self._load(label(claim)))
 
     def test_properties(self) -> None:
         """Against proved claims too: a game that broke one would show a bug in the proofs."""
-        inquiry, games = self.inquiry, self.options.effort.property_games
-        self._games = inquiry.random_games
-        if not games or inquiry.faults:
+        schedule, games = self.schedule, self.options.effort.property_games
+        self._games = schedule.random_games
+        if not games or self.ledger.faults:
             return
         goals = [goal for claim in self.claims if (goal := _main_goal(claim)) and len(goal) == 1]
         played = play_against(
-            self.judge, [goal[0] for goal in goals if goal not in inquiry.found], games, self.options.seed
+            self.judge, [goal[0] for goal in goals if goal not in self.ledger.found], games, self.options.seed
         )
         for formula, game in played.failures.items():
-            inquiry.offer((formula,), game) if formula else inquiry.note_faults([game])
+            self.ledger.note_faults([game]) if formula is NO_FAULT else self.ledger.offer((formula,), game)
         self._games += played.games
-        variant = self.lowered.variant
+        variant = self.compiled.variant
         self.report.property_runs.append(
             PropertyRun(
                 edition=variant.edition,
@@ -192,73 +195,78 @@ class Verification:
             self.readings.settle([game for game in map(self._load, sorted(names)) if game is not None])
 
     def test_rounds(self) -> None:
-        wanted = self.lowered.program.round_ended and not (self.options.claims or self.inquiry.faults)
-        if wanted and (game := endless_round(self.inquiry)) is not None:
+        wanted = self.compiled.program.round_ended and not (self.options.claims or self.ledger.faults)
+        if wanted and (game := endless_round(self.schedule)) is not None:
             moves = self.judge.write(game)
             shown = "; ".join(["..."] * (len(moves) > 8) + moves[-8:]) or "set-up"
             words = "a round can last for ever, since it ends only when play comes back to seat 1 from another seat"
             self.report.warnings.append(self._notice(f"{words}. No way to end it was found after: {shown}", self._turn))
 
     def shorten(self) -> None:
-        inquiry, moves = self.inquiry, self.options.effort.shortening
+        schedule, moves = self.schedule, self.options.effort.shortening
         new = {
             claim: goal
             for claim in self.claims
-            if (goal := _main_goal(claim)) in inquiry.found and goal and goal not in self._loaded
+            if (goal := _main_goal(claim)) in self.ledger.found and goal and goal not in self._loaded
         }
         failing = [
             goal for claim, goal in new.items() if isinstance(claim.statement, Holds) and not claim.syntax.known_finding
         ]
-        inquiry.shorten(failing, moves)
-        inquiry.shorten([goal for goal in new.values() if goal not in failing], moves // 20)
-        inquiry.shorten_faults(moves)
+        schedule.shorten(failing, moves)
+        schedule.shorten([goal for goal in new.values() if goal not in failing], moves // 20)
+        schedule.shorten_faults(moves)
 
     def conclude(self) -> VariantReport:
-        inquiry, report = self.inquiry, self.report
+        schedule, report = self.schedule, self.report
         for claim in self.asked:
             about: dict[str, Any] = {"claim": claim.name, "for_": claim.bindings, "title": claim.title}
             if not claim.statement:
                 report.left_out.append(LeftOut(**about, **self._where(claim.syntax.span)))
                 continue
-            finding = verdicts.claim_finding(inquiry, claim, self._games, self._continued.get(claim))
+            finding = verdicts.claim_finding(self.ledger, claim, self._games, self._continued.get(claim))
             if finding.game is not None and isinstance(claim.statement, Holds):
                 cells = self.judge.last_rest(finding.game)
-                finding = replace(finding, details=blame(self.lowered.declared, claim, cells))
+                why = self.compiled.queries.why_not(claim.syntax.body, claim.syntax.form != "never", cells, claim.names)
+                finding = replace(finding, details=[why])
             expected = {
                 "known_finding": claim.syntax.known_finding,
                 "testing_is_enough": claim.syntax.testing_is_enough,
             }
             self._add(about, finding, claim.syntax.span, label(claim), **expected)
-        for kind in verdicts.obligations(self.lowered.program, self.evaluated, self.readings.kinds):
+        for kind in verdicts.obligations(self.compiled.program, self.evaluated, self.readings.kinds):
             name, title = verdicts.OBLIGATIONS[kind]
             if name in self.options.claims or not self.options.claims:
-                finding = self.readings.finding(kind, verdicts.obligation_finding(inquiry, kind, self._games))
+                finding = self.readings.finding(kind, verdicts.obligation_finding(self.ledger, kind, self._games))
                 if finding.excused:
                     words = "\n  ".join([f"`{name}`: {finding.reason}", *finding.details])
                     report.warnings.append(self._notice(words, self._turn))
                 self._add({"claim": name, "title": title}, finding, finding.span or self._turn, name)
         shown = {_main_goal(claim) for claim in self.claims}
-        for goal in inquiry.climbed - shown:
-            self.saved.save(self._labels[goal], self.judge.write(inquiry.found[goal]))
-        for span, words, formula in () if inquiry.faults else self._to_cover():
+        for goal in schedule.climbed - shown:
+            self.saved.save(self._labels[goal], self.judge.write(self.ledger.found[goal]))
+        for span, words, formula in () if self.ledger.faults else self._to_cover():
             goal, place = (formula,), (span.file, span.line, span.column, words)
             reach = (
-                Reach.REACHED if goal in inquiry.found else Reach.NEVER if inquiry.ruled_out(goal) else Reach.NOT_FOUND
+                Reach.REACHED
+                if goal in self.ledger.found
+                else Reach.NEVER
+                if self.ledger.ruled_out(goal)
+                else Reach.NOT_FOUND
             )
             report.coverage[place] = max(reach, report.coverage.get(place, reach))
         return report
 
     def _to_cover(self) -> Iterator[tuple[Span, str, Expr]]:
-        for (span, what), flag in () if self.options.claims else self.lowered.visits.items():
+        for (span, what), flag in () if self.options.claims else self.compiled.visits.items():
             yield span, f"that reaches {what}", flag
         for claim in self.claims:
-            if isinstance(claim.statement, Holds) and (claim.statement.condition,) in self.inquiry.found:
+            if isinstance(claim.statement, Holds) and (claim.statement.condition,) in self.ledger.found:
                 for span, premise in claim.statement.parts.items():
                     quote = " ".join(span.text.split())
                     yield span, f"in which this part of `{claim.name}` says anything: `{quote}`", premise
 
     def _where(self, span: Span) -> dict[str, Any]:
-        variant = self.lowered.variant
+        variant = self.compiled.variant
         return {
             "edition": variant.edition,
             "players": variant.players,
@@ -291,7 +299,7 @@ class Verification:
         self.report.problems.append(self._notice(message, span))
 
     def _notice(self, message: str, span: Span) -> Notice:
-        return Notice(message=f"{self.lowered.variant}: {message}", file=span.file, line=span.line)
+        return Notice(message=f"{self.compiled.variant}: {message}", file=span.file, line=span.line)
 
 
 def verify_variant(rules: RuleSet, variant: Variant, options: Options) -> VariantReport:

@@ -1,4 +1,4 @@
-"""Turns what an inquiry has settled into a verdict for each claim and obligation."""
+"""Turns what the ledger holds into a verdict for each claim and obligation."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
@@ -6,16 +6,16 @@ from typing import assert_never
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
+from fuzznet_rules.ir.claims import Claim, Holds, Possible, StillPossible
 from fuzznet_rules.ir.expressions import Checked, Expr, FaultKind, nodes
-from fuzznet_rules.ir.lowering.claims import Claim, Holds, Possible, StillPossible
 from fuzznet_rules.ir.program import Program
-from fuzznet_rules.language.diagnostics import counted
+from fuzznet_rules.language.phrases import counted
 from fuzznet_rules.language.source import Span
-from fuzznet_rules.verify.explain import explain
-from fuzznet_rules.verify.inquiry import Inquiry
-from fuzznet_rules.verify.judge import Faulted, Game
-from fuzznet_rules.verify.proofs import NO_FAULT, Gap
-from fuzznet_rules.verify.report import Outcome, Verdict
+from fuzznet_rules.verify.judge import Faulted, Moves
+from fuzznet_rules.verify.ledger import Ledger
+from fuzznet_rules.verify.proof.gaps import explain
+from fuzznet_rules.verify.proof.prover import NO_FAULT, Gap, Property
+from fuzznet_rules.verify.reports.model import Outcome, Verdict
 
 OBLIGATIONS: dict[FaultKind, tuple[str, str]] = {
     "range": ("every_value_in_range", "Every value stays in its range, and whatever is looked up exists"),
@@ -34,7 +34,7 @@ class Finding:
 
     verdict: Verdict
     reason: str
-    game: Game | None = None
+    game: Moves | None = None
     tested: int | None = None
     details: list[str] = field(default_factory=list)
     empty: bool = False
@@ -60,21 +60,21 @@ def obligations(program: Program, evaluated: list[Expr], further: Collection[Fau
     return [kind for kind in OBLIGATIONS if kind in kinds]
 
 
-def _unproved(inquiry: Inquiry, gap: Gap | None, formula: Expr | None, games: int, waits_for: str = "") -> Finding:
+def _unproved(ledger: Ledger, gap: Gap | None, formula: Property, games: int, waits_for: str = "") -> Finding:
     """Without a gap of its own, it waits for the obligations."""
-    if inquiry.contradicted:
+    if ledger.contradicted:
         return Finding("unknown", "a game contradicted one of the proofs, so none of them is trusted")
-    if inquiry.faults:
+    if ledger.faults:
         return Finding("unknown", "nothing can be proved while the rules can fault")
     if gap is None:
         why = f"nothing is proved until {f'`{waits_for}` is' if waits_for else 'faults have been ruled out'}"
     elif gap.moves is not None:
         why = "the proof needs a supporting claim that rules out this position, unless a game can reach it"
-    elif inquiry.prover.checker.can_do_more:
+    elif gap.can_do_more:
         why = "the solver ran out of budget; try a larger --budget"
     else:
         why = "the solver ran out, at the most that it can be given; try a supporting claim, or a smaller game"
-    details = explain(inquiry.judge, gap, formula) if gap else []
+    details = explain(ledger.judge, gap, formula) if gap else []
     return (
         Finding("tested", f"it held in {counted(games, 'game')}, but {why}", None, games, details)
         if games
@@ -87,50 +87,50 @@ def fault_finding(faulted: Faulted) -> Finding:
     return Finding("refuted", site.describe(faulted.fault.value), faulted.game, span=site.span)
 
 
-def obligation_finding(inquiry: Inquiry, kind: FaultKind, games: int) -> Finding:
+def obligation_finding(ledger: Ledger, kind: FaultKind, games: int) -> Finding:
     """The obligations are proved as one, and a gap in that proof belongs to the one whose fault it shows."""
-    if faulted := inquiry.faults.get(kind):
+    if faulted := ledger.faults.get(kind):
         return fault_finding(faulted)
-    if inquiry.faultless:
-        return Finding("proved", inquiry.faultless)
-    gap = inquiry.gaps.get(NO_FAULT)
-    shown = inquiry.judge.fault(gap.moves, gap.start) if gap and gap.moves is not None else None
+    if ledger.faultless:
+        return Finding("proved", ledger.faultless)
+    gap = ledger.gaps.get(NO_FAULT)
+    shown = ledger.judge.fault(gap.moves, gap.start) if gap and gap.moves is not None else None
     if shown and shown.fault.site.kind != kind:
-        return _unproved(inquiry, None, None, games, OBLIGATIONS[shown.fault.site.kind][0])
-    return _unproved(inquiry, gap, None, games)
+        return _unproved(ledger, None, NO_FAULT, games, OBLIGATIONS[shown.fault.site.kind][0])
+    return _unproved(ledger, gap, NO_FAULT, games)
 
 
-def claim_finding(inquiry: Inquiry, claim: Claim, games: int, continued: Finding | None) -> Finding:
+def claim_finding(ledger: Ledger, claim: Claim, games: int, continued: Finding | None) -> Finding:
     """`continued` is the outcome of testing a `still possible` claim, unless set-up can't be completed."""
     match statement := claim.statement:
         case Possible(stages):
-            if stages in inquiry.found:
-                game = inquiry.found[stages]
+            if stages in ledger.found:
+                game = ledger.found[stages]
                 return Finding("witnessed", f"in a game of {counted(len(game), 'move')}", game)
-            if how := inquiry.ruled_out(stages):
+            if how := ledger.ruled_out(stages):
                 return Finding("refuted", f"it can never happen: proved {how}")
-            more = "the search stopped at a fault" if inquiry.faults else "a larger --budget searches for longer"
+            more = "the search stopped at a fault" if ledger.faults else "a larger --budget searches for longer"
             return Finding("unknown", f"no game was found, and none was ruled out; {more}")
         case Holds(formula, condition):
             failure = (build.negate(formula),)
-            if failure in inquiry.found:
-                game = inquiry.found[failure]
+            if failure in ledger.found:
+                game = ledger.found[failure]
                 return Finding("refuted", f"it fails after {counted(len(game), 'move')}", game)
-            how = inquiry.ruled_out(failure)
-            finding = Finding("proved", how) if how else _unproved(inquiry, inquiry.gaps.get(formula), formula, games)
+            how = ledger.ruled_out(failure)
+            finding = Finding("proved", how) if how else _unproved(ledger, ledger.gaps.get(formula), formula, games)
             if finding.verdict == "tested" and claim.syntax.known_finding:
                 finding = Finding("tested", "no game was found that breaks it; try a larger --budget", tested=games)
         case StillPossible(condition):
-            finding = continued or _unproved(inquiry, None, None, games)
-            if finding.verdict in ("proved", "tested") and (inquiry.faults or inquiry.contradicted):
-                finding = _unproved(inquiry, None, None, games)
+            finding = continued or _unproved(ledger, None, NO_FAULT, games)
+            if finding.verdict in ("proved", "tested") and (ledger.faults or ledger.contradicted):
+                finding = _unproved(ledger, None, NO_FAULT, games)
         case None:
             raise AssertionError("a claim that is left out has no verdict")
         case _:
             assert_never(statement)
-    if finding.verdict == "refuted" or (condition,) in inquiry.found:
+    if finding.verdict == "refuted" or (condition,) in ledger.found:
         return finding
-    if how := inquiry.ruled_out((condition,)):
+    if how := ledger.ruled_out((condition,)):
         return Finding("unknown", f"it says nothing, because its condition can never arise: proved {how}", empty=True)
     if finding.verdict == "unknown":
         return finding

@@ -2,7 +2,7 @@
 
 from typing import get_args, get_type_hints
 
-from fuzznet_rules.language import builtins, tables
+from fuzznet_rules.language import builtins, parser_cache
 from fuzznet_rules.language import syntax as s
 from tests.agreement.programs import RICH
 from tests.agreement.trials import read, run_trials
@@ -16,8 +16,8 @@ BASES = {s.Node, s.Documented, s.Rule}
 
 
 def operators():
-    signs = {terminal.name: terminal.pattern.value for terminal in tables.parser().terminals}
-    rules = [rule for rule in tables.parser().rules if rule.origin.name.endswith("_op")]
+    signs = {terminal.name: terminal.pattern.value for terminal in parser_cache.parser().terminals}
+    rules = [rule for rule in parser_cache.parser().rules if rule.origin.name.endswith("_op")]
     return {" ".join(signs[symbol.name] for symbol in rule.expansion) for rule in rules}
 
 

@@ -6,15 +6,20 @@ from random import Random
 
 import pytest
 
-from fuzznet_rules.engine.machine import Machine
+from fuzznet_rules.backends.python.machine import Machine
+from fuzznet_rules.ir.claims import Holds
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
-from fuzznet_rules.ir.lower import Lowered
-from fuzznet_rules.ir.lowering.claims import Holds
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.lowering import compile_game
 from tests.agreement.meaning import PILES, Fault, View, written
 from tests.agreement.programs import RICH
 from tests.agreement.referee import Choice, Referee, step
 from tests.agreement.trials import awkward_games, lower, run_trials
+
+
+def scalar(compiled, expr):
+    x = compiled.queries._x
+    return x.scalar(expr, x.top)
 
 
 def attempt(work, *arguments):
@@ -53,7 +58,7 @@ def compare_state(program, cells, rest):
     assert [None, *(ending.name for ending in program.endings)][cells[program.ending.base]] == state["the ending"]
 
 
-def compare_formulas(lowered, referee, cells, rest, seen):
+def compare_formulas(compiled, referee, cells, rest, seen):
     def compare(expected, expr, write, source):
         found = attempt(evaluate, expr, cells)
         if both_go_on(expected, found, seen):
@@ -63,11 +68,11 @@ def compare_formulas(lowered, referee, cells, rest, seen):
     def truth(value):
         return written(bool(value))
 
-    for probe in (one for one in lowered.edition.all(s.Definition) if one.name.text.startswith("probe")):
-        expr, sort = lowered.value(probe.value)
+    for probe in (one for one in compiled.edition.all(s.Definition) if one.name.text.startswith("probe")):
+        expr, sort = scalar(compiled, probe.value)
         compare(attempt(referee.value, probe.value, rest), expr, sort.notation, probe)
-    for syntax in lowered.edition.all(s.Claim):
-        made = [claim.statement for claim in lowered.claims if claim.syntax is syntax and claim.statement]
+    for syntax in compiled.edition.all(s.Claim):
+        made = [claim.statement for claim in compiled.claims if claim.syntax is syntax and claim.statement]
         for statement, names in zip(made, referee.instances(syntax), strict=True):
             if isinstance(statement, Holds):
                 broken = attempt(referee.breaks, syntax, rest, names)
@@ -80,7 +85,7 @@ def compare_formulas(lowered, referee, cells, rest, seen):
                 assert statement.later == referee.looks_back(syntax.body)
             for source, formula in pairs:
                 compare(attempt(referee.says, source, rest, names), formula, truth, syntax)
-    program, result = lowered.program, attempt(referee.result, rest)
+    program, result = compiled.program, attempt(referee.result, rest)
     winners = [seat for seat, leads in enumerate(program.leaders, 1) if evaluate(leads, cells)]
     assert (winners, evaluate(program.deciding_line, cells)) == (sorted(one.order for one in result[0]), result[1])
 
@@ -96,16 +101,16 @@ def compare_with_play(machine, moves, rest):
 
 
 def meaning(text, random, seen):
-    lowered = lower(text)
-    game = Machine(Lowered(lowered.rules, lowered.variant, "play").program)
-    machine, referee = Machine(lowered.program), Referee(lowered.rules, lowered.variant)
+    compiled = lower(text)
+    game = Machine(compile_game(compiled.rules, compiled.variant, "play").program)
+    machine, referee = Machine(compiled.program), Referee(compiled.rules, compiled.variant)
     for _ in range(4):
         cells, run, made = machine.blank(), referee.setup(), []
         expected, found = step(run), attempt(machine.start, cells)
         for _ in range(15):
             if not both_go_on(expected, found, seen):
                 break
-            moves = {lowered.program.notation(move): move for move in found}
+            moves = {compiled.program.notation(move): move for move in found}
             if isinstance(expected, Choice):
                 assert {name: machine.weight(cells, move) for name, move in moves.items()} == expected.weights
                 assert (machine.actor(cells), len(found)) == (expected.actor, len(moves))
@@ -115,8 +120,8 @@ def meaning(text, random, seen):
                 seen["moves"] += 1
                 continue
             assert isinstance(expected, View) and not moves
-            compare_state(lowered.program, cells, expected)
-            compare_formulas(lowered, referee, cells, expected, seen)
+            compare_state(compiled.program, cells, expected)
+            compare_formulas(compiled, referee, cells, expected, seen)
             seen["rests"] += 1
             compare_with_play(game, made, expected)
             if machine.is_over(cells):

@@ -5,13 +5,13 @@ from random import Random
 
 import pytest
 
-from fuzznet_rules.engine.machine import Machine
+from fuzznet_rules.backends.python.machine import Machine
 from fuzznet_rules.ir.interpret import RuleFault
 from tests.agreement.programs import RICH
 from tests.agreement.trials import any_rest, awkward_games, lower, run_trials
 
 pytest.importorskip("llvmlite")
-from fuzznet_rules.engine.native.machine import NativeMachine
+from tests.native_machine import NativeMachine
 
 
 def outcome(machine, what, cells, *details):

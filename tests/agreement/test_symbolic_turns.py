@@ -8,13 +8,13 @@ from random import Random
 
 import pytest
 
-from fuzznet_rules.engine.machine import Machine
+from fuzznet_rules.backends.python.machine import Machine
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.verify import symbolic
-from fuzznet_rules.verify.formulas import Formulas
-from solver.checking import Answer, Checker
+from fuzznet_rules.verify.proof import symbolic
+from fuzznet_rules.verify.proof.formulas import Formulas
+from solver.solving import Answer, Solver
 from solver.terms import Model, Terms
 from tests.agreement.programs import RICH
 from tests.agreement.trials import any_rest, awkward_games, lower, run_trials
@@ -43,7 +43,7 @@ class Comparison:
     def __init__(self, machine, body, seen):
         self.machine, self.seen = machine, seen
         self.terms = terms = Terms()
-        self.checker = Checker(20_000_000)
+        self.checker = Solver(20_000_000)
         cells = [terms.unknown(one.domain.low, one.domain.high) for one in machine.program.arrays for _ in one.initial]
         self.run = symbolic.execute(terms, body, [terms.false, *cells])
         options = [option for one in ir.walk(body) if isinstance(one, ir.Choose) for option in one.options]
@@ -117,10 +117,13 @@ class Comparison:
 
 
 def symbolic_turns(text, random, seen):
-    lowered = lower(text)
-    program, machine = lowered.program, Machine(lowered.program)
-    probes = [one.value for one in lowered.edition.all(s.Definition) if one.name.text.startswith("probe")]
-    expressions = [*map(lowered.expression, probes), *(one for claim in lowered.claims for one in claim.formulas)]
+    compiled = lower(text)
+    program, machine = compiled.program, Machine(compiled.program)
+    probes = [one.value for one in compiled.edition.all(s.Definition) if one.name.text.startswith("probe")]
+    expressions = [
+        *map(compiled.queries.expression, probes),
+        *(one for claim in compiled.claims for one in claim.formulas),
+    ]
     Comparison(machine, program.setup, seen).compare(machine.start, machine.blank(), random)
     turn = Comparison(machine, program.turn, seen)
     for _ in range(3):

@@ -13,22 +13,22 @@ from random import Random
 import pytest
 from hypothesis import Phase, given, seed, settings
 
-from fuzznet_rules.ir.lower import Lowered
 from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.ruleset import check_rules
 from fuzznet_rules.language.source import Source
+from fuzznet_rules.lowering import compile_game
 from tests.agreement.programs import programs
 
 SCALE = float(os.environ.get("FUZZNET_AGREEMENT_SCALE", "1"))
 SEED = int(os.environ.get("FUZZNET_AGREEMENT_SEED", "0"))
 LOW_THRESHOLDS = {
     "fuzznet_rules.ir.candidates.UNROLLED_MOVES": 2,
-    "fuzznet_rules.engine.python_source.DEEPEST": 2,
-    "fuzznet_rules.engine.python_source.LONGEST_SUM": 1,
+    "fuzznet_rules.backends.python.source.DEEPEST": 2,
+    "fuzznet_rules.backends.python.source.LONGEST_SUM": 1,
 }
 if find_spec("llvmlite"):
-    LOW_THRESHOLDS["fuzznet_rules.engine.native.values.WORTH_SKIPPING"] = 2
+    LOW_THRESHOLDS["fuzznet_rules.backends.llvm.values.WORTH_SKIPPING"] = 2
 
 
 def awkward_games():
@@ -44,7 +44,7 @@ def read(text):
 def lower(text, purpose="verify"):
     """The last edition, which for a generated game changes the first."""
     rules = read(text)
-    return Lowered(rules, variants(rules)[-1], purpose)
+    return compile_game(rules, variants(rules)[-1], purpose)
 
 
 def _failure(check, text):

@@ -10,16 +10,16 @@ from rich.console import Console
 
 from fuzznet_rules import RuleFault, RulesError, load
 from fuzznet_rules.cli.play import play as play_command
-from fuzznet_rules.cli.play_menu import ROOM, Entry, entries, numbered, starting_with
-from fuzznet_rules.cli.play_table import TableView
-from fuzznet_rules.engine.game import Engine
-from fuzznet_rules.engine.records import parse_record
-from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.cli.play_menu import ROOM, MenuItem, entries, numbered, starting_with
+from fuzznet_rules.cli.play_table import Tabletop
+from fuzznet_rules.game.in_progress import GameInProgress
+from fuzznet_rules.game.positions import Playable
+from fuzznet_rules.game.records.record import parse_record
 from fuzznet_rules.ir.moves import MoveKind
 from fuzznet_rules.ir.variant import variant
 from fuzznet_rules.language.files import read_source
 from fuzznet_rules.language.ruleset import read_rules
-from fuzznet_rules.playtest.sitting import Sitting
+from fuzznet_rules.lowering import compile_game
 
 DEALT = """arrange frog fish squirrel rabbit dog; draft dog; draft frog; draft fish; draft rabbit
     preseed dog A4 B3 C4; preseed rabbit A4 B3 C3; preseed frog A1 B1 C1; preseed fish A1 B1 C1
@@ -126,7 +126,7 @@ def test_every_move_of_a_long_choice_is_a_few_short_lists_away(root, played):
     position = load(root / "spec").start()
     for move in DEALT[:played]:
         position = position.play(move)
-    moves, menu = position.moves(), [Entry((), 2)]
+    moves, menu = position.moves(), [MenuItem((), 2)]
     for _ in range(3):
         lists = [entries(starting_with(moves, entry.text)) if entry.count > 1 else [entry] for entry in menu]
         assert all(len(numbered(one)) == len(one) <= ROOM for one in lists)
@@ -136,11 +136,11 @@ def test_every_move_of_a_long_choice_is_a_few_short_lists_away(root, played):
 
 def table(path, moves, encoding="utf-8", **options):
     rules = read_rules(path)
-    sitting = Sitting(Engine(Lowered(rules, variant(rules))))
+    sitting = GameInProgress(Playable(compile_game(rules, variant(rules))))
     for move in moves:
         sitting.play(move)
     out = io.TextIOWrapper(io.BytesIO(), encoding)
-    TableView(sitting, Console(file=out, width=80)).show(**options)
+    Tabletop(sitting, Console(file=out, width=80)).show(**options)
     out.seek(0)
     return out.read()
 

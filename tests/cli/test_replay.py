@@ -3,8 +3,8 @@ import json
 import pytest
 
 from fuzznet_rules import RulesError
-from fuzznet_rules.engine.records import parse_record
-from fuzznet_rules.engine.replay import engine_for
+from fuzznet_rules.game.records.opening import playable_for
+from fuzznet_rules.game.records.record import parse_record
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.language.source import Source
 
@@ -53,7 +53,7 @@ def test_options_override_the_headers(replay, root):
 )
 def test_a_bad_header_is_reported_on_its_line(root, text, start):
     with pytest.raises(RulesError) as problem:
-        engine_for(read_rules(root / "docs/examples/tic_tac_toe"), parse_record(Source("game.txt", text)))
+        playable_for(read_rules(root / "docs/examples/tic_tac_toe"), parse_record(Source("game.txt", text)))
     assert str(problem.value).startswith(start)
 
 

@@ -9,6 +9,7 @@ import select
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 from typer.testing import CliRunner
@@ -105,8 +106,9 @@ def test_ctrl_c_stops_a_search_that_would_take_hours(root, engine):
     with subprocess.Popen(command, cwd=root, env=environment, stderr=terminal, start_new_session=True) as run:
         try:
             shown = b""
-            while shown.count(b"Playing") < 25 and select.select([screen], [], [], 60)[0]:
+            while b"Playing" not in shown and select.select([screen], [], [], 60)[0]:
                 shown += os.read(screen, 4096)
+            time.sleep(3)  # The search has begun.
             os.killpg(run.pid, signal.SIGINT)
             assert run.wait(30) == 130
         finally:

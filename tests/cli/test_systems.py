@@ -17,9 +17,9 @@ import pytest
 from fuzznet_rules import load
 from fuzznet_rules.ir.variant import variant
 from fuzznet_rules.playtest.bots import seat_bots
+from fuzznet_rules.playtest.experiment import Experiment, shared_rules
 from fuzznet_rules.playtest.opponents import Opponents
 from fuzznet_rules.playtest.simulation import simulate
-from fuzznet_rules.playtest.trial import Trial, shared_rules
 from fuzznet_rules.playtest.workers import LocalWorkers
 from fuzznet_rules.verify.workers import run_tasks
 
@@ -197,11 +197,11 @@ def test_no_wait_for_work_is_endless(root, monkeypatch):
     monkeypatch.setattr(threading.Condition, "wait", noting)
     monkeypatch.setenv("FUZZNET_ENGINE", "python")
     rules = shared_rules(path := Path(root, "docs/examples/tic_tac_toe"))
-    trial = Trial(rules.sources, variant(rules), ("mcts:200",), 1, 100)
+    trial = Experiment(rules.sources, variant(rules), ("mcts:200",), 1, 100)
     list(run_tasks(rules, [nap], 1))
     with closing(LocalWorkers(1, 1, native=False)) as workers:
         simulate(trial, 1, workers)
-    program = trial.lowered().program
+    program = trial.compiled().program
     Opponents(program, {1: seat_bots(trial.bots, program)[0]}, 1).choose(load(path).start(), 0)
     assert not endless
 
@@ -216,7 +216,7 @@ def test_windows_gets_no_more_than_61_processes(root, monkeypatch):
     rules = shared_rules(root / "docs/examples/pig")
     monkeypatch.setattr("concurrent.futures.ProcessPoolExecutor.__init__", refuse)
     monkeypatch.setattr("fuzznet_rules.playtest.workers.cores", lambda: 128)
-    monkeypatch.setattr("fuzznet_rules.engine.pools.sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("fuzznet_rules.worker_pool.sys", SimpleNamespace(platform="win32"))
     with pytest.raises(Asked, match=r"^61$"):
         list(run_tasks(rules, [nap] * 100, 100))
     with pytest.raises(Asked, match=r"^61$"):

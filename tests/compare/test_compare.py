@@ -5,12 +5,12 @@ import pytest
 from fuzznet_rules import RuleFault
 from fuzznet_rules.compare.declarations import rule_changes, setting_changes
 from fuzznet_rules.compare.run import compare
-from fuzznet_rules.compare.versions import Named
-from fuzznet_rules.engine.game import Engine
-from fuzznet_rules.engine.replay import replay
-from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.compare.versions import NamedRules
+from fuzznet_rules.game.positions import Playable
+from fuzznet_rules.game.replay import replay
 from fuzznet_rules.language.ruleset import check_rules, read_rules
 from fuzznet_rules.language.source import Source
+from fuzznet_rules.lowering import compile_game
 from fuzznet_rules.verify.run import Options, verify
 
 RACE = textwrap.dedent("""\
@@ -52,12 +52,12 @@ def version(*edits):
 
 def compared(old, new, edition="standard", moves=30_000, verify=None, **options):
     asked = Options(**{"edition": edition, "players": 2, "seed": 1, "jobs": 0, **options})
-    return compare(Named("old", old, None), Named("new", new, None), asked, moves, verify)
+    return compare(NamedRules("old", old, None), NamedRules("new", new, None), asked, moves, verify)
 
 
 def seen(rules, search, moves):
     """All that the Python API shows after these moves."""
-    game = replay(Engine(Lowered(rules, search.variant)), moves)
+    game = replay(Playable(compile_game(rules, search.variant)), moves)
     if isinstance(game.problem, RuleFault) and len(game.steps) == len(moves):
         return "fault"
     assert game.problem is None

@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 import pytest
 
-from fuzznet_rules.engine.kernel import FAULT, Cells, Engine, Floats, Ints, floats, ints, mix, open_engine
-from fuzznet_rules.engine.playout import onward, random_move
+from fuzznet_rules.backends.choosing import open_backend
+from fuzznet_rules.backends.playout import onward, random_move
+from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Floats, Ints, floats, ints, mix
+from fuzznet_rules.backends.python.backend import PythonBackend
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import NUMBER, Domain
 from fuzznet_rules.ir.expressions import Array, Site
@@ -22,7 +24,7 @@ from fuzznet_rules.ir.statements import Choose, Guard, Option, Param, Store
 from fuzznet_rules.language.source import Source, Span
 
 pytest.importorskip("llvmlite")
-from fuzznet_rules.engine.native.engine import NativeEngine
+from fuzznet_rules.backends.llvm.backend import NativeBackend
 
 SPAN = Span(Source("race.rules", "race"), 0, 4)
 TOO_FAR = Site("range", "{value} is too far", SPAN)
@@ -73,30 +75,30 @@ class Notes(NamedTuple):
     rated: bool
 
 
-def wander(engine: Engine, arena: Cells, moves: Ints, notes: Notes, probe: int) -> int:
-    engine.seed(mix(7, -3))
+def wander(backend: Backend, arena: Arena, moves: Ints, notes: Notes, probe: int) -> int:
+    backend.seed(mix(7, -3))
     for game in range(len(notes.trail)):
-        count = onward(engine, arena, 1, moves, engine.start(arena, 1, moves))
+        count = onward(backend, arena, 1, moves, backend.start(arena, 1, moves))
         while count > 0:
-            move = random_move(engine, arena, 1, moves, engine.moves(arena, 1, moves))
-            engine.copy(arena, 0, arena, 1)
-            engine.tidy(arena, 0)
-            seen = engine.kind(move) + 2 * engine.same(arena, 0, arena, 1) + 4 * engine.cell(arena, 0, 1)
+            move = random_move(backend, arena, 1, moves, backend.moves(arena, 1, moves))
+            backend.copy(arena, 0, arena, 1)
+            backend.tidy(arena, 0)
+            seen = backend.kind(move) + 2 * backend.same(arena, 0, arena, 1) + 4 * backend.cell(arena, 0, 1)
             if notes.rated:
-                seen += 1000 * engine.rating(arena, 1, move, 0) + engine.probe(probe, arena, 1)
-            notes.trail[game] = mix(notes.trail[game] ^ engine.hash(arena, 0), seen)
-            notes.sums[engine.actor(arena, 1)] += notes.scale * engine.uniform()
-            count = onward(engine, arena, 1, moves, engine.play(arena, 1, move, moves))
-        if count == FAULT and engine.faulted():
+                seen += 1000 * backend.rating(arena, 1, move, 0) + backend.probe(probe, arena, 1)
+            notes.trail[game] = mix(notes.trail[game] ^ backend.hash(arena, 0), seen)
+            notes.sums[backend.actor(arena, 1)] += notes.scale * backend.uniform()
+            count = onward(backend, arena, 1, moves, backend.play(arena, 1, move, moves))
+        if count == FAULT and backend.faulted():
             return game
     return len(notes.trail)
 
 
-def wandered(engine):
+def wandered(backend):
     notes = Notes(ints(40), 0.5, floats(2), True)
-    [probe] = engine.add_probes(engine.program.totals)
-    games = engine.run(wander, engine.arena(2), engine.move_buffer(), notes, probe)
-    fault = engine.take_fault()
+    [probe] = backend.add_probes(backend.program.totals)
+    games = backend.run(wander, backend.arena(2), backend.move_buffer(), notes, probe)
+    fault = backend.take_fault()
     return games, notes, fault and str(fault)
 
 
@@ -104,12 +106,12 @@ def wandered(engine):
 @pytest.mark.parametrize("room", [22, 100, 1000, 1 << 20, 1 << 40])
 def test_both_back_ends_play_the_same_games(room, optimise):
     program = race(room)
-    games, notes, fault = wandered(Engine(program))
-    assert wandered(NativeEngine(program, optimise=optimise)) == (games, notes, fault)
+    games, notes, fault = wandered(PythonBackend(program))
+    assert wandered(NativeBackend(program, optimise=optimise)) == (games, notes, fault)
     assert (games < 40 and fault.startswith("race.rules:1:1: 2")) if room == 22 else (games, fault) == (40, None)
 
 
-def arithmetic(engine: Engine, out: Floats, a: int, b: int) -> float:
+def arithmetic(backend: Backend, out: Floats, a: int, b: int) -> float:
     out[0], out[1] = a // b, a % b
     out[2] = (a << 3 >> 1 ^ ~b | 5) & 1023
     out[3] = min(a, b, 2) * max(a / b, 0.25) + abs(a) - abs(-0.5 * b)
@@ -126,15 +128,15 @@ def arithmetic(engine: Engine, out: Floats, a: int, b: int) -> float:
 
 
 def test_arithmetic_is_pythons():
-    engine = NativeEngine(race(100))
+    backend = NativeBackend(race(100))
     for a, b in product(range(-7, 8), (-3, -2, -1, 1, 2, 7)):
         native, python = floats(6), floats(6)
-        assert engine.run(arithmetic, native, a, b) == arithmetic(engine, python, a, b)
+        assert backend.run(arithmetic, native, a, b) == arithmetic(backend, python, a, b)
         assert native == python
 
 
-def probed(engine: Engine, arena: Cells, number: int) -> int:
-    return engine.probe(number, arena, 0)
+def probed(backend: Backend, arena: Arena, number: int) -> int:
+    return backend.probe(number, arena, 0)
 
 
 def test_a_probe_with_heavy_sharing_stays_small():
@@ -143,38 +145,38 @@ def test_a_probe_with_heavy_sharing_stays_small():
     for step in range(60):
         ahead = build.binary("mod", build.shift(node, step), build.const(11))
         node = build.choose(build.less(node, here), ahead, build.binary("div", node, build.shift(ahead, -5)))
-    engine = NativeEngine(program)
-    [number], arena = engine.add_probes([node]), engine.arena(1)
+    backend = NativeBackend(program)
+    [number], arena = backend.add_probes([node]), backend.arena(1)
     for value in range(-9, 30):
         arena[1] = value
-        assert engine.run(probed, arena, number) == evaluate(node, arena)
+        assert backend.run(probed, arena, number) == evaluate(node, arena)
 
 
-def changes_type(engine: Engine) -> float:
+def changes_type(backend: Backend) -> float:
     total = 0
     total += 0.5
     return total
 
 
-def builds_a_list(engine: Engine) -> int:
+def builds_a_list(backend: Backend) -> int:
     return [1][0]
 
 
 @pytest.mark.parametrize("kernel", [changes_type, builds_a_list])
 def test_code_outside_the_subset_is_refused_with_its_line(kernel):
     with pytest.raises(TypeError, match=r"test_kernel\.py:\d+: `"):
-        NativeEngine(race(100)).run(kernel)
+        NativeBackend(race(100)).run(kernel)
 
 
 def test_the_fallback_can_be_forced(monkeypatch):
     monkeypatch.delenv("FUZZNET_ENGINE", raising=False)
-    assert open_engine(race(100)).native
+    assert open_backend(race(100)).native
     monkeypatch.setenv("FUZZNET_ENGINE", "python")
-    assert not open_engine(race(100)).native
+    assert not open_backend(race(100)).native
 
 
 def test_llvm_is_loaded_only_on_demand():
-    code = "import sys, fuzznet_rules.engine.playout; sys.exit('llvmlite' in sys.modules)"
+    code = "import sys, fuzznet_rules.backends.playout; sys.exit('llvmlite' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
@@ -203,21 +205,21 @@ def random_expression(rng, leaves, steps):
     return made[-1]
 
 
-def surveyed(engine: Engine, arena: Cells, number: int, values: Ints) -> int:
-    return engine.survey(number, arena, 0, values)
+def surveyed(backend: Backend, arena: Arena, number: int, values: Ints) -> int:
+    return backend.survey(number, arena, 0, values)
 
 
 @pytest.mark.parametrize("optimise", [False, True])
 def test_random_expressions_agree_with_the_interpreter(optimise):
     program, rng = race(100), random.Random(5)
-    engine = NativeEngine(program, optimise=optimise)
+    backend = NativeBackend(program, optimise=optimise)
     leaves = [program.totals[0], build.load(program.over)]
     roots = [random_expression(rng, leaves, 14) for _ in range(80)]
-    arena, faults = engine.arena(1), 0
+    arena, faults = backend.arena(1), 0
     for (number, root), arena[1], arena[3] in product(
-        zip(engine.add_probes(roots), roots, strict=True), range(-9, 13), (0, 1)
+        zip(backend.add_probes(roots), roots, strict=True), range(-9, 13), (0, 1)
     ):
-        value, fault = engine.run(probed, arena, number), engine.take_fault()
+        value, fault = backend.run(probed, arena, number), backend.take_fault()
         try:
             assert (value, fault) == (evaluate(root, arena), None)
         except RuleFault as expected:
@@ -226,12 +228,25 @@ def test_random_expressions_agree_with_the_interpreter(optimise):
     assert 100 < faults < 3000
 
 
-@pytest.mark.parametrize("back_end", [Engine, NativeEngine])
+@pytest.mark.parametrize("back_end", [PythonBackend, NativeBackend])
 def test_a_survey_gives_every_value_or_a_fault(back_end):
-    engine = back_end(race(100))
-    [here], arena, values = engine.program.totals, engine.arena(1), ints(2)
-    number = engine.add_survey([build.scale(here, -2), build.checked(here, 0, 5, TOO_FAR)])
+    backend = back_end(race(100))
+    [here], arena, values = backend.program.totals, backend.arena(1), ints(2)
+    number = backend.add_survey([build.scale(here, -2), build.checked(here, 0, 5, TOO_FAR)])
     arena[1] = 4
-    assert (engine.run(surveyed, arena, number, values), list(values)) == (2, [-8, 4])
+    assert (backend.run(surveyed, arena, number, values), list(values)) == (2, [-8, 4])
     arena[1] = 6
-    assert (engine.run(surveyed, arena, number, values), engine.take_fault().value) == (FAULT, 6)
+    assert (backend.run(surveyed, arena, number, values), backend.take_fault().value) == (FAULT, 6)
+
+
+def poke(backend: Backend, buffer: Ints, index: int) -> int:
+    buffer[index] = 7
+    return buffer[index]
+
+
+@pytest.mark.parametrize("index", [-1, 3, 1 << 40])
+def test_in_tests_an_index_outside_its_buffer_is_caught(index):
+    backend, buffer = NativeBackend(race(100)), ints(3)
+    with pytest.raises(IndexError, match="in `poke`"):
+        backend.run(poke, buffer, index)
+    assert list(buffer) == [0, 0, 0] and backend.run(poke, buffer, 2) == 7

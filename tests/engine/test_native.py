@@ -4,13 +4,13 @@ import random
 
 import pytest
 
-from fuzznet_rules.engine.machine import Machine
-from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.backends.python.machine import Machine
 from fuzznet_rules.ir.variant import variant
 from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.lowering import compile_game
 
 pytest.importorskip("llvmlite")
-from fuzznet_rules.engine.native.machine import NativeMachine
+from tests.native_machine import NativeMachine
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ from fuzznet_rules.engine.native.machine import NativeMachine
 )
 def test_lock_step(root, path, edition, players, optimise):
     rules, rng = read_rules(root / path), random.Random(3)
-    program = Lowered(rules, variant(rules, edition, players), "playtest").program
+    program = compile_game(rules, variant(rules, edition, players), "playtest").program
     python, native = Machine(program), NativeMachine(program, optimise=optimise)
     cells, moves = None, []
     for _ in range(1500):

@@ -2,12 +2,12 @@
 
 import pytest
 
-from fuzznet_rules.engine.game import Engine
-from fuzznet_rules.engine.replay import replay
-from fuzznet_rules.engine.scenarios import run_scenario
-from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.game.positions import Playable
+from fuzznet_rules.game.replay import replay
+from fuzznet_rules.game.scenarios import run_scenario
 from fuzznet_rules.ir.variant import variant
 from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.lowering import compile_game
 
 MARKET = """
     kind Good: salt, silk, tea
@@ -29,7 +29,7 @@ MARKET = """
 
 def engine_of(path):
     rules = read_rules(path)
-    return Engine(Lowered(rules, variant(rules)))
+    return Playable(compile_game(rules, variant(rules)))
 
 
 def test_each_step_tells_only_what_changed_and_leaves_out_resets(write_rules):
@@ -55,7 +55,7 @@ def test_each_step_tells_only_what_changed_and_leaves_out_resets(write_rules):
     ("lines", "complaint"),
     [
         (["play draw goods tea; roll 2", "refuse buy silk", "expect die == 2"], None),
-        (["play draw goods tea; roll 2", "expect die > 1 and die == 3"], "expected `die == 3`, but the left side is 2"),
+        (["play draw goods tea; roll 2", "expect die > 1 and die == 3"], "`die == 3` is false: 2 against 3."),
         (["play draw goods tea", "refuse roll 2"], "`roll 2` should be refused, but it is legal"),
         (["play draw goods tea; roll 2; buy silk"], "`buy silk` is not legal: silk is not in `face_up(goods)`"),
         (["given: seat(1).coins = 6", "play roll 1"], "a move must be made here"),
@@ -63,5 +63,5 @@ def test_each_step_tells_only_what_changed_and_leaves_out_resets(write_rules):
 )
 def test_an_example_says_what_went_wrong(write_rules, lines, complaint):
     engine = engine_of(write_rules(MARKET + '    example "One":\n' + "".join(f"        {line}\n" for line in lines)))
-    run = run_scenario(engine, engine.lowered.rules.scenarios()[0].scenario)
+    run = run_scenario(engine, engine.compiled.rules.scenarios()[0].scenario)
     assert complaint in run.failure[1] if complaint else run.failure is None

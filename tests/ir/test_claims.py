@@ -3,11 +3,11 @@
 import pytest
 
 from fuzznet_rules import RulesError
-from fuzznet_rules.engine.machine import Machine
+from fuzznet_rules.backends.python.machine import Machine
 from fuzznet_rules.ir.interpret import evaluate
-from fuzznet_rules.ir.lower import Lowered
 from fuzznet_rules.ir.variant import variant
 from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.lowering import compile_game
 
 GAME = """
 each player has coins: 0 to 1
@@ -23,7 +23,7 @@ never wrong "Wrong": {}
 def lower(write_rules):
     def lower(condition):
         rules = read_rules(write_rules(GAME.format(condition)))
-        return Lowered(rules, variant(rules), "verify")
+        return compile_game(rules, variant(rules), "verify")
 
     return lower
 
@@ -42,10 +42,10 @@ def lower(write_rules):
     ],
 )
 def test_after_set_up_only_the_parts_that_do_not_look_back_count(lower, condition, holds):
-    lowered = lower(condition)
-    machine = Machine(lowered.program)
+    compiled = lower(condition)
+    machine = Machine(compiled.program)
     machine.start(cells := machine.blank())
-    assert evaluate(lowered.claims[0].statement.formula, cells) != holds
+    assert evaluate(compiled.claims[0].statement.formula, cells) != holds
 
 
 @pytest.mark.parametrize("condition", ["before(gain) > 0", "before(played(earn))", "before(before(first_round))"])

@@ -3,7 +3,7 @@
 import pytest
 
 from fuzznet_rules import RuleFault, load
-from fuzznet_rules.engine.game import cells_of
+from fuzznet_rules.game.positions import cells_of
 
 GAME = """
 state level: 1 to 2
@@ -55,7 +55,7 @@ def test_first_looks_no_further_than_it_must(result):
 def test_a_number_made_from_a_flag_is_written_as_a_number(write_rules):
     rules = "state on: flag\nstate n: 0 to 1\nturn:\n    choose go\n    n = if on then 0 else 1"
     game = load(write_rules(rules))
-    array = next(one for one in game._engine.program.arrays if one.name == "n")
+    array = next(one for one in game._playable.program.arrays if one.name == "n")
     assert array.domain.sort.words(cells_of(game.start().play("go"))[array.base]) == "1"
 
 

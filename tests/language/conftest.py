@@ -4,12 +4,11 @@ from pathlib import Path
 import pytest
 
 from fuzznet_rules import RuleFault, RulesError
-from fuzznet_rules.engine.compile import compile_everything
-from fuzznet_rules.engine.game import Engine
-from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language.files import source_from_text
 from fuzznet_rules.language.ruleset import check_rules
+from fuzznet_rules.lowering import compile_everything, compile_game
 
 
 @pytest.fixture(scope="session")
@@ -37,7 +36,7 @@ def random_game():
     """The moves and final scores of a seeded game, which ends at a fault or after `length` moves."""
 
     def play(rules, variant=None, purpose="play", length=60):
-        engine = Engine(Lowered(rules, variant or variants(rules)[0], purpose))
+        engine = Playable(compile_game(rules, variant or variants(rules)[0], purpose))
         dice, story = random.Random(1), []
         try:
             position = engine.start()

@@ -3,11 +3,10 @@ import re
 
 import pytest
 
-from fuzznet_rules.engine.compile import compile_everything
-from fuzznet_rules.ir.lowering import limits
 from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language import limits as text_limits
 from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.lowering import compile_everything, limits
 
 HEAVY = re.compile(r"\|\s+(z3|llvmlite|hypothesis|pygls|mkdocs)\b")
 

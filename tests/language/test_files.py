@@ -7,13 +7,13 @@ import unicodedata
 import pytest
 
 from fuzznet_rules import RulesError, load
-from fuzznet_rules.engine.records import Record, parse_record
-from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.game.records.record import Record, parse_record
 from fuzznet_rules.ir.variant import parse_assignments, variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.files import read_source, source_from_text
 from fuzznet_rules.language.rendering import render
 from fuzznet_rules.language.ruleset import check_rules, read_rules
+from fuzznet_rules.lowering import compile_game
 
 SAVED = {
     "a byte-order mark": lambda text: text.encode("utf-8-sig"),
@@ -151,7 +151,7 @@ def test_the_mark_lines_up_under_wide_letters_and_control_codes_stay_text(diagno
 
 def settings(orchard, *typed):
     rules = check_rules([source_from_text("game.rules", orchard)])
-    return Lowered(rules, variant(rules, settings=parse_assignments(typed))).settings
+    return dict(compile_game(rules, variant(rules, settings=parse_assignments(typed))).variant.settings)
 
 
 @pytest.mark.parametrize(

@@ -8,16 +8,16 @@ import re
 import pytest
 
 from fuzznet_rules import RulesError
-from fuzznet_rules.cli.lsp import names
-from fuzznet_rules.cli.lsp.completion import suggestions
-from fuzznet_rules.engine.compile import compile_everything
 from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.feeder import keywords
 from fuzznet_rules.language.files import source_from_text
 from fuzznet_rules.language.parser import parse
+from fuzznet_rules.language.parser_driver import keywords
 from fuzznet_rules.language.rendering import render
 from fuzznet_rules.language.ruleset import analyse, check_rules
+from fuzznet_rules.lowering import compile_everything
+from fuzznet_rules.lsp import names
+from fuzznet_rules.lsp.completion import suggestions
 
 SEEDS = range(*map(int, os.environ.get("FUZZ_SEEDS", "0:200").split(":")))
 LARK_NAMES = re.compile(r"\b_[A-Z]+\b|\$END|__ANON|\b(LPAR|RPAR|LSQB|COLON|COMMA|EQUAL|NUMBER|STRING|PROSE|MOVES)\b")

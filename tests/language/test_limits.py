@@ -75,7 +75,7 @@ LARGE = {
 SCRIPT = """
 import json, sys
 from fuzznet_rules import RulesError, load
-from fuzznet_rules.engine.compile import compile_everything
+from fuzznet_rules.lowering import compile_everything
 from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language.ruleset import read_rules
 
@@ -111,6 +111,7 @@ def outcomes(texts, folder, root):
     return found
 
 
+@pytest.mark.slow
 def test_past_a_limit_comes_a_located_refusal(tmp_path, root):
     found = outcomes({name: text for name, (_, text) in TOO_LARGE.items()}, tmp_path, root)
     for name, (words, _) in TOO_LARGE.items():

@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 from pygls.lsp.client import LanguageClient
 from pygls.uris import to_fs_path
 
-from fuzznet_rules.cli.lsp.project import project_of
+from fuzznet_rules.lsp.project import project_of
 
 HEADER = 'language 1\ngame "T"\nplayers 2\nturn:\n    choose go\n'
 

@@ -9,11 +9,11 @@ from contextlib import closing
 
 import pytest
 
-from fuzznet_rules.engine.kernel import why_not_native
+from fuzznet_rules.backends.choosing import why_not_native
 from fuzznet_rules.ir.variant import variant
 from fuzznet_rules.playtest import cluster as clustering
+from fuzznet_rules.playtest.experiment import Experiment, shared_rules
 from fuzznet_rules.playtest.simulation import simulate
-from fuzznet_rules.playtest.trial import Trial, shared_rules
 from fuzznet_rules.playtest.workers import LocalWorkers, WorkersError
 
 distributed = pytest.importorskip("distributed")
@@ -28,7 +28,7 @@ def local_cluster(workers, **options):
 @pytest.fixture(scope="module")
 def pig(root):
     rules = shared_rules(root / "docs/examples/pig")
-    return Trial(rules.sources, variant(rules), ("random", "hold_at_twenty"), 1, 100_000)
+    return Experiment(rules.sources, variant(rules), ("random", "hold_at_twenty"), 1, 100_000)
 
 
 def test_a_cluster_gives_the_same_report_though_a_worker_dies(root, pig, fuzznet):

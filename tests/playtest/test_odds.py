@@ -7,7 +7,7 @@ from itertools import product
 import pytest
 
 from fuzznet_rules import RuleFault, RulesError
-from fuzznet_rules.engine.kernel import why_not_native
+from fuzznet_rules.backends.choosing import why_not_native
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.playtest import best_play
 from fuzznet_rules.playtest.odds import ScenarioFailed, declared_odds, work_out

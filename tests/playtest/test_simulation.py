@@ -7,13 +7,15 @@ from fractions import Fraction
 import pytest
 
 from fuzznet_rules import load
-from fuzznet_rules.engine.kernel import Engine, ints, open_engine, why_not_native
+from fuzznet_rules.backends.choosing import open_backend, why_not_native
+from fuzznet_rules.backends.protocol import ints
+from fuzznet_rules.backends.python.backend import PythonBackend
 from fuzznet_rules.ir.variant import variant
 from fuzznet_rules.playtest.bots import seat_bots
 from fuzznet_rules.playtest.estimates import Share, Spread, percentage
+from fuzznet_rules.playtest.experiment import Experiment, shared_rules
+from fuzznet_rules.playtest.game_runner import FaultInPlay, GameRunner
 from fuzznet_rules.playtest.simulation import simulate
-from fuzznet_rules.playtest.table import FaultInPlay, Table
-from fuzznet_rules.playtest.trial import Trial, shared_rules
 from fuzznet_rules.playtest.workers import LocalWorkers
 
 needs_native = pytest.mark.skipif(bool(why_not_native()), reason="needs the native engine")
@@ -21,7 +23,7 @@ needs_native = pytest.mark.skipif(bool(why_not_native()), reason="needs the nati
 
 def trial_of(path, bots="random", edition=None, players=None, move_limit=100_000, seed=1):
     rules = shared_rules(path)
-    return Trial(rules.sources, variant(rules, edition, players), tuple(bots.split(",")), seed, move_limit)
+    return Experiment(rules.sources, variant(rules, edition, players), tuple(bots.split(",")), seed, move_limit)
 
 
 def report_of(trial, games, jobs=1):
@@ -29,9 +31,11 @@ def report_of(trial, games, jobs=1):
         return simulate(trial, games, workers)
 
 
-def tally_of(trial, engine_for, games):
-    program = trial.lowered().program
-    return Table(engine_for(program), seat_bots(trial.bots, program), trial.move_limit).play(1, range(games), ints(1))
+def tally_of(trial, backend_for, games):
+    program = trial.compiled().program
+    return GameRunner(backend_for(program), seat_bots(trial.bots, program), trial.move_limit).play(
+        1, range(games), ints(1)
+    )
 
 
 @needs_native
@@ -111,7 +115,7 @@ def test_games_cut_off_are_counted_apart(write_rules, limit, finished):
 )
 def test_both_engines_play_the_same_games(root, path, bots, edition, games):
     trial = trial_of(root / path, bots, edition)
-    assert tally_of(trial, open_engine, games) == tally_of(trial, Engine, games)
+    assert tally_of(trial, open_backend, games) == tally_of(trial, PythonBackend, games)
 
 
 def test_jobs_make_no_difference_and_seeds_do(root):
@@ -136,9 +140,9 @@ FAULTY = {
 def test_a_fault_is_the_same_on_both_engines_and_replays(write_rules, kind, bots):
     path = write_rules(f"state pile: 0 to 5\nturn:\n    {FAULTY[kind]}\nend never_ends at once when false\n")
     found = []
-    for engine_for in (open_engine, Engine):
+    for backend_for in (open_backend, PythonBackend):
         with pytest.raises(FaultInPlay) as caught:
-            tally_of(trial_of(path, bots), engine_for, 5)
+            tally_of(trial_of(path, bots), backend_for, 5)
         found.append((caught.value.fault.site.kind, str(caught.value.fault), caught.value.moves))
     assert found[0] == found[1] and found[0][0] == kind
     *moves, last = found[0][2]

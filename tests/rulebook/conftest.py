@@ -8,7 +8,7 @@ from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language.files import source_from_text
 from fuzznet_rules.language.ruleset import check_rules
 from fuzznet_rules.rulebook.book import write_book
-from fuzznet_rules.verify.report import Report, Result
+from fuzznet_rules.verify.reports.model import Report, Result
 
 NIM = """
 setting heap = 4

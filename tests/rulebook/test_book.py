@@ -6,7 +6,7 @@ import pytest
 
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.ruleset import read_rules
-from fuzznet_rules.verify.report import ExampleResult, Notice
+from fuzznet_rules.verify.reports.model import ExampleResult, Notice
 
 WIN = {"moves": ["take 2", "take 2"]}
 

@@ -10,11 +10,11 @@ from importlib.util import find_spec
 
 import pytest
 
-from fuzznet_rules.engine.game import Engine, cells_of
-from fuzznet_rules.engine.replay import replay
-from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.game.positions import Playable, cells_of
+from fuzznet_rules.game.replay import replay
 from fuzznet_rules.ir.variant import variant
 from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.lowering import compile_game
 from fuzznet_rules.rulebook.drawing import Drawing
 from fuzznet_rules.rulebook.output import write_site
 from fuzznet_rules.rulebook.site import build_site
@@ -53,7 +53,7 @@ def page(browser):
 @pytest.fixture(scope="module")
 def game(root):
     rules = read_rules(root / "spec")
-    engine, chance, moves = Engine(Lowered(rules, variant(rules, "standard", 3))), random.Random(1), []
+    engine, chance, moves = Playable(compile_game(rules, variant(rules, "standard", 3))), random.Random(1), []
     position = engine.start()
     while len(moves) < 150:
         name = chance.choice(sorted({move.split()[0] for move in position.moves()}))
@@ -66,7 +66,7 @@ def game(root):
 def site(game, book_of, tmp_path_factory):
     engine, moves = game
     result = {"claim": "game_can_end_by_impossibility", "title": "A long game", "players": 3, "moves": moves}
-    write_site(folder := tmp_path_factory.mktemp("site"), build_site(book_of(engine.lowered.rules, result)))
+    write_site(folder := tmp_path_factory.mktemp("site"), build_site(book_of(engine.compiled.rules, result)))
     return folder
 
 
@@ -102,7 +102,7 @@ def test_search_leads_to_a_rule(page, address):
 
 def test_a_witness_steps_through_what_the_engine_plays(page, site, game):
     engine, moves = game
-    drawings = [drawing for drawing in map(Drawing, engine.lowered.pictures) if drawing.scene.is_live]
+    drawings = [drawing for drawing in map(Drawing, engine.view.scenes) if drawing.scene.is_live]
 
     def check(number):
         position = replay(engine, moves[:number]).last

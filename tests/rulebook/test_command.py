@@ -9,6 +9,7 @@ def game(nim_text, tmp_path):
     return path
 
 
+@pytest.mark.slow
 def test_docs_verifies_and_refuses_a_failing_claim_unless_it_is_a_draft(fuzznet, game, tmp_path):
     assert fuzznet("docs", game, "--jobs", 1).returncode == 0
     verified = (tmp_path / "site/verified.html").read_text(encoding="utf-8")
@@ -24,6 +25,7 @@ def test_docs_verifies_and_refuses_a_failing_claim_unless_it_is_a_draft(fuzznet,
     assert "Counterexample to" in (tmp_path / "site/games-standard-2.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_a_saved_report_must_be_for_these_rules_and_decided(fuzznet, game, tmp_path):
     def docs(report):
         (tmp_path / "report.json").write_text(report)

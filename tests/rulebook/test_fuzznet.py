@@ -27,6 +27,7 @@ def chance(book, tokens, cleanings):
     return re.findall(r'title="(.*?)">(.*?)<', row)[cleanings]
 
 
+@pytest.mark.slow
 def test_text_pictures_and_odds_follow_the_pass_mark_and_a_wire(book, book_of, edited_spec, read):
     edits = ("\nsetting pass_mark = 18", "\nsetting pass_mark = 17"), ("A2 -> B1, B2", "A2 -> B1, B2, B3")
     changed = book_of(read_rules(edited_spec(*edits)))

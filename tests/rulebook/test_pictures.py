@@ -5,20 +5,20 @@ from xml.etree import ElementTree
 
 import pytest
 
-from fuzznet_rules.engine.game import Engine, cells_of
-from fuzznet_rules.engine.replay import replay
-from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.game.positions import Playable, cells_of
+from fuzznet_rules.game.replay import replay
 from fuzznet_rules.ir.variant import variant
 from fuzznet_rules.language.builtins import SHAPES
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.lowering import compile_game
 from fuzznet_rules.rulebook.drawing import Drawing
 
 
 def drawn(rules, *moves):
-    lowered = Lowered(rules, variant(rules))
-    drawing = Drawing(lowered.pictures[0])
-    marks = drawing.scene.marks(cells_of(replay(Engine(lowered), moves).last))
+    compiled = compile_game(rules, variant(rules))
+    drawing = Drawing(Playable(compiled).view.scenes[0])
+    marks = drawing.scene.marks(cells_of(replay(Playable(compiled), moves).last))
     return ElementTree.fromstring(drawing.svg(marks, marks))
 
 
@@ -67,6 +67,6 @@ def test_before_set_up_a_mark_that_makes_no_sense_yet_is_left_out(write_rules):
         mark 3 with ring
     """
     rules = read_rules(write_rules(text))
-    lowered = Lowered(rules, variant(rules))
-    marks = Drawing(lowered.pictures[0]).scene.marks_before_set_up(lowered.program.initial)
+    compiled = compile_game(rules, variant(rules))
+    marks = Drawing(Playable(compiled).view.scenes[0]).scene.marks_before_set_up(compiled.program.initial)
     assert [mark.shape for mark in marks] == ["ring"]

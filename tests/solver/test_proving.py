@@ -3,10 +3,10 @@
 import pytest
 import z3
 
-from solver import checking
-from solver.checking import Answer, Checker, EncodingError
+from solver import solving
 from solver.encoding import encode
 from solver.induction import Case, prove
+from solver.solving import Answer, EncodingError, Solver
 from solver.terms import Model, Terms
 
 STEPS = 50_000_000
@@ -22,7 +22,7 @@ PRIME, COMPOSITE = factoring(10_007), factoring(101 * 103)
 
 def asked(folder, facts, steps=STEPS):
     """The answer, and whether it took the solver."""
-    checker = Checker(steps, folder)
+    checker = Solver(steps, folder)
     return checker.check(facts), bool(checker.solved)
 
 
@@ -53,7 +53,7 @@ def test_a_damaged_entry_is_proved_again_and_mended(tmp_path, damage):
 def test_an_entry_under_the_name_of_another_query_proves_nothing(tmp_path):
     asked(tmp_path, PRIME)
     [entry] = tmp_path.iterdir()
-    entry.rename(Checker(STEPS, tmp_path)._cache._entry(encode(COMPOSITE).text)[0])
+    entry.rename(Solver(STEPS, tmp_path)._cache._entry(encode(COMPOSITE).text)[0])
     assert isinstance(asked(tmp_path, COMPOSITE)[0], Model)
 
 
@@ -64,11 +64,11 @@ def test_a_cache_that_cannot_be_written_does_no_harm(tmp_path):
 
 @pytest.mark.parametrize("steps", [1, 10, 100, 1000, 10_000])
 def test_a_spent_budget_is_never_a_proof(steps):
-    assert Checker(steps).check(COMPOSITE) is not Answer.UNSAT
+    assert Solver(steps).check(COMPOSITE) is not Answer.UNSAT
 
 
 def test_an_abstract_query_can_only_prove():
-    terms, checker = Terms(), Checker(STEPS)
+    terms, checker = Terms(), Solver(STEPS)
     x = terms.unknown(0, 5)
     double, three = terms.opaque(terms.sum([x, x])), terms.const(3)
     assert checker.check([terms.eq(double, three)]) is Answer.UNSAT
@@ -77,9 +77,9 @@ def test_an_abstract_query_can_only_prove():
 
 
 def test_a_model_of_the_wrong_query_is_refused(monkeypatch):
-    monkeypatch.setattr(checking, "encode", lambda facts, abstract: encode([]))
+    monkeypatch.setattr(solving, "encode", lambda facts, abstract: encode([]))
     with pytest.raises(EncodingError):
-        Checker(STEPS).check(PRIME)
+        Solver(STEPS).check(PRIME)
 
 
 def counter_cases(terms, properties, start):
@@ -116,7 +116,7 @@ def test_induction_rests_on_nothing_that_was_dropped(start, wanted, proved, base
         **{f"not {v}": lambda n, v=v: terms.no(terms.eq(n, terms.const(v))) for v in (6, 8, 10)},
     }
     cases = counter_cases(terms, properties, start)
-    dropped = prove(terms, Checker(STEPS), cases if base_first else cases[::-1], wanted)
+    dropped = prove(terms, Solver(STEPS), cases if base_first else cases[::-1], wanted)
     assert [name for name in wanted if name not in dropped] == proved
 
 
@@ -127,5 +127,5 @@ def test_what_is_over_budget_is_dropped_and_the_rest_is_kept():
         "hard": terms.eq(terms.mul(a, b), terms.const(10_007)),
         "easy": terms.all([terms.le(a, b), terms.lt(b, a)]),
     }
-    dropped = prove(terms, Checker(2000), [Case([], {}, broken)], list(broken))
+    dropped = prove(terms, Solver(2000), [Case([], {}, broken)], list(broken))
     assert {name: drop.model for name, drop in dropped.items()} == {"hard": None}

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from solver.checking import Answer, Checker
+from solver.solving import Answer, Solver
 from solver.terms import Model, Terms
 
 EDGES = sorted(
@@ -84,7 +84,7 @@ def test_folding_and_intervals_are_true(random):
 @settings(max_examples=25)
 @given(st.randoms(use_true_random=True))
 def test_the_encoding_gives_each_term_its_value_and_no_other(random):
-    terms, checker = Terms(), Checker(50_000_000)
+    terms, checker = Terms(), Solver(50_000_000)
     unknowns, points, values = random_terms(terms, random)
     for at, point in enumerate(points):
         here = list(map(terms.eq, unknowns, map(terms.const, point)))
@@ -104,12 +104,12 @@ def test_each_operator_on_every_pair_of_values(name, left, right):
     for x, y in product(range(a.low, a.high + 1), range(b.low, b.high + 1)):
         facts = [pinned(terms, a, x), pinned(terms, b, y), terms.no(pinned(terms, result, MEANINGS[name](x, y)))]
         wrong.append(terms.all(facts))
-    assert Checker(50_000_000).check([terms.any(wrong)]) is Answer.UNSAT
+    assert Solver(50_000_000).check([terms.any(wrong)]) is Answer.UNSAT
 
 
 @pytest.mark.parametrize(("low", "high"), [(-5, 2), (3, 5), (-4, -2), (0, 2), (-1, 0), (1, 2)])
 def test_an_unknown_takes_each_value_of_its_interval_and_no_other(low, high):
-    terms, checker, found = Terms(), Checker(1_000_000), []
+    terms, checker, found = Terms(), Solver(1_000_000), []
     unknown = terms.unknown(low, high)
     while isinstance(model := checker.check([terms.no(terms.eq(unknown, terms.const(n))) for n in found]), Model):
         found.append(model[unknown])

@@ -2,11 +2,12 @@
 
 import pytest
 
-from fuzznet_rules.engine.game import Engine, cells_of
-from fuzznet_rules.engine.replay import replay
-from fuzznet_rules.ir.lower import Lowered
+from fuzznet_rules.game.positions import Playable, cells_of
+from fuzznet_rules.game.replay import replay
 from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.lowering import compile_game
 
+pytestmark = pytest.mark.slow
 EFFORT = {"wandering": 20_000, "searching": 20_000_000, "samples": 16, "property_games": 0, "shortening": 300_000}
 CUT_WIRE = ("C1 -> O1, O2", "C1 -> O2")
 KEPT_BLOCK = ("remove line from me.blocked", "do nothing")
@@ -14,7 +15,7 @@ NO_TOP_UP = ("me.top_up[animal] = column_value(leader, animal) - column_value(me
 
 
 def final_state(path, result):
-    engine = Engine(Lowered(read_rules(path), result.variant))
+    engine = Playable(compile_game(read_rules(path), result.variant))
     game = replay(engine, result.moves)
     assert game.problem is None
     cells = cells_of(game.last)

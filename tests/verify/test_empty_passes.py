@@ -72,6 +72,8 @@ def test_an_empty_part_of_a_claim_is_named(verify_path):
         ("n > 0 implies n < 4 and (n == 8 implies false)", "n == 8 implies false"),
         ("both", "n == 7 implies false"),
         ("if n > 6 then n == 99 else n < 4", "n == 99"),
+        ("if n > 9 then n == 99 else n < 4", "n == 99"),
+        ("if players > 9 then n == 99 else n < 4", None),
         ("n < 4 and (n == 2 implies n > 1)", None),
         ("every k in 2 to 9: n < 4 and (n == k implies n > 1)", None),
     ],

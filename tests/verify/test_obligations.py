@@ -7,8 +7,8 @@ import pytest
 from fuzznet_rules import IllegalMove, load
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.verify.options import Effort
-from fuzznet_rules.verify.text_report import text_report
-from solver.checking import MOST_STEPS, Answer, Checker
+from fuzznet_rules.verify.reports.text import text_report
+from solver.solving import MOST_STEPS, Answer, Solver
 
 CASES = Path(__file__).with_name("cases")
 SPENDING = """
@@ -119,7 +119,7 @@ def test_a_wrong_discard_is_told_in_words_about_the_card(verify_path):
 
 @pytest.mark.parametrize("factor", [1, 30])
 def test_a_larger_budget_is_advised_only_if_it_would_do_more(verified, monkeypatch, factor):
-    monkeypatch.setattr(Checker, "_solve", lambda self, query: Answer.UNKNOWN)
+    monkeypatch.setattr(Solver, "_solve", lambda self, query: Answer.UNKNOWN)
     steps = Effort().times(factor).solver_steps
     verdicts = verified(EVENS.format("share = abs(60 / (rung - 7))"), effort={"solver_steps": steps})
     assert ("larger --budget" in verdicts["no_division_by_zero"].reason) == (steps < MOST_STEPS) == (factor == 1)
@@ -145,3 +145,8 @@ def test_positions_are_counted_as_the_python_api_counts_them(verified):
     """
     assert verified(text, "1", effort={"positions": 131})["odd"].reason == "by visiting all 131 positions"
     assert verified(text, "1", effort={"positions": 130})["odd"].verdict == "tested"
+
+
+def test_a_measure_that_faults_at_once_is_not_blamed_on_set_up(verified):
+    [problem] = verified(spending("    measure best = largest p in winners: 1\n")).report.problems
+    assert "a score or a measure faults before the first turn" in problem.message

@@ -3,7 +3,8 @@
 import pytest
 
 from fuzznet_rules import RuleFault
-from fuzznet_rules.verify import inquiry, proofs
+from fuzznet_rules.verify import schedule
+from fuzznet_rules.verify.proof import prover
 from fuzznet_rules.verify.search import searcher
 
 NO_SEARCH = {"wandering": 0, "searching": 0, "property_games": 0, "shortening": 0}
@@ -310,7 +311,7 @@ def test_a_cached_proof_does_not_outlive_the_rule_it_was_about(verified, tmp_pat
 
 
 def test_a_game_that_contradicts_a_proof_withdraws_them_all(verified, monkeypatch):
-    monkeypatch.setattr(proofs, "prove", lambda *arguments: {})
+    monkeypatch.setattr(prover, "prove", lambda *arguments: {})
     found = verified(COUNTER + 'always small "Small": n < 5\nalways other "Other": n != 199')
     assert found["small"].verdict == "refuted"
     assert "proved" not in {result.verdict for result in found.report.results}
@@ -318,7 +319,7 @@ def test_a_game_that_contradicts_a_proof_withdraws_them_all(verified, monkeypatc
 
 
 def test_hypothesis_alone_finds_and_shrinks_a_failure(verified, monkeypatch):
-    monkeypatch.setattr(inquiry.Inquiry, "search", lambda *arguments: None)
+    monkeypatch.setattr(schedule.Schedule, "search", lambda *arguments: None)
     found = verified(
         """
         state n: 0 to 50

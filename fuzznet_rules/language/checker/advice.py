@@ -29,7 +29,7 @@ _NOT_VALUES: dict[type, str] = {
 
 
 def builtin_form(name: str) -> str:
-    return f"write `{name}({', '.join(builtins.FUNCTIONS[name][0])})`"
+    return f"write `{name}({', '.join(builtins.FUNCTIONS[name].parameters)})`"
 
 
 def for_unknown(name: str, edition: Edition) -> str | None:

@@ -6,7 +6,8 @@ from typing import Literal, TypeAlias
 
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language import types as t
-from fuzznet_rules.language.diagnostics import Diagnostic, did_you_mean, either
+from fuzznet_rules.language.diagnostics import Diagnostic, did_you_mean
+from fuzznet_rules.language.phrases import listed
 from fuzznet_rules.language.source import Span
 
 MOST_SUGGESTIONS = 200
@@ -40,8 +41,8 @@ class Analysis:
     def unknown(self, what: str, name: s.Name, candidates: Iterable[str], help: str | None = None) -> t.Unknown:
         if help is None and len(self.diagnostics) < MOST_SUGGESTIONS:
             names = sorted(candidates)
-            listed = f"it can be {either([f'`{one}`' for one in names])}" if 0 < len(names) <= 8 else None
-            help = did_you_mean(name.text, names) or listed
+            choice = f"it can be {listed([f'`{one}`' for one in names], 'or')}" if 0 < len(names) <= 8 else None
+            help = did_you_mean(name.text, names) or choice
         return self.report("unknown-name", f"there is no {what} called `{name.text}`", name.span, help)
 
     def link(self, use: s.Name, declared: s.Name) -> None:
@@ -50,7 +51,7 @@ class Analysis:
 
 
 @dataclass(frozen=True)
-class Scope:
+class Surroundings:
     """`needs` collects what the declaration being checked asks of the place where it is used."""
 
     locals: Mapping[str, tuple[s.Name, t.Type]] = field(default_factory=dict)
@@ -58,7 +59,7 @@ class Scope:
     in_loop: bool = False
     picture: s.Picture | None = None
 
-    def with_local(self, name: s.Name, type: t.Type) -> "Scope":
+    def with_local(self, name: s.Name, type: t.Type) -> "Surroundings":
         return replace(self, locals={**self.locals, name.text: (name, type)})
 
 

@@ -6,10 +6,10 @@ from typing import assert_never
 from fuzznet_rules.language import builtins
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language import types as t
-from fuzznet_rules.language.checker.context import Analysis, Need, Scope, Signature
-from fuzznet_rules.language.checker.expressions import Expressions
+from fuzznet_rules.language.checker.context import Analysis, Need, Signature, Surroundings
+from fuzznet_rules.language.checker.expressions import ExpressionChecker
 from fuzznet_rules.language.checker.looking_back import LookingBack
-from fuzznet_rules.language.checker.statements import Statements
+from fuzznet_rules.language.checker.statements import StatementChecker
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean
 from fuzznet_rules.language.editions import Edition, named_parts
 
@@ -46,13 +46,13 @@ def _allowed(declaration: s.Declaration) -> frozenset[Need]:
             return frozenset()
 
 
-class Checker:
+class EditionChecker:
     def __init__(self, edition: Edition, editions: dict[str, Edition], analysis: Analysis) -> None:
         self.edition = edition
         self.editions = editions
         self.analysis = analysis
-        self.x = Expressions(edition, analysis, self.signature)
-        self.statements = Statements(self.x)
+        self.x = ExpressionChecker(edition, analysis, self.signature)
+        self.statements = StatementChecker(self.x)
         self._done: dict[s.Node, Signature] = {}
         self._open: list[s.Node] = []
         self._undescribed: list[s.Declaration] = []
@@ -89,7 +89,7 @@ class Checker:
         try:
             self._check(declaration)
             for described in self._undescribed:
-                scope = Scope()
+                scope = Surroundings()
                 self.x.fixed_text(described.prose, scope, tables=True)
                 self._limit(scope, frozenset())
         except RulesError as problem:
@@ -112,15 +112,15 @@ class Checker:
                 self.analysis.report("unknown-edition", message, name.span, advice)
             elif syntax := self.editions[name.text].syntax:
                 self.analysis.link(name, syntax.name)
-        if isinstance(declaration, s.Example | s.Odds):
-            return scenario_edition(declaration, self.editions) is self.edition
-        return not wanted or self.edition.name in (name.text for name in wanted)
+        if isinstance(declaration, s.Claim):
+            return declaration.is_made_in(self.edition.name)
+        return scenario_edition(declaration, self.editions) is self.edition
 
     def signature(self, rule: s.Rule, use: s.Name) -> Signature:
         assert not isinstance(rule, s.Edition)
         if isinstance(rule, s.Note) and rule not in self._open:
             self._open.append(rule)
-            type = self._note_type(rule, Scope())[0]
+            type = self._note_type(rule, Surroundings())[0]
             self._open.pop()
             return Signature(type, needs=frozenset({"note"}))
         if rule in self._open:
@@ -138,7 +138,7 @@ class Checker:
     def _check(self, declaration: s.Declaration) -> Signature:
         if declaration in self._done:
             return self._done[declaration]
-        scope = Scope()
+        scope = Surroundings()
         self._open.append(s.Prose(declaration.span) if isinstance(declaration, s.Note) else declaration)
         outer, self.x.deepest = self.x.deepest, self.x.depth
         signature = self._declaration(declaration, scope)
@@ -152,23 +152,25 @@ class Checker:
         self._undescribed.append(declaration)
         return signature
 
-    def _limit(self, scope: Scope, allowed: frozenset[Need]) -> None:
+    def _limit(self, scope: Surroundings, allowed: frozenset[Need]) -> None:
         for need, span in scope.needs.items():
             if need not in allowed:
                 self.analysis.report("misplaced", _REFUSALS[need], span)
 
-    def _parameters(self, parameters: tuple[s.Parameter, ...], scope: Scope) -> tuple[tuple[t.Type, ...], Scope]:
+    def _parameters(
+        self, parameters: tuple[s.Parameter, ...], scope: Surroundings
+    ) -> tuple[tuple[t.Type, ...], Surroundings]:
         self.statements.distinct([parameter.name for parameter in parameters])
         types = tuple(self.x.declared_type(parameter.type, scope) for parameter in parameters)
         for parameter, type in zip(parameters, types, strict=True):
             scope = self.x.declare(parameter.name, type, scope)
         return types, scope
 
-    def _note_type(self, note: s.Note, scope: Scope) -> tuple[t.Type, Scope]:
+    def _note_type(self, note: s.Note, scope: Surroundings) -> tuple[t.Type, Surroundings]:
         keys = [self.x.item(binder.source, scope) for binder in note.binders]
         return _table(keys, self.x.declared_type(note.type, scope)), self.x.bind(note.binders, scope)
 
-    def _declaration(self, rule: s.Declaration, scope: Scope) -> Signature:
+    def _declaration(self, rule: s.Declaration, scope: Surroundings) -> Signature:
         x = self.x
         match rule:
             case s.Prose():
@@ -277,7 +279,7 @@ class Checker:
             else:
                 self.x.unknown(what, name, rules)
 
-    def _board(self, board: s.Board, scope: Scope) -> None:
+    def _board(self, board: s.Board, scope: Surroundings) -> None:
         spaces: set[str] = set()
         for column in board.columns:
             item = self.x.item(column, scope)
@@ -294,7 +296,7 @@ class Checker:
                 else:
                     self.analysis.unknown("space on this board", name, spaces)
 
-    def _rating(self, rating: s.Rating, scope: Scope) -> None:
+    def _rating(self, rating: s.Rating, scope: Surroundings) -> None:
         """A rating applies to each move of its name that has the names it uses in scope."""
         for option, inner in self.statements.offers:
             if option.name.text == rating.move.text and all(name.text in inner.locals for name in rating.uses):
@@ -304,7 +306,7 @@ class Checker:
                     self.analysis.link(name, visible[name.text][0])
                 self.x.expect(rating.value, t.NUMBER, replace(scope, locals=visible))
 
-    def _claim(self, claim: s.Claim, scope: Scope) -> None:
+    def _claim(self, claim: s.Claim, scope: Surroundings) -> None:
         inner = self.x.bind(claim.each, scope)
         self.x.template(claim.title, inner)
         for formula in filter(None, (claim.only_when, claim.whenever, claim.body, claim.later)):
@@ -318,12 +320,12 @@ class Checker:
             message = "a known finding needs a refutation, so testing can't be enough for it"
             self.analysis.report("misplaced", message, claim.name.span)
 
-    def _scenario(self, scenario: s.Scenario, scope: Scope) -> None:
+    def _scenario(self, scenario: s.Scenario, scope: Surroundings) -> None:
         self.statements.distinct([pin.name for pin in scenario.settings])
         self._link(tuple(pin.name for pin in scenario.settings), s.Setting, "setting")
         for pin in scenario.settings:
             if isinstance(setting := self.edition.rules.get(pin.name.text), s.Setting):
-                self.x.expect(pin.value, self.signature(setting, pin.name).type, Scope())
+                self.x.expect(pin.value, self.signature(setting, pin.name).type, Surroundings())
         self.statements.body(scenario.given or (), scope)
         for event in scenario.events:
             if isinstance(event, s.Expect):

@@ -8,8 +8,9 @@ from typing import assert_never
 from fuzznet_rules.language import builtins, limits
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language import types as t
+from fuzznet_rules.language.builtins import BuiltinFunction
 from fuzznet_rules.language.checker import advice
-from fuzznet_rules.language.checker.context import Analysis, Need, Scope, Signature
+from fuzznet_rules.language.checker.context import Analysis, Need, Signature, Surroundings
 from fuzznet_rules.language.dependencies import calls_builtin
 from fuzznet_rules.language.diagnostics import Diagnostic
 from fuzznet_rules.language.editions import Edition
@@ -19,7 +20,7 @@ Kind = s.NamesKind | s.SetKind | s.RowsKind | s.OrderingsKind
 _VALUES = Kind | s.Setting | s.Deck | s.State | s.Note | s.Definition | s.Score | s.Measure
 
 
-class Expressions:
+class ExpressionChecker:
     def __init__(self, edition: Edition, analysis: Analysis, signature: Callable[[s.Rule, s.Name], Signature]) -> None:
         self.edition = edition
         self.analysis = analysis
@@ -39,7 +40,7 @@ class Expressions:
             raise limits.too_deep(span)
         self.deepest = max(self.deepest, depth)
 
-    def use(self, rule: s.Rule, name: s.Name, scope: Scope) -> Signature:
+    def use(self, rule: s.Rule, name: s.Name, scope: Surroundings) -> Signature:
         self.analysis.link(name, rule.name)
         signature = self._signature(rule, name)
         self.reach(self.depth + signature.depth, name.span)
@@ -52,7 +53,7 @@ class Expressions:
             return t.UNKNOWN
         return self.report("wrong-type", f"this should be {wanted}, but it is {t.describe(found)}", expr.span, help)
 
-    def expect(self, expr: s.Expr, wanted: t.Type, scope: Scope) -> t.Type:
+    def expect(self, expr: s.Expr, wanted: t.Type, scope: Surroundings) -> t.Type:
         found = self.check(expr, scope)
         if isinstance(wanted, t.Set):
             found = self.as_set(found, expr) or found
@@ -60,18 +61,18 @@ class Expressions:
             return found
         return self.mismatch(expr, t.describe(wanted), found, advice.for_mismatch(expr, wanted, found))
 
-    def single(self, expr: s.Expr, scope: Scope) -> t.One | t.Unknown:
+    def single(self, expr: s.Expr, scope: Surroundings) -> t.One | t.Unknown:
         found = self.check(expr, scope)
         return found if isinstance(found, t.One) else self.mismatch(expr, "a single value", found)
 
-    def _member(self, expr: s.Expr, item: t.One | t.Unknown, scope: Scope) -> None:
+    def _member(self, expr: s.Expr, item: t.One | t.Unknown, scope: Surroundings) -> None:
         """Anything fits the members of `{}`, as long as it is a single value."""
         if isinstance(item, t.Unknown):
             self.single(expr, scope)
         else:
             self.expect(expr, item, scope)
 
-    def item(self, expr: s.Expr, scope: Scope) -> t.One | t.Unknown:
+    def item(self, expr: s.Expr, scope: Surroundings) -> t.One | t.Unknown:
         """The type of the members of a collection."""
         found = self.check(expr, scope)
         if members := self.as_set(found, expr):
@@ -96,7 +97,7 @@ class Expressions:
             item = item and t.join(item, part)
         return t.Set(item) if isinstance(item, t.One | t.Unknown) else None
 
-    def declare(self, name: s.Name, type: t.Type, scope: Scope) -> Scope:
+    def declare(self, name: s.Name, type: t.Type, scope: Surroundings) -> Surroundings:
         if name.text in self.members:
             member, kind = self.members[name.text]
             message = f"`{name.text}` is already a member of {kind.name.text}"
@@ -107,25 +108,25 @@ class Expressions:
         self.analysis.types.setdefault(name, type)
         return scope.with_local(name, type)
 
-    def bind(self, binders: Iterable[s.Binder], scope: Scope) -> Scope:
+    def bind(self, binders: Iterable[s.Binder], scope: Surroundings) -> Surroundings:
         for binder in binders:
             item = self.item(binder.source, scope)
             scope = self.declare(binder.name, t.Set(item) if binder.subset else item, scope)
         return scope
 
-    def declared_type(self, type: s.Type, scope: Scope) -> t.Type:
+    def declared_type(self, type: s.Type, scope: Surroundings) -> t.Type:
         item = self.item(type.values, scope)
         if type.form == "optional":
             message = "only names, rows and players can be `none`"
             return t.join(item, t.NONE) or self.report("wrong-type", message, type.span, "use 0, or a separate flag")
         return t.Set(item) if type.form == "set" else item
 
-    def fixed_text(self, template: s.Template | None, scope: Scope, *, tables: bool = False) -> None:
+    def fixed_text(self, template: s.Template | None, scope: Surroundings, *, tables: bool = False) -> None:
         self.template(template, scope, tables=tables)
         if template:
             self.analysis.fixed_texts.setdefault(self.edition.name, []).append(template)
 
-    def template(self, template: s.Template | None, scope: Scope, *, tables: bool = False) -> None:
+    def template(self, template: s.Template | None, scope: Surroundings, *, tables: bool = False) -> None:
         for part in template.parts if template else ():
             if isinstance(part, str):
                 continue
@@ -133,14 +134,14 @@ class Expressions:
             if isinstance(found, t.Deck) or (isinstance(found, t.Table) and not tables):
                 self.mismatch(part, "a single value or a set", found)
 
-    def check(self, expr: s.Expr, scope: Scope) -> t.Type:
+    def check(self, expr: s.Expr, scope: Surroundings) -> t.Type:
         self.depth += 1
         self.reach(self.depth, expr.span)
         found = self._check(expr, scope)
         self.depth -= 1
         return found
 
-    def _check(self, expr: s.Expr, scope: Scope) -> t.Type:
+    def _check(self, expr: s.Expr, scope: Surroundings) -> t.Type:
         match expr:
             case s.Number():
                 return t.NUMBER
@@ -181,7 +182,7 @@ class Expressions:
             case _:
                 assert_never(expr)
 
-    def _alike(self, exprs: Iterable[s.Expr], scope: Scope) -> t.Type:
+    def _alike(self, exprs: Iterable[s.Expr], scope: Surroundings) -> t.Type:
         common: t.Type = t.UNKNOWN
         for expr in exprs:
             found = self.check(expr, scope)
@@ -192,13 +193,13 @@ class Expressions:
             common = joined or common
         return common
 
-    def _keys(self, exprs: tuple[s.Expr, ...], scope: Scope) -> t.One | t.Unknown:
+    def _keys(self, exprs: tuple[s.Expr, ...], scope: Surroundings) -> t.One | t.Unknown:
         common = self._alike(exprs, scope)
         if isinstance(common, t.One) and common != t.NONE:
             return replace(common, optional=False)
         return self.mismatch(exprs[0], "a single value other than `none`", common) if exprs else t.UNKNOWN
 
-    def _name(self, name: s.Name, scope: Scope) -> t.Type:
+    def _name(self, name: s.Name, scope: Surroundings) -> t.Type:
         text = name.text
         if text in scope.locals:
             self.analysis.link(name, scope.locals[text][0])
@@ -213,7 +214,7 @@ class Expressions:
             return self.report("wrong-arguments", f"`{text}` needs arguments", name.span, f"write `{text}(...)`")
         if text in builtins.VALUES:
             self._builtin_needs(name, scope)
-            return builtins.VALUES[text][0]
+            return builtins.VALUES[text].type
         if text in self.fields:
             return self.report(
                 "whose", f"each player has their own `{text}`", name.span, f"say whose, as in `me.{text}`"
@@ -229,7 +230,7 @@ class Expressions:
             self.analysis.diagnostics.append(replace(self.analysis.diagnostics.pop(), related=related, help=hint))
         return t.UNKNOWN
 
-    def _builtin_needs(self, name: s.Name, scope: Scope) -> None:
+    def _builtin_needs(self, name: s.Name, scope: Surroundings) -> None:
         need: Need = "last turn"
         if name.text in ("mover", "before", "played"):
             scope.needs.setdefault(need, name.span)
@@ -237,7 +238,7 @@ class Expressions:
             for score in self.edition.all(s.Score):
                 self.reach(self.depth + self._signature(score, name).depth, name.span)
 
-    def _field(self, expr: s.Field, scope: Scope) -> t.Type:
+    def _field(self, expr: s.Field, scope: Surroundings) -> t.Type:
         base, name = self.check(expr.base, scope), expr.name
         if isinstance(base, t.One) and base.family == "player":
             if name.text in self.fields:
@@ -252,7 +253,7 @@ class Expressions:
         self.analysis.link(name, row.fields[name.text][0])
         return row.fields[name.text][1]
 
-    def _index(self, expr: s.Index, scope: Scope) -> t.Type:
+    def _index(self, expr: s.Index, scope: Surroundings) -> t.Type:
         base = self.check(expr.base, scope)
         table = row.ordering if (row := self.row(base, expr)) else base
         if isinstance(table, t.Set):
@@ -263,7 +264,9 @@ class Expressions:
         self._member(expr.key, table.key, scope)
         return table.value
 
-    def arguments(self, call: s.Call, wanted: tuple[t.Type, ...], scope: Scope, rule: s.Rule | None = None) -> None:
+    def arguments(
+        self, call: s.Call, wanted: tuple[t.Type, ...], scope: Surroundings, rule: s.Rule | None = None
+    ) -> None:
         if self._counted(call, len(wanted), rule):
             for argument, type in zip(call.arguments, wanted, strict=True):
                 self.expect(argument, type, scope)
@@ -276,7 +279,7 @@ class Expressions:
             self.analysis.diagnostics.append(Diagnostic("wrong-arguments", message, call.span, hint, related))
         return len(call.arguments) == wanted
 
-    def _call(self, call: s.Call, scope: Scope) -> t.Type:
+    def _call(self, call: s.Call, scope: Surroundings) -> t.Type:
         name = call.name
         rule = self.values.get(name.text)
         if rule and not calls_builtin(name.text, self.edition):
@@ -296,44 +299,46 @@ class Expressions:
         if name.text in builtins.FUNCTIONS:
             self._builtin_needs(name, scope)
             return (
-                self._builtin(call, scope) if self._counted(call, len(builtins.FUNCTIONS[name.text][0])) else t.UNKNOWN
+                self._builtin(call, scope)
+                if self._counted(call, len(builtins.FUNCTIONS[name.text].parameters))
+                else t.UNKNOWN
             )
         if isinstance(self.edition.rules.get(name.text), s.Procedure):
             message = f"`{name.text}` is a procedure, which does something and has no value"
             return self.report("wrong-type", message, name.span, "put it on a line of its own")
         return self.unknown("function", name, chain(self.values, builtins.FUNCTIONS))
 
-    def _builtin(self, call: s.Call, scope: Scope) -> t.Type:
+    def _builtin(self, call: s.Call, scope: Surroundings) -> t.Type:
         first, last = call.arguments[0], call.arguments[-1]
-        match call.name.text:
-            case "seat":
+        match builtin := builtins.FUNCTIONS[call.name.text]:
+            case BuiltinFunction.SEAT:
                 self.expect(first, t.NUMBER, scope)
                 return t.PLAYER
-            case "next_player" | "total":
+            case BuiltinFunction.NEXT_PLAYER | BuiltinFunction.TOTAL:
                 self.expect(first, t.PLAYER, scope)
                 return t.NUMBER if call.name.text == "total" else t.PLAYER
-            case "min" | "max" | "abs":
+            case BuiltinFunction.MIN | BuiltinFunction.MAX | BuiltinFunction.ABS:
                 self.arguments(call, (t.NUMBER,) * len(call.arguments), scope)
                 return t.NUMBER
-            case "count" | "sum":
+            case BuiltinFunction.COUNT | BuiltinFunction.SUM:
                 found = self.check(first, scope)
                 members = self.as_set(found, first)
                 entry = members.item if members else found.value if isinstance(found, t.Table) else None
                 if entry is None or (call.name.text == "sum" and not t.overlaps(entry, t.NUMBER)):
                     self.mismatch(first, "a set or a table" + " of numbers" * (call.name.text == "sum"), found)
                 return t.NUMBER
-            case "rank":
+            case BuiltinFunction.RANK:
                 self._member(first, self.item(last, scope), scope)
                 return t.NUMBER
-            case "nth":
+            case BuiltinFunction.NTH:
                 self.expect(last, t.NUMBER, scope)
                 return self._picked(self.item(first, scope), first)
-            case "wired":
+            case BuiltinFunction.WIRED:
                 for argument in call.arguments:
                     if not t.join(found := self.check(argument, scope), t.One("name")):
                         self.mismatch(argument, "a space of a board", found)
                 return t.FLAG
-            case "ended_by":
+            case BuiltinFunction.ENDED_BY:
                 endings = {ending.name.text: ending for ending in self.edition.all(s.Ending)}
                 name = s.Name(first.span, first.span.text)
                 if isinstance(first, s.Name) and first.text in endings:
@@ -341,16 +346,20 @@ class Expressions:
                 else:
                     self.analysis.unknown("`end` rule", name, endings)
                 return t.FLAG
-            case "played":
+            case BuiltinFunction.PLAYED:
                 self.played.append(first if isinstance(first, s.Name) else s.Name(first.span, first.span.text))
                 return t.FLAG
-            case "before":
+            case BuiltinFunction.BEFORE:
                 return self._alike([first], scope)
-            case _:
+            case (
+                BuiltinFunction.FACE_UP | BuiltinFunction.DRAW_PILE | BuiltinFunction.DISCARDS | BuiltinFunction.RETIRED
+            ):
                 found = self.check(first, scope)
                 return t.Set(found.card) if isinstance(found, t.Deck) else self.mismatch(first, "a deck", found)
+            case _:
+                assert_never(builtin)
 
-    def _binary(self, expr: s.Binary, scope: Scope) -> t.Type:
+    def _binary(self, expr: s.Binary, scope: Surroundings) -> t.Type:
         operator, left, right = expr.operator, expr.left, expr.right
         if operator in ("and", "or", "implies", "*", "/", "mod", "to"):
             operand = t.FLAG if operator in ("and", "or", "implies") else t.NUMBER
@@ -386,7 +395,7 @@ class Expressions:
             self.report("wrong-type", message, expr.span, advice.for_comparison(first, second))
         return t.FLAG
 
-    def _quantified(self, expr: s.Quantified, scope: Scope) -> t.Type:
+    def _quantified(self, expr: s.Quantified, scope: Surroundings) -> t.Type:
         inner = self.bind(expr.binders, scope)
         if expr.where:
             self.expect(expr.where, t.FLAG, inner)

@@ -6,23 +6,23 @@ from typing import assert_never
 from fuzznet_rules.language import builtins
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language import types as t
-from fuzznet_rules.language.checker.context import Scope
-from fuzznet_rules.language.checker.expressions import Expressions
+from fuzznet_rules.language.checker.context import Surroundings
+from fuzznet_rules.language.checker.expressions import ExpressionChecker
 from fuzznet_rules.language.checker.warnings import unreachable
 from fuzznet_rules.language.diagnostics import Diagnostic
 from fuzznet_rules.language.editions import named_twice
 
 
-class Statements:
+class StatementChecker:
     """`offers` collects each option with the names that are in scope once its arguments are known."""
 
-    def __init__(self, expressions: Expressions) -> None:
+    def __init__(self, expressions: ExpressionChecker) -> None:
         self.expressions = expressions
         self.analysis = expressions.analysis
         self.report = expressions.report
-        self.offers: list[tuple[s.Option, Scope]] = []
+        self.offers: list[tuple[s.Option, Surroundings]] = []
 
-    def body(self, body: s.Body, scope: Scope) -> None:
+    def body(self, body: s.Body, scope: Surroundings) -> None:
         x = self.expressions
         x.depth += 1
         self.analysis.diagnostics += unreachable(body)
@@ -34,7 +34,7 @@ class Statements:
                 scope = self._statement(statement, scope)
         x.depth -= 1
 
-    def option(self, option: s.Option, scope: Scope, *, chance: bool = False) -> None:
+    def option(self, option: s.Option, scope: Surroundings, *, chance: bool = False) -> None:
         x = self.expressions
         scope.needs.setdefault("choice", option.name.span)
         self.distinct([binder.name for binder in option.arguments])
@@ -51,7 +51,7 @@ class Statements:
         for requirement in requirements:
             x.expect(requirement.condition, t.FLAG, inner)
             x.template(requirement.reason, inner)
-            x.fixed_text(requirement.prose, Scope(needs=scope.needs), tables=True)
+            x.fixed_text(requirement.prose, Surroundings(needs=scope.needs), tables=True)
         self.body(rest, inner)
 
     def distinct(self, names: list[s.Name]) -> None:
@@ -60,7 +60,7 @@ class Statements:
             if (earlier := seen.setdefault(name.text, name)) is not name:
                 self.analysis.diagnostics.append(named_twice(name, earlier))
 
-    def _statement(self, statement: s.Statement, scope: Scope) -> Scope:
+    def _statement(self, statement: s.Statement, scope: Surroundings) -> Surroundings:
         x = self.expressions
         match statement:
             case s.Let():
@@ -70,7 +70,7 @@ class Statements:
                 advice = "move it to the top of the move's block, or use `if`"
                 self.report("misplaced", "`require` must come first in an action or a choice", statement.span, advice)
             case s.Step():
-                x.fixed_text(statement.prose, Scope(needs=scope.needs), tables=True)
+                x.fixed_text(statement.prose, Surroundings(needs=scope.needs), tables=True)
                 self.body(statement.body, scope)
             case s.Assign():
                 self._assign(statement, scope)
@@ -126,11 +126,11 @@ class Statements:
                 assert_never(statement)
         return scope
 
-    def _card(self, name: s.Name, scope: Scope) -> t.Type:
+    def _card(self, name: s.Name, scope: Surroundings) -> t.Type:
         deck = self.expressions.check(name, scope)
         return deck.card if isinstance(deck, t.Deck) else self.expressions.mismatch(name, "a deck", deck)
 
-    def _target(self, target: s.Expr, scope: Scope) -> t.Type:
+    def _target(self, target: s.Expr, scope: Surroundings) -> t.Type:
         x = self.expressions
         found = x.check(target, scope)
         root = target
@@ -154,7 +154,7 @@ class Statements:
         self.analysis.diagnostics.append(Diagnostic("not-state", message, root.span, advice, related))
         return t.UNKNOWN
 
-    def _assign(self, statement: s.Assign, scope: Scope) -> None:
+    def _assign(self, statement: s.Assign, scope: Surroundings) -> None:
         x = self.expressions
         target = self._target(statement.target, scope)
         if isinstance(target, t.Table):
@@ -164,7 +164,7 @@ class Statements:
             target = x.mismatch(statement.target, "a number", target, advice)
         x.expect(statement.value, target, scope)
 
-    def _do(self, call: s.Call, scope: Scope) -> None:
+    def _do(self, call: s.Call, scope: Surroundings) -> None:
         x = self.expressions
         procedures = {procedure.name.text: procedure for procedure in x.edition.all(s.Procedure)}
         if call.name.text in procedures:
@@ -181,7 +181,7 @@ class Statements:
         else:
             x.unknown("procedure", call.name, procedures)
 
-    def _mark(self, mark: s.Mark, scope: Scope) -> None:
+    def _mark(self, mark: s.Mark, scope: Surroundings) -> None:
         x = self.expressions
         if not scope.picture:
             self.report("misplaced", "`mark` belongs in a picture", mark.span)

@@ -48,7 +48,7 @@ def _whose_turn(edition: Edition) -> Iterator[Diagnostic]:
     advice = "write `mover` for the player who has just had a turn, or `to_move` for the one who is next"
     made: list[tuple[tuple[s.Binder, ...], s.Expr | None]] = [(one.binders, one.becomes) for one in edition.all(s.Note)]
     for claim in edition.all(s.Claim):
-        if not claim.only_in or edition.name in (name.text for name in claim.only_in):
+        if claim.is_made_in(edition.name):
             made += ((claim.each, formula) for formula in (claim.whenever, claim.body, claim.later))
     for binders, formula in made:
         if formula and (word := dependencies.of(formula, [one.name.text for one in binders]).get("me")):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition
+from fuzznet_rules.language.roles import role_of
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Source, Span
 
@@ -14,7 +15,6 @@ _OPERATORS = {
     "in": ["not in"], "not in": ["in"], "and": ["or"], "or": ["and"], "+": ["-"], "-": ["+"], "*": ["+"], "/": ["*"],
 }  # fmt: skip
 _QUANTIFIERS = {"every": "some", "some": "every", "no": "some", "largest": "smallest", "smallest": "largest"}
-_PLAY = s.Phase | s.Action | s.Ending | s.Score | s.TieBreak | s.Board
 _SIMPLE = s.Assign | s.Include | s.Do | s.MoveCard | s.Refill | s.NextTurn | s.Control
 
 
@@ -39,13 +39,13 @@ def _code(node: s.Node) -> Iterator[s.Node]:
 
 
 def _in_play(edition: Edition) -> Iterator[s.Node]:
-    waiting: list[s.Node] = [one for one in edition.declarations if isinstance(one, _PLAY)]
-    seen = set(waiting)
+    waiting: list[s.Node] = [one for one in edition.declarations if role_of(one) == "play"]
+    seen, support = set(waiting), [one for one in edition.declarations if role_of(one) == "support"]
     while waiting:
         for node in _code(waiting.pop()):
             yield node
             used = edition.rules.get(node.text) if isinstance(node, s.Name) else None
-            if used and used not in seen and not isinstance(used, s.Claim | s.Picture | s.Strategy | s.Odds):
+            if used in support and used not in seen:
                 seen.add(used)
                 waiting.append(used)
 

@@ -12,16 +12,15 @@ from pydantic import BaseModel, computed_field
 
 from fuzznet_rules.ir.domains import NUMBER
 from fuzznet_rules.ir.fingerprint import fingerprint
-from fuzznet_rules.ir.lower import Lowered, collector_paused
-from fuzznet_rules.ir.lowering.declarations import Declarations
 from fuzznet_rules.ir.variant import Variant, variants
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import RulesError, error
 from fuzznet_rules.language.ruleset import RuleSet, check_rules
+from fuzznet_rules.lowering import collector_paused, compile_game, queries_about
 from fuzznet_rules.verify.examples import run_examples
 from fuzznet_rules.verify.mutation.edits import Edit, all_edits
 from fuzznet_rules.verify.options import Options
-from fuzznet_rules.verify.report import Report
+from fuzznet_rules.verify.reports.model import Report
 from fuzznet_rules.verify.run import Progress, verify
 from fuzznet_rules.verify.variant import verify_variant
 from fuzznet_rules.verify.workers import run_tasks
@@ -66,18 +65,18 @@ class NotVerified(Exception):
 
 def _switched(rules: RuleSet, variant: Variant) -> Iterator[Variant]:
     """The variant with each setting that isn't a number at each of its other values."""
-    declared = Declarations(rules, variant)
-    for setting in declared.edition.all(s.Setting):
-        domain = declared.setting_domain(setting)
+    queries = queries_about(rules, variant)
+    for setting in rules.edition(variant.edition).all(s.Setting):
+        now, domain = queries.setting(setting)
         for value in () if domain.sort is NUMBER else domain.values:
-            if value != declared.setting(setting).expr.low:
+            if value != now.value:
                 changed = dict(variant.settings) | {setting.name.text: domain.sort.notation(value)}
                 yield replace(variant, settings=tuple(sorted(changed.items())))
 
 
 def _fate(rules: RuleSet, mutant: RuleSet, options: Options) -> tuple[Fate, str | None]:
     def differs(variant: Variant) -> bool:
-        return fingerprint(Lowered(rules, variant).program) != fingerprint(Lowered(mutant, variant).program)
+        return fingerprint(compile_game(rules, variant).program) != fingerprint(compile_game(mutant, variant).program)
 
     for example in run_examples(mutant, options.edition, options.players):
         if not example.passed:

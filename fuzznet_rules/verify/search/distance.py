@@ -4,6 +4,7 @@ The distance only steers the search. It never faults, and what it finds is judge
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import expressions as e
@@ -41,7 +42,7 @@ def _sum_of_least(distances: list[e.Expr], how_many: int) -> e.Expr:
 class Distances:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._total: dict[e.Expr, e.Expr] = {}
+        self.total = partial(build.without_faults, done={})
         self._known: dict[tuple[e.Expr, bool], e.Expr] = {}
         system = (build.load(program.ending), build.load(program.over))
         self._triggers = {
@@ -49,9 +50,6 @@ class Distances:
             for number, ending in enumerate(program.endings, 1)
             if not any(node in system for node in e.nodes(ending.condition))
         }
-
-    def total(self, node: e.Expr) -> e.Expr:
-        return build.without_faults(node, self._total)
 
     def of(self, formula: e.Expr) -> list[e.Expr]:
         """The formula itself, and then the distance to each of the conditions that make it up."""

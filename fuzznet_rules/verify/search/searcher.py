@@ -5,11 +5,12 @@ from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from fuzznet_rules.engine.kernel import FAULT, ints, mix, open_engine
+from fuzznet_rules.backends.choosing import open_backend
+from fuzznet_rules.backends.protocol import FAULT, ints, mix
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.interpret import RuleFault
-from fuzznet_rules.verify.judge import Game, Judge, Stages
+from fuzznet_rules.verify.judge import Judge, Moves, Stages
 from fuzznet_rules.verify.search import climbing, shortening, walking
 from fuzznet_rules.verify.search.distance import Distances
 
@@ -23,7 +24,7 @@ _MOST_PATH = 4_000_000
 class Sighting:
     """A game, and for each formula that held in it, after how many moves it first and last did."""
 
-    game: Game
+    game: Moves
     first: dict[Expr, int]
     last: dict[Expr, int]
 
@@ -37,7 +38,7 @@ class Survey:
         unseen = array("q", [-1]) * len(self.formulas)
         return walking.Watch(self.number, ints(len(unseen)), unseen, unseen[:])
 
-    def sighting(self, watch: walking.Watch, game: Game) -> Sighting:
+    def sighting(self, watch: walking.Watch, game: Moves) -> Sighting:
         first, last = (
             {formula: length for formula, length in zip(self.formulas, lengths, strict=True) if length >= 0}
             for lengths in (watch.first, watch.last)
@@ -50,9 +51,9 @@ class Searcher:
 
     def __init__(self, judge: Judge, seed: int) -> None:
         self.judge = judge
-        self.program = program = judge.engine.program
-        self.engine = engine = open_engine(program)
-        self.faulted: list[Game] = []
+        self.program = program = judge.playable.program
+        self.backend = backend = open_backend(program)
+        self.faulted: list[Moves] = []
         self.games = 0
         self.distances = Distances(program)
         self._seed = seed
@@ -61,8 +62,8 @@ class Searcher:
         self.longest = max(min(LONGEST_GAME, _MOST_PATH // self.per_turn), 2)
         kinds = program.move_kinds
         self.walker = walking.Walker(
-            arena=engine.arena(walking.ARENA_SLOTS),
-            moves=engine.move_buffer(),
+            arena=backend.arena(walking.ARENA_SLOTS),
+            moves=backend.move_buffer(),
             kind_ends=array("q", [kind.base + kind.count for kind in kinds]),
             weights=array("q", [1]) * len(kinds),
             leanings=ints(len(kinds)),
@@ -75,54 +76,54 @@ class Searcher:
 
     def reseed(self, purpose: int) -> None:
         """Keeps one piece of work from depending on how much was done before it."""
-        self.engine.seed(mix(self._seed, purpose))
+        self.backend.seed(mix(self._seed, purpose))
 
-    def path(self) -> Game:
+    def path(self) -> Moves:
         return tuple(self.walker.path[1 : self.walker.path[0] + 1])
 
-    def note_fault(self, game: Game) -> None:
-        self.engine.clear_fault()
+    def note_fault(self, game: Moves) -> None:
+        self.backend.clear_fault()
         self.faulted.append(game)
 
     def compile(self, probes: Sequence[Expr]) -> list[int]:
         new = [probe for probe in dict.fromkeys(probes) if probe not in self._probes]
-        self._probes.update(zip(new, self.engine.add_probes(new) if new else (), strict=True))
+        self._probes.update(zip(new, self.backend.add_probes(new) if new else (), strict=True))
         return [self._probes[probe] for probe in probes]
 
     def survey(self, formulas: Sequence[Expr]) -> Survey:
-        return Survey(self.engine.add_survey(formulas), formulas)
+        return Survey(self.backend.add_survey(formulas), formulas)
 
     def wander(self, survey: Survey, turns: int) -> Iterator[Sighting]:
         """Plays random games, most of them cut off early and a few very long."""
         while turns > 0:
             self.games += 1
             watch, limit = survey.watch(), min(self.longest, 100 << self.games % 3 if self.games % 16 else self.longest)
-            played = self.engine.run(walking.wander, self.walker, watch, limit)
+            played = self.backend.run(walking.wander, self.walker, watch, limit)
             turns -= max(played, 20)
             if played == FAULT:
                 self.note_fault(self.path())
             yield survey.sighting(watch, self.path())
 
-    def retrace(self, survey: Survey, game: Game) -> Sighting:
+    def retrace(self, survey: Survey, game: Moves) -> Sighting:
         watch = survey.watch()
-        if self.engine.run(walking.retrace, self.walker, array("q", game), watch) == FAULT:
+        if self.backend.run(walking.retrace, self.walker, array("q", game), watch) == FAULT:
             self.note_fault(self.path())
         return survey.sighting(watch, game)
 
-    def rest_after(self, survey: Survey, game: Game) -> list[int]:
+    def rest_after(self, survey: Survey, game: Moves) -> list[int]:
         """The position at the end of a game that ends at a rest."""
         self.retrace(survey, game)
-        return self.engine.read(self.walker.arena, walking.GAME)
+        return self.backend.read(self.walker.arena, walking.GAME)
 
     def unmet(self, stage: Expr) -> Expr:
         return build.negate(self.distances.total(stage))
 
-    def shorten(self, game: Game, stages: Stages, moves: int) -> Game:
+    def shorten(self, game: Moves, stages: Stages, moves: int) -> Moves:
         """A game no longer than this one that meets the stages, or with none, that faults. It must be judged."""
         starts, seats = [1], [0]
         try:
-            for cells in self.judge.rests(game):
-                starts.append(self.judge.played + 1)
+            for played, cells in self.judge.rests(game):
+                starts.append(played + 1)
                 seats.append(cells[self.program.to_move.base])
         except RuleFault:
             pass
@@ -144,7 +145,7 @@ class Searcher:
         )
         probes = array("q", self.compile([self.unmet(stage) for stage in stages]))
         for _ in range(-(-moves // _BATCH)):
-            self.engine.run(shortening.shorten, self.walker, script, probes, self.program.to_move.base, _BATCH)
+            self.backend.run(shortening.shorten, self.walker, script, probes, self.program.to_move.base, _BATCH)
         return tuple(script.moves[1 : script.moves[0] + 1])
 
 
@@ -153,36 +154,36 @@ class Ascent:
 
     def __init__(self, searcher: Searcher, goal: Expr) -> None:
         self._searcher = searcher
-        self._before: Game = ()
+        self._before: Moves = ()
         self._walker = searcher.walker._replace(habits=searcher.walker.habits[:], whim=ints(1))
-        engine, longest, distances = searcher.engine, searcher.longest, searcher.distances.of(goal)
+        backend, longest, distances = searcher.backend, searcher.longest, searcher.distances.of(goal)
         self._climb = climbing.Climb(
             status=ints(climbing.STATUS_SIZE),
-            rests=engine.arena(longest),
+            rests=backend.arena(longest),
             lengths=ints(longest),
             moves=ints(len(searcher.walker.path)),
-            new_rests=engine.arena(longest),
+            new_rests=backend.arena(longest),
             new_lengths=ints(longest),
             turn=ints(searcher.per_turn),
-            distances=engine.add_survey(distances),
+            distances=backend.add_survey(distances),
             parts=ints(len(distances)),
             weights=ints(len(distances)),
         )
 
-    def restart(self, before: Game = (), rest: Sequence[int] | None = None) -> None:
+    def restart(self, before: Moves = (), rest: Sequence[int] | None = None) -> None:
         """From set-up, or from the `rest` that the moves `before` lead to."""
         climb, self._before = self._climb, before
         if rest is not None:
-            self._searcher.engine.write(climb.rests, 0, rest)
+            self._searcher.backend.write(climb.rests, 0, rest)
             climb.lengths[0] = 0
         climb.status[climbing.FIXED] = int(rest is not None)
         climb.status[climbing.LIFE] = climb.status[climbing.STALE] = 0
 
-    def go_on(self, turns: int) -> Game | None:
+    def go_on(self, turns: int) -> Moves | None:
         """None if the turns ran out, or the rules faulted."""
         searcher = self._searcher
         for left in range(turns, 0, -_BATCH):
-            outcome = searcher.engine.run(climbing.climb_on, self._walker, self._climb, min(left, _BATCH))
+            outcome = searcher.backend.run(climbing.climb_on, self._walker, self._climb, min(left, _BATCH))
             if outcome == climbing.FOUND:
                 return self._before + searcher.path()
             if outcome == FAULT:

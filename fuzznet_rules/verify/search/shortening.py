@@ -6,7 +6,7 @@ nothing legal to offer, such as a card that now has to be drawn, the move is ran
 
 from typing import NamedTuple
 
-from fuzznet_rules.engine.kernel import FAULT, Engine, Ints
+from fuzznet_rules.backends.protocol import FAULT, Backend, Ints
 from fuzznet_rules.verify.search.walking import GAME, Walker, is_legal, new_style, play_like
 
 LOOK_AHEAD = 3
@@ -40,13 +40,13 @@ def usable_turn(walker: Walker, script: Script, seat: int, count: int) -> int:
     return -1
 
 
-def follow_turn(engine: Engine, walker: Walker, script: Script, turn: int, count: int) -> int:
+def follow_turn(backend: Backend, walker: Walker, script: Script, turn: int, count: int) -> int:
     if turn < 0:
-        return play_like(engine, walker, GAME, count, script.offered, 0, 0)
-    return play_like(engine, walker, GAME, count, script.offered, script.starts[turn], script.starts[turn + 1])
+        return play_like(backend, walker, GAME, count, script.offered, 0, 0)
+    return play_like(backend, walker, GAME, count, script.offered, script.starts[turn], script.starts[turn + 1])
 
 
-def follow(engine: Engine, walker: Walker, script: Script, stages: Ints, to_move: int) -> int:
+def follow(backend: Backend, walker: Walker, script: Script, stages: Ints, to_move: int) -> int:
     """Plays the script until the probes in `stages` have been 0 one after another, or with no stages until the rules
     fault. Returns the number of turns that took, or 0 if it took more moves than the script has, or never happened."""
     arena, path = walker.arena, walker.path
@@ -56,29 +56,29 @@ def follow(engine: Engine, walker: Walker, script: Script, stages: Ints, to_move
     while turns + 1 < len(script.starts):
         script.new_starts[turns] = path[0] + 1
         if turns == SETUP:
-            count = follow_turn(engine, walker, script, SETUP, engine.start(arena, GAME, walker.moves))
+            count = follow_turn(backend, walker, script, SETUP, backend.start(arena, GAME, walker.moves))
         else:
-            script.new_seats[turns] = engine.cell(arena, GAME, to_move)
-            count = engine.resume(arena, GAME, walker.moves)
+            script.new_seats[turns] = backend.cell(arena, GAME, to_move)
+            count = backend.resume(arena, GAME, walker.moves)
             count = follow_turn(
-                engine, walker, script, usable_turn(walker, script, script.new_seats[turns], count), count
+                backend, walker, script, usable_turn(walker, script, script.new_seats[turns], count), count
             )
         turns += 1
         if count == FAULT:
-            engine.clear_fault()
+            backend.clear_fault()
             return turns if len(stages) == 0 and path[0] <= script.moves[0] else 0
         if path[0] > script.moves[0]:
             return 0
-        if stage < len(stages) and engine.probe(stages[stage], arena, GAME) == 0:
+        if stage < len(stages) and backend.probe(stages[stage], arena, GAME) == 0:
             stage += 1
             if stage == len(stages):
                 return turns
-        if engine.is_over(arena, GAME):
+        if backend.is_over(arena, GAME):
             return 0
     return 0
 
 
-def drop_some(engine: Engine, script: Script) -> None:
+def drop_some(backend: Backend, script: Script) -> None:
     """Leaves out a stretch of turns, or one turn of each seat, or a single turn, or a few moves within a turn."""
     turns, seats = script.seats[0], len(script.next_turns) - 1
     for turn in range(turns):
@@ -86,31 +86,31 @@ def drop_some(engine: Engine, script: Script) -> None:
     length = script.moves[0]
     for at in range(length + 1):
         script.offered[at] = script.moves[at]
-    way = engine.below(4)
+    way = backend.below(4)
     if turns < 2 or way == 3:
-        first = 1 + engine.below(max(length, 1))
-        for at in range(first, min(length + 1, first + 1 + engine.below(5))):
+        first = 1 + backend.below(max(length, 1))
+        for at in range(first, min(length + 1, first + 1 + backend.below(5))):
             script.offered[at] = -1
         return
     if way == 0:
-        first = 1 + engine.below(turns - 1)
-        for turn in range(first, min(turns, first + seats * (1 + engine.below(1 << engine.below(4))))):
+        first = 1 + backend.below(turns - 1)
+        for turn in range(first, min(turns, first + seats * (1 + backend.below(1 << backend.below(4))))):
             script.dropped[turn] = 1
         return
     for seat in range(1, seats + 1 if way == 1 else 2):
         for _ in range(4 * seats):
-            turn = 1 + engine.below(turns - 1)
+            turn = 1 + backend.below(turns - 1)
             if script.seats[turn] == seat or way == 2:
                 script.dropped[turn] = 1
                 break
 
 
-def shorten(engine: Engine, walker: Walker, script: Script, stages: Ints, to_move: int, budget: int) -> None:
+def shorten(backend: Backend, walker: Walker, script: Script, stages: Ints, to_move: int, budget: int) -> None:
     """Leaves the shortest game that it finds in the script."""
     spent = 0
     while spent < budget:
-        new_style(engine, walker)
-        turns = follow(engine, walker, script, stages, to_move)
+        new_style(backend, walker)
+        turns = follow(backend, walker, script, stages, to_move)
         spent += walker.path[0] + 1
         if turns > 0:
             for at in range(walker.path[0] + 1):
@@ -118,4 +118,4 @@ def shorten(engine: Engine, walker: Walker, script: Script, stages: Ints, to_mov
             for turn in range(turns):
                 script.starts[turn], script.seats[turn] = script.new_starts[turn], script.new_seats[turn]
             script.starts[turns], script.seats[0] = walker.path[0] + 1, turns
-        drop_some(engine, script)
+        drop_some(backend, script)

@@ -6,7 +6,7 @@ corners, such as three sixes five times running, that even play never would. Cha
 
 from typing import NamedTuple
 
-from fuzznet_rules.engine.kernel import FAULT, Cells, Engine, Ints
+from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Ints
 
 EVEN, LOW, HIGH = 0, 1, 2
 ARENA_SLOTS = 4
@@ -20,7 +20,7 @@ class Walker(NamedTuple):
     `weights` picks a turn's first move, and `habits` its others, unless `whim[0]` is set.
     """
 
-    arena: Cells
+    arena: Arena
     moves: Ints
     kind_ends: Ints
     weights: Ints
@@ -40,38 +40,38 @@ class Watch(NamedTuple):
     last: Ints
 
 
-def new_habits(engine: Engine, walker: Walker) -> None:
+def new_habits(backend: Backend, walker: Walker) -> None:
     """Ranks the move names for the choices that come up within a turn. Keeping to one ranking for a whole game leaves
     some things unused until late in it, which even play would use up at once."""
-    step = 0 if engine.below(8) == 0 else 7
+    step = 0 if backend.below(8) == 0 else 7
     for kind in range(len(walker.habits)):
-        walker.habits[kind] = 1 << step * engine.below(8)
+        walker.habits[kind] = 1 << step * backend.below(8)
 
 
-def new_style(engine: Engine, walker: Walker) -> None:
-    spread = 1 + engine.below(3) * 3
+def new_style(backend: Backend, walker: Walker) -> None:
+    spread = 1 + backend.below(3) * 3
     for kind in range(len(walker.weights)):
-        walker.weights[kind] = 1 << engine.below(spread)
-        leaning = engine.below(5)
+        walker.weights[kind] = 1 << backend.below(spread)
+        leaning = backend.below(5)
         walker.leanings[kind] = leaning if leaning <= HIGH else EVEN
 
 
-def styled_move(engine: Engine, walker: Walker, count: int, weights: Ints) -> int:
+def styled_move(backend: Backend, walker: Walker, count: int, weights: Ints) -> int:
     """Picks a move's name, and then its arguments. The legal moves of one name lie together."""
     moves = walker.moves
     if count == 1:
         return moves[0]
     total, first, size, chosen, at = 0, 0, 0, 0, 0
     while at < count:
-        kind, start = engine.kind(moves[at]), at
+        kind, start = backend.kind(moves[at]), at
         lowest = walker.kind_ends[kind - 1] if kind > 0 else 0
         while at < count and lowest <= moves[at] < walker.kind_ends[kind]:
             at += 1
         total += weights[kind]
-        if engine.below(total) < weights[kind]:
+        if backend.below(total) < weights[kind]:
             first, size, chosen = start, at - start, kind
-    place = engine.below(size)
-    if walker.leanings[chosen] != EVEN and engine.below(8) != 0:
+    place = backend.below(size)
+    if walker.leanings[chosen] != EVEN and backend.below(8) != 0:
         place = 0 if walker.leanings[chosen] == LOW else size - 1
     return moves[first + place]
 
@@ -83,7 +83,7 @@ def is_legal(moves: Ints, count: int, move: int) -> bool:
     return False
 
 
-def play_like(engine: Engine, walker: Walker, slot: int, count: int, old: Ints, first: int, end: int) -> int:
+def play_like(backend: Backend, walker: Walker, slot: int, count: int, old: Ints, first: int, end: int) -> int:
     """Plays on with the moves `old[first:end]` wherever they are legal, and otherwise at random, adding each to the
     path. Returns 0 at the next rest, or `FAULT`."""
     path = walker.path
@@ -95,27 +95,27 @@ def play_like(engine: Engine, walker: Walker, slot: int, count: int, old: Ints, 
         if ahead < end:
             move, first = old[ahead], ahead + 1
         elif path[0] == opening or walker.whim[0] != 0:
-            move = styled_move(engine, walker, count, walker.weights)
+            move = styled_move(backend, walker, count, walker.weights)
         else:
-            move = styled_move(engine, walker, count, walker.habits)
+            move = styled_move(backend, walker, count, walker.habits)
         path[0] += 1
         path[path[0]] = move
-        count = engine.play(walker.arena, slot, move, walker.moves)
+        count = backend.play(walker.arena, slot, move, walker.moves)
     return count
 
 
-def begin_turn(engine: Engine, walker: Walker, slot: int, is_setup: bool) -> int:
+def begin_turn(backend: Backend, walker: Walker, slot: int, is_setup: bool) -> int:
     if is_setup:
-        return engine.start(walker.arena, slot, walker.moves)
-    return engine.resume(walker.arena, slot, walker.moves)
+        return backend.start(walker.arena, slot, walker.moves)
+    return backend.resume(walker.arena, slot, walker.moves)
 
 
-def take_turn(engine: Engine, walker: Walker, slot: int, is_setup: bool) -> int:
-    return play_like(engine, walker, slot, begin_turn(engine, walker, slot, is_setup), walker.path, 0, 0)
+def take_turn(backend: Backend, walker: Walker, slot: int, is_setup: bool) -> int:
+    return play_like(backend, walker, slot, begin_turn(backend, walker, slot, is_setup), walker.path, 0, 0)
 
 
-def note_hits(engine: Engine, walker: Walker, watch: Watch) -> int:
-    count = engine.survey(watch.survey, walker.arena, GAME, watch.values)
+def note_hits(backend: Backend, walker: Walker, watch: Watch) -> int:
+    count = backend.survey(watch.survey, walker.arena, GAME, watch.values)
     for goal in range(count):
         if watch.values[goal] != 0:
             watch.last[goal] = walker.path[0]
@@ -124,37 +124,37 @@ def note_hits(engine: Engine, walker: Walker, watch: Watch) -> int:
     return count
 
 
-def wander(engine: Engine, walker: Walker, watch: Watch, turns: int) -> int:
+def wander(backend: Backend, walker: Walker, watch: Watch, turns: int) -> int:
     """Plays one game of at most `turns` turns, noting hits. Returns how many turns it played, or `FAULT`."""
-    new_habits(engine, walker)
-    new_style(engine, walker)
+    new_habits(backend, walker)
+    new_style(backend, walker)
     walker.path[0] = 0
     for turn in range(turns):
-        walker.whim[0] = int(engine.below(16) == 0)
-        if take_turn(engine, walker, GAME, turn == 0) == FAULT or note_hits(engine, walker, watch) == FAULT:
+        walker.whim[0] = int(backend.below(16) == 0)
+        if take_turn(backend, walker, GAME, turn == 0) == FAULT or note_hits(backend, walker, watch) == FAULT:
             return FAULT
-        if engine.is_over(walker.arena, GAME):
+        if backend.is_over(walker.arena, GAME):
             return turn + 1
-        if engine.below(64) == 0:
-            new_style(engine, walker)
+        if backend.below(64) == 0:
+            new_style(backend, walker)
     return turns
 
 
-def retrace(engine: Engine, walker: Walker, game: Ints, watch: Watch) -> int:
+def retrace(backend: Backend, walker: Walker, game: Ints, watch: Watch) -> int:
     """Plays a game's moves for as long as they are legal, noting hits. Returns `FAULT` or 0."""
     arena, moves, path = walker.arena, walker.moves, walker.path
     path[0] = 0
-    count = engine.start(arena, GAME, moves)
+    count = backend.start(arena, GAME, moves)
     while count != FAULT:
         if count == 0:
-            if note_hits(engine, walker, watch) == FAULT:
+            if note_hits(backend, walker, watch) == FAULT:
                 return FAULT
-            if engine.is_over(arena, GAME) or path[0] == len(game):
+            if backend.is_over(arena, GAME) or path[0] == len(game):
                 return 0
-            count = engine.resume(arena, GAME, moves)
+            count = backend.resume(arena, GAME, moves)
         elif path[0] < len(game) and is_legal(moves, count, game[path[0]]):
             path[0] += 1
-            count = engine.play(arena, GAME, game[path[0] - 1], moves)
+            count = backend.play(arena, GAME, game[path[0] - 1], moves)
         else:
             return 0
     return FAULT

@@ -1,0 +1,1 @@
+"""Runs a program: as generated Python, which is the reference, or as native code."""

@@ -1,0 +1,80 @@
+"""Writes the function that lists a choice's legal moves."""
+
+from collections.abc import Iterator
+from typing import assert_never
+
+from fuzznet_rules.backends.llvm.values import Unit, Writer
+from fuzznet_rules.backends.protocol import FAULT
+from fuzznet_rules.ir.candidates import Each, Gate, Offer, Plan, Subsets, plan_choice, plan_expressions
+from fuzznet_rules.ir.expressions import Var
+from fuzznet_rules.ir.flow import Pause
+
+LISTING = "ptr %e, ptr noalias %s, ptr noalias %moves"
+
+
+def _loop_variables(plan: Plan) -> Iterator[Var]:
+    for step in plan:
+        if isinstance(step, Each | Subsets):
+            yield step.var
+        if not isinstance(step, Offer):
+            yield from _loop_variables(step.plan)
+
+
+def write_lister(unit: Unit, pause: Pause) -> None:
+    arguments = {param.var for option in pause.choice.options for param in option.params}
+    cells = {var: cell for var, cell in unit.layout.flow.cells.items() if var not in arguments}
+    writer = Writer(unit, f"internal i64 @list{pause.number}({LISTING}) noinline", FAULT, cells)
+    out = writer.out
+    count = out.slot("i64")
+
+    def offer(step: Offer, legal: str) -> None:
+        """Always writes the move, and counts it only if it is legal, since a branch here would be unpredictable."""
+        move, at = writer.number(step.move), out.let(f"load i64, ptr {count}")
+        out.do(f"store i64 {move}, ptr {out.let(f'getelementptr i64, ptr %moves, i64 {at}')}")
+        out.do(f"store i64 {out.let(f'add i64 {at}, {legal}')}, ptr {count}")
+
+    def loop(step: Each | Subsets) -> None:
+        eligible = writer.number(step.eligible) if isinstance(step, Subsets) else ""
+        writer.hoist(plan_expressions(step.plan), {step.var, *_loop_variables(step.plan)})
+        counter, top, after = out.slot("i64"), out.label(), out.label()
+        out.do(f"store i64 0, ptr {counter}")
+        out.enter(top)
+        now = out.let(f"load i64, ptr {counter}")
+        if isinstance(step, Subsets):
+            value, last = now, 0
+            following = out.let(f"and i64 {out.let(f'sub i64 {now}, {eligible}')}, {eligible}")
+        else:
+            domain, last = step.domain, len(step.domain)
+            following = out.let(f"add i64 {now}, 1")
+            gapless = domain.gapless
+            value = out.let(f"add i64 {now}, {domain.low}") if gapless else writer.look_up(tuple(domain.values), now)
+        with writer.scope():
+            writer.assume(step.var, value)
+            steps(step.plan)
+        out.do(f"store i64 {following}, ptr {counter}")
+        out.branch(out.let(f"icmp eq i64 {following}, {last}"), after, top)
+        out.begin(after)
+
+    def steps(plan: Plan) -> None:
+        for step in plan:
+            match step:
+                case Offer():
+                    offer(step, "1")
+                case Gate(plan=(Offer() as only,)):
+                    offer(only, writer.number(step.condition))
+                case Gate():
+                    after = out.label()
+                    out.only_if(writer.flag(step.condition), after)
+                    with writer.scope():
+                        steps(step.plan)
+                    out.enter(after)
+                case Each() | Subsets():
+                    if isinstance(step, Subsets) or len(step.domain):
+                        loop(step)
+                case _:
+                    assert_never(step)
+
+    out.do(f"store i64 0, ptr {count}")
+    steps(plan_choice(pause.choice))
+    out.end(f"ret i64 {out.let(f'load i64, ptr {count}')}")
+    out.finish()

@@ -1,0 +1,271 @@
+"""Writes IR expressions as LLVM instructions, inside a function over the engine `%e` and the position `%s`."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import assert_never
+
+from fuzznet_rules.backends.buffers import BufferLayout
+from fuzznet_rules.backends.llvm.assembly import Function, Module, narrowest
+from fuzznet_rules.backends.protocol import Register
+from fuzznet_rules.ir import expressions as e
+
+_COMPARISONS = {"eq": "eq", "lt": "slt", "le": "sle"}
+WORTH_SKIPPING = 32
+"""Fewer nodes than this cost less to work out than a mispredicted branch around them."""
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A module of functions over one program's positions."""
+
+    module: Module
+    layout: BufferLayout
+    number_site: Callable[[e.Site], int]
+
+    @property
+    def cell(self) -> str:
+        return f"i{8 * self.layout.cell_bytes}"
+
+
+class Writer:
+    """Each node is worked out once for all the code that it dominates. What is small and can't fault is worked out
+    eagerly, without branches. A fault returns `failure` from the function."""
+
+    def __init__(self, unit: Unit, heading: str, failure: int, cells: Mapping[e.Var, int]) -> None:
+        self.unit = unit
+        self.out = Function(unit.module, f"{heading} nounwind")
+        self._failure = failure
+        self._cells = cells
+        self._slots: dict[e.Var, str] = {}
+        self._numbers: dict[e.Expr, str] = {}
+        self._flags: dict[e.Expr, str] = {}
+        self._distinct: set[e.Expr] = set()
+        self._written = 0
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        """For code that may be skipped, and that changes nothing."""
+        sizes = [(known, len(known)) for known in (self._numbers, self._flags)]
+        yield
+        for known, size in sizes:
+            while len(known) > size:
+                known.popitem()
+
+    def forget(self) -> None:
+        """For when the position or a variable has changed."""
+        self._numbers.clear()
+        self._flags.clear()
+        self._distinct.clear()
+        self._written = 0
+
+    def assume(self, var: e.Var, number: str) -> None:
+        """Gives a variable its value for the rest of the scope."""
+        self._numbers[var] = number
+
+    def bind(self, var: e.Var, number: str) -> None:
+        if var in self._cells:
+            self.store(self.address(self._cells[var]), number)
+        else:
+            self.out.do(f"store i64 {number}, ptr {self._slot(var)}")
+
+    def address(self, base: int, index: e.Expr | None = None) -> str:
+        offset, position = self._offset(base, index), "%s"
+        for part in offset:
+            position = self.out.let(f"getelementptr {self.unit.cell}, ptr {position}, i64 {part}")
+        return position
+
+    def load(self, element: str, address: str, *, signed: bool = True) -> str:
+        loaded = self.out.let(f"load {element}, ptr {address}")
+        return loaded if element == "i64" else self.out.let(f"{'sext' if signed else 'zext'} {element} {loaded} to i64")
+
+    def store(self, address: str, number: str) -> None:
+        cell = self.unit.cell
+        narrow = number if cell == "i64" else self.out.let(f"trunc i64 {number} to {cell}")
+        self.out.do(f"store {cell} {narrow}, ptr {address}")
+
+    def look_up(self, table: tuple[int, ...], index: str) -> str:
+        element = narrowest(table)
+        address = self.out.let(f"getelementptr {element}, ptr {self.unit.module.table(element, table)}, i64 {index}")
+        return self.load(element, address)
+
+    def fault(self, site: e.Site, number: str) -> None:
+        for register, value in ((Register.SITE, str(self.unit.number_site(site))), (Register.VALUE, number)):
+            self.out.do(f"store i64 {value}, ptr {self.out.let(f'getelementptr i64, ptr %e, i64 {register:d}')}")
+        self.out.end(f"ret i64 {self._failure}")
+
+    def number(self, node: e.Expr) -> str:
+        if isinstance(node, e.Const):
+            return str(node.value)
+        if node not in self._numbers:
+            self._note(node)
+            self._numbers[node] = self._number(node)
+        return self._numbers[node]
+
+    def flag(self, node: e.Expr) -> str:
+        if isinstance(node, e.Const):
+            return "true" if node.value else "false"
+        if node not in self._flags:
+            self._note(node)
+            self._flags[node] = self._flag(node)
+        return self._flags[node]
+
+    def _note(self, node: e.Expr) -> None:
+        self._distinct.add(node)
+        self._written += 1
+
+    def _worth_skipping(self, roots: Iterable[e.Expr]) -> bool:
+        """What is worked out behind a branch must be written again if it is needed later, so skipping stops once that
+        has trebled the code. This keeps the code linear in the size of the graph."""
+        if self._written > 3 * len(self._distinct):
+            return False
+        waiting, seen = list(roots), set[e.Expr]()
+        while waiting and len(seen) < WORTH_SKIPPING:
+            node = waiting.pop()
+            if not (isinstance(node, e.Const) or node in seen or node in self._numbers or node in self._flags):
+                seen.add(node)
+                waiting += e.operands(node)
+        return len(seen) == WORTH_SKIPPING
+
+    def _slot(self, var: e.Var) -> str:
+        if var not in self._slots:
+            self._slots[var] = self.out.slot("i64")
+        return self._slots[var]
+
+    def _offset(self, base: int, index: e.Expr | None) -> list[str]:
+        """The part that varies comes first, so that neighbouring cells share it."""
+        if index is None or isinstance(index, e.Const):
+            return [str(base + (index.value if index else 0))]
+        if isinstance(index, e.Sum) and len(index.terms) == 1:
+            return [self.number(index.terms[0]), str(base + index.constant)]
+        return [self.number(index), str(base)]
+
+    def _number(self, node: e.Expr) -> str:
+        let = self.out.let
+        match node:
+            case e.Const():
+                return str(node.value)
+            case e.Var():
+                if node in self._cells:
+                    return self.load(self.unit.cell, self.address(self._cells[node]), signed=node.low < 0)
+                return let(f"load i64, ptr {self._slot(node)}")
+            case e.Load():
+                return self.load(self.unit.cell, self.address(node.array.base, node.index), signed=node.low < 0)
+            case e.Lookup():
+                return self.look_up(node.table, self.number(node.index))
+            case e.Sum():
+                total, *rest = map(self.number, node.terms)
+                for term in [*rest, str(node.constant)] if node.constant else rest:
+                    total = let(f"add i64 {total}, {term}")
+                return total
+            case e.Binary() if node.operator not in _COMPARISONS:
+                return self._arithmetic(node, self.number(node.left), self.number(node.right))
+            case e.Binary() | e.Not() | e.All() | e.Some():
+                return let(f"zext i1 {self.flag(node)} to i64")
+            case e.If():
+                return self._either(node)
+            case e.Checked():
+                operand, bad = self.number(node.operand), self.out.label()
+                above = let(f"sub i64 {operand}, {node.low}")
+                self._unless(let(f"icmp ule i64 {above}, {node.high - node.low}"), bad, node.site, operand)
+                return operand
+            case e.Named():
+                return self.number(node.operand)
+            case _:
+                assert_never(node)
+
+    def _unless(self, fine: str, bad: str, site: e.Site, number: str) -> None:
+        onward = self.out.label()
+        self.unit.module.add('!0 = !{!"branch_weights", i32 1000000, i32 1}')
+        self.out.end(f"br i1 {fine}, label %{onward}, label %{bad}, !prof !0")
+        self.out.begin(bad)
+        self.fault(site, number)
+        self.out.begin(onward)
+
+    def _arithmetic(self, node: e.Binary, left: str, right: str) -> str:
+        let = self.out.let
+        if node.operator == "mul":
+            return let(f"mul i64 {left}, {right}")
+        if node.operator == "bit":
+            return let(f"and i64 {let(f'lshr i64 {left}, {right}')}, 1")
+        if node.operator in ("min", "max"):
+            first = let(f"icmp {'slt' if node.operator == 'min' else 'sgt'} i64 {left}, {right}")
+            return let(f"select i1 {first}, i64 {left}, i64 {right}")
+        remainder = node.operator == "mod"
+        if node.left.low >= 0 and node.right.low > 0:
+            return let(f"{'urem' if remainder else 'udiv'} i64 {left}, {right}")
+        zero = let(f"icmp eq i64 {right}, 0")
+        result = self.out.floor_divide(left, let(f"select i1 {zero}, i64 1, i64 {right}"), remainder=remainder)
+        return let(f"select i1 {zero}, i64 0, i64 {result}")
+
+    def _either(self, node: e.If) -> str:
+        out, condition = self.out, self.flag(node.condition)
+        sides = node.then, node.otherwise
+        if any(side.faults for side in sides):
+            self.hoist(sides)
+        elif not self._worth_skipping(sides):
+            return out.let(f"select i1 {condition}, i64 {self.number(node.then)}, i64 {self.number(node.otherwise)}")
+        then, otherwise, after = out.label(), out.label(), out.label()
+        out.branch(condition, then, otherwise)
+        arrivals = []
+        for label, side in ((then, node.then), (otherwise, node.otherwise)):
+            out.begin(label)
+            with self.scope():
+                arrivals.append(f"[{self.number(side)}, %{out.block}]")
+            out.jump(after)
+        out.begin(after)
+        return out.let(f"phi i64 {', '.join(arrivals)}")
+
+    def hoist(self, roots: Iterable[e.Expr], changing: Set[e.Var] = frozenset()) -> None:
+        """Works out now all that can't fault, and doesn't depend on `changing`. Otherwise each side of a branch, or
+        each turn of a loop, would repeat it."""
+        waiting, seen = list(roots), set[e.Expr]()
+        while waiting:
+            node = waiting.pop()
+            if node in seen or node in self._numbers or node in self._flags:
+                continue
+            seen.add(node)
+            if node.faults or not changing.isdisjoint(node.variables):
+                waiting += e.operands(node)
+            elif isinstance(node, e.Not | e.All | e.Some):
+                self.flag(node)
+            else:
+                self.number(node)
+
+    def _flag(self, node: e.Expr) -> str:
+        let = self.out.let
+        match node:
+            case e.Binary() if node.operator in _COMPARISONS:
+                return let(
+                    f"icmp {_COMPARISONS[node.operator]} i64 {self.number(node.left)}, {self.number(node.right)}"
+                )
+            case e.Not():
+                return let(f"xor i1 {self.flag(node.operand)}, true")
+            case e.All() | e.Some():
+                return self._junction(node)
+            case _:
+                return let(f"icmp ne i64 {self.number(node)}, 0")
+
+    def _junction(self, node: e.All | e.Some) -> str:
+        out, every, parts = self.out, isinstance(node, e.All), node.parts
+        so_far, after, arrivals = self.flag(parts[0]), out.label(), list[str]()
+        self.hoist(part for part in parts if part.faults)
+        unchecked = parts[0].size
+        with ExitStack() as skippable:
+            for at, part in enumerate(parts[1:], 1):
+                unchecked += part.size
+                if part.faults or (unchecked >= WORTH_SKIPPING and self._worth_skipping(parts[at : at + 64])):
+                    if not arrivals:
+                        skippable.enter_context(self.scope())
+                    onward = out.label()
+                    arrivals.append(f"[{'false' if every else 'true'}, %{out.block}]")
+                    out.branch(so_far, *((onward, after) if every else (after, onward)))
+                    out.begin(onward)
+                    so_far, unchecked = self.flag(part), part.size
+                else:
+                    so_far = out.let(f"{'and' if every else 'or'} i1 {so_far}, {self.flag(part)}")
+        if not arrivals:
+            return so_far
+        arrivals.append(f"[{so_far}, %{out.block}]")
+        out.enter(after)
+        return out.let(f"phi i1 {', '.join(arrivals)}")

@@ -1,0 +1,1 @@
+"""The reference back end: the IR as generated Python."""

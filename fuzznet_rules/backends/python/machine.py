@@ -1,0 +1,186 @@
+"""The reference engine: a program as generated Python, working in place on a list of cells."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import assert_never
+
+from fuzznet_rules.backends.python.source import PythonModule, PythonWriter
+from fuzznet_rules.ir.candidates import Each, Gate, Offer, Plan, Subsets, plan_choice, plan_expressions
+from fuzznet_rules.ir.expressions import Expr, Var
+from fuzznet_rules.ir.flow import Block, Branch, Flow, Jump, Pause, Rest
+from fuzznet_rules.ir.interpret import RuleFault, evaluate
+from fuzznet_rules.ir.program import AT_REST, PAUSE, Program
+from fuzznet_rules.ir.statements import Bind, Option, Statement, Store, When
+
+Cells = list[int]
+
+
+class Machine:
+    """`start`, `resume` and `play` run to the next choice and return its legal moves, or to the next rest and return
+    none. They raise `RuleFault` when the rules fault, and leave the cells half changed."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.flow = flow = Flow(program)
+        module = PythonModule()
+        for number, block in enumerate(flow.blocks):
+            module.define(f"b{number}", "s", list(_block(module, flow, block)))
+        functions = module.run()
+        self._blocks = [functions[f"b{number}"] for number in range(len(flow.blocks))]
+        self._listers: dict[int, Callable[[Sequence[int]], list[int]]] = {}
+        self._rest = (0,) * (flow.size - flow.first_local)
+
+    def blank(self) -> Cells:
+        """The cells before set-up."""
+        return [*self.program.initial, *self._rest]
+
+    def start(self, cells: Cells) -> list[int]:
+        return self._run(cells, Flow.SETUP)
+
+    def resume(self, cells: Cells) -> list[int]:
+        """Starts the next turn of a game that is at rest and not over."""
+        return self._run(cells, Flow.TURN)
+
+    def play(self, cells: Cells, move: int) -> list[int]:
+        """`move` must be legal."""
+        option, target = self._option(cells, move)
+        for var, value in _arguments(option, move):
+            if var in self.flow.cells:
+                cells[self.flow.cells[var]] = value
+        return self._run(cells, target)
+
+    def is_over(self, cells: Sequence[int]) -> bool:
+        return cells[PAUSE] == AT_REST and bool(cells[self.program.over.base])
+
+    def pause(self, cells: Sequence[int]) -> Pause:
+        return self.flow.pauses[cells[PAUSE] - 1]
+
+    def moves(self, cells: Sequence[int]) -> list[int]:
+        number = cells[PAUSE]
+        if number == AT_REST:
+            return []
+        if number not in self._listers:
+            self._listers[number] = _lister(self.flow, self.pause(cells))
+        return self._listers[number](cells)
+
+    def locals(self, cells: Sequence[int]) -> dict[Var, int]:
+        return {var: cells[cell] for var, cell in self.flow.cells.items()}
+
+    def actor(self, cells: Sequence[int]) -> int:
+        """The seat that must choose, or 0 for chance."""
+        actor = self.pause(cells).choice.actor
+        return evaluate(actor, cells, self.locals(cells) if actor.variables else None)
+
+    def weight(self, cells: Sequence[int], move: int) -> int:
+        return self._value(cells, move, lambda option: option.weight)
+
+    def rating(self, cells: Sequence[int], move: int, strategy: int) -> int:
+        return self._value(cells, move, lambda option: option.ratings[strategy])
+
+    def tidy(self, cells: Sequence[int]) -> tuple[int, ...]:
+        """The cells with dead locals zeroed, so that equal states give equal tuples."""
+        tidied = [*cells[: self.flow.first_local], *self._rest]
+        for cell in self.flow.live[cells[PAUSE]]:
+            tidied[cell] = cells[cell]
+        return tuple(tidied)
+
+    def _value(self, cells: Sequence[int], move: int, pick: Callable[[Option], Expr]) -> int:
+        option, _ = self._option(cells, move)
+        expr = pick(option)
+        return evaluate(expr, cells, self.locals(cells) | dict(_arguments(option, move)) if expr.variables else None)
+
+    def _option(self, cells: Sequence[int], move: int) -> tuple[Option, int]:
+        pause = self.pause(cells)
+        for option, target in zip(pause.choice.options, pause.targets, strict=True):
+            if 0 <= move - option.kind.base < option.kind.count:
+                return option, target
+        raise ValueError(f"move {move} is not on offer")
+
+    def _run(self, cells: Cells, block: int) -> list[int]:
+        """A block returns the next block's number, or the complement of the pause that it reached."""
+        blocks = self._blocks
+        while True:
+            while block >= 0:
+                block = blocks[block](cells)
+            cells[PAUSE] = ~block
+            if (moves := self.moves(cells)) or cells[PAUSE] == AT_REST:
+                return moves
+            pause = self.pause(cells)
+            if pause.otherwise is None:
+                raise RuleFault(pause.choice.site, 0)
+            block = pause.otherwise
+
+
+def _arguments(option: Option, move: int) -> Iterator[tuple[Var, int]]:
+    for param, digit in zip(option.params, option.kind.digits(move), strict=True):
+        yield param.var, param.slot.value(digit)
+
+
+def _block(module: PythonModule, flow: Flow, block: Block) -> Iterator[str]:
+    def write(expr: Expr) -> str:
+        return PythonWriter(module, flow.cells, [expr]).write(expr, {})
+
+    def lines(body: Sequence[Statement], indent: str) -> Iterator[str]:
+        for statement in body:
+            if isinstance(statement, Store):
+                writer = PythonWriter(module, flow.cells, [statement.index])
+                target = writer.cell(statement.array, statement.index, {})
+                if statement.index.faults:
+                    yield f"{indent}{target}"  # Python would evaluate the value first, and report its fault instead.
+                yield f"{indent}{target}={write(statement.value)}"
+            elif isinstance(statement, Bind):
+                yield f"{indent}{PythonWriter(module, flow.cells, []).variable(statement.var)}={write(statement.value)}"
+            else:
+                assert isinstance(statement, When)
+                yield f"{indent}if {write(statement.condition)}:"
+                yield from list(lines(statement.then, indent + " ")) or [f"{indent} pass"]
+                if statement.otherwise:
+                    yield f"{indent}else:"
+                    yield from lines(statement.otherwise, indent + " ")
+
+    yield from lines(block.statements, "")
+    match leaving := block.exit:
+        case Jump():
+            yield f"return {leaving.target}"
+        case Branch():
+            yield f"return {leaving.then} if {write(leaving.condition)} else {leaving.otherwise}"
+        case Pause():
+            yield f"return {~leaving.number}"
+        case Rest():
+            yield f"return {~AT_REST}"
+        case _:
+            assert_never(leaving)
+
+
+def _submasks(eligible: int) -> Iterator[int]:
+    mask = 0
+    yield mask
+    while mask := (mask - eligible) & eligible:
+        yield mask
+
+
+def _lister(flow: Flow, pause: Pause) -> Callable[[Sequence[int]], list[int]]:
+    module, plan = PythonModule(), plan_choice(pause.choice)
+    arguments = {param.var for option in pause.choice.options for param in option.params}
+    writer = PythonWriter(
+        module, {var: cell for var, cell in flow.cells.items() if var not in arguments}, plan_expressions(plan)
+    )
+
+    def lines(plan: Plan, indent: str, known: dict[Expr, str]) -> Iterator[str]:
+        for step in plan:
+            match step:
+                case Offer():
+                    yield f"{indent}offer({writer.write(step.move, known)})"
+                    continue
+                case Gate():
+                    yield f"{indent}if {writer.write(step.condition, known)}:"
+                case Each():
+                    yield f"{indent}for {writer.variable(step.var)} in {module.datum(step.domain.values)}:"
+                case Subsets():
+                    masks = f"{module.datum(_submasks)}({writer.write(step.eligible, known)})"
+                    yield f"{indent}for {writer.variable(step.var)} in {masks}:"
+                case _:
+                    assert_never(step)
+            yield from list(lines(step.plan, indent + " ", dict(known))) or [f"{indent} pass"]
+
+    module.define("moves", "s", ["found=[]", "offer=found.append", *lines(plan, "", {}), "return found"])
+    return module.run()["moves"]

@@ -1,0 +1,139 @@
+"""Writes IR expressions as Python source. Nothing from a rule file reaches the source but integers."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NoReturn, assert_never
+
+from fuzznet_rules.ir import expressions as e
+from fuzznet_rules.ir.interpret import RuleFault
+
+DEEPEST = 24
+"""Deeper operands move to a function of their own, since Python's parser limits nesting."""
+LONGEST_SUM = 64
+_INFIX = {"mul": "*", "div": "//", "mod": "%", "eq": "==", "lt": "<", "le": "<="}
+
+
+def _fault(site: e.Site, value: int) -> NoReturn:
+    raise RuleFault(site, int(value))
+
+
+class PythonModule:
+    """Functions under construction, and the data they refer to by number."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self._data: dict[object, str] = {}
+        self._serial = 0
+
+    def fresh(self, prefix: str) -> str:
+        self._serial += 1
+        return f"{prefix}{self._serial}"
+
+    def datum(self, value: object) -> str:
+        return self._data.setdefault(value, f"d{len(self._data)}")
+
+    def define(self, name: str, parameters: str, body: Iterable[str]) -> None:
+        self.lines += [f"def {name}({parameters}):", *([f" {line}" for line in body] or [" pass"])]
+
+    def run(self) -> dict[str, Callable[..., Any]]:
+        namespace: dict[str, Any] = {name: value for value, name in self._data.items()}
+        namespace.update(fault=_fault, apply=e.apply)
+        exec(compile("\n".join(self.lines), "<generated engine>", "exec"), namespace)
+        return namespace
+
+
+class PythonWriter:
+    """Writes expressions over the position `s`, for a stretch of code in which the position doesn't change.
+
+    A node used more than once among `roots` is saved in a temporary. `known` holds the temporaries that are sure to
+    have been set by the point being written. Flags may come out as Python's `bool`.
+    """
+
+    def __init__(self, module: PythonModule, cells: Mapping[e.Var, int], roots: Iterable[e.Expr]) -> None:
+        self.module = module
+        self.cells = cells
+        roots = list(roots)
+        self.uses = Counter(roots)
+        self.uses.update(operand for node in e.nodes(*roots) for operand in e.operands(node))
+
+    def variable(self, var: e.Var) -> str:
+        return f"s[{self.cells[var]}]" if var in self.cells else f"v{var.number}"
+
+    def cell(self, array: e.Array, index: e.Expr, known: dict[e.Expr, str], depth: int = 0) -> str:
+        return f"s[{self._offset(array.base, index, known, depth)}]"
+
+    def _offset(self, base: int, index: e.Expr, known: dict[e.Expr, str], depth: int) -> str:
+        if isinstance(index, e.Const):
+            return str(base + index.value)
+        if isinstance(index, e.Sum) and len(index.terms) == 1:
+            base, index = base + index.constant, index.terms[0]
+        return self.write(index, known, depth) + (f"{base:+}" if base else "")
+
+    def write(self, node: e.Expr, known: dict[e.Expr, str], depth: int = 0) -> str:
+        if node in known:
+            return known[node]
+        if depth > DEEPEST and node.depth > 2:
+            return self._outline(node)
+        text = self._plain(node, known, depth + 1)
+        if node.size > 2 and self.uses[node] > 1:
+            known[node] = self.module.fresh("t")
+            return f"({known[node]}:={text})"
+        return text
+
+    def _outline(self, node: e.Expr) -> str:
+        name = self.module.fresh("f")
+        passed = ",".join(["s", *sorted(self.variable(var) for var in node.variables if var not in self.cells)])
+        self.module.define(name, passed, [f"return {self.write(node, {})}"])
+        return f"{name}({passed})"
+
+    def _plain(self, node: e.Expr, known: dict[e.Expr, str], depth: int) -> str:
+        match node:
+            case e.Const():
+                return str(node.value) if node.value >= 0 else f"({node.value})"
+            case e.Var():
+                return self.variable(node)
+            case e.Load():
+                return self.cell(node.array, node.index, known, depth)
+            case e.Lookup():
+                return f"{self.module.datum(node.table)}[{self._offset(0, node.index, known, depth)}]"
+            case e.Sum():
+                terms = [self.write(term, known, depth) for term in node.terms]
+                if len(terms) > LONGEST_SUM:
+                    return f"sum(({','.join(terms)}),{node.constant})"
+                return f"({'+'.join(terms)}{f'{node.constant:+}' if node.constant else ''})"
+            case e.Binary(operator=operator):
+                left, right = self.write(node.left, known, depth), self.write(node.right, known, depth)
+                if operator in ("min", "max"):
+                    return f"{operator}({left},{right})"
+                if operator == "bit":
+                    return f"({left}>>{right}&1)"
+                if operator in ("div", "mod") and node.right.low <= 0 <= node.right.high:
+                    return f"apply('{operator}',{left},{right})"
+                return f"({left}{_INFIX[operator]}{right})"
+            case e.Not():
+                return f"(not {self.write(node.operand, known, depth)})"
+            case e.All() | e.Some():
+                first = self.write(node.parts[0], known, depth)
+                inner = dict(known)
+                rest = [self.write(part, inner, depth) for part in node.parts[1:]]
+                return f"({(' and ' if isinstance(node, e.All) else ' or ').join([first, *rest])})"
+            case e.If():
+                condition = self.write(node.condition, known, depth)
+                then = self.write(node.then, dict(known), depth)
+                return f"({then} if {condition} else {self.write(node.otherwise, dict(known), depth)})"
+            case e.Checked():
+                operand, name = self.write(node.operand, known, depth), self.module.fresh("t")
+                site = self.module.datum(node.site)
+                return f"({name} if {node.low}<=({name}:={operand})<={node.high} else fault({site},{name}))"
+            case e.Named():
+                return self.write(node.operand, known, depth)
+            case _:
+                assert_never(node)
+
+
+def compile_expressions(*roots: e.Expr) -> Callable[[Any], tuple[int, ...]]:
+    """A function from a position's cells to the value of each root, which must have no variables."""
+    module, known = PythonModule(), dict[e.Expr, str]()
+    writer = PythonWriter(module, {}, roots)
+    module.define("values", "s", [f"return ({''.join(f'+{writer.write(root, known)},' for root in roots)})"])
+    return module.run()["values"]

@@ -1,1 +1,0 @@
-"""Playable positions from the IR: generated Python, and native code."""

@@ -1,0 +1,1 @@
+"""Games and positions, stepping through them, and moves as people write them."""

@@ -1,0 +1,63 @@
+"""A game in progress, with its history and its record."""
+
+from collections.abc import Container
+
+from fuzznet_rules.game.notation import IllegalMove, fold
+from fuzznet_rules.game.positions import Playable, Position
+from fuzznet_rules.game.records.record import LocatedRecord, Record
+from fuzznet_rules.game.replay import Step, replay
+
+
+class GameInProgress:
+    """A resumed record keeps its own text. A line that holds more than an undone move is kept as a comment."""
+
+    def __init__(self, playable: Playable, resumed: LocatedRecord | None = None, text: str = "") -> None:
+        self.playable = playable
+        self.start = playable.start()
+        self.steps: list[Step] = []
+        self._typed = text or Record.of(playable.compiled.variant, []).text(playable.compiled.rules.title)
+        self._typed_rows = list(resumed.rows) if resumed else []
+        self._needs_header = bool(resumed and resumed.has_title and not resumed.headers)
+
+    @property
+    def position(self) -> Position:
+        """The last position that the rules didn't fault on the way to."""
+        return next((step.after for step in reversed(self.steps) if step.after), self.start)
+
+    @property
+    def this_turn(self) -> list[Step]:
+        since = next((at for at in range(len(self.steps), 0, -1) if self.steps[at - 1].ends_turn), 0)
+        return self.steps[since:]
+
+    def play(self, move: str) -> Step:
+        """Raises `IllegalMove` or `RuleFault`. A move that faults stays in the record, which then shows the fault."""
+        played = replay(self.playable, [move], self.position)
+        if not isinstance(played.problem, IllegalMove):
+            self.steps += played.steps
+        if played.problem:
+            raise played.problem
+        return self.steps[-1]
+
+    def undo(self, movers: Container[int | None]) -> list[Step]:
+        """Takes back the last move by one of `movers`, and all that followed it."""
+        at = next((at for at in reversed(range(len(self.steps))) if self.steps[at].player in movers), len(self.steps))
+        # From the end, so that the places of earlier rows hold. Moves that share an undone one's row are written anew.
+        while len(self._typed_rows) > at:
+            row = self._typed_rows[-1]
+            del self._typed_rows[self._typed_rows.index(row) :]
+            start = self._typed.rfind("\n", 0, row.start) + 1
+            end = self._typed.find("\n", row.end) + 1 or len(self._typed)
+            lines = self._typed[start:end].removesuffix("\n")
+            is_bare = fold(lines) == fold(self.steps[len(self._typed_rows)].move)
+            kept = "" if is_bare else "".join(f"# undone: {line.strip()}\n" for line in lines.split("\n"))
+            self._typed = self._typed[:start] + kept + self._typed[end:]
+        if self._needs_header and not self._typed_rows:
+            # A title with nothing under it would be read as a move.
+            self._typed, self._needs_header = self._typed.rstrip("\n") + "\n" + Record().text(), False
+        self.steps, undone = self.steps[:at], self.steps[at:]
+        return undone
+
+    def record(self) -> str:
+        typed = self._typed.rstrip(" \t")
+        later = "".join(f"{step.move}\n" for step in self.steps[len(self._typed_rows) :])
+        return typed + ("\n" if typed and not typed.endswith("\n") else "") + later

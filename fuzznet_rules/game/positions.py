@@ -1,0 +1,186 @@
+"""Games and positions as outside programs see them."""
+
+from array import array
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import cache, cached_property
+from os import PathLike
+
+from fuzznet_rules.backends.python.machine import Machine
+from fuzznet_rules.game.notation import Reader
+from fuzznet_rules.game.stepper import Stepper
+from fuzznet_rules.ir.variant import SettingValue, variant
+from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.lowering import CompiledGame, compile_game
+from fuzznet_rules.view.seat import View
+
+_MOST_KEPT = 10_000
+"""A position with more moves than this lists them again when asked, so that a game's history stays small."""
+
+
+class Playable:
+    """A compiled game with what it takes to play it: its machine, its notation, and what can be seen of it."""
+
+    def __init__(self, compiled: CompiledGame) -> None:
+        self.compiled = compiled
+        self.program = compiled.program
+        self.machine = Machine(self.program)
+        self.reader = Reader(self.machine)
+        self.identity = (compiled.variant, compiled.rules.digest)
+        self.notation = cache(self.program.notation)
+        self._scores_fault = any(total.faults for total in self.program.totals)
+        self._long_choice: tuple[tuple[int, ...], Sequence[int]] = (), ()
+
+    @cached_property
+    def view(self) -> View:
+        """What somebody who is watching sees."""
+        return View(self.compiled)
+
+    def read(self, position: "Position", text: str) -> int:
+        """A legal move, however it was typed."""
+        return self.reader.read(position._cells, position._moves, text)
+
+    def start(self) -> "Position":
+        return self.position(Stepper.at(self.machine).set_up())
+
+    def advance(self, position: "Position", move: int) -> tuple["Position", bool]:
+        """The position after a legal move, and whether the move finished a turn or the set-up."""
+        rested = not (stepper := Stepper(self.machine, list(position._cells)).play(move)).legal
+        return self.position(stepper, position._rest), rested
+
+    def position(self, stepper: Stepper, rest: Sequence[int] = ()) -> "Position":
+        """Where the next move is to be made."""
+        rest = tuple(stepper.cells) if self._scores_fault and not stepper.legal else rest
+        moves, tidied = stepper.go_on().legal, self.machine.tidy(stepper.cells)
+        if len(moves) <= _MOST_KEPT:
+            return Position(self, tidied, moves, rest)
+        self._long_choice = tidied, array("q", moves)
+        return Position(self, tidied, None, rest)
+
+    def long_choice(self, cells: tuple[int, ...]) -> Sequence[int]:
+        if (last := self._long_choice)[0] != cells:
+            last = self._long_choice = cells, array("q", self.machine.moves(cells))
+        return last[1]
+
+
+class Position:
+    """An immutable state of a game, at a choice or at the end. Get the first from `Game.start`."""
+
+    __slots__ = ("_cells", "_kept", "_playable", "_rest")
+
+    def __init__(
+        self, playable: Playable, cells: tuple[int, ...], moves: Sequence[int] | None, rest: Sequence[int] = ()
+    ) -> None:
+        """`rest` is the last one, where the scores can fault."""
+        self._playable, self._cells, self._kept, self._rest = playable, cells, moves, rest
+
+    @property
+    def _moves(self) -> Sequence[int]:
+        return self._playable.long_choice(self._cells) if self._kept is None else self._kept
+
+    @property
+    def is_over(self) -> bool:
+        return self._kept is not None and not self._kept
+
+    @property
+    def player(self) -> int | None:
+        """The seat to move, from 1. None when chance moves or the game is over."""
+        return None if self.is_over else self._playable.machine.actor(self._cells) or None
+
+    @property
+    def scores(self) -> list[int]:
+        """By seat, as if the game ended now. Within a turn, a line that can't be worked out counts as 0."""
+        if self._rest or self.is_over:
+            self._playable.view.totals(self._rest or self._cells)  # Between turns, a fault is a fault.
+        return self._playable.view.scores_so_far(self._cells)
+
+    @property
+    def winners(self) -> list[int]:
+        """Seats. Empty until the game is over."""
+        return self._playable.view.winners(self._cells) if self.is_over else []
+
+    @property
+    def ended_by(self) -> str | None:
+        """The name of the `end` rule that finished the game. None until it is over."""
+        program = self._playable.program
+        return program.endings[self._cells[program.ending.base] - 1].name if self.is_over else None
+
+    def moves(self) -> list[str]:
+        """The legal moves in notation, or the outcomes when chance moves."""
+        return [self._playable.notation(move) for move in self._moves]
+
+    def chances(self) -> dict[str, Fraction]:
+        """The exact probability of each outcome. Empty unless chance moves."""
+        if self.is_over or self.player is not None:
+            return {}
+        weights = [self._playable.machine.weight(self._cells, move) for move in self._moves]
+        total = sum(weights)
+        return {move: Fraction(weight, total) for move, weight in zip(self.moves(), weights, strict=True)}
+
+    def play(self, move: str) -> "Position":
+        """The position after `move`. Raises `IllegalMove`, or `RuleFault` if the rules break their own limits."""
+        return self._playable.advance(self, self._playable.read(self, move))[0]
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Position):
+            return NotImplemented
+        return self._cells == other._cells and self._playable.identity == other._playable.identity
+
+    def __hash__(self) -> int:
+        return hash(self._cells)
+
+    def __copy__(self) -> "Position":
+        return self
+
+    def __deepcopy__(self, memo: object) -> "Position":
+        return self
+
+    def __repr__(self) -> str:
+        turn = "over" if self.is_over else f"seat {self.player} to move" if self.player else "chance to move"
+        return f"<Position: {turn}>"
+
+
+def cells_of(position: Position) -> tuple[int, ...]:
+    """For the toolkit's own use: what pictures and formulas are evaluated on."""
+    return position._cells
+
+
+def legal_moves(position: Position) -> tuple[Playable, Sequence[int]]:
+    """For the toolkit's own use: the moves as numbers, with the engine that they belong to."""
+    return position._playable, position._moves
+
+
+class Game:
+    """One edition of a rule set, for one player count and choice of settings. Get one from `load`."""
+
+    def __init__(self, playable: Playable) -> None:
+        self._playable = playable
+
+    @property
+    def title(self) -> str:
+        return self._playable.compiled.rules.title
+
+    @property
+    def edition(self) -> str:
+        return self._playable.compiled.variant.edition
+
+    @property
+    def players(self) -> int:
+        return self._playable.program.players
+
+    def start(self) -> Position:
+        return self._playable.start()
+
+    def __repr__(self) -> str:
+        return f"<Game: {self.title}, {self._playable.compiled.variant}>"
+
+
+def load(
+    path: str | PathLike[str] = "spec",
+    edition: str | None = None,
+    players: int | None = None,
+    settings: Mapping[str, SettingValue] | None = None,
+) -> Game:
+    """Reads a folder of rule files, or one file. Raises `RulesError` if they, or the other arguments, are invalid."""
+    rules = read_rules(path)
+    return Game(Playable(compile_game(rules, variant(rules, edition, players, settings))))

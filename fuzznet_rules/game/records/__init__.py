@@ -1,0 +1,1 @@
+"""Game records, as fuzznet writes them and as people type them."""

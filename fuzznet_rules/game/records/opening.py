@@ -1,0 +1,131 @@
+"""Opens a record against the rules, plays it, and checks what it says about who moved."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from fuzznet_rules.game.notation import IllegalMove, fold
+from fuzznet_rules.game.positions import Playable, cells_of
+from fuzznet_rules.game.records.moves import entries
+from fuzznet_rules.game.records.reader import RecordReader
+from fuzznet_rules.game.records.record import LocatedRecord
+from fuzznet_rules.game.records.vocabulary import Vocabulary
+from fuzznet_rules.game.replay import Replay, replay
+from fuzznet_rules.ir.variant import SettingValue, variant
+from fuzznet_rules.language.diagnostics import Diagnostic, RulesError
+from fuzznet_rules.language.files import page_breaks
+from fuzznet_rules.language.ruleset import RuleSet
+from fuzznet_rules.language.source import Source, Span
+from fuzznet_rules.lowering import compile_game
+
+
+@dataclass(frozen=True)
+class RecordedGame:
+    playable: Playable
+    located: LocatedRecord
+    game: Replay
+    warnings: list[Diagnostic]
+    refusal: Diagnostic | None
+    """The game's illegal move, in its place in the record."""
+
+
+def open_record(
+    rules: RuleSet,
+    source: Source,
+    edition: str | None = None,
+    players: int | None = None,
+    settings: Mapping[str, SettingValue] | None = None,
+) -> RecordedGame:
+    """The last three arguments override the record's headers."""
+    names = {fold(name) for name in rules.analysis.moves}
+    reader = RecordReader(source, Vocabulary(), names)
+    reader.read_headers()
+    top = LocatedRecord.of(reader)
+    given = (("edition", edition), ("players", players), ("set", settings or None))
+    asked = {name: value for name, value in given if value is not None}
+    update = {name: asked[name] for name in asked.keys() - {"set"}}
+    record = top.record.model_copy(update={**update, "settings": {**top.record.settings, **(settings or {})}})
+    headers = {name: span for name, span in top.headers.items() if name not in asked}
+    playable = playable_for(rules, replace(top, record=record, headers=headers))
+
+    vocabulary = Vocabulary(playable.program.move_kinds)
+    reader = RecordReader(source, vocabulary, names, fold(rules.title))
+    reader.read()
+    located = LocatedRecord.of(reader)
+    game = replay(playable, located.record.moves)
+    warnings = [*page_breaks(source), *reader.warnings, *_numbering(located), *_check_movers(playable, located, game)]
+    warnings += [] if located.entries else [_nothing_read(source, vocabulary)]
+    refusal = None
+    if isinstance(problem := game.problem, IllegalMove):
+        may_be_note = not vocabulary.is_move(problem.move) and not (game.steps and problem.span)
+        advice = "if this is a title or a note, start it with `#`" if may_be_note else None
+        related = ((problem.span, "this is the rule"),) if problem.span else ()
+        refusal = Diagnostic("illegal-move", str(problem), located.place(len(game.steps)), advice, related)
+    return RecordedGame(playable, located, game, warnings, refusal)
+
+
+def _warning(message: str, span: Span, advice: str | None = None) -> Diagnostic:
+    return Diagnostic("bad-record", message, span, advice, severity="warning")
+
+
+def _nothing_read(source: Source, vocabulary: Vocabulary) -> Diagnostic:
+    message, start = "no moves were read from this record", 0
+    for line in source.text.split("\n"):
+        if any(vocabulary.is_move(one.move) for one in entries(line.partition("#")[2][:200].strip(), vocabulary)):
+            advice = "`#` starts a comment; number a move like `1.` instead"
+            return _warning(message, Span(source, start + line.index("#"), start + len(line)), advice)
+        start += len(line) + 1
+    return _warning(message, Span(source, 0, 0))
+
+
+def _numbering(located: LocatedRecord) -> Iterator[Diagnostic]:
+    """People number moves, turns or rounds, so only a number that is too high for any of these shows a gap."""
+    last = 0
+    for index, entry in enumerate(located.entries):
+        if entry.number is not None and entry.number > last + 1:
+            message = f"this move is numbered {entry.number}, but there is no number {entry.number - 1} before it"
+            yield _warning(message, located.rows[index], "a move may be missing")
+            return
+        last = last + 1 if entry.number is None else max(entry.number, min(last, index))
+
+
+def _check_movers(playable: Playable, located: LocatedRecord, game: Replay) -> list[Diagnostic]:
+    """Cuts the game short at a move that is given to the wrong seat. Each kind of doubt is warned of once."""
+    warnings: dict[str, Diagnostic] = {}
+    seats: dict[str, int] = {}
+    names: dict[int, str] = {}
+    positions = [game.start, *(step.after for step in game.steps)]
+    for index, (entry, row, position) in enumerate(zip(located.entries, located.rows, positions, strict=False)):
+        if position is None or position.is_over:
+            break
+        mover = position.player or 0
+        if entry.seat not in (None, mover):
+            said, real = (f"seat {seat}" if seat else "chance" for seat in (entry.seat, mover))
+            reason = f"the record gives it to {said}, but {real} is to move"
+            if mover or entry.seat != cells_of(position)[playable.program.to_move.base]:
+                game.steps, game.problem = game.steps[:index], IllegalMove(entry.move, reason)
+                break
+            warnings.setdefault("chance", _warning(f"{reason}; it is read as that seat's luck", row))
+        if entry.name and mover:
+            if (seat := seats.setdefault(fold(entry.name), mover)) != mover:
+                message = f"`{entry.name}` moves for seat {mover} here, and for seat {seat} earlier"
+                warnings.setdefault("seats", _warning(message, row, "a move may be missing, or out of order"))
+            elif fold(name := names.setdefault(mover, entry.name)) != fold(entry.name):
+                message = f"seat {mover} is `{entry.name}` here, and `{name}` earlier"
+                warnings.setdefault("names", _warning(message, row, "a move may be missing, or a name mistyped"))
+    return list(warnings.values())
+
+
+def playable_for(rules: RuleSet, located: LocatedRecord) -> Playable:
+    """The engine that a record asks for. What is wrong with a header is reported on its line."""
+    record = located.record
+    by_folded = {name.casefold(): name for name in rules.editions}
+    edition = record.edition if record.edition in (None, *rules.editions) else None
+    edition = edition or (record.edition and by_folded.get(record.edition.casefold(), record.edition))
+    try:
+        return Playable(compile_game(rules, variant(rules, edition, record.players, record.settings)))
+    except RulesError as problem:
+        first = problem.diagnostics[0]
+        header = {"unknown-edition": "edition", "player-count": "players", "bad-setting": "set"}.get(first.code)
+        if header not in located.headers:
+            raise
+        raise RulesError(replace(first, span=located.headers[header])) from None

@@ -1,0 +1,58 @@
+"""Runs the scenario of an example or an odds table: its given position, its moves and what it expects."""
+
+from dataclasses import dataclass, field
+
+from fuzznet_rules.game.misspelling import misspelling
+from fuzznet_rules.game.notation import IllegalMove
+from fuzznet_rules.game.positions import Playable, cells_of
+from fuzznet_rules.game.replay import Replay, replay
+from fuzznet_rules.game.stepper import Stepper
+from fuzznet_rules.ir.constants import Names
+from fuzznet_rules.ir.interpret import RuleFault, evaluate, execute
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.source import Span
+
+
+@dataclass
+class ScenarioRun:
+    """`given` holds the cells of the given position, at rest. `failure` is the first thing that went wrong."""
+
+    given: tuple[int, ...] | None = None
+    game: Replay = field(default_factory=lambda: Replay(None))
+    failure: tuple[Span, str] | None = None
+
+
+def run_scenario(playable: Playable, scenario: s.Scenario, names: Names | None = None) -> ScenarioRun:
+    run = ScenarioRun()
+    try:
+        if scenario.given is None:
+            run.game.start = playable.start()
+        else:
+            execute(playable.compiled.queries.given(scenario.given, names), cells := playable.machine.blank(), {})
+            run.given = tuple(cells)
+            run.game.start = playable.position(Stepper(playable.machine, cells))
+        for event in scenario.events:
+            if complaint := _happen(playable, run.game, event, names):
+                run.failure = (event.span, complaint)
+                break
+    except RuleFault as fault:
+        run.failure = (fault.site.span, fault.site.describe(fault.value))
+    return run
+
+
+def _happen(playable: Playable, game: Replay, event: s.Move | s.Expect, names: Names | None) -> str | None:
+    position = game.last
+    assert position is not None
+    if isinstance(event, s.Expect):
+        queries, cells = playable.compiled.queries, cells_of(position)
+        holds = evaluate(queries.expression(event.condition, names), cells)
+        return None if holds else queries.why_not(event.condition, True, cells, names)
+    played = replay(playable, [event.text], position)
+    if isinstance(played.problem, RuleFault):
+        raise played.problem
+    if event.refused:
+        if played.problem:
+            return misspelling(playable.compiled, event.text)
+        return f"`{event.text}` should be refused, but it is legal"
+    game.steps += played.steps
+    return str(played.problem) if isinstance(played.problem, IllegalMove) else None

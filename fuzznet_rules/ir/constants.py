@@ -1,0 +1,27 @@
+"""Values that are known before the game starts."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, TypeAlias
+
+from fuzznet_rules.ir.domains import FLAG, NUMBER, Domain, Sort
+from fuzznet_rules.ir.variant import SettingValue
+
+
+class Single(NamedTuple):
+    value: int
+    sort: Sort
+
+    def as_setting(self) -> SettingValue:
+        return (
+            bool(self.value)
+            if self.sort is FLAG
+            else self.value
+            if self.sort is NUMBER
+            else self.sort.notation(self.value)
+        )
+
+
+Constant: TypeAlias = "Single | Domain | dict[Single, Constant]"
+"""One value, a set or a table."""
+Names: TypeAlias = Mapping[str, Single]
+"""The values of a `for each`."""

@@ -1,0 +1,72 @@
+"""Pictures: a layout and a list of marks, each with the condition under which it shows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir.domains import Domain
+from fuzznet_rules.ir.expressions import Expr, Site
+from fuzznet_rules.ir.statements import Shown, Text
+from fuzznet_rules.language.source import Span
+
+OUTSIDE_ITS_PICTURE = "this mark falls outside its picture"
+
+
+@dataclass(frozen=True)
+class BoardLayout:
+    columns: tuple[Domain, ...]
+    wires: tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True)
+class GridLayout:
+    across: Domain
+    rows: Domain | None
+    upwards: bool
+
+
+@dataclass(frozen=True)
+class Mark:
+    """`at` is a space, the two ends of a line, or a value of each axis of a grid. `owner` is a seat or 0."""
+
+    shown: Expr
+    shape: str
+    at: tuple[Expr, ...]
+    label: Text
+    owner: Expr
+    meaning: str
+    span: Span
+
+    def readings(self) -> Iterator[Expr]:
+        """All that it depends on. What isn't shown isn't evaluated, since it may fault."""
+        yield self.shown
+        yield from (build.choose(self.shown, value, build.FALSE) for value in (*self.at, self.owner))
+        for present, item in (item for part in self.label if isinstance(part, Shown) for item in part.items):
+            yield (wanted := build.every((self.shown, present)))
+            yield build.choose(wanted, item, build.FALSE)
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`seat` is the player that its `for each` names, or 0."""
+
+    name: str
+    title: str
+    seat: int
+    layout: BoardLayout | GridLayout
+    marks: tuple[Mark, ...]
+
+    def readings(self) -> Iterator[Expr]:
+        """All that drawing it evaluates, with a fault for a mark that falls outside it."""
+        layout = self.layout
+        for mark in self.marks:
+            unplaced: Expr = build.FALSE
+            if isinstance(layout, GridLayout):
+                axes = [layout.across, *filter(None, [layout.rows])]
+            else:
+                spaces = Domain.of(layout.columns[0].sort, [one for column in layout.columns for one in column.values])
+                axes, unplaced = [spaces] * len(mark.at), build.some(build.equal(at, build.FALSE) for at in mark.at)
+            inside = build.some((build.negate(mark.shown), unplaced, build.every(map(build.member, axes, mark.at))))
+            yield build.total(
+                (*mark.readings(), build.checked(inside, 1, 1, Site("mark", OUTSIDE_ITS_PICTURE, mark.span)))
+            )

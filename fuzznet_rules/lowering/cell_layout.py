@@ -1,0 +1,123 @@
+"""Lays out the arrays of a position, and reads them as values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import prod
+from typing import Any, Literal, TypeAlias
+
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir.domains import FLAG, FLAGS, NUMBER, PILES, PLAYER, Domain
+from fuzznet_rules.ir.expressions import Array, Const, Expr, Role
+from fuzznet_rules.language.source import Span
+from fuzznet_rules.lowering import limits
+from fuzznet_rules.lowering.values import Members, Scalar, Table, Value, known_place, place_in
+
+Moment: TypeAlias = Literal["now", "turn start", "before resets"]
+"""When the position is read: `before` reads the start of the last turn, and an odds goal reads its end."""
+
+
+@dataclass(slots=True)
+class Ref:
+    """Part of an array: the first `depth` axes have been chosen, and together make `index`."""
+
+    array: Array
+    is_set: bool = False
+    depth: int = 0
+    index: Expr = build.FALSE
+
+    @property
+    def axis(self) -> Domain:
+        return self.array.axes[self.depth]
+
+    def at_place(self, place: Expr) -> "Ref":
+        if isinstance(self.index, Const):
+            index = build.shift(place, self.index.value * len(self.axis))
+        else:
+            index = build.total((build.scale(self.index, len(self.axis)), place))
+        return Ref(self.array, self.is_set, self.depth + 1, index)
+
+    def at(self, key: Expr, span: Span) -> "Ref":
+        return self.at_place(place_in(self.axis, key, f"the key of `{self.array.name}`", span))
+
+    def _holds(self, item: Expr) -> Expr:
+        return build.load(self.array, self.at_place(known_place(self.axis, item)).index)
+
+    def value(self) -> Value:
+        left = len(self.array.axes) - self.depth
+        if not left:
+            return Scalar(build.load(self.array, self.index), self.array.domain.sort)
+        if left == 1 and self.is_set:
+            return Members(self.axis, self._holds, stored=not self.index.faults)
+        return Table(Members(self.axis), lambda key, span: self.at(key, span).value())
+
+
+class CellLayout:
+    """The arrays so far. Those that only claims need are added when a claim first asks for them, and none is
+    added once the game has been compiled."""
+
+    def __init__(self, players: int, endings: int, span: Span) -> None:
+        self.arrays: list[Array] = []
+        self.is_final = False
+        self._next_cell = 1
+        self._span = span
+        self.seats = Domain(PLAYER, range(1, players + 1))
+        self.seats_or_none = Domain(PLAYER, range(players + 1))
+        self.to_move = self.add("to_move", (), self.seats, "system")
+        self.over = self.add("game_over", (), FLAGS, "system")
+        self.ending = self.add("end triggered", (), Domain(NUMBER, range(endings + 1)), "system")
+        self.next_player = self.add("next to move", (), self.seats_or_none, "system")
+        self.first_round: Array | None = None
+        self.mover: Array | None = None
+        self.shadows: dict[tuple[Array, Moment], Array] = {}
+        self.round_ended: Array | None = None
+        self.played: dict[str, Array] = {}
+
+    def add(
+        self,
+        name: str,
+        axes: Sequence[Domain],
+        domain: Domain,
+        role: Role,
+        initial: Sequence[int] = (),
+        span: Span | None = None,
+        reset: Literal["turn", "round"] | None = None,
+    ) -> Array:
+        """`initial` is repeated to fill the array. By default a cell starts at 0 if it can, or else at its lowest."""
+        assert not self.is_final, f"`{name}` is not among the compiled game's arrays"
+        size = prod(map(len, axes))
+        if self._next_cell + size > limits.POSITION_CELLS:
+            raise limits.too_large("a position would hold too many values", limits.POSITION_CELLS, span or self._span)
+        initial = tuple(initial) or (0 if 0 in domain.values else domain.low,)
+        is_set = domain.sort is FLAG and [axis.sort for axis in axes] not in ([], [PLAYER])
+        shape: Any = "deck" if domain is PILES else "set" if is_set else "values"
+        array = Array(
+            name, self._next_cell, tuple(axes), domain, (*initial,) * (size // len(initial)), role, shape, reset
+        )
+        self.arrays.append(array)
+        self._next_cell += size
+        return array
+
+    def read(self, ref: Ref, moment: Moment) -> Value:
+        return (ref if moment == "now" else replace(ref, array=self.at(ref.array, moment))).value()
+
+    def at(self, array: Array, moment: Moment) -> Array:
+        """The array that holds what this one held at that moment of the last turn."""
+        if moment == "now" or (moment == "before resets" and not array.reset):
+            return array
+        if (array, moment) not in self.shadows:
+            name = f"before({array.name})" if moment == "turn start" else f"{array.name} before its reset"
+            self.shadows[array, moment] = self.add(name, array.axes, array.domain, "trace", array.initial)
+        return self.shadows[array, moment]
+
+    def first_round_cell(self) -> Array:
+        self.first_round = self.first_round or self.add("first_round", (), FLAGS, "system", [1])
+        return self.first_round
+
+    def mover_cell(self) -> Array:
+        self.mover = self.mover or self.add("mover", (), self.seats_or_none, "trace")
+        return self.mover
+
+    def played_cell(self, move: str) -> Array:
+        if move not in self.played:
+            self.played[move] = self.add(f"played({move})", (), FLAGS, "trace")
+        return self.played[move]

@@ -1,0 +1,139 @@
+"""Compiles one variant of a checked rule set to a game that never changes again."""
+
+import gc
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from types import MappingProxyType
+from typing import Literal
+
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir.claims import Claim
+from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.program import Ending, Measure, Program, ScoreLine
+from fuzznet_rules.ir.readings import checks
+from fuzznet_rules.ir.variant import Variant
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.editions import Edition
+from fuzznet_rules.language.ruleset import RuleSet
+from fuzznet_rules.language.source import Span
+from fuzznet_rules.lowering import scoring, turns
+from fuzznet_rules.lowering.claims import fixed_text, is_invariant, lower_claim
+from fuzznet_rules.lowering.expressions import ExpressionLowerer
+from fuzznet_rules.lowering.queries import Queries
+from fuzznet_rules.lowering.statements import StatementLowerer
+
+Purpose = Literal["play", "playtest", "examples", "odds", "verify"]
+"""What is compiled besides play. `playtest`: the strategies' ratings. `examples`: the claims that a given position must
+meet. `odds`: who moved last, and what the resets cleared. `verify`: ratings, all claims, and the notes and traces."""
+
+
+@dataclass(frozen=True, eq=False)
+class CompiledGame:
+    """`variant` has only the settings that differ from their defaults. `visits` holds, for each move, branch and end
+    trigger, whether the last turn reached it."""
+
+    rules: RuleSet
+    edition: Edition
+    variant: Variant
+    program: Program
+    claims: tuple[Claim, ...]
+    visits: Mapping[tuple[Span, str], Expr]
+    queries: Queries
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Lowering makes many objects and frees few, so looking for garbage among them is wasted time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@collector_paused()
+def compile_game(rules: RuleSet, variant: Variant, purpose: Purpose = "play") -> CompiledGame:
+    """Raises `RulesError` for what can only be found out once the settings and the number of players are known."""
+    x = declare(rules, variant)
+    game = lower_game(rules, x, purpose)
+    x.layout.is_final = True
+    return game
+
+
+def declare(rules: RuleSet, variant: Variant) -> ExpressionLowerer:
+    """With the variant's settings worked out, and its state laid out."""
+    x = ExpressionLowerer(rules, variant)
+    for setting in x.edition.all(s.Setting):
+        x.declared.setting(setting)
+    for stored in x.edition.declarations:
+        if isinstance(stored, s.State | s.Deck):
+            x.declared.ref(stored)
+    if _reads_first_round(rules, x.edition):
+        x.layout.first_round_cell()
+    return x
+
+
+def lower_game(rules: RuleSet, x: ExpressionLowerer, purpose: Purpose) -> CompiledGame:
+    edition, layout, verifying = x.edition, x.layout, purpose == "verify"
+    strategies = edition.all(s.Strategy) if purpose in ("playtest", "verify") else []
+    statements = StatementLowerer(x.declared, strategies, coverage=verifying)
+    made = (one for one in edition.all(s.Claim) if verifying or (purpose == "examples" and is_invariant(edition, one)))
+    claims = tuple(one for claim in made for one in lower_claim(x, claim))
+    notes = turns.note_updates(statements) if verifying else ()
+    if purpose == "odds":
+        layout.mover_cell()
+        for array in tuple(layout.arrays):
+            layout.at(array, "before resets")
+    setup = turns.phase(statements, "setup", build.TRUE) + turns.resets(layout, "turn")
+    play = turns.play_of_turn(statements)
+    turn = turns.start_of_trace(statements) + play + turns.hand_over(statements, play) + notes
+
+    def named(rule: s.Ending | s.Score | s.Measure) -> tuple[str, str]:
+        return rule.name.text, fixed_text(x, rule.title, x.top) if rule.title else rule.name.text.replace("_", " ")
+
+    standings, seats = x.declared.standings("now"), [build.const(seat) for seat in layout.seats.values]
+    measures = tuple(Measure(*named(one), x.expr(one.value, x.top)) for one in edition.all(s.Measure))
+    at_rest = (*standings.comparisons[0], *(measure.value for measure in measures)) if verifying else ()
+    endings = tuple(Ending(*named(one), x.expr(one.condition, x.top)) for one in edition.all(s.Ending))
+    lines = tuple(ScoreLine(*named(one), tuple(x.score(one, seat) for seat in seats)) for one in edition.all(s.Score))
+    program = Program(
+        players=len(seats),
+        arrays=tuple(layout.arrays),
+        setup=setup + checks(at_rest),
+        turn=turn + checks(at_rest),
+        move_kinds=tuple(statements.choices.kinds.values()),
+        to_move=layout.to_move,
+        over=layout.over,
+        ending=layout.ending,
+        first_round=layout.first_round,
+        mover=layout.mover,
+        round_ended=layout.round_ended,
+        endings=endings,
+        score_lines=lines,
+        totals=standings.comparisons[0],
+        leaders=standings.leaders,
+        tie_breaks=tuple(line.name.text for line in scoring.tie_breaks(x)),
+        deciding_line=standings.deciding_line,
+        measures=measures,
+        strategies=tuple(strategy.name.text for strategy in strategies),
+    )
+    variant = replace(x.declared.variant, settings=tuple(sorted(x.declared.changed_settings().items())))
+    visits = MappingProxyType({place: build.load(flag) for place, flag in (statements.visits or {}).items()})
+    return CompiledGame(rules, edition, variant, program, claims, visits, Queries(x))
+
+
+def _reads_first_round(rules: RuleSet, edition: Edition) -> bool:
+    """Where no rule reads it, it isn't kept, or it would tell equal positions apart."""
+    uses: set[s.Node] = {name for name in rules.analysis.types if name.text == "first_round"}
+    others = set(rules.editions.values())
+    ancestor: Edition | None = edition
+    while ancestor:
+        others.discard(ancestor)
+        ancestor = ancestor.parent
+    foreign: list[s.Node] = [other.syntax for other in others if other.syntax]
+    for claim in edition.all(s.Claim):
+        foreign += [] if claim.is_made_in(edition.name) else [claim]
+    return bool(uses and uses.difference(*map(s.descendants, foreign)))

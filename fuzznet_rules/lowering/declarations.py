@@ -1,0 +1,188 @@
+"""The top-level values of one variant: its settings, kinds, boards and state, each worked out when first needed."""
+
+import re
+from functools import cache, cached_property, partial
+from itertools import islice, permutations
+from math import factorial
+
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir.domains import FLAG, FLAGS, NUMBER, PILES, Domain, Sort
+from fuzznet_rules.ir.expressions import Expr, Role
+from fuzznet_rules.ir.variant import SettingValue, Variant, setting_text
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean, error
+from fuzznet_rules.language.source import Span
+from fuzznet_rules.lowering import limits
+from fuzznet_rules.lowering.cell_layout import Ref
+from fuzznet_rules.lowering.evaluator import Env, Evaluator
+from fuzznet_rules.lowering.scoring import standings
+from fuzznet_rules.lowering.values import Deck, Members, RowSort, Scalar, Value, constant, fixed, single, within, words
+
+_FLAG_WORDS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
+_ANY_NUMBER = Domain(NUMBER, range(-limits.LARGEST_NUMBER, limits.LARGEST_NUMBER + 1))
+
+
+class Declarations:
+    def __init__(self, x: Evaluator, variant: Variant) -> None:
+        self.x, self.variant = x, variant
+        self.edition, self.layout, self.top = x.edition, x.layout, x.top
+        members = [member.text for kind in x.edition.all(s.NamesKind) for member in kind.members]
+        self.names = Sort("name", ("none", *members))
+        self._numbers = {member: number for number, member in enumerate(members, 1)}
+        self._kinds: dict[s.Rule, Domain] = {}
+        self._refs: dict[s.Rule, Ref] = {}
+        self._settings: dict[s.Setting, Scalar] = {}
+        self.standings = cache(partial(standings, x))
+        self.warnings: dict[Span, Diagnostic] = {}
+
+    def value(self, name: str, env: Env) -> Value | None:
+        """None if the rules declare no such value."""
+        if name in self._numbers:
+            return Scalar(build.const(self._numbers[name]), self.names)
+        match rule := self.edition.rules.get(name):
+            case s.Setting():
+                return self.setting(rule)
+            case s.NamesKind() | s.SetKind() | s.RowsKind() | s.OrderingsKind():
+                return Members(self.kind(rule))
+            case s.State(per_player=False) | s.Note():
+                return self.layout.read(self.ref(rule), env.moment)
+            case s.Deck():
+                return Deck(
+                    name, self.layout.at(self.ref(rule).array, env.moment), self.x.constant(rule.face_up, self.top)
+                )
+            case s.Definition() | s.Measure():
+                return self.x.apply(rule, (), env)
+            case _:
+                return None
+
+    def field(self, expr: s.Field, player: Expr) -> Ref:
+        state = self.edition.rules[expr.name.text]
+        assert isinstance(state, s.State)
+        return self.ref(state).at_place(
+            build.shift(within(self.layout.seats, player, "the player", expr.base.span), -1)
+        )
+
+    @cached_property
+    def wires(self) -> set[tuple[int, int]]:
+        return {wire for board in self.edition.all(s.Board) for wire in self.wires_of(board)}
+
+    def wires_of(self, board: s.Board) -> list[tuple[int, int]]:
+        return [(self._numbers[wire.start.text], self._numbers[end.text]) for wire in board.wires for end in wire.ends]
+
+    def setting(self, rule: s.Setting) -> Scalar:
+        if rule not in self._settings:
+            domain, asked = self.setting_domain(rule), dict(self.variant.settings).get(rule.name.text)
+            value = self.default(rule) if asked is None else _read_setting(rule, domain, asked)
+            self._settings[rule] = Scalar(build.const(value), domain.sort)
+        return self._settings[rule]
+
+    def default(self, rule: s.Setting) -> int:
+        value = within(self.setting_domain(rule), self.x.expr(rule.value, self.top), "this setting", rule.value.span)
+        return constant(value, rule.value.span)
+
+    def setting_domain(self, rule: s.Setting) -> Domain:
+        if rule.type:
+            return self.x.type_domain(rule.type)
+        default = self.x.scalar(rule.value, self.top)
+        if default.sort in (NUMBER, FLAG):
+            return _ANY_NUMBER if default.sort is NUMBER else FLAGS
+        value = constant(default.expr, rule.value.span)
+        kinds = (self.kind(kind) for kind in self.edition.all(s.NamesKind))
+        if found := next((kind for kind in kinds if default.sort is self.names and value in kind.values), None):
+            return found
+        advice = f"write `setting {rule.name.text}: KIND = ...`"
+        raise error("wrong-type", "this setting needs to say which values it can have", rule.name.span, advice)
+
+    def kind(self, rule: s.Rule) -> Domain:
+        if rule not in self._kinds:
+            self._kinds[rule] = self._kind(rule)
+        return self._kinds[rule]
+
+    def _kind(self, rule: s.Rule) -> Domain:
+        x = self.x
+        if isinstance(rule, s.NamesKind):
+            return Domain.of(self.names, [self._numbers[member.text] for member in rule.members])
+        if isinstance(rule, s.SetKind):
+            return x.domain(rule.value, self.top)
+        keys, fields = None, tuple[str, ...]()
+        if isinstance(rule, s.RowsKind):
+            fields = tuple(binder.name.text for binder in rule.binders)
+            found = islice(x.instances(rule.binders, self.top, rule.where), limits.COLLECTION_MEMBERS + 1)
+            scalars = [[x.scalar(binder.name, env) for binder in rule.binders] for env in found]
+            if not scalars:
+                raise error("empty-kind", f"no row fits, so {rule.name.text} has no members", rule.name.span)
+            parts, rows = (
+                tuple(part.sort for part in scalars[0]),
+                tuple(tuple(part.expr.low for part in row) for row in scalars),
+            )
+        else:
+            assert isinstance(rule, s.OrderingsKind)
+            items = x.domain(rule.items, self.top)
+            keys = x.domain(rule.over, self.top) if rule.over else Domain(NUMBER, range(1, len(items) + 1))
+            if len(keys) != len(items):
+                message = f"{len(items)} things can't be ordered over {len(keys)} places"
+                raise error("wrong-size", message, rule.span, "give both kinds the same number of members")
+            if factorial(min(len(items), 20)) > limits.COLLECTION_MEMBERS:
+                raise limits.too_large("there are too many orderings", limits.COLLECTION_MEMBERS, rule.items.span)
+            parts, rows = (items.sort,) * len(items), tuple(permutations(items.values))
+        if len(rows) > limits.COLLECTION_MEMBERS:
+            raise limits.too_large("this kind has too many rows", limits.COLLECTION_MEMBERS, rule.name.span)
+        x.step(rule.name.span, len(rows))
+        labels = ("none", *(" ".join(map(Sort.notation, parts, row)) for row in rows))
+        return Domain(RowSort("row", labels, rule.name.text, parts, rows, fields, keys), range(1, len(rows) + 1))
+
+    def ref(self, rule: s.State | s.Note | s.Deck) -> Ref:
+        if rule not in self._refs:
+            self._refs[rule] = self._allocate(rule)
+        return self._refs[rule]
+
+    def _allocate(self, rule: s.State | s.Note | s.Deck) -> Ref:
+        x, name = self.x, rule.name
+        if isinstance(rule, s.Deck):
+            return Ref(self.layout.add(name.text, [x.domain(rule.cards, self.top)], PILES, "state", span=name.span))
+        keys = rule.keys if isinstance(rule, s.State) else [binder.source for binder in rule.binders]
+        axes = [self.layout.seats] if isinstance(rule, s.State) and rule.per_player else []
+        axes += [x.domain(key, self.top) for key in keys]
+        domain, is_set, initial = x.type_domain(rule.type), rule.type.form == "set", []
+        if is_set and rule.initial:
+            start = fixed(x.members(rule.initial, self.top), rule.initial.span)
+            for value in start.values[: limits.POSITION_CELLS]:
+                constant(within(domain, build.const(value), "a member", rule.initial.span), rule.initial.span)
+            initial = [int(start.find(value) >= 0) for value in domain.values[: limits.POSITION_CELLS]]
+        elif rule.initial:
+            first = within(domain, x.expr(rule.initial, self.top), f"`{name.text}`", rule.initial.span)
+            initial = [constant(first, rule.initial.span)]
+        axes, domain = ([*axes, domain], FLAGS) if is_set else (axes, domain)
+        role: Role = "state" if isinstance(rule, s.State) else "note"
+        reset = rule.reset if isinstance(rule, s.State) else None
+        return Ref(self.layout.add(name.text, axes, domain, role, initial, name.span, reset), is_set)
+
+    def changed_settings(self) -> dict[str, SettingValue]:
+        """The settings that differ from their defaults."""
+        asked = [rule for rule in self.edition.all(s.Setting) if rule.name.text in dict(self.variant.settings)]
+        return {rule.name.text: single(self.setting(rule)).as_setting() for rule in asked if not self._is_default(rule)}
+
+    def _is_default(self, rule: s.Setting) -> bool:
+        value = self.setting(rule).expr.low
+        try:
+            return value == self.default(rule)
+        except RulesError:
+            return False  # Other settings have left no room for the default.
+
+
+def _read_setting(rule: s.Setting, domain: Domain, asked: SettingValue) -> int:
+    text = " ".join(setting_text(asked).split())
+    if domain.sort is NUMBER:
+        matches = [int(text)] if re.fullmatch(r"[-+]?[0-9]{1,16}", text) and int(text) in domain.values else []
+    else:
+        wanted = _FLAG_WORDS.get(text.casefold(), text) if domain.sort is FLAG else text
+        matches = [value for value in domain.values if domain.sort.notation(value).casefold() == wanted.casefold()]
+        matches.sort(key=lambda value: domain.sort.notation(value) != wanted)
+    if not matches:
+        allowed = "a whole number" if domain is _ANY_NUMBER else words(domain)
+        names = map(domain.sort.notation, () if domain.sort is NUMBER else domain.values)
+        advice = did_you_mean(text, names) or f"it can be: {allowed}"
+        if domain.sort is NUMBER and not re.fullmatch(r"[-+]?[0-9]+", text):
+            advice += ", written with digits only"
+        raise error("bad-setting", f"`{rule.name.text}` can't be `{text}`", rule.name.span, advice)
+    return matches[0]

@@ -1,0 +1,94 @@
+"""What can be asked of a variant apart from its program: the values in its prose, its examples and its pictures."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir.constants import Constant, Names, Single
+from fuzznet_rules.ir.domains import Domain
+from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.pictures import Picture
+from fuzznet_rules.ir.statements import Body
+from fuzznet_rules.ir.variant import SettingValue, Variant
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.ruleset import RuleSet
+from fuzznet_rules.lowering.blame import blame
+from fuzznet_rules.lowering.cell_layout import Moment
+from fuzznet_rules.lowering.claims import applies, fixed_text
+from fuzznet_rules.lowering.evaluator import Env
+from fuzznet_rules.lowering.expressions import ExpressionLowerer
+from fuzznet_rules.lowering.pictures import lower_picture
+from fuzznet_rules.lowering.statements import Place, StatementLowerer, put
+from fuzznet_rules.lowering.values import Members, Scalar, Table, Value, as_members, constant, fixed, single
+
+
+class Queries:
+    """Each raises `RulesError` for what can only be found out once the settings and the players are known."""
+
+    def __init__(self, x: ExpressionLowerer) -> None:
+        self._x = x
+
+    def _env(self, names: Names | None, me: Expr | None = None, moment: Moment = "now") -> Env:
+        values = {name: Scalar(build.const(one.value), one.sort) for name, one in (names or {}).items()}
+        return Env(me or self._x.top.me, values, moment)
+
+    def setting(self, rule: s.Setting) -> tuple[Single, Domain]:
+        """Its value, and those that it could have."""
+        return single(self._x.declared.setting(rule)), self._x.declared.setting_domain(rule)
+
+    def changed_settings(self) -> dict[str, SettingValue]:
+        return self._x.declared.changed_settings()
+
+    def applies(self, claim: s.Claim) -> bool:
+        return applies(self._x, claim)
+
+    def text(self, template: s.Template) -> str:
+        """A string whose values are known before the game starts, and are not tables."""
+        return fixed_text(self._x, template, self._x.top)
+
+    def constant(self, expr: s.Expr) -> Constant:
+        def known(value: Value) -> Constant:
+            self._x.step(expr.span)
+            if isinstance(value, Table):
+                return {single(key): known(entry) for key, entry in value.entries(expr.span)}
+            if isinstance(value, Scalar):
+                return Single(constant(value.expr, expr.span), value.sort)
+            self._x.go_through((members := as_members(value, expr.span)).universe, expr.span)
+            return fixed(Members(members.universe, members.known), expr.span)  # It refuses too many to write out.
+
+        return known(self._x.value(expr, self._x.top))
+
+    def instances(self, binders: tuple[s.Binder, ...]) -> list[Names]:
+        x = self._x
+        return [
+            {one.name.text: single(x.scalar(one.name, env)) for one in binders} for env in x.instances(binders, x.top)
+        ]
+
+    def expression(self, expr: s.Expr, names: Names | None = None) -> Expr:
+        return self._x.expr(expr, self._env(names))
+
+    def goal(self, odds: s.Odds, names: Names) -> Expr:
+        """To be read at the rest after a turn, in a game that was compiled for `odds`."""
+        layout = self._x.layout
+        mover = build.clamp(build.load(layout.mover_cell()), 1, len(layout.seats))
+        return self._x.expr(odds.goal, self._env(names, mover, "before resets"))
+
+    def given(self, body: s.Body, names: Names | None = None) -> Body:
+        """Statements that turn the cells before set-up into a given position, at rest after the first round."""
+        statements, first_round = StatementLowerer(self._x.declared, []), self._x.layout.first_round
+        statements.in_given = True
+        start = (put(first_round, build.FALSE),) if first_round else ()
+        return start + statements.body(body, Place(self._env(names)))
+
+    def why_not(self, formula: s.Expr, wanted: bool, cells: Sequence[int], names: Names | None = None) -> str:
+        """Which part keeps the formula from coming out as `wanted` in this position."""
+        return blame(self._x, formula, self._env(names), wanted, cells)
+
+    @cached_property
+    def pictures(self) -> tuple[Picture, ...]:
+        return tuple(one for rule in self._x.edition.all(s.Picture) for one in lower_picture(self._x.declared, rule))
+
+
+def queries_about(rules: RuleSet, variant: Variant) -> Queries:
+    """For settings and fixed values alone. It is far quicker than compiling the game."""
+    return Queries(ExpressionLowerer(rules, variant))

@@ -1,0 +1,161 @@
+"""Wraps the designer's set-up and turn in what every game shares: end triggers, rounds, resets and who moves next."""
+
+from dataclasses import replace
+
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir import statements as ir
+from fuzznet_rules.ir.domains import FLAGS
+from fuzznet_rules.ir.expressions import Array, Expr, Site
+from fuzznet_rules.ir.readings import checks
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.lowering import limits
+from fuzznet_rules.lowering.cell_layout import CellLayout, Moment
+from fuzznet_rules.lowering.evaluator import Env, Evaluator
+from fuzznet_rules.lowering.functions import next_seat
+from fuzznet_rules.lowering.statements import TURN_LABEL, Place, StatementLowerer, put, scope, when
+from fuzznet_rules.lowering.values import within
+
+
+def phase(statements: StatementLowerer, name: str, me: Expr) -> ir.Body:
+    phases = [one for one in statements.declared.edition.all(s.Phase) if one.phase == name]
+    body: ir.Body = ()
+    for one in phases:
+        body += statements.body(one.body, Place(Env(me)))
+        limits.check_body(body, one.name.span)
+    return body
+
+
+def clear(arrays: list[Array]) -> ir.Body:
+    return tuple(put(array, build.const(value), at) for array in arrays for at, value in enumerate(array.initial))
+
+
+def resets(layout: CellLayout, moment: str) -> ir.Body:
+    return clear([array for array in layout.arrays if array.reset == moment])
+
+
+def play_of_turn(statements: StatementLowerer) -> ir.Body:
+    """The turn and what follows it, up to and including the end triggers."""
+    declared, me = statements.declared, statements.declared.top.me
+    body = scope(TURN_LABEL, phase(statements, "turn", me)) + phase(statements, "after each turn", me)
+    if _exits_without_move(body):
+        moved = declared.layout.add("a move was made", (), FLAGS, "system")
+        turn = next(one for one in declared.edition.all(s.Phase) if one.phase == "turn")
+        site = Site("no_move", "a whole turn has gone by without any move", turn.name.span)
+        check = checks([build.checked(build.load(moved), 1, 1, site)])
+        body = (put(moved, build.FALSE), *_mark_moves(body, put(moved, build.TRUE)), *check, put(moved, build.FALSE))
+    layout = declared.layout
+    for number, ending in enumerate(declared.edition.all(s.Ending), 1):
+        if ending.at_once:
+            waiting = build.negate(build.load(layout.over))
+        else:
+            waiting = build.equal(build.load(layout.ending), build.FALSE)
+        trigger = (put(layout.ending, build.const(number)), *statements.visit(ending.name.span, "this end trigger"))
+        condition = build.every((waiting, declared.x.expr(ending.condition, declared.top)))
+        check = when(condition, (*trigger, put(layout.over, build.TRUE)) if ending.at_once else trigger)
+        limits.check_body(check, ending.name.span)
+        body += check
+    return body
+
+
+def hand_over(statements: StatementLowerer, play: ir.Body) -> ir.Body:
+    """A round ends when play comes back to seat 1, unless that is seat 1 going again."""
+    layout = statements.declared.layout
+    me = build.load(layout.to_move)
+    following, ends_round = next_seat(layout.seats, me), build.equal(me, build.const(layout.seats.high))
+    forget: ir.Body = ()
+    if any(isinstance(one, ir.Store) and one.array is layout.next_player for one in ir.walk(play)):
+        chosen = build.load(layout.next_player)
+        usual = build.equal(chosen, build.FALSE)
+        back_to_first = build.every((build.equal(chosen, build.TRUE), build.less(build.TRUE, me)))
+        following = build.choose(usual, following, build.clamp(chosen, 1, layout.seats.high))
+        ends_round, forget = build.choose(usual, ends_round, back_to_first), (put(layout.next_player, build.FALSE),)
+    new_round = resets(layout, "round")
+    if layout.first_round:
+        new_round += (put(layout.first_round, build.FALSE),)
+    new_round += when(build.less(build.FALSE, build.load(layout.ending)), (put(layout.over, build.TRUE),))
+    kept = _copies(layout, "before resets")
+    if forget and statements.visits is not None and _has_rounds(statements.x):
+        layout.round_ended = layout.add("the round ended", (), FLAGS, "trace")
+        kept += (put(layout.round_ended, ends_round),)
+    return (*kept, *when(ends_round, new_round), put(layout.to_move, following), *forget, *resets(layout, "turn"))
+
+
+def _has_rounds(x: Evaluator) -> bool:
+    """Whether any rule waits for the end of a round."""
+    waiting = any(not ending.at_once for ending in x.edition.all(s.Ending))
+    return waiting or bool(x.layout.first_round or resets(x.layout, "round"))
+
+
+def note_updates(statements: StatementLowerer) -> ir.Body:
+    """All notes change at once, so each reads the others as they were before the turn."""
+    declared, x = statements.declared, statements.x
+    out: list[ir.Statement] = []
+    stores = []
+    for note in declared.edition.all(s.Note):
+        for env in x.instances(note.binders, declared.top):
+            ref = declared.ref(note)
+            for binder in note.binders:
+                ref = ref.at(x.expr(binder.name, env), binder.span)
+            if ref.is_set:
+                update = statements.assign_set(ref, x.members(note.becomes, env), note.becomes.span)
+                out += [one for one in update if not isinstance(one, ir.Store)]
+                stores += [one for one in update if isinstance(one, ir.Store)]
+            else:
+                value = within(
+                    ref.array.domain, x.expr(note.becomes, env), f"the note `{note.name.text}`", note.becomes.span
+                )
+                stores.append(ir.Store(ref.array, ref.index, statements.keep(value, note.name.text, out)))
+    return (*out, *stores)
+
+
+def start_of_trace(statements: StatementLowerer) -> ir.Body:
+    layout = statements.declared.layout
+    mover = [put(layout.mover, build.load(layout.to_move))] if layout.mover else []
+    cleared = clear([*layout.played.values(), *(statements.visits or {}).values()])
+    return (*_copies(layout, "turn start"), *mover, *cleared)
+
+
+def _copies(layout: CellLayout, moment: Moment) -> ir.Body:
+    shadows = (pair for pair in layout.shadows.items() if pair[0][1] == moment)
+    return tuple(
+        put(shadow, build.load(array, build.const(at)), at)
+        for (array, _), shadow in shadows
+        for at in range(array.size)
+    )
+
+
+def _exits_without_move(body: ir.Body) -> set[int | None]:
+    """The labels that `body` can leave before any move has been made, with None for running off its end."""
+    exits: set[int | None] = set()
+    for statement in body:
+        inner: set[int | None] = {None}
+        if isinstance(statement, ir.Leave):
+            inner = {statement.label}
+        elif isinstance(statement, ir.Choose):
+            inner = set() if statement.otherwise is None else _exits_without_move(statement.otherwise)
+        elif ir.bodies(statement):
+            inner = set().union(*map(_exits_without_move, ir.bodies(statement)))
+        if isinstance(statement, ir.Scope) and statement.label in inner:
+            inner = inner - {statement.label} | {None}
+        exits |= inner - {None}
+        if None not in inner:
+            return exits
+    return exits | {None}
+
+
+def _mark_moves(body: ir.Body, mark: ir.Store) -> ir.Body:
+    def marked(statement: ir.Statement) -> ir.Statement:
+        if isinstance(statement, ir.When):
+            return replace(
+                statement, then=_mark_moves(statement.then, mark), otherwise=_mark_moves(statement.otherwise, mark)
+            )
+        if isinstance(statement, ir.Loop | ir.Scope):
+            return replace(statement, body=_mark_moves(statement.body, mark))
+        if isinstance(statement, ir.Choose):
+            options = tuple(replace(option, body=(mark, *option.body)) for option in statement.options)
+            return replace(
+                statement, options=options, otherwise=statement.otherwise and _mark_moves(statement.otherwise, mark)
+            )
+        return statement
+
+    return tuple(map(marked, body))

@@ -1,0 +1,68 @@
+"""What is known about one variant: which goals a game has met, and which a proof has ruled out.
+
+A goal is something that might happen in a game: a claim failing, what a claim wants, or its condition arising. A game
+is entered only once the judge has replayed it, and no proof counts until faults have been ruled out.
+"""
+
+from collections.abc import Iterable
+
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir.expressions import FaultKind
+from fuzznet_rules.verify.judge import Faulted, Judge, Moves, Stages
+from fuzznet_rules.verify.proof.prover import NO_FAULT, Gap, Property
+
+
+class Ledger:
+    def __init__(self, judge: Judge) -> None:
+        self.judge = judge
+        self.found: dict[Stages, Moves] = {}
+        self.faults: dict[FaultKind, Faulted] = {}
+        self.gaps: dict[Property, Gap] = {}
+        self._ruled_out: dict[Stages, str] = {}
+        self._faultless: str | None = None
+
+    @property
+    def faultless(self) -> str | None:
+        """How it was proved that nothing faults, if it was."""
+        return None if self.faults or self.contradicted else self._faultless
+
+    def ruled_out(self, stages: Stages) -> str | None:
+        """How it was proved that this can't happen, or that one of its stages can't."""
+        proofs = (self._ruled_out.get(goal) for goal in (stages, *zip(stages)))
+        return next(filter(None, proofs), None) if self.faultless else None
+
+    @property
+    def contradicted(self) -> bool:
+        """Whether a real game shows something that was proved impossible, which would be a bug in the verifier."""
+        return bool(self._faultless and (self.faults or self._ruled_out.keys() & self.found.keys()))
+
+    def is_open(self, stages: Stages) -> bool:
+        return stages not in self.found and not self.ruled_out(stages)
+
+    def rule_out_faults(self, how: str) -> None:
+        self._faultless = self._faultless or how
+
+    def rule_out(self, stages: Stages, how: str) -> None:
+        self._ruled_out.setdefault(stages, how)
+
+    def note_gaps(self, gaps: dict[Property, Gap]) -> None:
+        """One in set-up is a real game."""
+        self.gaps = gaps | self.gaps
+        for broken, gap in gaps.items():
+            if gap.start is None and gap.moves is not None:
+                self.note_faults([gap.moves])
+                self.offer(() if broken is NO_FAULT else (build.negate(broken),), gap.moves)
+
+    def offer(self, stages: Stages, game: Moves) -> bool:
+        """Keeps the game if the judge agrees that it meets the goal, and no shorter one is known."""
+        if not stages or (stages in self.found and len(self.found[stages]) <= len(game)):
+            return False
+        if reaches := self.judge.reaches(game, stages):
+            self.found[stages] = game
+        return reaches
+
+    def note_faults(self, games: Iterable[Moves]) -> None:
+        for game in sorted(games, key=len)[:20]:
+            if faulted := self.judge.fault(game):
+                known = self.faults.setdefault(faulted.fault.site.kind, faulted)
+                self.faults[faulted.fault.site.kind] = min(known, faulted, key=lambda one: len(one.game))

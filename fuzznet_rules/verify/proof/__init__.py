@@ -1,0 +1,1 @@
+"""Proves things of every position: by induction over turns, or by visiting them all."""

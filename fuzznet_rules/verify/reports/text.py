@@ -1,0 +1,133 @@
+"""The report in plain words: a line for each claim, and then a short game for each thing that went wrong."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from textwrap import wrap
+
+from fuzznet_rules.game.positions import Playable
+from fuzznet_rules.game.replay import replay
+from fuzznet_rules.language.phrases import counted
+from fuzznet_rules.language.ruleset import RuleSet
+from fuzznet_rules.lowering import compile_game
+from fuzznet_rules.verify.reports.model import LeftOut, Report, Result
+
+LONGEST_TOLD = 40
+"""Of a longer game, only the last moves are shown."""
+_MOST_CHANGES = 4
+_WIDTH = 118
+
+
+def scope(results: Sequence[Result | LeftOut], report: Report) -> str:
+    """Which editions and player counts these are, or nothing if they are all of them."""
+    everywhere = dict.fromkeys((one.edition, one.players) for one in report.results)
+    here = {(one.edition, one.players) for one in results}
+    editions = list(dict.fromkeys(edition for edition, count in everywhere if (edition, count) in here))
+    counts = {
+        edition: ", ".join(str(n) for one, n in everywhere if one == edition and (one, n) in here)
+        for edition in editions
+    }
+    if len(set(counts.values())) > 1:
+        return "; ".join(f"{edition} with {numbers}" for edition, numbers in counts.items())
+    parts = [", ".join(editions)] if len(editions) < len({edition for edition, _ in everywhere}) else []
+    if len({count for _, count in here}) < len({count for _, count in everywhere}):
+        parts.append(f"{counts[editions[0]]} player{'s' * (counts[editions[0]] != '1')}")
+    return "; ".join(parts)
+
+
+def standing(result: Result) -> str:
+    if result.outcome == "met":
+        return "known finding" if result.known_finding else result.verdict
+    return "FAILED" if result.outcome == "failed" else "UNDECIDED"
+
+
+def by_claim(results: Sequence[Result]) -> list[list[Result]]:
+    groups: dict[str, list[Result]] = {}
+    for result in sorted(results, key=lambda one: one.claim.startswith(("every_value_in", "every_choice_has"))):
+        groups.setdefault(result.claim, []).append(result)
+    return list(groups.values())
+
+
+def most_telling(results: Sequence[Result]) -> Result:
+    """Of one claim's results, a failure if there is one, with the shortest game."""
+    return min(results, key=lambda one: (one.outcome != "failed", one.moves is None, len(one.moves or ())))
+
+
+def _weight(result: Result) -> int:
+    """What matters most comes last, where a terminal leaves it in view."""
+    return 2 if result.outcome == "failed" else bool(result.details)
+
+
+def tally(report: Report) -> str:
+    counts = Counter(standing(result).lower() for result in report.results)
+    parts = [f"{count} {word}{'s' * (word == 'known finding' and count > 1)}" for word, count in counts.most_common()]
+    passed = sum(example.passed for example in report.examples)
+    examples = f"; {passed} of {len(report.examples)} examples pass" if report.examples else ""
+    word = {0: "OK", 1: "FAILED", 3: "UNDECIDED"}[report.exit_code]
+    return f"{word}: {', '.join(parts)}{examples}. Seed {report.seed}."
+
+
+def tell_game(rules: RuleSet, result: Result) -> list[str]:
+    steps = replay(Playable(compile_game(rules, result.variant)), result.moves or []).steps
+    skipped = max(len(steps) - LONGEST_TOLD, 0)
+    lines = [f"     ({counted(skipped, 'earlier move')})"] if skipped else []
+    return lines + [step.line(number, _MOST_CHANGES) for number, step in enumerate(steps[skipped:], skipped + 1)]
+
+
+def trouble(rules: RuleSet, result: Result) -> list[str]:
+    """What went wrong with one result, without its place."""
+    expected = " It is marked as a known finding, which only a refutation meets." if result.known_finding else ""
+    lines = [
+        f"{result.variant}: {result.verdict}; {result.reason}.{expected}",
+        *(f"  {line}" for line in result.details),
+    ]
+    lines += tell_game(rules, result) if result.moves else []
+    return [*lines, f"The game is saved in {result.record}"] if result.record else lines
+
+
+def _overview(report: Report) -> Iterator[str]:
+    """Claims that came out alike in the same variants share a line, so that a good run fits on a screen."""
+    rows: dict[tuple[str, str], list[str]] = {}
+    for results in by_claim(report.results):
+        for word, alike in groupby(sorted(results, key=standing), standing):
+            rows.setdefault((word, scope(list(alike), report)), []).append(results[0].claim)
+    order = ["proved", "witnessed", "tested", "known finding", "UNDECIDED", "FAILED"]
+    for (word, where), claims in sorted(rows.items(), key=lambda row: (order.index(row[0][0]), bool(row[0][1]))):
+        yield from _row(word, (f"only {where}: " if where else "") + ", ".join(claims))
+
+
+def _row(word: str, text: str) -> list[str]:
+    return wrap(text, _WIDTH, initial_indent=f"{word:<14}", subsequent_indent=" " * 14, break_long_words=False)
+
+
+def text_report(rules: RuleSet, report: Report) -> str:
+    editions = ", ".join(dict.fromkeys(result.edition for result in report.results))
+    counts = ", ".join(dict.fromkeys(str(result.players) for result in report.results))
+    settings = {name: value for result in report.results for name, value in result.settings.items()}
+    changed = "".join(
+        f"; {name}={str(value).lower() if isinstance(value, bool) else value}" for name, value in settings.items()
+    )
+    lines = [f"{rules.title} ({editions}; {counts} player{'s' * (counts != '1')}{changed})", "", *_overview(report)]
+    if nowhere := sorted({one.claim for one in report.left_out} - {one.claim for one in report.results}):
+        lines += _row("left out", ", ".join(nowhere))
+    told: set[tuple[str, ...]] = set()
+    unmet = [result for result in report.results if result.outcome != "met"]
+    for result in sorted(map(most_telling, by_claim(unmet)), key=_weight):
+        if result.outcome == "undecided" and report.failed and not result.moves:
+            continue
+        if result.outcome == "undecided" and not result.moves and (result.reason, *result.details) in told:
+            continue
+        told.add((result.reason, *result.details))
+        lines += ["", f"{result.file}:{result.line}: {standing(result)} {result.label}: {result.title}"]
+        lines += [f"  {line}" for line in trouble(rules, result)]
+    if report.failed and any(result.outcome == "undecided" and not result.moves for result in unmet):
+        lines += ["", "Mend what failed first: a proof that leans on it, or on rules that can fault, stays undecided."]
+    for example in (example for example in report.examples if not example.passed):
+        lines += ["", f'{example.file}:{example.line}: FAILED example "{example.example}"', f"  {example.reason}"]
+    for word, notices in (("FAILED", report.problems), ("warning", report.warnings)):
+        lines += ["", *(f"{one.file}:{one.line}: {word}: {one.message}" for one in notices)] if notices else []
+    if runs := report.property_runs:
+        games, finished = sum(run.games for run in runs), sum(run.finished for run in runs)
+        lines += ["", f"Hypothesis played {counted(games, 'game')} against the claims, {finished} of them to the end."]
+    versions = ", ".join(f"{name} {number}" for name, number in report.versions.items())
+    return "\n".join([*lines, *([] if runs else [""]), *[f"Versions: {versions}."] * bool(versions), tally(report)])

@@ -1,0 +1,1 @@
+"""What a seat sees of a position, in words and in scenes."""

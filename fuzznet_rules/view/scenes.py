@@ -1,0 +1,173 @@
+"""Works out which marks a picture has in a position, and describes them for those who can't see it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+from fuzznet_rules.backends.python.source import compile_expressions
+from fuzznet_rules.ir.domains import NOBODY, NUMBER, Domain
+from fuzznet_rules.ir.expressions import Expr, Load, nodes
+from fuzznet_rules.ir.interpret import RuleFault, evaluate, write
+from fuzznet_rules.ir.pictures import OUTSIDE_ITS_PICTURE, BoardLayout, GridLayout, Mark, Picture
+from fuzznet_rules.ir.statements import Shown, Text
+from fuzznet_rules.language.diagnostics import RulesError, error
+from fuzznet_rules.language.phrases import listed, sentence_case, spoken
+
+LAYERS = ("highlight", "square", "disc", "text", "ring", "cross", "badge")
+"""The shapes, from the lowest to the topmost."""
+_SOLID = ("square", "disc")
+
+
+class Placed(NamedTuple):
+    """A mark in one position. It is number `share[0]` of the `share[1]` solid shapes that lie on its place."""
+
+    shape: str
+    at: tuple[int, ...]
+    label: str
+    owner: int
+    meaning: str
+    share: tuple[int, int] = (0, 0)
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """The same for a mark that has only made room for another, and for a card that has slid along its row."""
+        is_card = self.shape == "square" and self.label and len(self.at) == 2
+        return self.shape, self.at[1:] if is_card else self.at, self.label, self.owner
+
+
+def value_words(domain: Domain, value: int) -> str:
+    return spoken(domain.sort.words(value))
+
+
+def axes(layout: GridLayout) -> list[Domain]:
+    return [layout.across] if layout.rows is None else [layout.across, layout.rows]
+
+
+def needs_heading(axis: Domain) -> bool:
+    """A lone number says nothing."""
+    return len(axis) > 1 or axis.sort is not NUMBER
+
+
+def possible(value: Expr) -> Sequence[int]:
+    """At least the values that it can have."""
+    return value.array.domain.values if isinstance(value, Load) else range(value.low, value.high + 1)
+
+
+def longest(text: Text) -> int:
+    """The most characters that it can take in any position."""
+
+    def most(part: Shown, item: Expr) -> int:
+        values = (item.low, item.high) if part.sort is NUMBER else possible(item)
+        return max(len(part.sort.words(value)) for value in values)
+
+    return sum(
+        len(part) if isinstance(part, str) else sum(most(part, item) + 2 for _, item in part.items) - 2 for part in text
+    )
+
+
+class Scene:
+    """One picture, ready to be looked at in many positions."""
+
+    def __init__(self, picture: Picture) -> None:
+        self.picture = picture
+        self.title = sentence_case(spoken(picture.title))
+        owners = {seat for mark in picture.marks for seat in possible(mark.owner)} | {picture.seat}
+        self.is_shared = len(owners - {NOBODY}) > 1
+        """Whether it can show more than one player's things, which then need telling apart."""
+        self._marks = sorted(picture.marks, key=lambda mark: LAYERS.index(mark.shape))
+        live = [[value for value in mark.readings() if value.reads] for mark in self._marks]
+        self.is_live = any(live)
+        self._read = compile_expressions(*(value for values in live for value in values)) if self.is_live else None
+        self.arrays = {
+            node.array for node in nodes(*(one for values in live for one in values)) if isinstance(node, Load)
+        }
+        """Those that it shows."""
+        self._widths = [len(values) for values in live]
+        self._scenes: dict[tuple[int, ...], tuple[Placed, ...]] = {}
+        self._placed: dict[tuple[int, tuple[int, ...]], Placed | None] = {}
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        """The spaces of a board."""
+        layout = self.picture.layout
+        columns = layout.columns if isinstance(layout, BoardLayout) else ()
+        return {space: value_words(column, space) for column in columns for space in column.values}
+
+    def marks(self, cells: Sequence[int]) -> tuple[Placed, ...]:
+        readings = self._read(cells) if self._read else ()
+        if readings not in self._scenes:
+            found, start = [], 0
+            for number, width in enumerate(self._widths):
+                key, start = (number, readings[start : start + width]), start + width
+                if key not in self._placed:
+                    self._placed[key] = self._place(self._marks[number], cells)
+                if placed := self._placed[key]:
+                    found.append(placed)
+            self._scenes[readings] = _shared_out(list(dict.fromkeys(found)))
+        return self._scenes[readings]
+
+    def marks_before_set_up(self, cells: Sequence[int]) -> tuple[Placed, ...]:
+        """No game need be in this position, so what changes in play is left out where it makes no sense yet."""
+        found = []
+        for mark in self._marks:
+            with suppress(*((RuleFault, RulesError) if any(value.reads for value in mark.readings()) else ())):
+                found.append(self._place(mark, cells))
+        return _shared_out(list(dict.fromkeys(filter(None, found))))
+
+    def _place(self, mark: Mark, cells: Sequence[int]) -> Placed | None:
+        if not evaluate(mark.shown, cells):
+            return None
+        at, layout = tuple(evaluate(value, cells) for value in mark.at), self.picture.layout
+        places = [axis.values for axis in axes(layout)] if isinstance(layout, GridLayout) else [[*self.names]] * len(at)
+        if any(value not in values for value, values in zip(at, places, strict=True)):
+            if isinstance(layout, BoardLayout) and NOBODY in at:
+                return None
+            advice = "put it under an `if` that leaves this case out"
+            raise error("bad-mark", OUTSIDE_ITS_PICTURE, mark.span, advice)
+        label = spoken(write(mark.label, cells))
+        return Placed(mark.shape, at, label, evaluate(mark.owner, cells), spoken(mark.meaning))
+
+    def layout_words(self) -> str:
+        layout = self.picture.layout
+        if isinstance(layout, GridLayout):
+            return f"A grid {len(layout.across)} wide and {len(layout.rows) if layout.rows else 1} high."
+        ends = defaultdict(list)
+        for start, end in layout.wires:
+            ends[self.names[start]].append(self.names[end])
+        return f"Lines run {'; '.join(f'from {start} to {listed(names)}' for start, names in ends.items())}."
+
+    def whose(self, mark: Placed) -> str:
+        """The number of its owner's seat, where that needs saying."""
+        return str(mark.owner) if self.is_shared and mark.owner not in (NOBODY, self.picture.seat) else ""
+
+    def mark_words(self, mark: Placed) -> str:
+        layout = self.picture.layout
+        if isinstance(layout, GridLayout):
+            parts = zip(("column", "row"), axes(layout), mark.at, strict=False)
+            place = ", ".join(f"{way} {value_words(axis, at)}" for way, axis, at in parts if needs_heading(axis))
+            place = place and f" at {place}"
+        else:
+            place = " on " + "the line from " * (len(mark.at) > 1) + " to ".join(self.names[at] for at in mark.at)
+        owner = f" of seat {mark.owner}" if self.whose(mark) else ""
+        return f"{sentence_case(mark.meaning or mark.shape)}{owner}{place}{mark.label and ': '}{mark.label}."
+
+    def description(self, marks: Sequence[Placed]) -> str:
+        return " ".join([f"{self.title}.", *map(self.mark_words, marks), self.layout_words()])
+
+
+def _shared_out(marks: list[Placed]) -> tuple[Placed, ...]:
+    """Lets marks on one place make room for each other."""
+    solids = defaultdict(list)
+    for mark in marks:
+        if mark.shape in _SOLID:
+            solids[mark.at].append(mark)
+
+    def shared(mark: Placed) -> Placed:
+        here = solids.get(mark.at, [])
+        if mark in here and len(here) > 1:
+            return mark._replace(share=(here.index(mark), len(here)))
+        return mark._replace(share=(0, len(here))) if here and mark.shape == "text" else mark
+
+    return tuple(map(shared, marks))
