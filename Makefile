@@ -40,10 +40,10 @@ test: .venv/.installed
 test-slow: .venv/.installed
 	$(BIN)/python -m pytest -n auto -m slow
 
-# The tests on generated games, on many more of them. Each SEED gives other games.
+# The tests on generated games, on many more of them, and FuzzNet's proofs on a second solver. Each SEED gives other games.
 SCALE ?= 20
 SEED ?= 1
-agreement: .venv/.installed
+agreement: .venv/.installed-second-solver
 	FUZZNET_AGREEMENT_SCALE=$(SCALE) FUZZNET_AGREEMENT_SEED=$(SEED) $(BIN)/python -m pytest -s tests/agreement
 
 lint: .venv/.installed-lint

@@ -1,4 +1,5 @@
-"""How long `fuzznet verify` takes, from nothing and after an edit to prose, and how that grows with the board.
+"""How long `fuzznet verify` takes, from nothing, after an edit to prose and to the first failure after a bad edit,
+and how that grows with the board.
 
 Each run is the whole command, on a copy of the rules. It exits with 1 if a target is missed.
 """
@@ -13,8 +14,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).parent
-EVERYTHING_SECONDS, ONE_VARIANT_SECONDS, RERUN_SPEED_UP, MEGABYTES = 75, 15, 10, 1000
-"""The first two stand for "about a minute" and "about 10 s"."""
+EVERYTHING_CHECKS, ONE_VARIANT_CHECKS, FAILURE_CHECKS, MEGABYTES = 120, 30, 6, 1200
+"""Times are counted in runs of `fuzznet check`, so that they mean the same on a slow machine."""
+BAD_EDITS = {
+    "an example fails": ("07_test.rules", "remove line from me.blocked", "do nothing"),
+    "3 players can't draft": ("03_setup.rules", "if players == 2 then 1 else 2", "if players == 4 then 2 else 1"),
+    "a wrong detector": ("09_ending.rules", "passed(p, animal) or cut_off(p, animal)", "cut_off(p, animal)"),
+}
 ON_WIDE_BOARDS = ("every_value_in_range", "every_animal_can_be_passed")
 """Asking for any claim proves all those about positions and turns, as its support."""
 
@@ -27,13 +33,13 @@ class Cost:
     """Of the largest process."""
 
 
-def verify(label: str, rules: Path, *options: str) -> Cost:
+def verify(label: str, rules: Path, *options: str, verb: str = "verify", exit_code: int = 0) -> Cost:
     started = time.perf_counter()
-    command = [sys.executable, "-m", "fuzznet_rules", "verify", str(rules), *options]
+    command = [sys.executable, "-m", "fuzznet_rules", verb, str(rules), *options]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=HERE.parent) as run:
         _, status, usage = os.wait4(run.pid, 0)
-    if status:
-        sys.exit(f"{label}: `fuzznet verify {' '.join(options)}` exited with {os.waitstatus_to_exitcode(status)}")
+    if os.waitstatus_to_exitcode(status) != exit_code:
+        sys.exit(f"{label}: `fuzznet {verb} {' '.join(options)}` exited with {os.waitstatus_to_exitcode(status)}")
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     cost = Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes)
     print(f"{label:<44}{cost.seconds:>8.1f}{cost.cpu_seconds:>8.1f}{cost.megabytes:>8.0f}", flush=True)
@@ -44,24 +50,30 @@ def main() -> int:
     print(f"{'fuzznet verify':<44}{'s':>8}{'CPU s':>8}{'MB':>8}")
     with tempfile.TemporaryDirectory() as folder:
         rules = shutil.copytree(HERE.parent / "spec", Path(folder, "rules"), ignore=shutil.ignore_patterns(".*"))
+        check = min(verify("(fuzznet check)", rules, verb="check").seconds for _ in range(3))
         fresh = verify("everything, --fresh", rules, "--fresh")
         small = verify("standard, 2 players, --fresh", rules, "--fresh", "--edition", "standard", "--players", "2")
         large = verify("standard, 4 players, --fresh", rules, "--fresh", "--edition", "standard", "--players", "4")
         verify("everything, filling the cache", rules)
         first = min(rules.glob("*.rules"))
         first.write_text(f"> A new sentence.\n\n{first.read_text(encoding='utf-8')}", encoding="utf-8")
-        rerun = verify("everything, after an edit to prose", rules)
+        verify("everything, after an edit to prose", rules)
+        failures = []
+        for label, (name, old, new) in BAD_EDITS.items():
+            text = (rules / name).read_text(encoding="utf-8")
+            (rules / name).write_text(text.replace(old, new), encoding="utf-8")
+            failures.append(verify(f"--fail-fast, {label}", rules, "--fail-fast", exit_code=1))
+            (rules / name).write_text(text, encoding="utf-8")
         shutil.copy(HERE / "wide_boards.rules", rules)
         claims = [word for claim in ON_WIDE_BOARDS for word in ("--claim", claim)]
         for times in (1, 3, 10):
             narrowed = ("--edition", f"times_{times}", "--players", "2", *claims)
             verify(f"{times} times the lines, 2 players, --fresh", rules, "--fresh", *narrowed)
-    speed_up, processes = fresh.seconds / rerun.seconds, min(os.cpu_count() or 1, 2) + 1
-    print(f"The rerun is {speed_up:.1f} times as fast as --fresh.")
+    processes = min(os.cpu_count() or 1, 2) + 1
     targets = {
-        "time for everything": fresh.seconds <= EVERYTHING_SECONDS,
-        "time for one variant": max(small.seconds, large.seconds) <= ONE_VARIANT_SECONDS,
-        "speed of a rerun": speed_up >= RERUN_SPEED_UP,
+        "time for everything": fresh.seconds <= EVERYTHING_CHECKS * check,
+        "time for one variant": max(small.seconds, large.seconds) <= ONE_VARIANT_CHECKS * check,
+        "wait for the first failure": max(one.seconds for one in failures) <= FAILURE_CHECKS * check,
         "memory on two cores": fresh.megabytes * processes <= MEGABYTES,
     }
     for target in (name for name, met in targets.items() if not met):

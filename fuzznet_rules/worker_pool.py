@@ -1,11 +1,13 @@
 """Starts worker processes and waits for work, so that Ctrl-C stops it quietly on every system."""
 
 import multiprocessing
+import multiprocessing.connection
 import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from queue import Empty, SimpleQueue
@@ -24,7 +26,7 @@ class WorkerPool:
     """Threads, or with a start method, processes that call `prepare` first and never outlive their parent."""
 
     def __init__(self, jobs: int, method: str | None, prepare: Callable[[], object] = int) -> None:
-        self.jobs = min(jobs, 61) if method and sys.platform == "win32" else jobs  # Windows can't wait on more.
+        self.jobs = most_processes(jobs) if method else jobs
         self._method, self._others = method, set(multiprocessing.active_children())
         self._unfinished: set[Future[Any]] = set()
         self._executor: Executor = (
@@ -47,6 +49,63 @@ class WorkerPool:
         for process in set(multiprocessing.active_children()) - self._others if self._unfinished else ():
             process.kill()
         self._executor.shutdown(cancel_futures=True)
+
+
+class StreamingWorker:
+    """A process that does one job at a time, keeps what it likes between them, and sends each item that a job yields.
+    `connection` is ready when `receive` is. Start them all before any thread."""
+
+    DONE = "done"
+
+    def __init__(self, work: Callable[[Any], Iterable[object]], method: str) -> None:
+        context: Any = multiprocessing.get_context(method)
+        self.connection, far_end = context.Pipe()
+        self._process = context.Process(target=_serve, args=(work, far_end), daemon=True)
+        with _starting_workers(), far_end:
+            self._process.start()
+
+    def give(self, job: object) -> None:
+        with suppress(OSError):  # If it has died, `receive` says so.
+            self.connection.send(job)
+
+    def receive(self) -> Any:
+        """The next item, or `DONE`. Raises what the job raised."""
+        try:
+            item = self.connection.recv()
+        except (EOFError, OSError):
+            raise WorkerDied from None
+        if isinstance(item, BaseException):
+            raise item
+        return item
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self.connection.close()
+
+
+def _serve(work: Callable[[Any], Iterable[object]], connection: Any) -> None:
+    _start_worker(int)
+    with suppress(EOFError, BrokenPipeError, ConnectionError):
+        while True:
+            job = connection.recv()
+            try:
+                for item in work(job):
+                    connection.send(item)
+                connection.send(StreamingWorker.DONE)
+            except Exception as problem:
+                problem.add_note("".join(traceback.format_tb(problem.__traceback__)))
+                connection.send(problem)
+
+
+def ready(workers: Sequence[StreamingWorker]) -> list[StreamingWorker]:
+    """Those that have something to receive, after waiting for a moment at most."""
+    found = multiprocessing.connection.wait([one.connection for one in workers], _MOMENT)
+    return [one for one in workers if one.connection in found]
+
+
+def most_processes(jobs: int) -> int:
+    return min(jobs, 61) if sys.platform == "win32" else jobs  # Windows can't wait on more.
 
 
 def result_of(future: Future[T]) -> T:

@@ -4,7 +4,7 @@ A term that can be negative is in two's complement, and any other is unsigned. S
 the width of their result, which is exact because the result fits. The text depends only on the terms' structure.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import assert_never
 
@@ -22,7 +22,7 @@ def is_boolean(term: Term) -> bool:
     return term.op in _LOGICAL or (term.op in _EITHER and term.low >= 0 and term.high <= 1)
 
 
-def _literal(value: int, bits: int) -> str:
+def literal(value: int, bits: int) -> str:
     return f"(_ bv{value % (1 << bits)} {bits})"
 
 
@@ -30,47 +30,54 @@ def _literal(value: int, bits: int) -> str:
 class Query:
     text: str
     unknowns: dict[str, Term]
+    has_integers: bool = False
 
 
-def encode(facts: Sequence[Term], *, abstract: bool = False) -> Query:
-    """Asks whether all the facts can hold. With `abstract`, opaque terms are unknowns, so only a "no" counts."""
-    return _Encoder(abstract).query(facts)
+def encode(facts: Sequence[Term], abstract: Container[Term] = ()) -> Query:
+    """Asks whether all the facts can hold. The `abstract` terms are unknowns, so with any only a "no" counts."""
+    return BitEncoder(abstract).query(facts)
 
 
-class _Encoder:
-    def __init__(self, abstract: bool) -> None:
+class BitEncoder:
+    def __init__(self, abstract: Container[Term]) -> None:
         self._abstract = abstract
         self._names: dict[Term, str] = {}
 
     def query(self, facts: Sequence[Term]) -> Query:
         declarations, bindings, limits, unknowns = [], [], [], {}
-        for term in in_order(facts, {}, through_opaque=not self._abstract):
+        for term in in_order(facts, {}, self._abstract):
             if term.op == "const":
                 continue
             name = self._names[term] = f"t{len(self._names)}"
-            if term.op != "unknown" and not (self._abstract and term.op == "opaque"):
+            if term.op != "unknown" and term not in self._abstract:
                 bindings.append(f"(let (({name} {self._definition(term)}))")
                 continue
             unknowns[name] = term
-            sort = "Bool" if is_boolean(term) else f"(_ BitVec {width(term.low, term.high)})"
+            sort = "Bool" if is_boolean(term) else self._sort(term)
             declarations.append(f"(declare-const {name} {sort})")
             if not is_boolean(term):
                 limits.append(self._between(term.low, term, term.high))
         body = f"(and true {' '.join([*limits, *map(self._truth, facts)])})"
         return Query("\n".join([*declarations, "(assert", *bindings, body + ")" * (len(bindings) + 1)]), unknowns)
 
+    def _sort(self, term: Term) -> str:
+        return f"(_ BitVec {width(term.low, term.high)})"
+
+    def _constant(self, value: int, like: Term) -> str:
+        return literal(value, width(like.low, like.high))
+
     def _truth(self, term: Term) -> str:
         if term.op == "const":
             return "true" if term.low else "false"
-        return self._names[term] if is_boolean(term) else f"(= {self._names[term]} #b1)"
+        return self._names[term] if is_boolean(term) else f"(= {self._names[term]} {self._constant(1, term)})"
 
     def _bits(self, term: Term, bits: int) -> str:
         """The term modulo 2 to the `bits`."""
         if term.op == "const":
-            return _literal(term.low, bits)
+            return literal(term.low, bits)
         name = self._names[term]
         if is_boolean(term):
-            return f"(ite {name} {_literal(1, bits)} {_literal(0, bits)})"
+            return f"(ite {name} {literal(1, bits)} {literal(0, bits)})"
         own = width(term.low, term.high)
         if own >= bits:
             return name if own == bits else f"((_ extract {bits - 1} 0) {name})"
@@ -80,7 +87,7 @@ class _Encoder:
         lowest = min(low, term.low)
         bits, at_most = width(lowest, max(high, term.high)), "bvsle" if lowest < 0 else "bvule"
         value = self._bits(term, bits)
-        return f"(and ({at_most} {_literal(low, bits)} {value}) ({at_most} {value} {_literal(high, bits)}))"
+        return f"(and ({at_most} {literal(low, bits)} {value}) ({at_most} {value} {literal(high, bits)}))"
 
     def _definition(self, term: Term) -> str:
         operands, bits = term.operands, width(term.low, term.high)
@@ -100,7 +107,7 @@ class _Encoder:
                 relation = "=" if term.op == "eq" else "bvsle" if low < 0 else "bvule"
                 return f"({relation} {self._bits(left, bits)} {self._bits(right, bits)})"
             case "sum":
-                return f"(bvadd {' '.join(self._bits(one, bits) for one in operands)} {_literal(term.data[0], bits)})"
+                return f"(bvadd {self._added(operands, bits)} {literal(term.data[0], bits)})"
             case "mul":
                 return f"(bvmul {self._bits(operands[0], bits)} {self._bits(operands[1], bits)})"
             case "div" | "mod":
@@ -110,16 +117,25 @@ class _Encoder:
                     f"(= ((_ extract {term.data[0]} {term.data[0]}) {self._bits(operands[0], term.data[0] + 1)}) #b1)"
                 )
             case "table":
-                return self._table(term, bits)
+                return self._table(term)
             case "narrow":
                 inside = self._between(term.low, operands[0], term.high)
-                return f"(ite {inside} {self._bits(operands[0], bits)} {_literal(term.low, bits)})"
+                return f"(ite {inside} {self._bits(operands[0], bits)} {literal(term.low, bits)})"
             case "opaque":
                 return self._truth(operands[0]) if is_boolean(term) else self._bits(operands[0], bits)
             case "const" | "unknown":
                 raise AssertionError("these have no definition")
             case _:
                 assert_never(term.op)
+
+    def _added(self, operands: Sequence[Term], bits: int) -> str:
+        """A balanced tree, with each part just wide enough. That a part can't wrap round is then plain to a solver."""
+        if len(operands) == 1:
+            return self._bits(operands[0], bits)
+        low, high, middle = sum(one.low for one in operands), sum(one.high for one in operands), len(operands) // 2
+        own = min(width(low, high), bits)
+        added = f"(bvadd {self._added(operands[:middle], own)} {self._added(operands[middle:], own)})"
+        return added if own == bits else f"((_ {'sign' if low < 0 else 'zero'}_extend {bits - own}) {added})"
 
     def _division(self, term: Term, bits: int) -> str:
         """`bvsmod` takes the divisor's sign, so taking it off first makes the division exact, and so rounded down."""
@@ -131,17 +147,18 @@ class _Encoder:
         result = f"(bvsmod {dividend} {divisor})"
         if term.op == "div":
             result = f"(bvsdiv (bvsub {dividend} {result}) {divisor})"
-        return f"(ite (= {divisor} {_literal(0, wide)}) {_literal(0, bits)} ((_ extract {bits - 1} 0) {result}))"
+        return f"(ite (= {divisor} {literal(0, wide)}) {literal(0, bits)} ((_ extract {bits - 1} 0) {result}))"
 
-    def _table(self, term: Term, bits: int) -> str:
-        index = term.operands[0]
-        size = width(index.low, index.high)
-        key, tests = self._bits(index, size), dict[int, list[str]]()
+    def _table(self, term: Term) -> str:
+        index, tests = term.operands[0], dict[int, list[str]]()
         for value, entry in enumerate(term.data, index.low):
-            tests.setdefault(entry, []).append(f"(= {key} {_literal(value, size)})")
+            is_value = (
+                self._truth(index) if is_boolean(index) else f"(= {self._names[index]} {self._constant(value, index)})"
+            )
+            tests.setdefault(entry, []).append(f"(not {is_value})" if is_boolean(index) and not value else is_value)
         *rare, common = sorted(tests, key=lambda entry: len(tests[entry]))
         if is_boolean(term):
             hit = f"(or false {' '.join(tests[rare[0]])})"
             return hit if rare[0] else f"(not {hit})"
-        chain = "".join(f"(ite (or false {' '.join(tests[entry])}) {_literal(entry, bits)} " for entry in rare)
-        return chain + _literal(common, bits) + ")" * len(rare)
+        chain = "".join(f"(ite (or false {' '.join(tests[entry])}) {self._constant(entry, term)} " for entry in rare)
+        return chain + self._constant(common, term) + ")" * len(rare)

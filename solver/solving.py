@@ -1,13 +1,15 @@
 """Asks Z3 whether facts can hold together, within a budget. Only `UNSAT` proves anything."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import Enum
+from hashlib import sha256
 from pathlib import Path
 
 import z3
 
 from solver.cache import ProofCache
 from solver.encoding import Query, encode, width
+from solver.integers import encode_integers, heavy_sums, reads_any
 from solver.terms import Model, Term
 
 _BACKSTOP_MILLISECONDS_PER_STEP = 0.01
@@ -36,28 +38,51 @@ class Solver:
         self.solved = 0
         """How many queries went to Z3, and not to the cache."""
         self._cache = ProofCache(cache, z3.get_full_version()) if cache else None
+        self._proved: set[bytes] = set()
+        self._too_hard: dict[bytes, int] = {}
 
-    def check(self, facts: Sequence[Term], *, abstract: bool = False) -> Model | Answer:
-        """A model is checked against the facts before it is returned. An abstract query never gives one."""
+    def check(
+        self, facts: Sequence[Term], *, abstract: Collection[Term] = (), share: float = 1, about: Term | None = None
+    ) -> Model | Answer:
+        """A model is checked against the facts before it is returned. The `abstract` terms are taken for unknowns,
+        and with any there is never a model. `share` is how
+        much of the budget it may use. If what it is `about`, by default the last fact, has to do with large sums,
+        integers are tried before bits."""
         if any(fact.high == 0 for fact in facts):
             return Answer.UNSAT
-        query = encode(facts, abstract=abstract)
-        if self._cache and self._cache.has(query.text):
-            return Answer.UNSAT
-        found = self._solve(query)
-        if found is Answer.UNSAT and self._cache and not self._read_only:
-            self._cache.add(query.text)
+        if not abstract and all(fact.low for fact in facts):
+            return Model({})
+        steps, heavy = max(int(self.steps * share), 1), heavy_sums(facts, abstract)
+        found: Model | Answer = Answer.UNKNOWN
+        if reads_any(about or facts[-1], heavy, abstract):
+            found = self._ask(encode_integers(facts, abstract), steps)
+        if found is Answer.UNKNOWN:
+            found = self._ask(encode(facts, abstract), steps)
         if isinstance(found, Model) and abstract:
             return Answer.UNKNOWN
         if isinstance(found, Model) and not all(found[fact] for fact in facts):
             raise EncodingError("the solver's model doesn't satisfy the query")
         return found
 
-    def _solve(self, query: Query) -> Model | Answer:
+    def _ask(self, query: Query, steps: int) -> Model | Answer:
+        key = sha256(query.text.encode()).digest()
+        if key in self._proved or (self._cache and self._cache.has(query.text)):
+            return Answer.UNSAT
+        found = Answer.UNKNOWN if self._too_hard.get(key, 0) >= steps else self._solve(query, steps)
+        if found is Answer.UNKNOWN:
+            self._too_hard[key] = max(steps, self._too_hard.get(key, 0))
+        elif found is Answer.UNSAT:
+            self._proved.add(key)
+            if self._cache and not self._read_only:
+                self._cache.add(query.text)
+        return found
+
+    def _solve(self, query: Query, steps: int) -> Model | Answer:
         self.solved += 1
-        solver = z3.SolverFor("QF_BV", ctx=z3.Context())
-        solver.set("rlimit", self.steps)
-        solver.set("timeout", int(self.steps * _BACKSTOP_MILLISECONDS_PER_STEP) + 10_000)
+        context = z3.Context()
+        solver = z3.SimpleSolver(context) if query.has_integers else z3.SolverFor("QF_BV", ctx=context)
+        solver.set("rlimit", steps)
+        solver.set("timeout", int(steps * _BACKSTOP_MILLISECONDS_PER_STEP) + 10_000)
         solver.from_string(query.text)
         outcome = solver.check()
         if outcome == z3.unsat:

@@ -4,7 +4,7 @@ Every term is total, and its value lies in `low..high` under every assignment of
 widths from those intervals, so nothing may narrow one on trust: `narrow` really clamps. Truth values are 0 and 1.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, assert_never
 
@@ -12,6 +12,7 @@ Op: TypeAlias = Literal[
     "const", "unknown", "sum", "mul", "div", "mod", "bit", "table", "narrow", "opaque",
     "ite", "eq", "le", "not", "and",
 ]  # fmt: skip
+_SMALL = 64
 
 
 @dataclass(eq=False, slots=True, repr=False)
@@ -32,6 +33,10 @@ class Terms:
         self._shared: dict[tuple[object, ...], Term] = {}
         self._constants: dict[int, Term] = {}
         self.false, self.true = self.const(0), self.const(1)
+
+    @property
+    def count(self) -> int:
+        return len(self._shared)
 
     def _make(self, op: Op, operands: tuple[Term, ...], low: int, high: int, data: tuple[int, ...] = ()) -> Term:
         if low == high:
@@ -63,6 +68,8 @@ class Terms:
                 kept.append(term)
         if len(kept) == 1 and not constant:
             return kept[0]
+        if len(kept) == 1 and kept[0].op == "table":
+            return self._mapped(kept[0], lambda value: value + constant)
         low, high = sum(term.low for term in kept), sum(term.high for term in kept)
         return self._make("sum", tuple(kept), low + constant, high + constant, (constant,))
 
@@ -80,8 +87,8 @@ class Terms:
 
     def mod(self, left: Term, right: Term) -> Term:
         """Has the sign of the divisor, and gives 0 for a divisor of 0."""
-        if left.op == right.op == "const":
-            return self.const(left.low % right.low if right.low else 0)
+        if right.op == "const" and (left.op == "table" or left.high - left.low < _SMALL):
+            return self._mapped(left, lambda value: value % right.low if right.low else 0)
         return self._make("mod", (left, right), min(0, right.low + 1), max(0, right.high - 1))
 
     def bit(self, term: Term, place: int) -> Term:
@@ -102,6 +109,12 @@ class Terms:
         if index.op == "sum" and len(index.operands) == 1:
             index = index.operands[0]
         return self._make("table", (index,), min(entries), max(entries), entries)
+
+    def _mapped(self, term: Term, function: Callable[[int], int]) -> Term:
+        """A table of the same index, so that a walk round a board from a chosen space folds at every step."""
+        if term.op == "table":
+            return self.table_from(tuple(map(function, term.data)), term.operands[0])
+        return self.table_from(tuple(map(function, range(term.low, term.high + 1))), term)
 
     def narrow(self, term: Term, low: int, high: int) -> Term:
         """`term` if it lies in `low..high`, and otherwise some value that does."""
@@ -133,6 +146,13 @@ class Terms:
                 return self.any((self.no(condition), then)) if otherwise.low else self.all((condition, then))
         return self._make("ite", (condition, then, otherwise), low, high)
 
+    def select(self, index: Term, choices: Sequence[Term]) -> Term:
+        """The first choice is for the lowest value of `index`."""
+        found = choices[-1]
+        for place in range(len(choices) - 2, -1, -1):
+            found = self.ite(self.eq(index, self.const(index.low + place)), choices[place], found)
+        return found
+
     def eq(self, left: Term, right: Term) -> Term:
         if left is right:
             return self.true
@@ -152,6 +172,10 @@ class Terms:
     def le(self, left: Term, right: Term) -> Term:
         if left is right or left.high <= right.low:
             return self.true
+        if left.op == "table" and right.op == "const":
+            return self._mapped(left, lambda value: int(value <= right.low))
+        if left.op == "const" and right.op == "table":
+            return self._mapped(right, lambda value: int(left.low <= value))
         return self.false if right.high < left.low else self._make("le", (left, right), 0, 1)
 
     def lt(self, left: Term, right: Term) -> Term:
@@ -183,20 +207,22 @@ class Terms:
         return self.any((self.no(condition), consequence))
 
 
-def in_order(roots: Iterable[Term], known: Mapping[Term, object], *, through_opaque: bool = True) -> list[Term]:
-    """The terms under `roots` that aren't `known`, each after its operands."""
+def in_order(roots: Iterable[Term], known: Mapping[Term, object], leaves: Container[Term] = ()) -> list[Term]:
+    """The terms under `roots` that aren't `known`, each after its operands. It doesn't look under `leaves`."""
     ordered: list[Term] = []
     seen: set[Term] = set()
-    waiting = [(root, False) for root in roots][::-1]
-    while waiting:
-        term, expanded = waiting.pop()
-        if expanded:
-            ordered.append(term)
-        elif term not in seen and term not in known:
-            seen.add(term)
-            waiting.append((term, True))
-            if through_opaque or term.op != "opaque":
-                waiting += [(operand, False) for operand in reversed(term.operands)]
+    path: list[tuple[Term | None, Iterator[Term]]] = [(None, iter(roots))]
+    while path:
+        for term in path[-1][1]:
+            if term not in seen and term not in known:
+                seen.add(term)
+                if term.operands and term not in leaves:
+                    path.append((term, iter(term.operands)))
+                    break
+                ordered.append(term)
+        else:
+            if (parent := path.pop()[0]) is not None:
+                ordered.append(parent)
     return ordered
 
 
@@ -207,9 +233,24 @@ class Model:
         self._values = dict(unknowns)
 
     def __getitem__(self, root: Term) -> int:
-        for term in in_order([root], self._values):
+        for term in () if root in self._values else in_order([root], self._values):
             self._values[term] = _value(term, [self._values[operand] for operand in term.operands])
         return self._values[root]
+
+    def deciding(self, root: Term) -> set[Term]:
+        """Terms under `root` whose values are enough to give it the value that it has."""
+        seen, waiting = set[Term](), [root]
+        while waiting:
+            if (term := waiting.pop()) in seen:
+                continue
+            seen.add(term)
+            if term.op == "ite":
+                waiting += [term.operands[0], term.operands[1 if self[term.operands[0]] else 2]]
+            elif term.op == "and" and not self[term]:
+                waiting.append(next(one for one in term.operands if not self[one]))
+            else:
+                waiting += term.operands
+        return seen
 
 
 def _value(term: Term, values: list[int]) -> int:

@@ -7,12 +7,12 @@ import typer
 
 from fuzznet_rules.cli import options
 from fuzznet_rules.cli.terminal import say, show_diagnostics, warn
-from fuzznet_rules.cli.verify import run_verifier
+from fuzznet_rules.cli.verify import TimeLimit, run_verifier
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.files import read_source
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.language.source import Span
-from fuzznet_rules.verify.options import Options, store_beside
+from fuzznet_rules.verify.options import Options, plans_beside, store_beside
 
 if TYPE_CHECKING:
     from fuzznet_rules.verify.reports.model import Report
@@ -48,6 +48,7 @@ def docs(
     manual: Annotated[
         Path | None, typer.Option("--manual", metavar="FILE", help="An mkdocs.yml whose pages follow the rulebook.")
     ] = None,
+    time_limit: TimeLimit = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
 ) -> None:
@@ -58,7 +59,7 @@ def docs(
 
     checked, other_pages = read_rules(rules), Manual.read(manual) if manual else None
     show_diagnostics(checked.analysis.diagnostics)
-    asked = Options(seed=seed, jobs=jobs, store=store_beside(rules))
+    asked = Options(seed=seed, jobs=jobs, store=store_beside(rules), plans=plans_beside(rules), time_limit=time_limit)
     book = write_book(checked, _saved_report(report) if report else run_verifier(checked, asked))
     for objection in book.objections:
         warn("\n".join([*objection.details, f"{'warning' if draft else 'error'}[not-verified]: {objection.words}"]))

@@ -11,7 +11,7 @@ from fuzznet_rules.cli.terminal import say, say_json, warn
 from fuzznet_rules.cli.verify import Budget, effort, surviving_workers
 from fuzznet_rules.ir.variant import parse_assignments
 from fuzznet_rules.language.ruleset import read_rules
-from fuzznet_rules.verify.options import Options, store_beside
+from fuzznet_rules.verify.options import Options, plans_beside, store_beside
 
 if TYPE_CHECKING:
     from fuzznet_rules.verify.mutation.run import MutationReport
@@ -39,7 +39,15 @@ def mutate(
 
     checked = read_rules(rules)
     asked = Options(
-        edition, players, parse_assignments(settings or []), (), seed, jobs, effort(budget), store_beside(rules)
+        edition,
+        players,
+        parse_assignments(settings or []),
+        (),
+        seed,
+        jobs,
+        effort(budget),
+        store_beside(rules),
+        plans=plans_beside(rules),
     )
     try:
         with surviving_workers(), progress_bar("Trying edits") as progress:

@@ -2,8 +2,10 @@
 
 import os
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -18,7 +20,7 @@ from fuzznet_rules.cli.watch import watch
 from fuzznet_rules.ir.variant import parse_assignments
 from fuzznet_rules.language.diagnostics import RulesError, error
 from fuzznet_rules.language.ruleset import RuleSet, read_rules
-from fuzznet_rules.verify.options import Effort, Options, store_beside
+from fuzznet_rules.verify.options import Effort, Options, plans_beside, store_beside
 
 if TYPE_CHECKING:
     from fuzznet_rules.verify.reports.model import Report
@@ -32,6 +34,17 @@ class VerifyFormat(StrEnum):
 
 
 Budget = Annotated[float, typer.Option(metavar="FACTOR", help="Scale the effort of every proof and search.")]
+TimeLimit = Annotated[
+    float | None, typer.Option("--time-limit", metavar="SECONDS", help="Stop by then, and report what is settled.")
+]
+_REPORTING_SECONDS = 0.5
+
+
+def time_left(limit: float | None) -> float | None:
+    """Starting up and reporting count too."""
+    if limit is not None and not limit > 0:
+        raise error("bad-option", "--time-limit must be more than 0")
+    return None if limit is None else limit - time.process_time() - _REPORTING_SECONDS
 
 
 def effort(budget: float) -> Effort:
@@ -52,6 +65,11 @@ def verify(
         Path | None, typer.Option(metavar="DIR", help="Write each failing game to this new or empty folder.")
     ] = None,
     watching: Annotated[bool, typer.Option("--watch", help="Verify again whenever a rule file is saved.")] = False,
+    fail_fast: Annotated[bool, typer.Option("--fail-fast", help="Stop at the first failure, and report it.")] = False,
+    time_limit: TimeLimit = None,
+    save_plans: Annotated[
+        bool, typer.Option("--save-plans", help="Write the plans that prove progress beside the rules, as hints.")
+    ] = False,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     output: Annotated[VerifyFormat, typer.Option("--format", help="How to write the report.")] = VerifyFormat.text,
@@ -70,7 +88,16 @@ def verify(
         jobs=jobs,
         effort=effort(budget),
         store=None if fresh else store_beside(rules),
+        plans=plans_beside(rules),
+        save_plans=save_plans,
+        fail_fast=fail_fast,
+        time_limit=time_limit,
     )
+    time_left(time_limit)
+    if save_plans and (claim or fail_fast):
+        raise error(
+            "bad-option", "--save-plans needs every claim to be settled, so it can't go with --claim or --fail-fast"
+        )
     if watching:
         if save_failures:
             raise error("bad-option", "--watch can't be used with --save-failures, which needs an empty folder")
@@ -81,11 +108,14 @@ def verify(
 def verify_once(path: Path, asked: Options, output: VerifyFormat, save_failures: Path | None = None) -> int:
     """Prints the report, and returns the exit code."""
     from fuzznet_rules.verify.reports.ci import annotation
+    from fuzznet_rules.verify.run import Interrupted
 
     try:
         rules = read_rules(path)
         show_diagnostics(rules.analysis.diagnostics)
-        report = run_verifier(rules, asked)
+        report = run_verifier(rules, asked, failures=output is VerifyFormat.text)
+    except Interrupted as interruption:
+        report = interruption.report
     except RulesError as problem:
         for one in problem.diagnostics if output is VerifyFormat.github else ():
             if one.span:
@@ -94,17 +124,21 @@ def verify_once(path: Path, asked: Options, output: VerifyFormat, save_failures:
     if save_failures:
         _save_failures(report, save_failures)
     _print(rules, report, output)
-    return report.exit_code
+    return 130 if report.stopped == "interrupted" else report.exit_code
 
 
-def run_verifier(rules: RuleSet, asked: Options) -> "Report":
+def run_verifier(rules: RuleSet, asked: Options, *, failures: bool = False) -> "Report":
+    """With `failures`, it shows each as it is found."""
     from fuzznet_rules.backends.choosing import why_not_native
+    from fuzznet_rules.cli.verify_news import News
     from fuzznet_rules.verify import run
 
     if reason := why_not_native():
         warn(f"note: searching with the Python engine, which is much slower, because {reason}")
     with surviving_workers(), progress_bar("Verifying") as progress:
-        return run.verify(rules, asked, progress)
+        return run.verify(
+            rules, replace(asked, time_limit=time_left(asked.time_limit)), News(rules, progress, failures=failures)
+        )
 
 
 @contextmanager

@@ -44,7 +44,7 @@ def _stop(run: "subprocess.Popen[bytes]") -> None:
         run.kill()
     else:
         with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
-            os.killpg(run.pid, signal.SIGINT)
+            os.killpg(run.pid, signal.SIGTERM)
             run.wait(_GRACE_SECONDS)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(run.pid, signal.SIGKILL)

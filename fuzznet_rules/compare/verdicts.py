@@ -12,7 +12,7 @@ from fuzznet_rules.compare.versions import NamedRules
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.ruleset import RuleSet
-from fuzznet_rules.verify.options import Options, store_beside
+from fuzznet_rules.verify.options import Options, plans_beside, store_beside
 from fuzznet_rules.verify.reports.model import Report
 
 Verifier = Callable[[RuleSet, Options], Report]
@@ -34,7 +34,7 @@ def verify_both(old: NamedRules, new: NamedRules, options: Options, verify: Veri
         for path in filter(None, (new.path, old.path)):
             with suppress(OSError):
                 shutil.copytree(store_beside(path), store, copy_function=shutil.copyfile, dirs_exist_ok=True)
-        options = replace(options, store=Path(store))
+        options = replace(options, store=Path(store), plans=new.path and plans_beside(new.path))
         earlier = _for_old(old.rules, options)
         return verify(old.rules, earlier) if earlier else None, verify(new.rules, options)
 

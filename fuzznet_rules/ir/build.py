@@ -333,3 +333,10 @@ def substitute(root: Expr, values: Mapping[Var, Expr]) -> Expr:
         return done[node]
 
     return visit(root)
+
+
+def replaced(root: Expr, done: dict[Expr, Expr]) -> Expr:
+    """With each node that is in `done` replaced, by one that lies within its interval. It adds to `done`."""
+    if root not in done:
+        done[root] = rewrite(root, lambda operand: replaced(operand, done))
+    return done[root]

@@ -1,10 +1,12 @@
 """Claims, as formulas over positions at rest."""
 
 from dataclasses import dataclass
-from typing import TypeAlias, assert_never
+from typing import Literal, TypeAlias, assert_never
 
+from fuzznet_rules.ir import build
 from fuzznet_rules.ir.constants import Names
-from fuzznet_rules.ir.expressions import Expr, Load, Role, nodes
+from fuzznet_rules.ir.domains import Domain, Sort
+from fuzznet_rules.ir.expressions import Expr, Load, Role, Var, nodes
 from fuzznet_rules.ir.variant import SettingValue
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.source import Span
@@ -27,15 +29,55 @@ class Possible:
 
 
 @dataclass(frozen=True)
-class StillPossible:
-    """From each rest with `condition`, a rest with `goal` can be reached: with `later`, only a later one counts."""
+class Aim:
+    name: str
+    var: Var
+    domain: Domain
+
+
+@dataclass(frozen=True)
+class Handle:
+    """An aim, or a part of one that is a row, by which a plan can name a move's argument."""
+
+    name: str
+    value: Expr
+    sort: Sort
+
+
+@dataclass(frozen=True)
+class Guide:
+    """How a proof might go. None of it is trusted, and none of it can fault.
+
+    Play stays within `region` while some turn lowers `measure`, whose earlier parts count for more. The measure may
+    read `aims`, whose values must be such that `aimed` holds.
+    """
+
+    region: Expr | None = None
+    measure: tuple[Expr, ...] = ()
+    aims: tuple[Aim, ...] = ()
+    aimed: Expr = build.TRUE
+    handles: tuple[Handle, ...] = ()
+
+
+@dataclass(frozen=True)
+class Pursuit:
+    """From each rest with `condition`, whoever is `steering` can bring about a rest with `goal`, whatever the others
+    choose; or with `for_ever`, can see to it that every rest has `goal`. It is a seat, or all of them and chance too.
+
+    With `later`, the rest at which the condition holds doesn't count. `from_start` stands in for the condition: the
+    claim is then made once, before set-up.
+    """
 
     condition: Expr
     goal: Expr
     later: bool
+    steering: int | Literal["all", "nobody"] = "all"
+    for_ever: bool = False
+    from_start: bool = False
+    guide: Guide = Guide()
 
 
-Assertion: TypeAlias = Holds | Possible | StillPossible
+Assertion: TypeAlias = Holds | Possible | Pursuit
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +104,7 @@ class Claim:
                 return (formula, condition)
             case Possible(stages):
                 return stages
-            case StillPossible(condition, goal):
+            case Pursuit(condition, goal):
                 return (condition, goal)
             case None:
                 return ()

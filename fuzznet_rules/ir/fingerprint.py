@@ -10,8 +10,8 @@ from fuzznet_rules.ir.program import Program
 _IGNORED = {"span", "reason", "title", "variables"}
 
 
-def fingerprint(program: Program) -> bytes:
-    """Programs with the same fingerprint are the same game."""
+def fingerprint(program: Program, *more: object) -> str:
+    """Programs with the same fingerprint are the same game. `more` may be formulas about it, in tuples."""
     known: dict[int, bytes] = {}
 
     def digest(part: object) -> bytes:
@@ -31,4 +31,4 @@ def fingerprint(program: Program) -> bytes:
             known[id(part)] = sha256(b"".join(map(digest, [type(part).__name__, *below]))).digest()
         return known[id(part)]
 
-    return digest(program)
+    return digest((program, more)).hex()

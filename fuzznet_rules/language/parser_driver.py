@@ -20,6 +20,7 @@ RESERVED = OPERATOR_WORDS | {"false", "for", "if", "let", "me", "none", "not", "
 QUANTIFIERS = frozenset({"count", "every", "first", "largest", "no", "smallest", "some", "sum"})
 BEFORE_OF = frozenset({"any", "orderings", "rows", "set", "some"})
 _PARTNERS = {"add": "to", "remove": "from", "discard": "from", "retire": "from", "as": ":"}
+_SLOPES = ("lowering", "raising")
 _TERMINALS = {"number": "NUMBER", "string": "STRING", "prose": "PROSE"}
 Obstacle = Literal["token", "end of line", "end of block", "level", "tabs", "bracket"]
 
@@ -104,7 +105,7 @@ def _reads_as_keyword(tokens: Sequence[Token], at: int) -> bool:
     word, after = tokens[at].text, tokens[at + 1 : at + 3]
     if not after:
         return False
-    if word in BEFORE_OF and after[0].text == "of":
+    if (word in BEFORE_OF and after[0].text == "of") or (at == 1 and tokens[0].text == "by" and word in _SLOPES):
         return True
     if word in QUANTIFIERS:
         return after[0].kind == "word" and after[0].text not in RESERVED and after[-1].text == "in"

@@ -453,7 +453,22 @@ class Strategy(Rule):
     ratings: tuple[Rating, ...]
 
 
-ClaimForm: TypeAlias = Literal["always", "never", "at the end", "every turn", "possible", "still possible"]
+ClaimForm: TypeAlias = Literal[
+    "always", "never", "at the end", "every turn", "possible",
+    "still possible", "sooner or later", "can force", "can keep",
+]  # fmt: skip
+
+
+@node
+class Aiming(Node):
+    binders: tuple[Binder, ...]
+    where: Expr | None
+
+
+@node
+class MeasurePart(Node):
+    raising: bool
+    value: Expr
 
 
 @node
@@ -468,6 +483,10 @@ class Claim(Rule):
     whenever: Expr | None = None
     known_finding: bool = False
     testing_is_enough: bool = False
+    by: Expr | None = None
+    keeping: Expr | None = None
+    aiming: Aiming | None = None
+    measure: tuple[MeasurePart, ...] = ()
 
     def is_made_in(self, edition: str) -> bool:
         return not self.only_in or edition in (name.text for name in self.only_in)

@@ -31,8 +31,8 @@ _DIRECT: dict[str, Callable[..., s.Node]] = {
 }  # fmt: skip
 _SEQUENCES = {"names", "exprs", "parameters", "arguments", "binders", "pins", "entry"}
 _PHRASES = {"owner", "reset", "timing", "assumed", "direction", "claim_form", "reverse", "chooser", "how_many",
-            "assign_op", "card_op", "quantifier"}  # fmt: skip
-_CLAUSES = {"only_in", "only_when", "whenever", "known_finding", "testing_is_enough"}
+            "assign_op", "card_op", "quantifier", "slope"}  # fmt: skip
+_CLAUSES = {"only_in", "only_when", "whenever", "known_finding", "testing_is_enough", "by", "keeping"}
 _ONLY_PART = {"name", "number", "otherwise", "later", "board_layout"}
 
 
@@ -191,6 +191,15 @@ class TreeBuilder:
 
     def for_each(self, span: Span, binders: tuple[s.Binder, ...]) -> tuple[Span, str, tuple[s.Binder, ...]]:
         return span, "each", binders
+
+    def aiming(self, span: Span, binders: tuple[s.Binder, ...], where: s.Expr | None) -> tuple[Span, str, s.Aiming]:
+        return span, "aiming", s.Aiming(span, binders, where)
+
+    def measure_part(self, span: Span, slope: str, value: s.Expr) -> s.MeasurePart:
+        return s.MeasurePart(span, slope == "raising", value)
+
+    def measured(self, span: Span, *parts: s.MeasurePart) -> tuple[Span, str, tuple[s.MeasurePart, ...]]:
+        return span, "measure", parts
 
     def claim(self, span: Span, form: s.ClaimForm, name: s.Name, title: s.Template, *rest: Any) -> s.Claim:
         *clauses, body, later = [*rest, None] if len(rest) == 1 else list(rest)

@@ -1,19 +1,22 @@
 """Lowers claims to formulas over positions at rest."""
 
+from collections.abc import Iterator
+from math import prod
 from typing import assert_never
 
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.claims import Assertion, Claim, Holds, Possible, StillPossible
+from fuzznet_rules.ir.claims import Aim, Assertion, Claim, Guide, Handle, Holds, Possible, Pursuit
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.interpret import write
 from fuzznet_rules.ir.statements import Shown
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.dependencies import dependencies_in
 from fuzznet_rules.language.editions import Edition
+from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.evaluator import Env, Evaluator
 from fuzznet_rules.lowering.first_rest import FirstRest
 from fuzznet_rules.lowering.premises import premise, premises_of_parts
-from fuzznet_rules.lowering.values import constant, single
+from fuzznet_rules.lowering.values import RowSort, Scalar, constant, single
 
 
 def fixed_text(x: Evaluator, template: s.Template, env: Env) -> str:
@@ -72,8 +75,13 @@ def _statement(x: Evaluator, claim: s.Claim, env: Env) -> Assertion:
     match claim.form:
         case "possible":
             return Possible(tuple(formula(stage) for stage in (claim.body, claim.later) if stage))
-        case "still possible":
-            return StillPossible(whenever, formula(claim.body), first_rest.looks_back(claim.body, env))
+        case "still possible" | "sooner or later" | "can force" | "can keep":
+            later, for_ever = first_rest.looks_back(claim.body, env), claim.form == "can keep"
+            goal = build.implies(after_a_turn(), x.expr(claim.body, env)) if later and for_ever else formula(claim.body)
+            if claim.form == "still possible":
+                return Pursuit(whenever, goal, later, guide=_guide(x, claim, env))
+            seat = constant(x.player(claim.by, env), claim.by.span) if claim.by else None
+            return Pursuit(whenever, goal, later, seat or "nobody", for_ever, not claim.whenever, _guide(x, claim, env))
         case "never":
             return Holds(build.negate(formula(claim.body)), build.TRUE, {})
         case "always" | "at the end" | "every turn":
@@ -85,3 +93,28 @@ def _statement(x: Evaluator, claim: s.Claim, env: Env) -> Assertion:
             return Holds(build.implies(whenever, x.expr(claim.body, env)), condition, parts)
         case _:
             assert_never(claim.form)
+
+
+def _guide(x: Evaluator, claim: s.Claim, env: Env) -> Guide:
+    region = build.without_faults(x.expr(claim.keeping, env)) if claim.keeping else None
+    aims: list[Aim] = []
+    aimed: list[Expr] = []
+    for binder in claim.aiming.binders if claim.aiming else ():
+        source = x.members(binder.source, env)
+        var = build.variable(binder.name.text, source.universe.low, source.universe.high)
+        aims.append(Aim(binder.name.text, var, source.universe))
+        aimed.append(source.has(var))
+        env = env.bind(binder.name, Scalar(var, source.universe.sort))
+        if prod(len(aim.domain) for aim in aims) > limits.AIMS:
+            raise limits.too_large("there are too many things to aim for", limits.AIMS, binder.span)
+    aimed += [x.expr(claim.aiming.where, env)] if claim.aiming and claim.aiming.where else []
+    parts = (build.scale(x.expr(part.value, env), -1 if part.raising else 1) for part in claim.measure)
+    measure, handles = tuple(map(build.without_faults, parts)), tuple(one for aim in aims for one in _handles(aim))
+    return Guide(region, measure, tuple(aims), build.without_faults(build.every(aimed)), handles)
+
+
+def _handles(aim: Aim) -> Iterator[Handle]:
+    yield Handle(aim.name, aim.var, sort := aim.domain.sort)
+    if isinstance(sort, RowSort) and aim.var.low > 0:
+        for name, part, column in zip(sort.fields, sort.parts, sort.columns, strict=False):
+            yield Handle(f"{aim.name}.{name}", build.lookup(column, build.shift(aim.var, -1)), part)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from fuzznet_rules.ir import build
+from fuzznet_rules.ir.claims import Claim
 from fuzznet_rules.ir.constants import Constant, Names, Single
 from fuzznet_rules.ir.domains import Domain
 from fuzznet_rules.ir.expressions import Expr
@@ -14,7 +15,7 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.lowering.blame import blame
 from fuzznet_rules.lowering.cell_layout import Moment
-from fuzznet_rules.lowering.claims import applies, fixed_text
+from fuzznet_rules.lowering.claims import applies, fixed_text, lower_claim
 from fuzznet_rules.lowering.evaluator import Env
 from fuzznet_rules.lowering.expressions import ExpressionLowerer
 from fuzznet_rules.lowering.pictures import lower_picture
@@ -41,6 +42,14 @@ class Queries:
 
     def applies(self, claim: s.Claim) -> bool:
         return applies(self._x, claim)
+
+    def claims_in(self, claim: s.Claim) -> list[tuple[Claim, bool]]:
+        """One for each of its `for each` values, without its formulas, and whether it is made in this variant."""
+        found, is_here = lower_claim(self._x, claim, formulas=False), self.applies(claim)
+        wanted = claim.only_when
+        return [
+            (one, is_here and (not wanted or bool(self._x.constant(wanted, self._env(one.names))))) for one in found
+        ]
 
     def text(self, template: s.Template) -> str:
         """A string whose values are known before the game starts, and are not tables."""

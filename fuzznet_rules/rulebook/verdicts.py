@@ -39,6 +39,8 @@ def objections_to(rules: RuleSet, report: Report) -> list[Objection]:
         found.append(
             Objection("undecided", f"the verifier left {counted(len(undecided), 'check')} undecided", (*undecided,))
         )
+    elif report.stopped:
+        found.append(Objection("undecided", "the verifier was stopped before it had finished"))
     return found
 
 

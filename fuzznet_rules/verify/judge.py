@@ -1,10 +1,11 @@
 """Replays games in the reference engine. A verdict that rests on a game rests on this replay, and not on the search."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from fuzznet_rules.backends.python.machine import Cells
+from fuzznet_rules.backends.python.source import compile_expressions
 from fuzznet_rules.game.notation import IllegalMove
 from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.game.stepper import Stepper, following
@@ -31,6 +32,7 @@ class Judge:
         self.machine = playable.machine
         self.evaluated = evaluated
         self._numbers: dict[str, int] = {}
+        self._tests: dict[Stages, list[Callable[[Sequence[int]], tuple[int, ...]]]] = {}
 
     def rests(self, game: Moves, start: Sequence[int] | None = None) -> Iterator[tuple[int, Cells]]:
         """Each rest, with the number of moves before it, for as long as they are legal. The cells change in place."""
@@ -40,15 +42,21 @@ class Judge:
 
     def reaches(self, game: Moves, stages: Stages) -> bool:
         """Whether the game meets the stages, the last of them at its very end."""
-        met = 0
-        try:
+        return len(game) in self._meetings(game, stages)
+
+    def up_to(self, game: Moves, stages: Stages) -> Moves | None:
+        """The game as far as the turn that first meets the stages, if one does."""
+        return next((game[:played] for played in self._meetings(game, stages)), None)
+
+    def _meetings(self, game: Moves, stages: Stages) -> Iterator[int]:
+        if stages not in self._tests:
+            self._tests[stages] = [compile_expressions(stage) for stage in stages]
+        met, tests = 0, self._tests[stages]
+        with suppress(RuleFault):
             for played, cells in self.rests(game):
-                if played == len(game):
-                    return met == len(stages) - 1 and bool(evaluate(stages[-1], cells))
-                met += met < len(stages) - 1 and evaluate(stages[met], cells)
-        except RuleFault:
-            pass
-        return False
+                if tests[met](cells)[0]:
+                    yield from [played] * (met == len(stages) - 1)
+                    met = min(met + 1, len(stages) - 1)
 
     def last_rest(self, game: Moves) -> tuple[int, ...]:
         return next(tuple(cells) for played, cells in self.rests(game) if played == len(game))

@@ -20,6 +20,14 @@ class Ledger:
         self.gaps: dict[Property, Gap] = {}
         self._ruled_out: dict[Stages, str] = {}
         self._faultless: str | None = None
+        self.is_finished = False
+        """Whether all has been tried that is going to be."""
+
+    @property
+    def size(self) -> tuple[int, ...]:
+        """It changes when something is learned."""
+        games = [*self.found.values(), *(one.game for one in self.faults.values())]
+        return len(games), sum(map(len, games)), len(self._ruled_out), bool(self._faultless)
 
     @property
     def faultless(self) -> str | None:
@@ -47,19 +55,22 @@ class Ledger:
 
     def note_gaps(self, gaps: dict[Property, Gap]) -> None:
         """One in set-up is a real game."""
-        self.gaps = gaps | self.gaps
+        self.gaps = gaps | {
+            broken: gap for broken, gap in self.gaps.items() if gap.moves is not None or broken not in gaps
+        }
         for broken, gap in gaps.items():
             if gap.start is None and gap.moves is not None:
                 self.note_faults([gap.moves])
                 self.offer(() if broken is NO_FAULT else (build.negate(broken),), gap.moves)
 
     def offer(self, stages: Stages, game: Moves) -> bool:
-        """Keeps the game if the judge agrees that it meets the goal, and no shorter one is known."""
+        """Keeps the game, up to the turn that meets the goal, if the judge agrees that one does and no shorter game is
+        known."""
         if not stages or (stages in self.found and len(self.found[stages]) <= len(game)):
             return False
-        if reaches := self.judge.reaches(game, stages):
-            self.found[stages] = game
-        return reaches
+        if (enough := self.judge.up_to(game, stages)) is not None:
+            self.found[stages] = enough
+        return enough is not None
 
     def note_faults(self, games: Iterable[Moves]) -> None:
         for game in sorted(games, key=len)[:20]:

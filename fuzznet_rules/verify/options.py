@@ -25,6 +25,12 @@ class Effort:
     property_games: int = 5
     shortening: int = 1_500_000
     """Moves spent on shortening a counterexample. A witness gets a twentieth of that."""
+    unrolled: int = 12
+    """Turns from the start within which the solver looks for a game."""
+    lemmas: int = 80
+    """Lemmas that one proof may try."""
+    plans: int = 400
+    """Plans that may be found for one claim about progress."""
 
     def times(self, factor: float) -> "Effort":
         return Effort(**{name: amount and max(1, round(amount * factor)) for name, amount in vars(self).items()})
@@ -33,7 +39,8 @@ class Effort:
 @dataclass(frozen=True)
 class Options:
     """`store` is the folder for saved games and cached proofs; with None, nothing is read or written, and with
-    `read_only`, nothing is written. `jobs` is the number of worker processes: None for one a core, or 0 for none."""
+    `read_only`, nothing is written. `plans` is the folder of plans that are kept with the rules. `jobs` is the number
+    of worker processes: None for one a core, or 0 for none. `time_limit` is in seconds."""
 
     edition: str | None = None
     players: int | None = None
@@ -44,7 +51,15 @@ class Options:
     effort: Effort = Effort()
     store: Path | None = None
     read_only: bool = False
+    plans: Path | None = None
+    save_plans: bool = False
+    fail_fast: bool = False
+    time_limit: float | None = None
 
 
 def store_beside(rules: Path) -> Path:
     return rules / ".fuzznet" if rules.is_dir() else rules.parent / ".fuzznet" / rules.stem
+
+
+def plans_beside(rules: Path) -> Path:
+    return rules / "plans" if rules.is_dir() else rules.with_suffix(".plans")

@@ -29,9 +29,10 @@ class Readings:
         self.kinds = verdicts.fault_kinds([*self._shown, *ratings(compiled.program)]) | self._in_reasons
         self._schedule: Schedule | None = None
         self._faults: dict[FaultKind, Faulted] = {}
+        self._is_settled = False
 
     def settle(self, known_games: Sequence[Moves]) -> None:
-        play = self._play
+        play, self._is_settled = self._play, True
         if not self.kinds or play.ledger.faults:
             return
         if play.ledger.faultless and not self._in_reasons and play.prover.can_be_read(self._shown):
@@ -39,6 +40,7 @@ class Readings:
         checked = replace(self._compiled, program=with_readings(self._compiled.program, self._shown))
         prover = Prover(checked.program, play.prover.solver, play.prover.known)
         self._schedule = schedule = Schedule(Ledger(Judge(Playable(checked), ())), prover, play.effort, play.seed)
+        schedule.ledger.is_finished = True
         schedule.prove([])
         if not schedule.ledger.faultless:
             schedule.ledger.note_faults(known_games)
@@ -73,6 +75,8 @@ class Readings:
         if faulted := self._faults.get(kind):
             return verdicts.fault_finding(faulted)
         schedule = self._schedule
+        if of_play.verdict == "proved" and kind in self.kinds and not self._is_settled:
+            return Finding("unknown", verdicts.STOPPED)
         if of_play.verdict != "proved" or kind not in self.kinds or schedule is None or schedule.ledger.faultless:
             return of_play
         if self._faults:

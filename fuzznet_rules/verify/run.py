@@ -1,25 +1,61 @@
 """Verifies a rule set: its examples, and its claims for every edition and player count that was asked for."""
 
+import time
 from collections.abc import Callable
-from functools import partial
+from contextlib import closing
+from dataclasses import dataclass, field
 
 from fuzznet_rules.ir.variant import Variant, variants
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import did_you_mean, error
 from fuzznet_rules.language.ruleset import RuleSet
-from fuzznet_rules.lowering import collector_paused, queries_about
-from fuzznet_rules.verify.examples import run_examples
+from fuzznet_rules.lowering import queries_about
+from fuzznet_rules.verify.conclusion import Reach, VariantReport, not_begun
+from fuzznet_rules.verify.dispatch import Job, Update, updates
 from fuzznet_rules.verify.options import Options
-from fuzznet_rules.verify.reports.model import ExampleResult, Notice, Report
+from fuzznet_rules.verify.reports.model import ExampleResult, Notice, Report, Result, Stop
 from fuzznet_rules.verify.saved import prepare_store
-from fuzznet_rules.verify.variant import Reach, VariantReport, verify_variant
 from fuzznet_rules.verify.verdicts import OBLIGATIONS
-from fuzznet_rules.verify.workers import run_tasks
 from fuzznet_rules.versions import version_of
 from solver import solving
 
 __all__ = ["Options", "verify"]
-Progress = Callable[[int, int], None]
+Failure = Result | ExampleResult | Notice
+
+
+@dataclass
+class RunState:
+    """How far a run has come. `failures` only grows, and has one for each claim or example."""
+
+    total: int
+    done: int = 0
+    activities: dict[Job, str] = field(default_factory=dict)
+    failures: dict[object, Failure] = field(default_factory=dict)
+    parts: dict[Variant | None, VariantReport] = field(default_factory=dict)
+    examples: list[ExampleResult] = field(default_factory=list)
+
+    def take(self, update: Update) -> None:
+        job, found = update.job, update.found
+        self.activities[job] = update.activity
+        if not update.activity:
+            del self.activities[job]
+            self.done += job.stage != "glance"
+        failures: dict[object, Failure] = {}
+        if isinstance(found, VariantReport):
+            self.parts[job.variant] = found
+            failures = {(one.file, one.line): one for one in found.problems}
+            failures |= {one.claim: one for one in reversed(found.results) if one.outcome == "failed"}
+        elif found is not None:
+            self.examples = found
+            failures = {(one.file, one.line): one for one in found if not one.passed}
+        self.failures |= {key: one for key, one in failures.items() if key not in self.failures}
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with what had been settled by then."""
+
+    def __init__(self, report: Report) -> None:
+        self.report = report
 
 
 def _check_claim_names(rules: RuleSet, chosen: list[Variant], names: tuple[str, ...]) -> None:
@@ -30,56 +66,62 @@ def _check_claim_names(rules: RuleSet, chosen: list[Variant], names: tuple[str, 
             raise error("unknown-claim", f"there is no claim called `{name}`", help=did_you_mean(name, known))
 
 
-def _examples(rules: RuleSet, options: Options) -> list[ExampleResult]:
-    with collector_paused():
-        return list(run_examples(rules, options.edition, options.players))
-
-
-def verify(rules: RuleSet, options: Options | None = None, progress: Progress = lambda done, total: None) -> Report:
-    """Raises `RulesError` if the rules don't compile, or the options select nothing."""
-    options = options or Options()
+def verify(
+    rules: RuleSet, options: Options | None = None, observe: Callable[[RunState], None] = lambda _: None
+) -> Report:
+    """Raises `RulesError` if the rules don't compile, or the options select nothing. It calls `observe` often."""
+    options, started = options or Options(), time.monotonic()
     chosen = variants(rules, options.edition, options.players, options.settings)
     changed = any(queries_about(rules, one).changed_settings() for one in chosen)
     _check_claim_names(rules, chosen, options.claims)
     if options.store:
         prepare_store(options.store)
-    largest_first = sorted(chosen, key=lambda one: -one.players)
-    tasks: list[Callable[[RuleSet], VariantReport | list[ExampleResult]]] = [
-        partial(verify_variant, variant=one, options=options) for one in largest_first
-    ]
-    if not options.claims:
-        tasks.append(partial(_examples, options=options))
-    by_variant: dict[Variant, VariantReport] = {}
-    examples: list[ExampleResult] = []
-    progress(0, len(tasks))
-    for done, (place, outcome) in enumerate(run_tasks(rules, tasks, options.jobs), 1):
-        if isinstance(outcome, VariantReport):
-            by_variant[largest_first[place]] = outcome
-        else:
-            examples = outcome
-        progress(done, len(tasks))
-
-    parts = [by_variant[one] for one in chosen]
     report = Report(
         ok=False,
         seed=options.seed,
         rules_digest=rules.digest,
         complete=not (changed or options.claims) and len(chosen) == len(variants(rules)),
         versions={"fuzznet": version_of("fuzznet"), "z3": solving.VERSION, "hypothesis": version_of("hypothesis")},
-        results=[result for part in parts for result in part.results],
-        examples=examples,
-        left_out=[claim for part in parts for claim in part.left_out],
-        problems=[problem for part in parts for problem in part.problems],
-        warnings=[*(one for part in parts for one in part.warnings), *_unreached(parts)],
-        property_runs=[run for part in parts for run in part.property_runs],
+        results=[],
     )
+    state = RunState(len(chosen) + (not options.claims))
+    try:
+        with closing(updates(rules, chosen, options)) as stream:
+            for update in stream:
+                if update:
+                    state.take(update)
+                if options.fail_fast and state.failures:
+                    return _only(report, next(iter(state.failures.values())))
+                observe(state)
+                is_late = options.time_limit is not None and time.monotonic() - started >= options.time_limit
+                if is_late and state.done < state.total:
+                    return _filled(report, rules, chosen, options, state, "time limit")
+    except KeyboardInterrupt:
+        raise Interrupted(_filled(report, rules, chosen, options, state, "interrupted")) from None
+    return _filled(report, rules, chosen, options, state, None)
+
+
+def _only(report: Report, failure: Failure) -> Report:
+    field = "results" if isinstance(failure, Result) else "problems" if isinstance(failure, Notice) else "examples"
+    return report.model_copy(update={field: [failure], "complete": False, "stopped": "first failure"})
+
+
+def _filled(
+    report: Report, rules: RuleSet, chosen: list[Variant], options: Options, state: RunState, stopped: Stop | None
+) -> Report:
+    parts = [state.parts.get(one) or not_begun(rules, one, options.claims) for one in chosen]
+    report.stopped, report.examples = stopped, state.examples
+    for name in ("results", "left_out", "problems", "warnings", "property_runs", "lemmas"):
+        setattr(report, name, [one for part in parts for one in getattr(part, name)])
     for name in set(options.claims) - {result.claim for result in report.results}:
         raise error("nothing-selected", f"`{name}` doesn't apply to any of these editions, player counts and settings")
+    if stopped:
+        return report
     built_in = {name for name, _ in OBLIGATIONS.values()}
-    if not (options.claims or examples or any(result.claim not in built_in for result in report.results)):
+    if not (options.claims or report.examples or any(result.claim not in built_in for result in report.results)):
         message = "there is nothing to check: no claim or example applies to these editions and player counts"
         report.problems.append(Notice(message=message, file=rules.sources[0].path, line=1))
-    report.warnings += [] if options.claims else _never_made(rules, report)
+    report.warnings += [*_unreached(parts), *([] if options.claims else _never_made(rules, report))]
     report.ok = report.exit_code == 0
     return report
 

@@ -19,9 +19,13 @@ def file_name(words: str) -> str:
     return slug if re.fullmatch(r"[a-z0-9_ ]{1,80}", words) else f"{slug}-{sha256(words.encode()).hexdigest()[:6]}"
 
 
-def record_path(folder: Path, variant: Variant, label: str) -> Path:
+def variant_name(variant: Variant) -> str:
     settings = "".join(f" {name}={value}" for name, value in variant.settings)
-    return folder / file_name(f"{variant.edition} {variant.players}{settings}") / f"{file_name(label)}.game"
+    return file_name(f"{variant.edition} {variant.players}{settings}")
+
+
+def record_path(folder: Path, variant: Variant, label: str) -> Path:
+    return folder / variant_name(variant) / f"{file_name(label)}.game"
 
 
 def prepare_store(store: Path) -> None:
@@ -37,6 +41,7 @@ class SavedGames:
         self._read_only = read_only
         self._folder = store and store / "games"
         self._variant = variant
+        self._saved: dict[str, list[str]] = {}
 
     def load(self, label: str) -> list[str] | None:
         """A game that was saved under the rules' own settings is worth trying under others too."""
@@ -50,13 +55,31 @@ class SavedGames:
         except RulesError:
             return None
 
+    def was_glanced_at(self, digest: str) -> bool:
+        """Whether the last glance that found nothing wrong was at just this game and these claims."""
+        try:
+            return bool(self._folder) and self._glance.read_bytes() == digest.encode()
+        except OSError:
+            return False
+
+    def note_glance(self, digest: str) -> None:
+        with contextlib.suppress(OSError):
+            if self._folder and not self._read_only:
+                write_atomically(self._glance, digest)
+
+    @property
+    def _glance(self) -> Path:
+        assert self._folder
+        return self._folder.parent / "glances" / variant_name(self._variant)
+
     def save(self, label: str, moves: list[str]) -> Path | None:
         if self._folder is None or self._read_only:
             return None
         path = record_path(self._folder, self._variant, label)
         try:
-            if self._read(self._variant, label) != moves:
+            if (self._saved.get(label) or self._read(self._variant, label)) != moves:
                 write_atomically(path, Record.of(self._variant, moves).text(label))
         except OSError:
             return None
+        self._saved[label] = moves
         return path

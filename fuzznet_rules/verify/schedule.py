@@ -1,21 +1,32 @@
 """What to try next on the goals of one variant that are still open: proofs, random games, guided search, a visit to
 every position. Whatever it learns goes into the ledger."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from enum import IntEnum
 from functools import cached_property
+from itertools import chain, islice
 
 from fuzznet_rules.ir import build
+from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.verify.judge import Moves, Stages
 from fuzznet_rules.verify.ledger import Ledger
 from fuzznet_rules.verify.options import Effort
 from fuzznet_rules.verify.proof import lemmas
-from fuzznet_rules.verify.proof.exhaustion import GameGraph, TooLarge
+from fuzznet_rules.verify.proof.exhaustion import GameGraph, TooLarge, most_stops
 from fuzznet_rules.verify.proof.prover import NO_FAULT, Gap, Property, Prover
+from fuzznet_rules.verify.proof.quantities import Quantities
+from fuzznet_rules.verify.proof.templates import Templates
+from fuzznet_rules.verify.proof.unrolling import Unrolling
 from fuzznet_rules.verify.search.searcher import Ascent, Searcher, Sighting, Survey
 
 BY_INDUCTION = "by induction over turns"
+WITH_LEMMAS = "by induction over turns, with lemmas that were found"
+QUICK = 1 / 10
+"""The share of the solver's budget for a first try, and for a guess."""
+_LEMMAS_AT_ONCE = 4
 _FIRST_SHARE = 1000
 """Each goal's first guided search gets this fraction of the whole effort, and each later one a few times more."""
 
@@ -40,6 +51,9 @@ class Schedule:
         self._ascents: dict[Stages, Ascent] = {}
         self._first_stages: dict[Stages, Moves] = {}
         self._spent = 0
+        self._guessed_the_end = False
+        self._tried: set[Expr] = set()
+        self._is_small: dict[int, bool] = {}
 
     @cached_property
     def searcher(self) -> Searcher:
@@ -52,8 +66,45 @@ class Schedule:
         return self.searcher.survey(list(dict.fromkeys([*(goal[0] for goal in self.open()), *doubtful])))
 
     @cached_property
+    def unrolling(self) -> Unrolling:
+        return Unrolling(self.prover)
+
+    @cached_property
+    def quantities(self) -> Quantities:
+        return Quantities(self.judge.playable.compiled)
+
+    @cached_property
+    def samples(self) -> list[tuple[int, ...]]:
+        """Rests of random games."""
+        searcher, size, rests = self.searcher, len(self.prover.program.initial), dict[tuple[int, ...], None]()
+        searcher.reseed(5)
+        for one in searcher.wander(searcher.survey([]), self.effort.wandering // 4):
+            with suppress(RuleFault):
+                rests.update((tuple(cells[:size]), None) for _, cells in self.judge.rests(one.game))
+        self.take([])
+        return list(rests)
+
+    @cached_property
+    def templates(self) -> Templates:
+        rules = (one for statement in ir.walk(self.prover.program.turn) for one in ir.own_expressions(statement))
+        return Templates(self.quantities, self.samples, [*rules, *(stage for goal in self.goals for stage in goal)])
+
+    def _sweep(self, formulas: Sequence[Expr], positions: int) -> tuple[bool, dict[Expr, Moves]]:
+        stops = most_stops(positions, self.judge.machine.flow.size)
+        return self.searcher.sweep(formulas, positions, stops) if stops else (False, {})
+
+    def is_small(self, positions: int) -> bool:
+        """Whether the game may have no more positions than this. It is far quicker than visiting them."""
+        if positions not in self._is_small:
+            self._is_small[positions] = self._sweep([], positions)[0]
+            self.take([])
+        return self._is_small[positions]
+
+    @cached_property
     def graph(self) -> GameGraph | None:
         """The whole game, if it is small and never faults."""
+        if not self.is_small(self.effort.positions):
+            return None
         try:
             graph = GameGraph(self.judge, self.effort.positions)
         except TooLarge:
@@ -68,26 +119,100 @@ class Schedule:
     def want(self, goal: Stages, keenness: Keenness) -> None:
         self.goals[goal] = max(keenness, self.goals.get(goal, keenness))
 
-    def prove(self, together: Sequence[Expr], afterwards: Sequence[Expr] = ()) -> None:
-        self._learn(together, self.prover.start(together, self.judge.evaluated))
+    def glance(self, goals: Sequence[Stages], games: Iterable[Moves]) -> None:
+        """The cheapest look for these goals, and for faults: in the games that are given, and in random ones."""
+        searcher = self.searcher
+        survey = searcher.survey(list(dict.fromkeys([*(goal[0] for goal in goals), *self.judge.evaluated])))
+        self.take(searcher.retrace(survey, game) for game in dict.fromkeys(games))
+        searcher.reseed(6)
+        self.take(searcher.wander(survey, self.effort.wandering))
+        self.random_games, searcher.games = searcher.games, 0
+
+    def _unproved(self, formulas: Sequence[Expr]) -> list[Expr]:
+        return [formula for formula in formulas if self.ledger.is_open((build.negate(formula),))]
+
+    def _needs_proof(self, formulas: Sequence[Expr]) -> bool:
+        """Whether anything that was asked for hangs on these."""
+        wanted = any((build.negate(formula),) in self.goals for formula in self._unproved(formulas))
+        return (wanted or not self.ledger.faultless) and not self.ledger.faults
+
+    def prove(self, together: Sequence[Expr], afterwards: Sequence[Expr] = (), share: float = 1) -> None:
+        self._learn(together, self.prover.start(together, self.judge.evaluated, share))
         if self.prover.faultless:
-            self.ledger.rule_out_faults(BY_INDUCTION)
-            self._learn(afterwards, self.prover.extend(afterwards))
+            self._learn(afterwards, self.prover.extend(afterwards, share))
+
+    def _forget_gaps(self, formulas: Sequence[Expr]) -> None:
+        self.ledger.gaps = {one: gap for one, gap in self.ledger.gaps.items() if one not in (NO_FAULT, *formulas)}
 
     def prove_with_guesses(self, formulas: Sequence[Expr]) -> None:
         """A second try, for when a proof has failed and random games don't show the claim to be false."""
-        ledger = self.ledger
-        unproved = [formula for formula in formulas if ledger.is_open((build.negate(formula),))]
-        wanted = any((build.negate(formula),) in self.goals for formula in unproved) or not ledger.faultless
-        if wanted and not ledger.faults and any(gap.start for gap in ledger.gaps.values()):
-            ledger.gaps = {formula: gap for formula, gap in ledger.gaps.items() if formula not in (NO_FAULT, *unproved)}
-            self.prove([*unproved, *lemmas.about_the_end(self.prover.program)])
+        if self._needs_proof(formulas) and any(gap.start for gap in self.ledger.gaps.values()):
+            self._forget_gaps(unproved := self._unproved(formulas))
+            self.prove([*unproved, *lemmas.about_the_end(self.prover.program)], share=QUICK)
 
-    def _learn(self, formulas: Sequence[Expr], gaps: dict[Property, Gap]) -> None:
-        for formula in formulas:
-            if formula not in gaps and self.prover.faultless:
-                self.ledger.rule_out((build.negate(formula),), BY_INDUCTION)
+    def prove_with_lemmas(self, formulas: Sequence[Expr]) -> None:
+        gaps = [self.ledger.gaps.get(one) for one in (NO_FAULT, *self._unproved(formulas))]
+        if self._needs_proof(formulas) and any(gap and gap.start for gap in gaps) and self.effort.lemmas:
+            prover, unproved, before = self.prover, self._unproved(formulas), len(self.prover.found)
+            wanted = [*unproved, *(one for one in lemmas.about_the_end(prover.program) if one not in prover.known)]
+            proved = prover.with_lemmas(
+                unproved, wanted[len(unproved) :], self.judge.evaluated, self.templates, self.effort.lemmas, QUICK
+            )
+            self._learn(
+                [one for one in unproved if one in proved], {}, WITH_LEMMAS if prover.found[before:] else BY_INDUCTION
+            )
+
+    def prove_with_patience(self, formulas: Sequence[Expr]) -> None:
+        """With the whole budget, where a proof ran out of it."""
+        gaps = [self.ledger.gaps.get(one) for one in (NO_FAULT, *self._unproved(formulas))]
+        if self._needs_proof(formulas) and any(
+            gap and gap.moves is None for gap in gaps[bool(self.ledger.faultless) :]
+        ):
+            self._forget_gaps(unproved := self._unproved(formulas))
+            self.prove(
+                [*unproved, *(one for one in lemmas.about_the_end(self.prover.program) if one not in self.prover.known)]
+            )
+
+    def exclude(self, cells: Sequence[int], about: Collection[int]) -> bool:
+        """Tries to prove a lemma that is false of this position."""
+        prover = self.prover
+        guesses = [one for one in lemmas.about_the_end(prover.program) if one not in prover.known]
+        if not self._guessed_the_end:
+            self._guessed_the_end = True
+            prover.start(guesses, (), QUICK)
+            if not all(evaluate(build.without_faults(one), cells) for one in guesses if one in prover.known):
+                return True
+        if not self.effort.lemmas:
+            return False
+        found = chain(self.templates.against(cells, about), self.templates.against(cells, range(len(cells))))
+        fresh = {
+            one.value: one.words
+            for one in islice((one for one in found if one.value not in self._tried), _LEMMAS_AT_ONCE)
+        }
+        self._tried.update(fresh)
+        proved = (
+            prover.with_lemmas(list(fresh), (), (), self.templates, self.effort.lemmas // 4, QUICK) if fresh else set()
+        )
+        prover.found += [words for value, words in fresh.items() if value in proved]
+        return bool(proved)
+
+    def _learn(self, formulas: Sequence[Expr], gaps: dict[Property, Gap], how: str = BY_INDUCTION) -> None:
+        if self.prover.faultless:
+            self.ledger.rule_out_faults(how)
+            for formula in (formula for formula in formulas if formula not in gaps):
+                self.ledger.rule_out((build.negate(formula),), how)
         self.ledger.note_gaps(gaps)
+
+    def unroll(self, keenness: Keenness) -> None:
+        """Asks the solver for a short game to each open goal of this keenness, and to a fault."""
+        ledger = self.ledger
+        goals: list[Property] = [goal[0] for goal in self.open() if len(goal) == 1 and self.goals[goal] == keenness]
+        goals += [] if ledger.faultless or keenness != Keenness.DOUBT else [NO_FAULT]
+        if goals and self.effort.unrolled and not ledger.faults:
+            turns = max(self.effort.unrolled, 2 * self.prover.program.players)
+            for goal, game in self.unrolling.games(goals, self.judge.evaluated, turns, QUICK):
+                ledger.note_faults([game]) if goal is NO_FAULT else ledger.offer((goal,), game)
+                self.share([game])
 
     def take(self, sightings: Iterable[Sighting]) -> None:
         """Offers the shortest game that was seen for each open goal."""
@@ -114,14 +239,16 @@ class Schedule:
             self.searcher.reseed(1)
             turns = self.effort.wandering * (10 if NO_FAULT in self.ledger.gaps and not self.ledger.faults else 1)
             self.take(self.searcher.wander(self.survey, turns))
-            self.random_games = self.searcher.games
+            self.random_games = max(self.random_games, self.searcher.games)
 
-    def search(self, rounds: range, share_of_effort: float) -> None:
+    def search(self, rounds: range, share_of_effort: float) -> Iterator[int]:
+        """Yields before each round, with how many goals are left."""
         for number in rounds:
             goals = [goal for goal in self.open() if self.goals[goal] > number]
             turns = -(-self.effort.searching * 3 ** min(number, 2) // _FIRST_SHARE)
             if not goals or not turns or self.ledger.faults:
                 return
+            yield len(goals)
             for goal in goals:
                 if goal not in self.ledger.found and (
                     number == 0 or self._spent < self.effort.searching * share_of_effort
@@ -157,14 +284,16 @@ class Schedule:
                 return game
         return None
 
+    def denials(self) -> list[Expr]:
+        """That the goals which are still open can't be met."""
+        goals = (goal for goal in self.open() if self.goals[goal] > Keenness.COVERAGE)
+        return [build.negate(stage) for goal in goals for stage in goal]
+
     def rule_out(self) -> None:
         """Tries to prove that the goals which are still open can't be met: by induction, or by visiting everything."""
-        goals = [goal for goal in self.open() if self.goals[goal] > Keenness.COVERAGE]
         if self.prover.faultless and not self.ledger.faults:
-            denials = [
-                denial for goal in goals for stage in goal if (denial := build.negate(stage)) not in self.ledger.gaps
-            ]
-            self._learn(denials, self.prover.extend(denials))
+            denials = [denial for denial in self.denials() if denial not in self.ledger.gaps]
+            self._learn(denials, self.prover.extend(denials, QUICK))
         unsettled = any(self.goals[goal] > Keenness.COVERAGE for goal in self.open()) or not self.ledger.faultless
         if unsettled and not self.ledger.faults and (graph := self.graph):
             how = graph.how
@@ -175,8 +304,21 @@ class Schedule:
                 else:
                     self.ledger.offer(goal, game)
 
-    def shorten(self, goals: Sequence[Stages], moves: int) -> None:
-        if goals and moves:
+    def shorten(self, goals: Sequence[Stages], moves: int, known: Sequence[Stages] = ()) -> None:
+        """To the shortest games there are, if the game is small, and then those `known` from earlier runs too."""
+        every, faults = [*goals, *known], self.ledger.faults
+        if not moves or not every:
+            return
+        if self.is_small(self.effort.positions):
+            for formula, game in self._sweep([goal[0] for goal in every if len(goal) == 1], self.effort.positions)[
+                1
+            ].items():
+                self.ledger.offer((formula,), game)
+            for goal in (goal for goal in every if len(goal) > 1 and not faults):
+                if self.graph and (shortest := self.graph.find(goal)) is not None:
+                    self.ledger.offer(goal, shortest)
+            return
+        if goals:
             self.searcher.reseed(2)
             self.searcher.compile([self.searcher.unmet(stage) for goal in goals for stage in goal])
             for goal in goals:
@@ -184,6 +326,7 @@ class Schedule:
 
     def shorten_faults(self, moves: int) -> None:
         if self.ledger.faults and moves:
+            self.is_small(self.effort.positions)  # On the way it finds the nearest fault.
             self.ledger.note_faults(
                 [self.searcher.shorten(one.game, (), moves) for one in list(self.ledger.faults.values())]
             )

@@ -1,12 +1,12 @@
 """Turns what the ledger holds into a verdict for each claim and obligation."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import assert_never
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
-from fuzznet_rules.ir.claims import Claim, Holds, Possible, StillPossible
+from fuzznet_rules.ir.claims import Claim, Holds, Possible, Pursuit
 from fuzznet_rules.ir.expressions import Checked, Expr, FaultKind, nodes
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.language.phrases import counted
@@ -25,6 +25,8 @@ OBLIGATIONS: dict[FaultKind, tuple[str, str]] = {
     "discard": ("only_face_up_cards_are_discarded", "A card is discarded only from the face-up row"),
     "mark": ("every_mark_is_in_its_picture", "Every mark falls inside its picture"),
 }
+ALWAYS_OBLIGED = ("range", "no_move")
+STOPPED = "the run stopped before this was settled"
 
 
 @dataclass(frozen=True)
@@ -53,10 +55,10 @@ def fault_kinds(roots: Iterable[Expr]) -> set[FaultKind]:
     return {node.site.kind for node in nodes(*(one for one in roots if one.faults)) if isinstance(node, Checked)}
 
 
-def obligations(program: Program, evaluated: list[Expr], further: Collection[FaultKind]) -> list[FaultKind]:
-    """The first two apply to every game, and the others to one that could break them."""
+def obligations(program: Program, evaluated: Sequence[Expr], further: Collection[FaultKind]) -> list[FaultKind]:
+    """Those of every game, and those that this one could break."""
     roots = [expr for statement in ir.walk(program.setup + program.turn) for expr in ir.own_expressions(statement)]
-    kinds = {"range", "no_move", *fault_kinds((*roots, *evaluated)), *further}
+    kinds = {*ALWAYS_OBLIGED, *fault_kinds((*roots, *evaluated)), *further}
     return [kind for kind in OBLIGATIONS if kind in kinds]
 
 
@@ -66,7 +68,9 @@ def _unproved(ledger: Ledger, gap: Gap | None, formula: Property, games: int, wa
         return Finding("unknown", "a game contradicted one of the proofs, so none of them is trusted")
     if ledger.faults:
         return Finding("unknown", "nothing can be proved while the rules can fault")
-    if gap is None:
+    if not ledger.is_finished:
+        why, gap = STOPPED, None
+    elif gap is None:
         why = f"nothing is proved until {f'`{waits_for}` is' if waits_for else 'faults have been ruled out'}"
     elif gap.moves is not None:
         why = "the proof needs a supporting claim that rules out this position, unless a game can reach it"
@@ -100,8 +104,8 @@ def obligation_finding(ledger: Ledger, kind: FaultKind, games: int) -> Finding:
     return _unproved(ledger, gap, NO_FAULT, games)
 
 
-def claim_finding(ledger: Ledger, claim: Claim, games: int, continued: Finding | None) -> Finding:
-    """`continued` is the outcome of testing a `still possible` claim, unless set-up can't be completed."""
+def claim_finding(ledger: Ledger, claim: Claim, games: int, pursued: Finding | None) -> Finding:
+    """`pursued` is the finding on a claim about progress, if the run got so far."""
     match statement := claim.statement:
         case Possible(stages):
             if stages in ledger.found:
@@ -109,6 +113,8 @@ def claim_finding(ledger: Ledger, claim: Claim, games: int, continued: Finding |
                 return Finding("witnessed", f"in a game of {counted(len(game), 'move')}", game)
             if how := ledger.ruled_out(stages):
                 return Finding("refuted", f"it can never happen: proved {how}")
+            if not ledger.is_finished:
+                return Finding("unknown", STOPPED)
             more = "the search stopped at a fault" if ledger.faults else "a larger --budget searches for longer"
             return Finding("unknown", f"no game was found, and none was ruled out; {more}")
         case Holds(formula, condition):
@@ -118,10 +124,10 @@ def claim_finding(ledger: Ledger, claim: Claim, games: int, continued: Finding |
                 return Finding("refuted", f"it fails after {counted(len(game), 'move')}", game)
             how = ledger.ruled_out(failure)
             finding = Finding("proved", how) if how else _unproved(ledger, ledger.gaps.get(formula), formula, games)
-            if finding.verdict == "tested" and claim.syntax.known_finding:
+            if finding.verdict == "tested" and claim.syntax.known_finding and ledger.is_finished:
                 finding = Finding("tested", "no game was found that breaks it; try a larger --budget", tested=games)
-        case StillPossible(condition):
-            finding = continued or _unproved(ledger, None, NO_FAULT, games)
+        case Pursuit(condition):
+            finding = pursued or _unproved(ledger, None, NO_FAULT, games * ledger.is_finished)
             if finding.verdict in ("proved", "tested") and (ledger.faults or ledger.contradicted):
                 finding = _unproved(ledger, None, NO_FAULT, games)
         case None:
@@ -134,6 +140,8 @@ def claim_finding(ledger: Ledger, claim: Claim, games: int, continued: Finding |
         return Finding("unknown", f"it says nothing, because its condition can never arise: proved {how}", empty=True)
     if finding.verdict == "unknown":
         return finding
+    if not ledger.is_finished:
+        return Finding("unknown", STOPPED)
     return replace(
         finding, verdict="unknown", reason="no game was found in which its condition arises, so it may say nothing"
     )

@@ -12,6 +12,7 @@ from tests.agreement.expression_writer import LOCALS, ExpressionWriter
 from tests.agreement.vocabulary import CAN_BE_NONE, WHOLE, Holder, Kind, Routine, Scope
 
 CLAIM_FORMS = ("always", "never", "at the end", "every turn", "possible", "still possible")
+PURSUITS = ("still possible", "sooner or later", "can force", "can keep")
 WIDE = [Kind(f"{-end - 1} to {end}", "number", ()) for end in (127, 128, 40_000, 3_000_000_000)]
 """Each needs a different width of cell."""
 
@@ -289,8 +290,23 @@ class ProgramWriter(ExpressionWriter):
         self.room = 2
         return [f"{opening} {self.fresh('phase')}:", *self.block(Scope(part=part))]
 
+    def guide(self, form, at):
+        """Mostly nothing, so that a measure is guessed. What is given is as likely to mislead as to help."""
+        lines = [f"by seat({self.pick('1', 'players')})"] * form.startswith("can")
+        lines += [f"while keeping {self.flag(at, 1)}"] * self.chance(0.15)
+        if form != "can keep" and self.chance(0.4):
+            if self.chance(0.5):
+                at = at.bind("aim", sort := self.pick("Player", "Suit", "flag"))
+                lines.append(f"aiming for aim in {sort}" + f" where {self.flag(at, 1)}" * self.chance(0.6))
+            parts = (
+                f"{self.pick('lowering', 'raising')} ({self.one('number', at, 1)})"
+                for _ in range(self.random.randint(1, 2))
+            )
+            lines.append("by " + ", then ".join(parts))
+        return lines
+
     def claim(self):
-        form, clauses = self.random.choice(CLAIM_FORMS), []
+        form, clauses = self.random.choice(CLAIM_FORMS + PURSUITS), []
         at = Scope(has_me=self.chance(0.3), notes=True, in_claim=True)
         if self.chance(0.15):
             sort = self.pick("Player", "Suit", "flag")
@@ -307,6 +323,7 @@ class ProgramWriter(ExpressionWriter):
         rare = self.pick("known finding", "testing is enough", "only when players > 1", "only in plain")
         clauses += [rare] * self.chance(0.2)
         clauses += [f"whenever {formula()}"] * (form not in ("possible", "never") and self.chance(0.3))
+        clauses += self.guide(form, at) if form in PURSUITS else []
         clauses += [formula(), *[f"and later {formula()}"] * (form == "possible" and self.chance(0.5))]
         return [f'{form} {self.fresh("claim")} "A claim":', *indented(clauses)]
 

@@ -83,6 +83,8 @@ def compare_formulas(compiled, referee, cells, rest, seen):
             else:
                 pairs = [(syntax.whenever, statement.condition), (syntax.body, statement.goal)]
                 assert statement.later == referee.looks_back(syntax.body)
+                if syntax.form == "can keep" and statement.later and rest.last is None:
+                    pairs[1] = (None, statement.goal)
             for source, formula in pairs:
                 compare(attempt(referee.says, source, rest, names), formula, truth, syntax)
     program, result = compiled.program, attempt(referee.result, rest)

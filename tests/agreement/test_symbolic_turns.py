@@ -4,16 +4,19 @@ The turn is built on unknown cells, which facts then fix, so that it is Z3 that 
 """
 
 from collections import Counter
+from dataclasses import replace
 from random import Random
 
 import pytest
 
 from fuzznet_rules.backends.python.machine import Machine
+from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.verify.proof import symbolic
+from fuzznet_rules.verify.proof import long_sums, symbolic
 from fuzznet_rules.verify.proof.formulas import Formulas
+from fuzznet_rules.verify.proof.quantities import Quantities
 from solver.solving import Answer, Solver
 from solver.terms import Model, Terms
 from tests.agreement.programs import RICH
@@ -104,6 +107,17 @@ class Comparison:
             assert not isinstance(self.ask(at, unreal), Model), "a run that isn't real is allowed"
             self.seen["positions with all their runs"] += 1
 
+    def compare_totals(self, sums, cells, random):
+        """Each running total at the end of a real run is that sum, and all that may be assumed about it is so."""
+        terms, end = self.terms, symbolic.position_at(self.terms, self.run.end)
+        runs = [pair for pair in concrete_runs(self.machine, self.machine.resume, cells, random)[0].items() if pair[1]]
+        for moves, after in random.sample(runs, min(len(runs), 2) if sums else 0):
+            right = [self.equal([end.value(one)], [evaluate(one, after)]) for one in sums]
+            wrong = terms.no(terms.all([*right, end.recounted(sums), end.nothing_counted(sums)]))
+            facts = self.equal(self.run.before, cells), self.run.completed, self.follows(moves, after)
+            assert not isinstance(self.ask(*facts, wrong), Model)
+            self.seen["totals that a turn changed"] += sum(evaluate(one, after) != evaluate(one, cells) for one in sums)
+
     def compare_values(self, expressions, cells):
         terms, formulas, wrong = self.terms, Formulas(self.terms, self.run.before), []
         for expr in expressions:
@@ -125,15 +139,21 @@ def symbolic_turns(text, random, seen):
         *(one for claim in compiled.claims for one in claim.formulas),
     ]
     Comparison(machine, program.setup, seen).compare(machine.start, machine.blank(), random)
-    turn = Comparison(machine, program.turn, seen)
+    turn, numbers = Comparison(machine, program.turn, seen), [one.value for one in Quantities(compiled).numbers]
+    sums = long_sums.long_sums_in(*expressions, *numbers, build.total(numbers))
+    turn.run = replace(turn.run, fault=turn.run.fault_recounting(turn.terms, sums))
     for _ in range(3):
         turn.compare(machine.resume, cells := any_rest(machine, random), random)
         turn.compare_values([*expressions, *program.leaders, program.deciding_line], cells)
+        turn.compare_totals(sums, cells, random)
 
 
-def test_symbolic_turns_agree():
+def test_symbolic_turns_agree(monkeypatch):
+    monkeypatch.setattr(long_sums, "FEWEST_BITS", 1)
     seen = run_trials(symbolic_turns, RICH, 18)
-    assert min(seen["runs"], seen["faults"], seen["positions with all their runs"]) > 5
+    assert (
+        min(seen["runs"], seen["faults"], seen["positions with all their runs"], seen["totals that a turn changed"]) > 5
+    )
     assert seen["queries over budget"] <= seen["queries"] / 50
 
 

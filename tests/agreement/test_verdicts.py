@@ -12,14 +12,25 @@ from fuzznet_rules.verify.options import Effort
 from fuzznet_rules.verify.run import Options, verify
 from tests.agreement.census import Census, Undecidable, replay
 from tests.agreement.meaning import Fault, written
-from tests.agreement.programs import TINY
+from tests.agreement.programs import PURSUITS, TINY
 from tests.agreement.referee import Referee
 from tests.agreement.trials import awkward_games, read, run_trials
 
 CLAIMS = 12
-SMALL = Effort(solver_steps=5_000_000, wandering=60, searching=2000, samples=3, property_games=0, shortening=200)
+SMALL = Effort(
+    solver_steps=5_000_000,
+    wandering=60,
+    searching=2000,
+    samples=3,
+    property_games=0,
+    shortening=200,
+    unrolled=2,
+    lemmas=6,
+    plans=24,
+)
 EFFORTS = {
-    "by induction alone": replace(SMALL, positions=0, wandering=1, searching=1, shortening=0),
+    "by induction alone": replace(SMALL, positions=0, wandering=1, searching=1, shortening=0, lemmas=0, plans=0),
+    "with guesses": replace(SMALL, positions=0, searching=1, shortening=0),
     "with a census of its own": SMALL,
 }
 
@@ -64,6 +75,8 @@ def judge_claim(result, census, claim, names, faulty):
             assert not claim.later or any(referee.says(claim.body, rest, names) for rest in rests[:-1])
         elif claim.form == "still possible":
             assert faulty or census.number(rests[-1]) in census.evidence(claim, names)
+        elif claim.form in PURSUITS:
+            assert faulty or census.evidence(claim, names) & set(map(census.number, rests))
         else:
             assert referee.breaks(claim, rests[-1], names)
     else:
@@ -95,7 +108,12 @@ def verdicts(text, random, seen):
         for key, (claim, names) in claims.items():
             judge_claim(result := results.pop(key), census, claim, names, faulty)
             seen[f"{result.verdict} {how}"] += 1
+            if result.verdict == "proved" and not effort.positions:
+                seen.update([f"`{claim.form}` proved by plans"] * (claim.form in PURSUITS))
+                seen["proved with lemmas"] += "lemmas" in result.reason
             if effort.positions and not faulty:
+                if claim.form == "possible" and result.moves and not claim.later and effort.shortening:
+                    assert len(result.moves) == min(census.lengths[at] for at in census.evidence(claim, names))
                 assert result.verdict in ("proved", "refuted", "witnessed") or "condition" in result.reason
         found = {obligation.verdict for obligation in results.values()}
         assert ("proved" if faulty else "refuted") not in found

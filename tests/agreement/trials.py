@@ -26,6 +26,10 @@ LOW_THRESHOLDS = {
     "fuzznet_rules.ir.candidates.UNROLLED_MOVES": 2,
     "fuzznet_rules.backends.python.source.DEEPEST": 2,
     "fuzznet_rules.backends.python.source.LONGEST_SUM": 1,
+    "fuzznet_rules.verify.proof.long_sums.FEWEST_BITS": 1,
+    "fuzznet_rules.verify.proof.prover._LONG_TURN": 0,
+    "solver.integers.LONG": 3,
+    "solver.counts.LONG": 3,
 }
 if find_spec("llvmlite"):
     LOW_THRESHOLDS["fuzznet_rules.backends.llvm.values.WORTH_SKIPPING"] = 2

@@ -157,7 +157,36 @@ def test_ctrl_c(long_run):
     run, _ = long_run
     os.killpg(run.pid, signal.SIGINT)
     output, errors = run.communicate(timeout=60)
-    assert (run.returncode, output, "Traceback" in errors) == (130, "", False)
+    assert (run.returncode, "Traceback" in errors) == (130, False)
+    assert "UNDECIDED     far" in output and "Interrupted." in output
+
+
+def test_a_time_limit_reports_what_was_settled(fuzznet, write_rules):
+    rules = write_rules(GAME + UNDECIDED + 'always low "Low": n >= 0 and seat(1).steps < 4\n', players="2 to 4")
+    done = fuzznet("verify", rules, "--budget", "1000", "--jobs", "1", "--time-limit", "8", "--format", "json")
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["ok"], report["stopped"]) == (3, False, "time limit")
+    verdicts = {(one["claim"], one["players"]): one["verdict"] for one in report["results"]}
+    assert {verdicts["far", players] for players in (2, 3, 4)} == {"unknown"}
+    assert verdicts["low", 2] in ("tested", "unknown")
+
+
+def test_a_run_that_is_stopped_at_once_lists_every_claim_and_builds_only_a_draft(fuzznet, write_rules, tmp_path):
+    rules = write_rules(GAME)
+    done = fuzznet("verify", rules, "--time-limit", "0.01", "--format", "json")
+    results = json.loads(done.stdout)["results"]
+    assert (done.returncode, [one["verdict"] for one in results]) == (3, ["unknown"] * 4)
+    assert fuzznet("docs", rules, "--time-limit", "0.01").returncode == 3
+    assert fuzznet("docs", rules, "--time-limit", "0.01", "--draft").returncode == 0
+    assert "undecided" in (tmp_path / "site/index.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("output", ["text", "json", "junit", "github"])
+def test_fail_fast_does_not_wait_for_the_rest(fuzznet, write_rules, output):
+    rules = write_rules(GAME + UNDECIDED + FALSE, players="2 to 4")
+    done = fuzznet("verify", rules, "--budget", "50", "--fail-fast", "--format", output)
+    assert done.returncode == 1
+    assert "slow" in done.stdout and "far" not in done.stdout
 
 
 def test_a_crashed_worker_is_never_a_pass(long_run):

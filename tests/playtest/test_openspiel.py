@@ -4,6 +4,7 @@ import copy
 import os
 import pickle
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,7 @@ import fuzznet_rules.playtest.openspiel  # noqa: E402, F401
 NOTATION = {
     "tic_tac_toe": lambda state, action: f"mark {'abc'[action % 3]} {action // 3 + 1}",
     "connect_four": lambda state, action: f"drop {action + 1}",
+    "kalah": lambda state, action: f"sow {action % 7}",
     "pig": lambda state, action: f"face {action + 1}" if state.is_chance_node() else ["roll", "stop"][action],
 }
 
@@ -54,9 +56,16 @@ def test_openspiels_own_search_can_play(root):
     assert state.action_to_string(bot.step(state)) == "mark a 3"
 
 
-@pytest.mark.parametrize(("name", "games"), [("tic_tac_toe", 200), ("connect_four", 100), ("pig", 15)])
+def kalah_board(text):
+    """In OpenSpiel's order, which starts with the second player's store."""
+    first, second = ([int(n) for n in re.findall(r": (\d+)", row)] for row in re.findall(r"row = \{(.*)\}", text))
+    stores = [int(n) for n in re.findall(r"store: (\d+)", text)]
+    return [stores[1], *first, stores[0], *second]
+
+
+@pytest.mark.parametrize(("name", "games"), [("tic_tac_toe", 200), ("connect_four", 100), ("pig", 15), ("kalah", 200)])
 def test_lock_step_with_openspiel(root, name, games):
-    their_game = pyspiel.load_game(name, {"horizon": 100_000} if name == "pig" else {})
+    their_game = pyspiel.load_game({"kalah": "mancala"}.get(name, name), {"horizon": 100_000} if name == "pig" else {})
     our_game, rng = pyspiel.load_game("fuzznet", {"rules": str(root / "docs/examples" / name)}), random.Random(1)
     for _ in range(games):
         theirs, ours = their_game.new_initial_state(), our_game.new_initial_state()
@@ -70,6 +79,8 @@ def test_lock_step_with_openspiel(root, name, games):
             move = rng.choice(list(their_moves))
             theirs.apply_action(their_moves[move])
             ours.apply_action(our_moves[move])
+            if name == "kalah":
+                assert kalah_board(str(ours)) == theirs.observation_tensor(0)[:14]
         assert ours.is_terminal() and ours.returns() == theirs.returns()
 
 

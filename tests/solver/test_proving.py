@@ -72,8 +72,8 @@ def test_an_abstract_query_can_only_prove():
     x = terms.unknown(0, 5)
     double, three = terms.opaque(terms.sum([x, x])), terms.const(3)
     assert checker.check([terms.eq(double, three)]) is Answer.UNSAT
-    assert checker.check([terms.eq(double, three)], abstract=True) is Answer.UNKNOWN
-    assert checker.check([terms.lt(double, three), terms.lt(three, double)], abstract=True) is Answer.UNSAT
+    assert checker.check([terms.eq(double, three)], abstract={double}) is Answer.UNKNOWN
+    assert checker.check([terms.lt(double, three), terms.lt(three, double)], abstract={double}) is Answer.UNSAT
 
 
 def test_a_model_of_the_wrong_query_is_refused(monkeypatch):

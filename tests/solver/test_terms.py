@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from solver import counts
+from solver.integers import encode_integers
 from solver.solving import Answer, Solver
-from solver.terms import Model, Terms
+from solver.terms import Model, Terms, in_order
 
 EDGES = sorted(
     {sign * 2**bits + step for bits in (0, 1, 2, 3, 7, 8, 31, 32) for sign in (1, -1) for step in (-1, 0, 1)}
@@ -115,3 +117,38 @@ def test_an_unknown_takes_each_value_of_its_interval_and_no_other(low, high):
         found.append(model[unknown])
         assert len(found) < 20
     assert sorted(found) == list(range(low, high + 1))
+
+
+@settings(max_examples=25)
+@given(st.randoms(use_true_random=True))
+def test_the_integer_encoding_gives_each_linear_term_its_value_and_no_other(random):
+    terms, checker = Terms(), Solver(50_000_000)
+    unknowns, points, values = random_terms(terms, random)
+
+    def is_linear(root):
+        return all(one.operands[1].op == "const" for one in in_order([root], {}) if one.op in ("mul", "div", "mod"))
+
+    for at, point in enumerate(points):
+        here = list(map(terms.eq, unknowns, map(terms.const, point)))
+        right = terms.all(pinned(terms, term, expected[at]) for term, expected in values.items() if is_linear(term))
+        assert checker._solve(encode_integers([*here, terms.no(right)]), checker.steps) is Answer.UNSAT
+    assert [checker._solve(encode_integers([*here, right]), checker.steps)[unknown] for unknown in unknowns] == point
+
+
+@settings(max_examples=100)
+@given(st.randoms(use_true_random=True))
+def test_the_laws_that_stand_in_for_counts_are_true_of_them(random):
+    terms = Terms()
+    cells, flags = ([terms.unknown(low, high) for _ in range(counts.LONG)] for low, high in [(1, 4), (0, 1)])
+    lying = [[terms.eq(cell, terms.const(value)) for cell in cells] for value in (1, 2)]
+    members = [*lying, flags, [terms.all(pair) for pair in zip(lying[0], flags, strict=True)]]
+    abstract, laws = counts.stand_ins(terms, [terms.sum(one, random.randint(-1, 1)) for one in members])
+    assert len(abstract) >= 6 and len(laws) > 8
+    usual = {one: random.randint(one.low, one.high) for one in (cells[0], flags[0])}
+    noise = random.choice([0, 0.05, 1])
+    values = {
+        one: random.randint(one.low, one.high) if random.random() < noise else usual[row[0]]
+        for row in (cells, flags)
+        for one in row
+    }
+    assert all(Model(values)[law] for law in laws)

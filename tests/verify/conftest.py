@@ -4,11 +4,21 @@ import pytest
 
 from fuzznet_rules import load
 from fuzznet_rules.language.ruleset import read_rules
-from fuzznet_rules.verify.options import Effort, Options
+from fuzznet_rules.verify.options import Effort, Options, plans_beside
 from fuzznet_rules.verify.run import verify
 
-# No game is small enough to be visited whole, so "proved" can only come from induction.
-INDUCTION_ONLY = Effort(wandering=4000, searching=200_000, positions=0, samples=6, property_games=2, shortening=20_000)
+# No game is small enough to be visited whole, and nothing is guessed, so "proved" can only come from induction.
+INDUCTION_ONLY = Effort(
+    wandering=4000,
+    searching=200_000,
+    positions=0,
+    samples=6,
+    property_games=2,
+    shortening=20_000,
+    unrolled=0,
+    lemmas=0,
+    plans=0,
+)
 
 
 class Verdicts:
@@ -30,7 +40,9 @@ class Verdicts:
 def verify_path():
     def run(path, effort=None, **options):
         effort = replace(INDUCTION_ONLY, **(effort or {}))
-        return Verdicts(path, verify(read_rules(path), Options(jobs=0, effort=effort, **options)))
+        return Verdicts(
+            path, verify(read_rules(path), Options(jobs=0, effort=effort, plans=plans_beside(path), **options))
+        )
 
     return run
 

@@ -319,7 +319,7 @@ def test_a_game_that_contradicts_a_proof_withdraws_them_all(verified, monkeypatc
 
 
 def test_hypothesis_alone_finds_and_shrinks_a_failure(verified, monkeypatch):
-    monkeypatch.setattr(schedule.Schedule, "search", lambda *arguments: None)
+    monkeypatch.setattr(schedule.Schedule, "search", lambda *arguments: ())
     found = verified(
         """
         state n: 0 to 50

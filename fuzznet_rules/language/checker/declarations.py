@@ -6,6 +6,7 @@ from typing import assert_never
 from fuzznet_rules.language import builtins
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language import types as t
+from fuzznet_rules.language.checker.claims import check_claim
 from fuzznet_rules.language.checker.context import Analysis, Need, Signature, Surroundings
 from fuzznet_rules.language.checker.expressions import ExpressionChecker
 from fuzznet_rules.language.checker.looking_back import LookingBack
@@ -258,7 +259,7 @@ class EditionChecker:
                 for rating in rule.ratings:
                     self._rating(rating, scope)
             case s.Claim():
-                self._claim(rule, scope)
+                check_claim(x, self.analysis, rule, scope)
             case s.Example():
                 x.fixed_text(rule.title, scope)
                 self._scenario(rule.scenario, scope)
@@ -305,20 +306,6 @@ class EditionChecker:
                 for name in rating.uses:
                     self.analysis.link(name, visible[name.text][0])
                 self.x.expect(rating.value, t.NUMBER, replace(scope, locals=visible))
-
-    def _claim(self, claim: s.Claim, scope: Surroundings) -> None:
-        inner = self.x.bind(claim.each, scope)
-        self.x.template(claim.title, inner)
-        for formula in filter(None, (claim.only_when, claim.whenever, claim.body, claim.later)):
-            self.x.expect(formula, t.FLAG, inner)
-        if claim.later and claim.form != "possible":
-            self.analysis.report("misplaced", "only a `possible` claim can have `and later`", claim.later.span)
-        if claim.whenever and claim.form in ("possible", "never"):
-            message = f"a `{claim.form}` claim has no `whenever`"
-            self.analysis.report("misplaced", message, claim.whenever.span, "join the two conditions with `and`")
-        if claim.known_finding and claim.testing_is_enough:
-            message = "a known finding needs a refutation, so testing can't be enough for it"
-            self.analysis.report("misplaced", message, claim.name.span)
 
     def _scenario(self, scenario: s.Scenario, scope: Surroundings) -> None:
         self.statements.distinct([pin.name for pin in scenario.settings])

@@ -21,7 +21,7 @@ from fuzznet_rules.verify.examples import run_examples
 from fuzznet_rules.verify.mutation.edits import Edit, all_edits
 from fuzznet_rules.verify.options import Options
 from fuzznet_rules.verify.reports.model import Report
-from fuzznet_rules.verify.run import Progress, verify
+from fuzznet_rules.verify.run import verify
 from fuzznet_rules.verify.variant import verify_variant
 from fuzznet_rules.verify.workers import run_tasks
 
@@ -109,7 +109,7 @@ def _try(rules: RuleSet, edit: Edit, options: Options) -> Mutant | None:
 
 
 def mutate(
-    rules: RuleSet, options: Options, sample: int, progress: Progress = lambda done, total: None
+    rules: RuleSet, options: Options, sample: int, progress: Callable[[int, int], None] = lambda done, total: None
 ) -> MutationReport:
     edits = all_edits(rules)
     if not edits:
@@ -121,7 +121,9 @@ def mutate(
         if not (baseline := verify(rules, options)).ok:
             raise NotVerified(baseline)
         effort = options.effort
-        brief = replace(effort, searching=effort.searching // 40 + 1, property_games=0, shortening=0)
+        brief = replace(
+            effort, searching=effort.searching // 40 + 1, property_games=0, shortening=0, plans=effort.plans // 10
+        )
         options = replace(options, effort=brief, read_only=True)
         while waiting and len(mutants) < sample:
             batch, waiting = waiting[: sample - len(mutants)], waiting[sample - len(mutants) :]

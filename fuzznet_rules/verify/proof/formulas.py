@@ -1,11 +1,15 @@
 """IR expressions as terms, on one symbolic position."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import assert_never
 
 from fuzznet_rules.ir import expressions as e
 from fuzznet_rules.ir.domains import Domain
+from fuzznet_rules.verify.proof.history import History, RunningTotal
+from fuzznet_rules.verify.proof.long_sums import LongSum, long_sum
 from solver.terms import Term, Terms
+
+_MOST_CASES = 8
 
 
 def member(terms: Terms, domain: Domain, value: Term) -> Term:
@@ -17,21 +21,65 @@ def member(terms: Terms, domain: Domain, value: Term) -> Term:
 class Formulas:
     """`value` is the expression's value wherever `safe` holds, which is wherever evaluating it doesn't fault.
 
-    The cells and variables must not change while this is in use.
+    The cells and variables must not change while this is in use. With a `history` of the cells, long sums are running
+    totals, and values are right only if nothing faulted on the way here.
     """
 
-    def __init__(self, terms: Terms, cells: Sequence[Term], variables: Mapping[e.Var, Term] | None = None) -> None:
+    def __init__(
+        self,
+        terms: Terms,
+        cells: Sequence[Term],
+        variables: Mapping[e.Var, Term] | None = None,
+        history: Callable[[], History] | None = None,
+    ) -> None:
         self.terms = terms
         self.cells = cells
         self._variables = {} if variables is None else variables
+        self._history = history
+        self._replaced: Mapping[int, Term] = {}
         self._values: dict[e.Expr, Term] = {}
         self._safe: dict[e.Expr, Term] = {}
         self._outer: tuple[e.Var, Term, Formulas] | None = None
 
     def given(self, var: e.Var, value: Term) -> "Formulas":
-        inner = Formulas(self.terms, self.cells, self._variables)
+        inner = Formulas(self.terms, self.cells, self._variables, self._history)
         inner._outer = (var, value, self)
         return inner
+
+    def recounted(self, sums: Iterable[e.Sum]) -> Term:
+        """That these running totals are what adding up again gives. It is so by construction, and may be assumed."""
+        plain = Formulas(self.terms, self.cells, self._variables)
+        return self.terms.all(self.terms.eq(self.value(one), plain.value(one)) for one in sums)
+
+    def nothing_counted(self, sums: Iterable[e.Sum]) -> Term:
+        """The part of `recounted` that is most often needed: a total is at its lowest just when each member is."""
+        terms, plain, facts = self.terms, Formulas(self.terms, self.cells, self._variables), []
+        for one in sums:
+            if (tracked := long_sum(one)) and tracked.only_adds(one):
+                lowest = (terms.eq(plain.value(member), terms.const(member.low)) for member in tracked.members)
+                facts.append(terms.eq(terms.eq(self.value(one), terms.const(one.low)), terms.all(lowest)))
+        return terms.all(facts)
+
+    def within_total(self, whole: e.Sum, expressions: Sequence[e.Expr]) -> Term | None:
+        """If they read just one cell of a plain sum of cells: that it leaves room in the total for the others. It is
+        so by construction, and far less for a solver to go through than `recounted`."""
+        terms, tracked = self.terms, long_sum(whole)
+        assert tracked
+        plain = {
+            e.cells_read(one).pop(): one
+            for one in tracked.members
+            if isinstance(one, e.Load) and not one.index.size > 1
+        }
+        loads = [
+            one for one in e.nodes(*expressions) if isinstance(one, e.Load) and one.array.base + one.index.low in plain
+        ]
+        if len(loads) != 1 or len(plain) != len(tracked.members) or not tracked.only_adds(whole):
+            return None
+        load, index = loads[0], self._index(loads[0].index)
+        cells = range(load.array.base + index.low, load.array.base + index.high + 1)
+        if any(cell not in plain for cell in cells):
+            return None
+        return terms.le(terms.sum([self.value(load)], whole.low - load.low), self.value(whole))
 
     def holds(self, formula: e.Expr) -> Term:
         return self.terms.all((self.safe(formula), self.value(formula)))
@@ -58,10 +106,10 @@ class Formulas:
                 return terms.const(node.value)
             case e.Load():
                 index, base = self._index(node.index), node.array.base
-                found = self.cells[base + index.high]
-                for place in range(index.high - 1, index.low - 1, -1):
-                    found = terms.ite(terms.eq(index, terms.const(place)), self.cells[base + place], found)
-                return found
+                if index.op == "const":
+                    return self._replaced.get(base + index.low) or self.cells[base + index.low]
+                cells = range(base + index.low, base + index.high + 1)
+                return terms.select(index, [self._replaced.get(cell) or self.cells[cell] for cell in cells])
             case e.Binary():
                 return self._binary(node.operator, value(node.left), value(node.right))
             case e.Not():
@@ -75,7 +123,8 @@ class Formulas:
             case e.Lookup():
                 return terms.table(node.table, self._index(node.index))
             case e.Sum():
-                return terms.sum(map(value, node.terms), node.constant)
+                tracked = long_sum(node) if self._history else None
+                return (tracked and self._total(node, tracked)) or terms.sum(map(value, node.terms), node.constant)
             case e.If():
                 return terms.ite(value(node.condition), value(node.then), value(node.otherwise))
             case e.Checked():
@@ -84,6 +133,28 @@ class Formulas:
                 return terms.opaque(value(node.operand))
             case _:
                 assert_never(node)
+
+    def _total(self, node: e.Sum, tracked: LongSum) -> Term | None:
+        terms = self.terms
+        assert self._history
+        if (shared := tracked.shared) is not None:
+            key = terms.narrow(self.value(shared), shared.low, shared.high)
+            if key.high - key.low < _MOST_CASES:
+                cases = [self.value(tracked.case(node, one)) for one in range(key.low, key.high + 1)]
+                return terms.select(key, cases)
+        if not tracked.readers:
+            return None
+        history = self._history()
+        start, change = (
+            self._read(history.start.cells, {})(node),
+            RunningTotal(terms, tracked, self._read).change(history),
+        )
+        return terms.narrow(terms.sum((start, change)), node.low, node.high)
+
+    def _read(self, cells: Sequence[Term], replaced: Mapping[int, Term]) -> Callable[[e.Expr], Term]:
+        plain = Formulas(self.terms, cells)
+        plain._replaced = replaced
+        return plain.value
 
     def _binary(self, operator: e.Operator, left: Term, right: Term) -> Term:
         terms = self.terms

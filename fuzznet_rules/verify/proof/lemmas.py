@@ -1,4 +1,4 @@
-"""Guesses at what holds of every rest. None is trusted: each is proved or dropped like any other formula."""
+"""Guesses at what holds of every rest, made without samples. Each is proved or dropped like any other formula."""
 
 from collections.abc import Iterator, Sequence
 
@@ -35,13 +35,9 @@ def about_the_end(program: Program) -> list[Expr]:
     triggered = build.less(build.FALSE, ending)
     guesses = [build.implies(triggered, build.load(program.over))]
     for number, rule in enumerate(program.endings, 1):
-        by_seat = [_replaced(rule.condition, {to_move: build.const(seat)}) for seat in program.to_move.domain.values]
+        by_seat = [
+            build.replaced(rule.condition, {to_move: build.const(seat)}) for seat in program.to_move.domain.values
+        ]
         guesses += [build.implies(condition, triggered) for condition in by_seat]
         guesses.append(build.implies(build.equal(ending, build.const(number)), build.some(by_seat)))
     return guesses
-
-
-def _replaced(node: Expr, done: dict[Expr, Expr]) -> Expr:
-    if node not in done:
-        done[node] = build.rewrite(node, lambda operand: _replaced(operand, done))
-    return done[node]

@@ -4,23 +4,26 @@ The base is every completed set-up. The step is a turn by each seat from a posit
 types of its cells and what is being proved about rests. A formula that looks back at the last turn is never assumed.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from functools import cached_property
-from itertools import product
+from functools import cached_property, partial
+from itertools import chain, product
 from typing import Final, TypeAlias
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.claims import reads
-from fuzznet_rules.ir.expressions import Expr, cells_read
+from fuzznet_rules.ir.expressions import Expr, Sum, cells_read
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.verify.proof import lemmas
 from fuzznet_rules.verify.proof.formulas import Formulas, member
-from fuzznet_rules.verify.proof.symbolic import Run, execute
-from solver.induction import Case, prove
+from fuzznet_rules.verify.proof.long_sums import long_sums_in
+from fuzznet_rules.verify.proof.symbolic import Run, execute, position_at
+from fuzznet_rules.verify.proof.templates import Templates
+from solver.induction import Case, Drop, Induction, prove
 from solver.solving import Answer, Solver
-from solver.terms import Term, Terms
+from solver.terms import Term, Terms, in_order
 
 
 class Obligations(Enum):
@@ -29,6 +32,10 @@ class Obligations(Enum):
 
 NO_FAULT: Final = Obligations.NO_FAULT
 Property: TypeAlias = Expr | Obligations
+_LONG_TURN = 100
+"""With more values than this in the cells that are counted, their ranges are first tried from the totals alone."""
+_MOST_HELP = 4
+"""How many lemmas are brought in for the sake of another, before it is given up."""
 
 
 @dataclass(frozen=True)
@@ -44,77 +51,196 @@ class Gap:
     """Whether a larger budget would give the solver more."""
 
 
-class _Transition:
+class Transition:
+    """Set-up, or a turn. `given` is what the types say of the position `before` it."""
+
     def __init__(self, terms: Terms, run: Run, given: Sequence[Term], is_turn: bool) -> None:
         self.run = run
         self.given = given
-        self.before = Formulas(terms, run.before) if is_turn else None
-        self.after = Formulas(terms, run.after)
+        self.before = position_at(terms, run.end.start) if is_turn else None
+        self.after = position_at(terms, run.end)
+
+
+class _Cases:
+    """Transitions as the cases of an induction, to which properties can be added."""
+
+    def __init__(self, prover: "Prover", transitions: Sequence[Transition], evaluated: Sequence[Expr] = ()) -> None:
+        self._prover, self.transitions, self._evaluated = prover, transitions, evaluated
+        self.assumable: list[Expr] = []
+        given = ([*one.given, *map(one.before.holds, prover.known)] if one.before else [] for one in transitions)
+        self.cases = [Case[Property](facts, {}, {}) for facts in given]
+
+    def add(self, properties: Sequence[Property]) -> "_Cases":
+        formulas = [one for one in properties if one is not NO_FAULT]
+        self.assumable += (assumable := [one for one in formulas if not reads(one, "trace")])
+        for one, case in zip(self.transitions, self.cases, strict=True):
+            case.assumed.update({formula: one.before.holds(formula) for formula in assumable} if one.before else {})
+            case.broken.update((key, self._breaks(one, key, case.assumed.get(key))) for key in properties)
+            case.about.update((formula, one.after.holds(formula)) for formula in formulas)
+            case.further.update((key, partial(one.after.recounted, long_sums_in(key))) for key in formulas)
+            if NO_FAULT in properties and len(counted := one.run.counted_cells(self._sums)) > _LONG_TURN:
+                case.abstract[NO_FAULT] = counted
+        return self
+
+    @property
+    def _sums(self) -> list[Sum]:
+        return long_sums_in(*self._prover.known, *self.assumable)
+
+    def _breaks(self, one: Transition, formula: Property, assumed: Term | None) -> Term:
+        terms, run = self._prover.terms, one.run
+        if formula is NO_FAULT:
+            unsafe = terms.no(terms.all(map(one.after.safe, self._evaluated)))
+            fault = run.fault_recounting(terms, self._sums)
+            return terms.any((fault, terms.all((run.completed, unsafe))))
+        if (holds := one.after.holds(formula)) is assumed:
+            return terms.false
+        return terms.all((run.completed, terms.no(holds), one.after.nothing_counted(long_sums_in(formula))))
+
+    def deciding_cells(self, formula: Property, drop: Drop) -> set[int]:
+        """Those of the position before the turn that its breaking comes down to."""
+        assert drop.model
+        one = self.transitions[drop.case]
+        root = self.cases[drop.case].broken[formula] if formula is NO_FAULT else one.after.holds(formula)
+        deciding = drop.model.deciding(root)
+        return {cell for cell, term in enumerate(one.run.before) if term.op != "const" and term in deciding}
+
+    def gap(self, drop: Drop) -> Gap:
+        one, model = self.transitions[drop.case], drop.model
+        if model is None:
+            return Gap(None, None, can_do_more=self._prover.solver.can_do_more)
+        start = tuple(model[cell] for cell in one.run.before) if one.before else None
+        formulas = [*self._prover.known, *self.assumable]
+        assumed = [given for given in formulas if one.before and model[one.before.holds(given)]]
+        return Gap(start, tuple(one.run.moves(model)), tuple(assumed))
 
 
 class Prover:
-    """`known` holds what has been proved of every rest. Nothing is added to it until faults have been ruled out."""
+    """`known` holds what has been proved of every rest. Nothing is added to it until faults have been ruled out.
+    `found` has the words of the lemmas among them that came from templates."""
 
     def __init__(self, program: Program, solver: Solver, known: Sequence[Expr] = ()) -> None:
         self.program = program
         self.solver = solver
         self.terms = terms = Terms()
         self.known: list[Expr] = list(known)
+        self.found: list[str] = []
         self.faultless = False
-        self._free = [terms.false]
-        self._typed: list[Term] = []
+        self.free = [terms.false]
+        """The cells of any rest, given what is `typed`."""
+        self.typed: list[Term] = []
         for array in program.arrays:
             cells = [terms.unknown(array.domain.low, array.domain.high) for _ in range(array.size)]
-            self._free += cells
-            self._typed += [] if array.domain.gapless else [member(terms, array.domain, cell) for cell in cells]
-        self._setup = _Transition(
-            terms, execute(terms, program.setup, list(map(terms.const, program.initial))), [], False
-        )
+            self.free += cells
+            self.typed += [] if array.domain.gapless else [member(terms, array.domain, cell) for cell in cells]
 
     @cached_property
-    def _turns(self) -> list[_Transition]:
+    def setup(self) -> Transition:
+        blank = list(map(self.terms.const, self.program.initial))
+        return Transition(self.terms, execute(self.terms, self.program.setup, blank), [], False)
+
+    @cached_property
+    def turn_starts(self) -> list[list[Term]]:
         """One for each seat, in the first round and after it: knowing which lets much of the turn fold away."""
-        terms, program, turns = self.terms, self.program, []
+        terms, program, starts = self.terms, self.program, []
         split = [array for array in (program.first_round, program.to_move) if array]
         for values in product(*(array.domain.values for array in split)):
-            cells = list(self._free)
+            starts.append(cells := list(self.free))
             cells[program.over.base] = terms.false
             for array, value in zip(split, values, strict=True):
                 cells[array.base] = terms.const(value)
-            turns.append(_Transition(terms, execute(terms, program.turn, cells), self._typed, True))
-        return turns
+        return starts
+
+    @cached_property
+    def _turns(self) -> list[Transition]:
+        runs = (execute(self.terms, self.program.turn, cells) for cells in self.turn_starts)
+        return [Transition(self.terms, run, self.typed, True) for run in runs]
 
     def setup_is_impossible(self) -> bool:
-        return self.solver.check([self._setup.run.completed]) is Answer.UNSAT
+        return self.solver.check([self.setup.run.completed]) is Answer.UNSAT
 
-    def start(self, formulas: Sequence[Expr], evaluated: Sequence[Expr]) -> dict[Property, Gap]:
+    def start(self, formulas: Sequence[Expr], evaluated: Sequence[Expr], share: float = 1) -> dict[Property, Gap]:
         """Proves that nothing faults, also in the `evaluated` formulas, together with as many of `formulas` as it can.
         Returns the gaps. If `NO_FAULT` is among them, nothing has been proved."""
-        afterwards = [one.run.after for one in (self._setup, *self._turns)]
-        wanted = list(dict.fromkeys([*lemmas.about_resets(self.program, afterwards), *formulas]))
-        return self._establish([NO_FAULT, *wanted], evaluated)
+        return self._establish(self._with_obligations(formulas), evaluated, share)
 
-    def extend(self, formulas: Sequence[Expr]) -> dict[Property, Gap]:
+    def extend(self, formulas: Sequence[Expr], share: float = 1) -> dict[Property, Gap]:
         """Proves more, on top of what is known. Returns the gaps."""
         assert self.faultless
-        left = [formula for formula in dict.fromkeys(formulas) if not self._follows(formula)]
+        left = [formula for formula in dict.fromkeys(formulas) if not self._follows(formula, share)]
         self._learn(formula for formula in formulas if formula not in left)
-        return self._establish(left) if left else {}
+        return self._establish(left, (), share) if left else {}
 
-    def _establish(self, wanted: Sequence[Property], evaluated: Sequence[Expr] = ()) -> dict[Property, Gap]:
-        gaps = self._induct([self._setup, *self._turns], wanted, evaluated)
+    def _with_obligations(self, formulas: Sequence[Expr]) -> list[Property]:
+        if self.faultless:
+            return list(dict.fromkeys(formulas))
+        afterwards = [one.run.after for one in (self.setup, *self._turns)]
+        return [NO_FAULT, *dict.fromkeys([*lemmas.about_resets(self.program, afterwards), *formulas])]
+
+    def _establish(self, wanted: Sequence[Property], evaluated: Sequence[Expr], share: float) -> dict[Property, Gap]:
+        gaps = self._induct([self.setup, *self._turns], wanted, evaluated, share)
         self.faultless = self.faultless or NO_FAULT not in gaps
         self._learn(formula for formula in wanted if formula is not NO_FAULT and formula not in gaps and self.faultless)
         return gaps
 
+    def with_lemmas(
+        self,
+        formulas: Sequence[Expr],
+        guesses: Sequence[Expr],
+        evaluated: Sequence[Expr],
+        templates: Templates,
+        rounds: int,
+        share: float,
+    ) -> set[Expr]:
+        """Like `start`, but wherever a turn breaks something, it brings in a lemma that rules out the position before
+        that turn. Returns the formulas that were proved. Only the lemmas that they need are kept."""
+        wanted = self._with_obligations([*formulas, *guesses])
+        cases = _Cases(self, [self.setup, *self._turns], evaluated).add(wanted)
+        induction = Induction(self.terms, self.solver, cases.cases, share)
+        induction.kept += wanted
+        words: dict[Property, str] = {}
+        helped = Counter[Property]()
+        while NO_FAULT not in induction.dropped and (found := induction.breakages()):
+            formula = min(found, key=lambda one: (one is not NO_FAULT and one not in formulas, one not in words))
+            drop, lemma = found[formula], None
+            run, model = cases.transitions[drop.case].run, drop.model
+            helped[formula] += 1
+            deserves = (
+                formula is NO_FAULT or formula in formulas or helped[formula] <= (_MOST_HELP if formula in words else 0)
+            )
+            if model and drop.case and len(words) < rounds and deserves:
+                start, deciding = [model[cell] for cell in run.before], cases.deciding_cells(formula, drop)
+                likely = chain(templates.against(start, deciding), templates.against(start, range(len(start))))
+                lemma = next((one for one in likely if one.value not in words and one.value not in wanted), None)
+                if lemma is None and model[run.completed]:
+                    templates.allow([model[cell] for cell in run.after])
+            if lemma:
+                words[lemma.value] = lemma.words
+                cases.add([lemma.value])
+                induction.kept.append(lemma.value)
+            else:
+                induction.drop(found if drop.case == 0 else {formula: drop})
+                if not (NO_FAULT in induction.kept or any(one in induction.kept for one in formulas)):
+                    return set()
+        if NO_FAULT in induction.dropped:
+            return set()
+        kept = induction.kept
+        for lemma_value in [one for one in reversed(kept) if one in words]:
+            fewer = Induction(self.terms, self.solver, cases.cases, share)
+            fewer.kept += (one for one in kept if one is not lemma_value)
+            kept = kept if fewer.breakages() else fewer.kept
+        self.faultless = True
+        self._learn(one for one in kept if one is not NO_FAULT)
+        self.found += [words[one] for one in kept if one in words]
+        return {one for one in formulas if one in kept}
+
     def can_be_read(self, shown: Sequence[Expr]) -> bool:
         """Whether no rating faults, nor any of `shown` in any position. It starts from the facts that bear on them."""
-        terms, free = self.terms, Formulas(self.terms, self._free)
-        if self.solver.check([*self._typed, terms.no(terms.all(map(free.safe, shown)))]) is Answer.UNSAT:
+        terms, free = self.terms, Formulas(self.terms, self.free)
+        if self.solver.check([*self.typed, terms.no(terms.all(map(free.safe, shown)))]) is Answer.UNSAT:
             shown = ()
         read = cells_read(*shown)
         nearest = [formula for formula in self.known if read & cells_read(formula)]
-        for one in (self._setup, *self._turns):
+        for one in (self.setup, *self._turns):
             misread = one.run.misread(terms, shown)
             for known in (nearest, self.known):
                 facts = [*one.given, *map(one.before.holds, known)] if one.before else []
@@ -133,50 +259,23 @@ class Prover:
         here = Formulas(self.terms, list(map(self.terms.const, cells)))
         if not reads(goal, "trace") and here.holds(avoided) is not self.terms.true:
             return False
-        return avoided not in self._induct(self._turns, wanted)
+        return avoided not in self._induct(self._turns, wanted, (), 1)
 
     def _learn(self, formulas: Iterable[Expr]) -> None:
         self.known += [formula for formula in formulas if not reads(formula, "trace")]
 
-    def _follows(self, formula: Expr) -> bool:
+    def _follows(self, formula: Expr, share: float) -> bool:
         """Whether it follows from what is known, with no turn taken: first with each scoring line as one unknown."""
-        free = Formulas(self.terms, self._free)
+        free = Formulas(self.terms, self.free)
         denied = self.terms.no(free.value(formula))
-        if self.solver.check([denied], abstract=True) is Answer.UNSAT:
+        lines = {term for term in in_order([denied], {}) if term.op == "opaque"}
+        if self.solver.check([denied], abstract=lines, share=share) is Answer.UNSAT:
             return True
-        return self.solver.check([*self._typed, *map(free.holds, self.known), denied]) is Answer.UNSAT
+        return self.solver.check([*self.typed, *map(free.holds, self.known), denied], share=share) is Answer.UNSAT
 
     def _induct(
-        self, transitions: Sequence[_Transition], wanted: Sequence[Property], evaluated: Sequence[Expr] = ()
+        self, transitions: Sequence[Transition], wanted: Sequence[Property], evaluated: Sequence[Expr], share: float
     ) -> dict[Property, Gap]:
-        terms = self.terms
-        assumable = [formula for formula in wanted if formula is not NO_FAULT and not reads(formula, "trace")]
-
-        def broken(one: _Transition, formula: Property) -> Term:
-            if formula is not NO_FAULT:
-                if formula in assumable and one.before and one.before.holds(formula) is one.after.holds(formula):
-                    return terms.false
-                return terms.all((one.run.completed, terms.no(one.after.holds(formula))))
-            unsafe = terms.no(terms.all(map(one.after.safe, evaluated)))
-            return terms.any((one.run.fault, terms.all((one.run.completed, unsafe))))
-
-        cases = [
-            Case[Property](
-                [*one.given, *map(one.before.holds, self.known)] if one.before else [],
-                {formula: one.before.holds(formula) for formula in assumable} if one.before else {},
-                {formula: broken(one, formula) for formula in wanted},
-            )
-            for one in transitions
-        ]
-        gaps: dict[Property, Gap] = {}
-        for formula, drop in prove(terms, self.solver, cases, wanted).items():
-            one, model = transitions[drop.case], drop.model
-            if model is None:
-                gaps[formula] = Gap(None, None, can_do_more=self.solver.can_do_more)
-            else:
-                start = tuple(model[cell] for cell in one.run.before) if one.before else None
-                assumed = [
-                    given for given in (*self.known, *assumable) if one.before and model[one.before.holds(given)]
-                ]
-                gaps[formula] = Gap(start, tuple(one.run.moves(model)), tuple(assumed))
-        return gaps
+        cases = _Cases(self, transitions, evaluated).add(wanted)
+        dropped = prove(self.terms, self.solver, cases.cases, wanted, share)
+        return {formula: cases.gap(drop) for formula, drop in dropped.items()}

@@ -6,20 +6,44 @@ What makes it sound:
 - If a real run faults, `fault` holds for the unknowns chosen up to there, whatever the later ones are. Each fault
   assumes only the choices before it: a later one that can't be met would hide it.
 - `otherwise` may run unless a legal move has been *shown* to exist, so an incomplete search for one only adds runs.
+- Under a plan, each planned move that a real run comes to is either shown to be legal there, or `blocked` holds.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import assert_never
 
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.candidates import Each, Gate, Offer, Plan, Subsets, plan_option
-from fuzznet_rules.ir.expressions import Expr, Var, cells_read
+from fuzznet_rules.ir.expressions import Expr, Sum, Var, cells_read
 from fuzznet_rules.verify.proof.formulas import Formulas, member
+from fuzznet_rules.verify.proof.history import History
+from fuzznet_rules.verify.proof.plans import AIM, FIRST, PlannedMove, Spot, Spots, argument_value
 from solver.terms import Model, Term, Terms
 
 EXACT_SUBSETS = 1024
 """With more combinations than this, only some subsets are tried in the search for a legal move."""
+_MOST_RECOUNTS = 40_000
+"""Members of sums that may be added up again, over all the places where a run can fault."""
+
+
+@dataclass(frozen=True)
+class Steering:
+    """A plan's moves, the values of the aims that they may name, and the only seat whose choices they may fix."""
+
+    moves: Sequence[PlannedMove]
+    spots: Spots
+    aims: Mapping[str, Term]
+    seat: int | None = None
+
+
+@dataclass(frozen=True)
+class _Hazard:
+    """One place where a run can fault: when it does, what it reads, and the position there."""
+
+    fault: Term
+    read: Sequence[Expr]
+    position: Formulas
 
 
 @dataclass(frozen=True)
@@ -33,6 +57,7 @@ class Decision:
     legal: Term
     """This choice and those before it were legal."""
     position: Formulas
+    counters: Mapping[Var, int]
 
 
 @dataclass(frozen=True)
@@ -43,6 +68,29 @@ class Run:
     """Each choice was legal, and nothing faulted on the way."""
     fault: Term
     decisions: Sequence[Decision]
+    end: History
+    hazards: Sequence[_Hazard]
+    blocked: Term
+    """A planned move was due, and wasn't shown to be legal."""
+
+    def counted_cells(self, sums: Sequence[Sum]) -> set[Term]:
+        """What the cells of these sums have become, wherever a check of a range reads them."""
+        counted = cells_read(*sums)
+        read = ((one.position.cells, cells_read(*one.read) & counted) for one in self.hazards)
+        return {cells[at] for cells, some in read if some for at in counted if cells[at].op == "ite"}
+
+    def fault_recounting(self, terms: Terms, sums: Sequence[Sum]) -> Term:
+        """Like `fault`, but each place recounts those of the sums that bear on it. A real run's first fault counts."""
+        reads, faults, allowance = {one: cells_read(one) for one in sums}, [], _MOST_RECOUNTS
+        for hazard in self.hazards:
+            read, cells, facts = cells_read(*hazard.read), hazard.position.cells, []
+            for one in (one for one in sums if any(cells[at] is not self.before[at] for at in reads[one] & read)):
+                if (bound := hazard.position.within_total(one, hazard.read)) is not None:
+                    facts.append(bound)
+                elif (allowance := allowance - len(reads[one])) > 0:
+                    facts.append(hazard.position.recounted([one]))
+            faults.append(terms.all((hazard.fault, *facts)))
+        return terms.any(faults)
 
     def moves(self, model: Model) -> list[int]:
         """The moves of the model's run. If that run faults, those after the fault mean nothing."""
@@ -77,10 +125,23 @@ class Run:
         return terms.any(faults)
 
 
+def position_at(terms: Terms, history: History, variables: Mapping[Var, Term] | None = None) -> Formulas:
+    return Formulas(terms, history.cells, variables, lambda: history)
+
+
 @dataclass
 class _State:
+    """`cells` are those of `earlier`, but for what has been `written` since."""
+
     path: Term
     cells: list[Term]
+    earlier: History
+    written: dict[int, None] = field(default_factory=dict)
+
+    def history(self) -> History:
+        if self.written:
+            self.earlier, self.written = History(list(self.cells), self.earlier, self.written), {}
+        return self.earlier
 
 
 @dataclass
@@ -88,21 +149,30 @@ class _Executor:
     terms: Terms
     legal: Term
     """The choices so far were legal."""
-    faults: list[Term] = field(default_factory=list)
+    steering: Steering | None = None
+    hazards: list[_Hazard] = field(default_factory=list)
+    blocked: list[Term] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
     variables: dict[Var, Term] = field(default_factory=dict)
+    counters: dict[Var, int] = field(default_factory=dict)
     leaving: list[tuple[int, _State]] = field(default_factory=list)
+    made: dict[Spot, tuple[Term, ir.Option, Sequence[Term]]] = field(default_factory=dict)
+    """Under a plan: when each move so far was made, and with what arguments."""
 
     def formulas(self, state: _State) -> Formulas:
-        return Formulas(self.terms, state.cells, self.variables)
+        return Formulas(self.terms, state.cells, self.variables, state.history)
 
-    def oblige(self, state: _State, fine: Term) -> None:
+    def oblige(self, state: _State, fine: Term, *read: Expr) -> None:
         if fine is not self.terms.true:
-            self.faults.append(self.terms.all((self.legal, state.path, self.terms.no(fine))))
+            fault = self.terms.all((self.legal, state.path, self.terms.no(fine)))
+            self.hazards.append(_Hazard(fault, read, position_at(self.terms, state.history(), self.values_for(read))))
+
+    def values_for(self, expressions: Sequence[Expr]) -> dict[Var, Term]:
+        return {var: self.variables[var] for one in expressions for var in one.variables}
 
     def value(self, state: _State, expr: Expr) -> Term:
         formulas = self.formulas(state)
-        self.oblige(state, formulas.safe(expr))
+        self.oblige(state, formulas.safe(expr), expr)
         return formulas.value(expr)
 
     def body(self, body: ir.Body, state: _State | None) -> _State | None:
@@ -118,9 +188,7 @@ class _Executor:
         match statement:
             case ir.Store(array=array):
                 index, value = self.value(state, statement.index), self.value(state, statement.value)
-                for place in range(index.low, index.high + 1):
-                    hit = terms.eq(index, terms.const(place))
-                    state.cells[array.base + place] = terms.ite(hit, value, state.cells[array.base + place])
+                self.store(state, array.base, terms.narrow(index, statement.index.low, statement.index.high), value)
             case ir.Bind():
                 self.variables[statement.var] = self.value(state, statement.value)
             case ir.When():
@@ -129,16 +197,16 @@ class _Executor:
             case ir.Loop():
                 going: _State | None = state
                 for count in range(statement.var.high + 1):
-                    self.variables[statement.var] = terms.const(count)
+                    self.variables[statement.var], self.counters[statement.var] = terms.const(count), count
                     going = self.body(statement.body, going)
                 return going
             case ir.Scope():
-                entry, earlier = state.path, len(self.leaving)
+                entry, history, earlier = state.path, state.history(), len(self.leaving)
                 end = self.body(statement.body, state)
                 left = [one for label, one in self.leaving[earlier:] if label == statement.label]
                 self.leaving[earlier:] = [pair for pair in self.leaving[earlier:] if pair[0] != statement.label]
                 arrivals = [(one.path, one) for one in (*left, end) if one]
-                return self.join(arrivals, entry if len(self.leaving) == earlier else None)
+                return self.join(arrivals, history, entry if len(self.leaving) == earlier else None)
             case ir.Leave():
                 self.leaving.append((statement.label, state))
                 return None
@@ -148,18 +216,29 @@ class _Executor:
                 assert_never(statement)
         return state
 
+    def store(self, state: _State, base: int, index: Term, value: Term) -> None:
+        terms = self.terms
+        if index.op == "const":
+            state.cells[base + index.low], state.written[base + index.low] = value, None
+            return
+        earlier = state.history()
+        for place in range(index.low, index.high + 1):
+            hit = terms.eq(index, terms.const(place))
+            state.cells[base + place] = terms.ite(hit, value, state.cells[base + place])
+        state.earlier = History(list(state.cells), earlier, picked=(base, index, value))
+
     def branches(self, state: _State, branches: Sequence[tuple[Term, ir.Body]]) -> _State | None:
         """The conditions exclude each other, and one of them holds."""
-        terms, earlier, arrivals = self.terms, len(self.leaving), []
+        terms, history, earlier, arrivals = self.terms, state.history(), len(self.leaving), []
         for condition, body in branches:
             if condition is terms.false:
                 continue
             cells = list(state.cells) if body else state.cells
-            if end := self.body(body, _State(terms.all((state.path, condition)), cells)):
+            if end := self.body(body, _State(terms.all((state.path, condition)), cells, history)):
                 arrivals.append((condition, end))
-        return self.join(arrivals, state.path if len(self.leaving) == earlier else None)
+        return self.join(arrivals, history, state.path if len(self.leaving) == earlier else None)
 
-    def join(self, arrivals: Sequence[tuple[Term, _State]], path: Term | None) -> _State | None:
+    def join(self, arrivals: Sequence[tuple[Term, _State]], entry: History, path: Term | None) -> _State | None:
         """`path` is given if every run that came in arrives here."""
         if not arrivals:
             return None
@@ -168,27 +247,103 @@ class _Executor:
             cells = [
                 new if new is old else ite(condition, new, old) for new, old in zip(state.cells, cells, strict=True)
             ]
-        return _State(path or self.terms.any(state.path for _, state in arrivals), cells)
+        histories = [(condition, state.history()) for condition, state in arrivals]
+        history = History(list(cells), entry, arrivals=histories) if histories[1:] else histories[0][1]
+        return _State(path or self.terms.any(state.path for _, state in arrivals), cells, history)
 
     def choose(self, choice: ir.Choose, state: _State) -> _State | None:
         terms, formulas = self.terms, self.formulas(state)
-        offered = tuple((option, tuple(map(self.argument, option.params))) for option in choice.options)
-        allowed = [self.allowed(option, state, formulas) for option in choice.options]
-        exists = terms.any(self.some_move(option, formulas) for option in choice.options)
-        bodies = [option.body for option in choice.options]
-        if choice.otherwise is None:
-            self.oblige(state, exists)
-        else:
-            allowed.append(terms.no(exists))
-            bodies.append(choice.otherwise)
+        bodies = [
+            *(option.body for option in choice.options),
+            *[choice.otherwise or ()] * (choice.otherwise is not None),
+        ]
         pick = terms.unknown(0, max(len(bodies) - 1, 0))
+        offered = tuple((option, tuple(map(self.argument, option.params))) for option in choice.options)
+        planned = list(self.planned(choice, formulas)) if self.steering else []
+        for due, place, arguments in reversed(planned):
+            pick = terms.ite(due, terms.const(place), pick)
+            for param, argument in zip(choice.options[place].params, arguments or (), strict=False):
+                self.variables[param.var] = terms.ite(due, argument, self.variables[param.var])
+        if planned:
+            offered = tuple((one, tuple(self.variables[param.var] for param in one.params)) for one in choice.options)
         picked = [terms.eq(pick, terms.const(place)) for place in range(len(bodies))]
+        allowed = [
+            terms.false if one is terms.false else self.allowed(option, state, formulas)
+            for one, option in zip(picked, choice.options, strict=False)
+        ]
+        if choice.otherwise is not None:
+            allowed.append(terms.no(self.any_move(choice, formulas)) if picked[-1].high else terms.false)
+        elif not self.steering:
+            guards = (guard.condition for option in choice.options for guard in option.all_guards)
+            self.oblige(state, self.any_move(choice, formulas), *guards)
+        if self.steering:
+            self.follow(choice, state, formulas, planned, allowed)
+            for one, (option, made) in zip(picked, offered, strict=False):
+                self.made[self.steering.spots.of(option, self.counters)] = terms.all((state.path, one)), option, made
         taken = terms.any(terms.all(pair) for pair in zip(picked, allowed, strict=True))
         self.legal = terms.all((self.legal, terms.implies(state.path, taken)))
-        position = Formulas(terms, list(state.cells), dict(self.variables))
-        self.decisions.append(Decision(state.path, pick, offered, self.legal, position))
+        position = position_at(terms, state.history(), dict(self.variables))
+        self.decisions.append(Decision(state.path, pick, offered, self.legal, position, dict(self.counters)))
         possible = [terms.false if legal is terms.false else one for one, legal in zip(picked, allowed, strict=True)]
         return self.branches(state, list(zip(possible, bodies, strict=True)))
+
+    def planned(self, choice: ir.Choose, formulas: Formulas) -> Iterator[tuple[Term, int, Sequence[Term] | None]]:
+        """The plan's moves for this choice, of which at most one is due: when, which option, and its arguments."""
+        terms, steering, free = self.terms, self.steering, self.terms.true
+        assert steering
+        for place, option in enumerate(choice.options):
+            spot = steering.spots.of(option, self.counters)
+            for move in (move for move in steering.moves if move.spot == spot):
+                due = terms.all((free, *(self.was_made(PlannedMove(*one)) for one in move.after)))
+                free = terms.all((free, terms.no(due)))
+                yield due, place, self.arguments(option, move, formulas)
+
+    def arguments(
+        self, option: ir.Option, move: PlannedMove, formulas: Formulas | None = None
+    ) -> Sequence[Term] | None:
+        """None leaves them to the adversary, which is also what becomes of those that don't fit the option."""
+        assert self.steering
+        if move.arguments is None or len(move.arguments) != len(option.params):
+            return None
+        terms, found = self.terms, []
+        for param, text in zip(option.params, move.arguments, strict=True):
+            aim = self.steering.aims.get(text.removeprefix(AIM)) if text.startswith(AIM) else None
+            if aim and param.var.low <= aim.low and aim.high <= param.var.high:
+                found.append(aim)
+            elif text == FIRST and formulas and param.slot.subset and not any(one.variables for one in param.eligible):
+                first = terms.false
+                for place, eligible in reversed(list(enumerate(param.eligible))):
+                    first = terms.ite(formulas.value(eligible), terms.const(1 << place), first)
+                found.append(first)
+            elif (value := argument_value(param.slot, text)) is not None:
+                found.append(terms.const(value))
+            else:
+                return None
+        return found
+
+    def was_made(self, move: PlannedMove) -> Term:
+        if move.spot not in self.made:
+            return self.terms.false
+        made, option, arguments = self.made[move.spot]
+        return self.terms.all((made, *map(self.terms.eq, arguments, self.arguments(option, move) or ())))
+
+    def follow(
+        self,
+        choice: ir.Choose,
+        state: _State,
+        formulas: Formulas,
+        planned: Sequence[tuple[Term, int, Sequence[Term] | None]],
+        allowed: Sequence[Term],
+    ) -> None:
+        """Notes when a planned move is due and can't be shown to be legal, or isn't this seat's to make."""
+        terms, seat = self.terms, self.steering and self.steering.seat
+        ours = terms.eq(formulas.value(choice.actor), terms.const(seat)) if seat and planned else terms.true
+        for due, place, arguments in planned:
+            shown = self.some_move(choice.options[place], formulas) if arguments is None else allowed[place]
+            self.blocked.append(terms.all((self.legal, state.path, due, terms.no(terms.all((ours, shown))))))
+
+    def any_move(self, choice: ir.Choose, formulas: Formulas) -> Term:
+        return self.terms.any(self.some_move(option, formulas) for option in choice.options)
 
     def argument(self, param: ir.Param) -> Term:
         self.variables[param.var] = self.terms.unknown(param.var.low, param.var.high)
@@ -200,7 +355,7 @@ class _Executor:
         so_far = terms.true
 
         def attempt(expr: Expr) -> Term:
-            self.oblige(state, terms.implies(so_far, formulas.safe(expr)))
+            self.oblige(state, terms.implies(so_far, formulas.safe(expr)), expr)
             return formulas.value(expr)
 
         for guard in option.guards:
@@ -257,9 +412,12 @@ class _Executor:
             yield terms.true, terms.sum(terms.mul(one, terms.const(1 << at)) for at, one in enumerate(taken))
 
 
-def execute(terms: Terms, body: ir.Body, cells: Sequence[Term]) -> Run:
-    executor = _Executor(terms, terms.true)
-    end = executor.body(body, _State(terms.true, list(cells)))
-    fault = terms.any(executor.faults)
+def execute(terms: Terms, body: ir.Body, start: Sequence[Term] | History, steering: Steering | None = None) -> Run:
+    """With `steering`, the run is taken never to be left without a move, so its `fault` means nothing."""
+    history = start if isinstance(start, History) else History(start)
+    executor = _Executor(terms, terms.true, steering)
+    end = executor.body(body, _State(terms.true, list(history.cells), history))
+    fault = terms.any(hazard.fault for hazard in executor.hazards)
     completed = terms.all((executor.legal, terms.no(fault))) if end else terms.false
-    return Run(cells, end.cells if end else cells, completed, fault, executor.decisions)
+    after, blocked = end.history() if end else history, terms.any(executor.blocked)
+    return Run(history.cells, after.cells, completed, fault, executor.decisions, after, executor.hazards, blocked)

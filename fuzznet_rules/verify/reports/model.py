@@ -8,6 +8,7 @@ from fuzznet_rules.ir.variant import SettingValue, Variant
 
 Verdict: TypeAlias = Literal["proved", "witnessed", "refuted", "tested", "unknown"]
 Outcome: TypeAlias = Literal["met", "failed", "undecided"]
+Stop: TypeAlias = Literal["first failure", "time limit", "interrupted"]
 
 
 class _Model(BaseModel):
@@ -57,6 +58,12 @@ class LeftOut(_AboutClaim):
     """A claim that its own `only` lines keep out of this variant."""
 
 
+class FoundLemmas(_Located):
+    """What the proofs of one variant leaned on, as claims that can be pasted into the rules."""
+
+    claims: list[str]
+
+
 class ExampleResult(_Located):
     example: str
     passed: bool
@@ -96,6 +103,9 @@ class Report(_Model):
     problems: list[Notice] = []
     warnings: list[Notice] = []
     property_runs: list[PropertyRun] = []
+    lemmas: list[FoundLemmas] = []
+    stopped: Stop | None = None
+    """Why the run didn't go on to the end. Such a run never passes."""
 
     @property
     def failed(self) -> bool:
@@ -104,4 +114,5 @@ class Report(_Model):
 
     @property
     def exit_code(self) -> int:
-        return 1 if self.failed else 3 if any(result.outcome == "undecided" for result in self.results) else 0
+        undecided = self.stopped or any(result.outcome == "undecided" for result in self.results)
+        return 1 if self.failed else 3 if undecided else 0

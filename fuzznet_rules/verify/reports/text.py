@@ -10,7 +10,7 @@ from fuzznet_rules.game.replay import replay
 from fuzznet_rules.language.phrases import counted
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.lowering import compile_game
-from fuzznet_rules.verify.reports.model import LeftOut, Report, Result
+from fuzznet_rules.verify.reports.model import ExampleResult, LeftOut, Notice, Report, Result
 
 LONGEST_TOLD = 40
 """Of a longer game, only the last moves are shown."""
@@ -64,7 +64,12 @@ def tally(report: Report) -> str:
     passed = sum(example.passed for example in report.examples)
     examples = f"; {passed} of {len(report.examples)} examples pass" if report.examples else ""
     word = {0: "OK", 1: "FAILED", 3: "UNDECIDED"}[report.exit_code]
-    return f"{word}: {', '.join(parts)}{examples}. Seed {report.seed}."
+    if report.stopped == "first failure":
+        return f"FAILED: stopped at the first failure. Seed {report.seed}."
+    stopped = {"time limit": " Stopped at the time limit.", "interrupted": " Interrupted."}.get(
+        report.stopped or "", ""
+    )
+    return f"{word}: {', '.join(parts)}{examples}.{stopped} Seed {report.seed}."
 
 
 def tell_game(rules: RuleSet, result: Result) -> list[str]:
@@ -83,6 +88,26 @@ def trouble(rules: RuleSet, result: Result) -> list[str]:
     ]
     lines += tell_game(rules, result) if result.moves else []
     return [*lines, f"The game is saved in {result.record}"] if result.record else lines
+
+
+def tell_failure(rules: RuleSet, one: Result | ExampleResult | Notice) -> list[str]:
+    if isinstance(one, Notice):
+        return [f"{one.file}:{one.line}: FAILED: {one.message}"]
+    if isinstance(one, ExampleResult):
+        return [f'{one.file}:{one.line}: FAILED example "{one.example}"', f"  {one.reason}"]
+    return [
+        f"{one.file}:{one.line}: {standing(one)} {one.label}: {one.title}",
+        *(f"  {line}" for line in trouble(rules, one)),
+    ]
+
+
+def _lemmas(report: Report) -> list[str]:
+    first, *others = report.lemmas
+    lines = [
+        f"The proofs for {first.variant} found these lemmas. Paste them into the rules to save finding them again:"
+    ]
+    more = [f"--format json has those of {counted(len(others), 'other variant')} too."] * bool(others)
+    return ["", *lines, "", *first.claims, *more]
 
 
 def _overview(report: Report) -> Iterator[str]:
@@ -108,22 +133,27 @@ def text_report(rules: RuleSet, report: Report) -> str:
         f"; {name}={str(value).lower() if isinstance(value, bool) else value}" for name, value in settings.items()
     )
     lines = [f"{rules.title} ({editions}; {counts} player{'s' * (counts != '1')}{changed})", "", *_overview(report)]
+    lines = [rules.title] if report.stopped == "first failure" else lines
     if nowhere := sorted({one.claim for one in report.left_out} - {one.claim for one in report.results}):
         lines += _row("left out", ", ".join(nowhere))
+    lines += _lemmas(report) if report.lemmas and not report.failed else []
     told: set[tuple[str, ...]] = set()
     unmet = [result for result in report.results if result.outcome != "met"]
     for result in sorted(map(most_telling, by_claim(unmet)), key=_weight):
-        if result.outcome == "undecided" and report.failed and not result.moves:
+        if result.outcome == "undecided" and (report.failed or report.stopped) and not result.moves:
             continue
         if result.outcome == "undecided" and not result.moves and (result.reason, *result.details) in told:
             continue
         told.add((result.reason, *result.details))
-        lines += ["", f"{result.file}:{result.line}: {standing(result)} {result.label}: {result.title}"]
-        lines += [f"  {line}" for line in trouble(rules, result)]
-    if report.failed and any(result.outcome == "undecided" and not result.moves for result in unmet):
+        lines += ["", *tell_failure(rules, result)]
+    if (
+        report.failed
+        and not report.stopped
+        and any(result.outcome == "undecided" and not result.moves for result in unmet)
+    ):
         lines += ["", "Mend what failed first: a proof that leans on it, or on rules that can fault, stays undecided."]
     for example in (example for example in report.examples if not example.passed):
-        lines += ["", f'{example.file}:{example.line}: FAILED example "{example.example}"', f"  {example.reason}"]
+        lines += ["", *tell_failure(rules, example)]
     for word, notices in (("FAILED", report.problems), ("warning", report.warnings)):
         lines += ["", *(f"{one.file}:{one.line}: {word}: {one.message}" for one in notices)] if notices else []
     if runs := report.property_runs:

@@ -11,13 +11,14 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.verify.judge import Judge, Moves, Stages
-from fuzznet_rules.verify.search import climbing, shortening, walking
+from fuzznet_rules.verify.search import climbing, shortening, sweeping, walking
 from fuzznet_rules.verify.search.distance import Distances
 
 LONGEST_GAME = 1500
 """In turns."""
 _BATCH = 20_000
 _MOST_PATH = 4_000_000
+_MOVES_A_POSITION = 200
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,44 @@ class Searcher:
         """The position at the end of a game that ends at a rest."""
         self.retrace(survey, game)
         return self.backend.read(self.walker.arena, walking.GAME)
+
+    def sweep(self, formulas: Sequence[Expr], positions: int, stops: int) -> tuple[bool, dict[Expr, Moves]]:
+        """Whether it got through the whole game within the limits, and the shortest game to each formula."""
+        backend, program = self.backend, self.program
+        hidden = {
+            cell for one in program.arrays if not one.is_visible for cell in range(one.cells.start, one.cells.stop)
+        }
+        sweep = sweeping.Sweep(
+            arena=backend.arena(stops + 1),
+            parents=ints(stops),
+            steps=ints(stops),
+            slots=ints(2 * stops + 1),
+            seen=ints(2 * min(positions, stops) + 5),
+            visible=array("q", (cell for cell in range(backend.layout.flow.size) if cell not in hidden)),
+            legal=backend.move_buffer(),
+            scratch=self.walker.moves,
+            survey=backend.add_survey(formulas),
+            values=ints(len(formulas)),
+            found_from=array("q", [sweeping.NOWHERE]) * (len(formulas) + 1),
+            found_by=ints(len(formulas) + 1),
+            status=array("q", [0, 0, 0, _MOVES_A_POSITION * positions]),
+            most_positions=positions,
+        )
+        while (outcome := backend.run(sweeping.sweep_on, sweep, _BATCH)) == sweeping.GOING:
+            pass
+
+        def game(parent: int, move: int) -> Moves:
+            moves = []
+            while parent >= 0:
+                moves.append(move)
+                parent, move = sweep.parents[parent], sweep.steps[parent]
+            return tuple(reversed(moves))
+
+        found = {
+            at: game(one, sweep.found_by[at]) for at, one in enumerate(sweep.found_from) if one != sweeping.NOWHERE
+        }
+        self.faulted += [found[len(formulas)]] if len(formulas) in found else []
+        return outcome == sweeping.WHOLE, {one: found[at] for at, one in enumerate(formulas) if at in found}
 
     def unmet(self, stage: Expr) -> Expr:
         return build.negate(self.distances.total(stage))

@@ -1,0 +1,108 @@
+"""Shares out a run among worker processes: the examples and a glance at every variant first, and then the rest."""
+
+import sys
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from typing import Literal
+
+from fuzznet_rules.ir.variant import Variant
+from fuzznet_rules.language.ruleset import RuleSet, check_rules
+from fuzznet_rules.language.source import Source
+from fuzznet_rules.lowering import collector_paused
+from fuzznet_rules.verify.conclusion import VariantReport
+from fuzznet_rules.verify.examples import run_examples
+from fuzznet_rules.verify.options import Options
+from fuzznet_rules.verify.reports.model import ExampleResult
+from fuzznet_rules.verify.variant import Verification
+from fuzznet_rules.worker_pool import StreamingWorker, cores, most_processes, ready
+
+_MOST_HELD = 5
+"""Variants that a worker keeps between its glance and the rest. Any other has its glance again."""
+
+
+@dataclass(frozen=True)
+class Job:
+    stage: Literal["examples", "glance", "settle"]
+    variant: Variant | None = None
+
+
+@dataclass(frozen=True)
+class Update:
+    """What a job is about to do, or nothing if it is done; and what it has found, if there is more of that."""
+
+    job: Job
+    activity: str
+    found: VariantReport | list[ExampleResult] | None = None
+
+
+@dataclass
+class _Work:
+    """A spawned worker is sent the sources, and checks them again."""
+
+    sources: tuple[Source, ...]
+    options: Options
+    rules: RuleSet | None
+    held: dict[Variant, Verification] = field(default_factory=dict)
+
+    def __call__(self, job: Job) -> Iterator[Update]:
+        rules = self.rules = self.rules or check_rules(self.sources)
+        with collector_paused():
+            yield from self._examples(rules, job) if job.variant is None else self._variant(rules, job, job.variant)
+
+    def _examples(self, rules: RuleSet, job: Job) -> Iterator[Update]:
+        results: list[ExampleResult] = []
+        yield Update(job, activity := "running the examples")
+        for result in run_examples(rules, self.options.edition, self.options.players):
+            results.append(result)
+            yield from [] if result.passed else [Update(job, activity, list(results))]
+        yield Update(job, "", results)
+
+    def _variant(self, rules: RuleSet, job: Job, variant: Variant) -> Iterator[Update]:
+        verification, stages = self.held.pop(variant, None), []
+        if verification is None:
+            yield Update(job, "compiling")
+            stages.append((verification := Verification(rules, variant, self.options)).glance())
+        stages += [verification.settle()] if job.stage == "settle" else []
+        conclusion = verification.conclusion
+        told = conclusion.size
+        for activity in (activity for stage in stages for activity in stage):
+            is_new, told = told != conclusion.size, conclusion.size
+            yield Update(job, activity, conclusion.report() if is_new else None)
+        yield Update(job, "", conclusion.report())
+        if job.stage == "glance":
+            self.held = dict([*self.held.items(), (variant, verification)][-_MOST_HELD:])
+
+
+def updates(rules: RuleSet, chosen: Sequence[Variant], options: Options) -> Generator[Update | None, None, None]:
+    """None says only that a moment has gone by. Closing this stops the workers."""
+    first = [Job("examples")] * (not options.claims)
+    ends = min(one.players for one in chosen), max(one.players for one in chosen)  # Mistakes show soonest there.
+    first += [Job("glance", one) for one in sorted(chosen, key=lambda one: (one.players not in ends, one.players))]
+    later = [Job("settle", one) for one in sorted(chosen, key=lambda one: -one.players)]
+    if options.jobs == 0:
+        work = _Work(rules.sources, options, rules)
+        yield from (update for job in (*first, *later) for update in work(job))
+        return
+    method = "fork" if sys.platform == "linux" else "spawn"
+    work = _Work(rules.sources, options, rules if method == "fork" else None)
+    with ExitStack() as stack:
+        count = most_processes(min(options.jobs or cores(), len(first)))
+        workers = [stack.enter_context(closing(StreamingWorker(work, method))) for _ in range(count)]
+        busy: dict[StreamingWorker, Job] = {}
+        glanced: dict[Variant | None, StreamingWorker] = {}
+        while first or later or busy:
+            for worker in sorted(
+                (one for one in workers if one not in busy), key=lambda one: one not in glanced.values()
+            ):
+                waiting = [job for job in later if job.variant in glanced]
+                own = [job for job in waiting if glanced[job.variant] is worker]
+                if job := next(iter(first or own or waiting), None):
+                    (first or later).remove(job)
+                    worker.give(busy.setdefault(worker, job))
+            for worker in ready(list(busy)):
+                if isinstance(update := worker.receive(), Update):
+                    yield update
+                elif (job := busy.pop(worker)).stage == "glance":
+                    glanced[job.variant] = worker
+            yield None

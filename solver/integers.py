@@ -1,0 +1,80 @@
+"""Writes a question over the integers, where a solver can reason about heavy sums without adding up their bits."""
+
+from collections.abc import Container, Sequence
+from dataclasses import replace
+
+from solver.encoding import BitEncoder, Query, is_boolean
+from solver.terms import Term, in_order
+
+LONG = 24
+"""A sum is heavy with this many operands, or with `_MANY` unknowns that can each differ by `_WIDE`."""
+_MANY, _WIDE = 3, 16
+
+
+def heavy_sums(facts: Sequence[Term], abstract: Container[Term] = ()) -> set[Term]:
+    """Those sums, and the wide unknowns in them. There are none if the facts multiply or divide by an unknown."""
+    wide: dict[Term, frozenset[Term]] = {}
+    heavy: set[Term] = set()
+    for term in in_order(facts, {}, abstract):
+        if term.op == "unknown" or term in abstract:
+            wide[term] = frozenset([term] if term.high - term.low >= _WIDE and term.op != "sum" else [])
+        elif term.op in ("mul", "div", "mod") and term.operands[1].op != "const":
+            return set()
+        elif term.op in ("sum", "mul", "narrow", "opaque"):
+            wide[term] = frozenset().union(*(wide.get(one, ()) for one in term.operands))
+            if len(term.operands) >= LONG or len(wide[term]) >= _MANY:
+                heavy |= {term, *wide[term]}
+    return heavy
+
+
+def reads_any(goal: Term, heavy: set[Term], abstract: Container[Term] = ()) -> bool:
+    return bool(heavy) and not heavy.isdisjoint(in_order([goal], {}, abstract))
+
+
+def encode_integers(facts: Sequence[Term], abstract: Container[Term] = ()) -> Query:
+    """The facts may multiply and divide only by constants."""
+    return replace(_IntegerEncoder(abstract).query(facts), has_integers=True)
+
+
+def _literal(value: int) -> str:
+    return str(value) if value >= 0 else f"(- {-value})"
+
+
+class _IntegerEncoder(BitEncoder):
+    def _sort(self, term: Term) -> str:
+        return "Int"
+
+    def _constant(self, value: int, like: Term) -> str:
+        return _literal(value)
+
+    def _number(self, term: Term) -> str:
+        if term.op == "const":
+            return _literal(term.low)
+        return f"(ite {self._names[term]} 1 0)" if is_boolean(term) else self._names[term]
+
+    def _between(self, low: int, term: Term, high: int) -> str:
+        return f"(and (<= {_literal(low)} {self._number(term)}) (<= {self._number(term)} {_literal(high)}))"
+
+    def _definition(self, term: Term) -> str:
+        numbers, is_logic = [*map(self._number, term.operands)], is_boolean(term)
+        match term.op:
+            case "ite" if not is_logic:
+                return f"(ite {self._truth(term.operands[0])} {numbers[1]} {numbers[2]})"
+            case "opaque" if not is_logic:
+                return numbers[0]
+            case "eq" if not all(map(is_boolean, term.operands)):
+                return f"(= {numbers[0]} {numbers[1]})"
+            case "le" | "mul":
+                return f"({'<=' if term.op == 'le' else '*'} {numbers[0]} {numbers[1]})"
+            case "sum":
+                return f"(+ {' '.join(numbers)} {_literal(term.data[0])})"
+            case "div" | "mod":
+                by = term.operands[1].low  # SMT-LIB rounds down only where it is positive.
+                down = f"(div {numbers[0] if by > 0 else f'(- {numbers[0]})'} {abs(by)})"
+                return "0" if not by else down if term.op == "div" else f"(- {numbers[0]} (* {_literal(by)} {down}))"
+            case "bit":
+                return f"(= (mod (div {numbers[0]} {1 << term.data[0]}) 2) 1)"
+            case "narrow":
+                return f"(ite {self._between(term.low, term.operands[0], term.high)} {numbers[0]} {_literal(term.low)})"
+            case _:
+                return super()._definition(term)
