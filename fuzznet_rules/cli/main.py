@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import threading
 
 
 def _unwind(number: int, _: object) -> None:
@@ -11,7 +12,19 @@ def _unwind(number: int, _: object) -> None:
         sys.exit(128 + number)
 
 
+def _signal_again(swallowed: "sys.UnraisableHookArgs") -> None:
+    """A signal's exception is lost if it lands in a finalizer."""
+    stop = swallowed.exc_value
+    if isinstance(stop, SystemExit) and isinstance(stop.code, int) and stop.code > 128:
+        threading.Timer(0.01, signal.raise_signal, [stop.code - 128]).start()
+    elif isinstance(stop, KeyboardInterrupt):
+        threading.Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(swallowed)
+
+
 def main() -> None:
+    sys.unraisablehook = _signal_again
     usual = signal.getsignal(signal.SIGINT)
     if usual is signal.default_int_handler:
         signal.signal(signal.SIGINT, lambda *_: os._exit(130))  # Importing can swallow an exception.

@@ -125,7 +125,7 @@ class Schedule:
         survey = searcher.survey(list(dict.fromkeys([*(goal[0] for goal in goals), *self.judge.evaluated])))
         self.take(searcher.retrace(survey, game) for game in dict.fromkeys(games))
         searcher.reseed(6)
-        self.take(searcher.wander(survey, self.effort.wandering))
+        self.take(searcher.wander(survey, min(self.effort.wandering, Effort.wandering)))  # However large the budget.
         self.random_games, searcher.games = searcher.games, 0
 
     def _unproved(self, formulas: Sequence[Expr]) -> list[Expr]:

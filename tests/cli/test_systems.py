@@ -162,6 +162,36 @@ def test_workers_leave_no_temporary_folders(fuzznet, write_rules, tmp_path):
     assert not list(scratch.iterdir()) and not list(tmp_path.glob(".*"))
 
 
+SIGNALLED_IN_A_FINALIZER = """
+import signal, sys, time
+from fuzznet_rules.cli import app, main
+
+class Doomed:
+    def __del__(self):
+        signal.raise_signal(int(sys.argv[1]))
+        time.sleep(0)
+
+def run():
+    Doomed()
+    for _ in range(3000):
+        time.sleep(0.01)
+
+app.run = run
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGTERM, signal.SIG_DFL)
+main.main()
+"""
+
+
+@posix
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_that_lands_in_a_finalizer_still_stops_the_command(root, number):
+    done = subprocess.run(
+        [sys.executable, "-c", SIGNALLED_IN_A_FINALIZER, f"{number:d}"], cwd=root, capture_output=True
+    )
+    assert (done.returncode, done.stderr) == (128 + number, b"")
+
+
 @posix
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
 def test_being_told_to_stop_leaves_no_temporary_folders(root, write_rules, tmp_path, name):

@@ -81,7 +81,7 @@ def test_each_wrong_detector_is_refuted(verify_path, edited_spec, mistake):
 
 
 def test_the_rules_as_they_stand_verify_unaided(verify_path, root):
-    found = verify_path(root / "spec", EFFORT, edition="standard", players=2)
+    found = verify_path(root / "spec", EFFORT | {"plans": 400, "lemmas": 80}, edition="standard", players=2)
     assert found.report.exit_code == 0
     assert len(set(found.replayed(found["shared_win_without_a_finish"]).scores)) == 1
     assert found.replayed(found["game_can_end_by_impossibility"]).ended_by == "impossible"

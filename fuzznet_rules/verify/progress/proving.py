@@ -18,7 +18,7 @@ from fuzznet_rules.verify.progress.hints import Hint, PlanBook
 from fuzznet_rules.verify.progress.planning import Planner
 from fuzznet_rules.verify.proof.formulas import Formulas
 from fuzznet_rules.verify.proof.history import History
-from fuzznet_rules.verify.proof.plans import AIM, PlannedMove, Spots, TurnPlan
+from fuzznet_rules.verify.proof.plans import AIM, Junctures, PlannedMove, TurnPlan
 from fuzznet_rules.verify.proof.prover import Prover
 from fuzznet_rules.verify.proof.symbolic import Run, Steering, execute, position_at
 from fuzznet_rules.verify.proof.unrolling import Unrolling
@@ -60,7 +60,7 @@ class ProgressProver:
         self._names = names
         self._last_unused: frozenset[str] = frozenset()
         self._prover, self._terms, self._machine, self._book = prover, prover.terms, machine, book
-        self._spots = {False: Spots(prover.program.turn), True: Spots(prover.program.setup)}
+        self._spots = {False: Junctures(prover.program.turn), True: Junctures(prover.program.setup)}
         self._planning = Solver(prover.solver.steps // 10 + 1)
         self._variables: dict[Var, Term] = {}
         self._aims: dict[tuple[str, int, int], Term] = {}

@@ -18,7 +18,7 @@ from fuzznet_rules.ir.candidates import Each, Gate, Offer, Plan, Subsets, plan_o
 from fuzznet_rules.ir.expressions import Expr, Sum, Var, cells_read
 from fuzznet_rules.verify.proof.formulas import Formulas, member
 from fuzznet_rules.verify.proof.history import History
-from fuzznet_rules.verify.proof.plans import AIM, FIRST, PlannedMove, Spot, Spots, argument_value
+from fuzznet_rules.verify.proof.plans import AIM, FIRST, Juncture, Junctures, PlannedMove, argument_value
 from solver.terms import Model, Term, Terms
 
 EXACT_SUBSETS = 1024
@@ -32,7 +32,7 @@ class Steering:
     """A plan's moves, the values of the aims that they may name, and the only seat whose choices they may fix."""
 
     moves: Sequence[PlannedMove]
-    spots: Spots
+    junctures: Junctures
     aims: Mapping[str, Term]
     seat: int | None = None
 
@@ -156,7 +156,7 @@ class _Executor:
     variables: dict[Var, Term] = field(default_factory=dict)
     counters: dict[Var, int] = field(default_factory=dict)
     leaving: list[tuple[int, _State]] = field(default_factory=list)
-    made: dict[Spot, tuple[Term, ir.Option, Sequence[Term]]] = field(default_factory=dict)
+    made: dict[Juncture, tuple[Term, ir.Option, Sequence[Term]]] = field(default_factory=dict)
     """Under a plan: when each move so far was made, and with what arguments."""
 
     def formulas(self, state: _State) -> Formulas:
@@ -279,7 +279,11 @@ class _Executor:
         if self.steering:
             self.follow(choice, state, formulas, planned, allowed)
             for one, (option, made) in zip(picked, offered, strict=False):
-                self.made[self.steering.spots.of(option, self.counters)] = terms.all((state.path, one)), option, made
+                self.made[self.steering.junctures.of(option, self.counters)] = (
+                    terms.all((state.path, one)),
+                    option,
+                    made,
+                )
         taken = terms.any(terms.all(pair) for pair in zip(picked, allowed, strict=True))
         self.legal = terms.all((self.legal, terms.implies(state.path, taken)))
         position = position_at(terms, state.history(), dict(self.variables))
@@ -292,8 +296,8 @@ class _Executor:
         terms, steering, free = self.terms, self.steering, self.terms.true
         assert steering
         for place, option in enumerate(choice.options):
-            spot = steering.spots.of(option, self.counters)
-            for move in (move for move in steering.moves if move.spot == spot):
+            juncture = steering.junctures.of(option, self.counters)
+            for move in (move for move in steering.moves if move.juncture == juncture):
                 due = terms.all((free, *(self.was_made(PlannedMove(*one)) for one in move.after)))
                 free = terms.all((free, terms.no(due)))
                 yield due, place, self.arguments(option, move, formulas)
@@ -322,9 +326,9 @@ class _Executor:
         return found
 
     def was_made(self, move: PlannedMove) -> Term:
-        if move.spot not in self.made:
+        if move.juncture not in self.made:
             return self.terms.false
-        made, option, arguments = self.made[move.spot]
+        made, option, arguments = self.made[move.juncture]
         return self.terms.all((made, *map(self.terms.eq, arguments, self.arguments(option, move) or ())))
 
     def follow(

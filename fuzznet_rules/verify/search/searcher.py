@@ -122,7 +122,7 @@ class Searcher:
         hidden = {
             cell for one in program.arrays if not one.is_visible for cell in range(one.cells.start, one.cells.stop)
         }
-        sweep = sweeping.Sweep(
+        sweep = sweeping.SweepBuffers(
             arena=backend.arena(stops + 1),
             parents=ints(stops),
             steps=ints(stops),

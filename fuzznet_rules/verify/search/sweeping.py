@@ -11,7 +11,7 @@ NOWHERE = -2
 """As a parent: not found yet. The parent of what comes before any move is -1."""
 
 
-class Sweep(NamedTuple):
+class SweepBuffers(NamedTuple):
     """Slot `n` of the arena is the `n`th choice found, reached by `steps[n]` from `parents[n]`; the last is scratch.
     `slots` and `seen` are hash tables: of those choices, and of what the `visible` cells hold at them. `found_from` and
     `found_by` are the parent and the move of the first rest with each formula of the survey, and then of a fault."""
@@ -32,12 +32,12 @@ class Sweep(NamedTuple):
     most_positions: int
 
 
-def note(sweep: Sweep, goal: int, parent: int, move: int) -> None:
+def note(sweep: SweepBuffers, goal: int, parent: int, move: int) -> None:
     if sweep.found_from[goal] == NOWHERE:
         sweep.found_from[goal], sweep.found_by[goal] = parent, move
 
 
-def count_position(backend: Backend, sweep: Sweep, slot: int) -> None:
+def count_position(backend: Backend, sweep: SweepBuffers, slot: int) -> None:
     key = 0
     for at in range(len(sweep.visible)):
         key = mix(key, backend.cell(sweep.arena, slot, sweep.visible[at]))
@@ -49,7 +49,7 @@ def count_position(backend: Backend, sweep: Sweep, slot: int) -> None:
         sweep.status[POSITIONS] += 1
 
 
-def arrive(backend: Backend, sweep: Sweep, count: int, parent: int, move: int) -> None:
+def arrive(backend: Backend, sweep: SweepBuffers, count: int, parent: int, move: int) -> None:
     """Takes in the scratch position, for which `start` or `play` gave `count`."""
     arena, spare = sweep.arena, len(sweep.parents)
     if count == 0:
@@ -77,7 +77,7 @@ def arrive(backend: Backend, sweep: Sweep, count: int, parent: int, move: int) -
     count_position(backend, sweep, slot)
 
 
-def sweep_on(backend: Backend, sweep: Sweep, batch: int) -> int:
+def sweep_on(backend: Backend, sweep: SweepBuffers, batch: int) -> int:
     """Plays about `batch` more moves, and says how things stand."""
     arena, status, spare = sweep.arena, sweep.status, len(sweep.parents)
     if status[STOPS] == 0:
