@@ -10,11 +10,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).parent
-EVERYTHING_CHECKS, ONE_VARIANT_CHECKS, FAILURE_CHECKS, MEGABYTES = 120, 30, 6, 1200
+EVERYTHING_CHECKS, ONE_VARIANT_CHECKS, FAILURE_CHECKS, MEGABYTES = 120, 30, 6, 1000
 """Times are counted in runs of `fuzznet check`, so that they mean the same on a slow machine."""
 BAD_EDITS = {
     "an example fails": ("07_test.rules", "remove line from me.blocked", "do nothing"),
@@ -30,17 +31,35 @@ class Cost:
     seconds: float
     cpu_seconds: float
     megabytes: float
-    """Of the largest process."""
+    """The most that all its processes held at once."""
+
+
+def held_by(group: int) -> float:
+    """Megabytes, with the pages that a group's processes share counted once. It is 0 except on Linux."""
+    kilobytes = 0
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if os.getpgid(int(folder.name)) == group:
+                lines = (folder / "smaps_rollup").read_text().splitlines()
+                kilobytes += sum(int(line.split()[1]) for line in lines if line.startswith("Pss:"))
+    return kilobytes / 1024
 
 
 def verify(label: str, rules: Path, *options: str, verb: str = "verify", exit_code: int = 0) -> Cost:
     started = time.perf_counter()
     command = [sys.executable, "-m", "fuzznet_rules", verb, str(rules), *options]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=HERE.parent) as run:
-        _, status, usage = os.wait4(run.pid, 0)
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=HERE.parent, process_group=0
+    ) as run:
+        megabytes, looked = 0.0, 0.0
+        while not (ended := os.wait4(run.pid, os.WNOHANG))[0]:
+            if time.perf_counter() - looked > 0.5:
+                megabytes, looked = max(megabytes, held_by(run.pid)), time.perf_counter()
+            time.sleep(0.02)
+        _, status, usage = ended
     if os.waitstatus_to_exitcode(status) != exit_code:
         sys.exit(f"{label}: `fuzznet {verb} {' '.join(options)}` exited with {os.waitstatus_to_exitcode(status)}")
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    megabytes = megabytes or usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10) * 3
     cost = Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes)
     print(f"{label:<44}{cost.seconds:>8.1f}{cost.cpu_seconds:>8.1f}{cost.megabytes:>8.0f}", flush=True)
     return cost
@@ -51,7 +70,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         rules = shutil.copytree(HERE.parent / "spec", Path(folder, "rules"), ignore=shutil.ignore_patterns(".*"))
         check = min(verify("(fuzznet check)", rules, verb="check").seconds for _ in range(3))
-        fresh = verify("everything, --fresh", rules, "--fresh")
+        fresh = verify("everything, --fresh", rules, "--fresh", "--jobs", "2")
         small = verify("standard, 2 players, --fresh", rules, "--fresh", "--edition", "standard", "--players", "2")
         large = verify("standard, 4 players, --fresh", rules, "--fresh", "--edition", "standard", "--players", "4")
         verify("everything, filling the cache", rules)
@@ -69,12 +88,11 @@ def main() -> int:
         for times in (1, 3, 10):
             narrowed = ("--edition", f"times_{times}", "--players", "2", *claims)
             verify(f"{times} times the lines, 2 players, --fresh", rules, "--fresh", *narrowed)
-    processes = min(os.cpu_count() or 1, 2) + 1
     targets = {
         "time for everything": fresh.seconds <= EVERYTHING_CHECKS * check,
         "time for one variant": max(small.seconds, large.seconds) <= ONE_VARIANT_CHECKS * check,
         "wait for the first failure": max(one.seconds for one in failures) <= FAILURE_CHECKS * check,
-        "memory on two cores": fresh.megabytes * processes <= MEGABYTES,
+        "memory on two cores": fresh.megabytes <= MEGABYTES,
     }
     for target in (name for name, met in targets.items() if not met):
         print(f"Missed: {target}")

@@ -77,7 +77,8 @@ class Induction(Generic[K]):
         case = self._cases[self._at]
         heavy = heavy_sums([*self._facts(case), *(case.broken[key] for key in asked)]) if asked[1:] else set()
         large = {key for key in asked if reads_any(case.about.get(key, case.broken[key]), heavy)}
-        return [[key for key in asked if (key in large) == side] for side in (False, True)]
+        small, rest = ([key for key in asked if (key in large) == side] for side in (False, True))
+        return [small, *([key] for key in rest)] if len(rest) <= _FEW else [small, rest]
 
     def _facts(self, case: Case[K]) -> list[Term]:
         return [*case.given, *(case.assumed[key] for key in self.kept if key in case.assumed)]

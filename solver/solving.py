@@ -13,6 +13,9 @@ from solver.integers import encode_integers, heavy_sums, reads_any
 from solver.terms import Model, Term
 
 _BACKSTOP_MILLISECONDS_PER_STEP = 0.01
+_SHORT_TRY = 1 / 8
+_LONG_QUESTION = 8_000_000
+"""One of this many characters gets the whole budget."""
 MOST_STEPS = 2**32 - 1
 """Z3 keeps its limit in 32 bits."""
 VERSION = str(z3.get_version_string())
@@ -40,31 +43,43 @@ class Solver:
         self._cache = ProofCache(cache, z3.get_full_version()) if cache else None
         self._proved: set[bytes] = set()
         self._too_hard: dict[bytes, int] = {}
+        self._integers_lead = 0
 
     def check(
         self, facts: Sequence[Term], *, abstract: Collection[Term] = (), share: float = 1, about: Term | None = None
     ) -> Model | Answer:
         """A model is checked against the facts before it is returned. The `abstract` terms are taken for unknowns,
-        and with any there is never a model. `share` is how
-        much of the budget it may use. If what it is `about`, by default the last fact, has to do with large sums,
-        integers are tried before bits."""
+        and with any there is never a model. `share` is how much of the budget it may use. If what it is `about`, by
+        default the last fact, has to do with large sums, integers are tried too."""
         if any(fact.high == 0 for fact in facts):
             return Answer.UNSAT
         if not abstract and all(fact.low for fact in facts):
             return Model({})
-        steps, heavy = max(int(self.steps * share), 1), heavy_sums(facts, abstract)
-        found: Model | Answer = Answer.UNKNOWN
-        if reads_any(about or facts[-1], heavy, abstract):
-            found = self._ask(encode_integers(facts, abstract), steps)
-        if found is Answer.UNKNOWN:
-            found = self._ask(encode(facts, abstract), steps)
+        if reads_any(about or facts[-1], heavy_sums(facts, abstract), abstract):
+            found = self._ask_both_ways(encode_integers(facts, abstract), encode(facts, abstract), share)
+        else:
+            found = self._ask(encode(facts, abstract), share)
         if isinstance(found, Model) and abstract:
             return Answer.UNKNOWN
         if isinstance(found, Model) and not all(found[fact] for fact in facts):
             raise EncodingError("the solver's model doesn't satisfy the query")
         return found
 
-    def _ask(self, query: Query, steps: int) -> Model | Answer:
+    def _ask_both_ways(self, integers: Query, bits: Query, share: float) -> Model | Answer:
+        """The form that has more often answered where the other couldn't goes first. Where integers help, they are
+        mostly quick, so until that is known they get a short try."""
+        whole, short = (integers, 1.0), (integers, _SHORT_TRY)
+        lead = self._integers_lead
+        tries = [whole, (bits, 1)] if lead > 0 else [short, (bits, 1), whole] if lead > -2 else [(bits, 1), short]
+        for number, (query, part) in enumerate(tries):
+            if (found := self._ask(query, share, part)) is not Answer.UNKNOWN:
+                self._integers_lead += bool(number) * (1 if query is integers else -1)
+                return found
+        return Answer.UNKNOWN
+
+    def _ask(self, query: Query, share: float, part: float = 1) -> Model | Answer:
+        """A long question gets a larger share, or it would be spent on reading it."""
+        steps = max(int(self.steps * part * max(share, min(len(query.text) / _LONG_QUESTION, 1))), 1)
         key = sha256(query.text.encode()).digest()
         if key in self._proved or (self._cache and self._cache.has(query.text)):
             return Answer.UNSAT

@@ -1,5 +1,6 @@
 """Shares out a run among worker processes: the examples and a glance at every variant first, and then the rest."""
 
+import gc
 import sys
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -47,6 +48,8 @@ class _Work:
 
     def __call__(self, job: Job) -> Iterator[Update]:
         rules = self.rules = self.rules or check_rules(self.sources)
+        if job.stage == "settle":
+            gc.collect()  # What the last variant left refers to itself, and nothing is collected during a job.
         with collector_paused():
             yield from self._examples(rules, job) if job.variant is None else self._variant(rules, job, job.variant)
 
