@@ -31,7 +31,7 @@ lowest:
 	$(LOWEST)/bin/python -m pip install --quiet --disable-pip-version-check --no-compile --constraint $(LOWEST)/constraints.txt .
 	$(LOWEST)/bin/python .ci/main_job.py
 
-docs: .venv/.installed
+docs: .venv/.installed-print
 	$(BIN)/fuzznet docs spec --manual mkdocs.yml --out site
 
 test: .venv/.installed
@@ -43,8 +43,8 @@ test-slow: .venv/.installed
 # The tests on generated games, on many more of them, and FuzzNet's proofs on a second solver. Each SEED gives other games.
 SCALE ?= 20
 SEED ?= 1
-agreement: .venv/.installed-second-solver
-	FUZZNET_AGREEMENT_SCALE=$(SCALE) FUZZNET_AGREEMENT_SEED=$(SEED) $(BIN)/python -m pytest -s tests/agreement
+agreement: .venv/.installed-browser,second-solver
+	FUZZNET_AGREEMENT_SCALE=$(SCALE) FUZZNET_AGREEMENT_SEED=$(SEED) $(BIN)/python -m pytest -s tests/agreement tests/rulebook/test_web_engine.py
 
 lint: .venv/.installed-lint
 	$(BIN)/ruff check .

@@ -14,6 +14,15 @@ def why_not_native() -> str | None:
     return "FUZZNET_ENGINE is set to python" if os.environ.get("FUZZNET_ENGINE") == "python" else _llvm_problem()
 
 
+def why_not_wasm() -> str | None:
+    """Why rules can't be compiled for a browser here, or None if they can."""
+    try:
+        from fuzznet_rules.backends.llvm.jit import wasm_machine
+    except (ImportError, OSError):
+        return _llvm_problem() or "llvmlite can't be loaded"
+    return None if wasm_machine() else "this build of llvmlite can't write WebAssembly"
+
+
 @cache
 def _llvm_problem() -> str | None:
     try:

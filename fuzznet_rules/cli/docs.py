@@ -53,18 +53,27 @@ def docs(
     jobs: options.Jobs = None,
 ) -> None:
     """Verify the rules, and build their rulebook as a static site."""
-    from fuzznet_rules.rulebook.book import write_book
+    from fuzznet_rules.backends.choosing import why_not_wasm
     from fuzznet_rules.rulebook.output import write_site
+    from fuzznet_rules.rulebook.play.engines import engine_scripts
+    from fuzznet_rules.rulebook.printing.pdf import can_print, pdfs
+    from fuzznet_rules.rulebook.publication import publish
     from fuzznet_rules.rulebook.site import Manual, build_site
 
     checked, other_pages = read_rules(rules), Manual.read(manual) if manual else None
     show_diagnostics(checked.analysis.diagnostics)
     asked = Options(seed=seed, jobs=jobs, store=store_beside(rules), plans=plans_beside(rules), time_limit=time_limit)
-    book = write_book(checked, _saved_report(report) if report else run_verifier(checked, asked))
+    verdicts = _saved_report(report) if report else run_verifier(checked, asked)
+    book = publish(checked, verdicts, playable=not why_not_wasm(), printable=can_print())
+    show_diagnostics(book.library.warnings)
     for objection in book.objections:
         warn("\n".join([*objection.details, f"{'warning' if draft else 'error'}[not-verified]: {objection.words}"]))
     if book.objections and not draft:
         warn("help: see `fuzznet verify`, or add --draft to build pages that say they are not verified")
         raise typer.Exit(min(_EXIT_CODES[objection.trouble] for objection in book.objections))
-    write_site(out, build_site(book, other_pages))
+    write_site(out, build_site(book, other_pages, engine_scripts(book.library, jobs) | pdfs(book)))
+    if why := why_not_wasm():
+        warn(f"note: the game can't be played in this site, because {why}")
     say(f"Built the {'draft ' * bool(book.objections)}rulebook. Open {out / 'index.html'} to read it.")
+    if not book.printable:
+        say("To add a PDF of each edition, install fuzznet with its extra `print`.")

@@ -62,13 +62,16 @@ def _sit_down(
     source = decode_source(str(record), data)
     if not source.text.strip():
         return GameInProgress(
-            Playable(compile_game(checked, variant(checked, edition, players, settings), "playtest"))
+            Playable(compile_game(checked, variant(checked, edition, players, settings), "playtest", narrated=True))
         ), data
     opened = open_record(checked, source)
     recorded = opened.playable.compiled.variant
     kept = dict(recorded.settings) | settings
     asked = compile_game(
-        checked, variant(checked, edition or recorded.edition, players or recorded.players, kept), "playtest"
+        checked,
+        variant(checked, edition or recorded.edition, players or recorded.players, kept),
+        "playtest",
+        narrated=True,
     )
     if asked.variant != recorded:
         message = f"{record} holds a game of {recorded}, and the options ask for {asked.variant}"

@@ -49,6 +49,8 @@ class TextPicture:
         for piece in sorted(pieces, key=lambda piece: piece.shape != "text"):
             if piece.shape == "text":
                 written = f"{' ' if name else ''}{piece.label} "
+            elif piece.shape == "die":
+                written = f"[{piece.label}]"
             elif piece.shape == "badge":
                 written = f"({piece.label})"
             else:

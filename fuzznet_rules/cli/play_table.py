@@ -61,8 +61,10 @@ class Tabletop:
         self._console.print(Text("\n").join(lines), soft_wrap=True)
 
     def _picture(self, scene: Scene) -> Panel:
+        rested = any(step.ends_turn for step in self._game.steps[-1:])
+        cells = self._view.pictured(cells_of(self._game.position), rested=rested)
         try:
-            picture = TextPicture(scene, cells_of(self._game.position), unicode=not self._console.options.ascii_only)
+            picture = TextPicture(scene, cells, unicode=not self._console.options.ascii_only)
         except (RuleFault, RulesError) as fault:
             return Panel(scene.picture.title, [Text(plain(f"This can't be drawn: {fault}".partition("\n")[0]))])
         return Panel(scene.picture.title, picture.lines(), picture.key())
@@ -80,7 +82,8 @@ class Tabletop:
             others = [one for one in others if not any(one in scene.arrays for scene in view.scenes)]
         ending = [f"The end is triggered: {one.title}."] if (one := view.ending(cells)) else []
         for title, arrays, more in (("Cards", decks, []), ("In play", others, ending)):
-            yield Panel(title, [Text(plain(line)) for line in (*view.state(cells, arrays, whole=everything), *more)])
+            lines = view.whole_state(cells, arrays) if everything else view.state(cells, arrays)
+            yield Panel(title, [Text(plain(line)) for line in (*lines, *more)])
 
     def _scores(self) -> Panel:
         cells, lines = cells_of(self._game.position), []

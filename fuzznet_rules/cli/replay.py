@@ -22,12 +22,13 @@ def standing(playable: Playable, position: Position) -> str:
     return f"The game is over: {playable.view.result(cells_of(position))}. {scores}."
 
 
-def _headers(playable: Playable) -> list[str]:
+def _headers(playable: Playable, example: str | None) -> list[str]:
     """Those that it takes to play the same game from the output."""
     rules, played = playable.compiled.rules, playable.compiled.variant
     lines = [f"edition: {played.edition}"] * (played.edition != rules.edition(None).name)
     lines += [f"players: {played.players}"] * (played.players != rules.player_counts[0])
-    return lines + [f"set: {name}={setting_text(value)}" for name, value in played.settings]
+    lines += [f"set: {name}={setting_text(value)}" for name, value in played.settings]
+    return lines + [f"from-example: {example}"] * bool(example)
 
 
 def replay(
@@ -65,7 +66,7 @@ def replay(
         )
         say_json(report)
     else:
-        for line in _headers(playable):
+        for line in _headers(playable, recorded.located.example):
             say(line)
         for number, step in enumerate(game.steps, 1):
             say(step.line(number))

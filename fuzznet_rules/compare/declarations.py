@@ -14,7 +14,7 @@ from fuzznet_rules.language.source import Span
 
 _KINDS: dict[type, str] = {
     s.NamesKind: "kind", s.SetKind: "kind", s.RowsKind: "kind", s.OrderingsKind: "kind", s.Definition: "let",
-    s.Ending: "end",
+    s.Ending: "end", s.NamedProse: "passage", s.Announcement: "outcome",
 }  # fmt: skip
 
 
@@ -30,6 +30,8 @@ class _Written:
         first = holder.prose.span if isinstance(holder, s.Documented) and holder.prose else span
         start = span.source.text.rfind("\n", 0, min(first.start, span.start)) + 1
         end = span.source.text.find("\n", span.start) if isinstance(self.node, s.Edition) else span.end
+        if isinstance(holder, s.Documented) and holder.other_words:
+            end = max(end, holder.other_words[-1].span.end)
         return dedent(span.source.text[start : end if end >= 0 else None]).splitlines()
 
 
@@ -38,9 +40,12 @@ def _shape(value: object, *, wording: bool) -> Hashable:
     if isinstance(value, s.Template):
         return " ".join(value.raw.split()) if wording else None
     if isinstance(value, s.Node):
-        fields = (getattr(value, name) for name in s.field_names(value) if name != "changes")
+        ignored = ("changes",) if wording else ("changes", "other_words", "key_names")
+        fields = (getattr(value, name) for name in s.field_names(value) if name not in ignored)
         return (type(value), *(_shape(field, wording=wording) for field in fields if not isinstance(field, Span)))
-    return tuple(_shape(item, wording=wording) for item in value) if isinstance(value, tuple) else value
+    if isinstance(value, tuple):
+        return tuple(_shape(item, wording=wording) for item in value if wording or not isinstance(item, s.Say))
+    return value
 
 
 def _label(node: s.Node) -> str:
@@ -53,7 +58,7 @@ def _label(node: s.Node) -> str:
             return f"remove {node.names[0].text}"
         case s.Example() | s.Term():
             return f'{type(node).__name__.lower()} "{node.title.raw}"'
-        case s.Prose():
+        case s.Prose() if not isinstance(node, s.NamedProse):
             opening = (node.prose.raw if node.prose else "").lstrip("# \n").partition("\n")[0]
             return f'text "{" ".join(opening.split()[:6])}"'
         case s.TieBreak():

@@ -4,6 +4,7 @@ from collections.abc import Container
 
 from fuzznet_rules.game.notation import IllegalMove, fold
 from fuzznet_rules.game.positions import Playable, Position
+from fuzznet_rules.game.records.opening import given_start
 from fuzznet_rules.game.records.record import LocatedRecord, Record
 from fuzznet_rules.game.replay import Step, replay
 
@@ -13,7 +14,7 @@ class GameInProgress:
 
     def __init__(self, playable: Playable, resumed: LocatedRecord | None = None, text: str = "") -> None:
         self.playable = playable
-        self.start = playable.start()
+        self.start = (resumed and given_start(playable, resumed)) or playable.start()
         self.steps: list[Step] = []
         self._typed = text or Record.of(playable.compiled.variant, []).text(playable.compiled.rules.title)
         self._typed_rows = list(resumed.rows) if resumed else []

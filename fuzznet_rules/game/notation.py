@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from fuzznet_rules.backends.python.machine import Machine
 from fuzznet_rules.ir.interpret import evaluate, write
 from fuzznet_rules.ir.moves import MoveKind, Slot
+from fuzznet_rules.ir.readings import refusals
 from fuzznet_rules.ir.statements import Option
 from fuzznet_rules.language.diagnostics import did_you_mean
 from fuzznet_rules.language.source import Span
@@ -117,12 +118,7 @@ class Reader:
     def _refusal(self, cells: Sequence[int], option: Option, digits: list[int], text: str) -> IllegalMove:
         known = self.machine.locals(cells)
         known.update((param.var, param.slot.value(digit)) for param, digit in zip(option.params, digits, strict=True))
-        for param, guards in [(None, option.guards), *((param, param.guards) for param in option.params)]:
-            for place, eligible in enumerate(param.eligible if param else ()):
-                if param and known[param.var] >> place & 1 and not evaluate(eligible, cells, known):
-                    member = param.slot.domain.sort.words(param.slot.domain.values[place])
-                    return IllegalMove(text, f"{member} is not among those that can be chosen", option.span)
-            for guard in guards:
-                if not evaluate(guard.condition, cells, known):
-                    return IllegalMove(text, write(guard.reason, cells, known), guard.span)
+        for guard in refusals(option):
+            if not evaluate(guard.condition, cells, known):
+                return IllegalMove(text, write(guard.reason, cells, known), guard.span)
         raise AssertionError("the engine and the interpreter disagree about a move")

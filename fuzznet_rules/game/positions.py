@@ -45,7 +45,10 @@ class Playable:
 
     def advance(self, position: "Position", move: int) -> tuple["Position", bool]:
         """The position after a legal move, and whether the move finished a turn or the set-up."""
-        rested = not (stepper := Stepper(self.machine, list(position._cells)).play(move)).legal
+        stepper = Stepper(self.machine, list(position._cells))
+        if log := self.compiled.narration.log:
+            stepper.cells[log.length.base] = 0
+        rested = not stepper.play(move).legal
         return self.position(stepper, position._rest), rested
 
     def position(self, stepper: Stepper, rest: Sequence[int] = ()) -> "Position":

@@ -1,4 +1,4 @@
-"""Plays a list of moves, and tells the game in plain words: who moved, the move, and only what it changed."""
+"""Plays a list of moves, and tells the game: who moved, the move, what the rules say of it, and what it changed."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from fuzznet_rules.game.notation import IllegalMove
 from fuzznet_rules.game.positions import Playable, Position, cells_of
 from fuzznet_rules.ir.interpret import RuleFault
+from fuzznet_rules.language.phrases import sentence_case
+from fuzznet_rules.view.sentences import plain_move
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,14 @@ class Step:
     after: Position | None
     """None if the rules faulted."""
     ends_turn: bool = False
+    said: tuple[str, ...] = ()
+    """Sentences in the rules' own wording."""
+    unworded: str = ""
+    """A sentence for the move, if it has no wording of its own."""
+
+    @property
+    def words(self) -> str:
+        return " ".join(filter(None, (self.unworded, *self.said)))
 
     @property
     def who(self) -> str:
@@ -24,7 +34,9 @@ class Step:
 
     def line(self, number: int, most_changes: int | None = None) -> str:
         changes = [*self.changes[:most_changes], *["..."] * (self.changes[:most_changes] != self.changes)]
-        return f"{number:>4}. {self.who}: {self.move}" + (f"  ({'; '.join(changes)})" if changes else "")
+        changed = "; ".join(changes)
+        told = " ".join(filter(None, (*self.said, sentence_case(changed) if self.said else changed)))
+        return f"{number:>4}. {self.who}: {self.move}" + (f"  ({told})" if told else "")
 
 
 @dataclass
@@ -46,10 +58,14 @@ def replay(playable: Playable, moves: Iterable[str], start: Position | None = No
         position = game.start = start or playable.start()
         for text in moves:
             move = playable.read(position, text)
-            game.steps.append(step := Step(position.player, playable.notation(move), (), None))
+            plain = plain_move(playable.machine.option(cells_of(position), move)[0], move, position.player or 0)
+            game.steps.append(step := Step(position.player, playable.notation(move), (), None, unworded=plain))
             after, rested = playable.advance(position, move)
             changes = playable.view.changes(cells_of(position), cells_of(after), rested=rested)
-            game.steps[-1] = Step(step.player, step.move, changes, after, rested)
+            said = playable.view.said(cells_of(after))
+            plain = "" if any(is_move for _, is_move in said) else plain
+            sentences = tuple(words for words, _ in said if words)
+            game.steps[-1] = Step(step.player, step.move, changes, after, rested, sentences, plain)
             position = after
     except (IllegalMove, RuleFault) as problem:
         game.problem = problem

@@ -1,6 +1,7 @@
 """Runs the scenario of an example or an odds table: its given position, its moves and what it expects."""
 
 from dataclasses import dataclass, field
+from itertools import count
 
 from fuzznet_rules.game.misspelling import misspelling
 from fuzznet_rules.game.notation import IllegalMove
@@ -10,6 +11,8 @@ from fuzznet_rules.game.stepper import Stepper
 from fuzznet_rules.ir.constants import Names
 from fuzznet_rules.ir.interpret import RuleFault, evaluate, execute
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.phrases import hyphenated
+from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
 
 
@@ -22,14 +25,28 @@ class ScenarioRun:
     failure: tuple[Span, str] | None = None
 
 
+def example_names(rules: RuleSet) -> dict[s.Example, str]:
+    """What a record or a link calls each example whose given position it can start from."""
+    names: dict[s.Example, str] = {}
+    for example in (one for one in rules.scenarios() if isinstance(one, s.Example) and one.scenario.given is not None):
+        stem = hyphenated(example.title.raw) or "example"
+        candidates = (stem + f"-{number}" * (number > 1) for number in count(1))
+        names[example] = next(name for name in candidates if name not in names.values())
+    return names
+
+
+def given_cells(playable: Playable, given: s.Body, names: Names | None = None) -> list[int]:
+    execute(playable.compiled.queries.given(given, names), cells := playable.machine.blank(), {})
+    return cells
+
+
 def run_scenario(playable: Playable, scenario: s.Scenario, names: Names | None = None) -> ScenarioRun:
     run = ScenarioRun()
     try:
         if scenario.given is None:
             run.game.start = playable.start()
         else:
-            execute(playable.compiled.queries.given(scenario.given, names), cells := playable.machine.blank(), {})
-            run.given = tuple(cells)
+            run.given = tuple(cells := given_cells(playable, scenario.given, names))
             run.game.start = playable.position(Stepper(playable.machine, cells))
         for event in scenario.events:
             if complaint := _happen(playable, run.game, event, names):

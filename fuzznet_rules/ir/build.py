@@ -27,6 +27,7 @@ from fuzznet_rules.ir.expressions import (
     Sum,
     Var,
     apply,
+    operands,
 )
 
 N = TypeVar("N", bound=Node)
@@ -319,6 +320,36 @@ def without_faults(root: Expr, done: dict[Expr, Expr] | None = None) -> Expr:
         else:
             done[root] = rewrite(root, lambda operand: without_faults(operand, done))
     return done.get(root, root)
+
+
+def succeeds(root: Expr) -> Expr:
+    """Whether `root` can be worked out without a fault. This never faults itself."""
+    safe, done = dict[Expr, Expr](), dict[Expr, Expr]()
+
+    def in_turn(parts: tuple[Expr, ...], *, stops_at: bool) -> Expr:
+        if len(parts) < 2:
+            return every(map(visit, parts))
+        first, rest = parts[: len(parts) // 2], parts[len(parts) // 2 :]
+        values = [without_faults(part, safe) for part in first]
+        stopped = some(values) if stops_at else negate(every(values))
+        return every((in_turn(first, stops_at=stops_at), some((stopped, in_turn(rest, stops_at=stops_at)))))
+
+    def visit(node: Expr) -> Expr:
+        if node.faults and node not in done:
+            if isinstance(node, Checked):
+                value = without_faults(node.operand, safe)
+                inside = at_most(const(node.low), value), at_most(value, const(node.high))
+                done[node] = every((visit(node.operand), *inside))
+            elif isinstance(node, All | Some):
+                done[node] = in_turn(node.parts, stops_at=isinstance(node, Some))
+            elif isinstance(node, If):
+                taken = choose(without_faults(node.condition, safe), visit(node.then), visit(node.otherwise))
+                done[node] = every((visit(node.condition), taken))
+            else:
+                done[node] = every(map(visit, operands(node)))
+        return done.get(node, TRUE)
+
+    return visit(root)
 
 
 def substitute(root: Expr, values: Mapping[Var, Expr]) -> Expr:

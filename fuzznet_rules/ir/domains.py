@@ -80,6 +80,33 @@ class Domain:
         return len(self.values)
 
 
+@dataclass(frozen=True, eq=False)
+class RowSort(Sort):
+    """Row `n` is `rows[n - 1]`. Its parts are found by `fields`, or for an ordering by the places of `keys`."""
+
+    name: str = ""
+    parts: tuple[Sort, ...] = ()
+    rows: tuple[tuple[int, ...], ...] = field(default=(), repr=False)
+    fields: tuple[str, ...] = ()
+    keys: Domain | None = None
+
+    @cached_property
+    def columns(self) -> list[tuple[int, ...]]:
+        return [tuple(row[at] for row in self.rows) for at in range(len(self.parts))]
+
+    @cached_property
+    def numbers(self) -> dict[tuple[int, ...], int]:
+        return {row: number for number, row in enumerate(self.rows, 1)}
+
+    @cached_property
+    def all_parts(self) -> Domain:
+        return Domain.of(self.parts[0], [part for row in self.rows for part in row])
+
+    @cached_property
+    def everything(self) -> Domain:
+        return Domain(self, range(1, len(self.rows) + 1))
+
+
 FLAGS = Domain(FLAG, range(2))
 PILES = Domain(Sort("name", ("none", "in the draw pile", "face up", "discarded", "retired")), range(1, 5))
 """Where a card of a deck lies."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from fuzznet_rules.ir import build
+from fuzznet_rules.ir.constants import Single
 from fuzznet_rules.ir.domains import Domain
 from fuzznet_rules.ir.expressions import Expr, Site
 from fuzznet_rules.ir.statements import Shown, Text
@@ -23,6 +24,8 @@ class GridLayout:
     across: Domain
     rows: Domain | None
     upwards: bool
+    sources: tuple[str, ...] = ()
+    """Each axis as it is written."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,12 @@ class Mark:
     owner: Expr
     meaning: str
     span: Span
+    stands_for: tuple[tuple[str, Single], ...] = ()
+    """The value of each `for` around it, with that loop's set as it is written."""
+
+    @property
+    def has_changing_label(self) -> bool:
+        return any(one.reads for part in self.label if isinstance(part, Shown) for item in part.items for one in item)
 
     def readings(self) -> Iterator[Expr]:
         """All that it depends on. What isn't shown isn't evaluated, since it may fault."""
@@ -70,3 +79,14 @@ class Picture:
             yield build.total(
                 (*mark.readings(), build.checked(inside, 1, 1, Site("mark", OUTSIDE_ITS_PICTURE, mark.span)))
             )
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Identical things in the box. A board or a card may show a `picture`. `owner` is a seat or 0."""
+
+    shape: str
+    label: str
+    owner: int
+    copies: int
+    picture: Picture | None = None

@@ -20,6 +20,18 @@ def text_values(text: ir.Text) -> Iterator[Expr]:
         yield build.choose(present, item, build.const(item.low))
 
 
+def refusals(option: ir.Option) -> Iterator[ir.Guard]:
+    """All that a move must meet, in order. The first that it doesn't says why it is refused."""
+    yield from option.guards
+    for param in option.params:
+        domain = param.slot.domain
+        for place, eligible in enumerate(param.eligible):
+            member = ir.Shown(domain.sort, ((build.TRUE, build.const(domain.values[place])),))
+            condition = build.implies(build.binary("bit", param.var, build.const(place)), eligible)
+            yield ir.Guard(condition, (member, " is not among those that can be chosen"), option.span)
+        yield from param.guards
+
+
 def checks(values: Sequence[Expr]) -> ir.Body:
     """Evaluates them only for their faults."""
     return tuple(ir.Bind(build.variable("checked", one.low, one.high), one) for one in values if one.faults)

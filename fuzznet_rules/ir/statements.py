@@ -83,6 +83,8 @@ class Param:
     slot: Slot
     eligible: tuple[Expr, ...]
     guards: tuple[Guard, ...]
+    sources: tuple[str, ...] = ()
+    """The sets that the rules take it from, as written, with the narrowest last. Pictures are matched by them."""
 
 
 @dataclass(frozen=True, eq=False)

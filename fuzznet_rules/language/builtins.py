@@ -49,4 +49,5 @@ VALUES = {one.word: one for one in BuiltinValue}
 FUNCTIONS = {one.word: one for one in BuiltinFunction}
 DECK_PILES = ("draw_pile", "face_up", "discards", "retired")
 DRAW_MOVE = "draw"
-SHAPES = ("badge", "cross", "disc", "highlight", "ring", "square", "text")
+SHAPES = ("badge", "cross", "die", "disc", "highlight", "ring", "square", "text")
+COMPONENT_SHAPES = ("badge", "board", "card", "cross", "die", "disc", "ring", "square")

@@ -40,7 +40,7 @@ class Edition:
 
 def name_of(node: s.Node) -> s.Name | None:
     """The name by which an edition can replace or remove this node."""
-    return node.name if isinstance(node, s.Rule | s.Step | s.Require) else None
+    return node.name if isinstance(node, s.Rule | s.Step | s.Require | s.Term) else None
 
 
 def named_parts(declaration: s.Node) -> list[tuple[s.Name, s.Node]]:

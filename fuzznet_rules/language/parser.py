@@ -11,7 +11,7 @@ from fuzznet_rules.language.parser_driver import Stuck, closes_bracket, read_dec
 from fuzznet_rules.language.repairs import Repairer
 from fuzznet_rules.language.source import Source, Span
 from fuzznet_rules.language.syntax_errors import describe
-from fuzznet_rules.language.tree import TreeBuilder, attach_prose
+from fuzznet_rules.language.tree import TreeBuilder, attach_other_words, attach_prose
 
 
 @dataclass
@@ -65,7 +65,7 @@ def _check_size(declaration: syntax.Node) -> None:
 
 _LISTS: dict[type, tuple[str, ...]] = {
     **dict.fromkeys((syntax.Quantified, syntax.For, syntax.RowsKind, syntax.Note), ("binders",)),
-    **dict.fromkeys((syntax.Claim, syntax.Odds, syntax.Picture), ("each",)),
+    **dict.fromkeys((syntax.Claim, syntax.Odds, syntax.Picture, syntax.Component), ("each",)),
     syntax.Option: ("arguments",),
     syntax.State: ("keys",),
     syntax.TieBreak: ("lines",),
@@ -98,5 +98,7 @@ def parse(source: Source) -> Parsed:
             continue
         after_mistake = True
         parsed.unreadable.update(token.text for line in group for token in line.tokens if token.kind != "symbol")
-    parsed.declarations = attach_prose(parsed.declarations)
+    misplaced: list[Diagnostic] = []
+    parsed.declarations = attach_other_words(attach_prose(parsed.declarations), misplaced)
+    parsed.diagnostics = parsed.diagnostics or misplaced  # What such a line follows may be what couldn't be read.
     return parsed

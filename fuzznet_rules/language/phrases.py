@@ -1,6 +1,7 @@
 """Puts names, lists and numbers into English."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 
@@ -13,6 +14,13 @@ def sentence_case(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def hyphenated(title: str) -> str:
+    """`Größe & Gewicht` as `größe-gewicht`, in any script."""
+    letters = unicodedata.normalize("NFC", title).lower().replace("_", " ").replace("-", " ")
+    kept = (one for one in letters if one.isspace() or unicodedata.category(one)[0] in "LMN")
+    return "-".join("".join(kept).split())
+
+
 def listed(items: Iterable[str], joiner: str = "and") -> str:
     *first, last = list(items) or ["nothing"]
     return f"{', '.join(first)} {joiner} {last}" if first else last
@@ -20,6 +28,11 @@ def listed(items: Iterable[str], joiner: str = "and") -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def ordinal(number: int) -> str:
+    endings = {} if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}
+    return f"{number}{endings.get(number % 10, 'th')}"
 
 
 def player_counts(counts: Sequence[int]) -> str:

@@ -16,7 +16,7 @@ def role_of(declaration: s.Declaration) -> Literal["play", "support", "analysis"
             return "support"
         case s.Claim() | s.Note() | s.Odds() | s.Strategy():
             return "analysis"
-        case s.Prose() | s.Term() | s.Example() | s.Ruling() | s.Picture():
+        case s.Prose() | s.Term() | s.Example() | s.Ruling() | s.Picture() | s.Announcement() | s.Component():
             return "presentation"
         case _:
             assert_never(declaration)

@@ -52,6 +52,10 @@ class RuleSet:
         assert edition is not None
         return edition
 
+    def makes_sense_in(self, edition: Edition, declaration: s.Declaration) -> bool:
+        """Prose, examples and odds that an edition inherits may mention rules that it has removed or changed."""
+        return EditionChecker(edition, self.editions, Analysis()).accepts(declaration)
+
     def scenarios(self) -> list[s.Example | s.Odds]:
         everything = (one for edition in self.editions.values() for one in edition.declarations)
         return [one for one in dict.fromkeys(everything) if isinstance(one, s.Example | s.Odds)]

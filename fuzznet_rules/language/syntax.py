@@ -151,6 +151,8 @@ class Documented(Node):
     """Something that the prose directly above it belongs to."""
 
     prose: Template | None = field(default=None, kw_only=True)
+    other_words: tuple[Template, ...] = field(default=(), kw_only=True)
+    """What a player might search for it by."""
 
 
 @node
@@ -227,6 +229,7 @@ class Option(Node):
     where: Expr | None
     weight: Expr | None
     body: "Body"
+    wording: Template | None = None
 
 
 @node
@@ -266,6 +269,11 @@ class Control(Node):
 
 
 @node
+class Say(Node):
+    wording: Template
+
+
+@node
 class Mark(Node):
     at: tuple[Expr, ...]
     shape: Name
@@ -276,7 +284,7 @@ class Mark(Node):
 
 Statement: TypeAlias = (
     Require | Step | Let | Assign | Include | Do | If | For | Repeat | As
-    | Choice | TakeAction | MoveCard | Refill | NextTurn | Control | Mark
+    | Choice | TakeAction | MoveCard | Refill | NextTurn | Control | Say | Mark
 )  # fmt: skip
 Body: TypeAlias = tuple[Statement, ...]
 
@@ -298,6 +306,7 @@ class Header(Documented):
 
 @node
 class Term(Documented):
+    name: Name | None
     title: Template
 
 
@@ -306,6 +315,11 @@ class Rule(Documented):
     """A declaration with a name, by which an edition can replace or remove it."""
 
     name: Name
+
+
+@node
+class NamedProse(Prose, Rule):
+    """A `passage`."""
 
 
 @node
@@ -361,6 +375,9 @@ class State(Rule):
     type: Type
     initial: Expr | None
     reset: Literal["turn", "round"] | None
+    wording: Template | None = None
+    key_names: tuple[Name | None, ...] = ()
+    """What the wording calls each key."""
 
 
 @node
@@ -402,6 +419,14 @@ class Ending(Rule):
 
 
 @node
+class Announcement(Rule):
+    """An `outcome`: words for how a game has come out."""
+
+    wording: Template
+    condition: Expr
+
+
+@node
 class Score(Rule):
     title: Template | None
     value: Expr
@@ -438,6 +463,17 @@ class Picture(Rule):
     each: tuple[Binder, ...]
     layout: Name | Grid
     body: Body
+
+
+@node
+class Component(Rule):
+    title: Template
+    each: tuple[Binder, ...]
+    shape: Name
+    pictures: tuple[Name, ...]
+    label: Template | None
+    owner: Expr | None
+    copies: Expr | None
 
 
 @node
@@ -487,6 +523,7 @@ class Claim(Rule):
     keeping: Expr | None = None
     aiming: Aiming | None = None
     measure: tuple[MeasurePart, ...] = ()
+    wording: Template | None = None
 
     def is_made_in(self, edition: str) -> bool:
         return not self.only_in or edition in (name.text for name in self.only_in)
@@ -538,7 +575,7 @@ class Odds(Rule):
 Declaration: TypeAlias = (
     Prose | Term | Example | Setting | NamesKind | SetKind | RowsKind | OrderingsKind | Board | Deck | State | Note
     | Definition | Procedure | Action | Phase | Ending | Score | TieBreak | Measure | Ruling | Picture | Strategy
-    | Claim | Odds
+    | Claim | Odds | Announcement | Component
 )  # fmt: skip
 
 

@@ -9,7 +9,7 @@ import lark
 
 from fuzznet_rules.language import limits
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, error
 from fuzznet_rules.language.lexer import SPACES
 from fuzznet_rules.language.source import Source, Span
 
@@ -27,12 +27,13 @@ _DIRECT: dict[str, Callable[..., s.Node]] = {
     "expect": s.Expect, "repeat": s.Repeat, "act_as": s.As, "take_action": s.TakeAction, "step": s.Step,
     "requirement": s.Require, "let": s.Let, "assign": s.Assign, "card": s.MoveCard, "refill": s.Refill,
     "next_turn": s.NextTurn, "mark": s.Mark, "field": s.Field, "quantified": s.Quantified,
-    "if_then_else": s.Conditional, "binder": s.Binder,
+    "if_then_else": s.Conditional, "binder": s.Binder, "say": s.Say, "named_prose": s.NamedProse,
+    "announcement": s.Announcement,
 }  # fmt: skip
-_SEQUENCES = {"names", "exprs", "parameters", "arguments", "binders", "pins", "entry"}
+_SEQUENCES = {"names", "exprs", "parameters", "arguments", "binders", "pins", "entry", "piece", "showing"}
 _PHRASES = {"owner", "reset", "timing", "assumed", "direction", "claim_form", "reverse", "chooser", "how_many",
             "assign_op", "card_op", "quantifier", "slope"}  # fmt: skip
-_CLAUSES = {"only_in", "only_when", "whenever", "known_finding", "testing_is_enough", "by", "keeping"}
+_CLAUSES = {"only_in", "only_when", "whenever", "known_finding", "testing_is_enough", "by", "keeping", "wording"}
 _ONLY_PART = {"name", "number", "otherwise", "later", "board_layout"}
 
 
@@ -42,13 +43,30 @@ def attach_prose(items: Sequence[N]) -> list[N]:
     for item in items:
         above = attached[-1] if attached else None
         holder: Any = item.replacement if isinstance(item, s.Replace) else item
-        if isinstance(above, s.Prose) and isinstance(holder, s.Documented) and not isinstance(holder, s.Prose):
+        if type(above) is s.Prose and isinstance(holder, s.Documented) and type(holder) is not s.Prose:
             between = item.span.source.text[above.span.end : item.span.start].split("\n")[1:-1]
             if all(line.strip().startswith("#") for line in between):
                 told: Any = replace(holder, prose=above.prose)
                 attached[-1] = replace(item, replacement=told) if isinstance(item, s.Replace) else told
                 continue
         attached.append(item)
+    return attached
+
+
+def attach_other_words(items: Sequence[N], misplaced: list[Diagnostic]) -> list[N]:
+    """Gives each `also called` line to the declaration or the prose before it."""
+    attached: list[Any] = []
+    for item in items:
+        above = attached[-1] if attached else None
+        holder: Any = above.replacement if isinstance(above, s.Replace) else above
+        if not isinstance(item, _OtherWords):
+            attached.append(item)
+        elif isinstance(holder, s.Documented) and not isinstance(holder, s.Header | s.Remove):
+            named: Any = replace(holder, other_words=holder.other_words + item.words)
+            attached[-1] = replace(above, replacement=named) if isinstance(above, s.Replace) else named
+        else:
+            advice = "put it below the rule, term or prose that these words should find"
+            misplaced.append(Diagnostic("misplaced", "`also called` follows no rule", item.span, advice))
     return attached
 
 
@@ -136,19 +154,37 @@ class TreeBuilder:
         return s.Prose(span, prose=text)
 
     def edition(self, span: Span, name: s.Name, title: Any, extends: s.Name | None, *changes: Any) -> s.Edition:
-        return s.Edition(span, name, title, extends, tuple(attach_prose(changes)))
+        misplaced: list[Diagnostic] = []
+        attached = attach_other_words(attach_prose(changes), misplaced)
+        if misplaced:
+            raise RulesError(*misplaced)
+        return s.Edition(span, name, title, extends, tuple(attached))
+
+    def other_words(self, span: Span, *words: s.Template) -> s.Node:
+        return _OtherWords(span, words)
+
+    def component(self, span: Span, name: s.Name, title: s.Template, *parts: Any) -> s.Component:
+        *each, (shape, pictures, *rest) = filter(None, parts)
+        return s.Component(span, name, title, each[0][2] if each else (), shape, pictures or (), *rest)
 
     def board(self, span: Span, name: s.Name, columns: tuple[s.Expr, ...], *wires: s.Wire) -> s.Board:
         return s.Board(span, name, columns, wires)
 
-    def state(self, span: Span, owner: str, name: s.Name, keys: Any, type: s.Type, start: Any, reset: Any) -> s.State:
-        return s.State(span, name, owner != "state", keys or (), type, start, reset and reset.split()[-1])
+    def state(self, span: Span, owner: str, name: s.Name, keys: Any, wording: Any, *rest: Any) -> s.State:
+        """A key can be written `name in Kind`."""
+        (type, start, reset), names, sources = rest, list[s.Name | None](), list[s.Expr]()
+        for key in keys or ():
+            is_named = isinstance(key, s.Binary) and key.operator == "in" and isinstance(key.left, s.Name)
+            names.append(key.left if is_named else None)
+            sources.append(key.right if is_named else key)
+        reset = reset and reset.split()[-1]
+        return s.State(span, name, owner != "state", tuple(sources), type, start, reset, wording, tuple(names))
 
     def note(self, span: Span, name: s.Name, binders: Any, type: s.Type, start: Any, becomes: s.Expr) -> s.Note:
         return s.Note(span, name, binders or (), type, start, becomes)
 
-    def action(self, span: Span, name: s.Name, arguments: Any, body: s.Body) -> s.Action:
-        return s.Action(span, name, s.Option(span, name, arguments or (), None, None, body))
+    def action(self, span: Span, name: s.Name, arguments: Any, wording: Any, body: s.Body) -> s.Action:
+        return s.Action(span, name, s.Option(span, name, arguments or (), None, None, body, wording))
 
     def setup(self, span: Span, name: s.Name | None, body: s.Body) -> s.Phase:
         return s.Phase(span, name or self._keyword_name(span, "setup"), "setup", body)
@@ -267,8 +303,8 @@ class TreeBuilder:
     def option(self, span: Span, offer: s.Option, body: s.Body = ()) -> s.Option:
         return replace(offer, body=body)
 
-    def offer(self, span: Span, name: s.Name, arguments: Any, where: Any, weight: Any) -> s.Option:
-        return s.Option(span, name, arguments or (), where, weight, ())
+    def offer(self, span: Span, name: s.Name, arguments: Any, wording: Any, where: Any, weight: Any) -> s.Option:
+        return s.Option(span, name, arguments or (), where, weight, (), wording)
 
     def subset_binder(self, span: Span, name: s.Name, how_many: Any, source: s.Expr) -> s.Binder:
         return s.Binder(span, name, source, how_many)
@@ -335,3 +371,8 @@ class TreeBuilder:
 class _OpenChoice(s.Node):
     chance: bool
     option: s.Option
+
+
+@s.node
+class _OtherWords(s.Node):
+    words: tuple[s.Template, ...]

@@ -19,7 +19,7 @@ from fuzznet_rules.lowering.claims import lower_claim
 from fuzznet_rules.lowering.compiled import collector_paused, declare, lower_game
 from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.expressions import ExpressionLowerer
-from fuzznet_rules.lowering.pictures import lower_picture
+from fuzznet_rules.lowering.pictures import lower_component, lower_picture
 from fuzznet_rules.lowering.pins import scenario_variant
 from fuzznet_rules.lowering.queries import Queries
 from fuzznet_rules.lowering.statements import Place, StatementLowerer
@@ -91,7 +91,8 @@ class _Compiler:
         if variant in self.largest:
             with self.part_of(variant):
                 strategies = set(self.rules.edition(variant.edition).all(s.Strategy)) - self._done
-                lower_game(self.rules, x := declare(self.rules, variant), "playtest" if strategies else "play")
+                x = declare(self.rules, variant)
+                lower_game(self.rules, x, "playtest" if strategies else "play", narrated=True)
                 self.lowered[variant] = x
                 self._done |= strategies
         failed = variant in self.largest and variant not in self.lowered
@@ -107,6 +108,8 @@ class _Compiler:
                     declared.kind(rule)
                 elif isinstance(rule, s.Picture) and variant in self.largest:
                     lower_picture(declared, rule)
+                elif isinstance(rule, s.Component):
+                    lower_component(declared.x, rule, ())
                 elif failed or not lowering:
                     _compile_alone(declared, rule)
         return lowering

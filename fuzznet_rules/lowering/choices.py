@@ -1,6 +1,7 @@
 """Lowers the head of a move: its arguments, and its guards, each placed at the first argument that can decide it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from math import prod
 
 from fuzznet_rules.ir import build
@@ -16,6 +17,7 @@ from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.evaluator import Env
+from fuzznet_rules.lowering.pictures import set_as_written
 from fuzznet_rules.lowering.values import Deck, Members, Scalar, Value, known_place
 
 Argument = tuple[Var, Slot, tuple[Expr, ...]]
@@ -62,7 +64,11 @@ class ChoiceLowerer:
                 raise limits.too_large("these weights could add up to too much", limits.TOTAL_WEIGHT, site.span)
             guards.append(ir.Guard(build.less(build.FALSE, weight), ("it has no chance of happening",), site.span))
         ratings = tuple(build.FALSE if chance else self._rating(one, option, env) for one in self.strategies)
-        return self._option(option.name.text, arguments, guards, weight, ratings, option.name.span), env, body
+        head = self._option(option.name.text, arguments, guards, weight, ratings, option.name.span)
+        conditions = [*filter(None, [option.where]), *(one.condition for one in requirements)]
+        params = zip(head.params, option.arguments, strict=True)
+        sourced = tuple(replace(param, sources=tuple(_sources(binder, conditions))) for param, binder in params)
+        return replace(head, params=sourced), env, body
 
     def draw(self, deck: Deck, draw_pile: Members, span: Span) -> tuple[ir.Option, Expr]:
         """The chance move `draw DECK CARD`, and the place of the card in its deck."""
@@ -138,6 +144,13 @@ def _hoist(guards: Iterable[ir.Guard], variables: list[Var]) -> list[list[ir.Gua
             deepest, barrier = max(deepest, level), level if part.faults else barrier
             levels[level].append(ir.Guard(part, guard.reason, guard.span))
     return levels
+
+
+def _sources(binder: s.Binder, conditions: Iterable[s.Expr]) -> Iterator[str]:
+    yield set_as_written(binder.source)
+    for one in conditions:
+        if isinstance(one, s.Binary) and one.operator == "in" and one.left.span.text == binder.name.text:
+            yield set_as_written(one.right)
 
 
 def _source_text(expr: s.Expr) -> str:

@@ -6,6 +6,7 @@ from typing import assert_never
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.claims import Aim, Assertion, Claim, Guide, Handle, Holds, Possible, Pursuit
+from fuzznet_rules.ir.domains import RowSort
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.interpret import write
 from fuzznet_rules.ir.statements import Shown
@@ -16,7 +17,7 @@ from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.evaluator import Env, Evaluator
 from fuzznet_rules.lowering.first_rest import FirstRest
 from fuzznet_rules.lowering.premises import premise, premises_of_parts
-from fuzznet_rules.lowering.values import RowSort, Scalar, constant, single
+from fuzznet_rules.lowering.values import Scalar, constant, single
 
 
 def fixed_text(x: Evaluator, template: s.Template, env: Env) -> str:
@@ -71,6 +72,8 @@ def _statement(x: Evaluator, claim: s.Claim, env: Env) -> Assertion:
         at_first = build.every((build.negate(after_a_turn()), first_rest.holds(expr, env)))
         return build.some((build.every((after_a_turn(), lowered)), at_first))
 
+    if claim.wording:
+        x.text(claim.wording, env)  # It may look back at what the formulas don't, which has to be kept too.
     whenever = formula(claim.whenever) if claim.whenever else build.TRUE
     match claim.form:
         case "possible":

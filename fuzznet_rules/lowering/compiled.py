@@ -10,6 +10,7 @@ from typing import Literal
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.claims import Claim
 from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.narration import Narration
 from fuzznet_rules.ir.program import Ending, Measure, Program, ScoreLine
 from fuzznet_rules.ir.readings import checks
 from fuzznet_rules.ir.variant import Variant
@@ -20,6 +21,7 @@ from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import scoring, turns
 from fuzznet_rules.lowering.claims import fixed_text, is_invariant, lower_claim
 from fuzznet_rules.lowering.expressions import ExpressionLowerer
+from fuzznet_rules.lowering.narration import Narrator
 from fuzznet_rules.lowering.queries import Queries
 from fuzznet_rules.lowering.statements import StatementLowerer
 
@@ -40,6 +42,7 @@ class CompiledGame:
     claims: tuple[Claim, ...]
     visits: Mapping[tuple[Span, str], Expr]
     queries: Queries
+    narration: Narration
 
 
 @contextmanager
@@ -55,10 +58,15 @@ def collector_paused() -> Iterator[None]:
 
 
 @collector_paused()
-def compile_game(rules: RuleSet, variant: Variant, purpose: Purpose = "play") -> CompiledGame:
-    """Raises `RulesError` for what can only be found out once the settings and the number of players are known."""
+def compile_game(
+    rules: RuleSet, variant: Variant, purpose: Purpose = "play", *, narrated: bool = False
+) -> CompiledGame:
+    """Raises `RulesError` for what can only be found out once the settings and the number of players are known.
+
+    A `narrated` game has the same moves, and carries the rules' own wording. Its positions hold what was last said.
+    """
     x = declare(rules, variant)
-    game = lower_game(rules, x, purpose)
+    game = lower_game(rules, x, purpose, narrated=narrated)
     x.layout.is_final = True
     return game
 
@@ -76,10 +84,11 @@ def declare(rules: RuleSet, variant: Variant) -> ExpressionLowerer:
     return x
 
 
-def lower_game(rules: RuleSet, x: ExpressionLowerer, purpose: Purpose) -> CompiledGame:
+def lower_game(rules: RuleSet, x: ExpressionLowerer, purpose: Purpose, *, narrated: bool = False) -> CompiledGame:
     edition, layout, verifying = x.edition, x.layout, purpose == "verify"
     strategies = edition.all(s.Strategy) if purpose in ("playtest", "verify") else []
-    statements = StatementLowerer(x.declared, strategies, coverage=verifying)
+    narrator = Narrator(x.declared) if narrated else None
+    statements = StatementLowerer(x.declared, strategies, coverage=verifying, narrator=narrator)
     made = (one for one in edition.all(s.Claim) if verifying or (purpose == "examples" and is_invariant(edition, one)))
     claims = tuple(one for claim in made for one in lower_claim(x, claim))
     notes = turns.note_updates(statements) if verifying else ()
@@ -122,7 +131,8 @@ def lower_game(rules: RuleSet, x: ExpressionLowerer, purpose: Purpose) -> Compil
     )
     variant = replace(x.declared.variant, settings=tuple(sorted(x.declared.changed_settings().items())))
     visits = MappingProxyType({place: build.load(flag) for place, flag in (statements.visits or {}).items()})
-    return CompiledGame(rules, edition, variant, program, claims, visits, Queries(x))
+    narration = narrator.narration() if narrator else Narration()
+    return CompiledGame(rules, edition, variant, program, claims, visits, Queries(x), narration)
 
 
 def _reads_first_round(rules: RuleSet, edition: Edition) -> bool:

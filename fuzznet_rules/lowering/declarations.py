@@ -6,7 +6,7 @@ from itertools import islice, permutations
 from math import factorial
 
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.domains import FLAG, FLAGS, NUMBER, PILES, Domain, Sort
+from fuzznet_rules.ir.domains import FLAG, FLAGS, NUMBER, PILES, Domain, RowSort, Sort
 from fuzznet_rules.ir.expressions import Expr, Role
 from fuzznet_rules.ir.variant import SettingValue, Variant, setting_text
 from fuzznet_rules.language import syntax as s
@@ -16,7 +16,7 @@ from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.cell_layout import Ref
 from fuzznet_rules.lowering.evaluator import Env, Evaluator
 from fuzznet_rules.lowering.scoring import standings
-from fuzznet_rules.lowering.values import Deck, Members, RowSort, Scalar, Value, constant, fixed, single, within, words
+from fuzznet_rules.lowering.values import Deck, Members, Scalar, Value, constant, fixed, single, within, words
 
 _FLAG_WORDS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 _ANY_NUMBER = Domain(NUMBER, range(-limits.LARGEST_NUMBER, limits.LARGEST_NUMBER + 1))

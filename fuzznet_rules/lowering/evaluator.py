@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.domains import NUMBER, Domain
+from fuzznet_rules.ir.domains import NONE, NUMBER, Domain
 from fuzznet_rules.ir.expressions import Expr, Lookup
 from fuzznet_rules.ir.statements import Shown, Text
 from fuzznet_rules.ir.variant import Variant
@@ -21,6 +21,7 @@ from fuzznet_rules.lowering.cell_layout import CellLayout, Moment
 from fuzznet_rules.lowering.values import (
     Members,
     Scalar,
+    Table,
     Value,
     as_members,
     constant,
@@ -162,6 +163,12 @@ class Evaluator(ABC):
         value = self.value(expr, env)
         if isinstance(value, Scalar):
             return Shown(value.sort, ((build.TRUE, value.expr),))
+        if isinstance(value, Table):
+            self.go_through(value.keys.universe, expr.span)
+            entries = [(present, value.get(key.expr, expr.span)) for present, key in value.keys.candidates(expr.span)]
+            singles = [(present, entry) for present, entry in entries if isinstance(entry, Scalar)]
+            sort = next((entry.sort for _, entry in singles if entry.sort is not NONE), NONE)
+            return Shown(sort, tuple((present, entry.expr) for present, entry in singles))
         assert isinstance(value, Members)
         self.go_through(value.universe, expr.span)
         return Shown(value.universe.sort, tuple((present, item.expr) for present, item in value.candidates(expr.span)))

@@ -3,7 +3,7 @@
 from typing import assert_never
 
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.domains import NONE, NUMBER, PLAYER, Domain
+from fuzznet_rules.ir.domains import NONE, NUMBER, PLAYER, Domain, RowSort
 from fuzznet_rules.ir.expressions import Const, Expr, Site
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
@@ -17,7 +17,6 @@ from fuzznet_rules.lowering.functions import builtin_call, builtin_value
 from fuzznet_rules.lowering.values import (
     Deck,
     Members,
-    RowSort,
     Scalar,
     Table,
     Value,

@@ -1,15 +1,25 @@
-"""Lowers pictures to marks, with their loops and branches written out."""
+"""Lowers pictures to marks, with their loops and branches written out, and components to pieces."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 from fuzznet_rules.ir import build
+from fuzznet_rules.ir.constants import Single
 from fuzznet_rules.ir.domains import PLAYER
 from fuzznet_rules.ir.expressions import Expr
-from fuzznet_rules.ir.pictures import BoardLayout, GridLayout, Mark, Picture
+from fuzznet_rules.ir.pictures import BoardLayout, GridLayout, Mark, Picture, Piece
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.claims import fixed_text
 from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.evaluator import Env, Evaluator
+from fuzznet_rules.lowering.values import constant, single
+
+
+def set_as_written(source: s.Expr) -> str:
+    """The same for `me.hand` as for `p.hand`."""
+    return re.sub(r"\w+\.", ".", "".join(source.span.text.split()))
 
 
 def lower_picture(declared: Declarations, picture: s.Picture) -> list[Picture]:
@@ -21,7 +31,7 @@ def lower_picture(declared: Declarations, picture: s.Picture) -> list[Picture]:
             fixed_text(x, picture.title, env),
             _seat(x, picture, env),
             _layout(declared, picture.layout, env),
-            tuple(_marks(x, picture.body, env, build.TRUE)),
+            tuple(_marks(x, picture.body, env, build.TRUE, ())),
         )
         for env in x.instances(picture.each, x.top)
     ]
@@ -35,28 +45,45 @@ def _seat(x: Evaluator, picture: s.Picture, env: Env) -> int:
 def _layout(declared: Declarations, layout: s.Name | s.Grid, env: Env) -> BoardLayout | GridLayout:
     x = declared.x
     if isinstance(layout, s.Grid):
-        return GridLayout(
-            x.domain(layout.across, env), x.domain(layout.rows, env) if layout.rows else None, layout.upwards
-        )
+        rows, sources = x.domain(layout.rows, env) if layout.rows else None, filter(None, (layout.across, layout.rows))
+        return GridLayout(x.domain(layout.across, env), rows, layout.upwards, tuple(map(set_as_written, sources)))
     board = x.edition.rules[layout.text]
     assert isinstance(board, s.Board)
     return BoardLayout(tuple(x.domain(column, x.top) for column in board.columns), tuple(declared.wires_of(board)))
 
 
-def _marks(x: Evaluator, body: s.Body, env: Env, shown: Expr) -> Iterator[Mark]:
+def _marks(x: Evaluator, body: s.Body, env: Env, shown: Expr, loops: tuple[tuple[str, Single], ...]) -> Iterator[Mark]:
     for statement in body if shown is not build.FALSE else ():
         if isinstance(statement, s.Let):
             env = env.bind(statement.name, x.value(statement.value, env))
         elif isinstance(statement, s.If):
             condition = x.expr(statement.condition, env)
-            yield from _marks(x, statement.then, env, build.every((shown, condition)))
-            yield from _marks(x, statement.otherwise, env, build.every((shown, build.negate(condition))))
+            yield from _marks(x, statement.then, env, build.every((shown, condition)), loops)
+            yield from _marks(x, statement.otherwise, env, build.every((shown, build.negate(condition))), loops)
         elif isinstance(statement, s.For):
             for given, inner in x.cases(statement.binders, statement.where, env):
-                yield from _marks(x, statement.body, inner, build.every((shown, given)))
+                values = ((set_as_written(one.source), single(x.scalar(one.name, inner))) for one in statement.binders)
+                yield from _marks(x, statement.body, inner, build.every((shown, given)), (*loops, *values))
         elif isinstance(statement, s.Mark):
             label = x.text(statement.label, env) if statement.label else ()
             owner = x.expr(statement.owner, env) if statement.owner else build.FALSE
             meaning = fixed_text(x, statement.meaning, env) if statement.meaning else ""
             at = tuple(x.expr(place, env) for place in statement.at)
-            yield Mark(shown, statement.shape.text, at, label, owner, meaning, statement.span)
+            yield Mark(shown, statement.shape.text, at, label, owner, meaning, statement.span, loops)
+
+
+def lower_component(x: Evaluator, component: s.Component, pictures: Sequence[Picture]) -> list[Piece]:
+    """One for each value of its `for each`, and for each picture that it shows."""
+    shown = [one for name in component.pictures for one in pictures if one.name == name.text]
+    pieces, total = [], 0
+    for env in x.instances(component.each, x.top):
+        label = fixed_text(x, component.label, env) if component.label else ""
+        owner = constant(x.player(component.owner, env), component.owner.span) if component.owner else 0
+        copies = x.constant(component.copies, env) if component.copies else 1
+        if copies < 0:
+            raise error("wrong-size", f"there can't be {copies} copies", (component.copies or component).span)
+        if (total := total + copies * (len(shown) or 1)) > limits.PIECES:
+            raise limits.too_large("this component has too many pieces", limits.PIECES, component.name.span)
+        pieces += [Piece(component.shape.text, label, owner or one.seat, copies, one) for one in shown]
+        pieces += [] if component.pictures else [Piece(component.shape.text, label, owner, copies)]
+    return [piece for piece in pieces if piece.copies]

@@ -7,6 +7,7 @@ from functools import cache
 from fuzznet_rules.ir.constants import Single
 from fuzznet_rules.ir.variant import SettingValue, Variant, variant
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.lowering.expressions import ExpressionLowerer
 from fuzznet_rules.lowering.values import constant
@@ -17,13 +18,14 @@ def scenario_variant(
     declaration: s.Example | s.Odds,
     players: int | None = None,
     settings: Mapping[str, SettingValue] | None = None,
+    edition: Edition | None = None,
 ) -> Variant:
-    """What the scenario pins, and otherwise the fewest players and the rules' own settings. `players` and `settings`
-    take the place of what it pins.
+    """What the scenario pins, and otherwise the fewest players and the rules' own settings. The last three
+    arguments take the place of what it pins.
 
     A pin's value is worked out with the other pins in force, but for any that in turn depend on it.
     """
-    scenario, edition = declaration.scenario, rules.edition_of(declaration)
+    scenario, edition = declaration.scenario, edition or rules.edition_of(declaration)
     players = scenario.players.value if players is None and scenario.players else players
     asked = variant(rules, edition.name, players, settings)
     pins = {pin.name.text: pin.value for pin in scenario.settings if pin.name.text not in dict(asked.settings)}

@@ -8,17 +8,17 @@ from fuzznet_rules.ir.claims import Claim
 from fuzznet_rules.ir.constants import Constant, Names, Single
 from fuzznet_rules.ir.domains import Domain
 from fuzznet_rules.ir.expressions import Expr
-from fuzznet_rules.ir.pictures import Picture
-from fuzznet_rules.ir.statements import Body
+from fuzznet_rules.ir.pictures import Picture, Piece
+from fuzznet_rules.ir.statements import Body, Text
 from fuzznet_rules.ir.variant import SettingValue, Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.ruleset import RuleSet
-from fuzznet_rules.lowering.blame import blame
+from fuzznet_rules.lowering.blame import blame, figures
 from fuzznet_rules.lowering.cell_layout import Moment
 from fuzznet_rules.lowering.claims import applies, fixed_text, lower_claim
 from fuzznet_rules.lowering.evaluator import Env
 from fuzznet_rules.lowering.expressions import ExpressionLowerer
-from fuzznet_rules.lowering.pictures import lower_picture
+from fuzznet_rules.lowering.pictures import lower_component, lower_picture
 from fuzznet_rules.lowering.statements import Place, StatementLowerer, put
 from fuzznet_rules.lowering.values import Members, Scalar, Table, Value, as_members, constant, fixed, single
 
@@ -92,6 +92,16 @@ class Queries:
     def why_not(self, formula: s.Expr, wanted: bool, cells: Sequence[int], names: Names | None = None) -> str:
         """Which part keeps the formula from coming out as `wanted` in this position."""
         return blame(self._x, formula, self._env(names), wanted, cells)
+
+    def figures(self, formula: s.Expr, cells: Sequence[int], names: Names | None = None) -> list[str]:
+        """The numbers that make the formula come out as it does in this position, in words."""
+        return figures(self._x, formula, self._env(names), cells)
+
+    def wording(self, template: s.Template, names: Names | None = None) -> Text:
+        return self._x.text(template, self._env(names))
+
+    def pieces(self, component: s.Component) -> list[Piece]:
+        return lower_component(self._x, component, self.pictures)
 
     @cached_property
     def pictures(self) -> tuple[Picture, ...]:

@@ -21,6 +21,7 @@ from fuzznet_rules.lowering.choices import ChoiceLowerer
 from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.evaluator import Env
 from fuzznet_rules.lowering.functions import pile
+from fuzznet_rules.lowering.narration import Narrator
 from fuzznet_rules.lowering.values import (
     Deck,
     Members,
@@ -65,8 +66,16 @@ def put(array: Array, value: Expr, index: int = 0) -> ir.Store:
 class StatementLowerer:
     """With `coverage`, each move, branch and end trigger sets a flag of its own in `visits` when play reaches it."""
 
-    def __init__(self, declared: Declarations, strategies: list[s.Strategy], *, coverage: bool = False) -> None:
+    def __init__(
+        self,
+        declared: Declarations,
+        strategies: list[s.Strategy],
+        *,
+        coverage: bool = False,
+        narrator: Narrator | None = None,
+    ) -> None:
         self.declared = declared
+        self._narrator = narrator
         self.x = declared.x
         self.choices = ChoiceLowerer(declared, strategies)
         self.visits: dict[tuple[Span, str], Array] | None = {} if coverage else None
@@ -190,6 +199,8 @@ class StatementLowerer:
             case s.NextTurn():
                 layout = self.declared.layout
                 return (put(layout.to_move if self.in_given else layout.next_player, x.player(statement.player, env)),)
+            case s.Say():
+                return self._say(statement.wording, env, is_move=False)
             case s.Control(word="do nothing"):
                 return ()
             case s.Control():
@@ -197,9 +208,13 @@ class StatementLowerer:
             case _:
                 assert_never(statement)
 
+    def _say(self, wording: s.Template | None, env: Env, *, is_move: bool) -> ir.Body:
+        return self._narrator.say(wording, env, is_move=is_move) if self._narrator and wording else ()
+
     def _branch(self, body: s.Body, at: Place) -> ir.Body:
-        acts = body and not (isinstance(body[0], s.Control) and body[0].word == "do nothing")
-        return (self.visit(body[0].span, "this branch") if acts else ()) + self.body(body, at)
+        first = next((statement for statement in body if not isinstance(statement, s.Say)), None)
+        is_idle = isinstance(first, s.Control) and first.word == "do nothing"
+        return (self.visit(first.span, "this branch") if first and not is_idle else ()) + self.body(body, at)
 
     def _loop(self, counter: Var, body: ir.Body, statement: s.Node) -> ir.Body:
         loop = ir.Loop(counter, body)
@@ -289,8 +304,9 @@ class StatementLowerer:
                 if offer := self.choices.offer(option, place.env, chance=actor is build.FALSE):
                     head, inner, rest = offer
                     visit = self.visit(option.name.span, f"the move `{option.name.text}`")
-                    body = self.choices.noted(option.name.text) + visit + self.body(rest, replace(place, env=inner))
-                    yield replace(head, body=body)
+                    opening = self.choices.noted(option.name.text) + visit
+                    opening += self._say(option.wording, inner, is_move=True)
+                    yield replace(head, body=opening + self.body(rest, replace(place, env=inner)))
 
         otherwise = None if statement.otherwise is None else self._branch(statement.otherwise, at)
         names = " or ".join(f"`{option.name.text}`" for option, _ in options) or "action"

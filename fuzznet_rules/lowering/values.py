@@ -7,39 +7,12 @@ from typing import NamedTuple, TypeAlias
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.constants import Single
-from fuzznet_rules.ir.domains import FLAG, NOBODY, NONE, Domain, Sort
+from fuzznet_rules.ir.domains import FLAG, NOBODY, NONE, Domain, RowSort, Sort
 from fuzznet_rules.ir.expressions import Array, Const, Expr, Site
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits
-
-
-@dataclass(frozen=True, eq=False)
-class RowSort(Sort):
-    """Row `n` is `rows[n - 1]`. Its parts are found by `fields`, or for an ordering by the places of `keys`."""
-
-    name: str = ""
-    parts: tuple[Sort, ...] = ()
-    rows: tuple[tuple[int, ...], ...] = field(default=(), repr=False)
-    fields: tuple[str, ...] = ()
-    keys: Domain | None = None
-
-    @cached_property
-    def columns(self) -> list[tuple[int, ...]]:
-        return [tuple(row[at] for row in self.rows) for at in range(len(self.parts))]
-
-    @cached_property
-    def numbers(self) -> dict[tuple[int, ...], int]:
-        return {row: number for number, row in enumerate(self.rows, 1)}
-
-    @cached_property
-    def all_parts(self) -> Domain:
-        return Domain.of(self.parts[0], [part for row in self.rows for part in row])
-
-    @cached_property
-    def everything(self) -> Domain:
-        return Domain(self, range(1, len(self.rows) + 1))
 
 
 class Scalar(NamedTuple):

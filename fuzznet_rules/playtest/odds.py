@@ -14,6 +14,7 @@ from fuzznet_rules.ir.interpret import evaluate
 from fuzznet_rules.ir.variant import SettingValue, setting_text
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import compile_game, scenario_variant
@@ -58,10 +59,14 @@ def declared_odds(rules: RuleSet, edition: str | None = None) -> list[s.Odds]:
 
 
 def work_out(
-    rules: RuleSet, odds: s.Odds, players: int | None = None, settings: Mapping[str, SettingValue] | None = None
+    rules: RuleSet,
+    odds: s.Odds,
+    players: int | None = None,
+    settings: Mapping[str, SettingValue] | None = None,
+    edition: Edition | None = None,
 ) -> OddsTable:
-    """`players` and `settings` take the place of what the table pins."""
-    asked = scenario_variant(rules, odds, players, settings)
+    """The last three arguments take the place of what the table pins."""
+    asked = scenario_variant(rules, odds, players, settings, edition)
     compiled = compile_game(rules, asked, "odds")
     playable, fast = Playable(compiled), open_backend(compiled.program)
 

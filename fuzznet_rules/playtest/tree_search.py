@@ -46,10 +46,10 @@ class Tree(NamedTuple):
     """The length of the latest simulation and then its moves, which show the way to a fault."""
 
 
-def plant(backend: Backend, simulations: int) -> Tree:
+def plant(backend: Backend, simulations: int, most_nodes: int = MOST_NODES) -> Tree:
     """Room for searches of up to this many simulations. With none, nothing is compiled."""
     program, widest = backend.program, backend.layout.most_moves
-    nodes = 1 + 2 * widest + min(simulations * widest, MOST_NODES)
+    nodes = 1 + 2 * widest + min(simulations * widest, most_nodes)
     return Tree(
         move=ints(nodes),
         first_child=ints(nodes),

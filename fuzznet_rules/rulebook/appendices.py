@@ -1,60 +1,133 @@
-"""The pages that are gathered from all over the rules: the FAQ and the odds."""
+"""The pages that are gathered from all over an edition's rules: the quick reference, the FAQ and the odds."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 
-from fuzznet_rules.ir.variant import Variant
+from markupsafe import Markup
+
+from fuzznet_rules.ir.constants import Constant
+from fuzznet_rules.ir.interpret import RuleFault
+from fuzznet_rules.ir.variant import SettingValue, Variant
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.phrases import sentence_case, spoken
 from fuzznet_rules.playtest import odds
 from fuzznet_rules.playtest.estimates import percentage
 from fuzznet_rules.rulebook import chart
-from fuzznet_rules.rulebook.outline import Page, Passage
+from fuzznet_rules.rulebook.outline import Page, Passage, rule_title
 from fuzznet_rules.rulebook.passages import PagePart, PassageWriter, source_of
+from fuzznet_rules.rulebook.prose import constant_words
 from fuzznet_rules.rulebook.templating import render
 from fuzznet_rules.rulebook.verdicts import Objection
 from fuzznet_rules.rulebook.wording import setting_words, variant_words
+
+
+def quick_reference(writer: PassageWriter) -> Iterator[PagePart]:
+    """For rules that have none of their own: the first paragraph of each rule of play."""
+    outline, edition = writer.outline, writer.outline.edition
+    passages = [one for page in outline.chapters for one in page.passages]
+
+    def entries(rules: Sequence[s.Rule]) -> list[tuple[str, str | None, Markup]]:
+        found = []
+        for rule in rules:
+            told = (writer.prose(one) for one in passages if one.node.span == rule.span and one.section.bodies)
+            opening, end, _ = next(told, Markup()).partition(Markup("</p>"))
+            is_plain = opening.startswith("<p>")
+            title = writer.words(edition, named) if (named := getattr(rule, "title", None)) else rule_title(rule)
+            address = outline.rule_addresses().find(rule.span)
+            found.append(
+                (sentence_case(title), address and writer.link(address), opening + end if is_plain else Markup())
+            )
+        return found
+
+    phases = edition.all(s.Phase)
+    lines = {line.name.text: line for line in edition.all(s.Score)}
+    yield render(
+        "quick_reference",
+        is_solo=outline.rules.player_counts[-1] == 1,
+        order_varies=any(
+            isinstance(node, s.NextTurn)
+            for one in edition.declarations
+            if not isinstance(one, s.Example | s.Odds)
+            for node in s.descendants(one)
+        ),
+        set_up=entries([one for one in phases if one.phase == "setup"]),
+        turn=entries([*(one for one in phases if one.phase == "turn"), *edition.all(s.Action)]),
+        after_turn=entries([one for one in phases if one.phase == "after each turn"]),
+        endings=entries(edition.all(s.Ending)),
+        scores=entries(edition.all(s.Score)),
+        ties=entries([lines[name.text] for rule in edition.all(s.TieBreak) for name in rule.lines]),
+    )
 
 
 def rulings_on(page: Page) -> list[Passage]:
     return [one for one in page.passages if isinstance(one.node, s.Ruling) and one.is_last]
 
 
-def faq(writer: PassageWriter, page: Page, asked_on: Sequence[Page]) -> Iterator[PagePart]:
-    rulings = [passage.node for source in asked_on for passage in rulings_on(source)]
+def faq(writer: PassageWriter, page: Page) -> Iterator[PagePart]:
+    chapters = writer.outline.chapters
+    rulings = [passage.node for source in chapters for passage in rulings_on(source)]
     yield render("faq", any_assumed=any(isinstance(one, s.Ruling) and one.assumed for one in rulings))
-    for source in filter(rulings_on, asked_on):
+    for source in filter(rulings_on, chapters):
         yield page.heading(2, source.title)
         for passage in rulings_on(source):
             assert isinstance(passage.node, s.Ruling)
-            question = writer.words(passage.edition, passage.node.question)
-            yield page.heading(3, question, f"rule-{passage.node.name.text}")
+            yield page.heading(3, writer.title(passage), f"rule-{passage.node.name.text}")
             yield writer.ruling(passage, folded=False)
 
 
+def _meanings(writer: PassageWriter, declared: s.Odds, variant: Variant, name: str) -> dict[SettingValue, Constant]:
+    """What each value of `name` stands for, if the scenario only uses it to look something up in a fixed table."""
+    nodes = list(s.descendants(declared.scenario))
+    uses = [node for node in nodes if isinstance(node, s.Name) and node.text == name]
+    for node in nodes:
+        if isinstance(node, s.Index) and uses == [node.key] and isinstance(node.base, s.Name):
+            is_fixed = isinstance(writer.outline.edition.rules.get(node.base.text), s.Definition)
+            with suppress(RulesError):
+                if is_fixed and isinstance(table := writer.cache.compiled(variant).queries.constant(node.base), dict):
+                    return {key.as_setting(): value for key, value in table.items()}
+    return {}
+
+
 def odds_tables(writer: PassageWriter, page: Page) -> Iterator[PagePart]:
-    rules = writer.outline.rules
+    rules, edition = writer.outline.rules, writer.outline.edition
     for declared in odds.declared_odds(rules):
-        try:
-            table = odds.work_out(rules, declared)
-        except odds.ScenarioFailed as failure:
-            writer.objections.append(Objection("failing", "a table of odds can't be worked out", (str(failure),)))
+        if not (variant := writer.cache.scenario_in(edition, declared)):
             continue
-        title = spoken(table.title)
+        try:
+            table = odds.work_out(rules, declared, edition=edition)
+        except (odds.ScenarioFailed, RulesError, RuleFault) as failure:
+            if edition is not rules.edition_of(declared):
+                continue
+            if not isinstance(failure, odds.ScenarioFailed):
+                raise
+            writer.library.objections.append(
+                Objection("failing", "a table of odds can't be worked out", (str(failure),))
+            )
+            continue
+        title, meanings = spoken(table.title), {name: _meanings(writer, declared, variant, name) for name in table.axes}
         axis, *others = [sentence_case(spoken(name)) for name in table.axes] or [""]
         lines: dict[str, dict[str, Fraction]] = {}
+        steps: dict[str, str] = {}
         for entry in table.entries:
-            step, *rest = [setting_words(value) for value in entry.values.values()] or [""]
+            words = [
+                setting_words(value)
+                + (f" ({constant_words(meanings[name][value])})" if value in meanings[name] else "")
+                for name, value in entry.values.items()
+            ]
+            step, *rest = words or [""]
             lines.setdefault(", ".join(rest), {})[step] = entry.probability
-        steps = list(dict.fromkeys(setting_words(next(iter(one.values.values()), "")) for one in table.entries))
+            steps[step] = setting_words(next(iter(entry.values.values()), ""))
         drawn = len(steps) > 1 and len(lines) <= chart.MOST_LINES
+        is_ordered = all(type(value) is int for entry in table.entries for value in [*entry.values.values()][:1])
         yield page.heading(2, title, f"rule-{table.name}")
         yield render(
             "odds",
-            body=writer.whole_prose(rules.edition_of(declared), declared),
-            variant=variant_words(rules, Variant(table.edition, table.players, tuple(table.settings.items()))),
-            chart=chart.chart(title, axis, steps, [*lines.values()]) if drawn else None,
-            swatches=[chart.swatch(number) for number in range(len(lines) * drawn)],
+            body=writer.whole_prose(edition, declared),
+            variant=variant_words(rules, variant),
+            chart=chart.chart(title, axis, steps, [*lines.values()], joined=is_ordered) if drawn else None,
+            swatches=[chart.swatch(number, joined=is_ordered) for number in range(len(lines) * drawn)],
             axis=axis,
             others=", ".join(others),
             steps=steps,

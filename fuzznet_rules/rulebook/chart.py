@@ -1,4 +1,4 @@
-"""Draws an odds table as a line chart. Each line has its own dashes and marker as well as its own colour."""
+"""Draws an odds table as a chart. Each series has its own dashes and marker as well as its own colour."""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -28,13 +28,17 @@ def _line(number: int, points: Sequence[tuple[float, float]], marked: Sequence[t
     return element("g", line + markers, css=seat_class(number + 1))
 
 
-def swatch(number: int) -> Markup:
-    line = _line(number, [(0, 8), (48, 8)], [(24, 8)])
+def swatch(number: int, *, joined: bool) -> Markup:
+    line = _line(number, [(0, 8), (48, 8)] if joined else [(24, 8)], [(24, 8)])
     return element("svg", line, css="picture swatch wide", viewBox="0 0 48 16", aria_hidden="true")
 
 
-def chart(title: str, axis: str, steps: Sequence[str], lines: Sequence[Mapping[str, Fraction]]) -> Markup:
-    """Each line has a chance for some of the `steps` along the axis."""
+def chart(
+    title: str, axis: str, labels: Mapping[str, str], lines: Sequence[Mapping[str, Fraction]], *, joined: bool
+) -> Markup:
+    """Each series has a chance for some of the steps along the axis, which `labels` lists. Steps that have no order
+    aren't `joined` by a line, and each chance stands on a stem of its own."""
+    steps = list(labels)
 
     def x(step: int) -> float:
         return _LEFT + (step + 0.5) * (_RIGHT - _LEFT) / len(steps)
@@ -47,12 +51,17 @@ def chart(title: str, axis: str, steps: Sequence[str], lines: Sequence[Mapping[s
         level = y(Fraction(quarter, 4))
         parts.append(element("path", css="rule-line", d=f"M{_LEFT} {level:g}H{_RIGHT}"))
         parts.append(Spot(_LEFT - 8, level).text(f"{25 * quarter}%", "axis side"))
-    every = 1 + len(steps) * (max(map(len, steps)) + 1) * LETTER // (_RIGHT - _LEFT)
-    parts += (Spot(x(at), _BOTTOM + 16).text(steps[at], "axis") for at in range(0, len(steps), every))
+    every = 1 + len(steps) * (max(map(len, labels.values())) + 1) * LETTER // (_RIGHT - _LEFT)
+    parts += (Spot(x(at), _BOTTOM + 16).text(labels[steps[at]], "axis") for at in range(0, len(steps), every))
     parts.append(Spot((_LEFT + _RIGHT) / 2, _BOTTOM + 38).text(axis, "name"))
     for number, line in reversed(list(enumerate(lines))):
         points = [(x(at), y(line[step])) for at, step in enumerate(steps) if step in line]
-        parts.append(_line(number, points, points[::every]))
+        tops = [(x + (number - (len(lines) - 1) / 2) * 12, y) for x, y in points]
+        parts += (
+            [_line(number, points, points[::every])]
+            if joined
+            else (_line(number, [(x, _BOTTOM), (x, y)], [(x, y)]) for x, y in tops)
+        )
     return element(
         "svg",
         Markup().join(parts),
@@ -61,5 +70,5 @@ def chart(title: str, axis: str, steps: Sequence[str], lines: Sequence[Mapping[s
         width=_WIDTH * 1.2,
         height=_HEIGHT * 1.2,
         role="img",
-        aria_label=f"A line chart: {title}. The table gives every figure.",
+        aria_label=f"A {'line ' * joined}chart: {title}. The table gives every figure.",
     )

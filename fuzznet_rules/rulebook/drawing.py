@@ -6,11 +6,15 @@ from math import ceil, sqrt
 
 from markupsafe import Markup
 
-from fuzznet_rules.ir.pictures import BoardLayout
+from fuzznet_rules.ir.pictures import BoardLayout, Piece
+from fuzznet_rules.language.phrases import spoken
 from fuzznet_rules.rulebook.layouts import LETTER, Board, Grid, Spot, element
 from fuzznet_rules.view.scenes import Placed, Scene
 
 SEAT_COLOURS = 6
+_SMALLEST_LETTER = 4
+_PIPS = {"1": "4", "2": "26", "3": "246", "4": "0268", "5": "02468", "6": "023568"}
+"""Places in a grid of three by three."""
 
 
 def seat_class(seat: int) -> str:
@@ -58,7 +62,7 @@ class Drawing:
             sample = Placed(shape, (), mark.label if len(mark.label) <= 2 else "", mark.owner, "")
             spot = Spot(18, 18, 30, 30)
             if shape == "badge":
-                drawn = _badge(replace(spot, height=24), sample.label)
+                drawn = _badge(replace(spot, height=24), sample.label or " ")
             elif shape == "text":
                 drawn = Spot(18, 18, 34, 20).box("body")
             else:
@@ -78,11 +82,40 @@ def _badge(spot: Spot, label: str) -> Markup:
     return replace(spot, width=len(label) * 7 + spot.height - 7).box("body") + spot.text(label, "small")
 
 
+def _pips(spot: Spot, face: str) -> Markup:
+    step, size = spot.height * 0.26, spot.height * 0.19
+    places = (divmod(int(place), 3) for place in _PIPS[face])
+    pips = (Spot(spot.x + (column - 1) * step, spot.y + (row - 1) * step, size, size) for row, column in places)
+    return Markup().join(pip.box("pip") for pip in pips)
+
+
+def piece_svg(piece: Piece) -> Markup:
+    """A token, whose label shrinks so that it still fits a space. A board or a card is only hinted at."""
+    label = spoken(piece.label)
+    if piece.shape in ("board", "card"):
+        spot = Spot(22, 22, *((40, 30) if piece.shape == "board" else (28, 40)))
+        mark = Placed("square", (), "", piece.owner, "")
+        drawn = spot.box("body", 4) + replace(spot, width=spot.width - 12, height=spot.height - 12).box("cell", 2)
+    else:
+        wide = max(36, len(label) * _SMALLEST_LETTER + 4)
+        spot, size = Spot(wide / 2 + 4, 22, wide), min(15, (wide - 4) / max(len(label), 1) / LETTER * 16)
+        is_die = piece.shape == "die"
+        mark = Placed(piece.shape, (), (label or "5") * is_die, piece.owner, "")
+        drawn = spot.box("body") if piece.shape == "badge" else _shape(mark, spot, "", "", stressed=False)
+        if words := "" if is_die else label or str(piece.owner or ""):
+            drawn += element("text", words, css="words", x=spot.x, y=spot.y, style=f"font-size:{size:.1f}px")
+        if label and piece.owner:
+            corner = Spot(spot.x + wide / 2 - 3, 37, 16, 16)
+            drawn += corner.box("tab") + corner.text(str(piece.owner), "on-tab")
+    box = f"0 0 {2 * spot.x + 4:g} 48"
+    return element("svg", element("g", drawn, css=_classes(mark)), css="picture piece", viewBox=box, aria_hidden="true")
+
+
 def _shape(mark: Placed, spot: Spot, name: str, whose: str, stressed: bool) -> Markup:
     """`name` is that of the board's space under the mark. `whose` is a seat's number, where it needs saying."""
     place, sharing = mark.share
     words, style, corner = mark.label, "words", 99
-    above = replace(spot, y=spot.y - spot.height / 2 - 7)
+    above = replace(spot, y=spot.y - spot.height / 2 - 8)
     low_corner = Spot(spot.x + spot.width / 2 - 3, spot.y + spot.height / 2 - 3, 16, 16)
     extra = low_corner.box("tab") + low_corner.text(whose, "on-tab") if whose else Markup()
     match mark.shape:
@@ -98,7 +131,7 @@ def _shape(mark: Placed, spot: Spot, name: str, whose: str, stressed: bool) -> M
             body = element("path", css="backing", d=path) + element("path", css="body", d=path)
             extra, words = extra + above.text(words, "axis"), ""
         case "ring":
-            body = spot.box("body", grow=2 if name else -3)
+            body = spot.box("backing", grow=2 if name else -3) + spot.box("body", grow=2 if name else -3)
         case "highlight":
             words, body = words or name, spot.box("body", 99 if name else 6)
         case "text" if not name:
@@ -120,6 +153,10 @@ def _shape(mark: Placed, spot: Spot, name: str, whose: str, stressed: bool) -> M
             if mark.shape == "disc" and len(words) * LETTER < spot.height:
                 spot = replace(spot, width=spot.width if name else spot.height)
             corner = 99 if mark.shape == "disc" or name else 6
+            if mark.shape == "die":
+                spot, corner = replace(spot, width=spot.height), 6
             body = spot.box("body", 6 if mark.shape == "square" else corner)
+            if mark.shape == "die" and words in _PIPS:
+                words, body = "", body + _pips(spot, words)
     halo = spot.box("halo", corner, 4.5) if stressed else Markup()
     return halo + body + spot.text(words, style) + extra

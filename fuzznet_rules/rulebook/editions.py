@@ -1,11 +1,10 @@
-"""Works out what an edition changes, and lays out its page."""
+"""Works out what an edition changes, and lays out its page of differences."""
 
 from dataclasses import dataclass, field
 
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition, name_of, named_parts
 from fuzznet_rules.language.roles import role_of
-from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.rulebook.figures import gallery
 from fuzznet_rules.rulebook.outline import Outline, Page, Passage, documented_parts
@@ -14,7 +13,10 @@ from fuzznet_rules.rulebook.wording import edition_title
 
 
 def _is_for_players(one: s.Node) -> bool:
-    return not isinstance(one, s.Declaration) or not (role_of(one) == "analysis" or isinstance(one, s.Measure))
+    """A `passage`, such as a quick reference, would only say again what the rules do."""
+    if isinstance(one, s.Measure | s.NamedProse | s.Announcement):
+        return False
+    return not isinstance(one, s.Declaration) or role_of(one) != "analysis"
 
 
 @dataclass
@@ -33,28 +35,11 @@ class Changes:
         return [one for one in self.edition.syntax.changes if isinstance(one, s.Remove)] if self.edition.syntax else []
 
 
-def _names(edition: Edition) -> set[str]:
-    return {*edition.rules, *(member.text for kind in edition.all(s.NamesKind) for member in kind.members)}
-
-
-def _makes_sense(rules: RuleSet, edition: Edition, prose: s.Template) -> bool:
-    """Prose that an edition inherits may mention rules that it has removed."""
-    gone = {name for other in rules.editions.values() for name in _names(other)} - _names(edition)
-    seen: set[str] = set()
-    waiting: list[s.Node] = [prose]
-    while waiting:
-        for name in {node.text for node in s.descendants(waiting.pop()) if isinstance(node, s.Name)} - seen:
-            seen.add(name)
-            if isinstance(rule := edition.rules.get(name), s.Definition):
-                waiting.append(rule.value)
-    return not seen & gone
-
-
 def _reads_differently(outline: Outline, base: Edition, edition: Edition, node: s.Documented) -> bool:
     cache, prose = outline.cache, node.prose
-    if isinstance(node, s.Example) or (
-        prose and not all(_makes_sense(outline.rules, e, prose) for e in (base, edition))
-    ):
+    if isinstance(node, s.Example):
+        return False
+    if prose and not all(outline.rules.makes_sense_in(one, s.Prose(node.span, prose=prose)) for one in (base, edition)):
         return False
     if isinstance(node, s.Picture) and gallery(cache, base, node) != gallery(cache, edition, node):
         return True
@@ -87,7 +72,11 @@ def changes_in(outline: Outline, edition: Edition) -> Changes:
                     changes.replaced.append((part, parts[part_name]))
         elif name and name.text in base.rules:
             changes.replaced.append((base.rules[name.text], new))
-        else:
+        elif not (
+            isinstance(new, s.Term)
+            and name
+            and any(one.name and one.name.text == name.text for one in base.all(s.Term))
+        ):
             changes.added.append(new)
     changes.removed += (
         rule for name, rule in base.rules.items() if name not in edition.rules and _is_for_players(rule)

@@ -1,18 +1,26 @@
-"""Chooses the pictures that go with a declaration, and those that show what an example changed."""
+"""Chooses the pictures that go with a declaration, and those that show set-up or what an example changed."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import cycle, zip_longest
+from random import Random
 
 from markupsafe import Markup
 
-from fuzznet_rules.game.positions import Position, cells_of
+from fuzznet_rules.game.positions import Playable, Position, cells_of
+from fuzznet_rules.game.replay import Replay, replay
+from fuzznet_rules.game.stepper import Stepper
+from fuzznet_rules.ir.interpret import RuleFault
+from fuzznet_rules.ir.pictures import GridLayout, Piece
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition
-from fuzznet_rules.rulebook.drawing import Drawing
+from fuzznet_rules.language.phrases import counted, spoken
+from fuzznet_rules.rulebook.drawing import SEAT_COLOURS, Drawing, piece_svg
 from fuzznet_rules.rulebook.templating import render
 from fuzznet_rules.rulebook.variant_cache import VariantCache
-from fuzznet_rules.view.scenes import Placed
+from fuzznet_rules.view.scenes import Placed, Scene
 from fuzznet_rules.view.seat import View
+from fuzznet_rules.view.sentences import is_draw, sentence
 
 
 @dataclass(frozen=True)
@@ -23,18 +31,112 @@ class _Figure:
     key: list[tuple[Markup, str]]
 
 
+def _after_set_up(playable: Playable) -> Sequence[int] | None:
+    """The cells after one way of setting up, which is always the same."""
+    chance = Random(1)
+    try:
+        return next(Stepper.at(playable.machine).set_up().rests(lambda stepper: chance.choice(stepper.legal)))
+    except RuleFault:
+        return None
+
+
+def _sample(playable: Playable, scene: Scene) -> Sequence[Placed]:
+    """As it stands before set-up. An empty grid says nothing, so that is shown after set-up, or with its dice."""
+    marks = scene.marks_before_set_up(playable.program.initial)
+    if marks or not isinstance(scene.picture.layout, GridLayout):
+        return marks
+    cells = _after_set_up(playable)
+    dice = (mark for mark in scene.layered if mark.shape == "die" and not any(at.reads for at in mark.at))
+    faces = zip(dice, cycle("526341"), strict=False)
+    rolled = [Placed("die", tuple(at.low for at in one.at), face, 0, spoken(one.meaning)) for one, face in faces]
+    return (cells and scene.marks_before_set_up(cells)) or rolled
+
+
+def _gallery(figures: Collection[_Figure]) -> Markup:
+    return render("gallery", figures=figures, key=dict.fromkeys(entry for one in figures for entry in one.key))
+
+
 def gallery(cache: VariantCache, edition: Edition, picture: s.Picture) -> Markup:
-    """As it stands before set-up: once for each player count that changes it, and one player's for all."""
+    """Once for each player count that changes it, and one player's for all."""
     figures: dict[Markup, _Figure] = {}
     for variant in cache.variants(edition):
-        cells = cache.compiled(variant).program.initial
         for drawing in cache.drawings(variant):
             if drawing.picture.name == picture.name.text and drawing.picture.seat <= 1:
-                marks = drawing.scene.marks_before_set_up(cells)
-                view = drawing.svg(marks)
-                figures[view] = _Figure(drawing.scene.title, drawing.frame.width, (view,), drawing.key(marks))
-    key = dict.fromkeys(entry for figure in figures.values() for entry in figure.key)
-    return render("gallery", figures=figures.values(), key=key)
+                marks = _sample(cache.playable(variant), drawing.scene)
+                figure = _Figure(drawing.scene.title, drawing.frame.width, (drawing.svg(marks),), drawing.key(marks))
+                figures.setdefault(
+                    drawing.svg(drawing.scene.marks_before_set_up(cache.compiled(variant).program.initial)), figure
+                )
+    return _gallery(figures.values())
+
+
+def laid_out_table(cache: VariantCache, edition: Edition) -> Markup:
+    """All that is drawn of a game for the fewest players, as it might stand before the first turn."""
+    variant, figures = cache.variants(edition)[0], []
+    cells = _after_set_up(cache.playable(variant))
+    for drawing in sorted(cache.drawings(variant), key=lambda one: one.picture.seat) if cells else ():
+        marks = drawing.scene.marks_before_set_up(cells or ())
+        if drawing.scene.is_live and (marks or not drawing.scene.shows_dice):
+            figures.append(_Figure(drawing.scene.title, drawing.frame.width, (drawing.svg(marks),), drawing.key(marks)))
+    return (
+        render("laid_out", players=counted(variant.players, "player"), gallery=_gallery(figures))
+        if figures
+        else Markup()
+    )
+
+
+def component(cache: VariantCache, edition: Edition, declared: s.Component) -> tuple[Markup, int]:
+    """A small picture of it, and how many the box holds."""
+    pieces = pieces_in_the_box(cache, edition, declared)
+    samples = {piece.owner: piece for piece in reversed(pieces)}
+    swatches = [piece_svg(samples[owner]) for owner in sorted(samples)][: 1 if declared.pictures else SEAT_COLOURS]
+    return Markup('<p class="pieces">{}</p>').format(Markup().join(swatches)), sum(piece.copies for piece in pieces)
+
+
+def pieces_in_the_box(cache: VariantCache, edition: Edition, declared: s.Component) -> list[Piece]:
+    """Enough for any number of players. A picture that depends on that number is there once for each."""
+    found: dict[object, Piece] = {}
+    for variant in cache.variants(edition):
+        compiled, here = cache.compiled(variant), dict[object, Piece]()
+        for piece in compiled.queries.pieces(declared):
+            drawing = next((one for one in cache.drawings(variant) if one.picture is piece.picture), None)
+            looks = drawing and drawing.svg(drawing.scene.marks_before_set_up(compiled.program.initial))
+            key = piece.label, piece.owner, looks
+            here[key] = replace(piece, copies=piece.copies + (here[key].copies if key in here else 0))
+        found |= {key: piece for key, piece in here.items() if key not in found or piece.copies > found[key].copies}
+    return list(found.values())
+
+
+def with_cards_drawn(playable: Playable, game: Replay) -> Replay:
+    """An example that stops short of refilling a deck goes on with some cards, so that no row is shown with a hole."""
+    chance, whole = Random(1), Replay(game.start, list(game.steps))
+    while (last := whole.last) and whole.steps and not (last.is_over or whole.steps[-1].ends_turn):
+        if not all(map(is_draw, playable.machine.pause(cells_of(last)).choice.options)):
+            break
+        drawn = replay(playable, [chance.choice(last.moves())], last)
+        if drawn.problem:
+            break
+        whole.steps += drawn.steps
+    return whole
+
+
+def moves_told(view: View, drawings: Sequence[Drawing], game: Replay) -> Markup:
+    """Each choice with the luck that follows it, and the dice where that changed them."""
+    lines: list[tuple[list[str], list[Markup]]] = []
+    dice = [drawing for drawing in drawings if drawing.scene.shows_dice]
+    showing: list[tuple[Placed, ...]] = [()] * len(dice)
+    for step, following in zip_longest(game.steps, game.steps[1:]):
+        if step.player or not lines:
+            lines.append(([], []))
+        lines[-1][0].append(step.words)
+        if step.after and not (following and following.player is None):
+            now = [one.scene.marks(view.pictured(cells_of(step.after), rested=step.ends_turn)) for one in dice]
+            lines[-1][1].extend(
+                one.svg(new) for one, old, new in zip(dice, showing, now, strict=True) if new and new != old
+            )
+            showing = [()] * len(dice) if step.ends_turn else now
+    result = sentence(view.result(cells_of(game.last))) if game.last and game.last.is_over else ""
+    return render("moves_told", lines=lines, result=result)
 
 
 def before_and_after(drawings: Sequence[Drawing], before: Position, after: Position) -> Markup:
@@ -42,7 +144,7 @@ def before_and_after(drawings: Sequence[Drawing], before: Position, after: Posit
     figures = []
     for drawing in drawings:
         old, new = drawing.scene.marks(cells_of(before)), drawing.scene.marks(cells_of(after))
-        if old != new:
+        if old != new and not drawing.scene.shows_dice:
             views = drawing.svg(old, _only_in(old, new)), drawing.svg(new, _only_in(new, old))
             figures.append(_Figure(drawing.scene.title, drawing.frame.width, views, drawing.key(old + new)))
     return render("comparison", figures=figures)

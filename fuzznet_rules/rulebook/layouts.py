@@ -6,7 +6,8 @@ from math import hypot
 from markupsafe import Markup, escape
 
 from fuzznet_rules.ir.pictures import BoardLayout, GridLayout
-from fuzznet_rules.view.scenes import Scene, longest, needs_heading, possible, value_words
+from fuzznet_rules.view.scenes import Scene, longest, needs_heading, possible
+from fuzznet_rules.view.sentences import value_words
 
 RADIUS = 18
 LETTER = 8
@@ -126,8 +127,8 @@ class Grid:
         self._columns = {value: at for at, value in enumerate(across.values)}
         in_order = list(rows.values[:: -1 if layout.upwards else 1]) if rows else [0]
         self._rows = {value: at for at, value in enumerate(in_order)}
-        tops = [value_words(across, value) for value in across.values] if needs_heading(across) else []
-        sides = [value_words(rows, value) for value in in_order] if rows and needs_heading(rows) else []
+        tops = [value_words(across.sort, value) for value in across.values] if needs_heading(across) else []
+        sides = [value_words(rows.sort, value) for value in in_order] if rows and needs_heading(rows) else []
         labels = [longest(mark.label) for mark in scene.picture.marks if mark.shape != "badge"]
         self._inner = _width(max([0, *labels, *map(len, tops)]))
         self._step = self._inner + _GRID_ROW - 2 * RADIUS

@@ -1,26 +1,27 @@
 """Writes each passage as HTML: its prose, its pictures, and the fold-out with its source."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from textwrap import dedent
 from typing import TypeAlias
 
 from markupsafe import Markup
 
-from fuzznet_rules.game.replay import Replay
 from fuzznet_rules.game.scenarios import run_scenario
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.phrases import sentence_case, spoken
-from fuzznet_rules.lowering import scenario_variant
+from fuzznet_rules.language.source import Span
 from fuzznet_rules.rulebook import figures, prose
-from fuzznet_rules.rulebook.editions import Changes
 from fuzznet_rules.rulebook.highlighting import highlighted
-from fuzznet_rules.rulebook.outline import Heading, Outline, Page, Passage, rule_title
+from fuzznet_rules.rulebook.library import Library, seen_from
+from fuzznet_rules.rulebook.outline import Heading, Item, Outline, Passage, rule_title, slug
+from fuzznet_rules.rulebook.play.links import play_address
 from fuzznet_rules.rulebook.templating import render
 from fuzznet_rules.rulebook.verdicts import Objection
-from fuzznet_rules.rulebook.viewer import Viewer
+from fuzznet_rules.rulebook.viewer import Showing
 from fuzznet_rules.rulebook.wording import edition_title, settings_words, variant_words
 
 PagePart: TypeAlias = Heading | Markup
@@ -45,50 +46,48 @@ def source_of(nodes: Sequence[s.Node]) -> Markup:
     return highlighted("\n\n".join(map(code, nodes))) if nodes else Markup()
 
 
+def signpost(anchors: Iterable[str], words: str, address: str) -> Markup:
+    """Unseen, except by whoever follows a link to one of these anchors."""
+    return render("signpost", anchors=anchors, words=words, address=address)
+
+
+def _is_component(item: Item) -> bool:
+    return isinstance(item, Passage) and item.is_last and isinstance(item.node, s.Component)
+
+
 class PassageWriter:
-    """On the way it collects the games that it links to, and the examples that fail."""
+    """For the pages of one outline. On the way it tells the library of the games that it links to, and of the examples
+    that fail."""
 
-    def __init__(self, outline: Outline, editions: Sequence[Changes]) -> None:
-        self.outline = outline
-        self.cache = outline.cache
-        self.editions = editions
-        self.viewers: dict[Variant, tuple[Page, Viewer]] = {}
-        self.objections: list[Objection] = []
+    def __init__(self, library: Library, outline: Outline) -> None:
+        self.library, self.outline, self.cache = library, outline, outline.cache
 
-    def game_address(self, variant: Variant, name: str, title: str, game: Replay) -> str:
-        if variant not in self.viewers:
-            page = self.outline.page(f"{variant.edition} {variant.players}", "games-")
-            page.title = f"Games to step through: {variant_words(self.outline.rules, variant)}"
-            self.viewers[variant] = page, Viewer(self.cache.playable(variant), self.cache.drawings(variant))
-        page, viewer = self.viewers[variant]
-        return f"{page.name}.html?game={viewer.add(name, title, game)}"
+    def link(self, address: str) -> str:
+        return seen_from(self.outline.folder, address)
 
     def words(self, edition: Edition, template: s.Template) -> str:
         return spoken(self.cache.compiled(self.cache.variants(edition)[0]).queries.text(template))
 
     def prose(self, passage: Passage) -> Markup:
-        node = passage.node
-        return prose.html(passage.section, (node.prose or node).span, self.outline.address)
+        def address(anchor: str, span: Span) -> str | None:
+            return (found := self.library.address(passage.edition, anchor, span)) and self.link(found)
+
+        return prose.html(passage.section, (passage.node.prose or passage.node).span, address)
 
     def whole_prose(self, edition: Edition, node: s.Documented) -> Markup:
         """For places that have no room for headings."""
         told = self.outline.told(edition, node)
         return Markup().join(self.prose(item) for item in told if isinstance(item, Passage))
 
-    def elsewhere(self, passage: Passage) -> list[RuleLink]:
-        """The editions in which this rule is not as it reads here."""
-        links = []
-        for changes in self.editions:
-            title, span = changes.page.title, passage.node.span
-            if changes.base is not passage.edition and changes.base.parent is None:
-                continue
-            if any(span == one.span for one in changes.removed) and not isinstance(passage.node, s.Picture):
-                links.append(RuleLink(f"Not in {title}", f"{changes.page.name}.html"))
-            for old, new in changes.replaced:
-                if old.span == span and changes.edition is not passage.edition:
-                    anchors = (anchor for one in changes.page.passages if one.node is new for anchor in one.anchors)
-                    links.append(RuleLink(f"Differs in {title}", f"{changes.page.name}.html#{next(anchors, '')}"))
-        return links
+    def parts(self, items: Iterable[Item]) -> Iterator[PagePart]:
+        """Components that follow each other make one list."""
+        for is_list, run in groupby(items, _is_component):
+            written = [item if isinstance(item, Heading) else self.passage(item) for item in run]
+            yield from (
+                [Markup('<div class="components">{}</div>').format(Markup().join(map(Markup, written)))]
+                if is_list
+                else written
+            )
 
     def ruling(self, passage: Passage, *, folded: bool) -> Markup:
         ruling, edition = passage.node, passage.edition
@@ -100,49 +99,56 @@ class PassageWriter:
             question=self.words(edition, ruling.question),
             assumed=ruling.assumed,
             answer=self.prose(passage),
-            elsewhere=self.elsewhere(passage),
             source=source_of(passage.sources),
         )
+
+    def title(self, passage: Passage) -> str:
+        """Most passages have none, and run on under their heading."""
+        node, edition = passage.node, passage.edition
+        match node if passage.is_last else None:
+            case s.Term() | s.Component() | s.Example() as titled:
+                return self.words(edition, titled.title)
+            case s.Ruling() as ruling:
+                return self.words(edition, ruling.question)
+            case s.Score() as line:
+                return self.words(edition, line.title) if line.title else rule_title(line)
+            case s.Prose() | s.Picture() | s.Setting():
+                return ""
+            case s.Rule() | s.Step() | s.Require() if not node.prose:
+                return rule_title(node)
+        return ""
 
     def passage(self, passage: Passage) -> Markup:
         node, edition = passage.node, passage.edition
         if isinstance(node, s.Ruling) and passage.is_last:
             return self.ruling(passage, folded=True)
-        body, css, title, below = self.prose(passage), "rule", "", Markup()
+        if isinstance(node, s.Example) and passage.is_last:
+            return self._example(passage, node)
+        body, css, title, below = self.prose(passage), "rule", self.title(passage), Markup()
         match node if passage.is_last else None:
-            case s.Example() as example:
-                return self._example(passage, example, body)
             case s.Picture() as picture:
                 below = figures.gallery(self.cache, edition, picture)
-            case s.Term() as term:
-                css, title = "rule entry", self.words(edition, term.title)
+            case s.Component() as component:
+                css, (below, count) = "rule component", figures.component(self.cache, edition, component)
+                title = f"{title} \u00d7\u00a0{count}"
+            case s.Term():
+                css = "rule entry"
             case s.Score() as line:
                 number = [one.span for one in edition.all(s.Score)].index(line.span) + 1
-                title = self.words(edition, line.title) if line.title else rule_title(line)
                 css, title = "rule entry", f"{number}. {title}" if len(edition.all(s.Score)) > 1 else title
             case s.Setting() as setting if not body:
                 value = self.words(edition, s.Template(setting.span, (setting.value,)))
                 body = Markup("<p>{} is <strong>{}</strong>.</p>").format(rule_title(setting), value)
-            case s.Rule() | s.Step() | s.Require() if not (body or node.prose):
-                title = rule_title(node)
-        if passage.is_last:
+        if passage.is_last and edition is not self.outline.edition:
             below += self._in_place_of(passage)
-        if not (body or title or below or passage.sources):
+        if not (body or title or below or passage.sources or passage.anchors):
             return Markup()
-        return render(
-            "rule",
-            css=css,
-            anchors=passage.anchors,
-            title=title,
-            body=body,
-            below=below,
-            elsewhere=self.elsewhere(passage) if passage.is_last else [],
-            source=source_of(passage.sources),
-        )
+        source = source_of(passage.sources)
+        return render("rule", css=css, anchors=passage.anchors, title=title, body=body, below=below, source=source)
 
     def _in_place_of(self, passage: Passage) -> Markup:
-        """On an edition's page: the words of the rule that this one replaces."""
-        for changes in (one for one in self.editions if one.edition is passage.edition):
+        """On a page of differences: the words of the rule that this one replaces."""
+        for changes in (one for one in self.library.changes if one.edition is passage.edition):
             for old in (old for old, new in changes.replaced if new is passage.node and old.prose):
                 if old.span != passage.node.span:
                     return render(
@@ -150,29 +156,44 @@ class PassageWriter:
                     )
         return Markup()
 
-    def _example(self, passage: Passage, example: s.Example, body: Markup) -> Markup:
-        rules = self.outline.rules
-        variant = scenario_variant(rules, example)
+    def _example(self, passage: Passage, example: s.Example) -> Markup:
+        library, rules = self.library, self.outline.rules
+        if not (variant := self.cache.scenario_in(passage.edition, example)):
+            own = library.outlines[rules.edition_of(example)]
+            home = own.rule_addresses().find(example.span) or f"{own.folder}index.html"
+            return signpost(passage.anchors, f"This example is for {edition_title(own.edition)}.", self.link(home))
         playable = self.cache.playable(variant)
         title, run = spoken(playable.compiled.queries.text(example.title)), run_scenario(playable, example.scenario)
-        start, last, pictures, address = run.game.start, run.game.last, Markup(), None
+        game, drawings = (
+            run.game if run.failure else figures.with_cards_drawn(playable, run.game),
+            self.cache.drawings(variant),
+        )
+        start, last, pictures, address, play = game.start, game.last, Markup(), None, None
         if run.failure:
             detail = f"{run.failure[0]}: {run.failure[1]}"
-            self.objections.append(Objection("failing", f"the example “{title}” fails", (detail,)))
+            library.objections.append(Objection("failing", f"the example “{title}” fails", (detail,)))
         elif start and last:
-            pictures = figures.before_and_after(self.cache.drawings(variant), start, last)
+            pictures = figures.moves_told(playable.view, drawings, game) + figures.before_and_after(
+                drawings, start, last
+            )
             if last.is_over and len(playable.program.score_lines) > 1:
                 pictures += figures.score_sheet(playable.view, last)
-            address = self.game_address(variant, passage.anchors[0], f"Example: {title}", run.game)
+            fields = library.play_links.fields(variant, example) if library.play_links else None
+            showing = Showing(f"example-{slug(example.title.raw)}", f"Example: {title}", play_fields=fields)
+            address = self.link(library.game_address(variant, game, showing))
+            moves = [] if last.is_over else [step.move for step in game.steps]
+            play = self.link(play_address(fields, moves)) if fields else None
         return render(
             "example",
             anchors=passage.anchors,
             title=sentence_case(title),
             variant=variant_words(rules, Variant(variant.edition, variant.players)),
-            settings=settings_words(changed) if (changed := playable.compiled.variant.settings) else "",
-            body=body,
+            settings=settings_words(variant.settings) if variant.settings else "",
+            body=self.prose(passage),
             failed=bool(run.failure),
             pictures=pictures,
             address=address,
+            play=play,
+            is_over=bool(last and last.is_over),
             source=source_of(passage.sources),
         )

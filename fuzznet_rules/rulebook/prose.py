@@ -12,10 +12,10 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from fuzznet_rules.ir.constants import Constant, Single
-from fuzznet_rules.ir.domains import FLAG
+from fuzznet_rules.ir.domains import FLAG, NUMBER
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import error
-from fuzznet_rules.language.phrases import listed, player_counts, sentence_case, spoken
+from fuzznet_rules.language.phrases import listed, ordinal, player_counts, sentence_case, spoken
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.rulebook.wording import setting_words
@@ -44,14 +44,14 @@ def fill(compiled: CompiledGame, template: s.Template) -> str:
         elif isinstance(value := compiled.queries.constant(part), dict):
             text += f"\n\n{_table(part, value)}\n\n"
         else:
-            words = _words(value)
+            words = constant_words(value)
             text += words if text else sentence_case(words)
     return text
 
 
-def _words(value: Constant) -> str:
+def constant_words(value: Constant) -> str:
     if isinstance(value, dict):
-        return "; ".join(f"{_words(key)}: {_words(entry)}" for key, entry in value.items())
+        return "; ".join(f"{constant_words(key)}: {constant_words(entry)}" for key, entry in value.items())
     if isinstance(value, Single):
         return setting_words(bool(value.value) if value.sort is FLAG else value.sort.words(value.value))
     return listed(spoken(value.sort.words(member)) for member in value.values)
@@ -62,10 +62,14 @@ def _table(expr: s.Expr, table: dict[Single, Constant]) -> str:
     what, _, by = (sentence_case(spoken(part)) for part in getattr(expr, "text", "").partition("_by_"))
     if inner := {key: row for key, row in table.items() if isinstance(row, dict)}:
         columns = sorted({column for row in inner.values() for column in row}, key=lambda column: column.value)
-        rows = [[by, *map(_words, columns)]]
-        rows += [[f"**{_words(key)}**", *(_words(row.get(one, {})) for one in columns)] for key, row in inner.items()]
+        are_places = by and columns == [Single(at, NUMBER) for at in range(1, len(columns) + 1)]
+        rows = [[by, *(ordinal(one.value) if are_places else constant_words(one) for one in columns)]]
+        rows += [
+            [f"**{constant_words(key)}**", *(constant_words(row.get(one, {})) for one in columns)]
+            for key, row in inner.items()
+        ]
     else:
-        rows = [[by, *map(_words, table)], [what * bool(by), *map(_words, table.values())]]
+        rows = [[by, *map(constant_words, table)], [what * bool(by), *map(constant_words, table.values())]]
         rows = rows if by else [row[1:] for row in rows]
     return "\n".join(f"| {' | '.join(row)} |" for row in (rows[0], [":-:"] * len(rows[0]), *rows[1:]))
 
@@ -101,18 +105,25 @@ def sections(variants: Sequence[CompiledGame], template: s.Template | None) -> l
     return found or [Section(0, "", ())]
 
 
-def html(section: Section, span: Span, address: Callable[[str, Span], str]) -> Markup:
-    """`address` finds the page of an anchor."""
+def html(section: Section, span: Span, address: Callable[[str, Span], str | None]) -> Markup:
+    """`address` finds the page of an anchor. Where it gives None, the link's words stand alone."""
+    unlinked: list[Token] = []
 
     def checked(token: Token) -> Iterator[Token]:
         if token.type == "image":
             yield from checked(Token("link_open", "a", 1, attrs={"href": token.attrs["src"]}))
-            yield from (Token("text", "", 0, content=token.content or "picture"), Token("link_close", "a", -1))
+            yield Token("text", "", 0, content=token.content or "picture")
+            yield from checked(Token("link_close", "a", -1))
         elif token.type == "link_open" and not (href := str(token.attrs["href"])).lower().startswith(_ELSEWHERE):
             if not href.startswith("#"):
                 advice = "link to a heading or a rule with `#its-anchor`, or to the web with `https://`"
                 raise error("broken-link", f"the rulebook has nothing at `{href}`", span, advice)
-            yield token.copy(attrs={**token.attrs, "href": address(unquote(href[1:]), span)})
+            if found := address(unquote(href[1:]), span):
+                yield token.copy(attrs={**token.attrs, "href": found})
+            else:
+                unlinked.append(token)
+        elif token.type == "link_close" and unlinked:
+            unlinked.pop()
         else:
             yield (
                 token.copy(children=[new for old in token.children for new in checked(old)])

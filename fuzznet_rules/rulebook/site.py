@@ -1,14 +1,16 @@
-"""Builds a book into a static site with MkDocs, strictly, and checks every link in the result."""
+"""Builds a publication into a static site with MkDocs, strictly, and checks every link in the result."""
 
+import json
 import logging
 import os
+import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from html.parser import HTMLParser
 from io import StringIO
 from pathlib import Path
-from posixpath import dirname, join, normpath
+from posixpath import basename, dirname, join, normpath
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -21,12 +23,18 @@ from pydantic import BaseModel, ValidationError
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, error
 from fuzznet_rules.language.files import read_source
 from fuzznet_rules.language.source import Span
-from fuzznet_rules.rulebook.book import Book, for_theme
-from fuzznet_rules.rulebook.viewer import asset
+from fuzznet_rules.rulebook.html_tree import read_html
+from fuzznet_rules.rulebook.play.page import PLAY_SCRIPTS
+from fuzznet_rules.rulebook.publication import Publication, Volume, for_theme
+from fuzznet_rules.rulebook.search_index import SearchEntry
+from fuzznet_rules.rulebook.templating import asset
 
 MANUAL = "manual"
-_STYLES = ("pictures.css", "viewer.css", "rulebook.css")
-_OTHER_ASSETS = ("viewer.js", "iframe-worker.js", "icon.svg")
+_STYLES = ("pictures.css", "viewer.css", "play.css", "rulebook.css")
+_SCRIPTS = ("menu.js", "links.js", "viewer.js")
+_OTHER_ASSETS = ("search.js", "icon.svg", *(f"play/{name}" for name in PLAY_SCRIPTS))
+_ASSET_LINK = re.compile(rb'(href|src)="(assets/[^"]*)"')
+_INDEX = "search/search_index.json"
 
 
 class Manual(BaseModel):
@@ -64,16 +72,17 @@ def _moved(nav: Any) -> Any:
     return f"{MANUAL}/{nav}" if isinstance(nav, str) and not urlsplit(nav).scheme else nav
 
 
-def _settings(book: Book, manual: Manual | None) -> dict[str, Any]:
+def _settings(volume: Volume, manual: Manual | None) -> dict[str, Any]:
     def palette(media: str, scheme: str, icon: str, name: str) -> dict[str, Any]:
         toggle = {"icon": f"material/{icon}", "name": name}
         return {"media": f"(prefers-color-scheme: {media})", "scheme": scheme, "primary": "custom", "toggle": toggle}
 
     return {
-        "site_name": for_theme(book.title) or "Rulebook",
+        "site_name": for_theme(volume.title) or "Rulebook",
         "site_url": manual and manual.site_url,
-        "nav": [{"Rulebook": book.nav}, *_moved(manual.nav)] if manual else book.nav,
-        "not_in_nav": "/games-*.md",
+        "nav": [{"Rulebook": volume.nav}, *_moved(manual.nav if manual else [])],
+        "not_in_nav": "/*.md",
+        "use_directory_urls": False,  # So that the site also works straight from a folder.
         "strict": True,
         "validation": {"anchors": "warn", "unrecognized_links": "warn", "absolute_links": "warn"},
         "theme": {
@@ -81,17 +90,16 @@ def _settings(book: Book, manual: Manual | None) -> dict[str, Any]:
             "font": False,
             "logo": "assets/icon.svg",
             "favicon": "assets/icon.svg",
-            "features": ["navigation.sections", "navigation.footer", *["navigation.tabs"] * bool(manual)],
+            "features": ["navigation.footer", "content.code.copy"],
             "palette": [
                 palette("light", "default", "weather-night", "Switch to dark"),
                 palette("dark", "slate", "weather-sunny", "Switch to light"),
             ],
         },
-        # With the offline plugin the site, search included, also works straight from a folder.
-        "plugins": ["search", "offline"],
-        "extra": {"generator": False, "polyfills": ["assets/iframe-worker.js"]},
+        "plugins": ["search"],
+        "extra": {"generator": False, "polyfills": ["assets/search.js"]},
         "extra_css": [f"assets/{name}" for name in _STYLES],
-        "extra_javascript": ["assets/viewer.js"],
+        "extra_javascript": [f"assets/{name}" for name in _SCRIPTS],
         "markdown_extensions": [
             "attr_list",
             {"toc": {"permalink": True}},
@@ -111,26 +119,55 @@ class _Complaints(logging.Handler):
         self.messages.append(record.getMessage())
 
 
-def build_site(book: Book, manual: Manual | None = None) -> dict[str, bytes]:
-    """The site's files, by path."""
-    os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
+def _build(volume: Volume, pages: Mapping[str, str], manual: Manual | None) -> dict[str, bytes]:
     with tempfile.TemporaryDirectory(prefix="fuzznet-docs-") as folder:
-        docs, site = Path(folder, "docs"), Path(folder, "site")
-        (docs / "assets").mkdir(parents=True)
-        for name, text in (*book.pages.items(), *((f"assets/{one}", asset(one)) for one in _STYLES + _OTHER_ASSETS)):
-            (docs / name).write_text(text, encoding="utf-8")
+        docs, site, theme = (Path(folder, name) for name in ("docs", "site", "theme"))
+        texts = {docs / "assets" / name: asset(name) for name in (*_STYLES, *_SCRIPTS, *_OTHER_ASSETS)}
+        texts |= {docs / name: text for name, text in pages.items()} | {theme / "partials/nav.html": asset("nav.html")}
+        for path, text in texts.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
         if manual:
             shutil.copytree(manual.docs_dir, docs / MANUAL, copy_function=shutil.copyfile)
-        settings = StringIO(yaml.safe_dump({**_settings(book, manual), "docs_dir": str(docs), "site_dir": str(site)}))
+        settings = {**_settings(volume, manual), "docs_dir": str(docs), "site_dir": str(site)}
+        settings["theme"]["custom_dir"] = str(theme)
         log, complaints = logging.getLogger("mkdocs"), _Complaints()
         log.addHandler(complaints)
         try:
-            build(load_config(settings))
+            build(load_config(StringIO(yaml.safe_dump(settings))))
         except MkDocsException as problem:
             raise RulesError(*(Diagnostic("bad-page", one) for one in complaints.messages or [str(problem)])) from None
         finally:
             log.removeHandler(complaints)
         files = {path.relative_to(site).as_posix(): path.read_bytes() for path in site.rglob("*") if path.is_file()}
+    return files | _search_files(volume, json.loads(files[_INDEX]))
+
+
+def _search_files(volume: Volume, built: dict[str, Any]) -> dict[str, bytes]:
+    """Of the index that MkDocs built, only the manual's part is kept. A page in a folder can load only the script."""
+    of_manual = [
+        SearchEntry(location=one["location"], title=read_html(one["title"]).text(), text=read_html(one["text"]).text())
+        for one in built["docs"]
+        if one["location"].startswith(f"{MANUAL}/")
+    ]
+    index = json.dumps({"config": built["config"], "docs": [one.model_dump() for one in (*volume.search, *of_manual)]})
+    return {_INDEX: index.encode(), _INDEX.removesuffix("on"): f"var __index = {index}".encode()}
+
+
+def build_site(
+    publication: Publication, manual: Manual | None = None, attachments: Mapping[str, bytes] | None = None
+) -> dict[str, bytes]:
+    """The site's files, by path. `attachments` are the engines and PDFs that its pages lead to."""
+    os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
+    files = dict(attachments or {})
+    for volume in publication.volumes:
+        own = {name: text for name, text in publication.pages.items() if dirname(name) == volume.folder.rstrip("/")}
+        pages = {basename(name): text for name, text in own.items()}
+        for name, data in _build(volume, pages, None if volume.folder else manual).items():
+            if not volume.folder:
+                files[name] = data
+            elif not name.startswith(("assets/", "404.", "sitemap.")):
+                files[volume.folder + name] = _ASSET_LINK.sub(rb'\1="../\2"', data) if name.endswith(".html") else data
     if not (manual and manual.site_url):
         # These need to know the site's address.
         files = {name: data for name, data in files.items() if name != "404.html" and not name.startswith("sitemap.")}
@@ -155,7 +192,7 @@ class _Links(HTMLParser):
 
 
 def broken_links(files: dict[str, bytes]) -> Iterator[str]:
-    """MkDocs checks only links that are written in Markdown."""
+    """MkDocs checks only links that are written in Markdown. A fragment with `=` in it holds a game, not an anchor."""
     pages = {name: _Links(data) for name, data in files.items() if name.endswith(".html") and name != "404.html"}
     for name, page in sorted(pages.items()):
         for link, loads in dict.fromkeys(page.links):
@@ -168,5 +205,5 @@ def broken_links(files: dict[str, bytes]) -> Iterator[str]:
             target = target if target in files else normpath(join(target, "index.html"))
             if target not in files:
                 yield f"{name} links to {link}, which is not in the site"
-            elif target in pages and unquote(parts.fragment) not in pages[target].anchors:
+            elif target in pages and "=" not in parts.fragment and unquote(parts.fragment) not in pages[target].anchors:
                 yield f"{name} links to {link}, but that page has no such anchor"

@@ -1,5 +1,7 @@
 """Fills in the templates of the pages, with every value escaped."""
 
+from importlib.resources import files
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
@@ -10,3 +12,12 @@ _TEMPLATES = Environment(
 
 def render(template: str, **values: object) -> Markup:
     return Markup(_TEMPLATES.get_template(f"{template}.html.jinja").render(values).strip())
+
+
+def asset(name: str) -> str:
+    return files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
+
+
+def in_script(json: str) -> Markup:
+    """Inside a script element, `<` and `&` are all that HTML or Markdown could mistake for their own."""
+    return Markup(json.replace("&", "\\u0026").replace("<", "\\u003c"))

@@ -10,13 +10,15 @@ from fuzznet_rules.game.notation import IllegalMove
 from fuzznet_rules.game.replay import Replay, replay
 from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.phrases import sentence_case
+from fuzznet_rules.language.phrases import sentence_case, spoken
 from fuzznet_rules.rulebook.outline import Page, Passage, slug
 from fuzznet_rules.rulebook.passages import PagePart, PassageWriter, source_of
 from fuzznet_rules.rulebook.templating import render
 from fuzznet_rules.rulebook.verdicts import Objection, VerdictRow, objections_to, rows_of
+from fuzznet_rules.rulebook.viewer import Showing
 from fuzznet_rules.rulebook.wording import edition_title, variant_words
 from fuzznet_rules.verify.reports.model import Report, Result
+from fuzznet_rules.view.sentences import sentence
 
 
 def what_is_verified(writer: PassageWriter, page: Page, report: Report) -> Iterator[PagePart]:
@@ -29,7 +31,7 @@ def what_is_verified(writer: PassageWriter, page: Page, report: Report) -> Itera
         if isinstance(game.problem, IllegalMove):
             detail = f"{result.file}:{result.line}:1: {result.label} ({result.variant}): {game.problem}"
             objections.append(Objection("stale", "a game in the report can't be replayed", (detail,)))
-    writer.objections += objections
+    writer.library.objections += objections
     if any(objection.trouble == "stale" for objection in objections):
         yield Markup("<p>No verdicts are shown, since there are none for exactly these rules.</p>")
     else:
@@ -55,9 +57,8 @@ class _Claims:
             yield from (page.heading(2, "Failed or undecided"), self._table(unmet))
         if findings := [row for row in rows if row.is_finding and not row.is_unmet]:
             yield page.heading(2, "Known findings")
-            yield Markup("<p>You might expect these to be true, and they are not.</p>")
-            yield self._table(findings)
-        yield from self._claims([row for row in rows if row.claim and not (row.is_unmet or row.is_finding)])
+            yield render("findings", findings={row.title: row.claim.name.text for row in findings if row.claim})
+        yield from self._claims([row for row in rows if row.claim and not row.is_unmet])
         if checks := [row for row in rows if not (row.claim or row.is_unmet)]:
             yield page.heading(2, "The rules never break down")
             yield Markup("<p>The verifier makes these checks of any rule set, without being asked.</p>")
@@ -101,6 +102,8 @@ class _Claims:
             "title": row.title,
             "anchor": f"rule-{first.claim}" if is_first else None,
             "form": claim.form if claim else None,
+            "is_false": any(result.verdict == "refuted" for result in row.results.values()),
+            "why": next((one.why for one in row.results.values() if one.verdict == "refuted" and one.why), ""),
             "body": self.writer.whole_prose(self.rules.edition(first.edition), claim) if claim else None,
             "reasons": {reason: where for reason, where in reasons.items() if reason},
             "source": source_of([claim] if claim else []),
@@ -113,4 +116,15 @@ class _Claims:
         never = bool(row.claim and row.claim.form == "never")
         title = f"Counterexample to “{'Never: ' * never}{row.title}”" if result.verdict == "refuted" else row.title
         name = slug(" ".join([result.claim, *map(str, result.for_.values())]))
-        return self.writer.game_address(result.variant, name, title, self.games[id(result)])
+        library, game = self.writer.library, self.games[id(result)]
+        verdict = "This shows the claim to be false." if result.verdict == "refuted" else sentence(row.title)
+        is_pursuit = row.claim is None or row.claim.form in (
+            "still possible",
+            "sooner or later",
+            "can force",
+            "can keep",
+        )
+        why = " ".join(filter(None, (verdict, sentence(spoken(result.reason)) if is_pursuit else result.why)))
+        fields = library.play_links.fields(result.variant) if library.play_links else None
+        moment = min(len(game.steps), len(game.steps) if result.moment is None else result.moment)
+        return library.game_address(result.variant, game, Showing(name, title, moment, why, fields))

@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from hashlib import sha256
-from importlib.resources import files
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -13,15 +12,15 @@ from pydantic import BaseModel
 from fuzznet_rules.atomic_files import write_atomically
 from fuzznet_rules.game.notation import IllegalMove
 from fuzznet_rules.game.positions import Playable, Position, cells_of
-from fuzznet_rules.game.replay import Replay
+from fuzznet_rules.game.replay import Replay, Step
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.language.characters import visible
 from fuzznet_rules.language.diagnostics import error
-from fuzznet_rules.language.phrases import sentence_case
 from fuzznet_rules.rulebook.drawing import Drawing, seat_class
-from fuzznet_rules.rulebook.templating import render
+from fuzznet_rules.rulebook.templating import asset, in_script, render
 from fuzznet_rules.rulebook.wording import variant_words
 from fuzznet_rules.view.scenes import LAYERS, Placed
+from fuzznet_rules.view.sentences import sentence
 
 T = TypeVar("T", bound=Hashable)
 _SIGNATURE = '<meta name="generator" content="fuzznet replay">'
@@ -29,12 +28,27 @@ _SIGNATURE = '<meta name="generator" content="fuzznet replay">'
 _SEAL = b"\n<!-- fuzznet digest "
 
 
+@dataclass(frozen=True)
+class Showing:
+    """How a game is offered. It opens at move `moment`, where `why` says what has come about. `play_fields` start the
+    same game in `play.html`."""
+
+    name: str
+    title: str
+    moment: int = 0
+    why: str = ""
+    play_fields: dict[str, str] | None = None
+
+
 class _Game(BaseModel):
     id: str
     title: str
     outcome: str
-    steps: list[tuple[int, int, list[int], list[int], int]]
-    """The start and then each move: the seat or 0, its text, those of its changes, marks switched, and the scores."""
+    moment: int
+    why: str
+    play: dict[str, str] | None
+    steps: list[tuple[int, int, int, list[int], list[int], int]]
+    """The start and then each move: the seat or 0, its notation, words and changes, marks switched, and the scores."""
 
 
 class _Data(BaseModel):
@@ -70,25 +84,29 @@ class Viewer:
         self._marks = _Numbered[tuple[int, Placed]]()
         self._games: dict[str, _Game] = {}
 
-    def add(self, name: str, title: str, game: Replay) -> str:
-        """Returns the game's id, which is `name` unless that is taken."""
-        position, steps = game.start, []
+    def add(self, game: Replay, shown: Showing) -> str:
+        """Returns the game's id, which is its name unless another game has that."""
+        view, cells, steps = self.playable.view, None, []
         showing: list[tuple[Placed, ...]] = [()] * len(self._drawings)
-        told = [(step.player or 0, step.move, step.changes, step.after) for step in game.steps]
-        for seat, move, changes, after in [(0, "", (), position), *told]:
-            position, switched = after or position, []
-            for number, drawing in enumerate(self._drawings if position else ()):
-                assert position is not None
-                old, new = showing[number], drawing.scene.marks(cells_of(position))
+        said = tuple(words for words, _ in view.said(cells_of(game.start))) if game.start else ()
+        position = game.start
+        for step in [Step(None, "", (), game.start, said=said), *game.steps]:
+            position, switched = step.after or position, []
+            cells = view.pictured(cells_of(step.after), rested=step.ends_turn) if step.after else cells
+            for number, drawing in enumerate(self._drawings if cells else ()):
+                old, new = showing[number], drawing.scene.marks(cells or ())
                 if new is not old:
                     changed = set(old) ^ set(new)
                     switched += [self._marks((number, mark)) for mark in old + new if mark in changed]
                     showing[number] = new
             scores = self._scores(self._score(position) if position else ())
-            steps.append((seat, self._texts(move), [*map(self._texts, changes)], switched, scores))
-        while name in self._games:
+            texts = self._texts(step.move), self._texts(step.words), [*map(self._texts, step.changes)]
+            steps.append((step.player or 0, *texts, switched, scores))
+        name = shown.name
+        while name in self._games and (self._games[name].title, self._games[name].steps) != (shown.title, steps):
             name += "-again"
-        self._games[name] = _Game(id=name, title=title, outcome=self._outcome(game), steps=steps)
+        about = {"title": shown.title, "moment": shown.moment, "why": shown.why, "play": shown.play_fields}
+        self._games[name] = _Game.model_validate({"id": name, "outcome": self._outcome(game), "steps": steps, **about})
         return name
 
     def _score(self, position: Position) -> tuple[int, ...]:
@@ -107,9 +125,7 @@ class Viewer:
         if not (game.last and game.last.is_over):
             return "The moves end here, before the game does."
         view, cells = self.playable.view, cells_of(game.last)
-        return (
-            f"The game is over: {(ending := view.ending(cells)) and ending.title}. {sentence_case(view.result(cells))}."
-        )
+        return f"The game is over: {(ending := view.ending(cells)) and ending.title}. {sentence(view.result(cells))}"
 
     def _key(self) -> list[tuple[Markup, str]]:
         used = [[mark for at, mark in self._marks.numbers if at == number] for number in range(len(self._drawings))]
@@ -130,21 +146,15 @@ class Viewer:
             _Panel(seat, seat_class(seat), [pair for pair in enumerate(self._drawings) if pair[1].picture.seat == seat])
             for seat in (*seats[1:], 0)
         ]
-        # Inside a script element, `<` and `&` are all that HTML or Markdown could mistake for their own.
-        text = data.model_dump_json().replace("&", "\\u0026").replace("<", "\\u003c")
         return render(
             "viewer",
-            data=Markup(text),
+            data=in_script(data.model_dump_json()),
             games=data.games,
             panels=[panel for panel in panels if panel.drawings],
             seats=seats[1:],
             lines=self.playable.program.score_lines,
             key=self._key(),
         )
-
-
-def asset(name: str) -> str:
-    return files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
 
 
 def _sealed(page: bytes) -> bytes:
@@ -163,7 +173,7 @@ def write_page(path: Path, playable: Playable, title: str, game: Replay) -> None
     title = visible(title)
     compiled = playable.compiled
     viewer = Viewer(playable, [*map(Drawing, playable.view.scenes)])
-    viewer.add("record", title, game)
+    viewer.add(game, Showing("record", title))
     page = render(
         "standalone",
         signature=Markup(_SIGNATURE),

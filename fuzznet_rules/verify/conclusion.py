@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import cache, partial
 from typing import Any
 
 from fuzznet_rules.ir import build
@@ -16,6 +17,7 @@ from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import queries_about
 from fuzznet_rules.verify import verdicts
 from fuzznet_rules.verify.judge import Stages
+from fuzznet_rules.verify.moments import key_moment
 from fuzznet_rules.verify.readings import Readings
 from fuzznet_rules.verify.reports.model import FoundLemmas, LeftOut, Notice, PropertyRun, Result
 from fuzznet_rules.verify.saved import SavedGames
@@ -101,6 +103,7 @@ class Conclusion:
         self._turn = _turn_of(self._compiled.edition)
         self._notes = VariantReport()
         self._obligations = verdicts.obligations(self._compiled.program, schedule.judge.evaluated, readings.kinds)
+        self._key_moment = cache(partial(key_moment, schedule.judge))
         self.games = 0
         """How many random games the open claims have held in."""
         self.pursued: dict[Claim, Finding] = {}
@@ -144,7 +147,11 @@ class Conclusion:
                 "known_finding": claim.syntax.known_finding,
                 "testing_is_enough": claim.syntax.testing_is_enough,
             }
-            report.results.append(self._result(_about(claim), finding, claim.syntax.span, label(claim), **expected))
+            result = self._result(_about(claim), finding, claim.syntax.span, label(claim), **expected)
+            if finding.game is not None and (ledger.is_finished or result.outcome == "failed"):
+                moment = self._key_moment(claim, finding.game)
+                result.moment, result.why = moment.move, moment.why
+            report.results.append(result)
         for kind in self._obligations:
             name, title = verdicts.OBLIGATIONS[kind]
             if name in self._names or not self._names:

@@ -9,6 +9,7 @@ from fuzznet_rules.ir.claims import Claim, Holds
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.ruleset import RuleSet
+from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import compile_game, scenario_variant
 from fuzznet_rules.verify.reports.model import ExampleResult
 
@@ -23,6 +24,14 @@ def _broken(claims: Sequence[Claim], cells: Sequence[int]) -> Claim | None:
     return None
 
 
+def example_failure(playable: Playable, example: s.Example) -> tuple[Span, str] | None:
+    """The game must have been compiled for `examples`."""
+    run = run_scenario(playable, example.scenario)
+    if run.given and (claim := _broken(playable.compiled.claims, run.given)):
+        return example.span, f"its given position breaks the claim `{claim.name}`: {claim.title}"
+    return run.failure
+
+
 def run_examples(rules: RuleSet, edition: str | None = None, players: int | None = None) -> Iterator[ExampleResult]:
     playable_for = cache(lambda variant: Playable(compile_game(rules, variant, "examples")))
     for example in rules.scenarios():
@@ -34,10 +43,7 @@ def run_examples(rules: RuleSet, edition: str | None = None, players: int | None
         ):
             continue
         playable = playable_for(variant)
-        run = run_scenario(playable, example.scenario)
-        span, reason = run.failure or (example.span, "")
-        if run.given and (claim := _broken(playable.compiled.claims, run.given)):
-            span, reason = example.span, f"its given position breaks the claim `{claim.name}`: {claim.title}"
+        span, reason = example_failure(playable, example) or (example.span, "")
         yield (
             ExampleResult(
                 example=playable.compiled.queries.text(example.title),

@@ -1,12 +1,10 @@
-"""One array of a position in words: what it holds, and how it has changed."""
+"""One array of a position as a designer would write it, with the names that the rule files use."""
 
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from fuzznet_rules.ir.domains import FLAG, NOBODY, NUMBER, PILES, PLAYER
+from fuzznet_rules.ir.domains import PILES, PLAYER
 from fuzznet_rules.ir.expressions import Array
-
-_SHORT_ROW = 6
 
 
 def cell_names(array: Array, depth: int | None = None) -> list[str]:
@@ -32,23 +30,7 @@ def is_blank(array: Array, cells: Sequence[int]) -> bool:
     return tuple(cells[array.cells]) == array.initial
 
 
-def changes_in(array: Array, before: Sequence[int], after: Sequence[int]) -> Iterator[str]:
-    words, cells = array.domain.sort.words, array.cells
-    if array.shape == "values":
-        for name, old, new in zip(cell_names(array), before[cells], after[cells], strict=True):
-            if old != new:
-                obvious = array.domain.sort is FLAG or (old == NOBODY and array.domain.sort is not NUMBER)
-                yield f"{name} is {words(new)}" + ("" if obvious else f" (was {words(old)})")
-        return
-    for (name, earlier), (_, later) in zip(_rows(array, before), _rows(array, after), strict=True):
-        for value in reversed(array.domain.values):
-            if moved := ", ".join(key for key in later if earlier[key] != later[key] == value):
-                verb = "gains" if value else "loses"
-                yield f"{name} {verb} {moved}" if array.shape == "set" else f"{name}: {moved} now {words(value)}"
-
-
-def state_lines(array: Array, cells: Sequence[int], *, whole: bool) -> Iterator[str]:
-    """Unless `whole`, empty sets are left out, as are the entries of a long table that are still blank."""
+def state_lines(array: Array, cells: Sequence[int]) -> Iterator[str]:
     words = array.domain.sort.words
     if not array.axes:
         yield f"{array.name}: {words(cells[array.base])}"
@@ -64,8 +46,8 @@ def state_lines(array: Array, cells: Sequence[int], *, whole: bool) -> Iterator[
             rest = [f"{', '.join(piles[pile])} {words(pile)}" for pile in others if piles[pile]]
             rest.insert(0, f"{len(piles[draw_pile])} to draw")
             yield f"{name}: {', '.join(piles[face_up]) or 'none'} face up  ({'; '.join(rest)})"
-        elif whole or any(row.values()):
-            every = array.shape != "set" and (whole or len(row) <= _SHORT_ROW) and array.domain.sort is not PLAYER
+        else:
+            every = array.shape != "set" and array.domain.sort is not PLAYER
             kept = {key: value for key, value in row.items() if value or every}
             listed = kept if array.shape == "set" else (f"{key}: {words(value)}" for key, value in kept.items())
             yield f"{name} = {{{', '.join(listed)}}}"

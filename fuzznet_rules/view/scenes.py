@@ -9,15 +9,16 @@ from typing import NamedTuple
 from fuzznet_rules.backends.python.source import compile_expressions
 from fuzznet_rules.ir.domains import NOBODY, NUMBER, Domain
 from fuzznet_rules.ir.expressions import Expr, Load, nodes
-from fuzznet_rules.ir.interpret import RuleFault, evaluate, write
+from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.ir.pictures import OUTSIDE_ITS_PICTURE, BoardLayout, GridLayout, Mark, Picture
 from fuzznet_rules.ir.statements import Shown, Text
 from fuzznet_rules.language.diagnostics import RulesError, error
 from fuzznet_rules.language.phrases import listed, sentence_case, spoken
+from fuzznet_rules.view.sentences import tell, value_words
 
-LAYERS = ("highlight", "square", "disc", "text", "ring", "cross", "badge")
+LAYERS = ("highlight", "square", "die", "disc", "text", "ring", "cross", "badge")
 """The shapes, from the lowest to the topmost."""
-_SOLID = ("square", "disc")
+SOLID = ("square", "die", "disc")
 
 
 class Placed(NamedTuple):
@@ -35,10 +36,6 @@ class Placed(NamedTuple):
         """The same for a mark that has only made room for another, and for a card that has slid along its row."""
         is_card = self.shape == "square" and self.label and len(self.at) == 2
         return self.shape, self.at[1:] if is_card else self.at, self.label, self.owner
-
-
-def value_words(domain: Domain, value: int) -> str:
-    return spoken(domain.sort.words(value))
 
 
 def axes(layout: GridLayout) -> list[Domain]:
@@ -76,9 +73,10 @@ class Scene:
         owners = {seat for mark in picture.marks for seat in possible(mark.owner)} | {picture.seat}
         self.is_shared = len(owners - {NOBODY}) > 1
         """Whether it can show more than one player's things, which then need telling apart."""
-        self._marks = sorted(picture.marks, key=lambda mark: LAYERS.index(mark.shape))
-        live = [[value for value in mark.readings() if value.reads] for mark in self._marks]
+        self.layered = sorted(picture.marks, key=lambda mark: LAYERS.index(mark.shape))
+        live = [[value for value in mark.readings() if value.reads] for mark in self.layered]
         self.is_live = any(live)
+        self.shows_dice = bool(picture.marks) and all(mark.shape == "die" for mark in picture.marks)
         self._read = compile_expressions(*(value for values in live for value in values)) if self.is_live else None
         self.arrays = {
             node.array for node in nodes(*(one for values in live for one in values)) if isinstance(node, Load)
@@ -93,7 +91,7 @@ class Scene:
         """The spaces of a board."""
         layout = self.picture.layout
         columns = layout.columns if isinstance(layout, BoardLayout) else ()
-        return {space: value_words(column, space) for column in columns for space in column.values}
+        return {space: value_words(column.sort, space) for column in columns for space in column.values}
 
     def marks(self, cells: Sequence[int]) -> tuple[Placed, ...]:
         readings = self._read(cells) if self._read else ()
@@ -102,7 +100,7 @@ class Scene:
             for number, width in enumerate(self._widths):
                 key, start = (number, readings[start : start + width]), start + width
                 if key not in self._placed:
-                    self._placed[key] = self._place(self._marks[number], cells)
+                    self._placed[key] = self._place(self.layered[number], cells)
                 if placed := self._placed[key]:
                     found.append(placed)
             self._scenes[readings] = _shared_out(list(dict.fromkeys(found)))
@@ -111,7 +109,7 @@ class Scene:
     def marks_before_set_up(self, cells: Sequence[int]) -> tuple[Placed, ...]:
         """No game need be in this position, so what changes in play is left out where it makes no sense yet."""
         found = []
-        for mark in self._marks:
+        for mark in self.layered:
             with suppress(*((RuleFault, RulesError) if any(value.reads for value in mark.readings()) else ())):
                 found.append(self._place(mark, cells))
         return _shared_out(list(dict.fromkeys(filter(None, found))))
@@ -126,7 +124,7 @@ class Scene:
                 return None
             advice = "put it under an `if` that leaves this case out"
             raise error("bad-mark", OUTSIDE_ITS_PICTURE, mark.span, advice)
-        label = spoken(write(mark.label, cells))
+        label = spoken(tell(mark.label, cells))
         return Placed(mark.shape, at, label, evaluate(mark.owner, cells), spoken(mark.meaning))
 
     def layout_words(self) -> str:
@@ -142,15 +140,23 @@ class Scene:
         """The number of its owner's seat, where that needs saying."""
         return str(mark.owner) if self.is_shared and mark.owner not in (NOBODY, self.picture.seat) else ""
 
-    def mark_words(self, mark: Placed) -> str:
+    def every_sort_of_mark(self) -> list[Placed]:
+        """Enough for a key that needn't change from one position to the next."""
+        return [
+            Placed(mark.shape, (), "", (self.picture.seat or 1) * bool(mark.owner.high), spoken(mark.meaning))
+            for mark in self.layered
+        ]
+
+    def place_words(self, place: tuple[int, ...]) -> str:
         layout = self.picture.layout
-        if isinstance(layout, GridLayout):
-            parts = zip(("column", "row"), axes(layout), mark.at, strict=False)
-            place = ", ".join(f"{way} {value_words(axis, at)}" for way, axis, at in parts if needs_heading(axis))
-            place = place and f" at {place}"
-        else:
-            place = " on " + "the line from " * (len(mark.at) > 1) + " to ".join(self.names[at] for at in mark.at)
-        owner = f" of seat {mark.owner}" if self.whose(mark) else ""
+        if isinstance(layout, BoardLayout):
+            return " on " + "the line from " * (len(place) > 1) + " to ".join(self.names[at] for at in place)
+        parts = zip(("column", "row"), axes(layout), place, strict=False)
+        words = ", ".join(f"{way} {value_words(axis.sort, at)}" for way, axis, at in parts if needs_heading(axis))
+        return words and f" at {words}"
+
+    def mark_words(self, mark: Placed) -> str:
+        place, owner = self.place_words(mark.at), f" of seat {mark.owner}" if self.whose(mark) else ""
         return f"{sentence_case(mark.meaning or mark.shape)}{owner}{place}{mark.label and ': '}{mark.label}."
 
     def description(self, marks: Sequence[Placed]) -> str:
@@ -161,7 +167,7 @@ def _shared_out(marks: list[Placed]) -> tuple[Placed, ...]:
     """Lets marks on one place make room for each other."""
     solids = defaultdict(list)
     for mark in marks:
-        if mark.shape in _SOLID:
+        if mark.shape in SOLID:
             solids[mark.at].append(mark)
 
     def shared(mark: Placed) -> Placed:

@@ -5,13 +5,15 @@ from contextlib import suppress
 from functools import cached_property
 
 from fuzznet_rules.backends.python.source import compile_expressions
-from fuzznet_rules.ir.expressions import Array
+from fuzznet_rules.ir.expressions import Array, Expr
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.ir.program import PAUSE, Ending, ScoreLine
-from fuzznet_rules.language.phrases import listed
+from fuzznet_rules.ir.statements import Text
 from fuzznet_rules.lowering import CompiledGame
-from fuzznet_rules.view.arrays import cell_names, changes_in, is_blank, state_lines
+from fuzznet_rules.view.arrays import cell_names, is_blank, state_lines
 from fuzznet_rules.view.scenes import Scene
+from fuzznet_rules.view.sentences import outcomes, said, tell
+from fuzznet_rules.view.state_words import StateWords
 
 ONLOOKER = 0
 
@@ -22,6 +24,8 @@ class View:
     def __init__(self, compiled: CompiledGame, seat: int = ONLOOKER) -> None:
         self._compiled, self._program, self.seat = compiled, compiled.program, seat
         self.arrays = [array for array in compiled.program.arrays if array.is_visible]
+        labels = compiled.narration.labels
+        self.state_words = [StateWords(one, labels.get(one)) for one in self.arrays if one.role == "state"]
 
     @cached_property
     def scenes(self) -> list[Scene]:
@@ -57,23 +61,41 @@ class View:
         number = cells[self._program.ending.base]
         return self._program.endings[number - 1] if number else None
 
+    @cached_property
+    def outcomes(self) -> list[tuple[Expr, Text]]:
+        return outcomes(self._program, self._compiled.narration)
+
     def result(self, cells: Sequence[int]) -> str:
         """Of a game that is over."""
-        winners = self.winners(cells)
-        return f"seats {listed(map(str, winners))} share the win" if winners[1:] else f"seat {winners[0]} wins"
+        return next(tell(text, cells) for applies, text in self.outcomes if evaluate(applies, cells)).rstrip(". ")
 
-    def state(self, cells: Sequence[int], arrays: Container[Array], *, whole: bool) -> list[str]:
-        return [line for array in self.arrays if array in arrays for line in state_lines(array, cells, whole=whole)]
+    def said(self, cells: Sequence[int]) -> list[tuple[str, bool]]:
+        """What was said on the way here from the last choice, each with whether it is the move's own wording."""
+        return list(said(self._compiled.narration, cells))
+
+    def pictured(self, cells: Sequence[int], *, rested: bool) -> Sequence[int]:
+        """The cells to draw. Dice that a turn has just reset are left as they fell."""
+        drawn = list(cells)
+        for array, kept in self._compiled.narration.dice if rested else ():
+            drawn[array.cells] = cells[kept.cells]
+        return drawn
+
+    def state(self, cells: Sequence[int], arrays: Container[Array]) -> list[str]:
+        return [line for one in self.state_words if one.array in arrays for line in one.lines(cells)]
+
+    def whole_state(self, cells: Sequence[int], arrays: Container[Array]) -> list[str]:
+        """Under the names that the rule files use."""
+        return [line for array in self.arrays if array in arrays for line in state_lines(array, cells)]
 
     def changes(self, before: Sequence[int], after: Sequence[int], *, rested: bool) -> tuple[str, ...]:
         """What a move did. If it `rested`, resets go without saying."""
         resets = ("turn", "round") if after[self._program.to_move.base] == 1 else ("turn",)
         told = [
             change
-            for array in self.arrays
-            if array.role == "state" and before[array.cells] != after[array.cells]
-            if not (rested and array.reset in resets and is_blank(array, after))
-            for change in changes_in(array, before, after)
+            for one in self.state_words
+            if before[one.array.cells] != after[one.array.cells]
+            if not (rested and one.array.reset in resets and is_blank(one.array, after))
+            for change in one.changes(before, after)
         ]
         if (ending := self.ending(after)) is not self.ending(before) and ending:
             told.append(f"the end is triggered: {ending.title}")
@@ -89,4 +111,4 @@ class View:
     def observation(self, cells: Sequence[int]) -> str:
         """All of it, so that no two positions that this seat can tell apart read the same."""
         paused = " ".join(str(int(value)) for value in (cells[PAUSE], *cells[len(self._program.initial) :]))
-        return "\n".join([*self.state(cells, self.arrays, whole=True), f"paused at: {paused}"])
+        return "\n".join([*self.whole_state(cells, self.arrays), f"paused at: {paused}"])

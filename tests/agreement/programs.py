@@ -88,6 +88,7 @@ class ProgramWriter(ExpressionWriter):
         keys = f"[{', '.join(key.text for key in holder.keys)}]" if holder.keys else ""
         reset = f", reset each {self.pick('turn', 'round')}" if self.chance(0.5 if self.size.scenarios else 0.2) else ""
         owner = "each player has" if holder.per_player else "state"
+        keys += self.random.choice(["", "", ' "its worth"', ' ""'])
         return f"{owner} {holder.name}{keys}: {holder.type}{self.initial(holder)}{reset}"
 
     def note(self):
@@ -176,7 +177,14 @@ class ProgramWriter(ExpressionWriter):
         guarded = f"if {card} in face_up({deck}): {line}" if verb == "discard" and not self.risky() else line
         return self.pick([guarded], [f"refill {deck}"], [guarded, f"refill {deck}"])
 
+    def wording(self, at):
+        """Its values may fault, which must change nothing but what is said."""
+        values = self.one("number", at, 1), self.set(self.sort(), at, 1), self.one(self.sort(), at, 0)
+        return f'"told {" and ".join(f"{{{value}}}" for value in values if "{" not in value)}"'
+
     def simple(self, at):
+        if self.chance(0.1):
+            return [f"say {self.wording(at)}"]
         if self.chance(0.6):
             return self.assignment(at)
         in_turn = at.part in ("turn", "action")
@@ -232,6 +240,7 @@ class ProgramWriter(ExpressionWriter):
             uses = f"({', '.join(arguments)})" if arguments else ""
             self.ratings.append(f"rate {name}{uses} = {self.one('number', own, 1)}")
         head = name + (f"({', '.join(arguments.values())})" if arguments else "")
+        head += f" {self.wording(at)}" if self.chance(0.3) else ""
         head += f" where {self.flag(at, self.expression_depth())}" if where and self.chance(0.3) else ""
         if chance and self.chance(0.6):
             weight = self.one("number", at, 1)
@@ -404,6 +413,8 @@ class ProgramWriter(ExpressionWriter):
         for name in self.endings:
             condition = f"pot == {self.random.choice(self.low.values)} and {self.flag(Scope(), 2)}"
             lines.append(f"end {name} {self.pick('at once', 'after the round')} when {condition}")
+        if self.chance(0.3):
+            lines.append(f"outcome ended {self.wording(Scope())} when {self.flag(Scope(), 1)}")
         lines += [line for _ in self.some(most) for line in self.procedure()]
         self.moves.clear()  # An edition doesn't have the moves of a procedure that it never uses.
         self.actions = [self.action() for _ in self.some(2)] if self.chance(0.4) else []

@@ -163,6 +163,8 @@ class Referee(Meaning):
                 yield from self._refill(statement.deck.text, view, turn)
             case s.NextTurn():
                 turn["next"] = self.player(statement.player, view)
+            case s.Say():
+                pass
             case s.Control(word="stop repeating"):
                 raise _StopRepeating
             case s.Control(word="end the turn"):

@@ -8,7 +8,7 @@ from tests.agreement.programs import RICH
 from tests.agreement.trials import read, run_trials
 
 NOT_PLAYED = {
-    *(s.Prose, s.Term, s.Ruling, s.Picture, s.Grid, s.Mark),
+    *(s.Prose, s.NamedProse, s.Component, s.Term, s.Ruling, s.Picture, s.Grid, s.Mark),
     *(s.Example, s.Odds, s.Scenario, s.Pin, s.Move, s.Expect),
 }
 """The rulebook's parts, and scripts that are run on top of a back end."""
@@ -39,7 +39,11 @@ def wanted():
         for field, hint in get_type_hints(shape).items():
             choices = [inner for one in get_args(hint) for inner in (one, *get_args(one))]
             yield from ((shape, field, word) for word in choices if isinstance(word, str))
-            if (hint is bool or type(None) in choices) and field not in ("prose", "title"):
+            if (
+                (hint is bool or type(None) in choices)
+                and field not in ("prose", "title")
+                and (shape, field) != (s.Claim, "wording")
+            ):
                 yield from [(shape, field, False), (shape, field, True)]
 
 

@@ -150,11 +150,11 @@ def test_the_table_shows_boards_market_and_dice(root):
     training += ["data A1", "data B1", "draw training_cards fish", "train rabbit A4 B3 C3", "data A4", "block A4 B1"]
     shown = table(root / "spec", DEALT + training)
     assert "A4●(3) → B1✕ B3" in shown and "O5 dog" in shown
-    assert "training_cards: fish, rabbit face up  (1 to draw; frog, dog discarded)" in shown
-    assert "dice" not in shown and "Design Card" not in shown and "placed" not in shown
+    assert "training cards: fish and rabbit face up; 1 to draw; frog and dog discarded" in shown
+    assert "[1]" not in shown and "Design Card" not in shown and "placed" not in shown
     assert "The market" not in shown
     rolled = table(root / "spec", [*DEALT, "test dog A4 B3 C4", "roll 1", "roll 1", "roll 1"], "ascii")
-    assert "dice = {1: 1, 2: 1, 3: 1}" in rolled and "A4* > B1 B3" in rolled
+    assert "[1]  [1]  [1]" in rolled and "A4* > B1 B3" in rolled
     everything = table(root / "spec", DEALT, everything=True)
     assert "Design Card top" in everything and "seat 2's placed = {A1, B1, C1}" in everything
 

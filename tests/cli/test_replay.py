@@ -23,7 +23,7 @@ def replay(fuzznet, tmp_path, root):
 def test_a_record_as_a_playtester_types_it(replay):
     done = replay("\ufeff# Friday\r\nPlayers :  2\r\nEDITION: Standard\r\n\r\n" + "  # ok\r\n".join(WIN).upper())
     assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout.splitlines()[1] == "   2. seat 2: mark b 1  (owner[b, 1] is seat 2)"
+    assert done.stdout.splitlines()[1] == "   2. seat 2: mark b 1  (Seat 2 marks b1. Square b1: seat 2)"
     assert done.stdout.splitlines()[-1] == "The game is over: seat 1 wins. Scores: seat 1 has 1, seat 2 has 0."
 
 
@@ -67,3 +67,16 @@ def test_control_codes_in_a_record_stay_text(replay):
     done = replay("mark \x1b[2J\n")
     assert done.returncode == 1
     assert "\x1b" not in done.stderr and "<U+001B>[2J" in done.stderr
+
+
+def test_a_record_can_start_from_an_example(fuzznet, root, tmp_path):
+    rules = root / "docs/examples/cant_stop"
+    (tmp_path / "game.txt").write_text("from-example: claiming-a-column\nstop\n")
+    done = fuzznet("replay", "game.txt", rules)
+    assert done.returncode == 0 and "Seat 1 claims column 2." in done.stdout
+    (tmp_path / "again.txt").write_text(done.stdout, encoding="utf-8")
+    assert fuzznet("replay", "again.txt", rules).stdout == done.stdout
+    assert "seat 1: 1" in fuzznet("play", rules, "--record", "game.txt", input="quit\n").stdout
+    (tmp_path / "game.txt").write_text("from-example: claiming-a-colum\nstop\n")
+    refused = fuzznet("replay", "game.txt", rules)
+    assert refused.returncode == 2 and "game.txt:1:1" in refused.stderr and "claiming-a-column" in refused.stderr

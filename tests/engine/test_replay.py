@@ -40,12 +40,12 @@ def test_each_step_tells_only_what_changed_and_leaves_out_resets(write_rules):
         ("seat 1", "buy silk", True),
     ]
     assert [step.changes for step in game.steps] == [
-        ("goods: silk now face up",),
-        ("die is 4 (was 1)",),
+        ("goods: silk face up",),
+        ("die: 4 (was 1)",),
         (
-            "goods: silk now discarded",
-            "seat 1's hand gains salt, tea",
-            "seat 1's coins is 4 (was 0)",
+            "goods: silk discarded",
+            "seat 1's hand: salt and tea added",
+            "seat 1's coins: 4 (was 0)",
             "the end is triggered: the stall is empty",
         ),
     ]

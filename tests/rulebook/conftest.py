@@ -1,13 +1,27 @@
 import html
+import os
 import re
+import shutil
+import socket
 import textwrap
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from importlib.util import find_spec
+from random import Random
 
 import pytest
 
-from fuzznet_rules.ir.variant import variants
+from fuzznet_rules.backends.choosing import why_not_wasm
+from fuzznet_rules.game.positions import Playable
+from fuzznet_rules.ir.variant import variant, variants
 from fuzznet_rules.language.files import source_from_text
-from fuzznet_rules.language.ruleset import check_rules
-from fuzznet_rules.rulebook.book import write_book
+from fuzznet_rules.language.ruleset import check_rules, read_rules
+from fuzznet_rules.lowering import compile_game
+from fuzznet_rules.rulebook.output import write_site
+from fuzznet_rules.rulebook.play.engines import engine_scripts
+from fuzznet_rules.rulebook.publication import publish
+from fuzznet_rules.rulebook.site import Manual, build_site
 from fuzznet_rules.verify.reports.model import Report, Result
 
 NIM = """
@@ -69,7 +83,7 @@ def report_for():
 
 @pytest.fixture(scope="session")
 def book_of(report_for):
-    return lambda rules, *results, **fields: write_book(rules, report_for(rules, *results, **fields))
+    return lambda rules, *results, **fields: publish(rules, report_for(rules, *results, **fields))
 
 
 @pytest.fixture(scope="session")
@@ -77,7 +91,7 @@ def read():
     """What a player reads on a generated page without opening any source."""
 
     def visible(page):
-        page = re.sub(r"<(pre|svg|script)\b.*?</\1>", " ", page)
+        page = re.sub(r'<(pre|svg|script)\b.*?</\1>|<p class="signpost".*?</p>', " ", page)
         return " ".join(html.unescape(re.sub(r"</?(a|b|strong|em)\b[^>]*>|(<[^>]*>)", _gap, page)).split())
 
     return visible
@@ -85,3 +99,124 @@ def read():
 
 def _gap(tag):
     return " " if tag[2] else ""
+
+
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+FIREFOX = next(filter(None, map(shutil.which, ("firefox-esr", "firefox"))), None)
+
+
+def _needs(what, is_there):
+    if not is_there:
+        (pytest.fail if os.environ.get("FUZZNET_REQUIRE_BROWSER") else pytest.skip)(f"it needs {what}")
+
+
+@pytest.fixture(scope="module")
+def playwright():
+    _needs("the extra `browser`", find_spec("playwright"))
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
+    _needs("Chromium", CHROMIUM)
+    return playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def firefox(tmp_path):
+    """Playwright drives only its own build of Firefox."""
+    _needs("Firefox, and the extra `browser`", FIREFOX and find_spec("marionette_driver"))
+    from marionette_driver.marionette import Marionette
+
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        port = unused.getsockname()[1]
+    driver = Marionette(
+        port=port, bin=FIREFOX, headless=True, workspace=str(tmp_path), prefs={"ui.prefersReducedMotion": 1}
+    )
+    driver.start_session()
+    driver.timeout.implicit = 30
+    yield driver
+    driver.cleanup()
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test on a console error, or on any request that would leave this machine, which is not sent."""
+    page, faults = browser.new_page(reduced_motion="reduce"), []
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(error))
+    page.route(
+        lambda url: not url.startswith(("file:", "blob:", "http://127.0.0.1:")),
+        lambda route: (faults.append(route.request.url), route.abort()),
+    )
+    yield page
+    page.close()
+    assert faults == []
+
+
+@pytest.fixture(scope="session")
+def site_of(report_for, tmp_path_factory):
+    """Builds a site in which the game can be played, and returns it with its folder."""
+
+    def build(rules, *results, manual=None):
+        _needs("llvmlite", not why_not_wasm())
+        published = publish(rules, report_for(rules, *results), playable=True)
+        write_site(
+            folder := tmp_path_factory.mktemp("site"), build_site(published, manual, engine_scripts(published.library))
+        )
+        return published, folder
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def game(root):
+    """Some random moves of FuzzNet Labs for three."""
+    rules = read_rules(root / "spec")
+    engine, chance, moves = Playable(compile_game(rules, variant(rules, "standard", 3), narrated=True)), Random(1), []
+    position = engine.start()
+    while len(moves) < 150:
+        name = chance.choice(sorted({move.split()[0] for move in position.moves()}))
+        moves.append(chance.choice([move for move in position.moves() if move.split()[0] == name]))
+        position = position.play(moves[-1])
+    return engine, moves
+
+
+@pytest.fixture(scope="session")
+def fuzznet_labs(game, site_of, root):
+    """It is slow to build, so the tests that use it run in one worker."""
+    engine, moves = game
+    result = {"claim": "game_can_end_by_impossibility", "title": "A long game", "players": 3, "moves": moves}
+    result |= {"moment": 40, "why": "This is why."}
+    return site_of(engine.compiled.rules, result, manual=Manual.read(root / "mkdocs.yml"))
+
+
+@pytest.fixture(scope="session")
+def site(fuzznet_labs):
+    return fuzznet_labs[1]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in (item for item in items if "fuzznet_labs" in item.fixturenames):
+        item.add_marker(pytest.mark.slow)
+        item.add_marker(pytest.mark.xdist_group("fuzznet_labs"))
+
+
+class Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(params=["served", "from a folder"])
+def address(request, site):
+    if request.param != "served":
+        yield site.as_uri()
+        return
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=site.parent)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/{site.name}"
+        server.shutdown()

@@ -1,11 +1,13 @@
 """From prose, editions and reports to pages."""
 
+import json
 import re
 
 import pytest
 
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.rulebook.site import build_site
 from fuzznet_rules.verify.reports.model import ExampleResult, Notice
 
 WIN = {"moves": ["take 2", "take 2"]}
@@ -13,7 +15,7 @@ WIN = {"moves": ["take 2", "take 2"]}
 
 def test_headings_start_pages_and_clashing_names_stay_apart(nim, book_of):
     book = book_of(nim("> # Welcome\n\n> # Index\n\n> # FAQ\n\n> # Правила\n\n> # ../../x\n\n> # Play\n\n> # Play\n"))
-    names = ["index", "index_1", "faq_1", "part", "x", "play", "play_1", "verified"]
+    names = ["index", "index_1", "faq_1", "part", "x", "play", "play_1", "quick-reference", "verified"]
     assert list(book.pages) == [f"{name}.md" for name in names]
 
 
@@ -28,6 +30,11 @@ def test_tables_in_prose(nim, book_of):
     rows = [re.findall(r"<t[hd][^>]*>(.*?)</t", row) for row in re.findall("<tr>(.*?)</tr>", page.pages["index.md"])]
     assert rows[:2] == [["Size", "1", "2"], ["Cost", "4", "7"]]
     assert rows[2:] == [["", "1", "2"], ["<strong>2</strong>", "5", ""], ["<strong>3</strong>", "5", "1"]]
+
+
+def test_the_columns_of_a_table_of_lists_are_not_mistaken_for_its_rows(nim, book_of, read):
+    page = book_of(nim("> {points_by_players}\nlet points_by_players = {2: [5, 3], 3: [5, 3, 2]}")).pages["index.md"]
+    assert "Players 1st 2nd 3rd 2 5 3 3 5 3 2" in read(page)
 
 
 def test_prose_that_depends_on_the_player_count_is_told_for_each(nim, book_of, read):
@@ -65,7 +72,8 @@ def test_an_edition_shows_inherited_words_and_pictures_that_its_numbers_change(n
     pages = book_of(nim(after=editions)).pages
     assert "Heap is 9." in read(pages["edition-long.md"]) and "of the 9 stones" in read(pages["edition-long.md"])
     assert pages["edition-long.md"].count("Stone at column") == 9 and "Worth" not in pages["edition-long.md"]
-    assert "of the 4 stones. Differs in Long game" in read(pages["index.md"])
+    assert "of the 4 stones" in read(pages["index.md"]) and "9 stones" not in read(pages["index.md"])
+    assert "of the 9 stones" in read(pages["edition-long/index.md"]) and "Worth" not in pages["edition-long/index.md"]
 
 
 def test_a_report_that_holds_is_published_with_its_game(nim, book_of):
@@ -109,6 +117,7 @@ def test_claims_are_grouped_and_a_never_claim_says_never(nim, book_of, read):
     finding = {"claim": "big", "title": "It is big", "verdict": "refuted", "known_finding": True, **WIN}
     findings, _, rest = read(book_of(nim(after=claims), never, finding).pages["verified.md"]).partition("## Claims")
     assert "Known findings" in findings and "It is big" in findings and "Never: The heap is negative" in rest
+    assert "False. Always: It is big" in rest
 
 
 def test_prose_in_a_file_of_claims_heads_its_claims(nim_text, book_of, read, tmp_path):
@@ -116,3 +125,78 @@ def test_prose_in_a_file_of_claims_heads_its_claims(nim_text, book_of, read, tmp
     (tmp_path / "b.rules").write_text('> ## Is it small?\n\nalways small "It is small": left < 9\n')
     pages = book_of(read_rules(tmp_path), {"claim": "small", "title": "It is small", "verdict": "proved"}).pages
     assert re.search(r"## Is it small\?.*It is small", read(pages["verified.md"])) and "small" not in pages["index.md"]
+
+
+SCRIPTS = """
+    > # Правила игры
+    >
+    > See [ход](#ваш-ход), [得点](#得点計算), [नियम](#खेल-के-नियम), [Größe](#größe) and [the same](#groe).
+    >
+    > ## Ваш ход
+    >
+    > # 得点計算
+    >
+    > ## खेल के नियम
+    >
+    > ## Größe
+"""
+
+
+def test_anchors_are_in_the_headings_own_script_and_ascii_ones_lead_there_too(nim, book_of):
+    site = build_site(book_of(nim(SCRIPTS)))
+    links = re.findall(r'href="(.*?)"', re.search(r"<p>See .*?</p>", site["index.html"].decode())[0])
+    assert links == ["index.html#ваш-ход", "part.html", "part.html#खेल-के-नियम", *["part.html#größe"] * 2]
+    assert 'id="groe"' in site["part.html"].decode() and 'id="part_1"' in site["index.html"].decode()
+
+
+def test_rules_with_no_quick_reference_get_one_that_gives_the_order_of_play(nim, book_of, read):
+    page = read(book_of(nim("> # Nim")).pages["quick-reference.md"])
+    for words in (
+        "Nim",
+        "Turns go round from seat 1.",
+        "Take one or two of the 4",
+        "The heap is empty",
+        "it is a draw",
+    ):
+        assert words in page
+
+
+def test_odds_that_have_no_order_are_not_joined_and_say_what_they_stand_for(nim, book_of, read):
+    odds = """
+        kind Size: few, many
+        let stones_for = {few: 1, many: 3}
+        odds finishing "Finishing":
+            for each size in Size
+            given: left = stones_for[size]
+            goal left == 0
+    """
+    page = book_of(nim(after=odds)).pages["odds.md"]
+    assert "few (1) 100% many (3) 0%" in read(page).replace(".0%", "%")
+    assert all(
+        len(set(re.findall(r"[ML]([0-9.]+) ", line))) == 1 for line in re.findall('class="line" d="(.*?)"', page)
+    )
+    assert page.count('class="line"') == 2
+
+
+def test_an_example_is_told_in_words_and_its_row_of_cards_is_refilled(nim, book_of, read):
+    cards = """
+        kind Card: red, green, blue
+        deck cards of Card, 1 face up
+        after each turn:
+            for card in face_up(cards): discard card from cards
+            refill cards
+        example "One stone":
+            play take 1
+    """
+    page = read(book_of(nim(after=cards)).pages["index.md"])
+    assert re.search(r"Seat 1 chooses to take: stones 1. Drawn from the cards: \w+\.", page)
+
+
+def test_a_witness_opens_at_its_moment_and_an_old_report_opens_at_the_end(nim, book_of):
+    for fields, wanted in (
+        ({"moment": 1, "why": "Two are left."}, (1, "Seat 2 can win. Two are left.")),
+        ({}, (2, "Seat 2 can win.")),
+    ):
+        page = book_of(nim(), WIN | fields).pages["games-standard-2.md"]
+        [game] = json.loads(re.search('<script type="application/json">(.*?)</script>', page)[1])["games"]
+        assert (game["moment"], game["why"]) == wanted

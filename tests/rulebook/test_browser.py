@@ -1,103 +1,91 @@
 """The site and the viewer in headless Chromium. Skipped without one, unless FUZZNET_REQUIRE_BROWSER is set."""
 
-import os
-import random
-import shutil
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from importlib.util import find_spec
+import re
+from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 
-from fuzznet_rules.game.positions import Playable, cells_of
+from fuzznet_rules.game.positions import cells_of
 from fuzznet_rules.game.replay import replay
-from fuzznet_rules.ir.variant import variant
-from fuzznet_rules.language.ruleset import read_rules
-from fuzznet_rules.lowering import compile_game
 from fuzznet_rules.rulebook.drawing import Drawing
-from fuzznet_rules.rulebook.output import write_site
-from fuzznet_rules.rulebook.site import build_site
-
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-pytestmark = pytest.mark.skipif(
-    not (CHROMIUM and find_spec("playwright")) and not os.environ.get("FUZZNET_REQUIRE_BROWSER"),
-    reason="needs Chromium, and the `browser` extra",
-)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    assert CHROMIUM, "Chromium is not installed"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def page(browser):
-    """Fails the test on a console error, or on any request that would leave this machine, which is not sent."""
-    page, faults = browser.new_page(), []
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(error))
-    page.route(
-        lambda url: not url.startswith(("file:", "http://127.0.0.1:")),
-        lambda route: (faults.append(route.request.url), route.abort()),
-    )
-    yield page
-    page.close()
-    assert faults == []
-
-
-@pytest.fixture(scope="module")
-def game(root):
-    rules = read_rules(root / "spec")
-    engine, chance, moves = Playable(compile_game(rules, variant(rules, "standard", 3))), random.Random(1), []
-    position = engine.start()
-    while len(moves) < 150:
-        name = chance.choice(sorted({move.split()[0] for move in position.moves()}))
-        moves.append(chance.choice([move for move in position.moves() if move.split()[0] == name]))
-        position = position.play(moves[-1])
-    return engine, moves
-
-
-@pytest.fixture(scope="module")
-def site(game, book_of, tmp_path_factory):
-    engine, moves = game
-    result = {"claim": "game_can_end_by_impossibility", "title": "A long game", "players": 3, "moves": moves}
-    write_site(folder := tmp_path_factory.mktemp("site"), build_site(book_of(engine.compiled.rules, result)))
-    return folder
-
-
-class Quiet(SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture(params=["served", "from a folder"])
-def address(request, site):
-    if request.param != "served":
-        yield site.as_uri()
-        return
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=site.parent)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/{site.name}"
-        server.shutdown()
 
 
 def search(page, words):
-    page.get_by_role("textbox", name="Search").click()
-    page.get_by_role("textbox", name="Search").press_sequentially(words)
+    box = page.get_by_role("textbox", name="Search")
+    box.click()
+    box.fill("")
+    box.press("Backspace")
+    page.locator(".md-search-result__link").first.wait_for(state="detached")
+    box.fill(words)
+    box.press("End")
     (first := page.locator(".md-search-result__link").first).wait_for()
     return first
 
 
 def test_search_leads_to_a_rule(page, address):
-    page.goto(f"{address}/index.html")
-    search(page, "backpropagation")
-    page.locator(".md-search-result__link[href*='#a-failed-test']").click()
-    page.wait_for_url("**/learn-more.html*")
+    page.goto(f"{address}/edition-family/index.html")
+    search(page, "backpropagation").click()
+    page.wait_for_url("**/edition-family/learn-more.html*#a-failed-test*")
+
+
+def test_search_puts_the_right_rule_first(page, site):
+    lines = Path(__file__).with_name("questions.txt").read_text(encoding="utf-8").splitlines()
+    wrong = []
+    for line in (line for line in lines if line and not line.startswith("#")):
+        if line.startswith("on "):
+            page.goto((site / line[3:]).as_uri())
+            continue
+        question, _, right = line.partition(" -> ")
+        found = unquote(search(page, question).get_attribute("href")).removeprefix(site.as_uri() + "/")
+        wrong += [] if found.replace(".html", "") in right.split() else [f"{question} -> {found}"]
+    assert wrong == []
+
+
+def test_a_glossary_hit_has_its_term(page, site):
+    page.goto((site / "index.html").as_uri())
+    assert search(page, "cut off").inner_text().startswith("Cut off")
+
+
+def test_a_phones_menu_shows_the_whole_book(page, site):
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.goto((site / "edition-family/test-model.html").as_uri())
+    page.get_by_role("button", name="Menu").click()
+    for name in ("Overview", "Quick reference", "FAQ", "Standard game", "Play in the browser"):
+        page.get_by_role("navigation", name="Menu").get_by_role("link", name=name, exact=True).click(trial=True)
+
+
+FOCUS_IS_IN_VIEW = """() => {
+    const [focused, header] = [document.activeElement, document.querySelector(".md-header")];
+    const box = focused.getClientRects()[0];
+    const top = header.contains(focused) || focused.matches(".md-skip") ? 0 : header.offsetHeight;
+    return focused === document.body || (box.right > 0 && box.top >= top - 1 && box.top < innerHeight);
+}"""
+
+
+def test_the_keyboard_reaches_the_menu_and_nothing_that_is_hidden(page, site):
+    page.set_viewport_size({"width": 1000, "height": 600})
+    page.goto((site / "test-model.html").as_uri())
+    page.get_by_role("button", name="Menu").focus()
+    page.keyboard.press("Enter")
+    page.wait_for_function("document.activeElement.closest('.md-nav--primary')")
+    page.keyboard.press("Escape")
+    page.get_by_role("link", name="Clean Data", exact=True).first.wait_for()
+    page.locator(".md-content a").first.focus()
+    for key in ["Tab"] * 35 + ["Shift+Tab"] * 38:
+        page.keyboard.press(key)
+        assert not page.evaluate("document.activeElement.closest('.md-sidebar--primary')")
+        page.wait_for_function(FOCUS_IS_IN_VIEW, timeout=3000)
+
+
+def test_the_manual_has_copy_buttons(page, site):
+    page.goto((site / "manual/tutorial.html").as_uri())
+    assert page.get_by_title("Copy to clipboard").count() > 5
+
+
+def test_a_link_to_what_has_moved_leads_on(page, site):
+    page.goto((site / "faq.html").as_uri() + "#rule-no_legal_action")
+    page.wait_for_url("**/edition-family/faq.html#rule-no_legal_action")
 
 
 def test_a_witness_steps_through_what_the_engine_plays(page, site, game):
@@ -105,18 +93,23 @@ def test_a_witness_steps_through_what_the_engine_plays(page, site, game):
     drawings = [drawing for drawing in map(Drawing, engine.view.scenes) if drawing.scene.is_live]
 
     def check(number):
-        position = replay(engine, moves[:number]).last
+        position, steps = (played := replay(engine, moves[:number])).last, played.steps
         assert page.inner_text(".count") == f"Move {number} of 150"
-        assert page.inner_text(".move").endswith(moves[number - 1] if number else "The starting position")
+        assert page.inner_text(".now .words") == (steps[-1].words if number else "The starting position.")
+        assert not number or page.inner_text(".move") == moves[number - 1]
+        cells = engine.view.pictured(cells_of(position), rested=bool(number) and steps[-1].ends_turn)
         assert page.locator(".scores .total td").all_inner_texts() == [*map(str, position.scores)]
         for at, drawing in enumerate(drawings):
-            marks, svg = drawing.scene.marks(cells_of(position)), page.locator(f"[data-picture='{at}'] svg")
+            marks, svg = drawing.scene.marks(cells), page.locator(f"[data-picture='{at}'] svg")
             assert svg.locator(".marks > g").count() == len(marks)
             assert all(drawing.scene.mark_words(mark) in svg.get_attribute("aria-label") for mark in marks[-3:])
 
     page.goto((site / "verified.html").as_uri())
     page.get_by_role("link", name="3 players: witnessed").click()
     page.wait_for_load_state()
+    check(40)
+    assert page.inner_text(".why") == "A long game. This is why."
+    page.keyboard.press("Home")
     page.keyboard.press("ArrowLeft")
     check(0)
     page.get_by_role("button", name="Next move").click()
@@ -131,6 +124,48 @@ def test_a_witness_steps_through_what_the_engine_plays(page, site, game):
     check(148)
     page.locator(".log li").nth(99).click()
     check(100)
+    page.reload()
+    check(100)
+    page.get_by_role("link", name="the verdicts").click()
+    page.go_back()
+    check(100)
+    page.get_by_role("link", name="Play on from here").click()
+    page.wait_for_selector(".play[data-waiting=person]")
+    assert page.locator(".log li").nth(99).inner_text().startswith(replay(engine, moves[:100]).steps[-1].words)
+
+
+def test_an_unknown_game_is_said_to_be_so(page, site):
+    page.goto((site / "games-standard-3.html").as_uri() + "?game=nonesuch")
+    assert "no game called “nonesuch”" in page.get_by_role("alert").inner_text()
+
+
+def test_the_boards_stay_put_and_legible_on_a_phone(page, site):
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.goto((site / "games-standard-3.html").as_uri() + "?game=game-can-end-by-impossibility&move=0")
+    tops = set()
+    for _ in range(60):
+        page.keyboard.press("ArrowRight")
+        tops.add(page.locator("figure").first.bounding_box()["y"])
+    assert len(tops) == 1
+    assert (
+        min(page.locator("figure text").evaluate_all("all => all.map(one => one.getBoundingClientRect().height)")) >= 10
+    )
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_a_piece_stands_out_from_the_space_that_it_is_on(page, fuzznet, root, tmp_path, scheme):
+    (tmp_path / "game.txt").write_text("roll; face 3; face 3; face 4; face 4; climb 7")
+    fuzznet("replay", "game.txt", root / "docs/examples/cant_stop", "--html", "game.html")
+    page.emulate_media(color_scheme=scheme)
+    page.goto((tmp_path / "game.html").as_uri() + "?move=6")
+
+    def brightness(selector, part):
+        colour = page.locator(selector).first.evaluate(f"one => getComputedStyle(one).{part}")
+        red, green, blue = (((int(one) / 255 + 0.055) / 1.055) ** 2.4 for one in re.findall("[0-9]+", colour))
+        return 0.05 + 0.2126 * red + 0.7152 * green + 0.0722 * blue
+
+    runner, space = brightness(".marks .ring .body", "stroke"), brightness(".marks .highlight .body", "fill")
+    assert max(runner / space, space / runner) >= 3
 
 
 def test_every_kind_of_page_fits_a_phone_and_folds_its_source_away(page, site):
@@ -142,6 +177,8 @@ def test_every_kind_of_page_fits_a_phone_and_folds_its_source_away(page, site):
         "quick-reference",
         "verified",
         "games-standard-3",
+        "edition-family/set-up",
+        "play",
         "test-model",
     ):
         page.goto((site / f"{name}.html").as_uri())
@@ -151,12 +188,13 @@ def test_every_kind_of_page_fits_a_phone_and_folds_its_source_away(page, site):
     assert "action test(" in page.inner_text("pre:visible")
 
 
-def test_the_quick_reference_prints_on_one_page(page, site):
-    page.goto((site / "quick-reference.html").as_uri())
+@pytest.mark.parametrize("folder", [".", "edition-online"])
+def test_the_quick_reference_prints_on_one_page(page, site, folder):
+    page.goto((site / folder / "quick-reference.html").as_uri())
     assert [page.pdf(format=paper).count(b"/Type /Page\n") for paper in ("A4", "Letter")] == [1, 1]
 
 
-def test_text_from_rule_files_stays_text(page, nim, book_of, tmp_path):
+def test_text_from_rule_files_stays_text(page, nim, site_of):
     tag = "</script></title><img src=x onerror=window.hit=1>"
     prose = f"""
         > # Zebra {tag} {{{{: onclick=window.hit=1 }}}}
@@ -169,6 +207,8 @@ def test_text_from_rule_files_stays_text(page, nim, book_of, tmp_path):
         > ```
         ruling why "{tag}"
         term "{tag}"
+        also called "{tag}"
+        component c "{tag}": disc labelled "{tag}"
         picture p "{tag}":
             show grid across 0 to 4
             mark left with square labelled "{tag}" meaning "{tag}"
@@ -181,10 +221,15 @@ def test_text_from_rule_files_stays_text(page, nim, book_of, tmp_path):
 
         > # {tag}
     """
-    book = book_of(nim(prose, title=tag), {"title": tag, "reason": tag, "moves": ["take 2"]})
-    write_site(tmp_path, build_site(book))
+    rules = nim(prose, f'state told "{tag}": flag\nafter each turn:\n    told = true\n    say "{tag}"', title=tag)
+    book, folder = site_of(rules, {"title": tag, "reason": tag, "why": tag, "moves": ["take 2"]})
     for name in reversed(book.pages):
-        page.goto((tmp_path / name).with_suffix(".html").as_uri())
+        page.goto((folder / name).with_suffix(".html").as_uri())
+        if name == "play.md":
+            page.get_by_role("button", name="Start the game").click()
+            page.locator(".choices .legal").first.click()
+            page.wait_for_function("Number(document.querySelector('.play').dataset.moves)")
+            assert all(tag in page.inner_text(part) for part in (".log", ".state", ".key"))
         assert tag in page.inner_text("body")
         if name == "index.md":
             assert tag in search(page, "zebra").inner_text()

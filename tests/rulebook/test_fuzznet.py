@@ -1,21 +1,30 @@
 """The rulebook of FuzzNet Labs follows its rule files."""
 
+import json
 import re
+from collections import Counter
+from itertools import product
 
 import pytest
 
+from fuzznet_rules.game.positions import cells_of
+from fuzznet_rules.game.scenarios import run_scenario
+from fuzznet_rules.ir.interpret import evaluate
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.parser import parse_expression
 from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.language.source import Source, Span
+from fuzznet_rules.rulebook.figures import with_cards_drawn
 
 
-@pytest.fixture(scope="module")
-def rules(root):
-    return read_rules(root / "spec")
+@pytest.fixture
+def book(fuzznet_labs):
+    return fuzznet_labs[0]
 
 
-@pytest.fixture(scope="module")
-def book(rules, book_of):
-    return book_of(rules)
+@pytest.fixture
+def rules(book):
+    return book.library.rules
 
 
 def pictures(page, title):
@@ -27,7 +36,6 @@ def chance(book, tokens, cleanings):
     return re.findall(r'title="(.*?)">(.*?)<', row)[cleanings]
 
 
-@pytest.mark.slow
 def test_text_pictures_and_odds_follow_the_pass_mark_and_a_wire(book, book_of, edited_spec, read):
     edits = ("\nsetting pass_mark = 18", "\nsetting pass_mark = 17"), ("A2 -> B1, B2", "A2 -> B1, B2, B3")
     changed = book_of(read_rules(edited_spec(*edits)))
@@ -61,11 +69,11 @@ def test_the_pages_tell_every_rule_and_show_players_no_code(rules, book, read):
     assert [name for name in names if not re.search(f'id="rule-{name}"|{{#rule-{name}}}', everything)] == []
 
     for name, page in book.pages.items():
-        if not name.startswith("games-"):
+        if not name.startswith(("games-", "play")):
             assert not re.search(r"\w_\w|[{}\[\]]|==", re.sub(r"\{#.*?}", "", read(page))), name
 
     faq = book.pages["faq.md"]
-    rulings = [rule for rule in declared if isinstance(rule, s.Ruling)]
+    rulings = rules.edition(None).all(s.Ruling)
     assert faq.count("\n### ") == len(rulings)
     marked = re.findall(r"\{#rule-(\w+)}\n\n[^\n]*>Assumed<", faq)
     assert sorted(marked) == sorted(ruling.name.text for ruling in rulings if ruling.assumed) != []
@@ -79,3 +87,71 @@ def test_the_pages_tell_every_rule_and_show_players_no_code(rules, book, read):
     assert "Put a Node Token on any empty slot" in family and "Refresh" in family.partition("What is left out")[2]
     assert "differs from Family Mode" in online and "Draft two animals" in online.partition("What is left out")[2]
     assert "any empty slot" not in online
+
+
+def whole(book, number, read):
+    own = book.books[number]
+    return {page.name.rpartition("/")[2]: read(book.pages[f"{page.name}.md"]) for page in own.rules + own.reference}
+
+
+def test_family_mode_can_be_learnt_from_its_own_book(book, read):
+    pages = whole(book, 1, read)
+    assert (
+        "Draft two animals" in pages["set-up"]
+        and "18 or more" in pages["test-model"]
+        and "Overfitting" in pages["train-model"]
+    )
+    assert "May I train on a blocked route? {#rule-training_a_blocked_route} Yes." in pages["faq"]
+    assert "FuzzNet Labs: Family Mode" in pages["quick-reference"] and "Training Card \u00d7 5" in pages["components"]
+    pages["index"] = pages["index"].partition("Ways to play")[0]
+    assert re.findall("market|Refresh|Design Card|Not in", " ".join(pages.values()), re.IGNORECASE) == []
+    assert not book.library.warnings
+
+
+def test_the_online_book_has_no_cards_and_no_draft(book, read):
+    pages = whole(book, 2, read)
+    assert "3 actions" in pages["the-turn"] and "You may always pass" in pages["the-turn"]
+    del pages["index"]
+    assert re.findall(r"\bcards?\b|draft|preseed|stuck", " ".join(pages.values()), re.IGNORECASE) == []
+
+
+def test_parts_are_shown_before_they_are_used_and_scoring_has_its_numbers(book, read):
+    components, scoring = book.pages["components.md"], read(book.pages["game-end-and-scoring.md"])
+    assert pictures(components, "A Clean Data track") and pictures(components, "The market")[0].count("Square at") == 6
+    assert all(
+        pictures(book.pages["set-up.md"], one) for one in ("The market", "Score Board", "Player board of seat 2")
+    )
+    assert "Players 1st 2nd 3rd 4th 2 5 3 3 5 3 2 4 5 4 3 2" in scoring and "Points 0 -1 -2 -4 -6" in scoring
+    assert "Seat 2 wins the tie with seat 1 at 21, on “Score Board columns”: 21 against 16." in scoring
+    assert "1 point in all" in (quick := read(book.pages["quick-reference.md"])) and "-1, -2, -4 or -6" in quick
+
+
+COULD_ARISE = """
+    (every p in Player, animal in Animal where passed(p, animal):
+        some route in Route: complete(p, route) and leads(animal, route))
+    and (every p in Player: sum(p.data) mod data_per_train == 0)
+    and (every p in Player:
+        (count animal in Animal: some route in Route: complete(p, route) and leads(animal, route)) >= 2)
+    and (no animal in Animal: output_of[animal] == level_with(animal))
+"""
+
+
+def test_the_examples_show_positions_that_could_arise(book, rules):
+    formula = parse_expression(Span(source := Source("formula", " ".join(COULD_ARISE.split())), 0, len(source.text)))
+    cache, shown = book.library.cache, Counter()
+    for edition, example in product(rules.editions.values(), rules.scenarios()):
+        if isinstance(example, s.Example) and example.published and (variant := cache.scenario_in(edition, example)):
+            playable = cache.playable(variant)
+            game = with_cards_drawn(playable, run_scenario(playable, example.scenario).game)
+            assert evaluate(playable.compiled.queries.expression(formula), cells_of(game.start)), example.title.raw
+            assert game.steps[-1].ends_turn, example.title.raw
+            shown[edition.name] += 1
+    assert min(shown.values()) >= 8 and len(shown) == 3
+
+
+def test_every_address_of_the_first_release_still_resolves(site, root):
+    """Claims have anchors only where there are verdicts."""
+    then = json.loads((root / "tests/release/2bbf407/anchors.json").read_text(encoding="utf-8"))["spec"]
+    pages = (page for page in then if not page.startswith(("games-", "verified")))
+    texts = {page: (site / page).read_text(encoding="utf-8") for page in pages}
+    assert [f"{page}#{one}" for page, text in texts.items() for one in then[page] if f'id="{one}"' not in text] == []

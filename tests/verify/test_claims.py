@@ -212,3 +212,26 @@ def test_a_move_with_many_subsets_is_shown_to_exist(verified):
 @pytest.mark.parametrize("game", ["tic_tac_toe", "connect_four", "pig"])
 def test_the_example_games_verify(verify_path, root, game):
     assert verify_path(root / "docs/examples" / game, effort={"searching": 10_000_000}).report.exit_code == 0
+
+
+STOCK = """
+state tokens: 0 to 9
+state day: 0 to 9
+let box = 2
+turn:
+    choose take: tokens = min(tokens + 1, 9)
+    chance weather(number in 1 to 2)
+    day = number
+"""
+
+
+@pytest.mark.parametrize(
+    ("lines", "why"),
+    [
+        ("tokens <= box", "Tokens (3) is more than box (2)."),
+        ('say "{tokens} are in use; the box holds {box}"\n    tokens <= box', "3 are in use; the box holds 2."),
+    ],
+)
+def test_a_counterexample_names_the_move_that_matters_and_says_why(verified, lines, why):
+    result = verified(f'{STOCK}always enough "Enough":\n    {lines}\n')["enough"]
+    assert (len(result.moves), result.moves[result.moment - 1], result.moment, result.why) == (6, "take", 5, why)

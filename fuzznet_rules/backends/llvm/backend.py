@@ -66,8 +66,8 @@ class NativeBackend(PythonBackend):
 
     def add_survey(self, expressions: Iterable[Expr]) -> int:
         number, unit = super().add_survey(expressions), self._unit()
-        write_survey(unit, self._probed[number])
-        self._probes += self._compile(unit, ["survey"])
+        write_survey(unit, number, self._probed[number])
+        self._probes += self._compile(unit, [f"survey{number}"])
         return number
 
     def prepare(self, *kernels: Callable[..., object], strategies: Iterable[int] | None = None) -> None:
@@ -82,7 +82,7 @@ class NativeBackend(PythonBackend):
             for strategy in strategies:
                 if not self._ratings[strategy]:
                     write_rating(unit := self._unit(), strategy)
-                    [self._ratings[strategy]] = self._compile(unit, ["rating"])
+                    [self._ratings[strategy]] = self._compile(unit, [f"rating{strategy}"])
 
     def run(self, kernel: Callable[Concatenate[Backend, P], R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         self.prepare(kernel)

@@ -11,7 +11,8 @@ from fuzznet_rules.ir.candidates import arguments
 from fuzznet_rules.ir.expressions import Expr, Var
 from fuzznet_rules.ir.flow import Block, Branch, Flow, Jump, Pause, Rest
 from fuzznet_rules.ir.program import AT_REST, PAUSE
-from fuzznet_rules.ir.statements import Bind, Option, Statement, Store, When
+from fuzznet_rules.ir.readings import refusals
+from fuzznet_rules.ir.statements import Bind, Guard, Option, Statement, Store, When
 
 _LARGEST_TABLE = 1 << 15
 _READING = "ptr %e, ptr noalias %s"
@@ -28,7 +29,7 @@ def write_play(unit: Unit) -> None:
 
 
 def write_rating(unit: Unit, strategy: int) -> None:
-    _of_move(unit, "rating", lambda option: option.ratings[strategy])
+    _of_move(unit, f"rating{strategy}", lambda option: option.ratings[strategy])
 
 
 def write_probe(unit: Unit, number: int, expr: Expr) -> None:
@@ -37,13 +38,39 @@ def write_probe(unit: Unit, number: int, expr: Expr) -> None:
     writer.out.finish()
 
 
-def write_survey(unit: Unit, expressions: Sequence[Expr]) -> None:
-    writer = Writer(unit, f"i64 @survey({_READING}, ptr noalias %values)", FAULT, {})
+def write_survey(unit: Unit, number: int, expressions: Sequence[Expr]) -> None:
+    writer = Writer(unit, f"i64 @survey{number}({_READING}, ptr noalias %values)", FAULT, {})
+    _report(writer, expressions)
+    writer.out.end(f"ret i64 {len(expressions)}")
+    writer.out.finish()
+
+
+def write_refusal(unit: Unit, explain: Callable[[Guard], tuple[int, Sequence[Expr]]]) -> None:
+    """For a move that is on offer, `refusal` returns 0 if it is legal. Otherwise it finds the first guard that the move
+    doesn't meet, and returns the number and writes the values that `explain` gives for it."""
+    heading = f"i64 @refusal({_READING}, i64 %move, ptr noalias %values)"
+    writer = Writer(unit, heading, FAULT, unit.layout.flow.cells)
+    out = writer.out
+    for pause in _pauses(writer, _pause_number(writer)):
+        for option, _, values in _options(writer, pause):
+            for var, value in values.items():
+                writer.assume(var, value)
+            for guard in refusals(option):
+                (number, shown), onward, refused = explain(guard), out.label(), out.label()
+                out.branch(writer.flag(guard.condition), onward, refused)
+                out.begin(refused)
+                with writer.scope():
+                    _report(writer, shown)
+                out.end(f"ret i64 {number}")
+                out.begin(onward)
+            out.end("ret i64 0")
+    out.finish()
+
+
+def _report(writer: Writer, expressions: Sequence[Expr]) -> None:
     out = writer.out
     for at, expr in enumerate(expressions):
         out.do(f"store i64 {writer.number(expr)}, ptr {out.let(f'getelementptr i64, ptr %values, i64 {at}')}")
-    out.end(f"ret i64 {len(expressions)}")
-    out.finish()
 
 
 def _pause_number(writer: Writer) -> str:

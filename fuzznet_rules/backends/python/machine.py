@@ -42,7 +42,7 @@ class Machine:
 
     def play(self, cells: Cells, move: int) -> list[int]:
         """`move` must be legal."""
-        option, target = self._option(cells, move)
+        option, target = self.option(cells, move)
         for var, value in _arguments(option, move):
             if var in self.flow.cells:
                 cells[self.flow.cells[var]] = value
@@ -84,11 +84,11 @@ class Machine:
         return tuple(tidied)
 
     def _value(self, cells: Sequence[int], move: int, pick: Callable[[Option], Expr]) -> int:
-        option, _ = self._option(cells, move)
+        option, _ = self.option(cells, move)
         expr = pick(option)
         return evaluate(expr, cells, self.locals(cells) | dict(_arguments(option, move)) if expr.variables else None)
 
-    def _option(self, cells: Sequence[int], move: int) -> tuple[Option, int]:
+    def option(self, cells: Sequence[int], move: int) -> tuple[Option, int]:
         pause = self.pause(cells)
         for option, target in zip(pause.choice.options, pause.targets, strict=True):
             if 0 <= move - option.kind.base < option.kind.count:

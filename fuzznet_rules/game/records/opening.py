@@ -4,15 +4,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from fuzznet_rules.game.notation import IllegalMove, fold
-from fuzznet_rules.game.positions import Playable, cells_of
+from fuzznet_rules.game.positions import Playable, Position, cells_of
 from fuzznet_rules.game.records.moves import entries
-from fuzznet_rules.game.records.reader import RecordReader
+from fuzznet_rules.game.records.reader import FROM_EXAMPLE, RecordReader
 from fuzznet_rules.game.records.record import LocatedRecord
 from fuzznet_rules.game.records.vocabulary import Vocabulary
 from fuzznet_rules.game.replay import Replay, replay
+from fuzznet_rules.game.scenarios import example_names, given_cells
+from fuzznet_rules.game.stepper import Stepper
 from fuzznet_rules.ir.variant import SettingValue, variant
-from fuzznet_rules.language.diagnostics import Diagnostic, RulesError
+from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean, error
 from fuzznet_rules.language.files import page_breaks
+from fuzznet_rules.language.phrases import hyphenated
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Source, Span
 from fuzznet_rules.lowering import compile_game
@@ -51,7 +54,7 @@ def open_record(
     reader = RecordReader(source, vocabulary, names, fold(rules.title))
     reader.read()
     located = LocatedRecord.of(reader)
-    game = replay(playable, located.record.moves)
+    game = replay(playable, located.record.moves, given_start(playable, located))
     warnings = [*page_breaks(source), *reader.warnings, *_numbering(located), *_check_movers(playable, located, game)]
     warnings += [] if located.entries else [_nothing_read(source, vocabulary)]
     refusal = None
@@ -61,6 +64,21 @@ def open_record(
         related = ((problem.span, "this is the rule"),) if problem.span else ()
         refusal = Diagnostic("illegal-move", str(problem), located.place(len(game.steps)), advice, related)
     return RecordedGame(playable, located, game, warnings, refusal)
+
+
+def given_start(playable: Playable, located: LocatedRecord) -> Position | None:
+    """None for a game that starts with set-up."""
+    if located.example is None:
+        return None
+    compiled, span = playable.compiled, located.headers[FROM_EXAMPLE]
+    examples = {name: example for example, name in example_names(compiled.rules).items()}
+    if not (example := examples.get(hyphenated(located.example))):
+        message = f"no example with a given position is called `{located.example}`"
+        raise error("bad-record", message, span, did_you_mean(located.example, examples))
+    only_given = replace(example.scenario, edition=None, settings=(), events=())
+    if not compiled.rules.makes_sense_in(compiled.edition, replace(example, scenario=only_given, prose=None)):
+        raise error("bad-record", f"that example's position can't be set up in `{compiled.edition.name}`", span)
+    return playable.position(Stepper(playable.machine, given_cells(playable, only_given.given or ())))
 
 
 def _warning(message: str, span: Span, advice: str | None = None) -> Diagnostic:
@@ -122,7 +140,7 @@ def playable_for(rules: RuleSet, located: LocatedRecord) -> Playable:
     edition = record.edition if record.edition in (None, *rules.editions) else None
     edition = edition or (record.edition and by_folded.get(record.edition.casefold(), record.edition))
     try:
-        return Playable(compile_game(rules, variant(rules, edition, record.players, record.settings)))
+        return Playable(compile_game(rules, variant(rules, edition, record.players, record.settings), narrated=True))
     except RulesError as problem:
         first = problem.diagnostics[0]
         header = {"unknown-edition": "edition", "player-count": "players", "bad-setting": "set"}.get(first.code)

@@ -15,6 +15,8 @@ from fuzznet_rules.language.source import Source, Span
 
 HEADERS = ("format", "edition", "players", "set")
 _HEADER = re.compile(rf"({'|'.join(HEADERS)})(?:\s*(:)|\s*[=,]|\s)[\s,]*(.*)", re.IGNORECASE)
+FROM_EXAMPLE = "from-example"
+_FROM_EXAMPLE = re.compile(rf"{FROM_EXAMPLE}\s*:[\s,]*(.*)", re.IGNORECASE)
 _PLAIN_MOVE = re.compile(r"[^\W\d]\w*(?: (?:-?\w+|\{[-\w, ]*\}))*")
 _LAYOUT = re.compile(r"[-=_*|:~`+, ]+|```\w+|sep=.?|[0-9]+[.)]")
 _HEADING = re.compile(r"(?:move|action)s?:?", re.IGNORECASE)
@@ -88,10 +90,13 @@ class RecordReader:
     def _header(self, row: Row) -> bool:
         if self._variant_line(row):
             return True
-        if not (found := _HEADER.fullmatch(row.text)):
+        if found := _FROM_EXAMPLE.fullmatch(row.text):
+            key, value, has_colon = FROM_EXAMPLE, found[1], True
+        elif found := _HEADER.fullmatch(row.text):
+            key, value, has_colon = found[1].lower(), found[3], bool(found[2])
+        else:
             return False
-        key, value = found[1].lower(), found[3]
-        if not found[2]:
+        if not has_colon:
             is_value = "=" in value if key == "set" else value.isdecimal() or (key == "edition" and " " not in value)
             if not is_value or (key in self.names and "=" not in row.text):
                 return False

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from fuzznet_rules.game.records.moves import WrittenMove
-from fuzznet_rules.game.records.reader import HEADERS, RecordReader
+from fuzznet_rules.game.records.reader import FROM_EXAMPLE, HEADERS, RecordReader
 from fuzznet_rules.game.records.vocabulary import Vocabulary
 from fuzznet_rules.ir.variant import SettingValue, Variant, setting_text
 from fuzznet_rules.language.characters import visible
@@ -42,6 +42,8 @@ class LocatedRecord:
     """For each move, the row that it is in."""
     entries: list[WrittenMove]
     has_title: bool
+    example: str | None = None
+    """The one whose given position the game starts from."""
 
     @staticmethod
     def of(reader: RecordReader) -> "LocatedRecord":
@@ -53,7 +55,9 @@ class LocatedRecord:
             moves=[entry.move for entry in entries],
         )
         rows = [row for _, row in reader.moves]
-        return LocatedRecord(record, reader.headers.places, rows, entries, bool(reader.titles))
+        return LocatedRecord(
+            record, reader.headers.places, rows, entries, bool(reader.titles), single.get(FROM_EXAMPLE)
+        )
 
     def place(self, index: int) -> Span:
         """The move itself if it stands in its row just as it was read, and otherwise the row."""

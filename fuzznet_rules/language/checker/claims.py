@@ -13,6 +13,7 @@ _BY_A_PLAYER = ("can force", "can keep")
 def check_claim(x: ExpressionChecker, analysis: Analysis, claim: s.Claim, scope: Surroundings) -> None:
     inner = x.bind(claim.each, scope)
     x.template(claim.title, inner)
+    x.wording(claim.wording, inner)
     for formula in filter(None, (claim.only_when, claim.whenever, claim.body, claim.later, claim.keeping)):
         x.expect(formula, t.FLAG, inner)
     if claim.by:
@@ -27,6 +28,7 @@ def check_claim(x: ExpressionChecker, analysis: Analysis, claim: s.Claim, scope:
         ("`and later`", claim.later, ("possible",)),
         ("`by` and a player", claim.by, _BY_A_PLAYER),
         ("`while keeping`", claim.keeping, (*_REACHING, "can keep")),
+        ("`say`", claim.wording, ("always", "never", "at the end", "every turn", "possible")),
         ("`aiming for`", claim.aiming, _REACHING),
         ("a measure", claim.measure[0] if claim.measure else None, _REACHING),
     ]

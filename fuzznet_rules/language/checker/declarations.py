@@ -92,11 +92,25 @@ class EditionChecker:
             for described in self._undescribed:
                 scope = Surroundings()
                 self.x.fixed_text(described.prose, scope, tables=True)
+                for word in described.other_words:
+                    self.x.fixed_text(word, scope)
+                if isinstance(described, s.State):
+                    self._state_wording(described, scope)
                 self._limit(scope, frozenset())
         except RulesError as problem:
             self.analysis.diagnostics += problem.diagnostics
             self._done.update(dict.fromkeys(self._open, _NOTHING))
             self._open, self.x.depth = [], 0
+
+    def accepts(self, declaration: s.Declaration) -> bool:
+        """For what the edition inherits and is never checked with, such as another edition's example."""
+        self._start(declaration)
+        return all(one.severity == "warning" for one in self.analysis.diagnostics)
+
+    def _state_wording(self, state: s.State, scope: Surroundings) -> None:
+        for name, key in zip(state.key_names, state.keys, strict=True):
+            scope = self.x.declare(name, self.x.item(key, scope), scope) if name else scope
+        self.x.template(state.wording, scope)
 
     def _applies(self, declaration: s.Declaration) -> bool:
         if isinstance(declaration, s.Claim):
@@ -254,6 +268,11 @@ class EditionChecker:
                     for axis in filter(None, (rule.layout.across, rule.layout.rows)):
                         x.item(axis, inner)
                 self.statements.body(rule.body, replace(inner, picture=rule))
+            case s.Announcement():
+                x.wording(rule.wording, scope)
+                x.expect(rule.condition, t.FLAG, scope)
+            case s.Component():
+                self._component(rule, scope)
             case s.Strategy():
                 x.fixed_text(rule.title, scope)
                 for rating in rule.ratings:
@@ -296,6 +315,22 @@ class EditionChecker:
                     self.analysis.link(name, self.x.members[name.text][0])
                 else:
                     self.analysis.unknown("space on this board", name, spaces)
+
+    def _component(self, component: s.Component, scope: Surroundings) -> None:
+        x, shape = self.x, component.shape
+        x.fixed_text(component.title, scope)
+        inner = x.bind(component.each, scope)
+        x.template(component.label, inner)
+        for value, type in ((component.owner, t.PLAYER), (component.copies, t.NUMBER)):
+            if value:
+                x.expect(value, type, inner)
+        self._link(component.pictures, s.Picture, "picture")
+        if shape.text not in builtins.COMPONENT_SHAPES:
+            self.analysis.unknown("sort of component", shape, builtins.COMPONENT_SHAPES)
+        elif shape.text == "board" and not component.pictures:
+            self.analysis.report("misplaced", "a board needs a picture", shape.span, "write `board showing PICTURE`")
+        elif shape.text not in ("board", "card") and component.pictures:
+            self.analysis.report("misplaced", "only a board or a card can show a picture", component.pictures[0].span)
 
     def _rating(self, rating: s.Rating, scope: Surroundings) -> None:
         """A rating applies to each move of its name that has the names it uses in scope."""

@@ -134,6 +134,14 @@ class ExpressionChecker:
             if isinstance(found, t.Deck) or (isinstance(found, t.Table) and not tables):
                 self.mismatch(part, "a single value or a set", found)
 
+    def wording(self, template: s.Template | None, scope: Surroundings) -> None:
+        """A table of single values, such as dice, is told as a list."""
+        for part in template.parts if template else ():
+            found = t.UNKNOWN if isinstance(part, str) else self.check(part, scope)
+            is_nested = isinstance(found, t.Table) and isinstance(found.value, t.Table | t.Set | t.Deck)
+            if not isinstance(part, str) and (is_nested or isinstance(found, t.Deck)):
+                self.mismatch(part, "a single value, a set, or a table of single values", found)
+
     def check(self, expr: s.Expr, scope: Surroundings) -> t.Type:
         self.depth += 1
         self.reach(self.depth, expr.span)

@@ -41,6 +41,7 @@ class StatementChecker:
         inner = x.bind(option.arguments, scope)
         self.offers.append((option, inner))
         self.analysis.moves.setdefault(option.name.text, set()).update(inner.locals)
+        x.wording(option.wording, inner)
         if option.where:
             x.expect(option.where, t.FLAG, inner)
         if option.weight:
@@ -120,6 +121,8 @@ class StatementChecker:
                     scope.needs.setdefault("end the turn", statement.span)
                 if statement.word == "stop repeating" and not scope.in_loop:
                     self.report("misplaced", "`stop repeating` must be inside a `repeat` or a `for`", statement.span)
+            case s.Say():
+                x.wording(statement.wording, scope)
             case s.Mark():
                 self._mark(statement, scope)
             case _:

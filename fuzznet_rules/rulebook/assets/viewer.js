@@ -1,18 +1,18 @@
 // Steps through the games that viewer.py stored in the page.
 (() => {
-  const viewer = document.querySelector(".viewer");
+  const viewer = document.querySelector(".viewer.stepping");
   if (!viewer) return;
   const one = (selector) => viewer.querySelector(selector);
   const all = (selector) => [...viewer.querySelectorAll(selector)];
   const { texts, scores, marks, games } = JSON.parse(one("script").textContent);
   const [choice, slider, log] = [one("select"), one("input"), one(".log")];
-  const who = (seat) => (seat ? `Seat ${seat}` : "Chance");
+  const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
   let game;
   let at;
 
   function marksAfter(moves) {
     const showing = new Set();
-    for (const [, , , switched] of game.steps.slice(0, moves + 1)) {
+    for (const [, , , , switched] of game.steps.slice(0, moves + 1)) {
       for (const mark of switched) showing.delete(mark) || showing.add(mark);
     }
     return [...showing].map((mark) => marks[mark]);
@@ -34,16 +34,21 @@
   function show(wanted) {
     const last = game.steps.length - 1;
     at = Math.min(Math.max(wanted, 0), last);
-    const [seat, move, changes, , score] = game.steps[at];
+    const [seat, move, words, changes, , score] = game.steps[at];
     draw();
     one(".count").textContent = `Move ${at} of ${last}`;
-    one(".move").textContent = at ? `${who(seat)}: ${texts[move]}` : "The starting position";
-    one(".changes").textContent = changes.map((change) => texts[change]).join("; ");
+    one(".words").textContent = texts[words] || (at ? capital(texts[move]) : "The starting position.");
+    one(".move").textContent = texts[move];
+    one(".written").hidden = !at;
+    one(".changes").textContent = capital(changes.map((change) => texts[change]).join("; "));
+    one(".why").textContent = at === game.moment ? game.why : "";
     one(".outcome").textContent = at === last ? game.outcome : "";
+    one(".now").scrollTop = 0;
+    offerPlay(game, at);
     all(".scores td").forEach((cell, number) => (cell.textContent = scores[score][number] ?? ""));
     all(".panel").forEach((panel) => panel.classList.toggle("moved", seat > 0 && Number(panel.dataset.seat) === seat));
     for (const button of all("button[data-go]")) {
-      button.setAttribute("aria-disabled", at === (["first", "back"].includes(button.dataset.go) ? 0 : last));
+      button.setAttribute("aria-disabled", at === { first: 0, back: 0, next: last, last, moment: game.moment }[button.dataset.go]);
     }
     slider.value = at;
     log.querySelector("[aria-current]")?.removeAttribute("aria-current");
@@ -52,35 +57,67 @@
     log.scrollTop = entry ? entry.offsetTop - log.clientHeight / 3 : 0;
   }
 
+  async function offerPlay(shown, moves) {
+    if (!shown.play) return;
+    const hash = await GameLink.write(shown.play, shown.steps.slice(1, moves + 1).map((step) => texts[step[1]]));
+    if (shown === game && moves === at) Object.assign(one(".play-on"), { href: `play.html${hash}`, hidden: false });
+  }
+
+  // Browsers limit how often the address may change, so a change that is refused is tried again.
+  let waiting;
+  function remember(how = "replaceState") {
+    const address = `?${new URLSearchParams(game.id === "record" ? { move: at } : { game: game.id, move: at })}`;
+    clearTimeout(waiting);
+    try {
+      history[how](null, "", address);
+    } catch {}
+    if (location.search !== address) waiting = setTimeout(remember, 1000);
+  }
+
+  function go(wanted) {
+    show(wanted);
+    remember();
+  }
+
   function open(id, move) {
     game = games.find((other) => other.id === id) ?? games[0];
+    const notice = one(".notice");
+    notice.hidden = id === null || game.id === id;
+    notice.textContent = `This page has no game called \u201c${id}\u201d. It shows \u201c${game.title}\u201d instead.`;
     choice.value = game.id;
     slider.max = game.steps.length - 1;
+    one('[data-go="moment"]').hidden = !game.why;
     log.replaceChildren(
-      ...game.steps.slice(1).map(([seat, text], number) => {
+      ...game.steps.slice(1).map(([, text, words], number) => {
         const entry = document.createElement("li");
-        entry.textContent = `${who(seat)}: ${texts[text]}`;
-        entry.addEventListener("click", () => show(number + 1));
+        entry.textContent = texts[words] || capital(texts[text]);
+        entry.addEventListener("click", () => go(number + 1));
         return entry;
       }),
     );
-    show(move);
+    show(Number.isNaN(move) ? game.moment : move);
   }
 
-  const targets = { first: () => 0, back: (by) => at - by, next: (by) => at + by, last: () => Infinity };
+  function openAddress() {
+    clearTimeout(waiting);
+    const asked = new URLSearchParams(location.search);
+    open(asked.get("game"), Number.parseInt(asked.get("move"), 10));
+  }
+
+  const targets = { first: () => 0, back: (by) => at - by, next: (by) => at + by, last: () => Infinity, moment: () => game.moment };
   const keys = { Home: "first", ArrowLeft: "back", ArrowRight: "next", End: "last" };
-  for (const button of all("button[data-go]")) button.addEventListener("click", () => show(targets[button.dataset.go](1)));
-  slider.addEventListener("input", () => show(slider.valueAsNumber));
+  for (const button of all("button[data-go]")) button.addEventListener("click", () => go(targets[button.dataset.go](1)));
+  slider.addEventListener("input", () => go(slider.valueAsNumber));
   choice.addEventListener("change", () => {
-    history.replaceState(null, "", `?game=${encodeURIComponent(choice.value)}`);
-    open(choice.value, 0);
+    open(choice.value, NaN);
+    remember("pushState");
   });
   document.addEventListener("keydown", (event) => {
-    const typing = event.target.matches("input[type=text], textarea");
+    const typing = event.target.matches("input[type=text], textarea, select");
     if (!(event.key in keys) || typing || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    show(targets[keys[event.key]](event.shiftKey ? 10 : 1));
+    go(targets[keys[event.key]](event.shiftKey ? 10 : 1));
   });
-  const asked = new URLSearchParams(location.search);
-  open(asked.get("game"), Number.parseInt(asked.get("move"), 10) || 0);
+  addEventListener("popstate", openAddress);
+  openAddress();
 })();

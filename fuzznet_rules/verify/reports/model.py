@@ -49,6 +49,10 @@ class Result(_AboutClaim):
     """One sentence on how the verdict came about."""
     details: list[str] = []
     """Which part of a refuted claim is false, or the turn and the values that a proof didn't get past."""
+    moment: int | None = None
+    """The number, from 1, of the move in `moves` that settles it. The rest only finish that turn."""
+    why: str = ""
+    """What the game comes to, in the claim's own wording, or else as the numbers that decide it."""
     games_tested: int | None = None
     record: str | None = None
     """The file in which `moves` was saved."""

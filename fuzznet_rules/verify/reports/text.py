@@ -7,6 +7,7 @@ from textwrap import wrap
 
 from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.game.replay import replay
+from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.phrases import counted
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.lowering import compile_game
@@ -73,7 +74,7 @@ def tally(report: Report) -> str:
 
 
 def tell_game(rules: RuleSet, result: Result) -> list[str]:
-    steps = replay(Playable(compile_game(rules, result.variant)), result.moves or []).steps
+    steps = replay(Playable(compile_game(rules, result.variant, narrated=True)), result.moves or []).steps
     skipped = max(len(steps) - LONGEST_TOLD, 0)
     lines = [f"     ({counted(skipped, 'earlier move')})"] if skipped else []
     return lines + [step.line(number, _MOST_CHANGES) for number, step in enumerate(steps[skipped:], skipped + 1)]
@@ -86,6 +87,8 @@ def trouble(rules: RuleSet, result: Result) -> list[str]:
         f"{result.variant}: {result.verdict}; {result.reason}.{expected}",
         *(f"  {line}" for line in result.details),
     ]
+    claim = rules.edition(result.edition).rules.get(result.claim)
+    lines[1:1] = [f"  {result.why}"] if result.why and isinstance(claim, s.Claim) and claim.wording else []
     lines += tell_game(rules, result) if result.moves else []
     return [*lines, f"The game is saved in {result.record}"] if result.record else lines
 

@@ -1,0 +1,37 @@
+"""What a game that is compiled to be told carries besides its play. None of it can fault, or change a move."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from fuzznet_rules.ir.expressions import Array, Expr, Var
+from fuzznet_rules.ir.statements import Text
+
+
+@dataclass(frozen=True)
+class Saying:
+    """`text` reads nothing but `values`. It is a move's own wording, or else what a `say` adds."""
+
+    text: Text
+    values: tuple[Var, ...]
+    is_move: bool
+
+
+@dataclass(frozen=True)
+class Log:
+    """The first `length` cells of `entries` hold, for each thing that was said, its number and then its values.
+    Whoever reads them sets `length` back to 0."""
+
+    length: Array
+    entries: Array
+
+
+@dataclass(frozen=True)
+class Narration:
+    log: Log | None = None
+    sayings: tuple[Saying, ...] = ()
+    labels: Mapping[Array, tuple[str, ...]] = field(default_factory=dict)
+    """A piece of state's own wording, for each combination of its keys. With none, its changes aren't told."""
+    outcomes: tuple[tuple[Expr, Text], ...] = ()
+    """The first whose condition holds announces the result."""
+    dice: tuple[tuple[Array, Array], ...] = ()
+    """Each array that is drawn as dice and reset each turn, with the one that keeps it as the last turn left it."""

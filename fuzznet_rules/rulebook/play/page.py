@@ -1,0 +1,68 @@
+"""The page that plays the game. Its scripts are in `assets/play`."""
+
+import json
+
+from markupsafe import Markup
+
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.phrases import sentence_case, spoken
+from fuzznet_rules.playtest import bots
+from fuzznet_rules.rulebook.library import Library
+from fuzznet_rules.rulebook.play.links import variant_fields
+from fuzznet_rules.rulebook.templating import in_script, render
+from fuzznet_rules.rulebook.wording import edition_title, variant_words
+
+PLAY_SCRIPTS = ("machine.js", "words.js", "game.js", "marks.js", "picker.js", "table.js", "session.js")
+MOST_SIMULATIONS = 5000
+
+
+def engine_address(number: int) -> str:
+    return f"assets/engines/{number}.js"
+
+
+def play_page(library: Library, why_not: str | None) -> Markup:
+    """Write it last, once all the links into it are known."""
+    rules, links, editions = library.rules, library.play_links, []
+    if links is None:
+        return render("no_play", why=why_not or "it was left out")
+    for edition, outline in library.outlines.items():
+        queries = library.cache.compiled(library.cache.variants(edition)[0]).queries
+        players = [
+            (
+                one.name.text,
+                sentence_case(spoken(one.name.text)),
+                queries.text(one.title) if one.title else "",
+                bots.STRATEGY,
+                at,
+            )
+            for at, one in enumerate(edition.all(s.Strategy))
+            if not bots.is_built_in(one.name.text)
+        ]
+        players += [
+            ("mcts", "Tree search", "Plays out many games before each move", bots.SEARCH, bots.SIMULATIONS),
+            (f"mcts:{MOST_SIMULATIONS}", "Deep tree search", "The same, with many more", bots.SEARCH, MOST_SIMULATIONS),
+            ("random", "Random", "Makes any legal move", bots.RANDOM, 0),
+        ]
+        keys = ("name", "title", "about", "method", "detail")
+        book = f"{outline.folder}index.html"
+        editions.append(
+            {
+                "name": edition.name,
+                "title": edition_title(edition),
+                "book": book,
+                "bots": [dict(zip(keys, one, strict=True)) for one in players],
+            }
+        )
+    variants = [
+        {
+            "fields": variant_fields(variant),
+            "rules": links.rules_mark(variant),
+            "words": variant_words(rules, variant),
+            "script": engine_address(number),
+        }
+        for number, variant in enumerate(links.starts)
+    ]
+    data = {"title": rules.title, "editions": editions, "variants": variants, "chance": bots.RANDOM}
+    return render(
+        "play", data=in_script(json.dumps(data)), editions=editions, counts=rules.player_counts, scripts=PLAY_SCRIPTS
+    )

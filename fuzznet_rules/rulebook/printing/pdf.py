@@ -1,0 +1,52 @@
+"""Sets each edition's PDF. The only importer of Typst, which the extra `print` installs."""
+
+import json
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.phrases import player_counts
+from fuzznet_rules.rulebook.book import Book, pdf_address
+from fuzznet_rules.rulebook.printing import sheets
+from fuzznet_rules.rulebook.printing.content import Setter
+from fuzznet_rules.rulebook.publication import Publication
+from fuzznet_rules.rulebook.templating import asset
+from fuzznet_rules.rulebook.wording import edition_title
+
+
+def can_print() -> bool:
+    return find_spec("typst") is not None
+
+
+def _pdf(book: Book, why_a_draft: str) -> bytes:
+    import typst
+
+    outline, rules = book.outline, book.outline.rules
+    pieces, wanted = sheets.cutouts(outline.cache, outline.edition)
+    in_order = [page for page in (*book.rules, *book.reference) if page is not book.quick_reference]
+    data = {
+        "game": rules.title,
+        "title": book.title,
+        "edition": edition_title(outline.edition) if len(rules.editions) > 1 else "",
+        "players": player_counts(rules.player_counts),
+        "draft": why_a_draft,
+        "chapters": list(Setter(book).chapters([*in_order, book.quick_reference])),
+        "sheets": sheets.sheets(pieces),
+        "wanted": wanted,
+        "listed": bool(outline.edition.all(s.Component)),
+    }
+    with tempfile.TemporaryDirectory(prefix="fuzznet-print-") as folder:
+        Path(folder, "book.json").write_text(json.dumps(data), encoding="utf-8")
+        (source := Path(folder, "rulebook.typ")).write_text(asset("rulebook.typ"), encoding="utf-8")
+        try:
+            return bytes(typst.compile(str(source), root=folder))
+        except RuntimeError as problem:
+            raise error("bad-page", f"the PDF of {book.title} can't be set: {problem}") from None
+
+
+def pdfs(publication: Publication) -> dict[str, bytes]:
+    """By path."""
+    books = publication.books if publication.printable else []
+    return {pdf_address(book.outline): _pdf(book, publication.why_a_draft) for book in books}

@@ -1,0 +1,161 @@
+"""Lays out an edition's boards, cards and tokens on sheets. All lengths are in millimetres."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, product
+from math import ceil
+from typing import Any
+
+from fuzznet_rules.ir.pictures import Piece
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.editions import Edition
+from fuzznet_rules.language.phrases import sentence_case, spoken
+from fuzznet_rules.rulebook.drawing import Drawing, piece_svg
+from fuzznet_rules.rulebook.figures import pieces_in_the_box
+from fuzznet_rules.rulebook.layouts import RADIUS
+from fuzznet_rules.rulebook.printing.styles import with_style
+from fuzznet_rules.rulebook.variant_cache import VariantCache
+from fuzznet_rules.view.scenes import Placed, Scene
+from fuzznet_rules.view.sentences import value_words
+
+WIDTH, HEIGHT = 186.0, 244.0
+"""What fits on both A4 and Letter, inside the cut marks."""
+CARD = 62.0, 81.0
+_CAPTION, _GAP = 7.0, 8.0
+_LARGEST_SPACE, _SMALLEST_SPACE = 18.0, 13.0
+
+
+@dataclass(frozen=True)
+class Cutout:
+    """A part of a board that is too large for one sheet has a `tile`: how far the picture is shifted, and its size."""
+
+    shape: str
+    width: float
+    height: float
+    title: str = ""
+    label: str = ""
+    svg: str = ""
+    owner: int = 0
+    tile: tuple[float, float, float, float] | None = None
+
+
+def _bare(drawing: Drawing, cells: Sequence[int], loose: set[str]) -> str:
+    """Without the marks that stand for components, which are put on it by hand, and without labels that change."""
+    changing = {(mark.shape, spoken(mark.meaning)) for mark in drawing.picture.marks if mark.has_changing_label}
+    marks: list[Placed] = [
+        mark._replace(label="" if (mark.shape, mark.meaning) in changing else mark.label, share=(0, 0))
+        for mark in drawing.scene.marks_before_set_up(cells)
+        if mark.meaning.casefold() not in loose
+    ]
+    return with_style(drawing.svg(marks))
+
+
+def _scale(drawing: Drawing) -> float:
+    """As large as fits a sheet one way or the other, within the sizes that fingers can use."""
+    width, height = drawing.frame.width, drawing.frame.height
+    fitting = max(
+        min(across / width, (down - _CAPTION) / height) for across, down in ((WIDTH, HEIGHT), (HEIGHT, WIDTH))
+    )
+    return min(max(fitting, _SMALLEST_SPACE / (2 * RADIUS)), _LARGEST_SPACE / (2 * RADIUS))
+
+
+def _board(drawing: Drawing, svg: str, scale: float) -> Iterator[Cutout]:
+    width, height, title = drawing.frame.width * scale, drawing.frame.height * scale, drawing.scene.title
+    if max(width, height + _CAPTION) <= HEIGHT + 0.01 and min(width, height + _CAPTION) <= WIDTH + 0.01:
+        yield Cutout("board", width, height + _CAPTION, title, svg=svg)
+        return
+    across, down = ceil(width / WIDTH), ceil(height / (HEIGHT - _CAPTION))
+    for row, column in product(range(down), range(across)):
+        tile = width / across * column, height / down * row, width, height
+        name = f"{title}: row {row + 1} of {down}, part {column + 1} of {across}"
+        yield Cutout("board", width / across, height / down + _CAPTION, name, svg=svg, tile=tile)
+
+
+def _listed(cache: VariantCache, edition: Edition) -> Iterator[tuple[str, Piece]]:
+    """Where the rule files list no components, each picture of the state is a board, and each deck has its cards."""
+    compiled = cache.compiled(variant := cache.variants(edition)[-1])
+    for declared in edition.all(s.Component):
+        title = spoken(compiled.queries.text(declared.title))
+        yield from ((title, piece) for piece in pieces_in_the_box(cache, edition, declared))
+    if not edition.all(s.Component):
+        decks = [array for array in compiled.program.arrays if array.shape == "deck" and array.role == "state"]
+        for scene in cache.playable(variant).view.scenes:
+            if scene.is_live and not scene.shows_dice:
+                yield scene.title, Piece("board", "", scene.picture.seat, 1, scene.picture)
+        for deck in decks:
+            names = (value_words(deck.axes[0].sort, card) for card in deck.axes[0].values)
+            yield from ((sentence_case(spoken(deck.name)), Piece("card", name, 0, 1)) for name in names)
+
+
+def cutouts(cache: VariantCache, edition: Edition) -> tuple[list[Cutout], list[str]]:
+    """What is printed, and what has to be found elsewhere. Tokens fit the spaces of the smallest board."""
+    listed, wanted = list(_listed(cache, edition)), list[str]()
+    cells: dict[int, list[int]] = {}
+    loose = {title.casefold() for title, piece in listed if piece.shape != "board"}
+    for variant in cache.variants(edition):
+        compiled = cache.compiled(variant)
+        cells |= {id(picture): compiled.program.initial for picture in compiled.queries.pictures}
+    drawings = {id(piece.picture): Drawing(Scene(piece.picture)) for _, piece in listed if piece.picture}
+    scale = min(
+        (_scale(drawings[id(one.picture)]) for _, one in listed if one.shape == "board"),
+        default=_LARGEST_SPACE / (2 * RADIUS),
+    )
+    found: list[Cutout] = []
+    for title, piece in listed:
+        drawing = drawings.get(id(piece.picture))
+        svg = _bare(drawing, cells[id(piece.picture)], loose) if drawing else ""
+        if piece.shape == "die":
+            wanted.append(f"{title} \u00d7 {piece.copies}")
+        elif drawing and piece.shape == "board":
+            found += [*_board(drawing, svg, scale)] * piece.copies
+        elif piece.shape == "card":
+            shown = drawing.scene.title.removeprefix(title).strip(" :") if drawing else ""
+            label = sentence_case(spoken(piece.label) or shown)
+            found += [Cutout("card", *CARD, title, label, svg, piece.owner)] * piece.copies
+        else:
+            token = piece_svg(piece)
+            _, _, across, down = map(float, token.partition('viewBox="')[2].partition('"')[0].split())
+            size = scale * (0.62 if piece.shape == "badge" else 0.88)
+            found += [Cutout("token", across * size, down * size, title, svg=with_style(token))] * piece.copies
+    return found, wanted
+
+
+def _blocks(pieces: Sequence[Cutout]) -> Iterator[dict[str, Any]]:
+    """Pieces of one size that touch, so that one cut serves two. Tokens are all as wide as the widest of their sort."""
+    for (shape, title), run in groupby(pieces, lambda one: (one.shape, "" if one.shape == "card" else one.title)):
+        group = list(run)
+        width, height = max(one.width for one in group), max(one.height for one in group)
+        is_turned = width > WIDTH + 0.01 or height > HEIGHT + 0.01
+        width, height = (height, width) if is_turned else (width, height)
+        heading = title if shape == "token" else ""
+        columns = max(1, int((WIDTH + 0.01) // width))
+        most = columns * max(1, int((HEIGHT + 0.01 - _CAPTION * bool(heading)) // height))
+        for start in range(0, len(group), most):
+            some = group[start : start + most]
+            across, down = min(columns, len(some)), ceil(len(some) / columns)
+            yield {
+                "heading": heading,
+                "width": width,
+                "height": height,
+                "columns": across,
+                "rows": down,
+                "turned": is_turned,
+                "pieces": [vars(one) for one in some],
+            }
+
+
+def sheets(pieces: Sequence[Cutout]) -> list[list[dict[str, Any]]]:
+    """Each block goes on the first sheet that has room for it."""
+    order = {"board": 0, "card": 1, "token": 2}
+    laid: list[list[dict[str, Any]]] = []
+    used: list[float] = []
+    for block in _blocks(sorted(pieces, key=lambda one: order[one.shape])):
+        heading = _CAPTION * bool(block["heading"])
+        tall = heading + block["rows"] * block["height"]
+        sheet = next((at for at, top in enumerate(used) if top + tall <= HEIGHT + 0.01), len(used))
+        if sheet == len(used):
+            laid.append([])
+            used.append(0)
+        laid[sheet].append({**block, "top": used[sheet] + heading})
+        used[sheet] += tall + _GAP
+    return laid

@@ -1,0 +1,71 @@
+"""A piece of state in a player's words: what it holds, and how it has changed."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import product
+
+from fuzznet_rules.ir.domains import FLAG, NOBODY, NUMBER, PILES, PLAYER
+from fuzznet_rules.ir.expressions import Array
+from fuzznet_rules.language.phrases import listed, spoken
+from fuzznet_rules.view.sentences import value_words
+
+FEW_VALUES = 16
+"""Of more than this, those that are still as they started go without saying."""
+
+
+class StateWords:
+    """Each of `labels` stands for one cell, or if there are `members`, for a run of cells with one for each of them."""
+
+    def __init__(self, array: Array, labels: Sequence[str] | None) -> None:
+        """`labels` are the rules' own wording, if they have any."""
+        self.array, self._own = array, labels
+
+    @cached_property
+    def labels(self) -> list[str]:
+        if self._own is not None:
+            return [*map(spoken, self._own)]
+        array, labels = self.array, []
+        axes = array.axes if array.shape == "values" else array.axes[:-1]
+        for keys in product(*(axis.values for axis in axes)):
+            words = [value_words(axis.sort, key) for axis, key in zip(axes, keys, strict=True)]
+            owner = f"{words.pop(0)}'s " if words and axes[0].sort is PLAYER else ""
+            labels.append(owner + spoken(array.name) + (f" for {', '.join(words)}" if words else ""))
+        return labels
+
+    @cached_property
+    def members(self) -> list[str]:
+        array = self.array
+        if array.shape == "values" or (self._own is not None and len(self._own) in (0, array.size)):
+            return []
+        return [value_words(array.axes[-1].sort, key) for key in array.axes[-1].values]
+
+    def _runs(self, cells: Sequence[int]) -> Iterator[Sequence[int]]:
+        width, base = len(self.members) or 1, self.array.base
+        return (cells[base + at * width : base + (at + 1) * width] for at in range(len(self.labels)))
+
+    def changes(self, before: Sequence[int], after: Sequence[int]) -> Iterator[str]:
+        sort = self.array.domain.sort
+        for label, old, new in zip(self.labels, self._runs(before), self._runs(after), strict=True):
+            if old != new and not self.members:
+                obvious = sort is FLAG or (old[0] == NOBODY and sort is not NUMBER)
+                yield f"{label}: {value_words(sort, new[0])}" + f" (was {value_words(sort, old[0])})" * (not obvious)
+            elif old != new:
+                for value in reversed(self.array.domain.values):
+                    if moved := [name for name, a, b in zip(self.members, old, new, strict=True) if a != b == value]:
+                        how = sort.words(value) if self.array.shape == "deck" else "added" if value else "removed"
+                        yield f"{label}: {listed(moved)} {how}"
+
+    def lines(self, cells: Sequence[int]) -> Iterator[str]:
+        """What is empty, `none` or false goes without saying."""
+        sort, blank, is_long = self.array.domain.sort, self.array.initial, len(self.labels) > FEW_VALUES
+        for at, (label, run) in enumerate(zip(self.labels, self._runs(cells), strict=True)):
+            lying = {one: [name for name, value in zip(self.members, run, strict=False) if value == one] for one in run}
+            if self.array.shape == "deck":
+                draw_pile, face_up, *others = PILES.values
+                rest = "".join(f"; {listed(lying[pile])} {sort.words(pile)}" for pile in others if pile in lying)
+                to_draw = len(lying.get(draw_pile, ()))
+                yield f"{label}: {listed(lying.get(face_up, ()))} face up; {to_draw} to draw{rest}"
+            elif self.members and 1 in lying:
+                yield f"{label}: {listed(lying[1])}"
+            elif not self.members and (run[0] != blank[at] if is_long else run[0] or sort is NUMBER):
+                yield f"{label}: {value_words(sort, run[0])}"

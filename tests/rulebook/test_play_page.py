@@ -1,0 +1,294 @@
+"""Playing in `play.html`, by tapping, clicking and typing."""
+
+import re
+import time
+import zlib
+from base64 import urlsafe_b64decode
+from random import Random
+
+import pytest
+
+from fuzznet_rules.language.files import source_from_text
+from fuzznet_rules.language.ruleset import check_rules, read_rules
+from fuzznet_rules.rulebook.play.links import play_address
+
+PHONE, DESKTOP = {"width": 390, "height": 844}, {"width": 1280, "height": 800}
+
+
+@pytest.fixture(scope="module")
+def example(site_of, root):
+    sites = {}
+    return lambda name: sites.get(name) or sites.setdefault(name, site_of(read_rules(root / "docs/examples" / name))[1])
+
+
+def start(page, address, *seats, **choices):
+    page.goto(address)
+    for name, value in choices.items():
+        page.select_option(f"form [name={name}]", value)
+    for number, seat in enumerate(seats):
+        page.locator("form [name=seat]").nth(number).select_option(seat)
+    page.locator("form .main").click()
+
+
+def is_over(page):
+    """Waits for the bots."""
+    page.wait_for_selector(".play:is([data-waiting=person], [data-waiting=nobody]) .in-play", state="visible")
+    return page.get_attribute(".play", "data-waiting") == "nobody"
+
+
+def press(page, *labels):
+    for label in labels:
+        is_over(page)
+        page.locator(".choices").get_by_role("button", name=label).first.click()
+
+
+def tap(page, picture, x, y):
+    """Where a finger would, in the picture's own units."""
+    svg = page.get_by_role("img", name=re.compile(f"^{picture}"))
+    scale = svg.bounding_box()["width"] / float(svg.get_attribute("width"))
+    svg.evaluate("one => one.scrollIntoView({block: 'start'})")
+    box = svg.bounding_box()
+    page.mouse.click(box["x"] + x * scale, box["y"] + y * scale)
+
+
+def tap_words(page, picture, words, number=0):
+    text = (
+        page.get_by_role("img", name=re.compile(f"^{picture}"))
+        .locator("text")
+        .get_by_text(words, exact=True)
+        .nth(number)
+    )
+    tap(page, picture, float(text.get_attribute("x")), float(text.get_attribute("y")))
+
+
+def log(page):
+    is_over(page)
+    return page.locator(".log li").all_inner_texts()
+
+
+def address_now(page):
+    """It is written a moment after the move."""
+    while (
+        not page.evaluate("""async () =>
+        (await GameLink.read(location.hash)).moves?.length === Number(document.querySelector(".play").dataset.moves)""")
+    ):
+        page.wait_for_timeout(20)
+    return page.url
+
+
+def play_out(page, random, *liked):
+    """Taps a picture where one can be, and otherwise presses a button. It returns how many taps there were."""
+    taps = 0
+    while not is_over(page):
+        buttons, places = page.locator(".choices .legal"), page.locator("rect.target-place.legal")
+        names = buttons.all_inner_texts()
+        if wanted := next((name for name in liked if name in names), None):
+            buttons.nth(names.index(wanted)).click()
+        elif count := places.count():
+            places.nth(random.randrange(count)).click()
+            taps += 1
+        else:
+            buttons.nth(random.randrange(len(names))).click()
+        assert not page.inner_text(".refusal")
+    return taps
+
+
+def replayed(page, fuzznet, rules, tmp_path):
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download record").click()
+    download.value.save_as(tmp_path / "game.txt")
+    done = fuzznet("replay", "game.txt", rules)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+@pytest.mark.parametrize(("size", "edition"), [(PHONE, "standard"), (DESKTOP, "online")], ids=["phone", "desktop"])
+def test_a_whole_game_of_fuzznet_labs(page, site, fuzznet, root, tmp_path, size, edition):
+    page.set_viewport_size(size)
+    start(page, (site / "play.html").as_uri(), "person", "racer", edition=edition)
+    page.goto(re.sub("seed=[0-9]+", "seed=1", address_now(page)))
+    assert play_out(page, Random(1), "Accept", "Test", "Train", "Design") > 10
+    assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
+    result = re.search(r"The game is over: (.*)\. Scores", replayed(page, fuzznet, root / "spec", tmp_path))[1]
+    assert page.inner_text(".prompt").lower().endswith(f"{result}.".lower())
+
+
+def test_cards_slots_lines_and_dice_are_tapped_and_a_refusal_cites_its_rule(page, address):
+    page.goto(f"{address}/train-model.html")
+    page.get_by_role("link", name="Step through it").first.click()
+    page.get_by_role("link", name="Play on from here").click()
+    board = "Player board of seat 1"
+    is_over(page)
+    tap_words(page, "The market", "column A")
+    tap_words(page, board, "B1")
+    assert page.inner_text(".refusal").startswith("Not allowed: B1 is outside the area of the column A card.")
+    assert page.get_attribute(".refusal a", "href") == "design-model.html#rule-design"
+    press(page, "Back")
+    tap_words(page, "The market", "dog")
+    tap_words(page, board, "C4")
+    tap_words(page, board, "A4")
+    assert page.locator("path.target-place.legal").count() == 2
+    tap_words(page, board, "B1")
+    tap_words(page, board, "A4")
+    assert "A4 already holds 3 Data Tokens" in page.inner_text(".refusal")
+    tap_words(page, board, "B3")
+    assert log(page)[:4] == [
+        "Seat 1 trains the dog on A4 B3 C4.",
+        "Seat 1 adds a Data Token to A4.",
+        "A4 overfits, and seat 1 blocks its line to B1.",
+        "Seat 1 adds a Data Token to B3.",
+    ]
+    press(page, "Refresh", "Done")
+    assert "you must discard at least one card" in page.inner_text(".refusal")
+    tap_words(page, "The market", "bottom")
+    press(page, "Tests: dog", "Done")
+    assert "Seat 2 refreshes the market. From the Design row: bottom. From the Test row: dog." in log(page)
+
+
+def test_an_arrangement_is_made_a_piece_at_a_time(page, site):
+    start(page, (site / "play.html").as_uri(), "person", "person")
+    press(page, "dog")
+    assert page.locator(".choices .legal").all_inner_texts() == ["frog", "fish", "squirrel", "rabbit"]
+    for animal in ("fish", "rabbit", "frog"):
+        tap_words(page, "Player board of seat 1", animal)
+    assert log(page) == ["Seat 1 stands the Animal Tokens in the order dog fish rabbit frog squirrel."]
+
+
+def test_an_examples_record_is_accepted(page, site, fuzznet, root, tmp_path):
+    page.goto((site / "edition-family/test-model.html").as_uri())
+    page.get_by_role("link", name="Play on from here").first.click()
+    assert "Seat 2 tests the frog: 18 + 0 = 18, and passes." in log(page)[4]
+    press(page, "Design", "B1")
+    assert "6. seat 3: design B1" in replayed(page, fuzznet, root / "spec", tmp_path)
+
+
+@pytest.mark.slow
+def test_a_short_game_of_cant_stop_on_a_phone(page, site_of, root):
+    texts = {
+        file.name: file.read_text(encoding="utf-8") for file in (root / "docs/examples/cant_stop").glob("[12]*.rules")
+    }
+    edits = ("columns_to_win: 1 to 5 = 3", "columns_to_win: 1 to 5 = 1"), ("players 2 to 4", "players 2")
+    sources = [source_from_text(name, text.replace(*edits[0]).replace(*edits[1])) for name, text in texts.items()]
+    page.set_viewport_size(PHONE)
+    start(page, (site_of(check_rules(sources))[1] / "play.html").as_uri(), "person", "careful")
+    page.goto(re.sub("seed=[0-9]+", "seed=1", address_now(page)))
+    assert play_out(page, Random(1), "Roll") > 5
+    assert page.inner_text(".prompt") == "The game is over: somebody claimed enough columns. Seat 2 wins."
+
+
+def test_undo_reload_back_and_a_shared_link(page, browser, example):
+    start(page, (example("connect_four") / "play.html").as_uri(), "person", "random")
+    seen = [log(page)]
+    for column in "123":
+        press(page, column)
+        seen.append(log(page))
+        link = address_now(page)
+    assert [len(moves) for moves in seen] == [0, 2, 4, 6]
+    page.reload()
+    assert log(page) == seen[3]
+    page.go_back()
+    page.wait_for_selector('.play[data-moves="4"]')
+    assert log(page) == seen[2]
+    page.get_by_role("button", name="Undo").click()
+    assert log(page) == seen[1]
+    press(page, "2")
+    assert log(page) == seen[2]  # Taking a move back doesn't change the luck.
+    with browser.new_page() as other:
+        other.goto(link)
+        assert log(other) == seen[3]
+
+
+def test_by_keyboard_alone(page, example):
+    page.goto((example("tic_tac_toe") / "play.html").as_uri())
+    page.locator("form [name=seat]").last.focus()
+    for key in ("Home", "Tab", "Enter"):
+        page.keyboard.press(key)
+    for _ in range(14):
+        assert not is_over(page)
+        page.keyboard.press("Enter")
+    assert is_over(page) and page.inner_text(".prompt").endswith("Seat 1 wins.")
+
+
+def test_a_cell_gives_two_arguments_and_a_draw_is_a_draw(page, example):
+    start(page, (example("tic_tac_toe") / "play.html").as_uri(), "person", "person")
+    for cell in (0, 4, 8, 1, 7, 6, 2, 5, 3):
+        is_over(page)
+        page.locator(".target-place").nth(cell).click()
+        if cell == 4:
+            page.locator(".target-place").nth(cell).click()
+            assert "that square is taken" in page.inner_text(".refusal")
+    assert page.inner_text(".prompt") == "The game is over: the grid filled up. It is a draw."
+
+
+def test_the_page_stays_alive_while_a_bot_thinks(page, example):
+    """This search would take minutes."""
+    (folder := example("connect_four")).joinpath("slow.html").write_text(
+        (folder / "play.html").read_text(encoding="utf-8").replace('"detail": 5000', '"detail": 1000000000'),
+        encoding="utf-8",
+    )
+    start(page, (folder / "slow.html").as_uri(), "person", "mcts:5000")
+    press(page, "4")
+    assert "is thinking" in page.inner_text(".prompt")
+    page.get_by_role("button", name="Undo").click()
+    assert log(page) == []
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda link: link[:-3], "This link is damaged, or was cut short"),
+        (lambda link: link.partition("&moves")[0], "This link is damaged, or was cut short"),
+        (lambda link: link[:-6] + "AAAA" + link[-2:], "This link is damaged, or was cut short"),
+        (lambda link: link.replace("players=2", "players=7"), "that these rules don't have"),
+        (lambda link: link + "&example=constructor", "an example that these rules don't have"),
+        (lambda link: link.replace("rules=", "rules=0"), "made for other rules"),
+        (lambda link: link + "&" + play_address({}, ["drop 9"]).partition("#")[2], "move 1, “drop 9”, is not legal"),
+    ],
+)
+def test_a_bad_link_gets_a_message(page, example, damage, message):
+    start(page, (example("connect_four") / "play.html").as_uri(), "person", "person")
+    press(page, "4", "4")
+    page.goto(damage(address_now(page)))
+    page.get_by_role("alert").filter(has_text=message).wait_for()
+    assert page.locator("form.new-game").is_visible()
+    if "other rules" in message:
+        page.get_by_role("button", name="Play on by these rules").click()
+        assert len(log(page)) == 2
+
+
+def test_a_fault_in_the_rules_is_told_and_can_be_taken_back(page, nim, site_of):
+    _, folder = site_of(nim(after="after each turn:\n    left = 1 / (left - 2)"))
+    start(page, (folder / "play.html").as_uri(), "person", "person")
+    press(page, "2")
+    assert re.search("The rules break down here, at nim.rules, line [0-9]+: .*zero", page.inner_text(".prompt"))
+    page.get_by_role("button", name="Undo").click()
+    assert not is_over(page)
+
+
+@pytest.mark.slow
+def test_a_whole_game_in_firefox(firefox, example):
+    def found(selector):
+        return firefox.find_element("css selector", selector)
+
+    def standing():
+        return found(".play:is([data-waiting=person], [data-waiting=nobody]) .prompt").text
+
+    firefox.navigate((example("connect_four") / "play.html").as_uri())
+    found("form .main").click()
+    while not standing().startswith("The game is over"):
+        found("rect.target-place.legal").click()
+    ended, moves = standing(), int(found(".play").get_attribute("data-moves"))
+    assert ended.endswith("wins.") and moves >= 7
+    while len(zlib.decompress(urlsafe_b64decode(firefox.get_url().partition("moves=")[2] + "==")).splitlines()) < moves:
+        time.sleep(0.05)
+    firefox.refresh()
+    assert standing() == ended
+
+
+def test_without_llvmlite_the_site_is_built_and_says_so(fuzznet, nim_text, tmp_path):
+    (tmp_path / "nim.rules").write_text(nim_text())
+    (tmp_path / "llvmlite.py").write_text("raise ImportError")
+    done = fuzznet("docs", "nim.rules", "--jobs", 1)
+    assert done.returncode == 0 and "can't be played in this site, because llvmlite is not installed" in done.stderr
+    assert "because llvmlite is not installed" in (tmp_path / "site/play.html").read_text(encoding="utf-8")
+    assert "Play in the browser</a>" not in (tmp_path / "site/index.html").read_text(encoding="utf-8")

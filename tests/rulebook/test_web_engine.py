@@ -1,0 +1,202 @@
+"""In the browser a game has the same moves, words, pictures, refusals and bots as in Python."""
+
+import json
+import re
+from collections import Counter
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from fuzznet_rules.backends.python.backend import PythonBackend
+from fuzznet_rules.game.notation import IllegalMove
+from fuzznet_rules.game.positions import Playable, cells_of, legal_moves
+from fuzznet_rules.game.replay import Step, replay
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir.interpret import RuleFault, evaluate
+from fuzznet_rules.ir.variant import variants
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.lowering import compile_game
+from fuzznet_rules.playtest import bots
+from fuzznet_rules.playtest.game_runner import FaultInPlay
+from fuzznet_rules.playtest.opponents import Opponents
+from fuzznet_rules.rulebook.drawing import Drawing
+from fuzznet_rules.rulebook.play.engines import engine_data
+from fuzznet_rules.rulebook.templating import asset
+from tests.agreement.programs import RICH
+from tests.agreement.trials import any_rest, read, run_trials
+
+pytest.importorskip("llvmlite")
+EXAMPLES = sorted(Path(__file__).parents[2].glob("docs/examples/*/"))
+PLAY_ALONG = """async ([json, games]) => {
+    const [data, found] = [JSON.parse(json), []];
+    for (const asked of games) {
+        const game = await Game.open(data);
+        for (const { move, illegal, bot } of asked) {
+            if (move) game.play(game.read(move));
+            const { words, changes, actor, fault, cells } = game.now;
+            const values = fault ? [] : game.pictured();
+            const marks = values.map((own, at) => placedMarks(data.pictures[at], own, game.words).map(
+                (mark) => markSvg(data.pictures[at], mark, true) + markWords(data.pictures[at], mark)));
+            const attempt = (work) => { try { return work(); } catch ({ isFault }) { return isFault && "fault"; } };
+            found.push(JSON.stringify(fault ? { fault: true } : {
+                words, changes, actor, legal: game.legal, marks,
+                state: data.state.flatMap((one) => [...game.words.lines(one, cells)]),
+                totals: game.standing().totals,
+                result: game.standing().result || null,
+                refusal: illegal === null ? null : attempt(() => game.refusal([illegal]).words),
+                thought: bot && attempt(() => game.machine.think(bot)),
+            }));
+        }
+    }
+    return found;
+}"""
+
+
+def numbers_apart(marks):
+    text = "".join(mark for picture in marks for mark in picture)
+    return re.sub(r"-?[0-9]+(\.[0-9]+)?", "#", text), [float(one) for one in re.findall(r"-?[0-9]+(?:\.[0-9]+)?", text)]
+
+
+def squeezed(reason):
+    return reason and re.sub(r"[\W_]", "", reason).lower().replace("true", "yes").replace("false", "no")
+
+
+class Witness:
+    """What Python says of each position, and what to ask the browser about it."""
+
+    def __init__(self, compiled, random):
+        self.playable, self.random = Playable(compiled), random
+        self.drawings = [Drawing(scene) for scene in self.playable.view.scenes if scene.is_live]
+        program = compiled.program
+        self.bots = [bots.Bot("", bots.RANDOM, 0), bots.Bot("", bots.SEARCH, 3)]
+        self.bots += [bots.Bot("", bots.STRATEGY, at) for at in range(len(program.strategies))]
+        seats = range(1, program.players + 1)
+        self.opponents = {bot: Opponents(program, dict.fromkeys(seats, bot), 7) for bot in self.bots}
+
+    def refusal(self, position):
+        kinds = [option.kind for option in self.playable.machine.pause(cells_of(position)).choice.options]
+        kind = self.random.choice(kinds)
+        move = kind.base + self.random.randrange(kind.count)
+        try:
+            self.playable.read(position, self.playable.notation(move))
+        except IllegalMove as refused:
+            return move, squeezed(refused.reason)
+        except RuleFault:
+            pass
+        return None, None
+
+    def thought(self, position, number):
+        bot = self.random.choice(self.bots) if position.player else self.bots[0]
+        asked = {"method": bot.method, "detail": bot.detail, "seed": 7, "number": number}
+        try:
+            return asked, self.playable.read(position, self.opponents[bot].choose(position, number))
+        except FaultInPlay:
+            return asked, "fault"
+
+    def about(self, step, number):
+        position, view = step.after, self.playable.view
+        if position is None:
+            return {"move": step.move, "illegal": None}, {"fault": True}
+        cells, is_over = cells_of(position), position.is_over
+        illegal, refusal = (None, None) if is_over else self.refusal(position)
+        bot, thought = (None, None) if is_over or number % 4 else self.thought(position, number)
+        shown = [(one, one.scene.marks(view.pictured(cells, rested=step.ends_turn))) for one in self.drawings]
+        return {"move": step.move, "illegal": illegal, "bot": bot}, {
+            "words": step.words,
+            "changes": list(step.changes),
+            "actor": None if is_over else position.player or 0,
+            "legal": list(legal_moves(position)[1]),
+            "marks": [
+                [str(one.mark(mark, True)) + one.scene.mark_words(mark) for mark in marks] for one, marks in shown
+            ],
+            "state": view.state(cells, view.arrays),
+            "totals": view.scores_so_far(cells),
+            "result": view.result(cells) if is_over else None,
+            "refusal": refusal,
+            "thought": thought,
+        }
+
+    def game(self, most):
+        start = replay(self.playable, []).start
+        said = tuple(words for words, _ in self.playable.view.said(cells_of(start))) if start else ()
+        steps = [Step(None, "", (), start, said=said)]
+        while (position := steps[-1].after) and not position.is_over and len(steps) < most:
+            name = self.random.choice(sorted({move.split()[0] for move in position.moves()}))
+            move = self.random.choice([move for move in position.moves() if move.split()[0] == name])
+            steps += replay(self.playable, [move], position).steps
+        return steps
+
+
+def agree(page, rules, variant, random, seen, games=3, most=150):
+    compiled, bare = compile_game(rules, variant, "playtest", narrated=True), Playable(compile_game(rules, variant))
+    witness, asked, wanted = Witness(compiled, random), [], []
+    for steps in (witness.game(most) for _ in range(games)):
+        unnarrated = replay(bare, [step.move for step in steps[1:]])
+        assert [one and one.moves() for one in (unnarrated.start, *(step.after for step in unnarrated.steps))] == [
+            step.after and step.after.moves() for step in steps
+        ]
+        questions, answers = zip(*(witness.about(step, number) for number, step in enumerate(steps)), strict=True)
+        asked.append(questions)
+        wanted += answers
+    found = page.evaluate(PLAY_ALONG, [json.dumps(engine_data(compiled)), asked])
+    for theirs, ours in zip(map(json.loads, found), wanted, strict=True):
+        (text, numbers), (our_text, our_numbers) = (numbers_apart(one.pop("marks", [])) for one in (theirs, ours))
+        assert (text, numbers) == (our_text, pytest.approx(our_numbers, abs=0.11))
+        if "refusal" in theirs:
+            theirs["refusal"] = squeezed(theirs["refusal"])
+        assert theirs == ours
+        seen.update(what for what in ("legal", "fault", "refusal", "thought", "result", "words") if ours.get(what))
+
+
+@pytest.fixture
+def scripts(page):
+    for name in ("machine", "words", "game", "marks"):
+        page.add_script_tag(content=asset(f"play/{name}.js"))
+    return page
+
+
+@pytest.mark.parametrize("folder", EXAMPLES, ids=lambda folder: folder.name)
+def test_the_example_games(scripts, folder):
+    rules, seen = read_rules(folder), Counter()
+    agree(scripts, rules, variants(rules)[-1], Random(1), seen)
+    assert min(seen["legal"], seen["thought"], seen["words"]) > 3
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", [0, 4, 8])
+def test_fuzznet_labs(scripts, root, number):
+    rules, seen = read_rules(root / "spec"), Counter()
+    agree(scripts, rules, variants(rules)[number], Random(1), seen, games=1, most=200)
+    assert seen["refusal"] > 30
+
+
+@pytest.mark.slow
+def test_generated_games(scripts):
+    def in_the_browser(text, random, seen):
+        agree(scripts, rules := read(text), variants(rules)[-1], random, seen, most=20)
+
+    seen = run_trials(in_the_browser, RICH, 15)
+    assert min(seen["legal"], seen["fault"], seen["refusal"], seen["thought"]) > 3
+
+
+def test_whether_a_value_can_be_worked_out_is_itself_worked_out_rightly():
+    def succeeding(text, random, seen):
+        compiled = compile_game(rules := read(text), variants(rules)[-1])
+        machine = PythonBackend(compiled.program).machine
+        probes = (one for one in compiled.edition.all(s.Definition) if one.name.text.startswith("probe_"))
+        for value in (value for one in probes if (value := compiled.queries.expression(one.value)).faults):
+            succeeds = build.succeeds(value)
+            for cells in (any_rest(machine, random) for _ in range(10)):
+                try:
+                    evaluate(value, cells)
+                except RuleFault:
+                    outcome = "faults"
+                else:
+                    outcome = "values"
+                assert not succeeds.faults and evaluate(succeeds, cells) == (outcome == "values")
+                seen[outcome] += 1
+
+    seen = run_trials(succeeding, RICH, 15)
+    assert min(seen["faults"], seen["values"]) > 20
