@@ -33,8 +33,8 @@ class Book:
 
     @property
     def title(self) -> str:
-        rules = self.outline.rules
-        return f"{rules.title}: {edition_title(self.outline.edition)}" if len(rules.editions) > 1 else rules.title
+        rules, own = self.outline.rules, edition_title(self.outline.edition)
+        return f"{rules.title}: {own}" if len(rules.editions) > 1 and own != rules.title else rules.title
 
 
 def pdf_address(outline: Outline) -> str:

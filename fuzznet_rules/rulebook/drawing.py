@@ -121,7 +121,8 @@ def _shape(mark: Placed, spot: Spot, name: str, whose: str, stressed: bool) -> M
     match mark.shape:
         case "badge":
             # On a board it keeps to the left, clear of the marks on lines that lead away.
-            x = spot.x + (spot.width / 2 - 2) * (-1 if name else 1)
+            reach = spot.width / 2 - 2 - 3.5 * max(len(words) - 2, 0)
+            x = spot.x + reach * (-1 if name else 1)
             spot = Spot(x, spot.y - spot.height / 2 + 3, len(words) * 7 + 13, 20)
             words, body = "", _badge(spot, words)
         case "cross":

@@ -71,6 +71,7 @@ class Board:
     def __init__(self, scene: Scene, layout: BoardLayout) -> None:
         self.spots: dict[int, Spot] = {}
         self._column_of = {space: at for at, column in enumerate(layout.columns) for space in column.values}
+        self._row_of = {space: at for column in layout.columns for at, space in enumerate(column.values)}
         bends = any(self._is_bent(*wire) for wire in layout.wires)
         margin = _MARGIN + 24 * bends
         self.height: float = max(map(len, layout.columns)) * _BOARD_ROW + 2 * margin - 8
@@ -91,15 +92,19 @@ class Board:
         for start, end in layout.wires:
             wire = self.wire(start, end)
             parts.append(element("path", css="wire", d=wire.path))
-            if self._column_of[end] <= self._column_of[start]:
+            is_back = self._column_of[end] < self._column_of[start] or (
+                self._column_of[end] == self._column_of[start] and end <= start
+            )
+            if is_back and (start == end or (end, start) not in layout.wires):
                 parts.append(wire.last.box("wire-end"))
         for space, spot in self.spots.items():
             parts += [spot.box("space"), spot.text(scene.names[space], "name")]
         self.background = Markup().join(parts)
 
     def _is_bent(self, start: int, end: int) -> bool:
-        """A straight line is sure to miss the other spaces only between neighbouring columns."""
-        return abs(self._column_of[start] - self._column_of[end]) != 1
+        """A straight line is sure to miss the other spaces only between neighbouring columns, or rows of one."""
+        apart = abs(self._column_of[start] - self._column_of[end])
+        return apart != 1 and (apart > 0 or abs(self._row_of[start] - self._row_of[end]) != 1)
 
     def wire(self, start: int, end: int) -> Wire:
         a, b = self.spots[start], self.spots[end]
@@ -130,7 +135,8 @@ class Grid:
         tops = [value_words(across.sort, value) for value in across.values] if needs_heading(across) else []
         sides = [value_words(rows.sort, value) for value in in_order] if rows and needs_heading(rows) else []
         labels = [longest(mark.label) for mark in scene.picture.marks if mark.shape != "badge"]
-        self._inner = _width(max([0, *labels, *map(len, tops)]))
+        badges = [longest(mark.label) - 1 for mark in scene.picture.marks if mark.shape == "badge"]
+        self._inner = _width(max([0, *labels, *badges, *map(len, tops)]))
         self._step = self._inner + _GRID_ROW - 2 * RADIUS
         self._left = _MARGIN + (max(map(len, sides)) * LETTER + 6 if sides else 0)
         self._top = _MARGIN + 16 * bool(tops)

@@ -5,7 +5,7 @@ from urllib.parse import quote
 from fuzznet_rules.game.replay import Replay
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.diagnostics import did_you_mean, error
+from fuzznet_rules.language.diagnostics import Diagnostic, did_you_mean, error
 from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
@@ -16,7 +16,7 @@ from fuzznet_rules.rulebook.reading_order import ReadingOrder
 from fuzznet_rules.rulebook.variant_cache import VariantCache
 from fuzznet_rules.rulebook.verdicts import Objection
 from fuzznet_rules.rulebook.viewer import Showing, Viewer
-from fuzznet_rules.rulebook.wording import variant_words
+from fuzznet_rules.rulebook.wording import edition_title, variant_words
 
 
 def _generation(edition: Edition) -> int:
@@ -36,12 +36,11 @@ class Library:
         first, *others = rules.editions.values()
         self.first = Outline(self.cache, first, order.of(first))
         self.changes = [changes_in(self.first, edition) for edition in sorted(others, key=_generation)]
-        self.outlines = {first: self.first}
+        self.outlines, self.warnings = {first: self.first}, order.warnings
         for edition in others:
             folder = next(f"{one.page.name}/" for one in self.changes if one.edition is edition)
             shown = [one for one in order.of(edition) if not isinstance(one, s.Example) or self._shows(edition, one)]
             self.outlines[edition] = Outline(self.cache, edition, shown, folder, self.first)
-        self.warnings = order.warnings
         self.play_links = PlayLinks(self.cache) if playable else None
         self.viewers: dict[Variant, tuple[Page, Viewer]] = {}
         self.objections: list[Objection] = []
@@ -49,7 +48,12 @@ class Library:
         """The addresses that any book's prose can link to."""
 
     def _shows(self, edition: Edition, example: s.Example) -> bool:
-        return example.published and self.cache.scenario_in(edition, example) is not None
+        is_shown = example.published and self.cache.scenario_in(edition, example) is not None
+        if example.published and not (is_shown or example.scenario.edition):
+            message = f"this example doesn't work in {edition_title(edition)}, so that book leaves it out"
+            advice = f"write `edition {self.rules.edition_of(example).name}` in it, and give the other edition its own"
+            self.warnings.append(Diagnostic("left-out", message, example.title.span, advice, severity="warning"))
+        return is_shown
 
     def share(self, title: str, address: str) -> None:
         for anchor in anchors_for(title):

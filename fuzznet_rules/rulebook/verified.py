@@ -10,7 +10,7 @@ from fuzznet_rules.game.notation import IllegalMove
 from fuzznet_rules.game.replay import Replay, replay
 from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.phrases import sentence_case, spoken
+from fuzznet_rules.language.phrases import player_counts, sentence_case, spoken
 from fuzznet_rules.rulebook.outline import Page, Passage, slug
 from fuzznet_rules.rulebook.passages import PagePart, PassageWriter, source_of
 from fuzznet_rules.rulebook.templating import render
@@ -57,12 +57,24 @@ class _Claims:
             yield from (page.heading(2, "Failed or undecided"), self._table(unmet))
         if findings := [row for row in rows if row.is_finding and not row.is_unmet]:
             yield page.heading(2, "Known findings")
-            yield render("findings", findings={row.title: row.claim.name.text for row in findings if row.claim})
+            yield render("findings", findings=[(row, self._where_false(row)) for row in findings])
         yield from self._claims([row for row in rows if row.claim and not row.is_unmet])
         if checks := [row for row in rows if not (row.claim or row.is_unmet)]:
             yield page.heading(2, "The rules never break down")
             yield Markup("<p>The verifier makes these checks of any rule set, without being asked.</p>")
             yield self._table(checks)
+
+    def _where_false(self, row: VerdictRow) -> str:
+        """Nothing if it is false everywhere."""
+        found = [variant for variant, result in row.results.items() if result.verdict == "refuted"]
+        places = []
+        for edition in self.rules.editions.values() if len(found) < len(self.columns) else ():
+            if counts := sorted(variant.players for variant in found if variant.edition == edition.name):
+                title = [edition_title(edition)] * (len(self.rules.editions) > 1)
+                places.append(
+                    ", ".join(title + [player_counts(counts)] * (len(counts) < len(self.rules.player_counts)))
+                )
+        return "; ".join(places)
 
     def _claims(self, rows: list[VerdictRow]) -> Iterator[PagePart]:
         outline = self.writer.outline
@@ -117,7 +129,7 @@ class _Claims:
         title = f"Counterexample to “{'Never: ' * never}{row.title}”" if result.verdict == "refuted" else row.title
         name = slug(" ".join([result.claim, *map(str, result.for_.values())]))
         library, game = self.writer.library, self.games[id(result)]
-        verdict = "This shows the claim to be false." if result.verdict == "refuted" else sentence(row.title)
+        verdict = "The claim is false." if result.verdict == "refuted" else sentence(row.title)
         is_pursuit = row.claim is None or row.claim.form in (
             "still possible",
             "sooner or later",

@@ -306,7 +306,8 @@ class ProgramWriter(ExpressionWriter):
         if form != "can keep" and self.chance(0.4):
             if self.chance(0.5):
                 at = at.bind("aim", sort := self.pick("Player", "Suit", "flag"))
-                lines.append(f"aiming for aim in {sort}" + f" where {self.flag(at, 1)}" * self.chance(0.6))
+                another = f", aim in {sort} - {{aim}}" * (sort != "Player" and self.chance(0.3))
+                lines.append(f"aiming for aim in {sort}{another}" + f" where {self.flag(at, 1)}" * self.chance(0.6))
             parts = (
                 f"{self.pick('lowering', 'raising')} ({self.one('number', at, 1)})"
                 for _ in range(self.random.randint(1, 2))

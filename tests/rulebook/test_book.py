@@ -156,7 +156,6 @@ def test_rules_with_no_quick_reference_get_one_that_gives_the_order_of_play(nim,
         "Turns go round from seat 1.",
         "Take one or two of the 4",
         "The heap is empty",
-        "it is a draw",
     ):
         assert words in page
 
@@ -200,3 +199,16 @@ def test_a_witness_opens_at_its_moment_and_an_old_report_opens_at_the_end(nim, b
         page = book_of(nim(), WIN | fields).pages["games-standard-2.md"]
         [game] = json.loads(re.search('<script type="application/json">(.*?)</script>', page)[1])["games"]
         assert (game["moment"], game["why"]) == wanted
+
+
+def test_a_known_finding_says_where_it_is_false(nim, book_of, read):
+    rules = nim(after='edition one\nedition two\nalways big "It is big":\n    known finding\n    left > 1')
+    finding = {
+        "claim": "big",
+        "title": "It is big",
+        "verdict": "refuted",
+        "known_finding": True,
+        "edition": "two",
+        **WIN,
+    }
+    assert "It is big (false in: Two)" in read(book_of(rules, finding).pages["verified.md"])

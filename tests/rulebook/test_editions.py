@@ -123,9 +123,9 @@ def test_what_an_edition_lacks_is_not_in_its_book(published, slow):
     assert "or leap." in slow and "leaping" not in published.pages["edition-slow/index.md"] and " Walk. " in slow
 
 
-def test_prose_that_is_left_out_is_warned_of(published):
+def test_what_is_left_out_is_warned_of(published):
     found = [(one.code, one.span.line, "Slow game" in one.message) for one in published.library.warnings]
-    assert found == [("left-out", 11, True), ("left-out", 14, True)]
+    assert found == [("left-out", line, True) for line in (11, 14, 33, 47)]
 
 
 def test_an_inherited_example_is_shown_where_it_holds(published, slow):

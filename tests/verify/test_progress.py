@@ -274,3 +274,32 @@ def test_the_new_words_can_still_be_names(write_rules):
         f'possible is_{name} "A":\n    {name}\npossible so_{name} "B":\n    {name} and by\n' for name in names
     )
     assert load(write_rules(rules)).start().moves() == ["go"]
+
+
+def test_the_loop_that_is_shown_is_the_shortest(verified):
+    ring = """
+        state n: 0 to 20
+        turn:
+            choose:
+                creep: n = (n + 1) mod 21
+                back where n == 3: n = 2
+        sooner or later ends "It ends": game_over
+        end never_ends at once when n > 20
+    """
+    result = verified(ring, counts="1", effort={"positions": 60_000})["ends"]
+    assert result.moves == ["creep", "creep", "creep", "back"] and "repeating moves 3 to 4" in result.reason
+
+
+@pytest.mark.parametrize("second", ["x", "z"])
+def test_two_aims_are_two_unknowns_even_with_one_name(verified, second):
+    wandering = f"""
+        state n: 0 to 999999
+        turn:
+            choose step(k in 0 to 9): n = (n * 7 + k) mod 1000000
+        end done at once when n == 999999
+        sooner or later ends "It ends":
+            aiming for x in 1 to 2, {second} in {{y in 1 to 2 where y != x}}
+            by lowering n
+            game_over
+    """
+    assert verified(wandering, effort=PROVING)["ends"].verdict == "refuted"

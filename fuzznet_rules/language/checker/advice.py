@@ -57,6 +57,8 @@ def whereabouts(name: str, edition: Edition) -> tuple[tuple[Span, str], ...]:
 def for_collection(expr: s.Expr, found: t.Type) -> str | None:
     if isinstance(found, t.Deck):
         return f"name one of its piles, such as `face_up({expr.span.text})`"
+    if isinstance(found, t.Table):
+        return "to go through a table's keys or test for one, give them a kind, such as `kind Key = {2, 3}`"
     if isinstance(expr, s.Name) and expr.text == "players":
         return "`players` is how many there are; the players themselves are `Player`"
     if isinstance(expr, s.Binary) and expr.operator == "-" and found == t.NUMBER:

@@ -301,6 +301,16 @@ class EditionChecker:
 
     def _board(self, board: s.Board, scope: Surroundings) -> None:
         spaces: set[str] = set()
+        declared = self.edition.rules
+        if missing := [one for one in board.columns if isinstance(one, s.Name) and one.text not in declared]:
+            advice = (
+                did_you_mean(missing[0].text, declared)
+                or f"list its spaces first, as in `kind {missing[0].text}: A1, A2`"
+            )
+            self.analysis.report(
+                "unknown-name", f"there is no kind called `{missing[0].text}`", missing[0].span, advice
+            )
+            return
         for column in board.columns:
             item = self.x.item(column, scope)
             if isinstance(item, t.One) and item.family == "name":

@@ -75,10 +75,10 @@
       box(width: calc.max(width, if is-pair { 0 } else { 45 }) * 1mm, inset: (y: 1mm), align(center, shown.join()))
     }
     let row = figures.map(figure).join([ #h(1.5mm)])
-    block(sticky: not is-pair, width: 100%, align(center, par(leading: 1mm, row)))
+    block(sticky: true, width: 100%, align(center, par(leading: 1mm, row)))
   } else if "components" in classes or "editions" in classes {
     set text(10pt)
-    grid(columns: (1fr,) * 3, stroke: 0.5pt + edge, inset: 6pt, ..inside.map(one => grid.cell(breakable: false, content(one))))
+    grid(columns: (1fr,) * calc.min(inside.len(), 3), stroke: 0.5pt + edge, inset: 6pt, ..inside.map(one => grid.cell(breakable: false, content(one))))
   } else if "component" in classes {
     set par(spacing: 0.55em)
     inside.sorted(key: one => if "pieces" in one.at("classes", default: ()) { 0 } else { 1 }).map(content).join()

@@ -126,6 +126,7 @@ class _EngineWriter:
             "layout": scene.layout_words(),
             "seat": drawing.picture.seat,
             "isShared": scene.is_shared,
+            "showsDice": scene.shows_dice,
             "width": frame.width,
             "svg": drawing.svg([]),
             "key": drawing.key(scene.every_sort_of_mark()),

@@ -29,7 +29,7 @@ def _pdf(book: Book, why_a_draft: str) -> bytes:
     data = {
         "game": rules.title,
         "title": book.title,
-        "edition": edition_title(outline.edition) if len(rules.editions) > 1 else "",
+        "edition": edition_title(outline.edition) if book.title != rules.title else "",
         "players": player_counts(rules.player_counts),
         "draft": why_a_draft,
         "chapters": list(Setter(book).chapters([*in_order, book.quick_reference])),

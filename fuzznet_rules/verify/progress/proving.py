@@ -60,18 +60,18 @@ class ProgressProver:
         self._names = names
         self._last_unused: frozenset[str] = frozenset()
         self._prover, self._terms, self._machine, self._book = prover, prover.terms, machine, book
-        self._spots = {False: Junctures(prover.program.turn), True: Junctures(prover.program.setup)}
+        self._junctures = {False: Junctures(prover.program.turn), True: Junctures(prover.program.setup)}
         self._planning = Solver(prover.solver.steps // 10 + 1)
         self._variables: dict[Var, Term] = {}
-        self._aims: dict[tuple[str, int, int], Term] = {}
+        self._aims: dict[tuple[int, int, int], Term] = {}
         self._before: dict[int, Formulas] = {}
         self._runs: dict[object, tuple[Run, Formulas]] = {}
 
     def prove(self, claim: Pursuit, demand: Demand, label: str, allowance: Allowance) -> Standstill | None:
         """None is a proof."""
         assert self._prover.faultless
-        for aim in demand.aims:
-            key = (aim.name, aim.var.low, aim.var.high)
+        for place, aim in enumerate(demand.aims):
+            key = (place, aim.var.low, aim.var.high)
             self._variables[aim.var] = self._aims.setdefault(key, self._terms.unknown(*key[1:]))
         return next(filter(None, self._standstills(claim, demand, label, allowance)), None)
 
@@ -117,7 +117,7 @@ class ProgressProver:
         aims = {one.name: self._start_of(case).value(one.value) for one in demand.handles if AIM + one.name in named}
         if (key := (case, plan, demand.seat, *aims.items())) not in self._runs:
             body = self._prover.program.setup if case == SET_UP else self._prover.program.turn
-            steering = Steering(plan.moves, self._spots[case == SET_UP], aims, demand.seat)
+            steering = Steering(plan.moves, self._junctures[case == SET_UP], aims, demand.seat)
             run = execute(self._terms, body, self._start_of(case).cells, steering)
             self._runs[key] = run, position_at(self._terms, run.end, self._variables)
         return self._runs[key]
@@ -154,7 +154,7 @@ class ProgressProver:
                 return Standstill("plans")
             else:
                 allowance.plans -= 1
-                plain = [TurnPlan(), *(TurnPlan((PlannedMove(one),)) for one in self._spots[case == SET_UP].names)]
+                plain = [TurnPlan(), *(TurnPlan((PlannedMove(one),)) for one in self._junctures[case == SET_UP].names)]
                 known = [*plain * (demand.steering != "all"), *book.plans(label)]
                 plan, turn = self.planner(demand, cells, aims).plan(one for one in known if one not in plans), ()
             if plan is not None and plan not in plans:
@@ -184,7 +184,7 @@ class ProgressProver:
         return hint
 
     def planner(self, demand: Demand, cells: Sequence[int], aims: Mapping[Var, int]) -> Planner:
-        return Planner(self._machine, self._spots[not cells], self._planning, demand, cells, aims)
+        return Planner(self._machine, self._junctures[not cells], self._planning, demand, cells, aims)
 
     def stuck_games(self, demand: Demand, unrolling: Unrolling, turns: int, allowance: Allowance) -> Iterator[Moves]:
         """Games of a few turns that end in a position with no good turn, each followed by a bad one if it is known."""

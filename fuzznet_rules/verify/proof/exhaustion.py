@@ -13,11 +13,11 @@ from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.program import AT_REST, PAUSE
 from fuzznet_rules.verify.judge import Judge, Moves, Stages
+from fuzznet_rules.verify.proof.ways_round import RESUME, shortest_way
 
 _STOPS_A_POSITION = 12
 """A rest is kept once for each way of reaching it that a claim can tell apart."""
 _MOST_CELLS = 20_000_000
-_RESUME = -1
 
 
 @dataclass(frozen=True)
@@ -73,17 +73,17 @@ class GameGraph:
                 self._parents.append((parent, move))
             return numbers[position]
 
-        at, move = 0, _RESUME
+        at, move = 0, RESUME
         try:
-            visit((Stepper.at(machine, start) if start else Stepper.at(machine).set_up()).cells, 0, _RESUME)
+            visit((Stepper.at(machine, start) if start else Stepper.at(machine).set_up()).cells, 0, RESUME)
             for at, position in enumerate(self._positions):
                 self._edges.append([])
-                for move in machine.moves(position) or ([] if machine.is_over(position) else [_RESUME]):
+                for move in machine.moves(position) or ([] if machine.is_over(position) else [RESUME]):
                     stepper = Stepper(machine, list(position))
-                    stepper.go_on() if move == _RESUME else stepper.play(move)
+                    stepper.go_on() if move == RESUME else stepper.play(move)
                     self._edges[at].append((move, visit(stepper.cells, at, move)))
         except RuleFault:
-            self.fault = self._game_to(at) + (() if move == _RESUME else (move,))
+            self.fault = self._game_to(at) + (() if move == RESUME else (move,))
 
     def __len__(self) -> int:
         return len(self._distinct)
@@ -97,7 +97,7 @@ class GameGraph:
         while at:
             at, move = self._parents[at]
             moves.append(move)
-        return tuple(move for move in reversed(moves) if move != _RESUME)
+        return tuple(move for move in reversed(moves) if move != RESUME)
 
     def _where(self, formula: Expr) -> set[int]:
         holds = compile_expressions(formula)
@@ -120,11 +120,11 @@ class GameGraph:
                 while step := came_from[state]:
                     state, move = step
                     moves.append(move)
-                return tuple(move for move in reversed(moves) if move != _RESUME), at
+                return tuple(move for move in reversed(moves) if move != RESUME), at
             for move, to in self._edges[at]:
                 if (following := (to, met + (to in targets[met]))) not in came_from:
                     came_from[following] = (state, move)
-                    (waiting.appendleft if move == _RESUME else waiting.append)(following)
+                    (waiting.appendleft if move == RESUME else waiting.append)(following)
         return None
 
     def _drawn_to(self, targets: set[int], picks: Callable[[int], bool]) -> dict[int, int]:
@@ -177,5 +177,9 @@ class GameGraph:
             seen.update([] if exempt else [at])
             ways = [(ranks.get(to, to), move, to) for move, to in self._edges[at] if to in lost]
             (_, move, at), exempt = max(ways) if claim.for_ever and ours(at) else min(ways), False
-            onward += [] if move == _RESUME else [move]
+            onward += [] if move == RESUME else [move]
+        if claim.steering == "nobody":
+            onward[:] = shortest_way(
+                self._edges, lost, found[1], lambda one: self._positions[one][PAUSE] == AT_REST, tuple(onward)
+            )
         return Defeat(game, tuple(onward))

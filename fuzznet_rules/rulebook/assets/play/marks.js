@@ -64,7 +64,7 @@ function shapeSvg({ shape, label, whose, share: [place, sharing] }, spot, name, 
   const lowCorner = new Spot(spot.x + spot.width / 2 - 3, spot.y + spot.height / 2 - 3, 16, 16);
   let extra = whose ? lowCorner.box("tab") + lowCorner.text(whose, "on-tab") : "";
   if (shape === "badge") {
-    spot = new Spot(spot.x + (spot.width / 2 - 2) * (name ? -1 : 1), spot.y - spot.height / 2 + 3, letters() * 7 + 13, 20);
+    spot = new Spot(spot.x + (spot.width / 2 - 2 - 3.5 * Math.max(letters() - 2, 0)) * (name ? -1 : 1), spot.y - spot.height / 2 + 3, letters() * 7 + 13, 20);
     [body, words] = [spot.box("body") + spot.text(words, "small"), ""];
   } else if (shape === "cross") {
     const reach = spot.height * 0.3;

@@ -151,7 +151,7 @@ class Picker {
 
   // The places in the pictures that can be tapped, each with a `choice`, whether it `isLegal`, and whether it `isOn`.
   targets() {
-    if (this.state.offer) return this.targetsOf(this.state);
+    if (this.state.offer) return [...this.settledTargets(), ...this.targetsOf(this.state)];
     // Before a move has been named, a place leads into the only one that it fits, unless that would rule another out.
     const places = new Map();
     for (const offer of this.legal.keys()) {
@@ -165,9 +165,17 @@ class Picker {
     return [...places.values()].flatMap((fitting) => {
       const single = fitting.filter(({ choice }) => !choice.toggle);
       const legal = single.filter(({ isLegal }) => isLegal);
-      const [only, ...others] = legal.length ? legal : single;
+      const open = single.filter(({ choice }) => this.legal.get(choice.offer).length);
+      const [only, ...others] = legal.length ? legal : (open.length ? open : single).slice(0, 1);
       return only && !others.length && !(only.isWhole && single.length < fitting.length) ? [only] : [];
     });
+  }
+
+  // What has been chosen already stays marked. These have no `choice`.
+  settledTargets() {
+    const { offer, kind, left, argument } = this.state;
+    const isChosen = (at) => (target) => !kind.slots[at].isSubset && target.digit === left[0][at] && (target.next === undefined || (at + 1 < argument && target.next === left[0][at + 1]));
+    return upTo(argument).flatMap((at) => offer.targets[at].filter(isChosen(at)).filter((target) => !target.at?.includes(null)).map((target) => ({ ...target, isOn: true })));
   }
 
   targetsOf(state) {

@@ -130,6 +130,7 @@
     const back = () => (picker.back(), ask());
     if (picker.states.length > 1) buttons.push(made("button", { type: "button", className: "back", onclick: back }, "\u2039 Back"));
     choices.replaceChildren(...buttons);
+    table.bringIntoView();
     const same = buttons.find((button) => button.ariaPressed && button.textContent === focused?.textContent);
     if (focused) (same ?? choices.querySelector("select, .legal"))?.focus({ preventScroll: true });
   }

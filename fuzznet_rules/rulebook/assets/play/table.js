@@ -10,12 +10,13 @@ class Table {
     Object.assign(this, { game, choose, one: (selector) => root.querySelector(selector) });
     const { pictures } = game.data;
     this.panels = [0, ...upTo(game.data.players).map((at) => at + 1)].map((seat) => made("section", { className: `panel ${seatClass(seat)}` }));
+    for (const figure of root.querySelectorAll(".latest figure")) figure.remove();
     this.figures = pictures.map((picture, number) => {
-      const size = picture.width > 330 || pictures.length === 1 ? "large" : "compact";
+      const size = picture.width > 330 || pictures.filter((one) => !one.showsDice).length === 1 ? "large" : "compact";
       const figure = made("figure", { className: size }, made("figcaption", {}, picture.title));
       figure.dataset.picture = number;
       figure.insertAdjacentHTML("beforeend", picture.svg.replace("</svg>", '<g class="targets" aria-hidden="true"></g></svg>'));
-      this.panels[picture.seat].append(figure);
+      (picture.showsDice && !picture.seat && picture.width < 300 ? this.one(".latest") : this.panels[picture.seat]).append(figure);
       return figure;
     });
     this.panels.forEach((panel, seat) => (panel.dataset.seat = seat));
@@ -23,7 +24,7 @@ class Table {
     const entries = new Map(pictures.flatMap((picture) => picture.key).toReversed().map(([swatch, meaning]) => [meaning, swatch]));
     key.innerHTML = [...entries].reverse().map(([meaning, swatch]) => `<li>${swatch}${escaped(meaning)}</li>`).join("");
     this.one(".table").replaceChildren(...this.panels.filter((panel) => panel.children.length), key);
-    this.one(".table").hidden = !pictures.length;
+    this.one(".table").hidden = !this.panels.some((panel) => panel.children.length);
     this.one(".log").replaceChildren();
     this.logged = [];
   }
@@ -42,6 +43,7 @@ class Table {
       const known = new Set(old[at].map((mark) => mark.identity));
       const svg = this.figures[at].querySelector("svg");
       svg.querySelector(".marks").innerHTML = this.marks[at].map((mark) => markSvg(picture, mark, !known.has(mark.identity))).join("");
+      this.figures[at].classList.toggle("blank", !this.marks[at].length);
       svg.setAttribute("aria-label", [`${picture.title}.`, ...this.marks[at].map((mark) => markWords(picture, mark)), picture.layout].join(" "));
     });
     const mover = game.now.actor || game.now.cells[game.data.toMove];
@@ -105,7 +107,20 @@ class Table {
       const shape = outline.path ? `<path class="${css}" d="${outline.path}"/>` : new Spot(...outline.box).box(css, outline.name ? 99 : 8, 3);
       const where = outline.path && !target.isLegal ? "afterbegin" : "beforeend";
       layers[target.picture].insertAdjacentHTML(where, shape);
-      layers[target.picture][where === "afterbegin" ? "firstChild" : "lastChild"].addEventListener("click", () => this.choose(target.choice));
+      layers[target.picture][where === "afterbegin" ? "firstChild" : "lastChild"].addEventListener("click", () => target.choice && this.choose(target.choice));
     }
+  }
+
+  // On a narrow screen the places to tap may lie behind what is asked, or further down.
+  bringIntoView() {
+    const [asking, places] = [this.one(".asking"), [...this.one(".table").querySelectorAll(".target-place.legal")]];
+    const bottom = getComputedStyle(asking).position === "sticky" ? asking.getBoundingClientRect().top : innerHeight;
+    const top = document.querySelector("header")?.offsetHeight ?? 0;
+    const isSeen = (place) => place.getBoundingClientRect().top >= top && place.getBoundingClientRect().bottom <= bottom;
+    const figures = [...new Set(places.map((place) => place.closest("figure")))];
+    if (!figures.length || figures.some((figure) => places.filter((place) => figure.contains(place)).every(isSeen))) return;
+    const shifts = figures.map((figure) => figure.getBoundingClientRect()).map((box) => Math.min(box.top - top, Math.max(box.bottom - bottom + 4, 0)));
+    const smooth = !matchMedia("(prefers-reduced-motion: reduce)").matches;
+    scrollBy({ top: shifts.sort((a, b) => Math.abs(a) - Math.abs(b))[0], behavior: smooth ? "smooth" : "instant" });
   }
 }
