@@ -27,6 +27,7 @@ WITH_LEMMAS = "by induction over turns, with lemmas that were found"
 QUICK = 1 / 10
 """The share of the solver's budget for a first try, and for a guess."""
 _LEMMAS_AT_ONCE = 4
+_SAMPLE_GAMES, _SAMPLE_BATCHES = 50, 4
 _FIRST_SHARE = 1000
 """Each goal's first guided search gets this fraction of the whole effort, and each later one a few times more."""
 
@@ -75,12 +76,16 @@ class Schedule:
 
     @cached_property
     def samples(self) -> list[tuple[int, ...]]:
-        """Rests of random games."""
+        """Rests of random games. Where games are long, a few would show too little of how they start and end."""
         searcher, size, rests = self.searcher, len(self.prover.program.initial), dict[tuple[int, ...], None]()
         searcher.reseed(5)
-        for one in searcher.wander(searcher.survey([]), self.effort.wandering // 4):
+        survey, games = searcher.survey([]), list[Moves]()
+        for _ in range(_SAMPLE_BATCHES):
+            if len(games) < _SAMPLE_GAMES:
+                games += (one.game for one in searcher.wander(survey, self.effort.wandering // 4))
+        for game in games:
             with suppress(RuleFault):
-                rests.update((tuple(cells[:size]), None) for _, cells in self.judge.rests(one.game))
+                rests.update((tuple(cells[:size]), None) for _, cells in self.judge.rests(game))
         self.take([])
         return list(rests)
 
