@@ -50,7 +50,7 @@ def test_the_tutorial(root, tmp_path, fuzznet):
     for language, text in blocks(page):
         if language == "console":
             commands += run_commands(fuzznet, text)
-        else:
+        elif language != "sh":  # Installing is left to `make wheel`.
             {"rules": add_rules, "diff": apply_diff}[language](tmp_path, text)
     assert len(commands) == page.read_text("utf-8").count("\n$ fuzznet ")
     assert "Race your hare to space 10." in "".join(file.read_text("utf-8") for file in tmp_path.glob("site/*.html"))

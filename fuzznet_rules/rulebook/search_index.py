@@ -67,7 +67,7 @@ class _Indexer:
             text, words = _plain(writer.prose(item)), list(dict.fromkeys(self._other_words(item.edition, nodes)))
             if item.is_last and isinstance(node, s.Ruling | s.Term | s.Example):
                 yield self._on_its_own(item, address, weight).model_copy(update={"text": text, "words": words})
-            elif section.text and item.anchors and item.is_last and node.other_words:
+            elif section.text and item.anchors and item.is_last and any(self._other_words(item.edition, [node])):
                 where = {"location": f"{address}#{item.anchors[0]}", "title": writer.title(item) or section.title}
                 yield section.model_copy(update={**where, "text": text, "words": words})
             else:
