@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from fuzznet_rules.cli import check, diff, docs, init, lsp, mutate, odds, play, replay, simulate, verify
+from fuzznet_rules.cli import check, diff, docs, init, lsp, mutate, odds, play, replay, report, simulate, verify
 from fuzznet_rules.cli.terminal import show_diagnostics, warn
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.language.diagnostics import RulesError
@@ -20,6 +20,7 @@ app.command()(diff.diff)
 app.command()(play.play)
 app.command()(replay.replay)
 app.command()(simulate.simulate)
+app.command()(report.report)
 app.command()(odds.odds)
 app.command()(docs.docs)
 app.command()(lsp.lsp)

@@ -1,6 +1,7 @@
 """`fuzznet odds`."""
 
-from typing import TYPE_CHECKING
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
@@ -11,23 +12,47 @@ from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.ruleset import read_rules
 
 if TYPE_CHECKING:
-    from fuzznet_rules.playtest.odds import OddsTable
+    from fuzznet_rules.playtest.odds import Entry, OddsTable
+
+
+class Reach(StrEnum):
+    turn = "turn"
+    go_again = "go-again"
+    game = "game"
+
+
+HowFar = Annotated[Reach | None, typer.Option("--reach", help="How far to look, in place of what the tables say.")]
+Memory = Annotated[
+    int | None,
+    typer.Option("--memory", metavar="MB", min=1, max=10**7, help="Refuse a table that needs more than this."),
+]
+
+
+def _written(entry: "Entry", places: int) -> str:
+    from fuzznet_rules.playtest.estimates import percentage
+
+    is_short = not entry.margin and entry.probability.denominator < 10**24
+    precisely = str(entry.probability) if is_short else f"about {float(entry.probability):.5g}"
+    return f"{percentage(entry.probability, places)}\n{precisely}"
 
 
 def _show(table: "OddsTable") -> None:
     """The last of several axes runs across."""
     from fuzznet_rules.cli.figure_tables import show_table
-    from fuzznet_rules.playtest.estimates import percentage
+    from fuzznet_rules.playtest.odds import REACH_WORDS
 
     down, across = (table.axes[:-1], table.axes[-1]) if len(table.axes) > 1 else (table.axes, None)
     grid: dict[str, dict[str, str]] = {}
     for entry in table.entries:
         row = grid.setdefault(", ".join(setting_text(entry.values[axis]) for axis in down), {})
         heading = f"{across} {setting_text(entry.values[across])}" if across else "chance"
-        row[heading] = f"{percentage(entry.probability)}\n{entry.probability}"
+        row[heading] = _written(entry, table.places)
     headings = list(dict.fromkeys(heading for row in grid.values() for heading in row))
-    say(f"{table.title} ({Variant(table.edition, table.players, tuple(table.settings.items()))})")
+    played = Variant(table.edition, table.players, tuple(table.settings.items()))
+    say(f"{table.title} ({played}), {REACH_WORDS[table.reach]}")
     show_table(", ".join(down), headings, [[at, *(row.get(h, "") for h in headings)] for at, row in grid.items()])
+    if table.note:
+        say(f"\n{table.note}")
 
 
 def odds(
@@ -36,10 +61,12 @@ def odds(
     players: options.Players = None,
     settings: options.Settings = None,
     output: options.Output = options.Format.text,
+    reach: HowFar = None,
+    memory: Memory = None,
 ) -> None:
     """Work out the rules' odds tables exactly, under best play."""
     from fuzznet_rules.backends.choosing import why_not_native
-    from fuzznet_rules.playtest.odds import OddsReport, ScenarioFailed, declared_odds, work_out
+    from fuzznet_rules.playtest.odds import MEMORY, OddsReport, ScenarioFailed, declared_odds, work_out
 
     checked, asked = read_rules(rules), parse_assignments(settings or [])
     declared = declared_odds(checked, edition and checked.edition(edition).name)
@@ -51,7 +78,9 @@ def odds(
     if reason := why_not_native():
         warn(f"note: using the slower Python engine, because {reason}")
     try:
-        report = OddsReport(tables=[work_out(checked, one, players, asked) for one in declared])
+        further = None if reach is None else cast("Any", reach.value)
+        tables = [work_out(checked, one, players, asked, None, further, memory or MEMORY) for one in declared]
+        report = OddsReport(tables=tables)
     except ScenarioFailed as failure:
         warn(str(failure))
         raise typer.Exit(1) from None

@@ -14,7 +14,10 @@ from fuzznet_rules.lowering import compile_game
 
 if TYPE_CHECKING:
     from fuzznet_rules.game.in_progress import GameInProgress
-    from fuzznet_rules.ir.program import Program
+    from fuzznet_rules.game.positions import Playable
+    from fuzznet_rules.ir.variant import Variant
+    from fuzznet_rules.language.ruleset import RuleSet
+    from fuzznet_rules.lowering import CompiledGame
     from fuzznet_rules.playtest.bots import Bot
 
 HUMAN = "human"
@@ -23,7 +26,7 @@ Seating = Annotated[
     typer.Option(
         "--bots",
         metavar="NAME[,NAME...]",
-        help="By seat: human, random, mcts, or a strategy in the rules. One name plays every seat but the first.",
+        help="By seat: human, or any bot that `simulate` takes. One name plays every seat but the first.",
     ),
 ]
 RecordPath = Annotated[
@@ -35,21 +38,29 @@ Luck = Annotated[
 AskChance = Annotated[bool, typer.Option("--ask-chance", help="Type in what the dice and the cards show.")]
 
 
-def _seat(names: list[str], program: "Program") -> "dict[int, Bot]":
-    from fuzznet_rules.playtest.bots import seat_bots
+def _compile(rules: "RuleSet", asked: "Variant", names: list[str]) -> "Playable":
+    from fuzznet_rules.game.positions import Playable
+    from fuzznet_rules.lowering import Playtest
+    from fuzznet_rules.playtest.bots import read_bots
 
-    if len(names) == 1 and program.players > 1:
-        names = [HUMAN, *names * (program.players - 1)]
-    bots = seat_bots(["random" if name == HUMAN else name for name in names], program)
-    return {seat: bot for seat, (name, bot) in enumerate(zip(names, bots, strict=True), 1) if name != HUMAN}
+    strategies = read_bots((name for name in names if name != HUMAN), rules.edition(asked.edition))[1]
+    return Playable(compile_game(rules, asked, Playtest(strategies), narrated=True))
+
+
+def _seat(names: list[str], compiled: "CompiledGame") -> "dict[int, Bot]":
+    from fuzznet_rules.playtest.bots import by_seat, read_bots
+
+    players = compiled.program.players
+    bots = read_bots((name for name in names if name != HUMAN), compiled.edition)[0]
+    seated = by_seat([HUMAN, *names * (players - 1)] if len(names) == 1 < players else names, players)
+    return {seat: bots[name] for seat, name in enumerate(seated, 1) if name != HUMAN}
 
 
 def _sit_down(
-    rules: Path, record: Path | None, edition: str | None, players: int | None, sets: list[str]
+    rules: Path, record: Path | None, edition: str | None, players: int | None, sets: list[str], names: list[str]
 ) -> "tuple[GameInProgress, bytes]":
     """With the record as it was read."""
     from fuzznet_rules.game.in_progress import GameInProgress
-    from fuzznet_rules.game.positions import Playable
     from fuzznet_rules.game.records.opening import open_record
     from fuzznet_rules.ir.variant import parse_assignments, variant
     from fuzznet_rules.language.files import decode_source, read_bytes
@@ -61,25 +72,21 @@ def _sit_down(
     data = read_bytes(record) if record and record.exists() else b""
     source = decode_source(str(record), data)
     if not source.text.strip():
-        return GameInProgress(
-            Playable(compile_game(checked, variant(checked, edition, players, settings), "playtest", narrated=True))
-        ), data
+        return GameInProgress(_compile(checked, variant(checked, edition, players, settings), names)), data
     opened = open_record(checked, source)
     recorded = opened.playable.compiled.variant
     kept = dict(recorded.settings) | settings
-    asked = compile_game(
-        checked,
-        variant(checked, edition or recorded.edition, players or recorded.players, kept),
-        "playtest",
-        narrated=True,
+    playable = _compile(
+        checked, variant(checked, edition or recorded.edition, players or recorded.players, kept), names
     )
+    asked = playable.compiled
     if asked.variant != recorded:
         message = f"{record} holds a game of {recorded}, and the options ask for {asked.variant}"
         raise error("bad-record", message, help="leave the options out to carry on, or name a new file")
     show_diagnostics([*opened.warnings, *filter(None, [opened.refusal])])
     if opened.refusal:
         raise typer.Exit(1)
-    game = GameInProgress(Playable(asked), opened.located, source.text)
+    game = GameInProgress(playable, opened.located, source.text)
     for move in opened.located.record.moves:
         game.play(move)
     return game, data
@@ -98,15 +105,14 @@ def play(
     """Play at the terminal, taking turns at one keyboard or against bots. Every move is saved in a game record."""
     from fuzznet_rules.cli.play_record import RecordFile
     from fuzznet_rules.cli.play_session import Session
-    from fuzznet_rules.playtest.game_runner import FaultInPlay
-    from fuzznet_rules.playtest.opponents import Opponents
+    from fuzznet_rules.playtest.opponents import FaultInPlay, Opponents
 
     names = [name.strip() for name in (HUMAN if bots is None else bots).split(",")]
     game, data = _sit_down(
-        rules, record, edition, len(names) if players is None and names[1:] else players, settings or []
+        rules, record, edition, len(names) if players is None and names[1:] else players, settings or [], names
     )
     compiled, seed = game.playable.compiled, secrets.randbelow(10**6) if seed is None else seed
-    seated = _seat(names, compiled.program)
+    seated = _seat(names, compiled)
     people: set[int | None] = {seat for seat in range(1, compiled.program.players + 1) if seat not in seated}
     file = RecordFile(record, data)
     session = Session(game, Opponents(compiled.program, seated, seed), people | {None} if ask_chance else people, file)

@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from fuzznet_rules.cli import options
-from fuzznet_rules.cli.terminal import say, say_json, show_diagnostics
+from fuzznet_rules.cli.terminal import say, say_json, show_diagnostics, warn
 from fuzznet_rules.game.positions import Playable, Position, cells_of
 from fuzznet_rules.ir.variant import parse_assignments, setting_text
 from fuzznet_rules.language.files import read_source
+from fuzznet_rules.language.phrases import counted
 from fuzznet_rules.language.ruleset import read_rules
 
 
@@ -43,14 +44,22 @@ def replay(
     ] = None,
 ) -> None:
     """Play a recorded game through the rules, and say what each move changed. Options override its header lines."""
+    from fuzznet_rules.game.records.inference import Explainer
     from fuzznet_rules.game.records.opening import open_record
     from fuzznet_rules.game.records.record import ReplayReport
 
     source = read_source(record)
-    recorded = open_record(read_rules(rules), source, edition, players, parse_assignments(settings or []))
+    asked = edition, players, parse_assignments(settings or [])
+    recorded = open_record(
+        read_rules(rules),
+        source,
+        *asked,
+        explainer_for=lambda one: Explainer(one.program, one.program.totals + one.program.leaders),
+    )
     playable, game = recorded.playable, recorded.game
     show_diagnostics(recorded.warnings)
-    last = game.last
+    last, found = game.last, recorded.explanation
+    inferred = [number for number, step in enumerate(game.steps, 1) if step.inferred]
     if html:
         from fuzznet_rules.rulebook.viewer import write_page
 
@@ -63,6 +72,7 @@ def replay(
             scores=last.scores if last else None,
             winners=last.winners if last else [],
             problem=str(game.problem) if game.problem else None,
+            inferred=inferred,
         )
         say_json(report)
     else:
@@ -72,6 +82,10 @@ def replay(
             say(step.line(number))
         if last and not game.problem:
             say(standing(playable, last))
+    if found and not game.problem:
+        is_sure = found.is_over and None not in found.figures
+        doubt = "" if is_sure else "; others that fit the record may give other scores"
+        warn(f"note: {counted(len(inferred), 'outcome')} of chance had to be inferred{doubt}")
     if recorded.refusal:
         show_diagnostics([recorded.refusal])
         raise typer.Exit(1)

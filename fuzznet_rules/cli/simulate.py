@@ -1,32 +1,28 @@
 """`fuzznet simulate`."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from fuzznet_rules.cli import options
+from fuzznet_rules.cli.playtest_text import Groupings, PlaytestFormat, PlaytestOutput, one_line_each, show_playtest
 from fuzznet_rules.cli.progress import progress_bar
 from fuzznet_rules.cli.terminal import say, say_json, warn
-from fuzznet_rules.ir.variant import parse_assignments, variant
+from fuzznet_rules.ir.variant import Variant, parse_assignments
 from fuzznet_rules.language.diagnostics import error
-from fuzznet_rules.language.phrases import counted
-from fuzznet_rules.playtest.workers import Workers
+from fuzznet_rules.language.phrases import hyphenated
 
 if TYPE_CHECKING:
+    from fuzznet_rules.language.ruleset import RuleSet
     from fuzznet_rules.playtest.experiment import Experiment
-    from fuzznet_rules.playtest.game_runner import FaultInPlay
-    from fuzznet_rules.playtest.report import BalanceReport, Sweep
-
-
-class SimulateFormat(StrEnum):
-    text = "text"
-    json = "json"
-    csv = "csv"
-    html = "html"
-
+    from fuzznet_rules.playtest.opponents import FaultInPlay
+    from fuzznet_rules.playtest.report import BalanceReport
+    from fuzznet_rules.playtest.sweeps import Case
+    from fuzznet_rules.playtest.workers import Workers
 
 Games = Annotated[int, typer.Option("--games", metavar="N", min=1, max=10**15, help="How many games to play.")]
 Bots = Annotated[
@@ -34,7 +30,7 @@ Bots = Annotated[
     typer.Option(
         "--bots",
         metavar="NAME[,NAME...]",
-        help="By seat, or one for all: random, mcts, mcts:SIMULATIONS, or a strategy in the rules.",
+        help="By seat, or one for all: random, mcts[:SIMULATIONS], STRATEGY[:SETTING=VALUE] or mcts+STRATEGY.",
     ),
 ]
 MoveLimit = Annotated[
@@ -42,7 +38,28 @@ MoveLimit = Annotated[
 ]
 Sweeps = Annotated[
     list[str] | None,
-    typer.Option("--sweep", metavar="NAME=VALUES", help="Compare a setting's values: 16..20, or true,false."),
+    typer.Option("--sweep", metavar="NAME=VALUES", help="Compare a setting's values, players or editions. Repeatable."),
+]
+Rotate = Annotated[bool, typer.Option("--rotate", help="Sit each bot in each seat equally often.")]
+RoundRobin = Annotated[
+    bool, typer.Option("--round-robin", help="Have each pair of the bots play --games games, rotated.")
+]
+Against = Annotated[
+    str | None, typer.Option("--against", metavar="OLD", help="Compare with other rules: a folder, or a git revision.")
+]
+Wishes = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--want", metavar="WISH[,WISH...]", help="Rank by: even_seats, no_draws, turns=N, moves=N, MEASURE=N."
+    ),
+]
+Save = Annotated[
+    Path | None,
+    typer.Option("--save", metavar="FOLDER", help="Save the cut-off, longest and closest games as records."),
+]
+SaveIf = Annotated[
+    str | None,
+    typer.Option("--save-if", metavar="CONDITION", help="Also save games in which this held after any turn."),
 ]
 Address = Annotated[str | None, typer.Option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler.")]
 
@@ -61,43 +78,75 @@ def _progress(games: int) -> Iterator[Callable[[int], None]]:
         yield advance
 
 
-def _show_fault(experiment: "Experiment", found: "FaultInPlay", output: SimulateFormat) -> None:
+def _show_fault(experiment: "Experiment", found: "FaultInPlay", output: PlaytestFormat) -> None:
     from fuzznet_rules.game.records.record import Record
     from fuzznet_rules.playtest.report import FaultReport
 
     record = Record.of(experiment.compiled().variant, found.moves)
     where = f"game {found.number + 1} of seed {experiment.seed}"
-    if output is SimulateFormat.json:
+    if output is PlaytestFormat.json:
         say_json(FaultReport(fault=str(found.fault), game=found.number + 1, seed=experiment.seed, record=record))
-    elif output is SimulateFormat.text:
+    elif output is PlaytestFormat.text:
         say(record.text(f"The rules faulted in {where}, after these moves.").rstrip("\n"))
     else:
         warn(f"note: the rules faulted in {where}; `--format text` writes its moves")
 
 
-def _show(result: "BalanceReport | Sweep", title: str, output: SimulateFormat) -> None:
-    from fuzznet_rules.playtest.report_tables import as_csv, caption, report_tables
+def _versions(rules: Path, against: str | None) -> "dict[str, RuleSet]":
+    from fuzznet_rules.playtest.experiment import shared_rules
 
-    if output is SimulateFormat.json:
-        say_json(result)
-    elif output is SimulateFormat.csv:
-        say(as_csv(result).rstrip("\n"))
-    elif output is SimulateFormat.html:
-        from fuzznet_rules.playtest.page import as_html
+    if against is None:
+        return {str(rules): shared_rules(rules)}
+    from fuzznet_rules.compare.versions import read_versions
 
-        say(as_html(result, title))
-    else:
-        from fuzznet_rules.cli.figure_tables import show_table
+    old, new = read_versions(against, str(rules), options.DEFAULT_RULES)
+    if old.name == new.name:
+        raise error(
+            "bad-option", f"`--against` names {new.name} again", help="name an older folder, or a revision such as HEAD"
+        )
+    return {old.name: old.rules, new.name: new.rules}
 
-        say(f"{title}, {caption(result)}.")
-        moves = counted(result.moves, "move")
-        say(f"{moves} in {result.seconds:.2f} s. Ranges in brackets are 95% confidence intervals.")
-        for table in report_tables(result):
-            gap = " " if len(table.headings) == 1 or table.histograms else "\n"
-            rows = [
-                [at, *(f.text + (f"{gap}({f.interval})" if f.interval else "") for f in row)] for at, row in table.rows
-            ]
-            show_table(table.title, table.headings, rows)
+
+def _workers(jobs: int | None, cluster: str | None, games: int) -> "Workers":
+    from fuzznet_rules.backends.choosing import why_not_native
+    from fuzznet_rules.playtest.workers import LocalWorkers
+
+    if cluster is not None:
+        from fuzznet_rules.playtest.cluster import Cluster
+
+        return Cluster(cluster)
+    if reason := why_not_native():
+        warn(f"note: using the slower Python engine, because {reason}")
+    return LocalWorkers(jobs, games, native=not reason)
+
+
+def _play(
+    cases: "list[Case]", games: list[int], workers: "Workers", save: Path | None, output: PlaytestFormat
+) -> "list[BalanceReport]":
+    from fuzznet_rules.playtest import simulation
+    from fuzznet_rules.playtest.opponents import FaultInPlay
+    from fuzznet_rules.playtest.saved_games import save_games
+    from fuzznet_rules.playtest.workers import WorkersError
+    from fuzznet_rules.worker_pool import WorkerDied
+
+    reports = []
+    try:
+        with closing(workers), _progress(sum(games)) as advance:
+            for case, count in zip(cases, games, strict=True):
+                played = simulation.simulate(case.experiment, count, workers, advance)
+                if save:
+                    name = hyphenated(
+                        re.sub(r"\W", " ", " ".join(f"{key} {value}" for key, value in case.values.items()))
+                    )
+                    played.report.saved = list(save_games(case.experiment, played.tally, workers, save / name[-120:]))
+                    played.report.matching = None if case.experiment.condition is None else played.tally.matching
+                reports.append(played.report)
+    except WorkerDied:
+        raise WorkersError("a worker process was killed, perhaps for lack of memory; try fewer --jobs") from None
+    except FaultInPlay as found:
+        _show_fault(case.experiment, found, output)
+        raise found.fault from None
+    return reports
 
 
 def simulate(
@@ -107,54 +156,50 @@ def simulate(
     settings: options.Settings = None,
     games: Games = 1000,
     bots: Bots = "random",
+    rotate: Rotate = False,
+    round_robin: RoundRobin = False,
     seed: options.Seed = 1,
     move_limit: MoveLimit = 100_000,
     sweeps: Sweeps = None,
+    against: Against = None,
+    want: Wishes = None,
+    by: Groupings = None,
+    save: Save = None,
+    save_if: SaveIf = None,
     jobs: options.Jobs = None,
     cluster: Address = None,
-    output: Annotated[SimulateFormat, typer.Option("--format", help="How to write the report.")] = SimulateFormat.text,
+    output: PlaytestOutput = PlaytestFormat.text,
 ) -> None:
     """Have bots play many games, and report on the game's balance."""
-    from fuzznet_rules.backends.choosing import why_not_native
-    from fuzznet_rules.playtest import simulation
-    from fuzznet_rules.playtest.experiment import Experiment, shared_rules
-    from fuzznet_rules.playtest.game_runner import FaultInPlay
-    from fuzznet_rules.playtest.sweeps import Sweeping
-    from fuzznet_rules.playtest.workers import LocalWorkers, WorkersError
-    from fuzznet_rules.worker_pool import WorkerDied
+    from fuzznet_rules.playtest.comparison import compare
+    from fuzznet_rules.playtest.experiment import Experiment
+    from fuzznet_rules.playtest.lineups import Seating
+    from fuzznet_rules.playtest.ranking import read_wishes
+    from fuzznet_rules.playtest.sweeps import Asked, Sweeper
 
-    if sweeps and len(sweeps) > 1:
-        raise error("bad-sweep", "only one setting can be swept at a time")
     if cluster is not None and jobs:
         raise error("bad-option", "`--jobs` is for this machine; a cluster uses all of its workers")
-    checked, names = shared_rules(rules), tuple(name.strip() for name in bots.split(","))
-    seats = len(names) if players is None and len(names) > 1 else players
-    chosen = variant(checked, edition, seats, parse_assignments(settings or []))
-    plain = Experiment(checked.sources, chosen, names, seed, move_limit)
-    sweeping = Sweeping(sweeps[0], checked, plain) if sweeps else None
-    experiments = sweeping.experiments if sweeping else [plain]
-    for experiment in experiments:
-        experiment.compiled()
+    if want and not sweeps and against is None:
+        raise error(
+            "bad-option", "`--want` ranks several cases, and there is only one", help="add --sweep or --against"
+        )
+    if save_if is not None and save is None:
+        raise error("bad-option", "`--save-if` needs somewhere to save the games", help="add --save FOLDER")
+    if save and not next(one for one in (save, *save.parents) if one.exists()).is_dir():
+        raise error("bad-option", f"games can't be saved in {save}, because a file is in the way")
+    versions, names = _versions(rules, against), tuple(name.strip() for name in bots.split(","))
+    seating: Seating = "round robin" if round_robin else "rotated" if rotate else "fixed"
+    condition = save_if and " ".join(save_if.split())
+    plain = Experiment((), Variant("", 0), names, seed, move_limit, seating, one_line_each(by), bool(save), condition)
+    cases = Sweeper(versions, Asked(edition, players, parse_assignments(settings or [])), sweeps or []).cases(plain)
+    counts = [case.experiment.games_needed(games) for case in cases]
+    wishes = read_wishes(want or [], [case.experiment.compiled().program for case in cases])
+    if rotate and not round_robin and set(counts) != {games}:
+        warn(f"note: playing up to {max(counts):,} games, so that each bot has each seat equally often")
 
-    reason = None if cluster is not None else why_not_native()
-    if reason:
-        warn(f"note: using the slower Python engine, because {reason}")
-    if cluster is None:
-        workers: Workers = LocalWorkers(jobs, games, native=not reason)
-    else:
-        from fuzznet_rules.playtest.cluster import Cluster
-
-        workers = Cluster(cluster)
-    reports = []
-    try:
-        with closing(workers), _progress(games * len(experiments)) as advance:
-            for experiment in experiments:
-                reports.append(simulation.simulate(experiment, games, workers, advance))
-    except WorkerDied:
-        raise WorkersError("a worker process was killed, perhaps for lack of memory; try fewer --jobs") from None
-    except FaultInPlay as found:
-        _show_fault(experiment, found, output)
-        raise found.fault from None
+    reports = _play(cases, counts, _workers(jobs, cluster, max(counts)), save, output)
     if cluster is not None and any(report.engine == "python" for report in reports):
         warn("note: some workers used the slower Python engine")
-    _show(sweeping.compare(reports) if sweeping else reports[0], checked.title, output)
+    is_single = not sweeps and against is None
+    result = reports[0] if is_single else compare([case.values for case in cases], reports, wishes)
+    show_playtest(result, [*versions.values()][-1].title, output)

@@ -12,6 +12,8 @@ from fuzznet_rules.ir.statements import Option
 from fuzznet_rules.language.diagnostics import did_you_mean
 from fuzznet_rules.language.source import Span
 
+UNKNOWN = "?"
+"""In a record, an outcome of chance that wasn't written down, or a part of one."""
 _WORD = re.compile(r"\{[^{}]*\}|[^\s{}]+|[{}]")
 
 
@@ -62,12 +64,12 @@ class Reader:
             advice = did_you_mean(name, open_now)
             raise IllegalMove(text, f"the move here is {' or '.join(open_now)}" + (f"; {advice}" if advice else ""))
         option = named[0]
-        digits = self._digits(option.kind, words)
+        digits = self.digits(option.kind, words)
         if digits is None:
             own = (move for move in legal if 0 <= move - option.kind.base < option.kind.count)
             like = option.kind.notation(next(own, option.kind.base))
             raise IllegalMove(text, f"there is no such move; it is written like `{like}`", option.span)
-        move = option.kind.base + sum(digit * stride for digit, stride in zip(digits, option.kind.strides, strict=True))
+        move = option.kind.number(digits)
         if move not in legal:
             raise self._refusal(cells, option, digits, text)
         return move
@@ -88,7 +90,7 @@ class Reader:
             start = f"{fold(' '.join(words))} "
             digits = [digit for digit in range(slot.radix) if fold(slot.notation(digit)).startswith(start)]
         else:
-            digits = self._digits(MoveKind("", (slot,), 0), words[:width]) or []
+            digits = self.digits(MoveKind("", (slot,), 0), words[:width]) or []
         for digit in digits:
             yield from self._runs(slots[1:], words[width:], moves[digit * size : (digit + 1) * size])
 
@@ -101,7 +103,8 @@ class Reader:
         places = self._spellings[slot].get(fold(text), [])
         return places[0] if len(places) == 1 else next((at for at in places if write_value(values[at]) == text), None)
 
-    def _digits(self, kind: MoveKind, words: list[str]) -> list[int] | None:
+    def digits(self, kind: MoveKind, words: list[str]) -> list[int] | None:
+        """None unless the words are arguments of this kind of move."""
         digits = []
         for slot in kind.slots:
             width = _width(slot)

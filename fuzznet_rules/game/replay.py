@@ -9,6 +9,8 @@ from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.language.phrases import sentence_case
 from fuzznet_rules.view.sentences import plain_move
 
+INFERRED = "inferred"
+
 
 @dataclass(frozen=True)
 class Step:
@@ -23,10 +25,12 @@ class Step:
     """Sentences in the rules' own wording."""
     unworded: str = ""
     """A sentence for the move, if it has no wording of its own."""
+    inferred: bool = False
+    """An outcome of chance that the record left out."""
 
     @property
     def words(self) -> str:
-        return " ".join(filter(None, (self.unworded, *self.said)))
+        return " ".join(filter(None, (self.unworded, *self.said, "(Inferred.)" * self.inferred)))
 
     @property
     def who(self) -> str:
@@ -36,6 +40,7 @@ class Step:
         changes = [*self.changes[:most_changes], *["..."] * (self.changes[:most_changes] != self.changes)]
         changed = "; ".join(changes)
         told = " ".join(filter(None, (*self.said, sentence_case(changed) if self.said else changed)))
+        told = f"{INFERRED}: {told}".removesuffix(": ") if self.inferred else told
         return f"{number:>4}. {self.who}: {self.move}" + (f"  ({told})" if told else "")
 
 

@@ -50,6 +50,9 @@ class MoveKind:
         offset = move - self.base
         return [offset // stride % slot.radix for slot, stride in zip(self.slots, self.strides, strict=True)]
 
+    def number(self, digits: Sequence[int]) -> int:
+        return self.base + sum(digit * stride for digit, stride in zip(digits, self.strides, strict=True))
+
     def notation(self, move: int) -> str:
         return " ".join([self.name, *map(Slot.notation, self.slots, self.digits(move))])
 

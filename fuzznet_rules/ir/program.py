@@ -1,10 +1,12 @@
 """A whole game in the IR. Every back end, and every proof, starts from this and nothing else."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
+from fuzznet_rules.ir.domains import Sort
 from fuzznet_rules.ir.expressions import Array, Expr
 from fuzznet_rules.ir.moves import MoveKind, kind_of
-from fuzznet_rules.ir.statements import Body, most_moves
+from fuzznet_rules.ir.statements import Body, Choose, most_moves, walk
 
 PAUSE = 0
 """The cell that says where play is paused: `AT_REST`, or a pause's number. Arrays follow it, and then kept locals."""
@@ -22,9 +24,19 @@ class ScoreLine:
 
 @dataclass(frozen=True)
 class Measure:
+    """One for each of its `for each` values."""
+
     name: str
     title: str
     value: Expr
+    sort: Sort
+    keys: tuple[tuple[str, str], ...] = ()
+    """The name and the notation of each of those values."""
+
+    @property
+    def is_amount(self) -> bool:
+        """Whether it has a mean and a peak. A flag counts as 0 or 1."""
+        return self.sort.family in ("number", "flag")
 
 
 @dataclass(frozen=True)
@@ -66,11 +78,18 @@ class Program:
     """The seat whose turn began last, or 0 until one has. It is kept only for claims and odds."""
     round_ended: Array | None = None
     """Whether the last turn ended a round. It is kept for `verify`, where rounds matter and the order can change."""
+    went_again: Array | None = None
+    """Whether the last turn handed play to its own player. It is kept only for odds."""
 
     @property
     def initial(self) -> list[int]:
         """The pause cell and the arrays, before set-up."""
         return [AT_REST, *(value for array in self.arrays for value in array.initial)]
+
+    @cached_property
+    def chance_kinds(self) -> frozenset[MoveKind]:
+        choices = (one for one in walk(self.setup + self.turn) if isinstance(one, Choose) and one.actor.high == 0)
+        return frozenset(option.kind for choice in choices for option in choice.options)
 
     @property
     def longest_turn(self) -> int:

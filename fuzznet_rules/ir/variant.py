@@ -24,6 +24,17 @@ class Variant:
         return ", ".join([self.edition, counted(self.players, "player"), *changed])
 
 
+@dataclass(frozen=True)
+class TunedStrategy:
+    """One of the rules' strategies, with the settings of its own that were asked for."""
+
+    name: str
+    settings: tuple[tuple[str, str], ...] = ()
+
+    def __str__(self) -> str:
+        return ":".join([self.name, *map("=".join, self.settings)])
+
+
 def setting_text(value: SettingValue) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 

@@ -33,6 +33,15 @@ class Edition:
             self._by_shape[shape] = [one for one in self.declarations if isinstance(one, shape)]
         return list(self._by_shape[shape])
 
+    def lineage(self, strategy: s.Strategy) -> list[s.Strategy]:
+        """The strategy, the one that it extends, and so on. It stops short of a circle or an unknown name."""
+        found = [strategy]
+        while (name := found[-1].extends) and isinstance(base := self.rules.get(name.text), s.Strategy):
+            if base in found:
+                break
+            found.append(base)
+        return found
+
     @cached_property
     def _by_shape(self) -> dict[type, list[Any]]:
         return {}

@@ -38,9 +38,21 @@ def _declarations(lines: list[Line]) -> Iterator[list[Line]]:
 
 def parse_expression(span: Span) -> syntax.Expr:
     advice = "braces hold a value to fill in; write `{{` and `}}` for plain braces"
+    return _expression(span, "there is nothing between these braces", advice)
+
+
+def parse_formula(source: Source) -> syntax.Expr:
+    """One that was typed as an option of a command."""
+    advice = 'write a formula as in the rule files, and put quotes round it: "total(seat(1)) > 20"'
+    formula = _expression(Span(source, 0, len(source.text)), "this formula is empty", advice)
+    _check_size(formula)
+    return formula
+
+
+def _expression(span: Span, if_empty: str, advice: str) -> syntax.Expr:
     tokens = tuple(lexer.tokens(span.source, span.start, span.end))
     if not tokens:
-        raise error("syntax", "there is nothing between these braces", span, advice)
+        raise error("syntax", if_empty, span, advice)
     try:
         tree = read_formula([Line("", tokens)])
     except Stuck as stuck:
@@ -65,7 +77,7 @@ def _check_size(declaration: syntax.Node) -> None:
 
 _LISTS: dict[type, tuple[str, ...]] = {
     **dict.fromkeys((syntax.Quantified, syntax.For, syntax.RowsKind, syntax.Note), ("binders",)),
-    **dict.fromkeys((syntax.Claim, syntax.Odds, syntax.Picture, syntax.Component), ("each",)),
+    **dict.fromkeys((syntax.Claim, syntax.Odds, syntax.Picture, syntax.Component, syntax.Measure), ("each",)),
     syntax.Option: ("arguments",),
     syntax.State: ("keys",),
     syntax.TieBreak: ("lines",),

@@ -14,7 +14,7 @@ from fuzznet_rules.language.checker.warnings import warnings
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean, error, in_order
 from fuzznet_rules.language.editions import Edition, Resolver
 from fuzznet_rules.language.files import misnamed_files, page_breaks, read_source, rule_files
-from fuzznet_rules.language.parser import parse
+from fuzznet_rules.language.parser import parse, parse_formula
 from fuzznet_rules.language.source import Source, Span
 
 LANGUAGE_VERSION = 1
@@ -55,6 +55,16 @@ class RuleSet:
     def makes_sense_in(self, edition: Edition, declaration: s.Declaration) -> bool:
         """Prose, examples and odds that an edition inherits may mention rules that it has removed or changed."""
         return EditionChecker(edition, self.editions, Analysis()).accepts(declaration)
+
+    def typed_measure(self, edition: Edition, source: Source, *, is_flag: bool = False) -> s.Measure:
+        """A formula that is no part of the rule files. Its text is its name, but for a flag. Raises `RulesError`."""
+        formula, analysis = parse_formula(source), Analysis()
+        span = formula.span
+        value = s.Conditional(span, formula, s.Number(span, 1), s.Number(span, 0)) if is_flag else formula
+        measure = s.Measure(span, s.Name(span, "" if is_flag else source.text), None, value)
+        if not EditionChecker(edition, self.editions, analysis).accepts(measure):
+            raise RulesError(*analysis.diagnostics)
+        return measure
 
     def scenarios(self) -> list[s.Example | s.Odds]:
         everything = (one for edition in self.editions.values() for one in edition.declarations)

@@ -441,6 +441,7 @@ class TieBreak(Rule):
 class Measure(Rule):
     title: Template | None
     value: Expr
+    each: tuple[Binder, ...] = ()
 
 
 @node
@@ -486,6 +487,8 @@ class Rating(Node):
 @node
 class Strategy(Rule):
     title: Template | None
+    extends: Name | None
+    settings: tuple[Setting, ...]
     ratings: tuple[Rating, ...]
 
 
@@ -564,12 +567,16 @@ class Example(Documented):
     published: bool = True
 
 
+Reach: TypeAlias = Literal["turn", "go-again", "game"]
+
+
 @node
 class Odds(Rule):
     title: Template
     each: tuple[Binder, ...]
     scenario: Scenario
     goal: Expr
+    reach: Reach
 
 
 Declaration: TypeAlias = (

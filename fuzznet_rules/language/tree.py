@@ -32,7 +32,7 @@ _DIRECT: dict[str, Callable[..., s.Node]] = {
 }  # fmt: skip
 _SEQUENCES = {"names", "exprs", "parameters", "arguments", "binders", "pins", "entry", "piece", "showing"}
 _PHRASES = {"owner", "reset", "timing", "assumed", "direction", "claim_form", "reverse", "chooser", "how_many",
-            "assign_op", "card_op", "quantifier", "slope"}  # fmt: skip
+            "assign_op", "card_op", "quantifier", "slope", "reach"}  # fmt: skip
 _CLAUSES = {"only_in", "only_when", "whenever", "known_finding", "testing_is_enough", "by", "keeping", "wording"}
 _ONLY_PART = {"name", "number", "otherwise", "later", "board_layout"}
 
@@ -210,8 +210,14 @@ class TreeBuilder:
     def grid_layout(self, span: Span, across: s.Expr, direction: str | None, rows: s.Expr | None) -> s.Grid:
         return s.Grid(span, across, rows, direction == "up")
 
-    def strategy(self, span: Span, name: s.Name, title: s.Template | None, *ratings: s.Rating) -> s.Strategy:
-        return s.Strategy(span, name, title, ratings)
+    def strategy(self, span: Span, name: s.Name, title: Any, extends: s.Name | None, *lines: s.Node) -> s.Strategy:
+        settings = tuple(one for one in lines if isinstance(one, s.Setting))
+        return s.Strategy(
+            span, name, title, extends, settings, tuple(one for one in lines if isinstance(one, s.Rating))
+        )
+
+    def measure_for_each(self, span: Span, name: s.Name, title: Any, each: Any, value: s.Expr) -> s.Measure:
+        return s.Measure(span, name, title, value, each[2])
 
     def rating(self, span: Span, move: s.Name, uses: Any, value: s.Expr) -> s.Rating:
         return s.Rating(span, move, uses or (), value)
@@ -247,8 +253,10 @@ class TreeBuilder:
             given[clause] = value
         return s.Claim(span, name, form, title, body, later, **given)
 
-    def odds(self, span: Span, name: s.Name, title: s.Template, each: Any, scenario: Any, goal: s.Expr) -> s.Odds:
-        return s.Odds(span, name, title, each[2] if each else (), scenario, goal)
+    def odds(self, span: Span, name: s.Name, title: s.Template, each: Any, scenario: Any, *rest: Any) -> s.Odds:
+        looking, goal = rest
+        reach: s.Reach = "turn" if not looking else "game" if looking.endswith("end") else "go-again"
+        return s.Odds(span, name, title, each[2] if each else (), scenario, goal, reach)
 
     def check(self, span: Span, title: s.Template, scenario: s.Scenario) -> s.Example:
         return s.Example(span, title, scenario, published=False)

@@ -3,6 +3,7 @@ use outside this package."""
 
 from fuzznet_rules.lowering.checking import compile_everything as compile_everything
 from fuzznet_rules.lowering.compiled import CompiledGame as CompiledGame
+from fuzznet_rules.lowering.compiled import Playtest as Playtest
 from fuzznet_rules.lowering.compiled import Purpose as Purpose
 from fuzznet_rules.lowering.compiled import collector_paused as collector_paused
 from fuzznet_rules.lowering.compiled import compile_game as compile_game

@@ -70,6 +70,7 @@ class CellLayout:
         self.mover: Array | None = None
         self.shadows: dict[tuple[Array, Moment], Array] = {}
         self.round_ended: Array | None = None
+        self.went_again: Array | None = None
         self.played: dict[str, Array] = {}
 
     def add(

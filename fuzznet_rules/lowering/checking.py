@@ -21,6 +21,7 @@ from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.expressions import ExpressionLowerer
 from fuzznet_rules.lowering.pictures import lower_component, lower_picture
 from fuzznet_rules.lowering.pins import scenario_variant
+from fuzznet_rules.lowering.playtesting import lower_measure
 from fuzznet_rules.lowering.queries import Queries
 from fuzznet_rules.lowering.statements import Place, StatementLowerer
 
@@ -144,7 +145,9 @@ def _compile_alone(declared: Declarations, rule: s.Rule) -> None:
             )
         case s.Ending():
             declared.x.value(rule.condition, declared.top)
-        case s.Score() | s.Measure():
+        case s.Measure():
+            list(lower_measure(declared.x, rule))
+        case s.Score():
             declared.x.value(rule.value, replace(declared.top, me=build.TRUE))
 
 

@@ -18,13 +18,14 @@ from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.evaluator import Env
 from fuzznet_rules.lowering.pictures import set_as_written
+from fuzznet_rules.lowering.playtesting import Rater
 from fuzznet_rules.lowering.values import Deck, Members, Scalar, Value, known_place
 
 Argument = tuple[Var, Slot, tuple[Expr, ...]]
 
 
 class ChoiceLowerer:
-    def __init__(self, declared: Declarations, strategies: list[s.Strategy]) -> None:
+    def __init__(self, declared: Declarations, strategies: list[Rater]) -> None:
         self.declared = declared
         self.x = declared.x
         self.strategies = strategies
@@ -63,7 +64,7 @@ class ChoiceLowerer:
             if weight.high * prod(slot.radix for _, slot, _ in arguments) > limits.TOTAL_WEIGHT:
                 raise limits.too_large("these weights could add up to too much", limits.TOTAL_WEIGHT, site.span)
             guards.append(ir.Guard(build.less(build.FALSE, weight), ("it has no chance of happening",), site.span))
-        ratings = tuple(build.FALSE if chance else self._rating(one, option, env) for one in self.strategies)
+        ratings = tuple(build.FALSE if chance else one.rating(option, env) for one in self.strategies)
         head = self._option(option.name.text, arguments, guards, weight, ratings, option.name.span)
         conditions = [*filter(None, [option.where]), *(one.condition for one in requirements)]
         params = zip(head.params, option.arguments, strict=True)
@@ -99,14 +100,6 @@ class ChoiceLowerer:
         chosen = Members(universe, lambda item: build.binary("bit", mask, known_place(universe, item)))
         enough = build.less(build.FALSE, mask) if binder.subset == "some" else build.TRUE
         return (mask, Slot(universe, True), eligible), chosen, ir.Guard(enough, ("choose at least one",), binder.span)
-
-    def _rating(self, strategy: s.Strategy, option: s.Option, env: Env) -> Expr:
-        for rating in strategy.ratings:
-            if rating.move.text == option.name.text and all(name.text in env.locals for name in rating.uses):
-                return self.x.expr(
-                    rating.value, Env(env.me, {name.text: env.locals[name.text] for name in rating.uses})
-                )
-        return build.FALSE
 
     def _option(
         self,

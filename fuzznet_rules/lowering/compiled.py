@@ -9,11 +9,12 @@ from typing import Literal
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.claims import Claim
+from fuzznet_rules.ir.domains import FLAGS
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.narration import Narration
 from fuzznet_rules.ir.program import Ending, Measure, Program, ScoreLine
 from fuzznet_rules.ir.readings import checks
-from fuzznet_rules.ir.variant import Variant
+from fuzznet_rules.ir.variant import TunedStrategy, Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.ruleset import RuleSet
@@ -22,6 +23,7 @@ from fuzznet_rules.lowering import scoring, turns
 from fuzznet_rules.lowering.claims import fixed_text, is_invariant, lower_claim
 from fuzznet_rules.lowering.expressions import ExpressionLowerer
 from fuzznet_rules.lowering.narration import Narrator
+from fuzznet_rules.lowering.playtesting import Rater, lower_measure
 from fuzznet_rules.lowering.queries import Queries
 from fuzznet_rules.lowering.statements import StatementLowerer
 
@@ -30,10 +32,18 @@ Purpose = Literal["play", "playtest", "examples", "odds", "verify"]
 meet. `odds`: who moved last, and what the resets cleared. `verify`: ratings, all claims, and the notes and traces."""
 
 
+@dataclass(frozen=True)
+class Playtest:
+    """The strategies to compile in place of the rules' own list, and measures that are no part of the rules."""
+
+    strategies: tuple[TunedStrategy, ...] = ()
+    measures: tuple[s.Measure, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class CompiledGame:
     """`variant` has only the settings that differ from their defaults. `visits` holds, for each move, branch and end
-    trigger, whether the last turn reached it."""
+    trigger, whether the last turn reached it. `asked` holds the measures of a `Playtest`."""
 
     rules: RuleSet
     edition: Edition
@@ -43,6 +53,7 @@ class CompiledGame:
     visits: Mapping[tuple[Span, str], Expr]
     queries: Queries
     narration: Narration
+    asked: tuple[Measure, ...] = ()
 
 
 @contextmanager
@@ -59,7 +70,7 @@ def collector_paused() -> Iterator[None]:
 
 @collector_paused()
 def compile_game(
-    rules: RuleSet, variant: Variant, purpose: Purpose = "play", *, narrated: bool = False
+    rules: RuleSet, variant: Variant, purpose: Purpose | Playtest = "play", *, narrated: bool = False
 ) -> CompiledGame:
     """Raises `RulesError` for what can only be found out once the settings and the number of players are known.
 
@@ -84,9 +95,16 @@ def declare(rules: RuleSet, variant: Variant) -> ExpressionLowerer:
     return x
 
 
-def lower_game(rules: RuleSet, x: ExpressionLowerer, purpose: Purpose, *, narrated: bool = False) -> CompiledGame:
+def lower_game(
+    rules: RuleSet, x: ExpressionLowerer, purpose: Purpose | Playtest, *, narrated: bool = False
+) -> CompiledGame:
     edition, layout, verifying = x.edition, x.layout, purpose == "verify"
-    strategies = edition.all(s.Strategy) if purpose in ("playtest", "verify") else []
+    own = edition.all(s.Strategy) if purpose in ("playtest", "verify") else []
+    playtest = (
+        purpose if isinstance(purpose, Playtest) else Playtest(tuple(TunedStrategy(one.name.text) for one in own))
+    )
+    strategies = [Rater(x.declared, one) for one in playtest.strategies]
+    asked = tuple(found for one in playtest.measures for found in lower_measure(x, one))
     narrator = Narrator(x.declared) if narrated else None
     statements = StatementLowerer(x.declared, strategies, coverage=verifying, narrator=narrator)
     made = (one for one in edition.all(s.Claim) if verifying or (purpose == "examples" and is_invariant(edition, one)))
@@ -94,17 +112,18 @@ def lower_game(rules: RuleSet, x: ExpressionLowerer, purpose: Purpose, *, narrat
     notes = turns.note_updates(statements) if verifying else ()
     if purpose == "odds":
         layout.mover_cell()
+        layout.went_again = layout.add("went again", (), FLAGS, "trace")
         for array in tuple(layout.arrays):
             layout.at(array, "before resets")
     setup = turns.phase(statements, "setup", build.TRUE) + turns.resets(layout, "turn")
     play = turns.play_of_turn(statements)
     turn = turns.start_of_trace(statements) + play + turns.hand_over(statements, play) + notes
 
-    def named(rule: s.Ending | s.Score | s.Measure) -> tuple[str, str]:
+    def named(rule: s.Ending | s.Score) -> tuple[str, str]:
         return rule.name.text, fixed_text(x, rule.title, x.top) if rule.title else rule.name.text.replace("_", " ")
 
     standings, seats = x.declared.standings("now"), [build.const(seat) for seat in layout.seats.values]
-    measures = tuple(Measure(*named(one), x.expr(one.value, x.top)) for one in edition.all(s.Measure))
+    measures = tuple(found for one in edition.all(s.Measure) for found in lower_measure(x, one))
     at_rest = (*standings.comparisons[0], *(measure.value for measure in measures)) if verifying else ()
     endings = tuple(Ending(*named(one), x.expr(one.condition, x.top)) for one in edition.all(s.Ending))
     lines = tuple(ScoreLine(*named(one), tuple(x.score(one, seat) for seat in seats)) for one in edition.all(s.Score))
@@ -120,6 +139,7 @@ def lower_game(rules: RuleSet, x: ExpressionLowerer, purpose: Purpose, *, narrat
         first_round=layout.first_round,
         mover=layout.mover,
         round_ended=layout.round_ended,
+        went_again=layout.went_again,
         endings=endings,
         score_lines=lines,
         totals=standings.comparisons[0],
@@ -127,12 +147,12 @@ def lower_game(rules: RuleSet, x: ExpressionLowerer, purpose: Purpose, *, narrat
         tie_breaks=tuple(line.name.text for line in scoring.tie_breaks(x)),
         deciding_line=standings.deciding_line,
         measures=measures,
-        strategies=tuple(strategy.name.text for strategy in strategies),
+        strategies=tuple(strategy.name for strategy in strategies),
     )
     variant = replace(x.declared.variant, settings=tuple(sorted(x.declared.changed_settings().items())))
     visits = MappingProxyType({place: build.load(flag) for place, flag in (statements.visits or {}).items()})
     narration = narrator.narration() if narrator else Narration()
-    return CompiledGame(rules, edition, variant, program, claims, visits, Queries(x), narration)
+    return CompiledGame(rules, edition, variant, program, claims, visits, Queries(x), narration, asked)
 
 
 def _reads_first_round(rules: RuleSet, edition: Edition) -> bool:

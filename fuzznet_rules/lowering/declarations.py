@@ -71,10 +71,13 @@ class Declarations:
 
     def setting(self, rule: s.Setting) -> Scalar:
         if rule not in self._settings:
-            domain, asked = self.setting_domain(rule), dict(self.variant.settings).get(rule.name.text)
-            value = self.default(rule) if asked is None else _read_setting(rule, domain, asked)
-            self._settings[rule] = Scalar(build.const(value), domain.sort)
+            self._settings[rule] = self.set_to(rule, dict(self.variant.settings).get(rule.name.text))
         return self._settings[rule]
+
+    def set_to(self, rule: s.Setting, asked: SettingValue | None) -> Scalar:
+        domain = self.setting_domain(rule)
+        value = self.default(rule) if asked is None else _read_setting(rule, domain, asked)
+        return Scalar(build.const(value), domain.sort)
 
     def default(self, rule: s.Setting) -> int:
         value = within(self.setting_domain(rule), self.x.expr(rule.value, self.top), "this setting", rule.value.span)

@@ -76,11 +76,9 @@ class Queries:
     def expression(self, expr: s.Expr, names: Names | None = None) -> Expr:
         return self._x.expr(expr, self._env(names))
 
-    def goal(self, odds: s.Odds, names: Names) -> Expr:
-        """To be read at the rest after a turn, in a game that was compiled for `odds`."""
-        layout = self._x.layout
-        mover = build.clamp(build.load(layout.mover_cell()), 1, len(layout.seats))
-        return self._x.expr(odds.goal, self._env(names, mover, "before resets"))
+    def goal(self, odds: s.Odds, names: Names, seat: int) -> Expr:
+        """To be read for `seat` at the rest after a turn, in a game that was compiled for `odds`."""
+        return self._x.expr(odds.goal, self._env(names, build.const(seat), "before resets"))
 
     def given(self, body: s.Body, names: Names | None = None) -> Body:
         """Statements that turn the cells before set-up into a given position, at rest after the first round."""

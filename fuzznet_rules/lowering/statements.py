@@ -22,6 +22,7 @@ from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.evaluator import Env
 from fuzznet_rules.lowering.functions import pile
 from fuzznet_rules.lowering.narration import Narrator
+from fuzznet_rules.lowering.playtesting import Rater
 from fuzznet_rules.lowering.values import (
     Deck,
     Members,
@@ -69,7 +70,7 @@ class StatementLowerer:
     def __init__(
         self,
         declared: Declarations,
-        strategies: list[s.Strategy],
+        strategies: list[Rater],
         *,
         coverage: bool = False,
         narrator: Narrator | None = None,

@@ -74,6 +74,8 @@ def hand_over(statements: StatementLowerer, play: ir.Body) -> ir.Body:
         new_round += (put(layout.first_round, build.FALSE),)
     new_round += when(build.less(build.FALSE, build.load(layout.ending)), (put(layout.over, build.TRUE),))
     kept = _copies(layout, "before resets")
+    if layout.went_again:
+        kept += (put(layout.went_again, build.equal(build.load(layout.next_player), me)),)
     if forget and statements.visits is not None and _has_rounds(statements.x):
         layout.round_ended = layout.add("the round ended", (), FLAGS, "trace")
         kept += (put(layout.round_ended, ends_round),)

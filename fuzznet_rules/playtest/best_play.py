@@ -1,210 +1,133 @@
-"""The exact chance that a goal holds when a turn ends, if the player whose turn it is tries for it and all others try
-to prevent it. A kernel maps the turn's positions, which form no cycle, and Python does the sums in fractions."""
+"""The chance of reaching a goal, if one player tries for it and all others try to prevent it. It is a fraction where
+that is practical, and otherwise two close bounds."""
 
-from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator
 from fractions import Fraction
+from itertools import islice
 from operator import mul
 from typing import NamedTuple
 
-from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Ints, ints
-from fuzznet_rules.ir.expressions import Expr, Load, nodes
-from fuzznet_rules.ir.flow import Branch, Flow, Jump, Pause
-from fuzznet_rules.ir.program import AT_REST, PAUSE
-from fuzznet_rules.ir.statements import Store, walk
+from fuzznet_rules.backends.protocol import Backend
+from fuzznet_rules.playtest.chance_bounds import LOOPS, ORDERED, Bounds, hem_in, sorted_nodes
+from fuzznet_rules.playtest.position_graph import MET, MISSED, ROOT, PositionGraph
 
-MOST_BYTES = 1 << 30
-FIRST_ROOM = 1 << 12
-STEPS_IN_A_RUN = 100_000
-MISSED, MET, ROOT = range(3)
-"""Nodes 0 and 1 stand for every position in which the goal is settled."""
-NEW, OPENED, CLOSED = range(3)
-NODES, EDGES, STACKED, ORDERED = range(4)
-"""Places in `TurnGraph.used`."""
-FULL, BUSY, DONE = range(3)
+MOST_BITS = 1 << 26
+"""In all the different fractions of one graph, past one turn."""
+MOST_LOOPING_NODES = 5_000
+MOST_TERMS = 200_000
+ONE = -1
+"""In a sum of unknowns by node, the key of the constant."""
 
 
-class TooManyPositions(Exception):
-    """The turn is too large to work out exactly."""
+class Chance(NamedTuple):
+    low: Fraction
+    high: Fraction
 
 
-class TurnGraph(NamedTuple):
-    """Buffers from `arena` to `order` are by node, and a node's edges lie side by side in `target` and `weight`."""
-
-    arena: Arena
-    stage: Ints
-    seat: Ints
-    first_edge: Ints
-    edges: Ints
-    order: Ints
-    """Nodes, each after all that it leads to."""
-    buckets: Ints
-    """A hash table of nodes."""
-    target: Ints
-    weight: Ints
-    stack: Ints
-    used: Ints
-    moves: Ints
-    replies: Ints
-    unsettled: Ints
-    """By pause: whether the rest of the turn can still change the goal."""
-    goal: int
-    mover: int
-    """The cell that is 0 until set-up is over."""
+def _nodes(bounds: Bounds) -> Iterator[int]:
+    return (entry if entry >= 0 else ~entry for entry in islice(bounds.order, bounds.used[ORDERED]))
 
 
-def _place(backend: Backend, graph: TurnGraph, slot: int) -> int:
-    """Where the hash table holds the slot's position, or would hold it."""
-    at = backend.hash(graph.arena, slot) % len(graph.buckets)
-    while graph.buckets[at] and not backend.same(graph.arena, graph.buckets[at], graph.arena, slot):
-        at = (at + 1) % len(graph.buckets)
-    return at
+def _edges(graph: PositionGraph, node: int) -> slice:
+    return slice(graph.first_edge[node], graph.first_edge[node + 1])
 
 
-def _node(backend: Backend, graph: TurnGraph) -> int:
-    """The node for the position in the first free slot, which is kept if it is new."""
-    slot = graph.used[NODES]
-    in_set_up = backend.cell(graph.arena, slot, graph.mover) == 0
-    if in_set_up and backend.cell(graph.arena, slot, PAUSE) == AT_REST:
-        if backend.resume(graph.arena, slot, graph.replies) == FAULT:
-            return MISSED
-        in_set_up = False
-    if not in_set_up and not graph.unsettled[backend.cell(graph.arena, slot, PAUSE)]:
-        return MET if backend.probe(graph.goal, graph.arena, slot) else MISSED
-    backend.tidy(graph.arena, slot)
-    at = _place(backend, graph, slot)
-    if not graph.buckets[at]:
-        graph.buckets[at], graph.used[NODES] = slot, slot + 1
-    return graph.buckets[at]
+def _combined(graph: PositionGraph, mover: int, node: int, children: list[Fraction]) -> Fraction:
+    if seat := graph.seat[node]:
+        return max(children) if seat == mover else min(children)
+    weights = graph.weight[_edges(graph, node)]
+    return Fraction(sum(map(mul, children, weights)), sum(weights))
 
 
-def _open(backend: Backend, graph: TurnGraph, node: int, count: int) -> None:
-    arena, used = graph.arena, graph.used
-    graph.stage[node], graph.seat[node] = OPENED, backend.actor(arena, node)
-    graph.first_edge[node], graph.edges[node] = used[EDGES], count
-    for at in range(count):
-        backend.copy(arena, used[NODES], arena, node)
-        if backend.play(arena, used[NODES], graph.moves[at], graph.replies) == FAULT:
-            return
-        child = _node(backend, graph)
-        graph.target[used[EDGES]] = child
-        graph.weight[used[EDGES]] = 1 if graph.seat[node] else backend.weight(arena, node, graph.moves[at])
-        used[EDGES] += 1
-        if child >= ROOT and graph.stage[child] == NEW:
-            graph.stack[used[STACKED]] = child
-            used[STACKED] += 1
-
-
-def _explore(backend: Backend, graph: TurnGraph) -> int:
-    used = graph.used
-    for _ in range(STEPS_IN_A_RUN):
-        if used[STACKED] == 0 or backend.faulted():
-            return DONE
-        node = graph.stack[used[STACKED] - 1]
-        if graph.stage[node] == NEW:
-            count = backend.moves(graph.arena, node, graph.moves)
-            if used[NODES] + count >= len(graph.stage) or used[EDGES] + count >= len(graph.target):
-                return FULL
-            _open(backend, graph, node, count)
-            continue
-        if graph.stage[node] == OPENED:
-            graph.stage[node], graph.order[used[ORDERED]] = CLOSED, node
-            used[ORDERED] += 1
-        used[STACKED] -= 1
-    return BUSY
-
-
-def _unsettled(flow: Flow, goal: Expr) -> Ints:
-    read = {node.array for node in nodes(goal) if isinstance(node, Load)}
-    matters = [
-        any(isinstance(inner, Store) and inner.array in read for inner in walk(tuple(block.statements)))
-        for block in flow.blocks
-    ]
-    changed = True
-    while changed:
-        changed = False
-        for at, block in enumerate(flow.blocks):
-            match leaving := block.exit:
-                case Jump():
-                    onward = [leaving.target]
-                case Branch():
-                    onward = [leaving.then, leaving.otherwise]
-                case Pause():
-                    onward = [*leaving.targets, *([] if leaving.otherwise is None else [leaving.otherwise])]
-                case _:
-                    onward = []
-            if not matters[at] and any(matters[target] for target in onward):
-                matters[at] = changed = True
-    return array("q", [0, *(any(matters[target] for target in pause.targets) for pause in flow.pauses)])
-
-
-def _reindex(backend: Backend, graph: TurnGraph) -> None:
-    for node in range(ROOT, graph.used[NODES]):
-        graph.buckets[_place(backend, graph, node)] = node
-
-
-def _grow(backend: Backend, graph: TurnGraph) -> None:
-    """Doubles the room for nodes or for edges, whichever is fuller."""
-    by_edge = graph.target, graph.weight, graph.stack
-    by_node = graph.arena, graph.stage, graph.seat, graph.first_edge, graph.edges, graph.order, graph.buckets
-    if sum(len(buffer) * buffer.itemsize for buffer in by_edge + by_node) > MOST_BYTES // 2:
-        raise TooManyPositions
-    nodes_are_fuller = len(graph.stage) - graph.used[NODES] < len(graph.target) - graph.used[EDGES]
-    for buffer in by_node if nodes_are_fuller else by_edge:
-        buffer.frombytes(bytes(len(buffer) * buffer.itemsize))
-    if nodes_are_fuller:
-        graph.buckets[:] = ints(len(graph.buckets))
-        backend.run(_reindex, graph)
-
-
-def _map_turn(backend: Backend, cells: Sequence[int], goal: Expr) -> TurnGraph:
-    assert backend.program.mover
-    graph = TurnGraph(
-        arena=backend.arena(FIRST_ROOM),
-        stage=ints(FIRST_ROOM),
-        seat=ints(FIRST_ROOM),
-        first_edge=ints(FIRST_ROOM),
-        edges=ints(FIRST_ROOM),
-        order=ints(FIRST_ROOM),
-        buckets=ints(2 * FIRST_ROOM),
-        target=ints(FIRST_ROOM),
-        weight=ints(FIRST_ROOM),
-        stack=ints(FIRST_ROOM),
-        used=array("q", [ROOT + 1, 0, 1, 0]),
-        moves=backend.move_buffer(),
-        replies=backend.move_buffer(),
-        unsettled=_unsettled(backend.layout.flow, goal),
-        goal=backend.add_probes([goal])[0],
-        mover=backend.program.mover.base,
-    )
-    backend.write(graph.arena, ROOT, cells)
-    graph.stack[0] = ROOT
-    while (progress := backend.run(_explore, graph)) != DONE:
-        if progress == FULL:
-            _grow(backend, graph)
-    backend.raise_fault()
-    return graph
-
-
-def best_chance(backend: Backend, cells: Sequence[int], goal: Expr) -> Fraction:
-    """`cells` must be paused at a choice. If that is in set-up, the turn is the first one."""
-    graph, mover = _map_turn(backend, cells, goal), cells[backend.program.to_move.base]
-    # Few different chances occur, so nodes hold their chance's number, and each different sum is done once.
-    chances, numbers = [Fraction(0), Fraction(1)], [MISSED, MET, *[0] * (graph.used[NODES] - ROOT)]
+def _without_loops(bounds: Bounds, most_bits: float) -> Fraction | None:
+    """Few different chances occur, so nodes hold their chance's number, and each different sum is done once."""
+    graph, chances, numbers, bits = bounds.graph, [Fraction(0), Fraction(1)], bounds.low, 0
+    numbers[MISSED], numbers[MET] = MISSED, MET
     number_of = {chance: number for number, chance in enumerate(chances)}
     sums: dict[tuple[int, tuple[int, ...], bytes], int] = {}
-    for node in graph.order[: graph.used[ORDERED]]:
-        edges, seat = slice(graph.first_edge[node], graph.first_edge[node] + graph.edges[node]), graph.seat[node]
-        children, weights = tuple(map(numbers.__getitem__, graph.target[edges])), graph.weight[edges]
-        key = seat, children, weights.tobytes()
-        if key not in sums:
-            found = [chances[child] for child in children]
-            if seat:
-                chance = max(found) if seat == mover else min(found)
-            else:
-                chance = Fraction(sum(map(mul, found, weights)), sum(weights))
+    for node in _nodes(bounds):
+        edges = _edges(graph, node)
+        children = tuple(map(numbers.__getitem__, graph.target[edges]))
+        if (key := (graph.seat[node], children, graph.weight[edges].tobytes())) not in sums:
+            chance = _combined(graph, bounds.mover, node, [chances[child] for child in children])
             sums[key] = number_of.setdefault(chance, len(chances))
             if sums[key] == len(chances):
                 chances.append(chance)
+            if (bits := bits + 512 + 2 * chance.denominator.bit_length()) > most_bits:
+                return None
         numbers[node] = sums[key]
     return chances[numbers[ROOT]]
+
+
+def _ways_on(bounds: Bounds) -> dict[int, int] | None:
+    """A child for each player's node whose chance is over 0: one that looks best. The mover's are taken working back
+    from the goal, so that with them play has some chance of getting there whatever the others do."""
+    graph, low, high = bounds.graph, bounds.low, bounds.high
+    waiting = [node for node in _nodes(bounds) if high[node]]
+    chosen, reached = dict[int, int](), {MET}
+    while waiting:
+        for node in waiting:
+            children, seat = graph.target[_edges(graph, node)], graph.seat[node]
+            near = [child for child in children if child in reached and (not seat or high[child] >= low[node])]
+            if near and (seat in (0, bounds.mover) or len(near) == len(children)):
+                reached.add(node)
+                chosen[node] = (max if seat == bounds.mover else min)(near, key=low.__getitem__)
+        if len(left := [node for node in waiting if node not in reached]) == len(waiting):
+            return None
+        waiting = left
+    return chosen
+
+
+def _solved(bounds: Bounds, chosen: dict[int, int]) -> dict[int, Fraction] | None:
+    """The chances when the players go these ways, by eliminating one node's unknown after another."""
+    graph, sums, terms = bounds.graph, dict[int, dict[int, Fraction]](), 0
+    rank = {node: at for at, node in enumerate(node for node in _nodes(bounds) if node in chosen)}
+    for node in rank:
+        edges, own = _edges(graph, node), dict[int, Fraction]()
+        parts = (
+            [(chosen[node], 1)] if graph.seat[node] else [*zip(graph.target[edges], graph.weight[edges], strict=True)]
+        )
+        total = sum(weight for _, weight in parts)
+        for child, weight in (part for part in parts if part[0] == MET or part[0] in rank):
+            key = ONE if child == MET else child
+            own[key] = own.get(key, Fraction(0)) + Fraction(weight, total)
+        while known := [key for key in own if key in sums]:
+            factor = own.pop(first := min(known, key=rank.__getitem__))
+            for key, share in sums[first].items():
+                own[key] = own.get(key, Fraction(0)) + factor * share
+            if (terms := terms + len(sums[first]) * (1 + factor.denominator.bit_length() // 256)) > MOST_TERMS:
+                return None
+        leaving = 1 - own.pop(node, Fraction(0))
+        sums[node] = {key: share / leaving for key, share in own.items()}
+    chances = {ONE: Fraction(1), MET: Fraction(1)}
+    for node in reversed(rank):
+        chances[node] = sum((share * chances[key] for key, share in sums[node].items()), Fraction(0))
+    return chances
+
+
+def _with_loops(bounds: Bounds) -> Fraction | None:
+    """If no player can better the chances of `_ways_on`, they solve the equations, and so lie over the least solution.
+    They also lie under it, since the mover's ways never let play go round for ever while a chance is left."""
+    graph, zero = bounds.graph, Fraction(0)
+    chosen = _ways_on(bounds) if len(graph.seat) <= MOST_LOOPING_NODES else None
+    if chosen is None or (chances := _solved(bounds, chosen)) is None:
+        return None
+    for node in _nodes(bounds):
+        children = [chances.get(child, zero) for child in graph.target[_edges(graph, node)]]
+        if _combined(graph, bounds.mover, node, children) != chances.get(node, zero):
+            return None
+    return chances.get(ROOT, zero)
+
+
+def best_chance(backend: Backend, graph: PositionGraph, mover: int, *, must_be_exact: bool) -> Chance:
+    """`must_be_exact` is for a graph without loops. Bounds that won't come to rest leave a high of 1."""
+    bounds = sorted_nodes(backend, graph, mover)
+    has_loops = bool(bounds.used[LOOPS])
+    if not has_loops and (exact := _without_loops(bounds, float("inf") if must_be_exact else MOST_BITS)) is not None:
+        return Chance(exact, exact)
+    if not hem_in(backend, bounds):
+        for node in range(ROOT, len(graph.seat)):
+            bounds.high[node] = bounds.whole
+    if has_loops and (exact := _with_loops(bounds)) is not None:
+        return Chance(exact, exact)
+    return Chance(Fraction(bounds.low[ROOT], bounds.whole), Fraction(bounds.high[ROOT], bounds.whole))

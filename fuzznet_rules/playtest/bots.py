@@ -1,63 +1,76 @@
-"""The players of simulated games, by name: `random`, `mcts`, and the strategies in the rule files."""
+"""The players of simulated games, by name: `random`, `mcts`, the rules' strategies, and `mcts+` a strategy."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from fuzznet_rules.backends.protocol import Arena, Backend, Ints
-from fuzznet_rules.ir.program import Program
-from fuzznet_rules.language.diagnostics import did_you_mean, error
+from fuzznet_rules.ir.variant import TunedStrategy, parse_assignments
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.diagnostics import RulesError, did_you_mean, error
+from fuzznet_rules.language.editions import Edition
 
-RANDOM, SEARCH, STRATEGY = range(3)
+NO_STRATEGY = -1
 SIMULATIONS = 200
 MOST_SIMULATIONS = 10_000_000
 
 
 @dataclass(frozen=True)
 class Bot:
-    name: str
-    method: int
-    detail: int
-    """The search's simulations for each move, or the strategy's number."""
+    """With simulations it searches. With neither them nor a strategy it plays at random, as chance does."""
+
+    simulations: int = 0
+    strategy: int = NO_STRATEGY
+    """Its place in the program's strategies."""
 
 
 def is_built_in(name: str) -> bool:
-    return name in ("random", "mcts") or name.startswith("mcts:")
+    return name in ("random", "mcts")
 
 
-def seat_bots(names: Sequence[str], program: Program) -> tuple[Bot, ...]:
+def by_seat(names: Sequence[str], players: int) -> tuple[str, ...]:
     """One name for each seat, or one for them all."""
-    if len(names) not in (1, program.players):
+    if len(names) not in (1, players):
         raise error(
-            "bad-bot", f"{len(names)} bots can't fill {program.players} seats", help="name one for each, or one for all"
+            "bad-bot", f"{len(names)} bots can't fill {players} seats", help="name one for each, or one for all"
         )
-    return tuple(_bot(name, program.strategies) for name in names) * (program.players // len(names))
+    return tuple(names) * (players // len(names))
 
 
-def _bot(name: str, strategies: Sequence[str]) -> Bot:
-    if name == "random":
-        return Bot(name, RANDOM, 0)
-    if name == "mcts":
-        return Bot(name, SEARCH, SIMULATIONS)
-    if name.startswith("mcts:"):
-        if not re.fullmatch("[0-9]{1,9}", name[5:]) or not 0 < int(name[5:]) <= MOST_SIMULATIONS:
-            raise error("bad-bot", f"`{name}` needs from 1 to {MOST_SIMULATIONS:,} simulations", help="try mcts:1000")
-        return Bot(name, SEARCH, int(name[5:]))
-    if name in strategies:
-        return Bot(name, STRATEGY, strategies.index(name))
-    known = ["random", "mcts", *strategies]
-    advice = did_you_mean(name, known) or f"the bots are {', '.join(known)}"
-    raise error("bad-bot", f"there is no bot called `{name}`", help=advice)
+def read_bots(names: Iterable[str], edition: Edition) -> tuple[dict[str, Bot], tuple[TunedStrategy, ...]]:
+    """Each bot, and the strategies that must be compiled for them."""
+    read = {name: _read(name, edition) for name in names}
+    strategies = tuple(dict.fromkeys(tuned for _, tuned in read.values() if tuned))
+    places = {tuned: at for at, tuned in enumerate(strategies)}
+    return {name: Bot(count, places[one] if one else NO_STRATEGY) for name, (count, one) in read.items()}, strategies
 
 
-def rated_move(backend: Backend, arena: Arena, moves: Ints, count: int, strategy: int) -> int:
-    """The move that the strategy rates highest in slot 0, with ties settled at random. It reorders `moves`."""
-    level, best = 0, 0
-    for at in range(count):
-        rating = backend.rating(arena, 0, moves[at], strategy)
-        if level == 0 or rating > best:
-            level, best = 0, rating
-        if rating == best:
-            moves[level] = moves[at]
-            level += 1
-    return moves[backend.below(level)]
+def _read(text: str, edition: Edition) -> tuple[int, TunedStrategy | None]:
+    strategies = {one.name.text: one for one in edition.all(s.Strategy)}
+    head, *details = (part.strip() for part in text.split(":"))
+    first, is_guided, guide = (part.strip() for part in head.partition("+"))
+    if is_guided and first != "mcts":
+        raise _unreadable(text, "only `mcts` can be joined to a strategy, as in mcts+NAME")
+    if is_built_in(first) and first in strategies:
+        raise error("bad-bot", f"`{first}` is the name of a built-in bot", strategies[first].name.span, "rename this")
+    name = guide if is_guided else None if is_built_in(first) else first
+    if name is not None and name not in strategies:
+        known = [*([] if is_guided else ["random", "mcts"]), *strategies]
+        what, choice = ("strategy", "strategies") if is_guided else ("bot", "bots")
+        advice = did_you_mean(name, known) or f"the {choice} are: {', '.join(known) or 'none'}"
+        raise error("bad-bot", f"there is no {what} called `{name}`", help=advice)
+    counts, settings = [one for one in details if "=" not in one], [one for one in details if "=" in one]
+    if settings and name is None:
+        raise _unreadable(text, "only a strategy has settings")
+    if counts and first != "mcts":
+        raise _unreadable(text, "a strategy's setting is written NAME:SETTING=VALUE")
+    if counts and (
+        counts[1:] or not re.fullmatch("[0-9]{1,9}", counts[0]) or not 0 < int(counts[0]) <= MOST_SIMULATIONS
+    ):
+        raise error("bad-bot", f"`{text}` needs from 1 to {MOST_SIMULATIONS:,} simulations", help=f"try {head}:1000")
+    simulations = int(counts[0]) if counts else SIMULATIONS * (first == "mcts")
+    asked = tuple(sorted((setting, str(value)) for setting, value in parse_assignments(settings).items()))
+    return simulations, None if name is None else TunedStrategy(name, asked)
+
+
+def _unreadable(text: str, advice: str) -> RulesError:
+    return error("bad-bot", f"can't read the bot `{text}`", help=advice)

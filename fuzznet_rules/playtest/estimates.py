@@ -1,20 +1,24 @@
-"""Estimates with 95% confidence intervals, from exact counts."""
+"""Estimates from exact counts: with 95% confidence intervals, and with ranges that miss at a given risk."""
 
 from collections.abc import Mapping
 from fractions import Fraction
 from itertools import accumulate
-from math import sqrt
+from math import hypot, log, sqrt
 from statistics import NormalDist
 from typing import Self
 
 from pydantic import BaseModel
 
 Z = NormalDist().inv_cdf(0.975)
+FEWEST_FOR_MEANS = 30
 
 
-def percentage(share: Fraction | float) -> str:
+def percentage(share: Fraction | float, places: int = 1) -> str:
     """What is rare is never shown as impossible, nor what is likely as certain."""
-    return "<0.1%" if 0 < share < 0.0005 else ">99.9%" if 0.9995 <= share < 1 else f"{float(share):.1%}"
+    step = 0.1 ** (places + 2)
+    if 0 < share < step / 2 or 1 - step / 2 <= share < 1:
+        return f"<{step:.{places}%}" if share < 0.5 else f">{1 - step:.{places}%}"
+    return f"{float(share):.{places}%}"
 
 
 class Share(BaseModel):
@@ -25,10 +29,10 @@ class Share(BaseModel):
     high: float
 
     @classmethod
-    def of(cls, part: Fraction | int, games: int) -> Self:
+    def of(cls, part: Fraction | int, games: Fraction | int) -> Self:
         if not games:
             return cls(share=0.0, low=0.0, high=1.0)
-        share, pull = float(Fraction(part, games)), Z * Z / games
+        share, pull = float(Fraction(part, games)), Z * Z / float(games)
         middle = (share + pull / 2) / (1 + pull)
         reach = sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull)
         return cls(share=share, low=middle - reach if part else 0.0, high=middle + reach if part < games else 1.0)
@@ -46,6 +50,10 @@ class Spread(BaseModel):
     most: int
     histogram: list[tuple[int, int]]
     """Each value that occurred, with its number of games."""
+
+    @property
+    def games(self) -> int:
+        return sum(games for _, games in self.histogram)
 
     @classmethod
     def of(cls, counts: Mapping[int, int]) -> Self | None:
@@ -70,3 +78,54 @@ class Spread(BaseModel):
             most=histogram[-1][0],
             histogram=histogram,
         )
+
+
+def _surprise(share: float, chance: float) -> float:
+    """Kullback and Leibler's divergence of one coin from another."""
+    return sum(p * log(p / q) for p, q in ((share, chance), (1 - share, 1 - chance)) if p > 0)
+
+
+def sure_range(part: float, games: float, risk: float) -> tuple[float, float]:
+    """It misses the true share at most `risk` of the time, however few the games and however small the risk. This is
+    Zubkov and Serov's bound on the binomial distribution. Shared wins and rotated seats only make it cautious."""
+    limit = NormalDist().inv_cdf(risk / 2) ** 2 / 2
+
+    def lowest(part: float) -> float:
+        if part <= 1:
+            return 0.0
+        low, high, share = 0.0, min((part - 1) / games, 1 - 1e-12), (part - 1) / games
+        for _ in range(40):
+            middle = (low + high) / 2
+            low, high = (middle, high) if games * _surprise(share, middle) > limit else (low, middle)
+        return low
+
+    return lowest(part), 1 - lowest(games - part)
+
+
+def sure_edge(part: float, games: float, level: float, fair: float, risk: float) -> tuple[float, float]:
+    """The range of a share's lead over `fair`. The `level` games were shared by all, and favour nobody."""
+    decided = games - level
+    shares = sure_range(part - level * fair, decided, risk)
+    ends = [
+        weight * (share - fair) for weight in (sure_range(decided, games, risk) if level else [1]) for share in shares
+    ]
+    return min(ends), max(ends)
+
+
+def sure_gap(first: tuple[float, float], second: tuple[float, float], risk: float) -> tuple[float, float]:
+    """The range of the first share less the second, each given as a part and its games, by Newcombe's method."""
+    one, other = (part / games for part, games in (first, second))
+    (low, high), (other_low, other_high) = sure_range(*first, risk), sure_range(*second, risk)
+    return one - other - hypot(one - low, other_high - other), one - other + hypot(high - one, other - other_low)
+
+
+def sure_gap_of_means(first: Spread, second: Spread, risk: float) -> tuple[float, float]:
+    """Each needs `FEWEST_FOR_MEANS` games. The second term takes the normal distribution towards Student's."""
+    z, freedom = -NormalDist().inv_cdf(risk / 2), min(first.games, second.games) - 1
+    reach = (z + (z**3 + z) / (4 * freedom)) * hypot(first.margin or 0, second.margin or 0) / Z
+    return first.mean - second.mean - reach, first.mean - second.mean + reach
+
+
+def most_if_never_seen(games: int) -> float:
+    """With 95% confidence, the largest share of games that can have something which none of these had."""
+    return float(1 - 0.05 ** (1 / games))

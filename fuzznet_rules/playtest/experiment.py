@@ -7,16 +7,17 @@ from functools import lru_cache
 from pathlib import Path
 
 from fuzznet_rules.backends.choosing import open_backend
-from fuzznet_rules.backends.protocol import Ints, ints
-from fuzznet_rules.ir.variant import Variant
-from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.backends.protocol import Backend, Ints, ints
+from fuzznet_rules.ir.variant import TunedStrategy, Variant
 from fuzznet_rules.language.files import read_source, rule_files
 from fuzznet_rules.language.ruleset import RuleSet, check_rules
 from fuzznet_rules.language.source import Source
-from fuzznet_rules.lowering import CompiledGame, Purpose, compile_game
-from fuzznet_rules.playtest.bots import is_built_in, seat_bots
-from fuzznet_rules.playtest.game_runner import FaultInPlay, GameRunner
+from fuzznet_rules.lowering import CompiledGame, Playtest, compile_game
+from fuzznet_rules.playtest import lineups as seats
+from fuzznet_rules.playtest.bots import Bot, read_bots
+from fuzznet_rules.playtest.game_runner import GameRunner
+from fuzznet_rules.playtest.groupings import formulas_among, groupings
+from fuzznet_rules.playtest.opponents import FaultInPlay
 from fuzznet_rules.playtest.tally import Tally
 
 checked_rules = lru_cache(maxsize=2)(check_rules)
@@ -31,26 +32,59 @@ def shared_rules(path: Path) -> RuleSet:
 
 
 @lru_cache(maxsize=32)
-def _compiled(sources: tuple[Source, ...], variant: Variant, purpose: Purpose) -> CompiledGame:
-    return compile_game(checked_rules(sources), variant, purpose)
+def _compiled(
+    sources: tuple[Source, ...],
+    variant: Variant,
+    strategies: tuple[TunedStrategy, ...],
+    by: tuple[str, ...],
+    condition: str | None,
+) -> CompiledGame:
+    rules = checked_rules(sources)
+    formulas = formulas_among(rules, edition := rules.edition(variant.edition), by)
+    if condition is not None:
+        formulas += (rules.typed_measure(edition, Source("--save-if", condition), is_flag=True),)
+    return compile_game(rules, variant, Playtest(strategies, formulas))
 
 
 @dataclass(frozen=True)
 class Experiment:
+    """`by` says what to group the games by. One that `saves` notes which games are worth seeing."""
+
     sources: tuple[Source, ...]
     variant: Variant
     bots: tuple[str, ...]
     seed: int
     move_limit: int
+    seating: seats.Seating = "fixed"
+    by: tuple[str, ...] = ()
+    saves: bool = False
+    condition: str | None = None
+
+    @property
+    def lineups(self) -> list[seats.Lineup]:
+        return seats.lineups(self.bots, self.variant.players, self.seating)
+
+    def games_needed(self, asked: int) -> int:
+        return seats.games_needed(asked, self.bots, self.variant.players, self.seating)
+
+    def _bots(self) -> tuple[dict[str, Bot], tuple[TunedStrategy, ...]]:
+        return read_bots(self.bots, checked_rules(self.sources).edition(self.variant.edition))
 
     def compiled(self) -> CompiledGame:
-        """Raises `RulesError` if the variant or the bots don't fit the rules."""
-        for strategy in checked_rules(self.sources).edition(self.variant.edition).all(s.Strategy):
-            if is_built_in(name := strategy.name.text) and name in self.bots:
-                raise error("bad-bot", f"`{name}` is the name of a built-in bot", strategy.name.span, "rename this")
-        compiled = _compiled(self.sources, self.variant, "play" if all(map(is_built_in, self.bots)) else "playtest")
-        seat_bots(self.bots, compiled.program)
-        return compiled
+        """Raises `RulesError` if the variant, the bots or a formula don't fit the rules."""
+        return _compiled(self.sources, self.variant, self._bots()[1], self.by, self.condition)
+
+    def runner(self, backend: Backend) -> GameRunner:
+        compiled, bots = self.compiled(), self._bots()[0]
+        return GameRunner(
+            backend,
+            compiled,
+            [[bots[name] for name in lineup] for lineup in self.lineups],
+            self.move_limit,
+            groupings(compiled, self.by),
+            notes_games=self.saves,
+            has_condition=self.condition is not None,
+        )
 
 
 @dataclass(frozen=True)
@@ -59,12 +93,13 @@ class Batch:
     fault: FaultInPlay | None
     seconds: float
     native: bool
+    moves: list[int]
+    """Those of its game, if it is of just one and the experiment saves games."""
 
 
 @lru_cache(maxsize=2)
 def _runner(experiment: Experiment) -> GameRunner:
-    program = experiment.compiled().program
-    return GameRunner(open_backend(program, optimise=True), seat_bots(experiment.bots, program), experiment.move_limit)
+    return experiment.runner(open_backend(experiment.compiled().program, optimise=True))
 
 
 def play_batch(experiment: Experiment, numbers: range, stop: "Ints | None" = None) -> Batch:
@@ -77,4 +112,5 @@ def play_batch(experiment: Experiment, numbers: range, stop: "Ints | None" = Non
         tally, fault = runner.play(experiment.seed, numbers, stop or getattr(worker, "stop", ints(1))), None
     except FaultInPlay as found:
         tally, fault = Tally(), found
-    return Batch(tally, fault, time.perf_counter() - started, runner.native)
+    moves = runner.last_moves() if experiment.saves and len(numbers) == 1 else []
+    return Batch(tally, fault, time.perf_counter() - started, runner.native, moves)

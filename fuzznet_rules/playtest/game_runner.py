@@ -6,39 +6,34 @@ from copy import copy, deepcopy
 from itertools import compress
 from typing import NamedTuple, Self
 
-from fuzznet_rules.backends.playout import random_move
 from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Ints, ints, mix
-from fuzznet_rules.ir import build
-from fuzznet_rules.ir.candidates import mask
-from fuzznet_rules.ir.expressions import Expr
-from fuzznet_rules.ir.interpret import RuleFault
-from fuzznet_rules.playtest.bots import RANDOM, SEARCH, STRATEGY, Bot, rated_move
-from fuzznet_rules.playtest.tally import Column, Tally
-from fuzznet_rules.playtest.tree_search import Tree, plant, searched_move
+from fuzznet_rules.lowering import CompiledGame
+from fuzznet_rules.playtest.bots import NO_STRATEGY, Bot
+from fuzznet_rules.playtest.groupings import Grouping, count_in_groups
+from fuzznet_rules.playtest.habits import forget
+from fuzznet_rules.playtest.opponents import FaultInPlay, bot_move
+from fuzznet_rules.playtest.tally import Column, Tally, closing_figures
+from fuzznet_rules.playtest.tree_search import Tree, plant
 
 WINDOW = 1024
 """This many values of each column are counted in place. Any other is spilled, and counted in Python."""
 SPILL_ROOM = 1 << 14
-MOVES, CUT_OFF, SPILLED = range(3)
+LOG_ROOM = 1 << 16
+MOVES, CUT_OFF, SPILLED, LOGGED = range(4)
 """Places in `Buffers.counters`."""
-
-
-class FaultInPlay(Exception):
-    """The rules faulted in game `number`, counted from 0, after these moves from set-up."""
-
-    def __init__(self, fault: RuleFault, number: int, moves: list[str]) -> None:
-        super().__init__(fault, number, moves)
-        self.fault, self.number, self.moves = fault, number, moves
+SEAT_BITS = 16
 
 
 class Buffers(NamedTuple):
     arena: Arena
     moves: Ints
     trail: Ints
-    """The moves of the game so far. Its length is the move limit."""
-    methods: Ints
-    details: Ints
-    """Like `methods`, by seat, with chance at 0."""
+    """The moves of the game so far, each shifted to make room for its seat. Its length is the move limit."""
+    players: int
+    lineups: int
+    simulations: Ints
+    strategies: Ints
+    """Like `simulations`, for each line-up by seat, with chance at 0."""
     tree: Tree
     kinds: int
     uses: Ints
@@ -53,14 +48,10 @@ class Buffers(NamedTuple):
     counts: Ints
     spill: Ints
     counters: Ints
-
-
-def _choose(backend: Backend, game: Buffers, seat: int, count: int, stop: Ints) -> int:
-    if game.methods[seat] == RANDOM:
-        return random_move(backend, game.arena, 0, game.moves, count)
-    if game.methods[seat] == STRATEGY:
-        return rated_move(backend, game.arena, game.moves, count, game.details[seat])
-    return searched_move(backend, game.tree, game.arena, game.moves, count, game.details[seat], stop)
+    noted: Ints
+    """By kind of move: whether the log lists it."""
+    log: Ints
+    """Empty, or room for each game's number, whether it finished, its row, and a count and a list of noted moves."""
 
 
 def _count(game: Buffers) -> None:
@@ -74,9 +65,23 @@ def _count(game: Buffers) -> None:
             game.counters[SPILLED] = at + 2
 
 
-def _play(backend: Backend, game: Buffers, stop: Ints) -> int:
+def _log(backend: Backend, game: Buffers, number: int, played: int) -> None:
+    log, start = game.log, game.counters[LOGGED]
+    log[start], log[start + 1] = number, int(backend.is_over(game.arena, 0))
+    for column in range(len(game.row)):
+        log[start + 2 + column] = game.row[column]
+    first = start + 3 + len(game.row)
+    end = first
+    for at in range(played):
+        if game.noted[backend.kind(game.trail[at] >> SEAT_BITS)] != 0:
+            log[end] = game.trail[at]
+            end += 1
+    log[first - 1], game.counters[LOGGED] = end - first, end
+
+
+def _play(backend: Backend, game: Buffers, lineup: int, stop: Ints) -> int:
     """Returns how many moves were played."""
-    arena, moves, row = game.arena, game.moves, game.row
+    arena, moves, row, seated = game.arena, game.moves, game.row, lineup * (game.players + 1)
     played, turns, peaks = 0, 0, len(row) - 2 - len(game.measures)
     count = backend.start(arena, 0, moves)
     while count != FAULT:
@@ -88,6 +93,7 @@ def _play(backend: Backend, game: Buffers, stop: Ints) -> int:
                     row[peaks + at] = max(row[peaks + at], game.measures[at]) if turns else game.measures[at]
             if backend.is_over(arena, 0):
                 backend.survey(game.closing, arena, 0, row)
+                row[0] |= lineup << game.players
                 row[len(row) - 2], row[len(row) - 1] = turns, played
                 _count(game)
                 break
@@ -95,13 +101,15 @@ def _play(backend: Backend, game: Buffers, stop: Ints) -> int:
             count = backend.resume(arena, 0, moves)
         elif played == len(game.trail) or stop[0]:
             game.counters[CUT_OFF] += 1
+            row[len(row) - 2] = turns
             break
         else:
             seat = backend.actor(arena, 0)
-            move = _choose(backend, game, seat, count, stop)
+            simulations, strategy = game.simulations[seated + seat], game.strategies[seated + seat]
+            move = bot_move(backend, game.tree, arena, moves, count, simulations, strategy, stop)
             if backend.faulted():
                 break
-            game.trail[played] = move
+            game.trail[played] = move << SEAT_BITS | seat
             played += 1
             game.uses[seat * game.kinds + backend.kind(move)] += 1
             count = backend.play(arena, 0, move, moves)
@@ -110,64 +118,80 @@ def _play(backend: Backend, game: Buffers, stop: Ints) -> int:
 
 def play_games(backend: Backend, game: Buffers, seed: int, first: int, last: int, stop: Ints) -> int:
     """Returns the number of the first game that wasn't completed. Another thread may set `stop[0]` at any time."""
+    lineup = first % game.lineups
     for number in range(first, last):
-        if stop[0] or game.counters[SPILLED] + 2 * len(game.row) > len(game.spill):
+        if stop[0] or game.counters[SPILLED] > SPILL_ROOM or game.counters[LOGGED] > LOG_ROOM:
             return number
         backend.seed(mix(seed, number))
-        game.counters[MOVES] = _play(backend, game, stop)
+        forget(game.tree.habits)
+        game.counters[MOVES] = _play(backend, game, lineup, stop)
         if backend.faulted():
             return number
+        if len(game.log):
+            _log(backend, game, number, game.counters[MOVES])
+        lineup = 0 if lineup + 1 == game.lineups else lineup + 1
     return last
 
 
-def _figures(backend: Backend) -> dict[Column, Expr]:
-    program = backend.program
-    figures = {
-        Column("winners"): mask(program.leaders),
-        Column("ending"): build.load(program.ending),
-        Column("tie_break"): program.deciding_line,
-    }
-    figures |= {Column("total", 0, seat): total for seat, total in enumerate(program.totals, 1)}
-    for number, line in enumerate(program.score_lines):
-        figures |= {Column("line", number, seat): points for seat, points in enumerate(line.points, 1)}
-    return figures | {Column("measure", number): measure.value for number, measure in enumerate(program.measures)}
-
-
 class GameRunner:
-    """Compiled rules and seated bots, for use by one thread."""
+    """Compiled rules and seated bots, for use by one thread. With `has_condition`, the last formula that the game was
+    compiled with says which games match."""
 
-    def __init__(self, backend: Backend, bots: Sequence[Bot], move_limit: int) -> None:
-        program, figures = backend.program, _figures(backend)
-        measures = [measure.value for measure in program.measures]
-        peaks = (Column("peak", number) for number in range(len(measures)))
-        self._columns = [*figures, *peaks, Column("turns"), Column("moves")]
-        lowest = [max(expr.low, min(expr.high - WINDOW + 1, -WINDOW // 4)) for expr in (*figures.values(), *measures)]
+    def __init__(
+        self,
+        backend: Backend,
+        compiled: CompiledGame,
+        lineups: Sequence[Sequence[Bot]],
+        move_limit: int,
+        groupings: Sequence[Grouping] = (),
+        *,
+        notes_games: bool = False,
+        has_condition: bool = False,
+    ) -> None:
+        program, figures = backend.program, closing_figures(compiled)
+        watched = {Column("peak", at): one.value for at, one in enumerate(program.measures) if one.is_amount}
+        watched |= {Column("met"): compiled.asked[-1].value} if has_condition else {}
+        self._columns = [*figures, *watched, Column("turns"), Column("moves")]
+        values = (*figures.values(), *watched.values())
+        lowest = [max(expr.low, min(expr.high - WINDOW + 1, -WINDOW // 4)) for expr in values]
         self._backend, self.native = backend, backend.native
+        self._groupings, self._notes_games = groupings, notes_games
+        bots = [bot for lineup in lineups for bot in (Bot(), *lineup)]
+        moves_noted = {one.name for one in groupings if not one.parts}
+        log_room = LOG_ROOM + 3 + len(self._columns) + move_limit * bool(moves_noted)
         self._game = Buffers(
             arena=backend.arena(1),
             moves=backend.move_buffer(),
             trail=ints(move_limit),
-            methods=array("q", [RANDOM, *(bot.method for bot in bots)]),
-            details=array("q", [0, *(bot.detail for bot in bots)]),
-            tree=plant(backend, max((bot.detail for bot in bots if bot.method == SEARCH), default=0)),
+            players=program.players,
+            lineups=len(lineups),
+            simulations=array("q", [bot.simulations for bot in bots]),
+            strategies=array("q", [bot.strategy for bot in bots]),
+            tree=plant(backend, max(bot.simulations for bot in bots)),
             kinds=len(program.move_kinds),
             uses=ints((1 + program.players) * len(program.move_kinds)),
             closing=backend.add_survey(figures.values()),
-            watch=backend.add_survey(measures),
-            measures=ints(len(measures)),
+            watch=backend.add_survey(watched.values()),
+            measures=ints(len(watched)),
             row=ints(len(self._columns)),
             lowest=array("q", [*lowest, 0, 0]),
             counts=ints(WINDOW * len(self._columns)),
             spill=ints(SPILL_ROOM + 2 * len(self._columns)),
-            counters=ints(3),
+            counters=ints(4),
+            noted=array("q", [kind.name in moves_noted for kind in program.move_kinds]),
+            log=ints(log_room if groupings or notes_games else 0),
         )
-        backend.prepare(play_games, strategies=[bot.detail for bot in bots if bot.method == STRATEGY])
+        backend.prepare(play_games, strategies={bot.strategy for bot in bots} - {NO_STRATEGY})
 
     def fork(self) -> Self:
-        """A table for another thread, with nothing more to compile."""
+        """A runner for another thread, with nothing more to compile."""
         twin = copy(self)
         twin._backend, twin._game = self._backend.fork(), deepcopy(self._game)
         return twin
+
+    def last_moves(self) -> list[int]:
+        """Those of the latest game."""
+        return [entry >> SEAT_BITS for entry in self._game.trail[: self._game.counters[MOVES]]]
 
     def play(self, seed: int, numbers: range, stop: Ints) -> Tally:
         """Raises `FaultInPlay`. If `stop[0]` is set meanwhile, it returns at once with a tally that means nothing."""
@@ -178,14 +202,51 @@ class GameRunner:
         while number < numbers.stop and not stop[0]:
             number = backend.run(play_games, game, seed, number, numbers.stop, stop)
             if fault := backend.take_fault():
-                moves = game.trail[: game.counters[MOVES]] + game.tree.line[1 : 1 + game.tree.line[0]]
+                moves = [*self.last_moves(), *game.tree.line[1 : 1 + game.tree.line[0]]]
                 raise FaultInPlay(fault, number, list(map(backend.program.notation, moves)))
             spilled, game.counters[SPILLED] = game.spill[: game.counters[SPILLED]], 0
             for column, value in zip(spilled[::2], spilled[1::2], strict=True):
-                tally.columns[self._columns[column]][value] += 1
+                self._add(tally, column, value, 1)
+            self._read_log(tally)
         for at in compress(range(len(game.counts)), game.counts):
             column, offset = divmod(at, WINDOW)
-            tally.columns[self._columns[column]][game.lowest[column] + offset] += game.counts[at]
+            self._add(tally, column, game.lowest[column] + offset, game.counts[at])
         tally.uses.update({divmod(at, game.kinds): count for at, count in enumerate(game.uses) if count})
         tally.cut_off = game.counters[CUT_OFF]
         return tally
+
+    def _add(self, tally: Tally, column: int, value: int, games: int) -> None:
+        if column == 0:
+            lineup, winners = divmod(value, 1 << self._game.players)
+            tally.columns[Column("winners", lineup)][winners] += games
+        else:
+            tally.columns[self._columns[column]][value] += games
+
+    def _read_log(self, tally: Tally) -> None:
+        game, start, width = self._game, 0, len(self._columns)
+        while start < game.counters[LOGGED]:
+            number, is_finished, *row, count = game.log[start : start + 3 + width]
+            start += 3 + width + count
+            lineup, row[0] = divmod(row[0], 1 << game.players)
+            figures = dict(zip(self._columns, row, strict=True))
+            if is_finished:
+                made = (divmod(entry, 1 << SEAT_BITS)[::-1] for entry in game.log[start - count : start])
+                count_in_groups(tally, self._backend.program, self._groupings, lineup, figures, made)
+            if self._notes_games:
+                _note(tally, number, figures, game.players, is_finished=bool(is_finished))
+        game.counters[LOGGED] = 0
+
+
+def _note(tally: Tally, number: int, figures: dict[Column, int], players: int, *, is_finished: bool) -> None:
+    turns = figures[Column("turns")]
+    if (is_finished or turns) and figures.get(Column("met")):
+        tally.matching += 1
+        tally.note("matching", (number,))
+    if not is_finished:
+        tally.note("cut-off", (number,))
+        return
+    tally.note("longest", (-turns, number))
+    if players > 1:
+        *_, second, first = sorted(figures[Column("total", 0, seat)] for seat in range(1, players + 1))
+        sharing, tie_break = figures[Column("winners")].bit_count(), figures[Column("tie_break")]
+        tally.note("closest", (first - second, -sharing, -tie_break, number))

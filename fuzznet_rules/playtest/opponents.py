@@ -1,4 +1,4 @@
-"""Single moves by bots and by chance, for a game that people take part in."""
+"""Single moves by bots and by chance."""
 
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -8,11 +8,31 @@ from fuzznet_rules.backends.playout import random_move
 from fuzznet_rules.backends.protocol import Arena, Backend, Ints, ints, mix
 from fuzznet_rules.backends.python.backend import PythonBackend
 from fuzznet_rules.game.positions import Position, cells_of
+from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.program import Program
-from fuzznet_rules.playtest.bots import RANDOM, SEARCH, STRATEGY, Bot, rated_move
-from fuzznet_rules.playtest.game_runner import FaultInPlay
+from fuzznet_rules.playtest.bots import NO_STRATEGY, Bot
+from fuzznet_rules.playtest.habits import forget
+from fuzznet_rules.playtest.strategies import rated_move
 from fuzznet_rules.playtest.tree_search import Tree, plant, searched_move
 from fuzznet_rules.worker_pool import result_of
+
+
+class FaultInPlay(Exception):
+    """The rules faulted in game `number`, counted from 0, after these moves from set-up."""
+
+    def __init__(self, fault: RuleFault, number: int, moves: list[str]) -> None:
+        super().__init__(fault, number, moves)
+        self.fault, self.number, self.moves = fault, number, moves
+
+
+def bot_move(
+    backend: Backend, tree: Tree, arena: Arena, moves: Ints, count: int, simulations: int, strategy: int, stop: Ints
+) -> int:
+    if simulations != 0:
+        return searched_move(backend, tree, arena, moves, count, simulations, strategy, stop)
+    if strategy != NO_STRATEGY:
+        return rated_move(backend, arena, moves, count, strategy)
+    return random_move(backend, arena, 0, moves, count)
 
 
 def opponent_move(
@@ -20,25 +40,23 @@ def opponent_move(
     tree: Tree,
     arena: Arena,
     moves: Ints,
-    method: int,
-    detail: int,
+    simulations: int,
+    strategy: int,
     seed: int,
     number: int,
     stop: Ints,
 ) -> int:
     """A move depends only on the seed, its number in the game and the position, so a roll that is undone repeats."""
     backend.seed(mix(seed, number))
-    count = backend.moves(arena, 0, moves)
-    if method == SEARCH:
-        return searched_move(backend, tree, arena, moves, count, detail, stop)
-    if method == STRATEGY:
-        return rated_move(backend, arena, moves, count, detail)
-    return random_move(backend, arena, 0, moves, count)
+    forget(tree.habits)
+    return bot_move(backend, tree, arena, moves, backend.moves(arena, 0, moves), simulations, strategy, stop)
 
 
 class Opponents:
+    """For a game that people take part in."""
+
     def __init__(self, program: Program, bots: Mapping[int, Bot], seed: int) -> None:
-        simulations = max((bot.detail for bot in bots.values() if bot.method == SEARCH), default=0)
+        simulations = max((bot.simulations for bot in bots.values()), default=0)
         self._backend = backend = open_backend(program) if simulations else PythonBackend(program)
         self._bots, self._seed = bots, seed
         self._arena, self._moves = backend.arena(1), backend.move_buffer()
@@ -48,9 +66,8 @@ class Opponents:
         """Raises `FaultInPlay`, with the moves from this position on, if a bot meets a fault while it thinks."""
         backend, arena, moves, line = self._backend, self._arena, self._moves, self._tree.line
         backend.write(arena, 0, cells_of(position))
-        bot, stop, line[0] = self._bots.get(position.player or 0), ints(1), 0
-        method, detail = (bot.method, bot.detail) if bot else (RANDOM, 0)
-        arguments = self._tree, arena, moves, method, detail, self._seed, number, stop
+        bot, stop, line[0] = self._bots.get(position.player or 0, Bot()), ints(1), 0
+        arguments = self._tree, arena, moves, bot.simulations, bot.strategy, self._seed, number, stop
         # Native code can't be interrupted, so it thinks in another thread, and this one stays free for Ctrl-C.
         with ThreadPoolExecutor(1) as thread:
             try:

@@ -1,17 +1,21 @@
-"""The balance report of a simulation. Shares and spreads cover finished games only; move counts cover all games."""
+"""The reports of playtests. Shares and spreads cover finished games only; move counts cover all games."""
 
-from collections.abc import Callable, Sequence
-from fractions import Fraction
 from typing import Literal
 
 from pydantic import BaseModel
 
 from fuzznet_rules.game.records.record import Record
-from fuzznet_rules.ir.program import Program
-from fuzznet_rules.ir.variant import SettingValue
+from fuzznet_rules.ir.variant import SettingValue, setting_text
 from fuzznet_rules.playtest.estimates import Share, Spread
-from fuzznet_rules.playtest.experiment import Experiment
-from fuzznet_rules.playtest.tally import Column, Tally
+from fuzznet_rules.playtest.lineups import Seating
+
+
+class Conclusion(BaseModel):
+    """`found` is whether it claims a difference, or None if it compares nothing."""
+
+    topic: str
+    text: str
+    found: bool | None = None
 
 
 class SeatWins(Share):
@@ -20,10 +24,48 @@ class SeatWins(Share):
 
 
 class BotWins(Share):
-    """All the bot's seats together."""
+    """All the bot's seats together, in the finished games that it played."""
 
     bot: str
     seats: list[int]
+    games: int
+    games_by_seat: list[int]
+    fair_share: float
+
+
+class Match(Share):
+    """The first bot's share of the `wins` that went to either of the two, in the games where they met. `level` is how
+    much of `wins` came from games that every seat shared."""
+
+    bots: list[str]
+    games: int
+    wins: float
+    level: float
+    fair_share: float
+
+
+class Group(BaseModel):
+    label: str
+    games: int
+    seats: list[Share]
+    by_bot: list[BotWins]
+    length_in_turns: Spread | None
+
+
+class Breakdown(BaseModel):
+    by: str
+    groups: list[Group]
+
+
+class LeftOut(BaseModel):
+    path: str
+    reason: str
+
+
+class SavedGame(BaseModel):
+    why: str
+    game: int
+    path: str
 
 
 class GameShare(Share):
@@ -43,11 +85,13 @@ class MoveUse(BaseModel):
     count: int
     by_seat: list[int]
     by_chance: int
+    is_chance: bool
 
 
 class Measured(BaseModel):
     name: str
     title: str
+    keys: dict[str, str]
     at_end: Spread | None
     peak: Spread | None
     """The highest value between turns in each game."""
@@ -55,10 +99,12 @@ class Measured(BaseModel):
 
 class BalanceReport(BaseModel):
     format: Literal[1] = 1
+    conclusions: list[Conclusion] = []
     edition: str
     players: int
     settings: dict[str, SettingValue]
     bots: list[str]
+    seating: Seating
     seed: int
     move_limit: int
     engine: Literal["native", "python"]
@@ -70,16 +116,24 @@ class BalanceReport(BaseModel):
     win_share: list[float]
     seats: list[SeatWins]
     by_bot: list[BotWins]
+    matches: list[Match]
     length_in_moves: Spread | None
     length_in_turns: Spread | None
     endings: list[GameShare]
     outright_wins: GameShare
     tie_breaks: list[GameShare]
     shared_wins: GameShare
+    all_level: int
     totals: list[Spread | None]
     score_lines: list[Points]
     move_use: list[MoveUse]
     measures: list[Measured]
+    breakdowns: list[Breakdown]
+    saved: list[SavedGame] = []
+    matching: int | None = None
+    inferred: int = 0
+    """How many outcomes the records left out."""
+    left_out: list[LeftOut] = []
 
 
 class FaultReport(BaseModel):
@@ -92,84 +146,31 @@ class FaultReport(BaseModel):
     record: Record
 
 
+class Ranked(BaseModel):
+    """`miss` is how far a case is from what is wanted, with the ends of its range."""
+
+    case: int
+    miss: float
+    low: float
+    high: float
+
+
 class Sweep(BaseModel):
-    """The same games under each value of a setting."""
+    """The same games in each case. With several axes, `setting` and each of `values` have them all, with commas."""
 
     format: Literal[1] = 1
+    conclusions: list[Conclusion] = []
     setting: str
     values: list[SettingValue]
+    cases: list[dict[str, SettingValue]]
+    wanted: list[str] = []
+    ranking: list[Ranked] = []
     games: int
     moves: int
     seconds: float
     reports: list[BalanceReport]
+    left_out: list[LeftOut] = []
 
-
-def summarise(experiment: Experiment, tally: Tally, seconds: float, *, native: bool) -> BalanceReport:
-    compiled = experiment.compiled()
-    program = compiled.program
-    columns, finished, seats = tally.columns, tally.finished, range(1, program.players + 1)
-    winners, decided = columns[Column("winners")], columns[Column("tie_break")]
-    bots = list(experiment.bots) * (program.players // len(experiment.bots))
-
-    def wins(group: Sequence[int]) -> dict[str, float]:
-        held = sum(1 << seat - 1 for seat in group)
-        parts = (Fraction(games * (won & held).bit_count(), won.bit_count()) for won, games in winners.items() if won)
-        return Share.of(sum(parts), finished).model_dump()
-
-    def outcome(name: str, title: str, games: int) -> GameShare:
-        return GameShare(name=name, title=title, games=games, **Share.of(games, finished).model_dump())
-
-    def spread(column: Column) -> Spread | None:
-        return Spread.of(columns[column])
-
-    def games_where(holds: Callable[[int], bool]) -> int:
-        return sum(games for won, games in winners.items() if holds(won.bit_count()))
-
-    titles = {line.name: line.title for line in program.score_lines}
-    held = {bot: [seat for seat in seats if bots[seat - 1] == bot] for bot in bots}
-    return BalanceReport(
-        edition=experiment.variant.edition,
-        players=program.players,
-        settings=dict(compiled.variant.settings),
-        bots=bots,
-        seed=experiment.seed,
-        move_limit=experiment.move_limit,
-        engine="native" if native else "python",
-        seconds=seconds,
-        games=tally.games,
-        finished=finished,
-        cut_off=tally.cut_off,
-        moves=tally.uses.total(),
-        win_share=[wins([seat])["share"] for seat in seats],
-        seats=[SeatWins(seat=seat, bot=bots[seat - 1], **wins([seat])) for seat in seats],
-        by_bot=[BotWins(bot=bot, seats=group, **wins(group)) for bot, group in held.items()],
-        length_in_moves=spread(Column("moves")),
-        length_in_turns=spread(Column("turns")),
-        endings=[
-            outcome(ending.name, ending.title, columns[Column("ending")][number])
-            for number, ending in enumerate(program.endings, 1)
-        ],
-        outright_wins=outcome("total", "Highest total", games_where(lambda n: n == 1) - (finished - decided[0])),
-        tie_breaks=[
-            outcome(name, titles.get(name, name), decided[number]) for number, name in enumerate(program.tie_breaks, 1)
-        ],
-        shared_wins=outcome("shared", "Shared win or draw", games_where(lambda n: n != 1)),
-        totals=[spread(Column("total", 0, seat)) for seat in seats],
-        score_lines=[
-            Points(name=line.name, title=line.title, by_seat=[spread(Column("line", number, seat)) for seat in seats])
-            for number, line in enumerate(program.score_lines)
-        ],
-        move_use=_move_use(program, tally),
-        measures=[
-            Measured(name=m.name, title=m.title, at_end=spread(Column("measure", at)), peak=spread(Column("peak", at)))
-            for at, m in enumerate(program.measures)
-        ],
-    )
-
-
-def _move_use(program: Program, tally: Tally) -> list[MoveUse]:
-    """Kinds of move that share a name are counted together."""
-    counts = {kind.name: [0] * (1 + program.players) for kind in program.move_kinds}
-    for (seat, kind), count in tally.uses.items():
-        counts[program.move_kinds[kind].name][seat] += count
-    return [MoveUse(name=name, count=sum(row), by_seat=row[1:], by_chance=row[0]) for name, row in counts.items()]
+    @property
+    def labels(self) -> list[str]:
+        return [", ".join(f"{name}={setting_text(value)}" for name, value in case.items()) for case in self.cases]

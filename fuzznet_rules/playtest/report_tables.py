@@ -2,14 +2,22 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import compress
+from os.path import commonpath, dirname
 from typing import Literal
 
-from fuzznet_rules.ir.variant import Variant, setting_text
-from fuzznet_rules.language.phrases import counted
+from fuzznet_rules.ir.variant import setting_text
+from fuzznet_rules.language.phrases import counted, listed
 from fuzznet_rules.playtest.estimates import Share, Spread, percentage
-from fuzznet_rules.playtest.report import BalanceReport, Sweep
+from fuzznet_rules.playtest.report import BalanceReport, Breakdown, GameShare, Sweep
+
+MOST_GROUPS = 20
+MOST_HISTOGRAMS = 8
+MOST_COLUMNS = 8
+RANGES = "Ranges in the tables are 95% confidence intervals. Comparisons above allow for how many things were compared."
 
 
 @dataclass(frozen=True)
@@ -37,17 +45,30 @@ class Figure:
 
 @dataclass(frozen=True)
 class ReportTable:
+    """`fair` has each row's fair share, if the first column is wins. Only CSV has what isn't `telling`."""
+
     title: str
     headings: list[str]
     rows: list[tuple[str, list[Figure]]]
     histograms: tuple[tuple[str, Spread], ...] = ()
+    fair: tuple[float, ...] = ()
+    telling: bool = True
+    note: str = ""
 
 
 def caption(result: BalanceReport | Sweep) -> str:
-    report, swept = (result.reports[0], result.setting) if isinstance(result, Sweep) else (result, None)
-    settings = tuple(pair for pair in report.settings.items() if pair[0] != swept)
-    games = counted(report.games, "game") + (f" for each value of {swept}" if swept else "")
-    return f"{games} ({Variant(report.edition, report.players, settings)}, seed {report.seed})"
+    report, swept = (result.reports[0], result.setting.split(",")) if isinstance(result, Sweep) else (result, [])
+    settings = [f"{name}={setting_text(value)}" for name, value in report.settings.items() if name not in swept]
+    fixed = [report.edition] * ("edition" not in swept) + [counted(report.players, "player")] * ("players" not in swept)
+    if report.seating == "recorded":
+        return counted(result.games, "recorded game") + (
+            f" ({', '.join(fixed + settings)})" if fixed + settings else ""
+        )
+    games = counted(report.games, "game") + (f" for each value of {listed(swept)}" if swept else "")
+    bots = listed(dict.fromkeys(report.bots)) + {"rotated": ", rotated", "round robin": ", in a round robin"}.get(
+        report.seating, ""
+    )
+    return f"{games} ({', '.join([*fixed, *settings, f'seed {report.seed}'])}), played by {bots}"
 
 
 def _mean(spread: Spread | None) -> Figure:
@@ -56,61 +77,176 @@ def _mean(spread: Spread | None) -> Figure:
     return Figure("mean", spread.mean, spread.mean - spread.margin, spread.mean + spread.margin)
 
 
-def _spreads(title: str, spreads: list[tuple[str, Spread | None]]) -> ReportTable:
+def _share(share: Share, games: float) -> Figure:
+    return Figure("share", share.share, share.low, share.high) if games else Figure("share", None)
+
+
+def _spreads(title: str, spreads: list[tuple[str, Spread | None]], drawn: slice) -> ReportTable:
     ranks = {"Least": "least", "5%": "p5", "Median": "median", "95%": "p95", "Most": "most"}
     rows = [
         (label, [_mean(spread), *(Figure("count", getattr(spread, rank, None)) for rank in ranks.values())])
         for label, spread in spreads
     ]
-    return ReportTable(title, ["Mean", *ranks], rows, tuple((label, spread) for label, spread in spreads if spread))
+    varied = tuple((label, spread) for label, spread in spreads[drawn] if spread and spread.least < spread.most)
+    telling = any(spread and (spread.least < spread.most or title == "Measures") for _, spread in spreads)
+    return ReportTable(title, ["Mean", *ranks], rows, varied[:MOST_HISTOGRAMS], telling=telling)
 
 
-def _of_report(report: BalanceReport) -> Iterator[ReportTable]:
-    def shares(title: str, rows: Iterable[tuple[str, Share]]) -> ReportTable:
-        figures = [(label, Figure("share", row.share, row.low, row.high)) for label, row in rows]
+def _wins(report: BalanceReport) -> Iterator[ReportTable]:
+    is_fixed, is_contested = report.seating == "fixed", report.players > 1 and report.all_level < report.finished
+    seats = [(f"Seat {one.seat}" + f" ({one.bot})" * is_fixed, [_share(one, report.finished)]) for one in report.seats]
+    yield ReportTable(
+        "Wins by seat", ["Share"], seats, fair=(1 / report.players,) * report.players, telling=is_contested
+    )
+    bots = [
+        (one.bot + f" ({counted(len(one.seats), 'seat')})" * is_fixed, [_share(one, one.games)])
+        for one in report.by_bot
+    ]
+    says_more = len(bots) > 1 and not (is_fixed and len(bots) == report.players)
+    title = "Wins by player" if report.seating == "recorded" else "Wins by bot"
+    fair = tuple(one.fair_share for one in report.by_bot)
+    yield ReportTable(title, ["Share"], bots, fair=fair, telling=is_contested and says_more)
+    if len(report.matches) > 1 and not is_fixed:
+        matches = [(" against ".join(one.bots), [_share(one, one.wins)]) for one in report.matches]
+        fair = tuple(one.fair_share for one in report.matches)
+        yield ReportTable("Head to head", ["Share"], matches, fair=fair, telling=is_contested)
+
+
+def _of_breakdown(report: BalanceReport, breakdown: Breakdown, most: int | None) -> ReportTable:
+    groups, note = breakdown.groups, ""
+    if most and len(groups) > most:
+        highest = sorted(groups, key=lambda group: -group.seats[0].low)[: most // 2]
+        lowest = sorted((one for one in groups if one not in highest), key=lambda group: -group.seats[0].high)
+        groups = highest + lowest[-most // 2 :]
+        note = (
+            f"These {most} of {len(breakdown.groups):,} groups are seat 1's best and worst. JSON and CSV have them all."
+        )
+    bots = report.by_bot if report.seating in ("rotated", "round robin") and len(report.by_bot) > 1 else []
+    seats = range(report.players if report.players > 2 else 1)
+    rows = [
+        (
+            group.label,
+            [
+                *(_share(group.seats[at], group.games) for at in seats),
+                *(_share(one, one.games) for one in group.by_bot[: len(bots)]),
+                _mean(group.length_in_turns),
+                Figure("count", group.games),
+            ],
+        )
+        for group in groups
+    ]
+    headings = [*(f"Seat {at + 1} wins" for at in seats), *(f"{one.bot} wins" for one in bots), "Turns", "Games"]
+    fair = (1 / report.players,) * len(rows) * (report.players > 1)
+    return ReportTable(f"By {breakdown.by}", headings, rows, fair=fair, note=note)
+
+
+def _of_report(report: BalanceReport, most_groups: int | None = MOST_GROUPS) -> Iterator[ReportTable]:
+    def shares(title: str, rows: list[tuple[str, GameShare]], telling: bool) -> ReportTable:
         return ReportTable(
-            title, ["Share"], [(at, [f if report.finished else Figure("share", None)]) for at, f in figures]
+            title, ["Share"], [(at, [_share(row, report.finished)]) for at, row in rows], telling=telling
         )
 
     seats = [f"Seat {seat.seat}" for seat in report.seats]
-    games = {"Finished": report.finished, f"Cut off at {counted(report.move_limit, 'move')}": report.cut_off}
-    yield ReportTable("Games", ["Games"], [(label, [Figure("count", count)]) for label, count in games.items()])
-    yield shares("Wins by seat", ((f"Seat {seat.seat} ({seat.bot})", seat) for seat in report.seats))
-    yield shares(
-        "Wins by bot", ((f"{b.bot} ({len(b.seats)} seat{'s' * (len(b.seats) > 1)})", b) for b in report.by_bot)
-    )
-    yield _spreads("Game length", [("Moves", report.length_in_moves), ("Turns", report.length_in_turns)])
-    yield shares("How games end", ((ending.title, ending) for ending in report.endings))
+    stopped = "Not finished" if report.seating == "recorded" else f"Cut off at {counted(report.move_limit, 'move')}"
+    games = [
+        (label, [Figure("count", count)]) for label, count in (("Finished", report.finished), (stopped, report.cut_off))
+    ]
+    yield ReportTable("Games", ["Games"], games, telling=False)
+    yield from _wins(report)
+    yield from (_of_breakdown(report, one, most_groups) for one in report.breakdowns)
+    yield _spreads("Game length", [("Moves", report.length_in_moves), ("Turns", report.length_in_turns)], slice(1, 2))
+    endings = [(ending.title, ending) for ending in report.endings]
+    yield shares("How games end", endings, sum(bool(ending.games) for ending in report.endings) > 1)
     tie_breaks = ((f"Tie-break {number}: {line.title}", line) for number, line in enumerate(report.tie_breaks, 1))
     outright, shared = report.outright_wins, report.shared_wins
-    yield shares("What decides the winner", [(outright.title, outright), *tie_breaks, (shared.title, shared)])
+    deciding = [(outright.title, outright), *tie_breaks, (shared.title, shared)]
+    yield shares("What decides the winner", deciding, any(line.games for line in report.tie_breaks))
     points = [*((line.title, line.by_seat) for line in report.score_lines), ("Total", report.totals)]
-    yield ReportTable("Mean score", seats, [(title, list(map(_mean, by_seat))) for title, by_seat in points])
-    uses = [(use.name, [use.count, *use.by_seat]) for use in report.move_use]
+    scores = {value for _, by_seat in points for one in by_seat if one for value, _ in one.histogram}
+    means = [(title, list(map(_mean, by_seat))) for title, by_seat in points]
+    yield ReportTable("Mean score", seats, means, telling=len(scores) > 2)
+    uses = [(use.name, [use.count, *use.by_seat]) for use in report.move_use if not (use.is_chance and report.inferred)]
     per_game = [(name, [Figure("mean", count / report.games) for count in counts]) for name, counts in uses]
-    yield ReportTable("Moves per game", ["All", *seats], per_game)
+    yield ReportTable(
+        "Moves per game", ["All", *seats], per_game, telling=sum(not use.is_chance for use in report.move_use) > 1
+    )
     measured = [((f"{m.title}, at the end", m.at_end), (f"{m.title}, at its peak", m.peak)) for m in report.measures]
-    yield _spreads("Measures", [row for rows in measured for row in rows])
+    yield _spreads("Measures", [row for rows in measured for row in rows], slice(0, None, 2))
 
 
-def _of_sweep(sweep: Sweep) -> Iterator[ReportTable]:
-    """Each value is a column. It holds the first figure of each row, or for scores every seat's."""
-    headings = [f"{sweep.setting}={setting_text(value)}" for value in sweep.values]
-    for alike in zip(*map(_of_report, sweep.reports), strict=True):
+def _overview(sweep: Sweep) -> Iterator[ReportTable]:
+    """Each case is a row, the best first."""
+    misses = {one.case: Figure("mean", one.miss, one.low, one.high) for one in sweep.ranking}
+    order = [*misses, *(case for case in range(len(sweep.reports)) if case not in misses)]
+    cases, none = [(sweep.labels[case], sweep.reports[case]) for case in order], Figure("share", None)
+    if misses:
+        rows = [(sweep.labels[case], [miss]) for case, miss in misses.items()]
+        yield ReportTable(
+            f"Ranking for {listed(sweep.wanted)}", ["Miss"], rows, note="A miss of 0.10 is a tenth off target."
+        )
+    most = max(report.players for report in sweep.reports)
+    wins = [
+        (label, [*(_share(seat, one.finished) for seat in one.seats), *[none] * (most - one.players)])
+        for label, one in cases
+    ]
+    headings = [f"Seat {seat} wins" for seat in range(1, most + 1)]
+    is_contested = any(one.players > 1 and one.all_level < one.finished for one in sweep.reports)
+    yield ReportTable(
+        "Wins by seat", headings, wins, fair=tuple(1 / one.players for _, one in cases), telling=is_contested
+    )
+    yield ReportTable("Game length", ["Turns"], [(label, [_mean(one.length_in_turns)]) for label, one in cases])
+
+
+def _side_by_side(sweep: Sweep) -> Iterator[ReportTable]:
+    """Each case is a column. It holds the first figure of each row, or for scores every seat's."""
+    alike: dict[str, dict[int, ReportTable]] = {}
+    for column, report in enumerate(sweep.reports):
+        for table in _of_report(report):
+            alike.setdefault(table.title, {})[column] = table
+    for title, tables in alike.items():
         rows: dict[tuple[str, int], list[Figure]] = {}
-        for column, table in enumerate(alike):
+        for column, table in tables.items():
             seen: list[str] = []
             for label, figures in table.rows:
                 by_seat = [f"{label}, {heading.lower()}" for heading in table.headings]
-                for name, figure in zip(by_seat if table.title == "Mean score" else [label], figures, strict=False):
-                    rows.setdefault((name, seen.count(name)), [Figure("count", None)] * len(alike))[column] = figure
+                for name, figure in zip(by_seat if title == "Mean score" else [label], figures, strict=False):
+                    rows.setdefault((name, seen.count(name)), [Figure("count", None)] * len(sweep.reports))[column] = (
+                        figure
+                    )
                     seen.append(name)
-        title = alike[0].title + (" (mean)" if alike[0].headings[0] == "Mean" else "")
-        yield ReportTable(title, headings, [(label, figures) for (label, _), figures in rows.items()])
+        telling = any(one.telling for one in tables.values()) and title not in ("Wins by seat", "Game length")
+        telling = telling or (title == "Games" and any(report.cut_off for report in sweep.reports))
+        first = table.headings[0]
+        title += f" ({first.lower()})" if first == "Mean" or first.endswith("wins") else ""
+        yield ReportTable(
+            title, sweep.labels, [(label, figures) for (label, _), figures in rows.items()], telling=telling
+        )
 
 
 def report_tables(result: BalanceReport | Sweep) -> list[ReportTable]:
-    return [table for table in (_of_sweep(result) if isinstance(result, Sweep) else _of_report(result)) if table.rows]
+    """Those that say something, without rows that have no figures and peaks that only repeat the end."""
+    if isinstance(result, Sweep):
+        is_narrow = len(result.reports) <= MOST_COLUMNS or "," not in result.setting
+        tables = [*_overview(result), *(_side_by_side(result) if is_narrow else ())]
+    else:
+        tables = list(_of_report(result))
+    kept = []
+    for table in (table for table in tables if table.telling):
+        filled = [any(figure.value is not None for figure in figures) for _, figures in table.rows]
+        for at in range(1, len(table.rows), 2) if table.title.startswith("Measures") else ():
+            filled[at] &= table.rows[at][1] != table.rows[at - 1][1]
+        if any(filled):
+            kept.append(replace(table, rows=[*compress(table.rows, filled)], fair=(*compress(table.fair, filled),)))
+    return kept
+
+
+def saved_words(result: BalanceReport | Sweep) -> Iterator[str]:
+    reports = result.reports if isinstance(result, Sweep) else [result]
+    if reports[0].matching is not None:
+        yield f"{sum(one.matching or 0 for one in reports):,} of {counted(result.games, 'game')} met the condition."
+    if saved := [game for report in reports for game in report.saved]:
+        folder, kinds = commonpath([dirname(game.path) or "." for game in saved]), Counter(game.why for game in saved)
+        yield f"Saved in {folder or '.'}: {listed(f'{count} {why}' for why, count in kinds.items())}."
 
 
 def _inert(text: str) -> str:
@@ -123,14 +259,13 @@ def as_csv(result: BalanceReport | Sweep) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(["setting", "table", "row", "column", "value", "low", "high"])
-    runs = [("", result)] if isinstance(result, BalanceReport) else []
-    if isinstance(result, Sweep):
-        runs = [(f"{result.setting}={setting_text(v)}", r) for v, r in zip(result.values, result.reports, strict=True)]
-    for setting, report in runs:
-        for table in report_tables(report):
-            for label, figures in table.rows:
-                for heading, figure in zip(table.headings, figures, strict=True):
-                    writer.writerow(
-                        [setting, table.title, _inert(label), heading, figure.value, figure.low, figure.high]
-                    )
+    runs = zip(result.labels, result.reports, strict=True) if isinstance(result, Sweep) else [("", result)]
+    tables = [(setting, table) for setting, report in runs for table in _of_report(report, None)]
+    if isinstance(result, Sweep) and result.ranking:
+        tables.append(("", next(_overview(result))))
+    for setting, table in tables:
+        for label, figures in table.rows:
+            for heading, figure in zip(table.headings, figures, strict=True):
+                texts = map(_inert, (setting, table.title, label, heading))
+                writer.writerow([*texts, figure.value, figure.low, figure.high])
     return text.getvalue()

@@ -3,18 +3,26 @@
 import time
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from fuzznet_rules.playtest.experiment import Batch, Experiment
-from fuzznet_rules.playtest.report import BalanceReport, summarise
+from fuzznet_rules.playtest.report import BalanceReport
+from fuzznet_rules.playtest.summary import summarise
 from fuzznet_rules.playtest.tally import Tally
 from fuzznet_rules.playtest.workers import Workers
 
 BATCH_SECONDS = 0.25
 
 
+@dataclass(frozen=True)
+class Simulation:
+    report: BalanceReport
+    tally: Tally
+
+
 def simulate(
     experiment: Experiment, games: int, workers: Workers, advance: Callable[[int], None] = lambda games: None
-) -> BalanceReport:
+) -> Simulation:
     """Batches are sized by the clock, which can't change the result. They are collected in order, so the `FaultInPlay`
     that is raised is always that of the earliest game."""
     for ready in [workers.submit(experiment, range(0)) for _ in range(workers.width())]:
@@ -36,4 +44,17 @@ def simulate(
         native &= batch.native
         advance(batch.tally.games)
         size = int(batch.tally.games * min(BATCH_SECONDS / max(batch.seconds, 1e-6), 100))
-    return summarise(experiment, tally, time.perf_counter() - started, native=native)
+    seconds = time.perf_counter() - started
+    report = summarise(
+        experiment.compiled(),
+        tally,
+        experiment.lineups,
+        experiment.by,
+        bots=experiment.bots if experiment.seating == "round robin" else experiment.lineups[0],
+        seating=experiment.seating,
+        seed=experiment.seed,
+        move_limit=experiment.move_limit,
+        engine="native" if native else "python",
+        seconds=seconds,
+    )
+    return Simulation(report, tally)

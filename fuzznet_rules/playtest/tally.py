@@ -2,18 +2,49 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
-Topic = Literal["moves", "turns", "winners", "ending", "tie_break", "total", "line", "measure", "peak"]
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir.candidates import mask
+from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.lowering import CompiledGame
+
+Topic = Literal["moves", "turns", "winners", "ending", "tie_break", "total", "line", "measure", "peak", "asked", "met"]
+Notable: TypeAlias = Literal["cut-off", "longest", "closest", "matching"]
+MOST_SAVED: dict[Notable, int] = {"cut-off": 3, "longest": 3, "closest": 3, "matching": 20}
 
 
 class Column(NamedTuple):
-    """One figure of a finished game. `winners` is a bit mask of seats; `peak` is a measure's highest between turns."""
+    """One figure of a finished game. `winners` is a bit mask of seats; `peak` is a measure's highest between turns;
+    `asked` is a formula from the command line, and `met` whether the condition for saving ever held."""
 
     topic: Topic
     number: int = 0
-    """Which scoring line or measure."""
+    """Which scoring line, measure or formula. A tally keeps `winners` apart by line-up."""
     seat: int = 0
+
+
+class GroupKey(NamedTuple):
+    """Games in which one of a measure's parts had a value, or in which a seat made a move."""
+
+    grouping: int
+    part: int
+    value: int
+
+
+def closing_figures(compiled: CompiledGame) -> dict[Column, Expr]:
+    """What can be read from the last position. The winners come first."""
+    program = compiled.program
+    figures = {
+        Column("winners"): mask(program.leaders),
+        Column("ending"): build.load(program.ending),
+        Column("tie_break"): program.deciding_line,
+    }
+    figures |= {Column("total", 0, seat): total for seat, total in enumerate(program.totals, 1)}
+    for number, line in enumerate(program.score_lines):
+        figures |= {Column("line", number, seat): points for seat, points in enumerate(line.points, 1)}
+    figures |= {Column("measure", number): measure.value for number, measure in enumerate(program.measures)}
+    return figures | {Column("asked", number): measure.value for number, measure in enumerate(compiled.asked)}
 
 
 @dataclass
@@ -24,14 +55,33 @@ class Tally:
     """Moves played in all games, by seat (0 for chance) and kind of move."""
     columns: defaultdict[Column, Counter[int]] = field(default_factory=lambda: defaultdict(Counter))
     """How many finished games had each value."""
+    groups: defaultdict[GroupKey, defaultdict[Column, Counter[int]]] = field(
+        default_factory=lambda: defaultdict(_columns)
+    )
+    """The winners and the turns, over each group's games."""
+    notable: defaultdict[Notable, list[tuple[int, ...]]] = field(default_factory=lambda: defaultdict(list))
+    """The games most worth saving first. Each is what it is ranked by, and then its number."""
+    matching: int = 0
 
     @property
     def finished(self) -> int:
         return self.games - self.cut_off
 
+    def note(self, kind: Notable, *games: tuple[int, ...]) -> None:
+        self.notable[kind] = sorted([*self.notable[kind], *games])[: MOST_SAVED[kind]]
+
     def add(self, other: "Tally") -> None:
         self.games += other.games
         self.cut_off += other.cut_off
+        self.matching += other.matching
         self.uses.update(other.uses)
-        for column, counts in other.columns.items():
-            self.columns[column].update(counts)
+        pairs = [(self.groups[key], columns) for key, columns in other.groups.items()]
+        for own, columns in [(self.columns, other.columns), *pairs]:
+            for column, counts in columns.items():
+                own[column].update(counts)
+        for kind, games in other.notable.items():
+            self.note(kind, *games)
+
+
+def _columns() -> defaultdict[Column, Counter[int]]:
+    return defaultdict(Counter)

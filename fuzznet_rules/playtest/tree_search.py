@@ -1,82 +1,100 @@
 """Monte Carlo tree search, as a kernel that knows nothing of any one game.
 
-Each seat picks the child that is best for itself (UCT), and chance picks by weight. A player picks a move's name first
-and then its arguments, in the tree and beyond it, so a move with many forms doesn't crowd out the others. A simulation
+Each seat picks the child that is best for itself, and chance picks by weight. A player picks a move's name first and
+then its arguments, in the tree and beyond it, so a move with many forms doesn't crowd out the others. A simulation
 that reaches its horizon is judged as if the game ended with that turn, so endless games need no special care.
 """
 
-import math
+from array import array
+from itertools import accumulate
 from typing import NamedTuple
 
 from fuzznet_rules.backends.playout import onward, random_move
-from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Floats, Ints, floats, ints
+from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Floats, Ints, floats, ints, mix
+from fuzznet_rules.playtest.bots import NO_STRATEGY
+from fuzznet_rules.playtest.habits import CONTESTS, OWNER, Habits, habitual_move, no_habits, reinforce
+from fuzznet_rules.playtest.search_tree import (
+    Nodes,
+    most_favoured,
+    most_promising,
+    most_visited,
+    node_room,
+    rank_children,
+    settle_winners,
+)
+from fuzznet_rules.playtest.small_games import MOVES_PER_SIMULATION, Solution, keep_best, solution_room
+from fuzznet_rules.playtest.standings import Standings, judge, standings_of
+from fuzznet_rules.playtest.strategies import rated_move
 
 HORIZON = 300
 """Moves in one simulation, inside the tree and beyond it."""
-EXPLORATION = 0.7
-MARGIN_SHARE = 0.3
-"""How much of a result is the lead in points rather than the win. It still guides a search that is sure to lose."""
+FOR_LEAD, FOR_POINTS = 0.47, 0.03
+"""The lead still guides a search that is sure to lose, and a seat's own points one in which all are level."""
 MOST_NODES = 1 << 21
+SALT, LUCK = range(2)
+"""Places in `Tree.luck`: the search's own seed, and the simulation's."""
 
 
 class Tree(NamedTuple):
-    """Buffers from `move` to `reward` are by node; node 0 is the root, and a node's children lie side by side."""
-
-    move: Ints
-    """A move; or for a node that stands for a name, the complement of its place among the names on offer."""
-    first_child: Ints
-    children: Ints
-    visits: Ints
-    reward: Floats
-    """The sum of results for the seat that chose the node's move."""
-    used: Ints
-    """Holds the number of nodes."""
+    nodes: Nodes
     path: Ints
     choosers: Ints
     arena: Arena
     moves: Ints
     starts: Ints
     """Where each name's run of `moves` starts."""
-    standing: int
-    """The survey of each seat's lead flag, and then each seat's total."""
-    values: Ints
-    results: Floats
-    """By seat, from 1."""
+    kinds: Ints
+    """The first move of each kind, and then the number of all moves."""
+    lowest: Floats
+    highest: Floats
+    mean: Floats
+    gain: Floats
+    """Like the three above, by seat: the results of this search, and how far the latest was from their mean."""
+    luck: Ints
+    draws: Ints
+    to_move: int
     line: Ints
     """The length of the latest simulation and then its moves, which show the way to a fault."""
+    habits: Habits
+    standings: Standings
+    solution: Solution
 
 
 def plant(backend: Backend, simulations: int, most_nodes: int = MOST_NODES) -> Tree:
     """Room for searches of up to this many simulations. With none, nothing is compiled."""
     program, widest = backend.program, backend.layout.most_moves
-    nodes = 1 + 2 * widest + min(simulations * widest, most_nodes)
+    seats, longest = 1 + program.players, 1 + HORIZON + program.longest_turn
     return Tree(
-        move=ints(nodes),
-        first_child=ints(nodes),
-        children=ints(nodes),
-        visits=ints(nodes),
-        reward=floats(nodes),
-        used=ints(1),
+        nodes=node_room(1 + 2 * widest + min(simulations * widest, most_nodes)),
         path=ints(2 * HORIZON),
         choosers=ints(2 * HORIZON),
         arena=backend.arena(1),
         moves=backend.move_buffer(),
         starts=backend.move_buffer(),
-        standing=backend.add_survey((*program.leaders, *program.totals)) if simulations else 0,
-        values=ints(2 * program.players),
-        results=floats(1 + program.players),
-        line=ints(1 + HORIZON + program.longest_turn),
+        kinds=array("q", accumulate((kind.count for kind in program.move_kinds), initial=0)),
+        lowest=floats(seats),
+        highest=floats(seats),
+        mean=floats(seats),
+        gain=floats(seats),
+        luck=ints(2),
+        draws=ints(seats * len(program.move_kinds)),
+        to_move=program.to_move.base,
+        line=ints(longest),
+        habits=no_habits(seats, longest if simulations else 0),
+        standings=standings_of(backend, wanted=simulations > 0),
+        solution=solution_room(backend, simulations, most_nodes),
     )
 
 
 def _names(backend: Backend, tree: Tree, count: int) -> int:
     """Fills `starts`, and returns how many names are on offer. Moves of one name are listed together."""
-    names, at, last = 0, 0, backend.kind(tree.moves[count - 1])
+    names, at, moves = 0, 0, tree.moves
     while at < count:
-        tree.starts[names], kind = at, backend.kind(tree.moves[at])
+        tree.starts[names], kind = at, backend.kind(moves[at])
         names += 1
-        at = count if kind == last else at + 1
-        while at < count and backend.kind(tree.moves[at]) == kind:
+        first, end = tree.kinds[kind], tree.kinds[kind + 1]
+        at = count if first <= moves[count - 1] < end else at + 1
+        while at < count and first <= moves[at] < end:
             at += 1
     tree.starts[names] = count
     return names
@@ -84,49 +102,26 @@ def _names(backend: Backend, tree: Tree, count: int) -> int:
 
 def _expand(backend: Backend, tree: Tree, node: int, first: int, count: int, by_name: bool) -> None:
     """Children are shuffled, so that trying the unvisited ones in order favours none."""
-    used = tree.used[0]
-    tree.first_child[node], tree.children[node], tree.used[0] = used, count, used + count
+    nodes, used = tree.nodes, tree.nodes.used[0]
+    nodes.first_child[node], nodes.children[node], nodes.used[0] = used, count, used + count
     for at in range(count):
         child, other = used + at, used + backend.below(at + 1)
-        tree.move[child] = tree.move[other]
-        tree.move[other] = ~at if by_name else tree.moves[first + at]
-        tree.children[child], tree.visits[child], tree.reward[child] = 0, 0, 0.0
+        nodes.move[child] = nodes.move[other]
+        nodes.move[other] = ~at if by_name else tree.moves[first + at]
+        nodes.children[child], nodes.visits[child], nodes.reward[child], nodes.winners[child] = 0, 0, 0.0, 0
 
 
-def _log(number: int) -> float:
-    """Nearly the natural logarithm. The platform's own may differ in the last bit between machines of a cluster."""
-    whole = 0
-    while number >> whole > 1:
-        whole += 1
-    return 0.6931 * (whole - 1 + number / (1 << whole))
-
-
-def _select(tree: Tree, node: int) -> int:
-    first = tree.first_child[node]
-    spread = EXPLORATION * math.sqrt(_log(tree.visits[node] + 1))
-    best, best_bound = first, -1.0
-    for child in range(first, first + tree.children[node]):
-        visits = tree.visits[child]
-        if visits == 0:
-            return child
-        bound = tree.reward[child] / visits + spread / math.sqrt(visits)
-        if bound > best_bound:
-            best, best_bound = child, bound
-    return best
-
-
-def _judge(tree: Tree) -> None:
-    players, winners = len(tree.results) - 1, 0
-    for seat in range(players):
-        winners += tree.values[seat]
-    for seat in range(players):
-        rival, found = 0, False
-        for other in range(players):
-            if other != seat and (not found or tree.values[players + other] > rival):
-                rival, found = tree.values[players + other], True
-        lead = float(tree.values[players + seat]) - float(rival)
-        margin = 0.5 + 0.5 * lead / (abs(lead) + 4.0)
-        tree.results[seat + 1] = (1.0 - MARGIN_SHARE) * tree.values[seat] / max(winners, 1) + MARGIN_SHARE * margin
+def _rate(backend: Backend, tree: Tree, node: int, strategy: int) -> None:
+    """A name is rated as its best move is."""
+    nodes = tree.nodes
+    for child in range(nodes.first_child[node], nodes.first_child[node] + nodes.children[node]):
+        move = nodes.move[child]
+        best = backend.rating(tree.arena, 0, move if move >= 0 else tree.moves[tree.starts[~move]], strategy)
+        if move < 0:
+            for at in range(tree.starts[~move] + 1, tree.starts[~move + 1]):
+                best = max(best, backend.rating(tree.arena, 0, tree.moves[at], strategy))
+        nodes.reward[child] = float(best)
+    rank_children(nodes, node)
 
 
 def _step(backend: Backend, tree: Tree, move: int) -> int:
@@ -137,77 +132,125 @@ def _step(backend: Backend, tree: Tree, move: int) -> int:
     return onward(backend, tree.arena, 0, tree.moves, count) if tree.line[0] < HORIZON else count
 
 
-def _descend(backend: Backend, tree: Tree, node: int, seat: int, count: int) -> int:
+def _line_up_luck(backend: Backend, tree: Tree) -> None:
+    """The nth try of every first move has the same luck: a seat's third roll, say, is the same in them all. So they
+    differ by the move more than by chance."""
+    stream = backend.kind(tree.moves[0]) * len(tree.mean) + backend.cell(tree.arena, 0, tree.to_move)
+    tree.draws[stream] += 1
+    backend.seed(tree.luck[LUCK] ^ (stream << 20) ^ tree.draws[stream])
+
+
+def _scale(tree: Tree, seat: int) -> float:
+    return max(tree.highest[seat] - tree.lowest[seat], 1e-9)
+
+
+def _descend(backend: Backend, tree: Tree, node: int, seat: int, count: int, strategy: int) -> int:
     """The child to go on to, after making the node's children if it has none."""
-    if tree.children[node] == 0:
+    nodes = tree.nodes
+    if nodes.children[node] == 0:
         names = 1 if seat == 0 else _names(backend, tree, count)
-        if tree.move[node] < 0:
-            name = ~tree.move[node]
+        if nodes.move[node] < 0:
+            name = ~nodes.move[node]
             _expand(backend, tree, node, tree.starts[name], tree.starts[name + 1] - tree.starts[name], False)
         else:
             _expand(backend, tree, node, 0, names if names > 1 else count, names > 1)
+        if seat != 0 and strategy != NO_STRATEGY:
+            _rate(backend, tree, node, strategy)
+    if seat != 0 and strategy != NO_STRATEGY:
+        return most_favoured(nodes, node, seat, _scale(tree, seat))
     if seat != 0:
-        return _select(tree, node)
-    drawn, child = random_move(backend, tree.arena, 0, tree.moves, count), tree.first_child[node]
-    while tree.move[child] != drawn:
+        return most_promising(nodes, node, seat, _scale(tree, seat))
+    _line_up_luck(backend, tree)
+    drawn, child = random_move(backend, tree.arena, 0, tree.moves, count), nodes.first_child[node]
+    while nodes.move[child] != drawn:
         child += 1
     return child
 
 
-def _any_move(backend: Backend, tree: Tree, count: int) -> int:
-    names = _names(backend, tree, count)
-    if names == 1 or backend.actor(tree.arena, 0) == 0:
-        return random_move(backend, tree.arena, 0, tree.moves, count)
-    name = backend.below(names)
-    return tree.moves[tree.starts[name] + backend.below(tree.starts[name + 1] - tree.starts[name])]
+def _play_on(backend: Backend, tree: Tree, count: int, strategy: int) -> int:
+    while count > 0:
+        move = tree.moves[0]
+        if count > 1:
+            seat = backend.actor(tree.arena, 0)
+            _line_up_luck(backend, tree)
+            if seat == 0:
+                move = random_move(backend, tree.arena, 0, tree.moves, count)
+            elif strategy == NO_STRATEGY:
+                move = habitual_move(backend, tree.habits, seat, tree.moves, tree.starts, _names(backend, tree, count))
+            else:
+                move = rated_move(backend, tree.arena, tree.moves, count, strategy)
+        count = FAULT if backend.faulted() else _step(backend, tree, move)
+    return count
 
 
-def _simulate(backend: Backend, tree: Tree, count: int) -> None:
-    node, depth = 0, 0
+def _learn(tree: Tree, depth: int) -> None:
+    nodes, worth = tree.nodes, tree.standings.worth
+    nodes.visits[0] += 1
+    for seat in range(1, len(worth)):
+        tree.lowest[seat] = min(tree.lowest[seat], worth[seat])
+        tree.highest[seat] = max(tree.highest[seat], worth[seat])
+        tree.mean[seat] += (worth[seat] - tree.mean[seat]) / nodes.visits[0]
+        tree.gain[seat] = (worth[seat] - tree.mean[seat]) / _scale(tree, seat)
+    reinforce(tree.habits, tree.gain)
+    for at in range(depth):
+        nodes.visits[tree.path[at]] += 1
+        nodes.reward[tree.path[at]] += worth[tree.choosers[at]]
+    for at in range(depth - 1, 0, -1):
+        if nodes.winners[tree.path[at]] == 0:
+            break
+        settle_winners(nodes, tree.path[at - 1], tree.choosers[at])
+
+
+def _simulate(backend: Backend, tree: Tree, count: int, strategy: int) -> None:
+    nodes, node, depth = tree.nodes, 0, 0
     while count > 0 and tree.line[0] < HORIZON:
-        fresh = node != 0 and tree.move[node] >= 0 and tree.visits[node] == 0
-        if fresh or (tree.children[node] == 0 and tree.used[0] + count > len(tree.move)):
+        fresh = node != 0 and nodes.move[node] >= 0 and nodes.visits[node] == 0
+        if fresh or (nodes.children[node] == 0 and nodes.used[0] + count > len(nodes.move)):
             break
         seat = backend.actor(tree.arena, 0)
-        node = _descend(backend, tree, node, seat, count)
+        node = _descend(backend, tree, node, seat, count, strategy)
         tree.path[depth], tree.choosers[depth] = node, seat
         depth += 1
-        if tree.move[node] >= 0:
-            count = _step(backend, tree, tree.move[node])
-    while count > 0:
-        count = _step(backend, tree, _any_move(backend, tree, count))
-    if count != FAULT and backend.survey(tree.standing, tree.arena, 0, tree.values) != FAULT:
-        _judge(tree)
-        tree.visits[0] += 1
-        for at in range(depth):
-            tree.visits[tree.path[at]] += 1
-            tree.reward[tree.path[at]] += tree.results[tree.choosers[at]]
-
-
-def _most_visited(tree: Tree, node: int) -> int:
-    best = tree.first_child[node]
-    for child in range(best + 1, best + tree.children[node]):
-        ahead = tree.visits[child] - tree.visits[best]
-        if ahead > 0 or (ahead == 0 and tree.reward[child] > tree.reward[best]):
-            best = child
-    return best
+        if backend.faulted():
+            return
+        if nodes.move[node] >= 0:
+            if tree.line[0] == 0:
+                tree.luck[LUCK] = mix(tree.luck[SALT], nodes.visits[node])
+            count = _step(backend, tree, nodes.move[node])
+    ends_in_tree = count == 0 and backend.is_over(tree.arena, 0)
+    if _play_on(backend, tree, count, strategy) != FAULT:
+        winners = judge(backend, tree.standings, tree.arena, 0, FOR_LEAD, FOR_POINTS)
+        if winners != FAULT:
+            nodes.winners[node] = winners if ends_in_tree else nodes.winners[node]
+            _learn(tree, depth)
 
 
 def searched_move(
-    backend: Backend, tree: Tree, arena: Arena, moves: Ints, count: int, simulations: int, stop: Ints
+    backend: Backend, tree: Tree, arena: Arena, moves: Ints, count: int, simulations: int, strategy: int, stop: Ints
 ) -> int:
     """The move to play in slot 0. After a fault it means nothing, and `tree.line` leads on to the fault."""
+    if count > 1:
+        room = simulations * MOVES_PER_SIMULATION
+        count = keep_best(backend, tree.solution, tree.standings, arena, moves, count, room, stop)
     if count == 1:
         return moves[0]
-    tree.used[0], tree.children[0], tree.visits[0] = 1, 0, 0
-    for _ in range(simulations):
+    nodes, seat = tree.nodes, backend.actor(arena, 0)
+    nodes.used[0], nodes.children[0], nodes.visits[0] = 1, 0, 0
+    tree.luck[SALT], tree.habits.used[OWNER] = backend.below(1 << 62), seat
+    for at in range(len(tree.mean)):
+        tree.lowest[at], tree.highest[at], tree.mean[at] = 1.0, 0.0, 0.0
+    for number in range(simulations):
         backend.copy(tree.arena, 0, arena, 0)
         for at in range(count):
             tree.moves[at] = moves[at]
-        tree.line[0] = 0
-        _simulate(backend, tree, count)
+        for at in range(len(tree.draws)):
+            tree.draws[at] = 0
+        tree.line[0], tree.habits.used[CONTESTS] = 0, 0
+        backend.seed(tree.luck[SALT] + number)
+        _simulate(backend, tree, count, strategy)
         if backend.faulted() or stop[0]:
             return moves[0]
     tree.line[0] = 0
-    best = _most_visited(tree, 0)
-    return tree.move[best if tree.move[best] >= 0 else _most_visited(tree, best)]
+    backend.seed(~tree.luck[SALT])  # The real game must not share a simulation's luck.
+    best = most_visited(nodes, 0, seat)
+    return nodes.move[best if nodes.move[best] >= 0 else most_visited(nodes, best, seat)]

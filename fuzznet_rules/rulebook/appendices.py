@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 
 from markupsafe import Markup
 
@@ -132,6 +133,8 @@ def odds_tables(writer: PassageWriter, page: Page) -> Iterator[PagePart]:
             others=", ".join(others),
             steps=steps,
             lines=lines,
-            percent=percentage,
+            percent=partial(percentage, places=table.places),
+            is_exact=not any(entry.margin for entry in table.entries),
+            reach=odds.REACH_WORDS[table.reach],
             source=source_of([declared]),
         )

@@ -12,10 +12,9 @@ import sys
 import time
 
 import pytest
-from typer.testing import CliRunner
 
 from fuzznet_rules import RulesError
-from fuzznet_rules.cli.app import app
+from tests.playtest.playing import invoke
 
 DICE = """
     setting sides: 2 to 9 = 6
@@ -26,18 +25,13 @@ DICE = """
         me.rolled = face
         choose keep
     end done "=cmd() <b>[red]é" after the round when true
+    measure last "=cmd() <b>[red]é" = seat(1).rolled
     score pips = me.rolled
     odds high "At least this much":
         for each least in 1 to 2
         given: do nothing
         goal seat(1).rolled >= least
 """
-
-
-def invoke(*arguments):
-    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.stdout
 
 
 def test_the_fallback_says_so_and_plays_the_same_games_in_processes(fuzznet, write_rules):
@@ -60,10 +54,10 @@ def test_a_sweep_holds_the_reports_of_single_runs(write_rules):
 @pytest.mark.parametrize("more", [[], ["--sweep", "sides=2..3"], ["--move-limit", 1], ["--games", 1]])
 def test_every_format_keeps_titles_as_text(write_rules, more):
     text, table, page = (invoke("simulate", write_rules(DICE), *more, "--format", f) for f in ("text", "csv", "html"))
-    assert "=cmd() <b>[red]é" in text
+    assert ("=cmd() <b>[red]é" in text) == ("--move-limit" not in more)
     endings = [row for row in csv.DictReader(io.StringIO(table)) if row["table"] == "How games end"]
     assert (endings[0]["row"], endings[0]["value"]) == ("'=cmd() <b>[red]é", "" if "--move-limit" in more else "1.0")
-    assert "=cmd() &lt;b&gt;[red]&#233;" in page
+    assert ("=cmd() &lt;b&gt;[red]&#233;" in page) == ("--move-limit" not in more) and "<b>" not in page
     assert not re.search("<script|https?:|src=", page)
 
 
@@ -80,7 +74,25 @@ def test_every_format_keeps_titles_as_text(write_rules, more):
         (["--sweep", "sides=8..10"], "10"),
         (["--sweep", "side=2..3"], "did you mean `sides`"),
         (["--sweep", "sides=2..3", "--set", "SIDES=4"], "both set and swept"),
-        (["--sweep", "sides=2..3", "--sweep", "kind_dice=true"], "only one"),
+        (["--sweep", "sides=2..3", "--sweep", "Sides=4"], "swept twice"),
+        (["--sweep", "players=2..3"], "is for 2 players"),
+        (["--sweep", "players=two"], "whole numbers"),
+        (["--sweep", "players=2", "--players", 2], "both set and swept"),
+        (["--sweep", "edition=delux"], "no edition called"),
+        (["--bots", "mcts+nobody"], "no strategy called"),
+        (["--bots", "random+mcts"], "only `mcts`"),
+        (["--bots", "mcts:depth=3"], "only a strategy has settings"),
+        (["--round-robin"], "different bots"),
+        (["--want", "even_seats"], "add --sweep"),
+        (["--sweep", "sides=2..3", "--want", "turn=3"], "did you mean `turns`"),
+        (["--sweep", "sides=2..3", "--want", "turns"], "turns=30"),
+        (["--by", "lats"], "did you mean `last`"),
+        (["--by", "{1, 2}"], "a single value"),
+        (["--by", "1 +"], "--by:1:"),
+        (["--by", ""], "empty"),
+        (["--save-if", "true"], "add --save"),
+        (["--save", "out", "--save-if", "last"], "--save-if:1:1"),
+        (["--save", __file__], "a file is in the way"),
     ],
 )
 def test_bad_options_are_explained(write_rules, arguments, words):

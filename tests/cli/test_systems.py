@@ -16,7 +16,7 @@ import pytest
 
 from fuzznet_rules import load
 from fuzznet_rules.ir.variant import variant
-from fuzznet_rules.playtest.bots import seat_bots
+from fuzznet_rules.playtest.bots import Bot
 from fuzznet_rules.playtest.experiment import Experiment, shared_rules
 from fuzznet_rules.playtest.opponents import Opponents
 from fuzznet_rules.playtest.simulation import simulate
@@ -232,7 +232,7 @@ def test_no_wait_for_work_is_endless(root, monkeypatch):
     with closing(LocalWorkers(1, 1, native=False)) as workers:
         simulate(trial, 1, workers)
     program = trial.compiled().program
-    Opponents(program, {1: seat_bots(trial.bots, program)[0]}, 1).choose(load(path).start(), 0)
+    Opponents(program, {1: Bot(200)}, 1).choose(load(path).start(), 0)
     assert not endless
 
 

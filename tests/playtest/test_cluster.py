@@ -15,6 +15,7 @@ from fuzznet_rules.playtest import cluster as clustering
 from fuzznet_rules.playtest.experiment import Experiment, shared_rules
 from fuzznet_rules.playtest.simulation import simulate
 from fuzznet_rules.playtest.workers import LocalWorkers, WorkersError
+from tests.playtest.playing import invoke, timeless
 
 distributed = pytest.importorskip("distributed")
 NO_DASHBOARD = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
@@ -31,15 +32,30 @@ def pig(root):
     return Experiment(rules.sources, variant(rules), ("random", "hold_at_twenty"), 1, 100_000)
 
 
-def test_a_cluster_gives_the_same_report_though_a_worker_dies(root, pig, fuzznet):
+def test_a_cluster_gives_the_same_report_though_a_worker_dies(root, pig, fuzznet, tmp_path):
     games = 2_000 if why_not_native() else 40_000
     with closing(LocalWorkers(1, games, native=False)) as workers:
-        expected = simulate(pig, games, workers).model_dump(mode="json", exclude={"seconds"})
+        expected = simulate(pig, games, workers).report.model_dump(mode="json", exclude={"seconds"})
     with local_cluster(2) as cluster, distributed.Client(cluster) as client:
         options = ["--bots", ",".join(pig.bots), "--games", games, "--format", "json"]
         run = fuzznet("simulate", root / "docs/examples/pig", *options, "--cluster", cluster.scheduler_address)
         assert (run.returncode, run.stderr if not why_not_native() else "") == (0, "")
         assert json.loads(run.stdout) | {"seconds": 0} == expected | {"seconds": 0}
+
+        more = ["simulate", root / "docs/examples/pig", "--bots", "random,hold_at_twenty,mcts:2", "--round-robin"]
+        more += [
+            "--games",
+            6,
+            "--sweep",
+            "target=10,20",
+            "--by",
+            "winning_bank",
+            "--save",
+            tmp_path,
+            "--format",
+            "json",
+        ]
+        assert timeless(invoke(*more, "--cluster", cluster.scheduler_address)) == timeless(invoke(*more, "--jobs", 2))
 
         pids, killed = client.run(os.getpid), []
 
@@ -50,7 +66,7 @@ def test_a_cluster_gives_the_same_report_though_a_worker_dies(root, pig, fuzznet
                 pytest.importorskip("psutil").Process(killed[0]).kill()
 
         with closing(clustering.Cluster(cluster.scheduler_address)) as workers:
-            report = simulate(pig, games, workers, kill_a_busy_worker)
+            report = simulate(pig, games, workers, kill_a_busy_worker).report
         assert killed and report.model_dump(mode="json", exclude={"seconds"}) == expected
 
 

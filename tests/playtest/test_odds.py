@@ -1,15 +1,18 @@
 """Exact odds, against known answers and a calculation that shares nothing with the rules."""
 
+from array import array
+from collections import Counter
 from fractions import Fraction
 from functools import cache
-from itertools import product
+from itertools import accumulate, chain, product
+from random import Random
 
 import pytest
 
-from fuzznet_rules import RuleFault, RulesError
-from fuzznet_rules.backends.choosing import why_not_native
+from fuzznet_rules import RuleFault, RulesError, load
+from fuzznet_rules.backends.choosing import open_backend, why_not_native
 from fuzznet_rules.language.ruleset import read_rules
-from fuzznet_rules.playtest import best_play
+from fuzznet_rules.playtest import best_play, position_graph
 from fuzznet_rules.playtest.odds import ScenarioFailed, declared_odds, work_out
 
 FACES = range(1, 7)
@@ -70,16 +73,15 @@ DUEL = """
 @pytest.mark.parametrize("engine", ["", "python"])
 def test_the_mover_helps_and_the_others_hinder(write_rules, monkeypatch, engine):
     monkeypatch.setenv("FUZZNET_ENGINE", engine)
-    monkeypatch.setattr(best_play, "FIRST_ROOM", 4)
+    monkeypatch.setattr(position_graph, "FIRST_ROOM", 4)
     assert chances(write_rules(DUEL)) == {(0,): Fraction(9, 10), (1,): Fraction(7, 10)}
     assert chances(write_rules(DUEL), settings={"sides": "3"}) == {(0,): Fraction(5, 6), (1,): Fraction(1, 2)}
 
 
 def test_a_turn_that_is_too_large_is_refused_with_its_place(write_rules, monkeypatch):
-    monkeypatch.setattr(best_play, "FIRST_ROOM", 4)
-    monkeypatch.setattr(best_play, "MOST_BYTES", 10)
+    monkeypatch.setattr(position_graph, "FIRST_ROOM", 4)
     with pytest.raises(RulesError, match=r"game\.rules:\d+:6: error\[too-large\]"):
-        chances(write_rules(DUEL))
+        chances(write_rules(DUEL), memory=0)
 
 
 def test_an_illegal_move_and_a_fault_are_reported(write_rules):
@@ -135,3 +137,107 @@ ROLL = """
 def test_a_table_means_what_it_reads(write_rules, lines, options, expected):
     path = write_rules(ROLL + "".join(f"        {line}\n" for line in lines), "1 to 3")
     assert first_entries(path, **options) == [expected]
+
+
+def test_a_table_that_looks_one_turn_ahead_says_so(root):
+    rules = read_rules(root / "tests/playtest/cases/nim.rules")
+    [odds] = declared_odds(rules)
+    assert "one turn ahead" in work_out(rules, odds).note
+    tables = [work_out(rules, odds, settings={"heap": heap}, reach="game") for heap in (15, 16)]
+    assert [(table.entries[0].probability, table.note) for table in tables] == [(1, None), (0, None)]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(bool(why_not_native()), reason="needs the native engine")
+def test_the_shipped_pig_has_its_known_odds(root):
+    rules = read_rules(root / "docs/examples/pig")
+    wins, pots = (work_out(rules, odds) for odds in declared_odds(rules))
+    assert round(float(wins.entries[0].probability), 6) == 0.530593 and 0 < wins.entries[0].margin < 1e-9
+
+    @cache
+    def reaching(left):
+        return sum(reaching(left - face) for face in FACES[1:]) / 6 if left > 0 else Fraction(1)
+
+    assert [entry.probability for entry in pots.entries] == [reaching(size) for size in (10, 20, 30)]
+
+
+def test_a_game_that_is_too_large_is_refused(root):
+    with pytest.raises(RulesError, match=r"too-large.*over [0-9,]+ positions, which is too many for (1 MB|the Python)"):
+        chances(root / "tests/playtest/cases/pig_odds.rules", reach="game", memory=1)
+
+
+SIXES = """
+    state winner: Player or none
+    turn:
+        choose:
+            throw:
+                chance roll(n in 1 to 6)
+                if n == 6: winner = me
+                if n == 1: go again
+            wait where {waits}
+    end six at once when winner != none
+    score win = if winner == me then 1 else 0
+    odds table "Table":
+        look ahead {reach}
+        goal {goal}
+"""
+
+
+@pytest.mark.parametrize("engine", ["", "python"])
+@pytest.mark.parametrize(
+    ("players", "waits", "reach", "goal", "expected"),
+    [
+        ("2", "false", "to the end", "game_over and winners == {me}", "5/9"),
+        ("2", "true", "to the end", "winner == me", "5/9"),
+        ("2", "true", "to the end", "winner == seat(2)", "0"),
+        ("2", "true", "to the end", "game_over", "1"),
+        ("1", "true", "to the end", "game_over", "1"),
+        ("1", "true", "through go again", "game_over", "1/5"),
+        ("3", "false", "through go again", "game_over", "1/5"),
+    ],
+)
+def test_loops_give_exact_fractions(write_rules, monkeypatch, engine, players, waits, reach, goal, expected):
+    monkeypatch.setenv("FUZZNET_ENGINE", engine)
+    assert first_entries(write_rules(SIXES.format(waits=waits, reach=reach, goal=goal), players)) == [expected]
+
+
+def by_every_policy(graph):
+    """Seat 1 tries for the goal. Each way of choosing is played out until next to nothing is left in play."""
+    own = {seat: [node for node in range(2, len(graph.seat)) if graph.seat[node] == seat] for seat in (1, 2)}
+    edges = {node: range(graph.first_edge[node], graph.first_edge[node + 1]) for node in range(2, len(graph.seat))}
+
+    def chance(chosen):
+        values = [0.0, 1.0, *[0.0] * len(edges)]
+        for _ in range(10**5):
+            before = list(values)
+            for node, span in edges.items():
+                span = [chosen[node]] if node in chosen else span
+                values[node] = sum(values[graph.target[e]] * graph.weight[e] for e in span) / sum(
+                    graph.weight[e] for e in span
+                )
+            if values == before:
+                break
+        return values[2]
+
+    mine, theirs = (
+        [dict(zip(own[seat], way, strict=True)) for way in product(*map(edges.get, own[seat]))] for seat in (1, 2)
+    )
+    return max(min(chance(one | other) for other in theirs) for one in mine)
+
+
+def test_any_graph_has_the_chance_that_trying_every_policy_gives(root, monkeypatch):
+    backend, random, kinds = open_backend(load(root / "docs/examples/pig")._playable.program), Random(1), Counter()
+    for _ in range(150):
+        count = random.randint(3, 9)
+        targets = [[random.randrange(count) for _ in range(random.randint(1, 3))] for _ in range(2, count)]
+        seats = [0, 0, *(random.choice([0, 0, 1, 2]) for _ in targets)]
+        weights = [1 if seats[node] else random.randint(1, 4) for node, own in enumerate(targets, 2) for _ in own]
+        parts = seats, [0, 0, *accumulate(map(len, targets), initial=0)], chain(*targets), weights
+        graph = position_graph.PositionGraph(*(array("q", part) for part in parts))
+        expected = by_every_policy(graph)
+        for most in (5000, 0):
+            monkeypatch.setattr(best_play, "MOST_LOOPING_NODES", most)
+            low, high = best_play.best_chance(backend, graph, 1, must_be_exact=False)
+            assert low - 1e-12 <= expected <= high + 1e-12 and high - low <= (0 if most else 1e-9), graph
+            kinds[low == high, 0 < expected < 0.999999] += 1
+    assert kinds[True, True] > 20 and kinds[False, True] > 10

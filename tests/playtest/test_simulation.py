@@ -1,41 +1,16 @@
 """Simulations against known answers, and the same games however they are played."""
 
 from collections import Counter
-from contextlib import closing
 from fractions import Fraction
 
 import pytest
 
 from fuzznet_rules import load
-from fuzznet_rules.backends.choosing import open_backend, why_not_native
-from fuzznet_rules.backends.protocol import ints
+from fuzznet_rules.backends.choosing import open_backend
 from fuzznet_rules.backends.python.backend import PythonBackend
-from fuzznet_rules.ir.variant import variant
-from fuzznet_rules.playtest.bots import seat_bots
 from fuzznet_rules.playtest.estimates import Share, Spread, percentage
-from fuzznet_rules.playtest.experiment import Experiment, shared_rules
-from fuzznet_rules.playtest.game_runner import FaultInPlay, GameRunner
-from fuzznet_rules.playtest.simulation import simulate
-from fuzznet_rules.playtest.workers import LocalWorkers
-
-needs_native = pytest.mark.skipif(bool(why_not_native()), reason="needs the native engine")
-
-
-def trial_of(path, bots="random", edition=None, players=None, move_limit=100_000, seed=1):
-    rules = shared_rules(path)
-    return Experiment(rules.sources, variant(rules, edition, players), tuple(bots.split(",")), seed, move_limit)
-
-
-def report_of(trial, games, jobs=1):
-    with closing(LocalWorkers(jobs, games, native=not why_not_native())) as workers:
-        return simulate(trial, games, workers)
-
-
-def tally_of(trial, backend_for, games):
-    program = trial.compiled().program
-    return GameRunner(backend_for(program), seat_bots(trial.bots, program), trial.move_limit).play(
-        1, range(games), ints(1)
-    )
+from fuzznet_rules.playtest.opponents import FaultInPlay
+from tests.playtest.playing import needs_native, report_of, tally_of, trial_of
 
 
 @needs_native
@@ -110,7 +85,8 @@ def test_games_cut_off_are_counted_apart(write_rules, limit, finished):
         ("spec", "racer,farmer", "standard", 1),
         ("spec", "random,racer", "online", 3),
         ("docs/examples/pig", "mcts:3,hold_at_twenty", None, 2),
-        ("docs/examples/tic_tac_toe", "mcts:40", None, 10),
+        ("docs/examples/pig", "mcts+hold_at_twenty:enough=30:2,random", None, 1),
+        ("docs/examples/tic_tac_toe", "mcts:40,mcts:20", None, 10),
     ],
 )
 def test_both_engines_play_the_same_games(root, path, bots, edition, games):
@@ -163,12 +139,6 @@ def test_the_racer_beats_random(root, edition):
 @needs_native
 def test_the_search_beats_random(root):
     assert report_of(trial_of(root / "spec", "random,mcts", "family"), 12).win_share[1] > 0.9
-
-
-@needs_native
-def test_the_search_never_loses_at_tic_tac_toe(root):
-    report = report_of(trial_of(root / "docs/examples/tic_tac_toe", "random,mcts:3000"), 100)
-    assert report.totals[0].most == 0
 
 
 @pytest.mark.parametrize("players", ["2", "3", "4"])

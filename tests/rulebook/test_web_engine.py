@@ -19,8 +19,7 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import compile_game
 from fuzznet_rules.playtest import bots
-from fuzznet_rules.playtest.game_runner import FaultInPlay
-from fuzznet_rules.playtest.opponents import Opponents
+from fuzznet_rules.playtest.opponents import FaultInPlay, Opponents
 from fuzznet_rules.rulebook.drawing import Drawing
 from fuzznet_rules.rulebook.play.engines import engine_data
 from fuzznet_rules.rulebook.templating import asset
@@ -70,8 +69,9 @@ class Witness:
         self.playable, self.random = Playable(compiled), random
         self.drawings = [Drawing(scene) for scene in self.playable.view.scenes if scene.is_live]
         program = compiled.program
-        self.bots = [bots.Bot("", bots.RANDOM, 0), bots.Bot("", bots.SEARCH, 3)]
-        self.bots += [bots.Bot("", bots.STRATEGY, at) for at in range(len(program.strategies))]
+        self.bots = [bots.Bot(), bots.Bot(3)]
+        self.bots += [bots.Bot(0, at) for at in range(len(program.strategies))]
+        self.bots += [bots.Bot(2, 0)] * bool(program.strategies)
         seats = range(1, program.players + 1)
         self.opponents = {bot: Opponents(program, dict.fromkeys(seats, bot), 7) for bot in self.bots}
 
@@ -89,7 +89,7 @@ class Witness:
 
     def thought(self, position, number):
         bot = self.random.choice(self.bots) if position.player else self.bots[0]
-        asked = {"method": bot.method, "detail": bot.detail, "seed": 7, "number": number}
+        asked = {"simulations": bot.simulations, "strategy": bot.strategy, "seed": 7, "number": number}
         try:
             return asked, self.playable.read(position, self.opponents[bot].choose(position, number))
         except FaultInPlay:

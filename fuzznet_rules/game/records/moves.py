@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fuzznet_rules.game.notation import fold
+from fuzznet_rules.game.notation import UNKNOWN, fold
 from fuzznet_rules.game.records.vocabulary import Vocabulary, nearest
 
 _GAP = re.compile(r"[\s,;|]*")
@@ -109,7 +109,9 @@ class _Scanner:
 
     def ends_before(self, at: int, taken: list[str], number: int | None) -> bool:
         word, is_apart = self.word(at), bool(self.text[self.at : at].strip())
-        lengths = self.words.lengths.get(fold(taken[0]))
+        lengths = {0} if taken[0] == UNKNOWN else self.words.lengths.get(fold(taken[0]))
+        if taken[-1] == UNKNOWN and is_apart and word != UNKNOWN and not self.words.is_argument(word):
+            return True
         if lengths and len(taken) <= max(lengths) and self.words.is_argument(word):
             return False
         start, said = self.prefix(at)

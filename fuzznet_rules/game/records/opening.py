@@ -1,10 +1,13 @@
 """Opens a record against the rules, plays it, and checks what it says about who moved."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import compress
 
 from fuzznet_rules.game.notation import IllegalMove, fold
 from fuzznet_rules.game.positions import Playable, Position, cells_of
+from fuzznet_rules.game.records.gaps import fill_in, has_gaps
+from fuzznet_rules.game.records.inference import Explainer, Explanation
 from fuzznet_rules.game.records.moves import entries
 from fuzznet_rules.game.records.reader import FROM_EXAMPLE, RecordReader
 from fuzznet_rules.game.records.record import LocatedRecord
@@ -12,7 +15,7 @@ from fuzznet_rules.game.records.vocabulary import Vocabulary
 from fuzznet_rules.game.replay import Replay, replay
 from fuzznet_rules.game.scenarios import example_names, given_cells
 from fuzznet_rules.game.stepper import Stepper
-from fuzznet_rules.ir.variant import SettingValue, variant
+from fuzznet_rules.ir.variant import SettingValue, Variant, variant
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean, error
 from fuzznet_rules.language.files import page_breaks
 from fuzznet_rules.language.phrases import hyphenated
@@ -29,6 +32,10 @@ class RecordedGame:
     warnings: list[Diagnostic]
     refusal: Diagnostic | None
     """The game's illegal move, in its place in the record."""
+    explanation: Explanation | None = None
+    """For a record that leaves out outcomes of chance."""
+    names: Mapping[int, str] = field(default_factory=dict)
+    """What it calls the person in each seat."""
 
 
 def open_record(
@@ -37,8 +44,10 @@ def open_record(
     edition: str | None = None,
     players: int | None = None,
     settings: Mapping[str, SettingValue] | None = None,
+    compile_for: Callable[[Variant], Playable] | None = None,
+    explainer_for: Callable[[Playable], Explainer] | None = None,
 ) -> RecordedGame:
-    """The last three arguments override the record's headers."""
+    """`edition`, `players` and `settings` override the record's headers. With an explainer, chance can be left out."""
     names = {fold(name) for name in rules.analysis.moves}
     reader = RecordReader(source, Vocabulary(), names)
     reader.read_headers()
@@ -48,22 +57,29 @@ def open_record(
     update = {name: asked[name] for name in asked.keys() - {"set"}}
     record = top.record.model_copy(update={**update, "settings": {**top.record.settings, **(settings or {})}})
     headers = {name: span for name, span in top.headers.items() if name not in asked}
-    playable = playable_for(rules, replace(top, record=record, headers=headers))
+    playable = playable_for(rules, replace(top, record=record, headers=headers), compile_for)
 
     vocabulary = Vocabulary(playable.program.move_kinds)
     reader = RecordReader(source, vocabulary, names, fold(rules.title))
     reader.read()
     located = LocatedRecord.of(reader)
     game = replay(playable, located.record.moves, given_start(playable, located))
-    warnings = [*page_breaks(source), *reader.warnings, *_numbering(located), *_check_movers(playable, located, game)]
+    written, explanation, people = [True] * len(located.entries), None, dict[int, str]()
+    if explainer_for and game.start and has_gaps(playable, located.entries, game):
+        filled = fill_in(playable, located.entries, game.start, explainer_for(playable), is_given=bool(located.example))
+        game, written, explanation = filled.game, filled.written, filled.explanation
+    doubts = _check_movers(playable, located, game, written, people)
+    warnings = [*page_breaks(source), *reader.warnings, *_numbering(located), *doubts]
     warnings += [] if located.entries else [_nothing_read(source, vocabulary)]
     refusal = None
     if isinstance(problem := game.problem, IllegalMove):
         may_be_note = not vocabulary.is_move(problem.move) and not (game.steps and problem.span)
         advice = "if this is a title or a note, start it with `#`" if may_be_note else None
         related = ((problem.span, "this is the rule"),) if problem.span else ()
-        refusal = Diagnostic("illegal-move", str(problem), located.place(len(game.steps)), advice, related)
-    return RecordedGame(playable, located, game, warnings, refusal)
+        refusal = Diagnostic(
+            "illegal-move", str(problem), located.place(sum(written[: len(game.steps)])), advice, related
+        )
+    return RecordedGame(playable, located, game, warnings, refusal, explanation, people)
 
 
 def given_start(playable: Playable, located: LocatedRecord) -> Position | None:
@@ -106,13 +122,14 @@ def _numbering(located: LocatedRecord) -> Iterator[Diagnostic]:
         last = last + 1 if entry.number is None else max(entry.number, min(last, index))
 
 
-def _check_movers(playable: Playable, located: LocatedRecord, game: Replay) -> list[Diagnostic]:
-    """Cuts the game short at a move that is given to the wrong seat. Each kind of doubt is warned of once."""
+def _check_movers(
+    playable: Playable, located: LocatedRecord, game: Replay, written: list[bool], names: dict[int, str]
+) -> list[Diagnostic]:
+    """Fills `names`, and cuts the game short at a move that is given to the wrong seat. Each doubt is told once."""
     warnings: dict[str, Diagnostic] = {}
     seats: dict[str, int] = {}
-    names: dict[int, str] = {}
-    positions = [game.start, *(step.after for step in game.steps)]
-    for index, (entry, row, position) in enumerate(zip(located.entries, located.rows, positions, strict=False)):
+    positions = compress(enumerate([game.start, *(step.after for step in game.steps)]), written)
+    for entry, row, (index, position) in zip(located.entries, located.rows, positions, strict=False):
         if position is None or position.is_over:
             break
         mover = position.player or 0
@@ -133,14 +150,17 @@ def _check_movers(playable: Playable, located: LocatedRecord, game: Replay) -> l
     return list(warnings.values())
 
 
-def playable_for(rules: RuleSet, located: LocatedRecord) -> Playable:
+def playable_for(
+    rules: RuleSet, located: LocatedRecord, compile_for: Callable[[Variant], Playable] | None = None
+) -> Playable:
     """The engine that a record asks for. What is wrong with a header is reported on its line."""
     record = located.record
     by_folded = {name.casefold(): name for name in rules.editions}
     edition = record.edition if record.edition in (None, *rules.editions) else None
     edition = edition or (record.edition and by_folded.get(record.edition.casefold(), record.edition))
     try:
-        return Playable(compile_game(rules, variant(rules, edition, record.players, record.settings), narrated=True))
+        asked = variant(rules, edition, record.players, record.settings)
+        return compile_for(asked) if compile_for else Playable(compile_game(rules, asked, narrated=True))
     except RulesError as problem:
         first = problem.diagnostics[0]
         header = {"unknown-edition": "edition", "player-count": "players", "bad-setting": "set"}.get(first.code)

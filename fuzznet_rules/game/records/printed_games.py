@@ -8,6 +8,8 @@ VARIANT = re.compile(
 )
 """How `verify`, `diff` and `play` say what is being played. Whatever comes before it is the rest of their report."""
 STEP = re.compile(r"([0-9]+)\. (?:seat ([0-9]{1,6})|chance): ([^()]+?)(?: \((?!.*[0-9]\. (?:seat|chance)).*\))?")
+INFERRED = re.compile(r" \(inferred[:)]")
+"""After a step. It stays unknown, so that a guess never becomes a fact."""
 CUT_SHORT = re.compile(r"\([0-9,]+ earlier moves?\)")
 ASIDE = re.compile(r"The game is (?:not )?over: .*|Carrying on after move .*|(?:seat [0-9]+|chance)>(?: /?history)?")
 CLOSING = re.compile(r"The game is saved in .*|(?:- )?The (?:old|new) version .*|(?:OK|FAILED|UNDECIDED): .* Seed .*")

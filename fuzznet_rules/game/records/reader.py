@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass, field
 
-from fuzznet_rules.game.notation import fold
+from fuzznet_rules.game.notation import UNKNOWN, fold
 from fuzznet_rules.game.records import printed_games as reports
 from fuzznet_rules.game.records.moves import WrittenMove, entries
 from fuzznet_rules.game.records.rows import Row, rows
@@ -137,7 +137,8 @@ class RecordReader:
         if step := reports.STEP.fullmatch(typed):
             self._in_report = False
             if len(found := list(entries(step[3], self.words))) == 1:
-                return [found[0]._replace(number=int(step[1][:9]), seat=int(step[2] or 0))]
+                move = UNKNOWN if not step[2] and reports.INFERRED.match(typed, step.end(3)) else found[0].move
+                return [found[0]._replace(move=move, number=int(step[1][:9]), seat=int(step[2] or 0))]
         if reports.CUT_SHORT.fullmatch(typed):
             advice = "replay the record that the report names instead"
             raise error("bad-record", "the start of this game was left out when it was printed", row.span, advice)

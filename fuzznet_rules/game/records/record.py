@@ -85,3 +85,5 @@ class ReplayReport(BaseModel):
     scores: list[int] | None
     winners: list[int]
     problem: str | None
+    inferred: list[int] = []
+    """The numbers, from 1, of the moves that the record left out."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from functools import cached_property
 
-from fuzznet_rules.game.notation import fold, words_of
+from fuzznet_rules.game.notation import UNKNOWN, fold, words_of
 from fuzznet_rules.ir.domains import Domain
 from fuzznet_rules.ir.moves import MoveKind
 
@@ -36,16 +36,18 @@ class Vocabulary:
         return set(map(fold, words))
 
     def is_name(self, word: str) -> bool:
-        return fold(word) in self.lengths if self.lengths else word.isidentifier()
+        return word == UNKNOWN or (fold(word) in self.lengths if self.lengths else word.isidentifier())
 
     def is_argument(self, word: str) -> bool:
         """Any number or set counts, so that a wrong one is refused as part of its move."""
-        return word.startswith("{") or bool(_NUMBER.fullmatch(word)) or fold(word) in self._values
+        return word == UNKNOWN or word.startswith("{") or bool(_NUMBER.fullmatch(word)) or fold(word) in self._values
 
     def is_move(self, text: str) -> bool:
         """Whether it is exactly one move, in form at least."""
         name, *rest = words_of(text) or [""]
-        return len(rest) in self.lengths.get(fold(name), ()) and all(map(self.is_argument, rest))
+        lengths = self.lengths.get(fold(name), set())
+        is_whole = len(rest) in lengths or (rest[-1:] == [UNKNOWN] and len(rest) <= max(lengths, default=0))
+        return text == UNKNOWN or (is_whole and all(map(self.is_argument, rest)))
 
     def starts_like_move(self, text: str) -> bool:
         name, *rest = words_of(fold(text)) or [""]

@@ -249,10 +249,14 @@ class EditionChecker:
             case s.Ending():
                 x.fixed_text(rule.title, scope)
                 x.expect(rule.condition, t.FLAG, scope)
-            case s.Score() | s.Measure():
+            case s.Score():
                 x.fixed_text(rule.title, scope)
                 x.expect(rule.value, t.NUMBER, scope)
-                return Signature(t.NUMBER, (t.PLAYER,) if isinstance(rule, s.Score) else None)
+                return Signature(t.NUMBER, (t.PLAYER,))
+            case s.Measure():
+                inner = x.bind(rule.each, scope)
+                (x.template if rule.each else x.fixed_text)(rule.title, inner)
+                return Signature(x.single(rule.value, inner))
             case s.TieBreak():
                 self.statements.distinct(list(rule.lines))
                 self._link(rule.lines, s.Score, "scoring line")
@@ -274,9 +278,7 @@ class EditionChecker:
             case s.Component():
                 self._component(rule, scope)
             case s.Strategy():
-                x.fixed_text(rule.title, scope)
-                for rating in rule.ratings:
-                    self._rating(rating, scope)
+                self._strategy(rule, scope)
             case s.Claim():
                 check_claim(x, self.analysis, rule, scope)
             case s.Example():
@@ -342,6 +344,25 @@ class EditionChecker:
         elif shape.text not in ("board", "card") and component.pictures:
             self.analysis.report("misplaced", "only a board or a card can show a picture", component.pictures[0].span)
 
+    def _strategy(self, strategy: s.Strategy, scope: Surroundings) -> None:
+        """A setting has the type that the first strategy to declare it gave it."""
+        self.x.fixed_text(strategy.title, scope)
+        self.statements.distinct([setting.name for setting in strategy.settings])
+        lineage, inner = self.edition.lineage(strategy), scope
+        if base := strategy.extends:
+            self._link((base,), s.Strategy, "strategy")
+            if (last := lineage[-1].extends) and last.text == strategy.name.text:
+                self.analysis.report("circular", f"the strategy `{strategy.name.text}` extends itself", base.span)
+        for setting in (setting for one in reversed(lineage) for setting in one.settings):
+            if setting.name.text in inner.locals:
+                first, type = inner.locals[setting.name.text]
+                self.analysis.link(setting.name, first)
+                self.x.expect(setting.value, type, scope)
+            else:
+                inner = self.x.declare(setting.name, self._declaration(setting, scope).type, inner)
+        for rating in strategy.ratings:
+            self._rating(rating, inner)
+
     def _rating(self, rating: s.Rating, scope: Surroundings) -> None:
         """A rating applies to each move of its name that has the names it uses in scope."""
         for option, inner in self.statements.offers:
@@ -350,7 +371,7 @@ class EditionChecker:
                 visible = {name.text: inner.locals[name.text] for name in rating.uses}
                 for name in rating.uses:
                     self.analysis.link(name, visible[name.text][0])
-                self.x.expect(rating.value, t.NUMBER, replace(scope, locals=visible))
+                self.x.expect(rating.value, t.NUMBER, replace(scope, locals={**scope.locals, **visible}))
 
     def _scenario(self, scenario: s.Scenario, scope: Surroundings) -> None:
         self.statements.distinct([pin.name for pin in scenario.settings])

@@ -42,6 +42,9 @@ class ExpressionChecker:
 
     def use(self, rule: s.Rule, name: s.Name, scope: Surroundings) -> Signature:
         self.analysis.link(name, rule.name)
+        if isinstance(rule, s.Measure) and rule.each:
+            advice = "put its formula in a `let` with parameters, and use that in both places"
+            self.report("misplaced", "a measure with `for each` has no single value", name.span, advice)
         signature = self._signature(rule, name)
         self.reach(self.depth + signature.depth, name.span)
         for need in sorted(signature.needs):

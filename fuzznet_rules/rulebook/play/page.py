@@ -1,6 +1,7 @@
 """The page that plays the game. Its scripts are in `assets/play`."""
 
 import json
+from dataclasses import asdict
 
 from markupsafe import Markup
 
@@ -27,23 +28,23 @@ def play_page(library: Library, why_not: str | None) -> Markup:
         return render("no_play", why=why_not or "it was left out")
     for edition, outline in library.outlines.items():
         queries = library.cache.compiled(library.cache.variants(edition)[0]).queries
-        players = [
-            (
-                one.name.text,
-                sentence_case(spoken(one.name.text)),
-                queries.text(one.title) if one.title else "",
-                bots.STRATEGY,
-                at,
-            )
-            for at, one in enumerate(edition.all(s.Strategy))
-            if not bots.is_built_in(one.name.text)
+        strategies = [
+            (at, one) for at, one in enumerate(edition.all(s.Strategy)) if not bots.is_built_in(one.name.text)
         ]
+        players, guided = [], []
+        for at, one in strategies:
+            name, words = one.name.text, spoken(one.name.text)
+            players.append((name, sentence_case(words), queries.text(one.title) if one.title else "", 0, at))
+            about = f"Plays out many games as {words} would, before each move"
+            guided.append((f"mcts+{name}", f"Tree search with {words}", about, bots.SIMULATIONS, at))
+        plain = bots.NO_STRATEGY
         players += [
-            ("mcts", "Tree search", "Plays out many games before each move", bots.SEARCH, bots.SIMULATIONS),
-            (f"mcts:{MOST_SIMULATIONS}", "Deep tree search", "The same, with many more", bots.SEARCH, MOST_SIMULATIONS),
-            ("random", "Random", "Makes any legal move", bots.RANDOM, 0),
+            ("mcts", "Tree search", "Plays out many games before each move", bots.SIMULATIONS, plain),
+            (f"mcts:{MOST_SIMULATIONS}", "Deep tree search", "The same, with many more", MOST_SIMULATIONS, plain),
+            *guided,
+            ("random", "Random", "Makes any legal move", 0, plain),
         ]
-        keys = ("name", "title", "about", "method", "detail")
+        keys = ("name", "title", "about", "simulations", "strategy")
         book = f"{outline.folder}index.html"
         editions.append(
             {
@@ -62,7 +63,7 @@ def play_page(library: Library, why_not: str | None) -> Markup:
         }
         for number, variant in enumerate(links.starts)
     ]
-    data = {"title": rules.title, "editions": editions, "variants": variants, "chance": bots.RANDOM}
+    data = {"title": rules.title, "editions": editions, "variants": variants, "chance": asdict(bots.Bot())}
     return render(
         "play", data=in_script(json.dumps(data)), editions=editions, counts=rules.player_counts, scripts=PLAY_SCRIPTS
     )

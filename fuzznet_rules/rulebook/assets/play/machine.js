@@ -68,7 +68,7 @@ class Machine {
     return this.get(this.at.values, this.image.mostValues);
   }
 
-  // The move of a bot or of chance: `asked` has its method and detail, the seed, and the number of the move.
+  // The move of a bot or of chance: `asked` has its simulations and strategy, the seed, and the number of the move.
   think(asked) {
     this.put(this.at.record, this.at.backend);
     for (const [name, number] of Object.entries(asked)) this.put(this.at[name], number);

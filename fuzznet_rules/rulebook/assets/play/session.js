@@ -166,9 +166,9 @@
     let saved = Date.now();
     show();
     while (game.now.actor !== null && !isPerson(game.now.actor)) {
-      const { method, detail } = botAt(game.now.actor) ?? { method: site.chance, detail: 0 };
+      const { simulations, strategy } = botAt(game.now.actor) ?? site.chance;
       const pause = new Promise((resolve) => setTimeout(resolve, quiet.matches ? 0 : game.now.actor ? 450 : 180));
-      const asked = { method, detail, seed: fields.seed, number: game.steps.length - 1 };
+      const asked = { simulations, strategy, seed: fields.seed, number: game.steps.length - 1 };
       try {
         const [move] = await Promise.all([game.now.actor ? thinker.think(game.now.cells, asked) : game.machine.think(asked), pause]);
         if (mine !== turn) return;

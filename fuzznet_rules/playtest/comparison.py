@@ -1,0 +1,179 @@
+"""Sets the reports of several cases side by side, and says how they differ."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+from fuzznet_rules.ir.variant import SettingValue, setting_text
+from fuzznet_rules.language.phrases import counted, listed, sentence_case
+from fuzznet_rules.playtest import conclusions as said
+from fuzznet_rules.playtest.estimates import FEWEST_FOR_MEANS, Spread, percentage, sure_gap, sure_gap_of_means
+from fuzznet_rules.playtest.ranking import Wish, rank
+from fuzznet_rules.playtest.report import BalanceReport, Conclusion, Sweep
+
+Counts = dict[str, tuple[float, float]]
+"""By case: a part, and the games that it is a part of."""
+
+
+def compare(
+    cases: Sequence[dict[str, SettingValue]], reports: list[BalanceReport], wishes: Sequence[Wish] = ()
+) -> Sweep:
+    axes = list(dict.fromkeys(name for case in cases for name in case))
+    sweep = Sweep(
+        setting=",".join(axes),
+        values=[
+            case[axes[0]]
+            if list(case) == axes[:1] == axes
+            else ",".join(setting_text(case.get(name, "")) for name in axes)
+            for case in cases
+        ],
+        cases=list(cases),
+        wanted=list(map(str, wishes)),
+        ranking=rank(reports, wishes) if wishes else [],
+        games=sum(report.games for report in reports),
+        moves=sum(report.moves for report in reports),
+        seconds=sum(report.seconds for report in reports),
+        reports=reports,
+    )
+    named = dict(zip(sweep.labels, reports, strict=True))
+    finished = {label: report for label, report in named.items() if report.finished}
+    overall = reports[0].model_copy(update={"inferred": sum(report.inferred for report in reports)})
+    sweep.conclusions = [
+        *_best(sweep),
+        *said.answers(list(_questions(finished))),
+        *_unfinished(named),
+        *said.never_seen(reports),
+        *said.caveats(overall),
+    ]
+    return sweep
+
+
+def _best(sweep: Sweep) -> Iterator[Conclusion]:
+    if sweep.ranking:
+        first, *others = sweep.ranking
+        report, labels = sweep.reports[first.case], sweep.labels
+        shares = listed([percentage(share) for share in report.win_share])
+        text = f"Closest to {listed(sweep.wanted)}: {labels[first.case]}."
+        if turns := report.length_in_turns:
+            text += f" Its seats win {shares}, and it lasts {said.with_margin(turns.mean, turns.margin)} turns."
+        if close := [labels[one.case] for one in others if one.low <= first.high]:
+            text += f" With this many games it is too close to call against {_some_cases(close)}."
+        yield Conclusion(topic="ranking", text=text)
+
+
+def _some_cases(labels: Sequence[str]) -> str:
+    return said.some_of([f"({label})" if "," in label else label for label in labels], 4)
+
+
+def _questions(reports: Mapping[str, BalanceReport]) -> Iterator[said.Question]:
+    contested = {label: report for label, report in reports.items() if report.players > 1}
+    if any(map(said.confounded, contested.values())):
+        is_recorded = any(one.seating == "recorded" for one in reports.values())
+        noun, advice = ("player", "Have people change seats.") if is_recorded else ("bot", "Add --rotate.")
+        text = f"Seat and {noun} are confounded, so a seat's wins are also those of whoever sat there. {advice}"
+        yield lambda _: Conclusion(topic="confounded", text=text)
+    elif contested:
+        yield partial(_seats, contested)
+    if len({report.players for report in contested.values()}) == 1 and len(contested) > 1:
+        players = next(iter(contested.values())).players
+        by_seat: dict[str, Counts] = {
+            f"seat {at + 1}'s share of the wins": {
+                label: (one.win_share[at] * one.finished, one.finished) for label, one in contested.items()
+            }
+            for at in range(players if players > 2 else 1)
+        }
+        yield partial(_shares, "wins", "the seats' shares of the wins", by_seat)
+        by_bot: dict[str, Counts] = {}
+        for label, report in contested.items():
+            for one in report.by_bot if report.seating in ("rotated", "round robin") and report.matches else ():
+                by_bot.setdefault(f"{one.bot}'s share of the wins", {})[label] = one.share * one.games, one.games
+        if by_bot := _varying(by_bot):
+            yield partial(_shares, "bots", "the bots' shares of the wins", by_bot)
+    lengths = {label: one.length_in_turns for label, one in reports.items() if one.length_in_turns}
+    if len(lengths) > 1:
+        yield partial(_lengths, lengths)
+    endings = {
+        "the share of draws": {
+            label: (float(one.shared_wins.games), float(one.finished)) for label, one in reports.items()
+        }
+    }
+    for label, report in reports.items():
+        for ending in report.endings:
+            endings.setdefault(f'the share of the ending "{ending.title}"', {})[label] = ending.games, report.finished
+    if endings := _varying(endings):
+        yield partial(_shares, "endings", "how games end", endings)
+
+
+def _varying(figures: Mapping[str, Counts]) -> dict[str, Counts]:
+    """Without what only one case has, and what never or always happens."""
+    counted_in = {name: {label: pair for label, pair in counts.items() if pair[1]} for name, counts in figures.items()}
+    return {
+        name: counts
+        for name, counts in counted_in.items()
+        if len(counts) > 1 and 0 < sum(part for part, _ in counts.values()) < sum(games for _, games in counts.values())
+    }
+
+
+def _seats(reports: Mapping[str, BalanceReport], risk: float) -> Conclusion:
+    edges = {label: said.seat_edges(report, risk / len(reports)) for label, report in reports.items()}
+    uneven = [label for label, own in edges.items() if any(edge.low > 0 or edge.high < 0 for edge in own)]
+    others = [edge.reach for label, own in edges.items() if label not in uneven for edge in own]
+    missed = f"an edge of up to {said.points(max(others, default=0))} could have been missed"
+    if not uneven:
+        return Conclusion(topic="seats", found=False, text=f"No seat advantage found in any case, though {missed}.")
+    seen = ((label, seat, edge) for label in uneven for seat, edge in enumerate(edges[label], 1))
+    label, seat, edge = max(seen, key=lambda one: one[2].low / one[2].fair)
+    text = (
+        f"The seats are uneven {'in every case' if not others else f'with {_some_cases(uneven)}'}. "
+        f"With {label}, seat {seat} wins {edge}, where {percentage(edge.fair)} is a fair share."
+    )
+    return Conclusion(topic="seats", found=True, text=text + f" Elsewhere {missed}." * bool(others))
+
+
+def _pairs(count: int) -> int:
+    return count * (count - 1) // 2
+
+
+def _shares(topic: str, subject: str, figures: Mapping[str, Counts], risk: float) -> Conclusion:
+    """Only each figure's highest and lowest cases are compared, but at a risk that allows for every pair."""
+    each, gaps = risk / sum(_pairs(len(counts)) for counts in figures.values()), []
+    for name, counts in figures.items():
+        shares = {label: part / games for label, (part, games) in counts.items()}
+        least, *_, most = sorted(shares, key=shares.__getitem__)
+        low, high = sure_gap(counts[most], counts[least], each)
+        ends = f"{percentage(shares[most])} with {most}, and {percentage(shares[least])} with {least}"
+        gap = said.gap_words(shares[most] - shares[least], low, high)
+        gaps.append(
+            (low, high, f"{sentence_case(name) if topic != 'bots' else name} is {ends}: a difference of {gap}.")
+        )
+    if (clearest := max(gaps))[0] > 0:
+        return Conclusion(topic=topic, found=True, text=clearest[2])
+    missed = said.points(min(1, max(high for _, high, _ in gaps)))
+    return Conclusion(
+        topic=topic,
+        found=False,
+        text=f"No difference found in {subject}. One of up to {missed} could have been missed.",
+    )
+
+
+def _lengths(lengths: Mapping[str, Spread], risk: float) -> Conclusion:
+    least, *_, most = sorted(lengths, key=lambda label: lengths[label].mean)
+    ends = f"{lengths[most].mean:,.1f} turns with {most}, and {lengths[least].mean:,.1f} with {least}"
+    if min(lengths[most].games, lengths[least].games) < FEWEST_FOR_MEANS:
+        return Conclusion(topic="length", text=f"A game lasted {ends}, but that is from too few games to compare.")
+    low, high = sure_gap_of_means(lengths[most], lengths[least], risk / _pairs(len(lengths)))
+    if low > 0:
+        gap = f"{lengths[most].mean - lengths[least].mean:,.1f} ({low:,.1f} to {high:,.1f})"
+        return Conclusion(topic="length", found=True, text=f"A game lasts {ends}: a difference of {gap}.")
+    text = f"No difference found in length, which is about {lengths[most].mean:,.0f} turns. "
+    text += f"One of up to {high:,.1f} could have been missed."
+    return Conclusion(topic="length", found=False, text=text)
+
+
+def _unfinished(reports: Mapping[str, BalanceReport]) -> Iterator[Conclusion]:
+    label, worst = max(reports.items(), key=lambda pair: pair[1].cut_off / pair[1].games)
+    if not worst.cut_off:
+        worst = min(reports.values(), key=lambda report: report.games)
+    count = sum(bool(report.cut_off) for report in reports.values())
+    for one in said.unfinished(worst):
+        where = f" That is with {label}" + (f", the worst of {counted(count, 'case')} with any." if count > 1 else ".")
+        yield Conclusion(topic=one.topic, text=one.text + where * bool(count))

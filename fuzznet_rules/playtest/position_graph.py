@@ -1,0 +1,194 @@
+"""Maps every position from one up to where a goal is settled, in a kernel and within a limit on memory."""
+
+from array import array
+from collections.abc import Sequence
+from typing import NamedTuple, get_args
+
+from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Ints, ints
+from fuzznet_rules.backends.traces import Traces, clear_traces, traces_of
+from fuzznet_rules.ir.expressions import Expr, Load, nodes
+from fuzznet_rules.ir.flow import Branch, Flow, Jump, Pause
+from fuzznet_rules.ir.program import AT_REST, PAUSE
+from fuzznet_rules.ir.statements import Store, walk
+from fuzznet_rules.language.syntax import Reach
+
+FIRST_ROOM = 1 << 12
+STEPS_IN_A_RUN = 100_000
+MOST_IN_PYTHON = 100_000
+"""Positions, past one turn, without native code."""
+SOLVING_BYTES = 56
+"""What each node needs later, when the positions themselves have been let go."""
+MISSED, MET, ROOT = range(3)
+"""Nodes 0 and 1 stand for every position in which the goal is settled."""
+NODES, EDGES, OPENED = range(3)
+"""Places in `_Mapping.used`."""
+FULL, BUSY, DONE = range(3)
+TURN, GO_AGAIN, GAME = range(3)
+"""In the order of `Reach`."""
+
+
+class TooManyPositions(Exception):
+    """There is no room for more than the number that it holds."""
+
+
+class PositionGraph(NamedTuple):
+    """Node `n` has the edges from `first_edge[n]` up to `first_edge[n + 1]`."""
+
+    seat: Ints
+    first_edge: Ints
+    target: Ints
+    weight: Ints
+
+
+class _Mapping(NamedTuple):
+    graph: PositionGraph
+    arena: Arena
+    buckets: Ints
+    """A hash table of nodes."""
+    used: Ints
+    moves: Ints
+    replies: Ints
+    unsettled: Ints
+    """By pause: whether what is still in reach can change the goal."""
+    traces: Traces
+    goal: int
+    reach: int
+    mover: int
+    """The cell that is 0 until set-up is over."""
+    went_again: int
+
+
+def _place(backend: Backend, mapping: _Mapping, slot: int) -> int:
+    """Where the hash table holds the slot's position, or would hold it."""
+    arena, buckets = mapping.arena, mapping.buckets
+    at = backend.hash(arena, slot) % len(buckets)
+    while buckets[at] and not backend.same(arena, buckets[at], arena, slot):
+        at = (at + 1) % len(buckets)
+    return at
+
+
+def _goes_on(backend: Backend, mapping: _Mapping, slot: int) -> bool:
+    if mapping.reach == TURN or backend.is_over(mapping.arena, slot):
+        return False
+    return mapping.reach == GAME or backend.cell(mapping.arena, slot, mapping.went_again) != 0
+
+
+def _node(backend: Backend, mapping: _Mapping) -> int:
+    """The node for the position in the first free slot, which is kept if it is new."""
+    arena, slot = mapping.arena, mapping.used[NODES]
+    if backend.cell(arena, slot, PAUSE) == AT_REST:
+        if backend.cell(arena, slot, mapping.mover) != 0:
+            if backend.probe(mapping.goal, arena, slot):
+                return MET
+            if not _goes_on(backend, mapping, slot):
+                return MISSED
+        if backend.resume(arena, slot, mapping.replies) == FAULT:
+            return MISSED
+    if backend.cell(arena, slot, mapping.mover) != 0 and not mapping.unsettled[backend.cell(arena, slot, PAUSE)]:
+        return MET if backend.probe(mapping.goal, arena, slot) else MISSED
+    clear_traces(backend, mapping.traces, arena, slot)
+    at = _place(backend, mapping, slot)
+    if not mapping.buckets[at]:
+        mapping.buckets[at], mapping.used[NODES] = slot, slot + 1
+    return mapping.buckets[at]
+
+
+def _explore(backend: Backend, mapping: _Mapping) -> int:
+    arena, used, graph = mapping.arena, mapping.used, mapping.graph
+    for _ in range(STEPS_IN_A_RUN):
+        node = used[OPENED]
+        graph.first_edge[node] = used[EDGES]
+        if node == used[NODES] or backend.faulted():
+            return DONE
+        count = backend.moves(arena, node, mapping.moves)
+        if used[NODES] + count >= len(graph.seat) or used[EDGES] + count >= len(graph.target):
+            return FULL
+        graph.seat[node] = backend.actor(arena, node)
+        for at in range(count):
+            backend.copy(arena, used[NODES], arena, node)
+            if backend.play(arena, used[NODES], mapping.moves[at], mapping.replies) == FAULT:
+                return DONE
+            graph.target[used[EDGES]] = _node(backend, mapping)
+            graph.weight[used[EDGES]] = 1 if graph.seat[node] else backend.weight(arena, node, mapping.moves[at])
+            used[EDGES] += 1
+        used[OPENED] += 1
+    return BUSY
+
+
+def _unsettled(flow: Flow, goal: Expr) -> Ints:
+    read = {node.array for node in nodes(goal) if isinstance(node, Load)}
+    matters = [
+        any(isinstance(inner, Store) and inner.array in read for inner in walk(tuple(block.statements)))
+        for block in flow.blocks
+    ]
+    changed = True
+    while changed:
+        changed = False
+        for at, block in enumerate(flow.blocks):
+            match leaving := block.exit:
+                case Jump():
+                    onward = [leaving.target]
+                case Branch():
+                    onward = [leaving.then, leaving.otherwise]
+                case Pause():
+                    onward = [*leaving.targets, *([] if leaving.otherwise is None else [leaving.otherwise])]
+                case _:
+                    onward = []
+            if not matters[at] and any(matters[target] for target in onward):
+                matters[at] = changed = True
+    return array("q", [0, *(any(matters[target] for target in pause.targets) for pause in flow.pauses)])
+
+
+def _reindex(backend: Backend, mapping: _Mapping) -> None:
+    for at in range(len(mapping.buckets)):
+        mapping.buckets[at] = 0
+    for node in range(ROOT, mapping.used[NODES]):
+        mapping.buckets[_place(backend, mapping, node)] = node
+
+
+def _grow(backend: Backend, mapping: _Mapping, most_bytes: int) -> None:
+    """Gives the nodes or the edges, whichever are fuller, up to half as much room again."""
+    graph, used = mapping.graph, mapping.used
+    by_node, by_edge = (mapping.arena, graph.seat, graph.first_edge, mapping.buckets), (graph.target, graph.weight)
+    node_room, edge_room = len(graph.seat), len(graph.target)
+    node_bytes = max(sum(len(one) * one.itemsize for one in by_node) // node_room, 16 + SOLVING_BYTES)
+    spare = most_bytes - node_room * node_bytes - edge_room * 16
+    nodes_are_fuller = node_room - used[NODES] < edge_room - used[EDGES]
+    buffers, room, each = (by_node, node_room, node_bytes) if nodes_are_fuller else (by_edge, edge_room, 16)
+    if (more := min(room // 2, spare // 2 // each)) <= room // 64:
+        raise TooManyPositions(used[NODES] - ROOT)
+    for buffer in buffers:
+        buffer.frombytes(bytes(len(buffer) // room * more * buffer.itemsize))
+    if nodes_are_fuller:
+        backend.run(_reindex, mapping)
+
+
+def map_positions(backend: Backend, cells: Sequence[int], goal: Expr, reach: Reach, most_bytes: int) -> PositionGraph:
+    """`cells` must be paused at a choice. If that is in set-up, the turn is the first one."""
+    program, flow = backend.program, backend.layout.flow
+    assert program.mover and program.went_again
+    mapping = _Mapping(
+        graph=PositionGraph(ints(FIRST_ROOM), ints(FIRST_ROOM), ints(FIRST_ROOM), ints(FIRST_ROOM)),
+        arena=backend.arena(FIRST_ROOM),
+        buckets=ints(2 * FIRST_ROOM),
+        used=array("q", [ROOT + 1, 0, ROOT]),
+        moves=backend.move_buffer(),
+        replies=backend.move_buffer(),
+        unsettled=_unsettled(flow, goal) if reach == "turn" else array("q", [1]) * (1 + len(flow.pauses)),
+        traces=traces_of(backend),
+        goal=backend.add_probes([goal])[0],
+        reach=get_args(Reach).index(reach),
+        mover=program.mover.base,
+        went_again=program.went_again.base,
+    )
+    backend.write(mapping.arena, ROOT, cells)
+    graph, used = mapping.graph, mapping.used
+    while (progress := backend.run(_explore, mapping)) != DONE:
+        if reach != "turn" and not backend.native and used[NODES] > MOST_IN_PYTHON:
+            raise TooManyPositions(used[NODES] - ROOT)
+        if progress == FULL:
+            _grow(backend, mapping, most_bytes)
+    backend.raise_fault()
+    del graph.seat[used[NODES] :], graph.first_edge[used[NODES] + 1 :]
+    del graph.target[used[EDGES] :], graph.weight[used[EDGES] :]
+    return graph

@@ -1,0 +1,74 @@
+"""Ranks the cases of a sweep by how far they are from what the designer wants."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fuzznet_rules.ir.program import Program
+from fuzznet_rules.language.diagnostics import did_you_mean, error
+from fuzznet_rules.playtest.estimates import Share, Spread
+from fuzznet_rules.playtest.report import BalanceReport, Ranked
+
+_PLAIN = ("even_seats", "no_draws")
+_ADVICE = "write even_seats, no_draws, turns=30, moves=100, or a measure's name and the mean that it should have"
+
+
+@dataclass(frozen=True)
+class Wish:
+    name: str
+    target: float | None = None
+
+    def __str__(self) -> str:
+        return self.name if self.target is None else f"{self.name}={self.target:g}"
+
+
+def read_wishes(texts: Sequence[str], programs: Sequence[Program]) -> list[Wish]:
+    measures = [{one.name for one in program.measures if one.is_amount} for program in programs]
+    amounts, wishes = {"turns", "moves", *set.intersection(*measures)}, []
+    for text in (part.strip() for one in texts for part in one.split(",")):
+        name, has_target, target = (part.strip() for part in text.partition("="))
+        name = name if name in amounts else re.sub(r"[\s-]+", "_", name.casefold())
+        is_readable = (
+            re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]{1,15})?", target) and name in amounts if has_target else name in _PLAIN
+        )
+        if not is_readable:
+            guess = None if name in {*amounts, *_PLAIN} else did_you_mean(name, {*amounts, *_PLAIN})
+            raise error("bad-option", f"can't read the wish `{text}`", help=guess or _ADVICE)
+        wishes.append(Wish(name, float(target) if has_target else None))
+    return list(dict.fromkeys(wishes))
+
+
+def _off(value: float, low: float, high: float, target: float, scale: float) -> tuple[float, ...]:
+    return tuple(
+        gap / scale
+        for gap in (abs(value - target), max(0, low - target, target - high), max(high - target, target - low))
+    )
+
+
+def _miss(report: BalanceReport, wish: Wish) -> tuple[float, ...]:
+    """As a share of the target, with the least and the most that it could be. Of several, the worst counts."""
+    if wish.target is None:
+        is_seats = wish.name == "even_seats"
+        shares: Sequence[Share] = report.seats if is_seats else [report.shared_wins]
+        target = is_seats / report.players
+        misses = [_off(one.share, one.low, one.high, target, target or 1) for one in shares]
+    else:
+        lengths = {"turns": [report.length_in_turns], "moves": [report.length_in_moves]}
+        spreads: list[Spread | None] = [one.at_end for one in report.measures if one.name == wish.name] or lengths[
+            wish.name
+        ]
+        scale = abs(wish.target) or 1
+        margins = ((one.mean, scale if one.margin is None else one.margin) for one in spreads if one)
+        misses = [_off(mean, mean - margin, mean + margin, wish.target, scale) for mean, margin in margins]
+    return tuple(map(max, zip(*misses, strict=True)))
+
+
+def rank(reports: Sequence[BalanceReport], wishes: Sequence[Wish]) -> list[Ranked]:
+    """The misses are added up, with the share of games that were cut off. A case in which all were is left out."""
+    ranked = []
+    for case, report in enumerate(reports):
+        if report.finished:
+            cut_off = (report.cut_off / report.games,) * 3
+            miss, low, high = map(sum, zip(cut_off, *(_miss(report, wish) for wish in wishes), strict=True))
+            ranked.append(Ranked(case=case, miss=miss, low=low, high=high))
+    return sorted(ranked, key=lambda one: one.miss)
