@@ -5,11 +5,9 @@ Against the search of release 2bbf407, today's gets as many simulations as take 
 
 import sys
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from fractions import Fraction
-from functools import partial
 from pathlib import Path
 
 import released_search
@@ -22,7 +20,7 @@ from fuzznet_rules.lowering import compile_game
 from fuzznet_rules.playtest.bots import NO_STRATEGY, SIMULATIONS
 from fuzznet_rules.playtest.estimates import Share
 from fuzznet_rules.playtest.experiment import Experiment, shared_rules
-from fuzznet_rules.playtest.habits import forget
+from fuzznet_rules.playtest.likings import forget
 from fuzznet_rules.playtest.simulation import simulate
 from fuzznet_rules.playtest.tree_search import Tree, plant, searched_move
 from fuzznet_rules.playtest.workers import LocalWorkers
@@ -30,7 +28,6 @@ from fuzznet_rules.playtest.workers import LocalWorkers
 ROOT = Path(__file__).parent.parent
 MOVE_LIMIT = 5000
 DUELS = [
-    ("docs/examples/tic_tac_toe", None, 1000),
     ("docs/examples/connect_four", None, 1000),
     ("docs/examples/pig", None, 400),
     ("spec", "family", 300),
@@ -44,7 +41,7 @@ def _draw(backend: Backend, arena: Arena, moves: Ints, count: int, seed: int) ->
 
 
 def _begin(backend: Backend, tree: Tree, arena: Arena, moves: Ints) -> int:
-    forget(tree.habits)
+    forget(tree.likings)
     return onward(backend, arena, 0, moves, backend.start(arena, 0, moves))
 
 
@@ -62,10 +59,14 @@ class Duel:
         self.seconds, self.thoughts = [0.0, 0.0], [0, 0]
         """For today's search, and then the released one."""
 
-    def _timed(self, side: int, count: int, think: Callable[[], int]) -> int:
-        started = time.thread_time()
-        move = think()
-        self.seconds[side] += time.thread_time() - started
+    def _think(self, side: int, count: int, simulations: int) -> int:
+        """The time that it takes to call a kernel from Python is taken off."""
+        search, tree = (released_search.searched_move, self._old) if side else (searched_move, self._new)
+        times, more = [time.thread_time()], () if side else (NO_STRATEGY,)
+        for offered in (1, count):
+            move = self._backend.run(search, tree, self._arena, self._moves, offered, simulations, *more, ints(1))
+            times.append(time.thread_time())
+        self.seconds[side] += times[2] - 2 * times[1] + times[0]
         self.thoughts[side] += count > 1
         return move
 
@@ -79,12 +80,8 @@ class Duel:
                 backend.survey(self._old.standing, arena, 0, values)
                 return Fraction(values[seat - 1], values[0] + values[1])
             move, actor = backend.run(_draw, arena, moves, count, mix(number // 2, made)), backend.actor(arena, 0)
-            if actor == seat:
-                asked = self._new, arena, moves, count, simulations, NO_STRATEGY, ints(1)
-                move = self._timed(0, count, partial(backend.run, searched_move, *asked))
-            elif actor:
-                asked = self._old, arena, moves, count, SIMULATIONS, ints(1)
-                move = self._timed(1, count, partial(backend.run, released_search.searched_move, *asked))
+            if actor:
+                move = self._think(0, count, simulations) if actor == seat else self._think(1, count, SIMULATIONS)
             count = backend.run(_advance, arena, moves, move)
         return None
 
@@ -96,12 +93,12 @@ class Duel:
 
 def in_equal_time(path: str, edition: str | None, games: int) -> tuple[str, bool]:
     duel, simulations, results = Duel(path, edition), SIMULATIONS, []
-    duel.play(games, simulations)  # A small game is solved once, at the first move.
+    duel.play(games, simulations)  # The one try at solving the game isn't counted.
     duel.seconds, duel.thoughts, spent = [0.0, 0.0], [0, 0], 0
     for number in range(games):
         results.append(duel.play(number, simulations))
         spent += simulations
-        simulations = min(2 * SIMULATIONS, int(spent / (number + 1) / duel.cost**2))
+        simulations = min(2 * SIMULATIONS, int(spent / (number + 1) / duel.cost))
     finished = [one for one in results if one is not None]
     share, name = Share.of(sum(finished), len(finished)), edition or Path(path).name
     line = f"{name:<14}{len(finished):>6}{spent / games:>13.0f}{duel.cost:>6.2f}"

@@ -15,13 +15,15 @@ if TYPE_CHECKING:
     from fuzznet_rules.playtest.odds import Entry, OddsTable
 
 
-class Reach(StrEnum):
+class ReachOption(StrEnum):
     turn = "turn"
     go_again = "go-again"
     game = "game"
 
 
-HowFar = Annotated[Reach | None, typer.Option("--reach", help="How far to look, in place of what the tables say.")]
+HowFar = Annotated[
+    ReachOption | None, typer.Option("--reach", help="How far to look, in place of what the tables say.")
+]
 Memory = Annotated[
     int | None,
     typer.Option("--memory", metavar="MB", min=1, max=10**7, help="Refuse a table that needs more than this."),

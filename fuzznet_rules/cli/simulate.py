@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from fuzznet_rules.playtest.experiment import Experiment
     from fuzznet_rules.playtest.opponents import FaultInPlay
     from fuzznet_rules.playtest.report import BalanceReport
-    from fuzznet_rules.playtest.sweeps import Case
+    from fuzznet_rules.playtest.sweeps import SweptCase
     from fuzznet_rules.playtest.workers import Workers
 
 Games = Annotated[int, typer.Option("--games", metavar="N", min=1, max=10**15, help="How many games to play.")]
@@ -121,7 +121,7 @@ def _workers(jobs: int | None, cluster: str | None, games: int) -> "Workers":
 
 
 def _play(
-    cases: "list[Case]", games: list[int], workers: "Workers", save: Path | None, output: PlaytestFormat
+    cases: "list[SweptCase]", games: list[int], workers: "Workers", save: Path | None, output: PlaytestFormat
 ) -> "list[BalanceReport]":
     from fuzznet_rules.playtest import simulation
     from fuzznet_rules.playtest.opponents import FaultInPlay

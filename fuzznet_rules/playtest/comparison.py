@@ -8,7 +8,7 @@ from fuzznet_rules.language.phrases import counted, listed, sentence_case
 from fuzznet_rules.playtest import conclusions as said
 from fuzznet_rules.playtest.estimates import FEWEST_FOR_MEANS, Spread, percentage, sure_gap, sure_gap_of_means
 from fuzznet_rules.playtest.ranking import Wish, rank
-from fuzznet_rules.playtest.report import BalanceReport, Conclusion, Sweep
+from fuzznet_rules.playtest.report import BalanceReport, Sweep, Takeaway
 
 Counts = dict[str, tuple[float, float]]
 """By case: a part, and the games that it is a part of."""
@@ -47,7 +47,7 @@ def compare(
     return sweep
 
 
-def _best(sweep: Sweep) -> Iterator[Conclusion]:
+def _best(sweep: Sweep) -> Iterator[Takeaway]:
     if sweep.ranking:
         first, *others = sweep.ranking
         report, labels = sweep.reports[first.case], sweep.labels
@@ -57,7 +57,7 @@ def _best(sweep: Sweep) -> Iterator[Conclusion]:
             text += f" Its seats win {shares}, and it lasts {said.with_margin(turns.mean, turns.margin)} turns."
         if close := [labels[one.case] for one in others if one.low <= first.high]:
             text += f" With this many games it is too close to call against {_some_cases(close)}."
-        yield Conclusion(topic="ranking", text=text)
+        yield Takeaway(topic="ranking", text=text)
 
 
 def _some_cases(labels: Sequence[str]) -> str:
@@ -70,7 +70,7 @@ def _questions(reports: Mapping[str, BalanceReport]) -> Iterator[said.Question]:
         is_recorded = any(one.seating == "recorded" for one in reports.values())
         noun, advice = ("player", "Have people change seats.") if is_recorded else ("bot", "Add --rotate.")
         text = f"Seat and {noun} are confounded, so a seat's wins are also those of whoever sat there. {advice}"
-        yield lambda _: Conclusion(topic="confounded", text=text)
+        yield lambda _: Takeaway(topic="confounded", text=text)
     elif contested:
         yield partial(_seats, contested)
     if len({report.players for report in contested.values()}) == 1 and len(contested) > 1:
@@ -113,27 +113,27 @@ def _varying(figures: Mapping[str, Counts]) -> dict[str, Counts]:
     }
 
 
-def _seats(reports: Mapping[str, BalanceReport], risk: float) -> Conclusion:
+def _seats(reports: Mapping[str, BalanceReport], risk: float) -> Takeaway:
     edges = {label: said.seat_edges(report, risk / len(reports)) for label, report in reports.items()}
     uneven = [label for label, own in edges.items() if any(edge.low > 0 or edge.high < 0 for edge in own)]
     others = [edge.reach for label, own in edges.items() if label not in uneven for edge in own]
     missed = f"an edge of up to {said.points(max(others, default=0))} could have been missed"
     if not uneven:
-        return Conclusion(topic="seats", found=False, text=f"No seat advantage found in any case, though {missed}.")
+        return Takeaway(topic="seats", found=False, text=f"No seat advantage found in any case, though {missed}.")
     seen = ((label, seat, edge) for label in uneven for seat, edge in enumerate(edges[label], 1))
     label, seat, edge = max(seen, key=lambda one: one[2].low / one[2].fair)
     text = (
         f"The seats are uneven {'in every case' if not others else f'with {_some_cases(uneven)}'}. "
         f"With {label}, seat {seat} wins {edge}, where {percentage(edge.fair)} is a fair share."
     )
-    return Conclusion(topic="seats", found=True, text=text + f" Elsewhere {missed}." * bool(others))
+    return Takeaway(topic="seats", found=True, text=text + f" Elsewhere {missed}." * bool(others))
 
 
 def _pairs(count: int) -> int:
     return count * (count - 1) // 2
 
 
-def _shares(topic: str, subject: str, figures: Mapping[str, Counts], risk: float) -> Conclusion:
+def _shares(topic: str, subject: str, figures: Mapping[str, Counts], risk: float) -> Takeaway:
     """Only each figure's highest and lowest cases are compared, but at a risk that allows for every pair."""
     each, gaps = risk / sum(_pairs(len(counts)) for counts in figures.values()), []
     for name, counts in figures.items():
@@ -146,34 +146,34 @@ def _shares(topic: str, subject: str, figures: Mapping[str, Counts], risk: float
             (low, high, f"{sentence_case(name) if topic != 'bots' else name} is {ends}: a difference of {gap}.")
         )
     if (clearest := max(gaps))[0] > 0:
-        return Conclusion(topic=topic, found=True, text=clearest[2])
+        return Takeaway(topic=topic, found=True, text=clearest[2])
     missed = said.points(min(1, max(high for _, high, _ in gaps)))
-    return Conclusion(
+    return Takeaway(
         topic=topic,
         found=False,
         text=f"No difference found in {subject}. One of up to {missed} could have been missed.",
     )
 
 
-def _lengths(lengths: Mapping[str, Spread], risk: float) -> Conclusion:
+def _lengths(lengths: Mapping[str, Spread], risk: float) -> Takeaway:
     least, *_, most = sorted(lengths, key=lambda label: lengths[label].mean)
     ends = f"{lengths[most].mean:,.1f} turns with {most}, and {lengths[least].mean:,.1f} with {least}"
     if min(lengths[most].games, lengths[least].games) < FEWEST_FOR_MEANS:
-        return Conclusion(topic="length", text=f"A game lasted {ends}, but that is from too few games to compare.")
+        return Takeaway(topic="length", text=f"A game lasted {ends}, but that is from too few games to compare.")
     low, high = sure_gap_of_means(lengths[most], lengths[least], risk / _pairs(len(lengths)))
     if low > 0:
         gap = f"{lengths[most].mean - lengths[least].mean:,.1f} ({low:,.1f} to {high:,.1f})"
-        return Conclusion(topic="length", found=True, text=f"A game lasts {ends}: a difference of {gap}.")
+        return Takeaway(topic="length", found=True, text=f"A game lasts {ends}: a difference of {gap}.")
     text = f"No difference found in length, which is about {lengths[most].mean:,.0f} turns. "
     text += f"One of up to {high:,.1f} could have been missed."
-    return Conclusion(topic="length", found=False, text=text)
+    return Takeaway(topic="length", found=False, text=text)
 
 
-def _unfinished(reports: Mapping[str, BalanceReport]) -> Iterator[Conclusion]:
+def _unfinished(reports: Mapping[str, BalanceReport]) -> Iterator[Takeaway]:
     label, worst = max(reports.items(), key=lambda pair: pair[1].cut_off / pair[1].games)
     if not worst.cut_off:
         worst = min(reports.values(), key=lambda report: report.games)
     count = sum(bool(report.cut_off) for report in reports.values())
     for one in said.unfinished(worst):
         where = f" That is with {label}" + (f", the worst of {counted(count, 'case')} with any." if count > 1 else ".")
-        yield Conclusion(topic=one.topic, text=one.text + where * bool(count))
+        yield Takeaway(topic=one.topic, text=one.text + where * bool(count))

@@ -11,11 +11,11 @@ from typing import NamedTuple, TypeAlias
 
 from fuzznet_rules.language.phrases import counted, listed
 from fuzznet_rules.playtest.estimates import Share, most_if_never_seen, percentage, sure_edge, sure_gap
-from fuzznet_rules.playtest.report import BalanceReport, BotWins, Breakdown, Conclusion, Match
+from fuzznet_rules.playtest.report import BalanceReport, BotWins, Breakdown, Match, Takeaway
 
 RISK = 0.05
 UNEVEN_SEATING = 0.2
-Question: TypeAlias = Callable[[float], Conclusion]
+Question: TypeAlias = Callable[[float], Takeaway]
 """It is given the risk that it may take."""
 
 
@@ -44,7 +44,7 @@ def gap_words(gap: float, low: float, high: float) -> str:
     return f"{points(gap)} ({100 * low:z.1f} to {100 * high:z.1f})"
 
 
-def answers(questions: Sequence[Question]) -> list[Conclusion]:
+def answers(questions: Sequence[Question]) -> list[Takeaway]:
     return [question(RISK / len(questions)) for question in questions]
 
 
@@ -52,7 +52,7 @@ def some_of(items: Sequence[str], most: int = 6) -> str:
     return listed([*items[: most - 1], f"{len(items) - most + 1} more"] if len(items) > most else items)
 
 
-def conclude(report: BalanceReport) -> list[Conclusion]:
+def conclude(report: BalanceReport) -> list[Takeaway]:
     questions: list[Question] = []
     if report.finished and report.players > 1:
         if fixed := confounded(report):
@@ -91,7 +91,7 @@ def seat_edges(report: BalanceReport, risk: float) -> list[Edge]:
     return [Edge(share, fair, *sure_edge(share * games, games, level, fair, each)) for share in report.win_share]
 
 
-def _confounded(report: BalanceReport, fixed: BotWins, risk: float) -> Conclusion:
+def _confounded(report: BalanceReport, fixed: BotWins, risk: float) -> Takeaway:
     edges = seat_edges(report, risk)
     best = max(report.seats, key=lambda seat: seat.share)
     edge = edges[best.seat - 1]
@@ -105,23 +105,23 @@ def _confounded(report: BalanceReport, fixed: BotWins, risk: float) -> Conclusio
             f"Seat and player are confounded: {fixed.bot} had seat {seat} in {most:,} of "
             f"{counted(fixed.games, 'game')}, so either could be the cause. Have people change seats."
         )
-    return Conclusion(topic="confounded", text=f"{text} {why}")
+    return Takeaway(topic="confounded", text=f"{text} {why}")
 
 
-def _seats(report: BalanceReport, risk: float) -> Conclusion:
+def _seats(report: BalanceReport, risk: float) -> Takeaway:
     edges = dict(enumerate(seat_edges(report, risk), 1))
     fair = percentage(1 / report.players)
     said = [f"seat {seat} has an advantage, and wins {edge}" for seat, edge in edges.items() if edge.low > 0]
     if report.players > 2:
         said += [f"seat {seat} is at a disadvantage, and wins {edge}" for seat, edge in edges.items() if edge.high < 0]
     if said:
-        return Conclusion(topic="seats", found=True, text=f"S{'; '.join(said)[1:]}. A fair share is {fair}.")
+        return Takeaway(topic="seats", found=True, text=f"S{'; '.join(said)[1:]}. A fair share is {fair}.")
     if report.all_level == report.finished:
         seen = "every game was a draw, or a win for all"
     else:
         seen = f"seat 1 wins {edges[1]}, where {fair} is a fair share"
     missed = f"An edge of up to {points(max(edge.reach for edge in edges.values()))} could have been missed."
-    return Conclusion(topic="seats", found=False, text=f"No seat advantage found: {seen}. {missed}")
+    return Takeaway(topic="seats", found=False, text=f"No seat advantage found: {seen}. {missed}")
 
 
 def _match_edge(match: Match, bot: str, risk: float) -> Edge:
@@ -130,7 +130,7 @@ def _match_edge(match: Match, bot: str, risk: float) -> Edge:
     return Edge(share, fair, *sure_edge(share * match.wins, match.wins, match.level, fair, risk))
 
 
-def _strongest(report: BalanceReport, risk: float) -> Conclusion:
+def _strongest(report: BalanceReport, risk: float) -> Takeaway:
     noun = "player" if report.seating == "recorded" else "bot"
 
     def against(bot: str) -> dict[str, Edge]:
@@ -149,31 +149,29 @@ def _strongest(report: BalanceReport, risk: float) -> Conclusion:
     rival, edge = min(records[top].items(), key=lambda pair: pair[1].low)
     taken = f"takes {edge} of the wins between them, where {percentage(edge.fair)} is even"
     if champion and len(records) == 2:
-        return Conclusion(topic="bots", found=True, text=f"{top} is stronger than {rival}, and {taken}.")
+        return Takeaway(topic="bots", found=True, text=f"{top} is stronger than {rival}, and {taken}.")
     if champion:
         text = (
             f"{top} is the strongest {noun}, and beats each of the others. Against {rival}, the closest, {top} {taken}."
         )
-        return Conclusion(topic="bots", found=True, text=text)
+        return Takeaway(topic="bots", found=True, text=text)
     if edge.high < 0:
         text = f"No {noun} beats all the others. {top} wins the most, but loses to {rival}, and {taken}."
-        return Conclusion(topic="bots", found=True, text=text)
+        return Takeaway(topic="bots", found=True, text=text)
     if edge.low > 0:
         text = f"{top} wins the most, but has not met everybody. Against {rival}, the closest, {top} {taken}."
-        return Conclusion(topic="bots", found=True, text=text)
+        return Takeaway(topic="bots", found=True, text=text)
     text = f"No difference found between {top} and {rival}: {top} {taken}. "
     text += f"A lead of up to {points(edge.reach)} could have been missed."
     beaten = [name for name, one in records[top].items() if one.low > 0]
-    return Conclusion(
-        topic="bots", found=bool(beaten), text=text + f" {top} does beat {some_of(beaten)}." * bool(beaten)
-    )
+    return Takeaway(topic="bots", found=bool(beaten), text=text + f" {top} does beat {some_of(beaten)}." * bool(beaten))
 
 
-def _breakdown(report: BalanceReport, breakdown: Breakdown, risk: float) -> Conclusion:
+def _breakdown(report: BalanceReport, breakdown: Breakdown, risk: float) -> Takeaway:
     """Each group is compared with all the other games."""
     groups, games = [group for group in breakdown.groups if group.games < report.finished], report.finished
     if not groups:
-        return Conclusion(topic="breakdown", text=f"`{breakdown.by}` doesn't tell any of these games apart.")
+        return Takeaway(topic="breakdown", text=f"`{breakdown.by}` doesn't tell any of these games apart.")
     seats = range(report.players if report.players > 2 else 1)
     compared = []
     for group, at in ((group, at) for group in groups for at in seats):
@@ -190,42 +188,42 @@ def _breakdown(report: BalanceReport, breakdown: Breakdown, risk: float) -> Conc
         )
         count = len({one[3].label for one in found})
         text += f" In all, {count} of the {len(groups)} groups stand out." * (len(groups) > 2)
-        return Conclusion(topic="breakdown", found=True, text=text)
+        return Takeaway(topic="breakdown", found=True, text=text)
     typical = points(min(1, median(max(high, -low) for _, low, high, *_ in compared)))
     text = (
         f"No difference found by `{breakdown.by}`. In a typical group, one of up to {typical} could have been missed."
     )
-    return Conclusion(topic="breakdown", found=False, text=text)
+    return Takeaway(topic="breakdown", found=False, text=text)
 
 
 def with_margin(mean: float, margin: float | None) -> str:
     return f"{mean:z,.1f}" + (f" ({mean - margin:z,.1f} to {mean + margin:z,.1f})" if margin else "")
 
 
-def _points(report: BalanceReport) -> Iterator[Conclusion]:
+def _points(report: BalanceReport) -> Iterator[Takeaway]:
     """Where everybody always wins together, the score is the result."""
     if (total := report.totals[0]) and report.all_level == report.finished and (total.most or total.least):
-        yield Conclusion(topic="score", text=f"The mean score is {with_margin(total.mean, total.margin)}.")
+        yield Takeaway(topic="score", text=f"The mean score is {with_margin(total.mean, total.margin)}.")
 
 
-def _length(report: BalanceReport) -> Iterator[Conclusion]:
+def _length(report: BalanceReport) -> Iterator[Takeaway]:
     if turns := report.length_in_turns:
         if turns.least == turns.most:
             text = f"Every finished game lasted {counted(turns.most, 'turn')}."
         else:
             text = f"A game lasts {with_margin(turns.mean, turns.margin)} turns on average, counting every player's"
             text += f", and nine in ten last from {turns.p5:,} to {turns.p95:,}." if turns.games >= 20 else "."
-        yield Conclusion(topic="length", text=text)
+        yield Takeaway(topic="length", text=text)
     if (shared := report.shared_wins).games and report.all_level < report.finished:
         ends = f"{percentage(shared.low)} to {percentage(shared.high)}"
-        yield Conclusion(topic="draws", text=f"{percentage(shared.share)} ({ends}) of games are drawn or shared.")
+        yield Takeaway(topic="draws", text=f"{percentage(shared.share)} ({ends}) of games are drawn or shared.")
 
 
 def _rarer(games: int) -> str:
     return f"under {percentage(most_if_never_seen(games)).lstrip('<')} of games"
 
 
-def unfinished(report: BalanceReport) -> Iterator[Conclusion]:
+def unfinished(report: BalanceReport) -> Iterator[Takeaway]:
     counts = f"{report.cut_off:,} of {counted(report.games, 'game')}"
     left_out = (
         "They are left out of the wins and the lengths."
@@ -234,17 +232,17 @@ def unfinished(report: BalanceReport) -> Iterator[Conclusion]:
     )
     if report.seating == "recorded":
         if report.cut_off:
-            yield Conclusion(topic="unfinished", text=f"In {counts} the record stops before the end. {left_out}")
+            yield Takeaway(topic="unfinished", text=f"In {counts} the record stops before the end. {left_out}")
     elif report.cut_off:
         share = Share.of(report.cut_off, report.games)
         text = (
             f"Some games don't end: {counts}, or {percentage(share.share)} ({percentage(share.low)} to "
             f"{percentage(share.high)}), were cut off at {counted(report.move_limit, 'move')}. {left_out}"
         )
-        yield Conclusion(topic="unfinished", text=text)
+        yield Takeaway(topic="unfinished", text=text)
     else:
         text = f"Every game ended. Any that wouldn't are very likely {_rarer(report.games)}."
-        yield Conclusion(topic="unfinished", text=text)
+        yield Takeaway(topic="unfinished", text=text)
 
 
 def _unused(counts: Iterable[tuple[str, int]]) -> list[str]:
@@ -253,7 +251,7 @@ def _unused(counts: Iterable[tuple[str, int]]) -> list[str]:
     return [name for name in dict.fromkeys(name for name, _ in pairs) if name not in used]
 
 
-def never_seen(reports: Sequence[BalanceReport]) -> Iterator[Conclusion]:
+def never_seen(reports: Sequence[BalanceReport]) -> Iterator[Takeaway]:
     """In any of the reports."""
     uses = ((report, use) for report in reports for use in report.move_use)
     moves = _unused((f"`{use.name}`", use.count + report.inferred * use.is_chance) for report, use in uses)
@@ -267,13 +265,13 @@ def never_seen(reports: Sequence[BalanceReport]) -> Iterator[Conclusion]:
     if said:
         games = max(report.finished if endings else report.games for report in reports)
         rarity = f"If that happens at all, it is very likely in {_rarer(games)}."
-        yield Conclusion(topic="never", text=f"Never seen: {', and '.join(said)}. {rarity}")
+        yield Takeaway(topic="never", text=f"Never seen: {', and '.join(said)}. {rarity}")
 
 
-def caveats(report: BalanceReport) -> Iterator[Conclusion]:
+def caveats(report: BalanceReport) -> Iterator[Takeaway]:
     if report.seating != "recorded" and set(report.bots) == {"random"}:
         text = "These players move at random, so good play may go differently. Try --bots mcts."
-        yield Conclusion(topic="caveat", text=text)
+        yield Takeaway(topic="caveat", text=text)
     if report.inferred:
         text = f"The records leave out {counted(report.inferred, 'outcome')} of chance. No figure rests on them."
-        yield Conclusion(topic="caveat", text=text)
+        yield Takeaway(topic="caveat", text=text)

@@ -10,7 +10,7 @@ from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Ints, ints, m
 from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.playtest.bots import NO_STRATEGY, Bot
 from fuzznet_rules.playtest.groupings import Grouping, count_in_groups
-from fuzznet_rules.playtest.habits import forget
+from fuzznet_rules.playtest.likings import forget
 from fuzznet_rules.playtest.opponents import FaultInPlay, bot_move
 from fuzznet_rules.playtest.tally import Column, Tally, closing_figures
 from fuzznet_rules.playtest.tree_search import Tree, plant
@@ -123,7 +123,7 @@ def play_games(backend: Backend, game: Buffers, seed: int, first: int, last: int
         if stop[0] or game.counters[SPILLED] > SPILL_ROOM or game.counters[LOGGED] > LOG_ROOM:
             return number
         backend.seed(mix(seed, number))
-        forget(game.tree.habits)
+        forget(game.tree.likings)
         game.counters[MOVES] = _play(backend, game, lineup, stop)
         if backend.faulted():
             return number

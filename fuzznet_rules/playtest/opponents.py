@@ -11,7 +11,7 @@ from fuzznet_rules.game.positions import Position, cells_of
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.playtest.bots import NO_STRATEGY, Bot
-from fuzznet_rules.playtest.habits import forget
+from fuzznet_rules.playtest.likings import forget
 from fuzznet_rules.playtest.strategies import rated_move
 from fuzznet_rules.playtest.tree_search import Tree, plant, searched_move
 from fuzznet_rules.worker_pool import result_of
@@ -48,7 +48,7 @@ def opponent_move(
 ) -> int:
     """A move depends only on the seed, its number in the game and the position, so a roll that is undone repeats."""
     backend.seed(mix(seed, number))
-    forget(tree.habits)
+    forget(tree.likings)
     return bot_move(backend, tree, arena, moves, backend.moves(arena, 0, moves), simulations, strategy, stop)
 
 

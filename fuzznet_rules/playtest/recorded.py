@@ -25,7 +25,7 @@ from fuzznet_rules.playtest.comparison import compare
 from fuzznet_rules.playtest.conclusions import some_of
 from fuzznet_rules.playtest.groupings import count_in_groups, formulas_among, groupings
 from fuzznet_rules.playtest.lineups import Lineup
-from fuzznet_rules.playtest.report import BalanceReport, Conclusion, LeftOut, Sweep
+from fuzznet_rules.playtest.report import BalanceReport, Sweep, Takeaway, Uncounted
 from fuzznet_rules.playtest.summary import summarise
 from fuzznet_rules.playtest.tally import Column, Tally, closing_figures
 
@@ -101,7 +101,7 @@ class RecordCounter:
         self._playable, self._explainer = cache(self._compile), cache(self._explain)
         self._piles: dict[Variant, _Pile] = {}
         self._people: dict[str, str] = {}
-        self.left_out: list[LeftOut] = []
+        self.left_out: list[Uncounted] = []
         self.diagnostics: list[Diagnostic] = []
 
     def _compile(self, asked: Variant) -> Playable:
@@ -112,7 +112,7 @@ class RecordCounter:
         return Explainer(playable.program, list(closing_figures(playable.compiled).values()))
 
     def leave_out(self, path: Path, reason: str, advice: str | None = None) -> None:
-        self.left_out.append(LeftOut(path=str(path), reason=reason))
+        self.left_out.append(Uncounted(path=str(path), reason=reason))
         span = Span(Source(str(path), ""), 0, 0)
         self.diagnostics.append(
             Diagnostic("bad-record", f"this is left out, because {reason}", span, advice, severity="warning")
@@ -138,7 +138,7 @@ class RecordCounter:
                 raise
             problems = list(problem.diagnostics)
         self.diagnostics += problems
-        self.left_out += [LeftOut(path=str(path), reason=one.message) for one in problems[:1]]
+        self.left_out += [Uncounted(path=str(path), reason=one.message) for one in problems[:1]]
 
     def _count(self, path: Path, recorded: RecordedGame) -> None:
         found, last, playable = recorded.explanation, recorded.game.last, recorded.playable
@@ -209,6 +209,6 @@ class RecordCounter:
         if self.left_out:
             names = some_of([Path(one.path).name for one in self.left_out])
             text = f"{counted(len(self.left_out), 'file')} could not be counted: {names}."
-            result.conclusions.append(Conclusion(topic="caveat", text=text))
+            result.conclusions.append(Takeaway(topic="caveat", text=text))
         result.left_out = self.left_out
         return result

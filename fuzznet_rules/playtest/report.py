@@ -10,7 +10,7 @@ from fuzznet_rules.playtest.estimates import Share, Spread
 from fuzznet_rules.playtest.lineups import Seating
 
 
-class Conclusion(BaseModel):
+class Takeaway(BaseModel):
     """`found` is whether it claims a difference, or None if it compares nothing."""
 
     topic: str
@@ -57,7 +57,7 @@ class Breakdown(BaseModel):
     groups: list[Group]
 
 
-class LeftOut(BaseModel):
+class Uncounted(BaseModel):
     path: str
     reason: str
 
@@ -99,7 +99,7 @@ class Measured(BaseModel):
 
 class BalanceReport(BaseModel):
     format: Literal[1] = 1
-    conclusions: list[Conclusion] = []
+    conclusions: list[Takeaway] = []
     edition: str
     players: int
     settings: dict[str, SettingValue]
@@ -133,7 +133,7 @@ class BalanceReport(BaseModel):
     matching: int | None = None
     inferred: int = 0
     """How many outcomes the records left out."""
-    left_out: list[LeftOut] = []
+    left_out: list[Uncounted] = []
 
 
 class FaultReport(BaseModel):
@@ -159,7 +159,7 @@ class Sweep(BaseModel):
     """The same games in each case. With several axes, `setting` and each of `values` have them all, with commas."""
 
     format: Literal[1] = 1
-    conclusions: list[Conclusion] = []
+    conclusions: list[Takeaway] = []
     setting: str
     values: list[SettingValue]
     cases: list[dict[str, SettingValue]]
@@ -169,7 +169,7 @@ class Sweep(BaseModel):
     moves: int
     seconds: float
     reports: list[BalanceReport]
-    left_out: list[LeftOut] = []
+    left_out: list[Uncounted] = []
 
     @property
     def labels(self) -> list[str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fuzznet_rules.backends.playout import onward
 from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Floats, Ints, floats, ints
 from fuzznet_rules.backends.traces import Traces, clear_traces, traces_of
-from fuzznet_rules.playtest.standings import Standings, judge
+from fuzznet_rules.playtest.appraisal import Appraisal, judge
 
 MOVES_PER_SIMULATION = 500
 """A search of 200 simulations solves a game that has up to 100,000 moves between all its positions."""
@@ -86,18 +86,18 @@ def _bucket(solution: Solution, key: int) -> int:
     return at
 
 
-def _node(backend: Backend, solution: Solution, standings: Standings, parent: int, move: int, count: int) -> int:
+def _node(backend: Backend, solution: Solution, appraisal: Appraisal, parent: int, move: int, count: int) -> int:
     """For the position in slot 1, which has `count` moves."""
-    key, players = _key(backend, solution), len(standings.worth) - 1
+    key, players = _key(backend, solution), len(appraisal.worth) - 1
     at = _bucket(solution, key)
     if solution.buckets[at] == 0:
         node = solution.counts[NODES] + 1
         solution.counts[NODES], solution.buckets[at] = node, node
         solution.key[node], solution.parent[node], solution.way_in[node] = key, parent, move
         solution.seat[node] = backend.actor(solution.arena, 1) if count > 0 else OVER
-        if count == 0 and judge(backend, standings, solution.arena, 1, FOR_LEAD, FOR_POINTS) != FAULT:
+        if count == 0 and judge(backend, appraisal, solution.arena, 1, FOR_LEAD, FOR_POINTS) != FAULT:
             for seat in range(players):
-                solution.worth[node * players + seat] = standings.worth[seat + 1] - 1.0 / players
+                solution.worth[node * players + seat] = appraisal.worth[seat + 1] - 1.0 / players
     return solution.buckets[at]
 
 
@@ -115,10 +115,10 @@ def _go_to(backend: Backend, solution: Solution, node: int) -> int:
     return count
 
 
-def _map(backend: Backend, solution: Solution, standings: Standings, stop: Ints) -> bool:
+def _map(backend: Backend, solution: Solution, appraisal: Appraisal, stop: Ints) -> bool:
     arena, counts, replies, node = solution.arena, solution.counts, solution.replies, 1
     count = onward(backend, arena, 1, replies, backend.start(arena, 1, replies))
-    _node(backend, solution, standings, 0, 0, count)
+    _node(backend, solution, appraisal, 0, 0, count)
     while node <= counts[NODES]:
         solution.first_edge[node] = counts[EDGES]
         count = 0 if solution.seat[node] == OVER else _go_to(backend, solution, node)
@@ -128,7 +128,7 @@ def _map(backend: Backend, solution: Solution, standings: Standings, stop: Ints)
             move, edge = solution.moves[at], counts[EDGES]
             backend.copy(arena, 1, arena, 0)
             after = onward(backend, arena, 1, replies, backend.play(arena, 1, move, replies))
-            solution.target[edge] = _node(backend, solution, standings, node, move, after)
+            solution.target[edge] = _node(backend, solution, appraisal, node, move, after)
             solution.weight[edge] = 1 if solution.seat[node] != 0 else backend.weight(arena, 0, move)
             counts[EDGES] += 1
             if backend.faulted():
@@ -192,7 +192,7 @@ def _settle(solution: Solution, players: int, stop: Ints) -> bool:
 def keep_best(
     backend: Backend,
     solution: Solution,
-    standings: Standings,
+    appraisal: Appraisal,
     arena: Arena,
     moves: Ints,
     count: int,
@@ -201,9 +201,9 @@ def keep_best(
 ) -> int:
     """Leaves the best moves of slot 0 at the front of `moves`, and returns how many they are. If the game has more
     than `room` moves in all, they all stay. The first call tries to solve it, and draws no random number."""
-    players, counts = len(standings.worth) - 1, solution.counts
+    players, counts = len(appraisal.worth) - 1, solution.counts
     if counts[VERDICT] == UNTRIED:
-        is_solved = _map(backend, solution, standings, stop) and _settle(solution, players, stop)
+        is_solved = _map(backend, solution, appraisal, stop) and _settle(solution, players, stop)
         counts[VERDICT] = SOLVED if is_solved else UNSOLVED
         backend.clear_fault()  # It is reported by a game that meets it.
     if counts[VERDICT] != SOLVED or counts[EDGES] > room:

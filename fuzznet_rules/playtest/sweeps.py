@@ -35,7 +35,7 @@ def _parse(text: str) -> tuple[str, list[str]]:
 
 
 @dataclass(frozen=True)
-class Case:
+class SweptCase:
     values: dict[str, SettingValue]
     experiment: Experiment
 
@@ -99,9 +99,9 @@ class Sweeper:
             elif rule := known.get(name.casefold()):
                 yield rule.name.text, queries_about(rules, chosen).setting(rule)[0].as_setting()
 
-    def cases(self, plain: Experiment) -> list[Case]:
+    def cases(self, plain: Experiment) -> list[SweptCase]:
         """`plain` says all but the rules and the variant. Where seats outnumber its bots, they take them in turn."""
-        found: dict[object, Case] = {}
+        found: dict[object, SweptCase] = {}
         axes = {**self._own, **self._settings}
         seats = len(plain.bots) if len(plain.bots) > 1 and plain.seating != "round robin" else None
         for (version, rules), values in product(self._versions.items(), product(*map(axes.__getitem__, self._order))):
@@ -112,5 +112,5 @@ class Sweeper:
             fills = "players" in self._own and seats and seats < chosen.players
             bots = in_turn(plain.bots, chosen.players) if fills else plain.bots
             experiment = replace(plain, sources=rules.sources, variant=chosen, bots=bots)
-            found.setdefault(tuple(labels.items()), Case(labels, experiment))
+            found.setdefault(tuple(labels.items()), SweptCase(labels, experiment))
         return list(found.values())

@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 from fuzznet_rules.backends.playout import onward, random_move
 from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Floats, Ints, floats, ints, mix
+from fuzznet_rules.ir.program import PAUSE
+from fuzznet_rules.playtest.appraisal import Appraisal, appraisal_of, judge
 from fuzznet_rules.playtest.bots import NO_STRATEGY
-from fuzznet_rules.playtest.habits import CONTESTS, OWNER, Habits, habitual_move, no_habits, reinforce
+from fuzznet_rules.playtest.likings import CONTESTS, OWNER, Likings, liked_move, no_likings, reinforce
 from fuzznet_rules.playtest.search_tree import (
     Nodes,
     most_favoured,
@@ -23,13 +25,16 @@ from fuzznet_rules.playtest.search_tree import (
     settle_winners,
 )
 from fuzznet_rules.playtest.small_games import MOVES_PER_SIMULATION, Solution, keep_best, solution_room
-from fuzznet_rules.playtest.standings import Standings, judge, standings_of
 from fuzznet_rules.playtest.strategies import rated_move
 
 HORIZON = 300
 """Moves in one simulation, inside the tree and beyond it."""
-FOR_LEAD, FOR_POINTS = 0.47, 0.03
+FOR_LEAD, FOR_POINTS = 0.27, 0.03
 """The lead still guides a search that is sure to lose, and a seat's own points one in which all are level."""
+FEW_NAMES = 3
+"""In a game with no more names for the players' moves than this, likings cost more time than they are worth."""
+NEAR_THE_END = 32
+"""Moves. Further from it a deep tree only adds noise, so a node waits longer for children."""
 MOST_NODES = 1 << 21
 SALT, LUCK = range(2)
 """Places in `Tree.luck`: the search's own seed, and the simulation's."""
@@ -55,8 +60,9 @@ class Tree(NamedTuple):
     to_move: int
     line: Ints
     """The length of the latest simulation and then its moves, which show the way to a fault."""
-    habits: Habits
-    standings: Standings
+    learns: bool
+    likings: Likings
+    appraisal: Appraisal
     solution: Solution
 
 
@@ -77,11 +83,12 @@ def plant(backend: Backend, simulations: int, most_nodes: int = MOST_NODES) -> T
         mean=floats(seats),
         gain=floats(seats),
         luck=ints(2),
-        draws=ints(seats * len(program.move_kinds)),
+        draws=ints(seats * (1 + len(backend.layout.flow.pauses))),
         to_move=program.to_move.base,
         line=ints(longest),
-        habits=no_habits(seats, longest if simulations else 0),
-        standings=standings_of(backend, wanted=simulations > 0),
+        learns=len({kind.name for kind in program.move_kinds if kind not in program.chance_kinds}) > FEW_NAMES,
+        likings=no_likings(seats, longest if simulations else 0),
+        appraisal=appraisal_of(backend, wanted=simulations > 0),
         solution=solution_room(backend, simulations, most_nodes),
     )
 
@@ -135,7 +142,7 @@ def _step(backend: Backend, tree: Tree, move: int) -> int:
 def _line_up_luck(backend: Backend, tree: Tree) -> None:
     """The nth try of every first move has the same luck: a seat's third roll, say, is the same in them all. So they
     differ by the move more than by chance."""
-    stream = backend.kind(tree.moves[0]) * len(tree.mean) + backend.cell(tree.arena, 0, tree.to_move)
+    stream = backend.cell(tree.arena, 0, PAUSE) * len(tree.mean) + backend.cell(tree.arena, 0, tree.to_move)
     tree.draws[stream] += 1
     backend.seed(tree.luck[LUCK] ^ (stream << 20) ^ tree.draws[stream])
 
@@ -167,31 +174,43 @@ def _descend(backend: Backend, tree: Tree, node: int, seat: int, count: int, str
     return child
 
 
+def _any_move(backend: Backend, tree: Tree, count: int) -> int:
+    if count == 2 or len(tree.kinds) == 2:
+        return tree.moves[backend.below(count)]
+    name = backend.below(_names(backend, tree, count))
+    return tree.moves[tree.starts[name] + backend.below(tree.starts[name + 1] - tree.starts[name])]
+
+
 def _play_on(backend: Backend, tree: Tree, count: int, strategy: int) -> int:
     while count > 0:
         move = tree.moves[0]
         if count > 1:
             seat = backend.actor(tree.arena, 0)
-            _line_up_luck(backend, tree)
+            if seat == 0 or tree.learns:
+                _line_up_luck(backend, tree)
             if seat == 0:
                 move = random_move(backend, tree.arena, 0, tree.moves, count)
-            elif strategy == NO_STRATEGY:
-                move = habitual_move(backend, tree.habits, seat, tree.moves, tree.starts, _names(backend, tree, count))
-            else:
+            elif strategy != NO_STRATEGY:
                 move = rated_move(backend, tree.arena, tree.moves, count, strategy)
-        count = FAULT if backend.faulted() else _step(backend, tree, move)
+                if backend.faulted():
+                    return FAULT
+            elif tree.learns:
+                move = liked_move(backend, tree.likings, seat, tree.moves, tree.starts, _names(backend, tree, count))
+            else:
+                move = _any_move(backend, tree, count)
+        count = _step(backend, tree, move)
     return count
 
 
 def _learn(tree: Tree, depth: int) -> None:
-    nodes, worth = tree.nodes, tree.standings.worth
+    nodes, worth = tree.nodes, tree.appraisal.worth
     nodes.visits[0] += 1
     for seat in range(1, len(worth)):
         tree.lowest[seat] = min(tree.lowest[seat], worth[seat])
         tree.highest[seat] = max(tree.highest[seat], worth[seat])
         tree.mean[seat] += (worth[seat] - tree.mean[seat]) / nodes.visits[0]
         tree.gain[seat] = (worth[seat] - tree.mean[seat]) / _scale(tree, seat)
-    reinforce(tree.habits, tree.gain)
+    reinforce(tree.likings, tree.gain)
     for at in range(depth):
         nodes.visits[tree.path[at]] += 1
         nodes.reward[tree.path[at]] += worth[tree.choosers[at]]
@@ -201,10 +220,10 @@ def _learn(tree: Tree, depth: int) -> None:
         settle_winners(nodes, tree.path[at - 1], tree.choosers[at])
 
 
-def _simulate(backend: Backend, tree: Tree, count: int, strategy: int) -> None:
+def _simulate(backend: Backend, tree: Tree, count: int, strategy: int, patience: int) -> None:
     nodes, node, depth = tree.nodes, 0, 0
     while count > 0 and tree.line[0] < HORIZON:
-        fresh = node != 0 and nodes.move[node] >= 0 and nodes.visits[node] == 0
+        fresh = node != 0 and nodes.move[node] >= 0 and nodes.children[node] == 0 and nodes.visits[node] <= patience
         if fresh or (nodes.children[node] == 0 and nodes.used[0] + count > len(nodes.move)):
             break
         seat = backend.actor(tree.arena, 0)
@@ -219,7 +238,7 @@ def _simulate(backend: Backend, tree: Tree, count: int, strategy: int) -> None:
             count = _step(backend, tree, nodes.move[node])
     ends_in_tree = count == 0 and backend.is_over(tree.arena, 0)
     if _play_on(backend, tree, count, strategy) != FAULT:
-        winners = judge(backend, tree.standings, tree.arena, 0, FOR_LEAD, FOR_POINTS)
+        winners = judge(backend, tree.appraisal, tree.arena, 0, FOR_LEAD, FOR_POINTS)
         if winners != FAULT:
             nodes.winners[node] = winners if ends_in_tree else nodes.winners[node]
             _learn(tree, depth)
@@ -231,12 +250,12 @@ def searched_move(
     """The move to play in slot 0. After a fault it means nothing, and `tree.line` leads on to the fault."""
     if count > 1:
         room = simulations * MOVES_PER_SIMULATION
-        count = keep_best(backend, tree.solution, tree.standings, arena, moves, count, room, stop)
+        count = keep_best(backend, tree.solution, tree.appraisal, arena, moves, count, room, stop)
     if count == 1:
         return moves[0]
-    nodes, seat = tree.nodes, backend.actor(arena, 0)
+    nodes, seat, moves_made = tree.nodes, backend.actor(arena, 0), 0
     nodes.used[0], nodes.children[0], nodes.visits[0] = 1, 0, 0
-    tree.luck[SALT], tree.habits.used[OWNER] = backend.below(1 << 62), seat
+    tree.luck[SALT], tree.likings.used[OWNER] = backend.below(1 << 62), seat
     for at in range(len(tree.mean)):
         tree.lowest[at], tree.highest[at], tree.mean[at] = 1.0, 0.0, 0.0
     for number in range(simulations):
@@ -245,9 +264,11 @@ def searched_move(
             tree.moves[at] = moves[at]
         for at in range(len(tree.draws)):
             tree.draws[at] = 0
-        tree.line[0], tree.habits.used[CONTESTS] = 0, 0
+        tree.line[0], tree.likings.used[CONTESTS] = 0, 0
         backend.seed(tree.luck[SALT] + number)
-        _simulate(backend, tree, count, strategy)
+        length = moves_made // max(number, 1)
+        _simulate(backend, tree, count, strategy, length * length // (NEAR_THE_END * NEAR_THE_END))
+        moves_made += tree.line[0]
         if backend.faulted() or stop[0]:
             return moves[0]
     tree.line[0] = 0

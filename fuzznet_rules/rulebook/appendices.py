@@ -7,6 +7,7 @@ from functools import partial
 
 from markupsafe import Markup
 
+from fuzznet_rules.backends.choosing import why_not_native
 from fuzznet_rules.ir.constants import Constant
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.variant import SettingValue, Variant
@@ -100,6 +101,10 @@ def odds_tables(writer: PassageWriter, page: Page) -> Iterator[PagePart]:
             table = odds.work_out(rules, declared, edition=edition)
         except (odds.ScenarioFailed, RulesError, RuleFault) as failure:
             if edition is not rules.edition_of(declared):
+                continue
+            if isinstance(failure, RulesError) and declared.reach != "turn" and (why := why_not_native()):
+                yield page.heading(2, writer.words(edition, declared.title), f"rule-{declared.name.text}")
+                yield Markup("<p>This table is too large to work out without native code, and {}.</p>").format(why)
                 continue
             if not isinstance(failure, odds.ScenarioFailed):
                 raise

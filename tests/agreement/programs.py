@@ -429,7 +429,10 @@ class ProgramWriter(ExpressionWriter):
         self.moves += ["draw"] * len(self.decks)
         lines += [self.note() for _ in self.some(most)]
         lines += [f"measure measured = {self.one('number', Scope(has_me=False), 2)}"] * self.chance(0.3)
-        lines += ["strategy rated:", *indented(self.ratings)] if self.ratings else []
+        lines += ["measure fortune:", *indented(["for each whose in Player", "total(whose)"])] * (len(self.ratings) % 2)
+        lines += ["strategy rated:", *indented(self.ratings[:1])] if self.ratings else []
+        if self.ratings[1:]:
+            lines += ["strategy derived extends rated:", *indented(["setting bias: 0 to 3 = 1", *self.ratings[1:]])]
         for number in range(size.probes):
             lines.append(f"let probe_{number} = {self.one(self.sort(), Scope(has_me=False), self.depth)}")
         lines += [self.look_back() for _ in range(min(size.claims, 3))]

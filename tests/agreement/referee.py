@@ -37,6 +37,7 @@ def _changed(table, keys, value):
 class Referee(Meaning):
     for_goal = None
     """What an odds goal sees of the turn that finished last."""
+    went_again = False
 
     def _filled(self, axes, entry):
         for axis in reversed(axes):
@@ -69,7 +70,8 @@ class Referee(Meaning):
         for player in self.seats:
             self.points(self.edition.all(s.Score), player, view)
         for measure in self.edition.all(s.Measure):
-            self.value(measure.value, view)
+            for case in self.cases(measure.each, None, view):
+                self.value(measure.value, case)
         return view
 
     def blank(self):
@@ -104,7 +106,7 @@ class Referee(Meaning):
             if waiting and self.value(ending.condition, view):
                 state.update({"the ending": ending.name.text, "game_over": ending.at_once})
         state["to_move"] = turn.get("next", self.seats[mover.order % len(self.seats)])
-        unreset = dict(state)
+        unreset, self.went_again = dict(state), turn.get("next") == mover
         if state["to_move"] == seat(1) and not (mover == seat(1) and "next" in turn):
             self._reset(state, "round")
             state.update(first_round=False, game_over=state["the ending"] is not None)

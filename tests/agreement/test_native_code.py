@@ -47,7 +47,7 @@ def native_code(text, random, seen):
             if agreed("actor", cells)[0] == 0:
                 agreed("weight", cells, move)
             elif program.strategies:
-                agreed("rating", cells, move, 0)
+                agreed("rating", cells, move, len(program.strategies) - 1)
             moves, cells = agreed("play", cells, move)
             seen["moves"] += 1
 

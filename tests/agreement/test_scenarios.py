@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from random import Random
 
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.variant import Variant
@@ -43,8 +44,17 @@ def referee_for(rules, scenario, players=None, settings=None):
 class Stage:
     """A scenario, played again from its start for each line of play."""
 
-    def __init__(self, referee, scenario, names):
+    def __init__(self, referee, scenario, names, reach="turn", goal=None):
         self.referee, self.scenario, self.names, self.runs = referee, scenario, names, 0
+        self.reach, self.goal, self.asker = reach, goal, None
+
+    def is_met(self):
+        view = self.referee.for_goal
+        return self.referee.value(self.goal, replace(view, names=self.names, me=self.asker or view.me))
+
+    def goes_on(self):
+        is_in_reach = self.reach == "game" or (self.reach == "go-again" and self.referee.went_again)
+        return is_in_reach and not self.is_met()
 
     def after(self, moves, played=0):
         """The next choice, or None at the end of the game or of a turn that was under way after `played` moves."""
@@ -62,7 +72,7 @@ class Stage:
                 if made == len(moves):
                     return found
                 found, made = step(run, moves[made]), made + 1
-            elif found.state["game_over"] or (found.last and made > played):
+            elif found.state["game_over"] or (found.last and made > played and not self.goes_on()):
                 return None
             else:
                 found = step(run := referee.turn(found.state))
@@ -73,11 +83,14 @@ class Stage:
             moves.append(random.choice(sorted(choice.weights)))
         return moves
 
-    def chance(self, goal, moves, played):
+    def chance(self, moves, played):
+        if len(moves) > played + 12:
+            raise Undecidable
         if not (choice := self.after(moves, played)):
-            return Fraction(self.referee.value(goal, replace(self.referee.for_goal, names=self.names)))
-        helps = choice.actor == choice.state["to_move"].order
-        chances = {move: self.chance(goal, [*moves, move], played) for move in choice.weights}
+            return Fraction(self.is_met())
+        self.asker = self.asker or choice.state["to_move"]
+        helps = choice.actor == self.asker.order
+        chances = {move: self.chance([*moves, move], played) for move in choice.weights}
         if choice.actor:
             return (max if helps else min)(chances.values())
         return sum(chances[move] * weight for move, weight in choice.weights.items()) / sum(choice.weights.values())
@@ -118,23 +131,27 @@ def check_example(rules, example, result, seen):
     seen[f"examples that {'pass' if expected else 'fail'}"] += 1
 
 
-def check_odds(rules, odds, random, seen):
+def check_odds(rules, odds, random, seen, reach):
     scenario, moves, asked = odds.scenario, moves_of(odds.scenario), {}
     if not moves and random.random() < 0.4:
         asked = random.choice([{"players": rules.player_counts[-1]}, {"settings": {"base": random.randint(-2, 4)}}])
     referee = referee_for(rules, scenario, **asked)
     try:
-        stages = [Stage(referee, scenario, view.names) for view in referee.cases(odds.each, None, View({}))]
-        expected = [stage.chance(odds.goal, moves, len(moves)) for stage in stages]
+        stages = [
+            Stage(referee, scenario, view.names, reach, odds.goal) for view in referee.cases(odds.each, None, View({}))
+        ]
+        expected = [stage.chance(moves, len(moves)) for stage in stages]
     except (Fault, Undecidable):
         seen["tables that fault or are too large"] += 1
-        return
+        return None
     try:
-        table = work_out(rules, odds, **asked)
+        table = work_out(rules, odds, reach=reach, **asked)
     except (RuleFault, ScenarioFailed) as fault:
         raise AssertionError(f"the referee finds no fault in {odds.name.text}") from fault
     assert [entry.probability for entry in table.entries] == expected, odds.name.text
     seen.update(f"chances {'of 0 or 1' if chance in (0, 1) else 'in between'}" for chance in expected)
+    seen[f"tables that reach: {reach}"] += 1
+    return expected
 
 
 def scenarios(text, random, seen):
@@ -143,11 +160,13 @@ def scenarios(text, random, seen):
     for example, result in zip(examples, run_examples(rules), strict=True):
         check_example(rules, example, result, seen)
     for odds in (one for one in rules.scenarios() if isinstance(one, s.Odds)):
-        check_odds(rules, odds, random, seen)
+        if (near := check_odds(rules, odds, Random(seed := random.random()), seen, "turn")) and min(near) < 1:
+            further = check_odds(rules, odds, Random(seed), seen, random.choice(["go-again", "game"]))
+            seen["chances that grow with the reach"] += further not in (None, near)
 
 
 def test_examples_and_odds_are_right(monkeypatch):
     monkeypatch.setenv("FUZZNET_ENGINE", "python")
     seen = run_trials(scenarios, STAGED, 24)
     kinds = ("examples that pass", "examples that fail", "chances of 0 or 1", "chances in between")
-    assert min(seen[kind] for kind in kinds) >= 3
+    assert min(seen[kind] for kind in kinds) >= 3 and seen["chances that grow with the reach"]

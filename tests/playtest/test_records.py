@@ -249,3 +249,20 @@ def test_people_are_compared_by_name_and_variants_side_by_side(write_rules, tmp_
     (folder / "three.txt").write_text("players: 3\n" + "\n".join(GAME))
     assert reported(folder, rules)["cases"] == [{"players": 2}, {"players": 3}]
     assert "21 recorded games" in invoke("report", folder, rules, "--format", "html")
+
+
+def test_turns_in_which_only_chance_moves_can_be_left_out(write_rules, tmp_path):
+    rules = """
+        each player has out: 0 to 2
+        turn:
+            chance roll(n in 1 to 6)
+            if n == 6:
+                choose enter
+                me.out += 1
+        end home at once when me.out == 2
+        score pieces = me.out
+    """
+    (folder := tmp_path / "games").mkdir()
+    (folder / "game.txt").write_text("seat 2: enter\nseat 1: enter\nseat 2: enter\n")
+    report = reported(folder, write_rules(rules))
+    assert (report["win_share"], report["length_in_turns"]) == ([0, 1], None)

@@ -22,7 +22,8 @@ ROOMS = (1 << 10, 1 << 18, 1 << 24)
 PYTHON_ROOMS = (1 << 10, 1 << 17)
 STEPS_IN_A_RUN = 200_000
 MOST_DEAD_ENDS = 200
-DEPTH, SEEN, FURTHEST, BEST, BEST_LENGTH, DEAD_ENDS, LISTED = range(7)
+TURN_BITS = 10
+DEPTH, SEEN, FURTHEST, BEST, BEST_LENGTH, DEAD_ENDS, LISTED, TURNS_VARY = range(8)
 """Places in `_Search.used`."""
 SHORT, IN_A_TURN, BETWEEN_TURNS, FINISHED = range(4)
 """How a way through the record ends, from worst to best."""
@@ -99,14 +100,16 @@ def _end(backend: Backend, search: _Search, depth: int) -> None:
 
 
 def _is_new(backend: Backend, search: _Search, depth: int) -> bool:
+    """The table holds the high bits of a hash, and in the low ones the turns that it took to get there."""
     clear_traces(backend, search.traces, search.arena, depth)
-    key = mix(backend.hash(search.arena, depth), search.entry[depth] + (search.turns[depth] << 32)) | 1
-    at = (key >> 1) % len(search.seen)
+    key = mix(backend.hash(search.arena, depth), search.entry[depth])
+    at, held = key % len(search.seen), (key >> TURN_BITS | 1) << TURN_BITS | search.turns[depth] % (1 << TURN_BITS)
     while search.seen[at] != 0:
-        if search.seen[at] == key:
+        if search.seen[at] >> TURN_BITS == held >> TURN_BITS:
+            search.used[TURNS_VARY] |= int(search.seen[at] != held)
             return False
         at = (at + 1) % len(search.seen)
-    search.seen[at] = key
+    search.seen[at] = held
     search.used[SEEN] += 1
     return True
 
@@ -222,7 +225,9 @@ class Explainer:
         )
         movers = [seats.bit_length() - 1 if seats.bit_count() == 1 else None for seats in search.movers]
         is_over = False if used[BEST] == IN_A_TURN else None if over is None else bool(over)
-        return Explanation(moves, used[FURTHEST], True, (), is_over, turns, figures, movers)
+        return Explanation(
+            moves, used[FURTHEST], True, (), is_over, None if used[TURNS_VARY] else turns, figures, movers
+        )
 
     def _search(self, backend: Backend, survey: int, patterns: Sequence[Pattern], room: int) -> _Search:
         kinds, width = self._program.move_kinds, 2 + len(self._figures)
@@ -239,7 +244,7 @@ class Explainer:
             listed=ints(2 * len(backend.move_buffer()) + min(8 * room, 1 << 21)),
             moves=backend.move_buffer(),
             seen=ints(room),
-            used=array("q", [0, 0, -1, 0, 0, 0, 0]),
+            used=array("q", [0, 0, -1, 0, 0, 0, 0, 0]),
             best=ints(depth),
             dead_ends=backend.arena(MOST_DEAD_ENDS),
             starts=array("q", accumulate((len(one.moves) for one in patterns), initial=0)),

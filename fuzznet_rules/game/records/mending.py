@@ -47,9 +47,9 @@ class _Mender:
                 choices = [move for move in legal if move in own[0].moves] if is_written else [] if seat else [*legal]
                 if not choices:
                     break
-                later, move = wanted[len(guesses) :], choices[0]
+                later, move = wanted[len(guesses) :], choices[start := len(guesses) % len(choices)]
                 if not is_written or own[0].is_open:
-                    unwanted = (one for one in choices if one not in later)
+                    unwanted = (one for one in choices[start:] + choices[:start] if one not in later)
                     guesses.append(move := later[0] if later and later[0] in choices else next(unwanted, move))
                 moves.append((move, is_written))
                 entry += is_written
