@@ -194,6 +194,8 @@ def simulate(
     cases = Sweeper(versions, Asked(edition, players, parse_assignments(settings or [])), sweeps or []).cases(plain)
     counts = [case.experiment.games_needed(games) for case in cases]
     wishes = read_wishes(want or [], [case.experiment.compiled().program for case in cases])
+    if seating == "fixed" and len(set(names)) > 1 and any(wish.name == "even_seats" for wish in wishes):
+        raise error("bad-option", "seats can't be judged while different bots keep to them", help="add --rotate")
     if rotate and not round_robin and set(counts) != {games}:
         warn(f"note: playing up to {max(counts):,} games, so that each bot has each seat equally often")
 

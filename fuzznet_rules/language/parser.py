@@ -43,7 +43,7 @@ def parse_expression(span: Span) -> syntax.Expr:
 
 def parse_formula(source: Source) -> syntax.Expr:
     """One that was typed as an option of a command."""
-    advice = 'write a formula as in the rule files, and put quotes round it: "total(seat(1)) > 20"'
+    advice = 'write a formula as in the rule files, such as "total(seat(1)) == 20", with quotes round it'
     formula = _expression(Span(source, 0, len(source.text)), "this formula is empty", advice)
     _check_size(formula)
     return formula

@@ -34,7 +34,8 @@ meet. `odds`: who moved last, and what the resets cleared. `verify`: ratings, al
 
 @dataclass(frozen=True)
 class Playtest:
-    """The strategies to compile in place of the rules' own list, and measures that are no part of the rules."""
+    """The strategies to compile in place of the rules' own list, and measures that are no part of the rules.
+    Those are read before anything is reset."""
 
     strategies: tuple[TunedStrategy, ...] = ()
     measures: tuple[s.Measure, ...] = ()
@@ -104,7 +105,7 @@ def lower_game(
         purpose if isinstance(purpose, Playtest) else Playtest(tuple(TunedStrategy(one.name.text) for one in own))
     )
     strategies = [Rater(x.declared, one) for one in playtest.strategies]
-    asked = tuple(found for one in playtest.measures for found in lower_measure(x, one))
+    asked = tuple(found for one in playtest.measures for found in lower_measure(x, one, "before resets"))
     narrator = Narrator(x.declared) if narrated else None
     statements = StatementLowerer(x.declared, strategies, coverage=verifying, narrator=narrator)
     made = (one for one in edition.all(s.Claim) if verifying or (purpose == "examples" and is_invariant(edition, one)))

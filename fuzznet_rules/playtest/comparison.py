@@ -55,6 +55,9 @@ def _best(sweep: Sweep) -> Iterator[Takeaway]:
         text = f"Closest to {listed(sweep.wanted)}: {labels[first.case]}."
         if turns := report.length_in_turns:
             text += f" Its seats win {shares}, and it lasts {said.with_margin(turns.mean, turns.margin)} turns."
+        for one in report.measures:
+            if one.at_end and any(wish.startswith(f"{one.name}=") for wish in sweep.wanted):
+                text += f' "{one.title}" ends at {said.with_margin(one.at_end.mean, one.at_end.margin)}.'
         if close := [labels[one.case] for one in others if one.low <= first.high]:
             text += f" With this many games it is too close to call against {_some_cases(close)}."
         yield Takeaway(topic="ranking", text=text)
@@ -151,11 +154,13 @@ def _shares(topic: str, subject: str, figures: Mapping[str, Counts], risk: float
     return Takeaway(
         topic=topic,
         found=False,
-        text=f"No difference found in {subject}. One of up to {missed} could have been missed.",
+        text=f"No difference found between the cases in {subject}. One of up to {missed} could have been missed.",
     )
 
 
 def _lengths(lengths: Mapping[str, Spread], risk: float) -> Takeaway:
+    if len(values := {value for one in lengths.values() for value, _ in one.histogram}) == 1:
+        return Takeaway(topic="length", text=f"Every finished game lasted {counted(values.pop(), 'turn')}.")
     least, *_, most = sorted(lengths, key=lambda label: lengths[label].mean)
     ends = f"{lengths[most].mean:,.1f} turns with {most}, and {lengths[least].mean:,.1f} with {least}"
     if min(lengths[most].games, lengths[least].games) < FEWEST_FOR_MEANS:

@@ -37,7 +37,7 @@ class Edge(NamedTuple):
 
 
 def points(share: float) -> str:
-    return f"{100 * share:z.1f} points"
+    return f"{100 * share:z.1f} percentage points"
 
 
 def gap_words(gap: float, low: float, high: float) -> str:
@@ -77,7 +77,7 @@ def confounded(report: BalanceReport) -> BotWins | None:
         return None
     if report.seating == "fixed":
         return report.by_bot[0]
-    regulars = (one for one in report.by_bot if one.games and 3 * one.games >= report.finished)
+    regulars = (one for one in report.by_bot if one.games > 2 and 3 * one.games >= report.finished)
     uneven = (
         one for one in regulars if max(one.games_by_seat) / sum(one.games_by_seat) > 1 / report.players + UNEVEN_SEATING
     )
@@ -121,7 +121,9 @@ def _seats(report: BalanceReport, risk: float) -> Takeaway:
     else:
         seen = f"seat 1 wins {edges[1]}, where {fair} is a fair share"
     missed = f"An edge of up to {points(max(edge.reach for edge in edges.values()))} could have been missed."
-    return Takeaway(topic="seats", found=False, text=f"No seat advantage found: {seen}. {missed}")
+    if len(report.by_bot) > 1 and report.seating != "recorded":
+        missed += " Unequal bots hide more: to judge the seats, have one bot play itself."
+    return Takeaway(topic="seats", found=False, text=f"No seat advantage found with these players: {seen}. {missed}")
 
 
 def _match_edge(match: Match, bot: str, risk: float) -> Edge:
@@ -172,6 +174,8 @@ def _breakdown(report: BalanceReport, breakdown: Breakdown, risk: float) -> Take
     groups, games = [group for group in breakdown.groups if group.games < report.finished], report.finished
     if not groups:
         return Takeaway(topic="breakdown", text=f"`{breakdown.by}` doesn't tell any of these games apart.")
+    if max(report.win_share) == 1 or report.all_level == games:
+        return Takeaway(topic="breakdown", text=f"Every game had the same result, whatever `{breakdown.by}` was.")
     seats = range(report.players if report.players > 2 else 1)
     compared = []
     for group, at in ((group, at) for group in groups for at in seats):
@@ -181,9 +185,9 @@ def _breakdown(report: BalanceReport, breakdown: Breakdown, risk: float) -> Take
         compared.append((max(low, -high), low, high, group, at, outside[0] / outside[1]))
     if found := [one for one in compared if one[0] > 0]:
         _, low, high, group, at, others = max(found, key=lambda one: one[0])
-        gap = gap_words(group.seats[at].share - others, low, high)
+        gap = gap_words(abs(group.seats[at].share - others), *sorted((abs(low), abs(high))))
         text = (
-            f'Who wins goes with `{breakdown.by}`. With "{group.label}", seat {at + 1} wins '
+            f'Results differ by `{breakdown.by}`. In the games with "{group.label}", seat {at + 1} wins '
             f"{percentage(group.seats[at].share)}, and otherwise {percentage(others)}: a difference of {gap}."
         )
         count = len({one[3].label for one in found})
@@ -241,7 +245,7 @@ def unfinished(report: BalanceReport) -> Iterator[Takeaway]:
         )
         yield Takeaway(topic="unfinished", text=text)
     else:
-        text = f"Every game ended. Any that wouldn't are very likely {_rarer(report.games)}."
+        text = f"Every game ended. If play can go on for ever, it very likely does in {_rarer(report.games)}."
         yield Takeaway(topic="unfinished", text=text)
 
 
@@ -264,7 +268,7 @@ def never_seen(reports: Sequence[BalanceReport]) -> Iterator[Takeaway]:
     ]
     if said:
         games = max(report.finished if endings else report.games for report in reports)
-        rarity = f"If that happens at all, it is very likely in {_rarer(games)}."
+        rarity = f"If that can happen, it very likely does in {_rarer(games)}."
         yield Takeaway(topic="never", text=f"Never seen: {', and '.join(said)}. {rarity}")
 
 

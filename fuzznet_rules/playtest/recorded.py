@@ -155,9 +155,8 @@ class RecordCounter:
             figures = {column: value for column, value in known if value is not None and found.is_over}
             if found.is_over is not False and not all(column in figures for column in _RESULT):
                 doubt = "depends on" if found.is_exhaustive else "may depend on"
-                self.leave_out(
-                    path, f"its result {doubt} outcomes that it leaves out", "write down those that decide the game"
-                )
+                advice = "write down those that decide the game; if chance ended it, make the last line `?`"
+                self.leave_out(path, f"its result {doubt} outcomes that it leaves out", advice)
                 return
         pile = self._piles.setdefault(playable.compiled.variant, _Pile(playable))
         program, tally, made = playable.program, pile.tally, list(_moves(recorded))

@@ -17,7 +17,10 @@ from fuzznet_rules.playtest.report import BalanceReport, Breakdown, GameShare, S
 MOST_GROUPS = 20
 MOST_HISTOGRAMS = 8
 MOST_COLUMNS = 8
-RANGES = "Ranges in the tables are 95% confidence intervals. Comparisons above allow for how many things were compared."
+RANGES = (
+    "At most one report in 20 claims a difference that isn't there, so confirm a surprise with other games. "
+    "Ranges in the tables are 95% confidence intervals."
+)
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,9 @@ def caption(result: BalanceReport | Sweep) -> str:
         return counted(result.games, "recorded game") + (
             f" ({', '.join(fixed + settings)})" if fixed + settings else ""
         )
-    games = counted(report.games, "game") + (f" for each value of {listed(swept)}" if swept else "")
+    games = counted(report.games, "game") + (
+        f" in each of {counted(len(result.cases), 'case')}" if isinstance(result, Sweep) else ""
+    )
     bots = listed(dict.fromkeys(report.bots)) + {"rotated": ", rotated", "round robin": ", in a round robin"}.get(
         report.seating, ""
     )
@@ -117,7 +122,7 @@ def _of_breakdown(report: BalanceReport, breakdown: Breakdown, most: int | None)
     if most and len(groups) > most:
         highest = sorted(groups, key=lambda group: -group.seats[0].low)[: most // 2]
         lowest = sorted((one for one in groups if one not in highest), key=lambda group: -group.seats[0].high)
-        groups = highest + lowest[-most // 2 :]
+        groups = [one for one in groups if one in highest or one in lowest[-most // 2 :]]
         note = (
             f"These {most} of {len(breakdown.groups):,} groups are seat 1's best and worst. JSON and CSV have them all."
         )

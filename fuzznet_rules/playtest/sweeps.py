@@ -26,7 +26,7 @@ def _parse(text: str) -> tuple[str, list[str]]:
     values: list[str] = []
     for item in (part.strip() for part in listed.split(",")):
         ends = _RANGE.fullmatch(item)
-        if not name or not item or (".." in item and not (ends and int(ends[1]) <= int(ends[2]))):
+        if not name or not item or (re.search(r"\.\.|[0-9]-", item) and not (ends and int(ends[1]) <= int(ends[2]))):
             raise error("bad-sweep", f"can't read the sweep `{text}`", help=advice)
         values += map(str, range(int(ends[1]), int(ends[2]) + 1)[: MOST_VALUES + 1]) if ends else [item]
     if len(values) > MOST_VALUES:
@@ -88,6 +88,10 @@ class Sweeper:
         for name in settings.keys() - kept.keys():
             editions: Sequence[str | None] = self._own.get("edition", [edition or ""])
             if not any(_has_setting(other, one or None, name) for other in self._versions.values() for one in editions):
+                for one in rules.edition(edition).all(s.Strategy):
+                    if any(rule.name.text == name for rule in one.settings):
+                        advice = f"compare its values as bots: --round-robin --bots {one.name.text}:{name}=VALUE,..."
+                        raise error("bad-setting", f"`{name}` is a strategy's setting, not the game's", help=advice)
                 variant(rules, edition, None, {name: settings[name]})  # It says what is wrong with the name.
         return variant(rules, edition, bots if players is None else players, kept)
 

@@ -202,3 +202,28 @@ def test_jobs_and_engines_make_no_difference(race, tmp_path, fuzznet):
     assert (
         timeless(invoke(*asked, "--jobs", 1)) == timeless(invoke(*asked, "--jobs", 3)) == timeless(in_processes.stdout)
     )
+
+
+def test_a_condition_sees_what_the_turn_resets(write_rules, tmp_path):
+    rules = RACE.replace("    setup:", "    state last: 0 to 3, reset each turn\n    setup:")
+    report = run(
+        write_rules(rules.replace("me.at += n", "last = n\n                me.at += n")),
+        "--save",
+        tmp_path,
+        "--save-if",
+        "last == 3",
+    )
+    assert 500 < report["matching"] < 1000
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["--bots", "fast,slow", "--sweep", "finish=5,6", "--want", "even_seats"], "add --rotate"),
+        (["--sweep", "finish=5-8"], "16..20"),
+        (["--sweep", "haste=1,2"], "--bots fast:haste=VALUE"),
+    ],
+)
+def test_a_question_that_is_put_wrongly_gets_advice(write_rules, options, words):
+    with pytest.raises(RulesError, match=words):
+        run(write_rules(RACE.replace("rate run = 1", "setting haste = 1\n        rate run = haste")), *options)

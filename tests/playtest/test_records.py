@@ -266,3 +266,37 @@ def test_turns_in_which_only_chance_moves_can_be_left_out(write_rules, tmp_path)
     (folder / "game.txt").write_text("seat 2: enter\nseat 1: enter\nseat 2: enter\n")
     report = reported(folder, write_rules(rules))
     assert (report["win_share"], report["length_in_turns"]) == ([0, 1], None)
+
+
+BUST = """
+    each player has kept: 0 to 9
+    state bust: flag
+    turn:
+        chance roll(n in 1 to 3)
+        if n == 1:
+            bust = true
+        else:
+            choose keep(some_dice in some of 1 to 2)
+            me.kept = count(some_dice)
+    end over at once when bust
+    score dice = me.kept
+"""
+
+
+def test_a_game_can_end_on_an_outcome_that_was_left_out(write_rules, replayed, tmp_path):
+    rules = write_rules(BUST)
+    assert as_json(replayed, rules, "keep {1,2}\nkeep {1}")["winners"] == [1]
+    (folder := tmp_path / "games").mkdir()
+    (folder / "maybe_over.txt").write_text("keep {1}\nkeep {1,2}")
+    (folder / "over.txt").write_text("keep {1,2}\nkeep {1}\n?")
+    report = reported(folder, rules)
+    assert (report["games"], report["win_share"], report["length_in_turns"]["most"], len(report["left_out"])) == (
+        1,
+        [1, 0],
+        3,
+        1,
+    )
+
+
+def test_a_mistyped_move_after_a_gap_is_explained(write_rules, replayed):
+    assert "it is written like `keep {1}`" in as_json(replayed, write_rules(BUST), "keep 1 2", code=1)["problem"]

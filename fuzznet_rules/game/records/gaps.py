@@ -30,6 +30,8 @@ def has_gaps(playable: Playable, entries: Sequence[WrittenMove], game: Replay) -
     text = entries[len(game.steps)].move
     offered = {option.kind for option in playable.machine.pause(cells_of(last)).choice.options}
     fitting = {playable.program.move_kinds[at] for at in pattern(playable, text).kinds}
+    name = fold(words_of(text)[0])
+    fitting = fitting or {kind for kind in playable.program.move_kinds if fold(kind.name) == name}
     return last.player is None and bool(fitting) and (UNKNOWN in words_of(text) or offered.isdisjoint(fitting))
 
 
@@ -65,7 +67,9 @@ def _refusal(playable: Playable, entry: WrittenMove, explanation: Explanation, l
         found, key=lambda one: one.span.start if one.span else -1, default=IllegalMove(entry.move, "the rules fault")
     )
     if explanation.is_exhaustive:
-        return IllegalMove(entry.move, f"no outcomes of chance allow it; at best, {nearest.reason}", nearest.span)
+        return IllegalMove(
+            entry.move, f"no outcomes of chance allow it; with those that come closest, {nearest.reason}", nearest.span
+        )
     reason = "no outcomes of chance were found that allow it, though there were too many to try them all"
     return IllegalMove(entry.move, f"{reason}; in those tried, {nearest.reason}", nearest.span)
 

@@ -23,7 +23,7 @@ PYTHON_ROOMS = (1 << 10, 1 << 17)
 STEPS_IN_A_RUN = 200_000
 MOST_DEAD_ENDS = 200
 TURN_BITS = 10
-DEPTH, SEEN, FURTHEST, BEST, BEST_LENGTH, DEAD_ENDS, LISTED, TURNS_VARY = range(8)
+DEPTH, SEEN, FURTHEST, BEST, BEST_LENGTH, DEAD_ENDS, LISTED, TURNS_VARY, GOES_ON = range(9)
 """Places in `_Search.used`."""
 SHORT, IN_A_TURN, BETWEEN_TURNS, FINISHED = range(4)
 """How a way through the record ends, from worst to best."""
@@ -35,7 +35,7 @@ class _Search(NamedTuple):
 
     arena: Arena
     entry: Ints
-    """How many of the record's entries lie behind."""
+    """How many of the record's entries lie behind. It is 1 more in the next turn, where chance may yet end the game."""
     turns: Ints
     first: Ints
     cursor: Ints
@@ -64,7 +64,7 @@ class _Search(NamedTuple):
     values: Ints
     lowest: Ints
     highest: Ints
-    """Over the ways that end between turns: whether the game is over, its turns, and then the survey's values."""
+    """Over the ways that finish the game: its turns, and then the survey's values."""
 
 
 def _allows(search: _Search, entry: int, move: int) -> bool:
@@ -81,21 +81,20 @@ def _allows(search: _Search, entry: int, move: int) -> bool:
 
 
 def _keep(search: _Search, depth: int, ending: int) -> None:
-    used = search.used
-    if search.entry[depth] > used[FURTHEST] or (search.entry[depth] == used[FURTHEST] and ending > used[BEST]):
-        used[FURTHEST], used[BEST], used[BEST_LENGTH], used[DEAD_ENDS] = search.entry[depth], ending, depth, 0
+    used, entry = search.used, min(search.entry[depth], len(search.seats))
+    if entry > used[FURTHEST] or (entry == used[FURTHEST] and ending > used[BEST]):
+        used[FURTHEST], used[BEST], used[BEST_LENGTH], used[DEAD_ENDS] = entry, ending, depth, 0
         for at in range(depth):
             search.best[at] = search.taken[at]
 
 
-def _end(backend: Backend, search: _Search, depth: int) -> None:
-    is_over = backend.is_over(search.arena, depth)
-    if is_over and backend.survey(search.survey, search.arena, depth, search.values) == FAULT:
+def _finish(backend: Backend, search: _Search, depth: int) -> None:
+    if backend.survey(search.survey, search.arena, depth, search.values) == FAULT:
         backend.clear_fault()
         return
-    _keep(search, depth, FINISHED if is_over else BETWEEN_TURNS)
-    for at in range(len(search.lowest) if is_over else 2):
-        value = int(is_over) if at == 0 else search.turns[depth] if at == 1 else search.values[at - 2]
+    _keep(search, depth, FINISHED)
+    for at in range(len(search.lowest)):
+        value = search.turns[depth] if at == 0 else search.values[at - 1]
         search.lowest[at], search.highest[at] = min(search.lowest[at], value), max(search.highest[at], value)
 
 
@@ -127,7 +126,9 @@ def _list(backend: Backend, search: _Search, depth: int, count: int) -> None:
             used[LISTED] += 1
             if is_written:
                 search.movers[entry] |= 1 << seat
-    if used[LISTED] == search.first[depth]:
+    if used[LISTED] == search.first[depth] and entry > entries:
+        used[GOES_ON] = 1
+    elif used[LISTED] == search.first[depth]:
         _keep(search, depth, IN_A_TURN if entry == entries else SHORT)
         if entry == used[FURTHEST] and used[DEAD_ENDS] < MOST_DEAD_ENDS:
             backend.copy(search.dead_ends, used[DEAD_ENDS], search.arena, depth)
@@ -137,12 +138,19 @@ def _list(backend: Backend, search: _Search, depth: int, count: int) -> None:
 def _arrive(backend: Backend, search: _Search, depth: int, count: int) -> None:
     """Lists what to try from the position at this depth, which has `count` moves."""
     search.first[depth], search.cursor[depth] = search.used[LISTED], search.used[LISTED]
-    if count == 0 and search.entry[depth] == len(search.seats):
-        _end(backend, search, depth)
-    elif count == 0 and backend.is_over(search.arena, depth):
-        _keep(search, depth, SHORT)
+    entry, entries = search.entry[depth], len(search.seats)
+    if count == 0 and backend.is_over(search.arena, depth):
+        if entry < entries:
+            _keep(search, depth, SHORT)
+        else:
+            _finish(backend, search, depth)
+    elif count == 0 and entry > entries:
+        search.used[GOES_ON] = 1
     else:
         if count == 0:
+            if entry == entries:
+                _keep(search, depth, BETWEEN_TURNS)
+                search.entry[depth] += 1
             search.turns[depth] += 1
             count = backend.resume(search.arena, depth, search.moves)
         if count == FAULT:
@@ -220,17 +228,17 @@ class Explainer:
         dead_ends = [backend.read(search.dead_ends, slot) for slot in range(used[DEAD_ENDS])]
         if not is_known:
             return Explanation(moves, used[FURTHEST], progress == DONE, dead_ends)
-        over, turns, *figures = (
+        turns, *figures = (
             low if low == high else None for low, high in zip(search.lowest, search.highest, strict=True)
         )
         movers = [seats.bit_length() - 1 if seats.bit_count() == 1 else None for seats in search.movers]
-        is_over = False if used[BEST] == IN_A_TURN else None if over is None else bool(over)
+        is_over = False if used[BEST] != FINISHED else None if used[GOES_ON] else True
         return Explanation(
             moves, used[FURTHEST], True, (), is_over, None if used[TURNS_VARY] else turns, figures, movers
         )
 
     def _search(self, backend: Backend, survey: int, patterns: Sequence[Pattern], room: int) -> _Search:
-        kinds, width = self._program.move_kinds, 2 + len(self._figures)
+        kinds, width = self._program.move_kinds, 1 + len(self._figures)
         depth = min(room, (2 + len(patterns)) * self._program.longest_turn + 2_000, 20 * len(patterns) + 5_000)
         depth = max(depth, len(patterns) + 2)
         return _Search(
@@ -244,7 +252,7 @@ class Explainer:
             listed=ints(2 * len(backend.move_buffer()) + min(8 * room, 1 << 21)),
             moves=backend.move_buffer(),
             seen=ints(room),
-            used=array("q", [0, 0, -1, 0, 0, 0, 0, 0]),
+            used=array("q", [0, 0, -1, 0, 0, 0, 0, 0, 0]),
             best=ints(depth),
             dead_ends=backend.arena(MOST_DEAD_ENDS),
             starts=array("q", accumulate((len(one.moves) for one in patterns), initial=0)),
