@@ -133,9 +133,8 @@ def firefox(tmp_path):
 
     with socket.create_server(("127.0.0.1", 0)) as unused:
         port = unused.getsockname()[1]
-    driver = Marionette(
-        port=port, bin=FIREFOX, headless=True, workspace=str(tmp_path), prefs={"ui.prefersReducedMotion": 1}
-    )
+    files = {"workspace": str(tmp_path), "gecko_log": str(tmp_path / "gecko.log")}
+    driver = Marionette(port=port, bin=FIREFOX, headless=True, prefs={"ui.prefersReducedMotion": 1}, **files)
     driver.start_session()
     driver.timeout.implicit = 30
     yield driver
