@@ -57,7 +57,7 @@ def test_a_failure_shows_the_claim_its_line_and_a_game_that_replays(fuzznet, wri
     done = fuzznet("verify", rules)
     assert done.returncode == 1
     assert f"{rules}:15: FAILED slow" in done.stdout
-    assert "3. seat 1: walk  (seat 1's steps is 2 (was 1))" in done.stdout
+    assert "3. seat 1: walk  (seat 1's steps: 2 (was 1))" in done.stdout
     assert "With p = seat 1, `p.steps <= 1` is false: 2 against 1." in done.stdout
     record = done.stdout.split("The game is saved in ")[1].splitlines()[0]
     replayed = fuzznet("replay", record, rules)

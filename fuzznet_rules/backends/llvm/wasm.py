@@ -92,12 +92,12 @@ class _Memory:
         return address
 
     def record(self, fields: Sequence[tuple[str, Type]], values: Sequence[Any], within: str = "") -> int:
-        """Buffers start as zeros."""
         address, words = self.room(sum(held.words for _, held in fields)), list[int]()
         for (name, held), value in zip(fields, values, strict=True):
             place = address + 8 * len(words)
             if isinstance(value, array):
-                place = self.room(-(-len(value) * value.itemsize // 8))
+                contents = array("q", value.tobytes() + bytes(-len(value) * value.itemsize % 8))
+                place = self.room(len(contents), contents if contents.count(0) < len(contents) else ())
                 words += place, len(value)
             elif held.fields:
                 words.append(self.record(held.fields, value, f"{name}."))

@@ -194,7 +194,7 @@ class _EngineWriter:
             "size": image.size,
             "functions": image.functions,
             "mostValues": image.most_values,
-            "words": list(image.words.items()),
+            "words": [[at, f"{word:d}"] for at, word in image.words.items()],  # A JavaScript number has only 53 bits.
             "places": {**image.places, **{one.name.lower(): image.places["backend"] + 8 * one for one in Register}},
             "cellBytes": backend.layout.cell_bytes,
             "cells": backend.layout.stride,
