@@ -2,6 +2,8 @@
 
 from typing import get_args, get_type_hints
 
+import pytest
+
 from fuzznet_rules.language import builtins, parser_cache
 from fuzznet_rules.language import syntax as s
 from tests.agreement.programs import RICH
@@ -47,6 +49,7 @@ def wanted():
                 yield from [(shape, field, False), (shape, field, True)]
 
 
+@pytest.mark.slow
 def test_every_construct_is_generated():
     found = set()
 

@@ -4,6 +4,8 @@ from dataclasses import replace
 from fractions import Fraction
 from random import Random
 
+import pytest
+
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
@@ -165,6 +167,7 @@ def scenarios(text, random, seen):
             seen["chances that grow with the reach"] += further not in (None, near)
 
 
+@pytest.mark.slow
 def test_examples_and_odds_are_right(monkeypatch):
     monkeypatch.setenv("FUZZNET_ENGINE", "python")
     seen = run_trials(scenarios, STAGED, 24)

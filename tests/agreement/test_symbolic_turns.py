@@ -148,6 +148,7 @@ def symbolic_turns(text, random, seen):
         turn.compare_totals(sums, cells, random)
 
 
+@pytest.mark.slow
 def test_symbolic_turns_agree(monkeypatch):
     monkeypatch.setattr(long_sums, "FEWEST_BITS", 1)
     seen = run_trials(symbolic_turns, RICH, 18)

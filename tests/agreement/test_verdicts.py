@@ -127,6 +127,7 @@ def test_verdicts_are_true():
     assert all(seen[f"{verdict} {how}"] >= 5 for verdict in ("proved", "refuted", "witnessed") for how in EFFORTS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", awkward_games())
 def test_awkward_games(text):
     verdicts(text, Random(0), seen := Counter())

@@ -109,6 +109,7 @@ def test_a_fault_comes_with_a_record_that_replays_to_it(fuzznet, write_rules, tm
     assert replayed.stderr.startswith(f"{rules}:10:") and run.stderr.endswith(replayed.stderr)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["", "python"])
 def test_ctrl_c_stops_a_search_that_would_take_hours(root, engine):
     screen, terminal = pytest.importorskip("pty").openpty()

@@ -50,6 +50,7 @@ def test_redirected_output_is_utf8(fuzznet, write_rules, command):
     assert "\u0119" in done.stdout + done.stderr
 
 
+@pytest.mark.slow
 @linux
 @pytest.mark.parametrize(
     ("rules", "command", "code"),
@@ -77,6 +78,7 @@ def test_a_file_name_that_is_not_utf8(fuzznet, write_rules, tmp_path, rules, com
         assert "github" in command or ElementTree.fromstring(done.stdout).get("failures") == "1"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unbuffered", ["", "1"])
 @pytest.mark.parametrize(
     ("command", "code"),

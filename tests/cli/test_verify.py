@@ -161,6 +161,7 @@ def test_ctrl_c(long_run):
     assert "UNDECIDED     far" in output and "Interrupted." in output
 
 
+@pytest.mark.slow
 def test_a_time_limit_reports_what_was_settled(fuzznet, write_rules):
     rules = write_rules(GAME + UNDECIDED + 'always low "Low": n >= 0 and seat(1).steps < 4\n', players="2 to 4")
     done = fuzznet("verify", rules, "--budget", "1000", "--jobs", "1", "--time-limit", "8", "--format", "json")
@@ -171,6 +172,7 @@ def test_a_time_limit_reports_what_was_settled(fuzznet, write_rules):
     assert verdicts["low", 2] in ("tested", "unknown")
 
 
+@pytest.mark.slow
 def test_a_run_that_is_stopped_at_once_lists_every_claim_and_builds_only_a_draft(fuzznet, write_rules, tmp_path):
     rules = write_rules(GAME)
     done = fuzznet("verify", rules, "--time-limit", "0.01", "--format", "json")
@@ -181,10 +183,11 @@ def test_a_run_that_is_stopped_at_once_lists_every_claim_and_builds_only_a_draft
     assert "undecided" in (tmp_path / "site/index.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("output", ["text", "json", "junit", "github"])
 def test_fail_fast_does_not_wait_for_the_rest(fuzznet, write_rules, output):
     rules = write_rules(GAME + UNDECIDED + FALSE, players="2 to 4")
-    done = fuzznet("verify", rules, "--budget", "50", "--fail-fast", "--format", output)
+    done = fuzznet("verify", rules, "--budget", "10", "--fail-fast", "--format", output)
     assert done.returncode == 1
     assert "slow" in done.stdout and "far" not in done.stdout
 

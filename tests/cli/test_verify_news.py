@@ -1,5 +1,7 @@
 """What `verify` says while it runs, and the order in which it works."""
 
+import pytest
+
 from fuzznet_rules.cli import verify_news
 from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language.ruleset import read_rules
@@ -28,6 +30,7 @@ def test_every_variant_is_glanced_at_before_any_proof(write_rules):
     assert {one.players for one in results if one.outcome == "failed"} == {3, 4}
 
 
+@pytest.mark.slow
 def test_a_glance_is_spared_only_where_nothing_changed_and_nothing_failed(write_rules, tmp_path):
     def glanced(text):
         rules = read_rules(write_rules(text, "2 to 3"))

@@ -18,6 +18,7 @@ GAME = """
 """
 
 
+@pytest.mark.slow
 def test_watching_survives_broken_and_missing_files(root, tmp_path, write_rules):
     rules, lines = write_rules(GAME.format(3)), queue.Queue()
     command = [sys.executable, "-m", "fuzznet_rules", "verify", tmp_path, "--watch", "--fresh", "--jobs", "1"]

@@ -177,6 +177,7 @@ def test_a_rare_difference_is_found_in_the_verifiers_games():
     assert compared(old, new, moves=10, verify=verify).searches[0].difference.about == "scores"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("edit", "edition", "longest"),
     [

@@ -122,6 +122,7 @@ def mutators(root, orchard):
     return [Mutator(orchard)] * 2 * len(examples) + [Mutator(text) for text in examples]
 
 
+@pytest.mark.slow
 def test_mutants_are_refused_with_a_location_or_play(mutators, random_game):
     outcomes = []
     for seed in SEEDS:

@@ -32,6 +32,7 @@ def pig(root):
     return Experiment(rules.sources, variant(rules), ("random", "hold_at_twenty"), 1, 100_000)
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_report_though_a_worker_dies(root, pig, fuzznet, tmp_path):
     games = 2_000 if why_not_native() else 40_000
     with closing(LocalWorkers(1, games, native=False)) as workers:

@@ -64,6 +64,7 @@ def test_a_sure_range_misses_no_more_often_than_it_says(games, risk):
         assert sum(comb(games, part) * chance**part * (1 - chance) ** (games - part) for part in missed) <= risk
 
 
+@pytest.mark.slow
 @needs_native
 @pytest.mark.parametrize(
     ("players", "bots", "more", "games", "count", "least"),

@@ -200,9 +200,11 @@ def site(fuzznet_labs):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    for item in (item for item in items if "fuzznet_labs" in item.fixturenames):
-        item.add_marker(pytest.mark.slow)
-        item.add_marker(pytest.mark.xdist_group("fuzznet_labs"))
+    for item in items:
+        if {"browser", "fuzznet_labs"} & {*item.fixturenames}:
+            item.add_marker(pytest.mark.slow)
+        if "fuzznet_labs" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("fuzznet_labs"))
 
 
 class Quiet(SimpleHTTPRequestHandler):

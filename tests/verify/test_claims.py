@@ -151,6 +151,7 @@ def test_endless_stuck_and_finished_games_are_told_apart(verified):
     assert finished.report.property_runs[0].finished > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("left", "right", "quotient", "remainder"), [(7, -2, -4, -1), (-7, 2, -4, 1), (-7, -2, 3, -1), (7, 2, 3, 1)]
 )

@@ -23,6 +23,7 @@ def warnings(verdicts):
     return [one.message for one in verdicts.report.warnings]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "move",
     [

@@ -216,6 +216,7 @@ def with_hints(folder, plans):
     (folder / "game.plans/standard-1.json").write_text(json.dumps(file), encoding="utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", UNSOUND)
 def test_a_false_claim_is_not_proved_whatever_the_hints_say(verified, tmp_path, rule):
     with_hints(tmp_path, HINTED)
@@ -236,6 +237,7 @@ def test_a_note_is_part_of_the_position_that_a_loop_comes_back_to(verified):
     assert verified(rules, counts="1")["old"].verdict == "tested"
 
 
+@pytest.mark.slow
 def test_saved_plans_spare_the_search_and_damaged_ones_do_no_harm(verified, tmp_path):
     rules = PASSING + 'still possible can "Can":\n    by raising n\n    game_over'
     assert verified(rules, effort={"plans": 1})["can"].verdict == "tested"

@@ -21,6 +21,7 @@ def test_every_claim_is_settled(verify_path, name):
     assert report.exit_code == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["hands_are_apart", "ten_rounds"])
 def test_the_lemmas_that_are_shown_are_enough_when_pasted_in(verify_path, tmp_path, name):
     [found] = verify_path(GAMES / f"{name}.rules", DEFAULT).report.lemmas
