@@ -16,6 +16,7 @@ A kernel is a module-level function in a subset of Python. Anything outside it r
 - **Expressions**: `+ - * / // % << >> & | ^ ~`, comparisons (chained too), `not`, `and` and `or` on bools, `a if c else
   b`, `buffer[index]`, `record.field`, module-level constants (also as `Class.NAME`), `min`, `max`, `abs`, `int`,
   `float`, `bool`, `len`, `math.sqrt`, `math.log`, `math.exp`, and positional calls of other kernels.
+- **Switches**: where a call passes `True` or `False`, an `if` on that parameter alone compiles only the branch taken.
 - **Intrinsics**: the methods of `Backend` from `start` down, and `mix`.
 
 Native code checks nothing: an index must lie in its buffer, a divisor must not be 0, and an int must not overflow. Test

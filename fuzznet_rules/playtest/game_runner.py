@@ -11,7 +11,7 @@ from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.playtest.bots import NO_STRATEGY, Bot
 from fuzznet_rules.playtest.groupings import Grouping, count_in_groups
 from fuzznet_rules.playtest.likings import forget
-from fuzznet_rules.playtest.opponents import FaultInPlay, bot_move
+from fuzznet_rules.playtest.opponents import FaultInPlay, bot_move, quick_move
 from fuzznet_rules.playtest.tally import Column, Tally, closing_figures
 from fuzznet_rules.playtest.tree_search import Tree, plant
 
@@ -79,7 +79,7 @@ def _log(backend: Backend, game: Buffers, number: int, played: int) -> None:
     log[first - 1], game.counters[LOGGED] = end - first, end
 
 
-def _play(backend: Backend, game: Buffers, lineup: int, stop: Ints) -> int:
+def _play(backend: Backend, game: Buffers, lineup: int, stop: Ints, searches: bool) -> int:
     """Returns how many moves were played."""
     arena, moves, row, seated = game.arena, game.moves, game.row, lineup * (game.players + 1)
     played, turns, peaks = 0, 0, len(row) - 2 - len(game.measures)
@@ -106,7 +106,10 @@ def _play(backend: Backend, game: Buffers, lineup: int, stop: Ints) -> int:
         else:
             seat = backend.actor(arena, 0)
             simulations, strategy = game.simulations[seated + seat], game.strategies[seated + seat]
-            move = bot_move(backend, game.tree, arena, moves, count, simulations, strategy, stop)
+            if searches:
+                move = bot_move(backend, game.tree, arena, moves, count, simulations, strategy, stop)
+            else:
+                move = quick_move(backend, arena, moves, count, strategy)
             if backend.faulted():
                 break
             game.trail[played] = move << SEAT_BITS | seat
@@ -116,21 +119,31 @@ def _play(backend: Backend, game: Buffers, lineup: int, stop: Ints) -> int:
     return played
 
 
-def play_games(backend: Backend, game: Buffers, seed: int, first: int, last: int, stop: Ints) -> int:
+def _play_games(backend: Backend, game: Buffers, seed: int, first: int, last: int, stop: Ints, searches: bool) -> int:
     """Returns the number of the first game that wasn't completed. Another thread may set `stop[0]` at any time."""
     lineup = first % game.lineups
     for number in range(first, last):
         if stop[0] or game.counters[SPILLED] > SPILL_ROOM or game.counters[LOGGED] > LOG_ROOM:
             return number
         backend.seed(mix(seed, number))
-        forget(game.tree.likings)
-        game.counters[MOVES] = _play(backend, game, lineup, stop)
+        if searches:
+            forget(game.tree.likings)
+        game.counters[MOVES] = _play(backend, game, lineup, stop, searches)
         if backend.faulted():
             return number
         if len(game.log):
             _log(backend, game, number, game.counters[MOVES])
         lineup = 0 if lineup + 1 == game.lineups else lineup + 1
     return last
+
+
+def play_searched_games(backend: Backend, game: Buffers, seed: int, first: int, last: int, stop: Ints) -> int:
+    return _play_games(backend, game, seed, first, last, stop, True)
+
+
+def play_quick_games(backend: Backend, game: Buffers, seed: int, first: int, last: int, stop: Ints) -> int:
+    """For bots that don't search, and so needn't wait for the search to compile."""
+    return _play_games(backend, game, seed, first, last, stop, False)
 
 
 class GameRunner:
@@ -181,7 +194,8 @@ class GameRunner:
             noted=array("q", [kind.name in moves_noted for kind in program.move_kinds]),
             log=ints(log_room if groupings or notes_games else 0),
         )
-        backend.prepare(play_games, strategies={bot.strategy for bot in bots} - {NO_STRATEGY})
+        self._kernel = play_searched_games if any(bot.simulations for bot in bots) else play_quick_games
+        backend.prepare(self._kernel, strategies={bot.strategy for bot in bots} - {NO_STRATEGY})
 
     def fork(self) -> Self:
         """A runner for another thread, with nothing more to compile."""
@@ -200,7 +214,7 @@ class GameRunner:
         for buffer in (game.uses, game.counts, game.counters, game.tree.line):
             buffer[:] = ints(len(buffer))
         while number < numbers.stop and not stop[0]:
-            number = backend.run(play_games, game, seed, number, numbers.stop, stop)
+            number = backend.run(self._kernel, game, seed, number, numbers.stop, stop)
             if fault := backend.take_fault():
                 moves = [*self.last_moves(), *game.tree.line[1 : 1 + game.tree.line[0]]]
                 raise FaultInPlay(fault, number, list(map(backend.program.notation, moves)))

@@ -25,14 +25,18 @@ class FaultInPlay(Exception):
         self.fault, self.number, self.moves = fault, number, moves
 
 
+def quick_move(backend: Backend, arena: Arena, moves: Ints, count: int, strategy: int) -> int:
+    if strategy != NO_STRATEGY:
+        return rated_move(backend, arena, moves, count, strategy)
+    return random_move(backend, arena, 0, moves, count)
+
+
 def bot_move(
     backend: Backend, tree: Tree, arena: Arena, moves: Ints, count: int, simulations: int, strategy: int, stop: Ints
 ) -> int:
     if simulations != 0:
         return searched_move(backend, tree, arena, moves, count, simulations, strategy, stop)
-    if strategy != NO_STRATEGY:
-        return rated_move(backend, arena, moves, count, strategy)
-    return random_move(backend, arena, 0, moves, count)
+    return quick_move(backend, arena, moves, count, strategy)
 
 
 def opponent_move(

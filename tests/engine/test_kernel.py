@@ -25,6 +25,7 @@ from fuzznet_rules.language.source import Source, Span
 
 pytest.importorskip("llvmlite")
 from fuzznet_rules.backends.llvm.backend import NativeBackend
+from fuzznet_rules.backends.llvm.translate import Translation
 
 SPAN = Span(Source("race.rules", "race"), 0, 4)
 TOO_FAR = Site("range", "{value} is too far", SPAN)
@@ -250,3 +251,29 @@ def test_in_tests_an_index_outside_its_buffer_is_caught(index):
     with pytest.raises(IndexError, match="in `poke`"):
         backend.run(poke, buffer, index)
     assert list(buffer) == [0, 0, 0] and backend.run(poke, buffer, 2) == 7
+
+
+def either_way(backend: Backend, number: int, doubles: bool) -> int:
+    if doubles:
+        return 2 * number
+    return backend.below(1) - number
+
+
+def the_other_way(backend: Backend, number: int, doubles: bool) -> int:
+    doubles = not doubles
+    if doubles:
+        return either_way(backend, number, doubles)
+    return 0
+
+
+def every_way(backend: Backend, number: int) -> int:
+    return either_way(backend, number, True) + 10 * either_way(backend, 1, False) + the_other_way(backend, 500, False)
+
+
+def one_way(backend: Backend, number: int) -> int:
+    return either_way(backend, number, True)
+
+
+def test_a_switch_leaves_out_only_the_branch_that_is_not_taken():
+    assert NativeBackend(race(100)).run(every_way, 21) == 42 - 10 + 1000
+    assert ("below" in Translation(every_way, "i8").used, "below" in Translation(one_way, "i8").used) == (True, False)

@@ -4,7 +4,7 @@ import ast
 import builtins
 import math
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType
 from typing import NamedTuple, NoReturn
 
@@ -44,7 +44,7 @@ class Translation:
         self.intrinsics = definitions(cell)
         self.used: set[str] = set()
         """The back end's methods that are called."""
-        self._names: dict[Callable[..., object], str] = {}
+        self._names: dict[object, str] = {}
         for text in self.intrinsics.values():
             self.module.add(text)
         shape, out = signature(kernel), Function(self.module, "i64 @entry(ptr %record) nounwind")
@@ -55,11 +55,15 @@ class Translation:
         out.end(f"ret i64 {out.let('atomicrmw xchg ptr @stray, i64 0 monotonic') if checked else 0}")
         out.finish()
 
-    def name(self, kernel: Callable[..., object]) -> str:
-        if kernel not in self._names:
-            self._names[kernel] = f"kernel{len(self._names)}.{kernel.__name__}"
-            _Statements(self, kernel, self._names[kernel]).write()
-        return self._names[kernel]
+    def name(self, kernel: Callable[..., object], switches: Mapping[str, bool] | None = None) -> str:
+        """`switches` are the parameters that are known to be true or false. Each set of them gets its own function."""
+        tree = signature(kernel).tree
+        assigned = {one.id for one in ast.walk(tree) if isinstance(one, ast.Name) and isinstance(one.ctx, ast.Store)}
+        fixed = {name: value for name, value in (switches or {}).items() if name not in assigned}
+        if (key := (kernel, *fixed.items())) not in self._names:
+            self._names[key] = f"kernel{len(self._names)}.{kernel.__name__}"
+            _Statements(self, kernel, self._names[key], fixed).write()
+        return self._names[key]
 
 
 def _call(out: Function, name: str, result: Type, arguments: Sequence[str]) -> Operand:
@@ -86,8 +90,10 @@ def _number(out: Function, value: Operand) -> Operand:
 
 
 class _Expressions:
-    def __init__(self, translation: Translation, kernel: Callable[..., object], name: str) -> None:
-        self.translation, self.kernel, self.shape = translation, kernel, signature(kernel)
+    def __init__(
+        self, translation: Translation, kernel: Callable[..., object], name: str, switches: Mapping[str, bool]
+    ) -> None:
+        self.translation, self.kernel, self.shape, self.switches = translation, kernel, signature(kernel), switches
         parameters = ", ".join(f"{held.llvm} %p{at}" for at, held in enumerate(self.shape.parameters.values()))
         self.out = Function(translation.module, f"internal {self.shape.result.llvm} @{name}({parameters}) nounwind")
         self.locals: dict[str, Operand] = {}
@@ -103,6 +109,12 @@ class _Expressions:
         if isinstance(node, ast.Attribute) and (owner := self.static(node.value)) is not None:
             return getattr(owner, node.attr)
         return None
+
+    def switch(self, node: ast.expr) -> bool | None:
+        """Its value, if it is `True`, `False` or a parameter that was given as one."""
+        if isinstance(node, ast.Constant) and isinstance(node.value, bool):
+            return node.value
+        return self.switches.get(node.id) if isinstance(node, ast.Name) else None
 
     def constant(self, node: ast.expr, value: object) -> Operand:
         if isinstance(value, bool):
@@ -247,7 +259,9 @@ class _Expressions:
             bare = [f"ptr {out.let(f'extractvalue {each}, 0')}" if each.type.element else str(each) for each in values]
             return _call(out, name, signature(method).result, bare)
         if isinstance(called, FunctionType):
-            name = "mix" if called is mix else self.translation.name(called)
+            given = zip(signature(called).parameters, map(self.switch, node.args), strict=False)
+            switches = {parameter: value for parameter, value in given if value is not None}
+            name = "mix" if called is mix else self.translation.name(called, switches)
             return _call(out, name, signature(called).result, list(map(str, self.arguments(node, called))))
         if called in (min, max) and len(node.args) > 1:
             best = _number(out, self.value(node.args[0]))
@@ -328,6 +342,8 @@ class _Statements(_Expressions):
                     place = self.place(node.target)
                     value = self.arithmetic(node, node.op, self.load(*place), self.value(node.value))
                     self.store(node.target, value, *place)
+                case ast.If() if self.switch(node.test) is not None:
+                    self.body(node.body if self.switch(node.test) else node.orelse, loop)
                 case ast.If():
                     otherwise, after = out.label(), out.label()
                     out.only_if(self.truth(node.test), otherwise)
