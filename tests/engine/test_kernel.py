@@ -256,7 +256,8 @@ def test_in_tests_an_index_outside_its_buffer_is_caught(index):
 def either_way(backend: Backend, number: int, doubles: bool) -> int:
     if doubles:
         return 2 * number
-    return backend.below(1) - number
+    else:
+        return backend.below(1) - number
 
 
 def the_other_way(backend: Backend, number: int, doubles: bool) -> int:
