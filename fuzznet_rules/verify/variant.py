@@ -1,5 +1,6 @@
 """Verifies one variant, from the cheapest means to the dearest. Nothing is shared with any other variant."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -246,6 +247,7 @@ class Verification:
 
 
 def verify_variant(rules: RuleSet, variant: Variant, options: Options) -> VariantReport:
+    gc.collect()  # What the last variant left refers to itself, and nothing is collected during one.
     with collector_paused():
         verification = Verification(rules, variant, options)
         for _ in chain(verification.glance(), verification.settle()):

@@ -78,9 +78,10 @@ def _fate(rules: RuleSet, mutant: RuleSet, options: Options) -> tuple[Fate, str 
     def differs(variant: Variant) -> bool:
         return fingerprint(compile_game(rules, variant).program) != fingerprint(compile_game(mutant, variant).program)
 
-    for example in run_examples(mutant, options.edition, options.players):
-        if not example.passed:
-            return "example fails", example.example
+    with collector_paused():
+        for example in run_examples(mutant, options.edition, options.players):
+            if not example.passed:
+                return "example fails", example.example
     chosen = sorted(variants(rules, options.edition, options.players, options.settings), key=lambda one: one.players)
     changed = False
     for variant in filter(differs, chosen):
@@ -98,8 +99,7 @@ def _fate(rules: RuleSet, mutant: RuleSet, options: Options) -> tuple[Fate, str 
 
 def _try(rules: RuleSet, edit: Edit, options: Options) -> Mutant | None:
     try:
-        with collector_paused():
-            fate, noticed_by = _fate(rules, check_rules(edit.applied_to(rules.sources)), options)
+        fate, noticed_by = _fate(rules, check_rules(edit.applied_to(rules.sources)), options)
     except RulesError:
         return None
     span = edit.span
