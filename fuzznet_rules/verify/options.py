@@ -40,7 +40,8 @@ class Effort:
 class Options:
     """`store` is the folder for saved games and cached proofs; with None, nothing is read or written, and with
     `read_only`, nothing is written. `plans` is the folder of plans that are kept with the rules. `jobs` is the number
-    of worker processes: None for one a core, or 0 for none. `time_limit` is in seconds."""
+    of worker processes: None for one a core, or 0 for none. `time_limit` is in seconds. Without `needs_witnesses`, the
+    solver isn't asked for a game that the search has missed."""
 
     edition: str | None = None
     players: int | None = None
@@ -55,6 +56,7 @@ class Options:
     save_plans: bool = False
     fail_fast: bool = False
     time_limit: float | None = None
+    needs_witnesses: bool = True
 
 
 def store_beside(rules: Path) -> Path:

@@ -160,7 +160,7 @@ class Verification:
         schedule.prove_with_patience(expected)
         schedule.prove_with_lemmas(expected)
         yield from self._search(range(3, Keenness.WANTED), self._share_of_effort())
-        if self._share_of_effort() == 1:
+        if self._share_of_effort() == 1 and self.options.needs_witnesses:
             yield "asking the solver about what the search didn't find"
             schedule.unroll(Keenness.WANTED)
             schedule.prove_with_lemmas(schedule.denials())

@@ -124,7 +124,7 @@ def mutate(
         brief = replace(
             effort, searching=effort.searching // 40 + 1, property_games=0, shortening=0, plans=effort.plans // 10
         )
-        options = replace(options, effort=brief, read_only=True)
+        options = replace(options, effort=brief, read_only=True, needs_witnesses=False)
         while waiting and len(mutants) < sample:
             batch, waiting = waiting[: sample - len(mutants)], waiting[sample - len(mutants) :]
             tasks: list[Callable[[RuleSet], Mutant | None]] = [
