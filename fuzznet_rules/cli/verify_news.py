@@ -32,7 +32,7 @@ class News:
         if state.done != self._done:
             self._progress(state.done, state.total)
             self._done = state.done
-        if now - self._last_word >= _QUIET_SECONDS and not sys.stderr.isatty():
+        if state.activities and now - self._last_word >= _QUIET_SECONDS and not sys.stderr.isatty():
             at = (f"{job.variant}: {words}" if job.variant else words for job, words in state.activities.items())
             done = f"After {now - self._started:.0f} s, {state.done} of {state.total} parts are done"
             warn(f"{done}. Now at {'; '.join(at)}.")

@@ -50,6 +50,7 @@ def test_a_failure_is_told_once_and_a_long_run_says_what_it_is_at(write_rules, m
     told = capsys.readouterr().err
     assert told.count("FAILED low") == 1
     assert told.index("FAILED low") < told.index("standard, 4 players: proving the claims by induction")
+    assert "Now at ." not in told
 
 
 def test_a_stopped_run_never_passes():
