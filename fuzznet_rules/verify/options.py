@@ -41,7 +41,7 @@ class Options:
     """`store` is the folder for saved games and cached proofs; with None, nothing is read or written, and with
     `read_only`, nothing is written. `plans` is the folder of plans that are kept with the rules. `jobs` is the number
     of worker processes: None for one a core, or 0 for none. `time_limit` is in seconds. Without `needs_witnesses`, the
-    solver isn't asked for a game that the search has missed."""
+    solver isn't asked for a game that the search has missed, nor to rule one out with lemmas or the whole budget."""
 
     edition: str | None = None
     players: int | None = None

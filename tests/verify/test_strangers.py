@@ -46,6 +46,13 @@ def test_a_claim_that_is_false_after_a_few_turns_is_refuted_however_unlikely(ver
     assert (result.verdict, result.moves) == ("refuted", ["digits 271", "digits 0", "digits 813"])
 
 
+@pytest.mark.parametrize(("needed", "verdict"), [(True, "witnessed"), (False, "unknown")])
+def test_the_solver_is_asked_for_a_witness_only_if_it_is_needed(verified, needed, verdict):
+    rules = 'state n: 0 to 9999\nturn:\n    chance pick(x in 0 to 9999)\n    n = x\npossible seven "N": n == 7777'
+    effort = {"unrolled": 2, "searching": 0, "wandering": 0, "property_games": 0}
+    assert verified(rules, effort=effort, needs_witnesses=needed)["seven"].verdict == verdict
+
+
 def test_a_game_from_the_solver_is_judged(verified, monkeypatch):
     monkeypatch.setattr(unrolling.Unrolling, "game", lambda self, model, depth: (0,))
     rules = 'state n: 0 to 9999\nturn:\n    choose pick(x in 0 to 9999)\n    n = x\nnever seven "N": n == 7777'
