@@ -10,6 +10,7 @@ nav:
   - Manual:
       - Tutorial: tutorial.md
       - The rule language: language.md
+      - Cards and secrets: cards.md
       - Example games: examples.md
       - Verifying: verifying.md
       - Verifying on GitHub: ci.md

@@ -7,12 +7,12 @@ The names below are the whole public Python API. Everything in the subpackages m
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from fuzznet_rules.game.notation import IllegalMove
-    from fuzznet_rules.game.positions import Game, Position, load
+    from fuzznet_rules.game.positions import Game, Position, SeatView, load
     from fuzznet_rules.ir.interpret import RuleFault
     from fuzznet_rules.language.diagnostics import RulesError
 else:
     _HOMES = {
-        **dict.fromkeys(("Game", "Position", "load"), "game.positions"),
+        **dict.fromkeys(("Game", "Position", "SeatView", "load"), "game.positions"),
         "IllegalMove": "game.notation",
         "RuleFault": "ir.interpret",
         "RulesError": "language.diagnostics",
@@ -29,4 +29,4 @@ else:
         return [*globals(), *_HOMES]
 
 
-__all__ = ["Game", "IllegalMove", "Position", "RuleFault", "RulesError", "load"]
+__all__ = ["Game", "IllegalMove", "Position", "RuleFault", "RulesError", "SeatView", "load"]

@@ -6,11 +6,14 @@ the width of their result, which is exact because the result fits. The text depe
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from itertools import islice, permutations
 from typing import assert_never
 
+from solver import paths
 from solver.terms import Term, in_order
 
-_LOGICAL = {"not", "and", "eq", "le", "bit"}
+_LOGICAL = {"not", "and", "eq", "le", "bit", "linked"}
+_MOST_COMPARED = 200
 _EITHER = {"const", "unknown", "ite", "table", "opaque"}
 
 
@@ -57,6 +60,16 @@ class BitEncoder:
             declarations.append(f"(declare-const {name} {sort})")
             if not is_boolean(term):
                 limits.append(self._between(term.low, term, term.high))
+        searches = {self._names[one]: one for one in self._names if one.op == "linked" and one not in self._abstract}
+        flags = {name: [*map(self._truth, one.operands)] for name, one in searches.items()}
+        for name, term in searches.items():
+            declarations += paths.declarations(name, len(term.operands))
+            limits += paths.constraints(name, flags[name], term.data)
+        shapes = {name: (len(one.operands), one.data) for name, one in searches.items()}
+        alike = (pair for pair in permutations(searches, 2) if shapes[pair[0]] == shapes[pair[1]])
+        limits += (
+            paths.comparison(one, flags[one], other, flags[other]) for one, other in islice(alike, _MOST_COMPARED)
+        )
         body = f"(and true {' '.join([*limits, *map(self._truth, facts)])})"
         return Query("\n".join([*declarations, "(assert", *bindings, body + ")" * (len(bindings) + 1)]), unknowns)
 
@@ -123,6 +136,8 @@ class BitEncoder:
                 return f"(ite {inside} {self._bits(operands[0], bits)} {literal(term.low, bits)})"
             case "opaque":
                 return self._truth(operands[0]) if is_boolean(term) else self._bits(operands[0], bits)
+            case "linked":
+                return f"{self._names[term]}r1"
             case "const" | "unknown":
                 raise AssertionError("these have no definition")
             case _:

@@ -10,14 +10,15 @@ from typing import Literal, TypeAlias, assert_never
 
 Op: TypeAlias = Literal[
     "const", "unknown", "sum", "mul", "div", "mod", "bit", "table", "narrow", "opaque",
-    "ite", "eq", "le", "not", "and",
+    "ite", "eq", "le", "not", "and", "linked",
 ]  # fmt: skip
 _SMALL = 64
 
 
 @dataclass(eq=False, slots=True, repr=False)
 class Term:
-    """Never changed once it is made. `data` is a sum's constant, a table's entries, or which bit is meant."""
+    """Never changed once it is made. `data` is a sum's constant, a table's entries, which bit is meant, or the two
+    ends of each of a graph's edges."""
 
     op: Op
     operands: tuple["Term", ...]
@@ -131,6 +132,11 @@ class Terms:
         """`term`, which a query may ask to have treated as an unknown."""
         return self._make("opaque", (term,), term.low, term.high)
 
+    def linked(self, is_open: Sequence[Term], edges: tuple[int, ...]) -> Term:
+        """Whether a path leads from point 0 to point 1, with each point on it open."""
+        ends = [one.low for one in is_open], [one.high for one in is_open]
+        return self._make("linked", tuple(is_open), _has_path(ends[0], edges), _has_path(ends[1], edges), edges)
+
     def ite(self, condition: Term, then: Term, otherwise: Term) -> Term:
         if then is otherwise or condition is self.true:
             return then
@@ -165,6 +171,9 @@ class Terms:
                 return left if right.low else self.no(left)
             if left.op == "sum" and len(left.operands) == 1:
                 return self.eq(left.operands[0], self.const(right.low - left.data[0]))
+            if left.op == "mul" and (factor := left.operands[1]).op == "const":
+                times, rest = divmod(right.low, factor.low)
+                return self.false if rest else self.eq(left.operands[0], self.const(times))
             if left.op == "table":
                 return self.table_from(tuple(int(entry == right.low) for entry in left.data), left.operands[0])
         return self._make("eq", (left, right), 0, 1)
@@ -253,6 +262,16 @@ class Model:
         return seen
 
 
+def _has_path(is_open: Sequence[int], edges: Sequence[int]) -> int:
+    reached, size = {0} if is_open[0] else set(), -1
+    while size != len(reached):
+        size = len(reached)
+        reached.update(
+            end for start, end in zip(edges[::2], edges[1::2], strict=True) if start in reached and is_open[end]
+        )
+    return int(1 in reached)
+
+
 def _value(term: Term, values: list[int]) -> int:
     match term.op:
         case "const" | "unknown":
@@ -283,5 +302,7 @@ def _value(term: Term, values: list[int]) -> int:
             return 1 - values[0]
         case "and":
             return int(all(values))
+        case "linked":
+            return _has_path(values, term.data)
         case _:
             assert_never(term.op)

@@ -23,7 +23,7 @@ class BufferLayout:
         self.stride = flow.size + -flow.size % (8 // self.cell_bytes)
         """Cells from one position to the next: a whole number of 64-bit words, padded with zeros."""
         choices = [pause.choice for pause in flow.pauses]
-        self.most_moves = max((sum(option.kind.count for option in choice.options) for choice in choices), default=0)
+        self.most_moves = max((sum(one.kind.most_legal for one in choice.options) for choice in choices), default=0)
         self.uneven = (False, *map(_uneven, choices))
         """By pause."""
 

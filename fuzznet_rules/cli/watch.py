@@ -2,6 +2,7 @@
 stop the watching."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -13,9 +14,11 @@ from typing import NoReturn
 
 from fuzznet_rules.cli.streams import reader_left
 from fuzznet_rules.cli.terminal import warn
-from fuzznet_rules.language.files import is_rule_file, rule_files
+from fuzznet_rules.language.diagnostics import RulesError
+from fuzznet_rules.language.files import is_rule_file, read_source, rule_files
 
 POLL_SECONDS = 0.2
+_NAMED_FILE = re.compile(r'\bfrom\s+["\u201c\u201e]([^"\u201c\u201d\n]+)')
 _GRACE_SECONDS = 2
 _OUTCOMES = {
     0: "Everything is as the rules claim",
@@ -25,11 +28,20 @@ _OUTCOMES = {
 }
 
 
+def _card_files(rule_file: Path) -> list[Path]:
+    """Found without parsing, which no mistake in the file can then get in the way of."""
+    with suppress(RulesError):
+        names = _NAMED_FILE.findall(read_source(rule_file).text)
+        return [rule_file.parent / name.replace("\\", "/") for name in names if "\0" not in name]
+    return []
+
+
 def _snapshot(rules: Path) -> dict[Path, tuple[int, int, int]]:
     """Polling also works on network drives, and with editors that save by replacing the file."""
     found = {}
     with suppress(OSError):
-        for file in filter(is_rule_file, rules.iterdir()) if rules.is_dir() else [rules]:
+        files = list(filter(is_rule_file, rules.iterdir())) if rules.is_dir() else [rules]
+        for file in (*files, *(named for one in files for named in _card_files(one))):
             with suppress(OSError):
                 status = file.stat()
                 found[file] = (status.st_mtime_ns, status.st_size, status.st_ino)

@@ -56,7 +56,7 @@ class _Side:
     def decided(self) -> str:
         program = self.version.playable.program
         line = evaluate(program.deciding_line, self.stepper.cells)
-        return f"breaks the tie by `{program.tie_breaks[line - 1]}`" if line else "breaks no tie"
+        return f"breaks the tie by `{program.tie_breaks[line - 1].name}`" if line else "breaks no tie"
 
     def refusal(self, move: str) -> str:
         try:

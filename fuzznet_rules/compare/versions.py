@@ -1,10 +1,12 @@
 """Reads a version of the rules from a folder, a file or a git revision. The working tree is never touched."""
 
 import os
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from fuzznet_rules.language.card_files import with_card_files
 from fuzznet_rules.language.diagnostics import RulesError, error
 from fuzznet_rules.language.files import decode_source, is_rule_file
 from fuzznet_rules.language.ruleset import RuleSet, check_rules, read_rules
@@ -49,11 +51,23 @@ class _Git:
         except RulesError:
             return None
 
-    def sources(self, target: str, label: str) -> list[Source]:
+    def sources(self, target: str, label: str) -> tuple[Source, ...]:
         if target.startswith("-"):
             raise self.refusal("no revision starts with a dash")
-        if self.run("cat-file", "-t", target).strip() == b"blob":
-            return [decode_source(label, self.run("cat-file", "blob", target))]
+        is_file = self.run("cat-file", "-t", target).strip() == b"blob"
+
+        def beside(place: str, name: PurePosixPath) -> str:
+            folder = re.sub(r"[^/:]*$", "", place) if is_file else place
+            return folder + "/" * (not folder.endswith(("/", ":"))) + str(name)
+
+        def read(_: Source, name: PurePosixPath) -> tuple[str, bytes]:
+            return beside(label, name), self.run("cat-file", "blob", beside(target, name))
+
+        if is_file:
+            return with_card_files([decode_source(label, self.run("cat-file", "blob", target))], read)
+        return with_card_files(self._rule_files(target, label), read)
+
+    def _rule_files(self, target: str, label: str) -> list[Source]:
         sources = []
         listed = (
             entry.partition("\t") for entry in os.fsdecode(self.run("ls-tree", "-z", "--full-tree", target)).split("\0")

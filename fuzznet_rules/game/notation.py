@@ -112,15 +112,15 @@ class Reader:
             if slot.subset and not (text.startswith("{") and text.endswith("}")):
                 return None
             items = [item.strip() for item in text[1:-1].split(",") if item.strip()] if slot.subset else [text]
-            places = {place for item in items if (place := self._place(slot, item)) is not None}
-            if len(places) != len(items):
+            places = [place for item in items if (place := self._place(slot, item)) is not None]
+            if len(places) != len(items) or (digit := slot.digit(places)) is None:
                 return None
-            digits.append(sum(1 << place for place in places) if slot.subset else places.pop())
+            digits.append(digit)
         return None if words else digits
 
     def _refusal(self, cells: Sequence[int], option: Option, digits: list[int], text: str) -> IllegalMove:
         known = self.machine.locals(cells)
-        known.update((param.var, param.slot.value(digit)) for param, digit in zip(option.params, digits, strict=True))
+        known.update(pair for param, digit in zip(option.params, digits, strict=True) for pair in param.values(digit))
         for guard in refusals(option):
             if not evaluate(guard.condition, cells, known):
                 return IllegalMove(text, write(guard.reason, cells, known), guard.span)

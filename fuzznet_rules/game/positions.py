@@ -2,16 +2,21 @@
 
 from array import array
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, partial
 from os import PathLike
+from typing import Any
 
 from fuzznet_rules.backends.python.machine import Machine
 from fuzznet_rules.game.notation import Reader
 from fuzznet_rules.game.stepper import Stepper
+from fuzznet_rules.ir.interpret import evaluate
+from fuzznet_rules.ir.secrets import ONLOOKER
 from fuzznet_rules.ir.variant import SettingValue, variant
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import CompiledGame, compile_game
+from fuzznet_rules.view.plain_data import shown_data, state_data
 from fuzznet_rules.view.seat import View
 
 _MOST_KEPT = 10_000
@@ -31,10 +36,13 @@ class Playable:
         self._scores_fault = any(total.faults for total in self.program.totals)
         self._long_choice: tuple[tuple[int, ...], Sequence[int]] = (), ()
 
-    @cached_property
+        self.view_of = cache(partial(View, compiled))
+        """For a seat."""
+
+    @property
     def view(self) -> View:
-        """What somebody who is watching sees."""
-        return View(self.compiled)
+        """What somebody sees who is shown every secret."""
+        return self.view_of(ONLOOKER)
 
     def read(self, position: "Position", text: str) -> int:
         """A legal move, however it was typed."""
@@ -64,6 +72,25 @@ class Playable:
         if (last := self._long_choice)[0] != cells:
             last = self._long_choice = cells, array("q", self.machine.moves(cells))
         return last[1]
+
+
+@dataclass(frozen=True)
+class SeatView:
+    """What one seat sees of a position. Two positions that look the same to it have equal views."""
+
+    seat: int
+    player: int | None
+    """The seat to move. None when chance moves or the game is over."""
+    state: dict[str, Any]
+    """By name, and then by seat and key. What the seat can't see is left out, but for a pile, which is then its number
+    of cards."""
+    shown: list[tuple[str, Any]]
+    """What the rules have shown it since the last move."""
+    scores: list[int | None]
+    """None for one that depends on a secret, until the game is over."""
+    in_play: list[int]
+    moves: list[str]
+    """Empty unless it is this seat's move."""
 
 
 class Position:
@@ -101,6 +128,27 @@ class Position:
     def winners(self) -> list[int]:
         """Seats. Empty until the game is over."""
         return self._playable.view.winners(self._cells) if self.is_over else []
+
+    @property
+    def payoffs(self) -> list[int]:
+        """By seat. Empty until the game is over, and if the rules state none."""
+        return [evaluate(one, self._cells) for one in self._playable.program.contest.payoffs] if self.is_over else []
+
+    def view(self, seat: int) -> SeatView:
+        """Everything else about a position is the referee's, and gives its secrets away."""
+        program, cells = self._playable.program, self._cells
+        if seat not in range(1, program.players + 1):
+            raise ValueError(f"there is no seat {seat!r}; they run from 1 to {program.players}")
+        view, out = self._playable.view_of(seat), program.seating and program.seating.eliminated
+        return SeatView(
+            seat,
+            self.player,
+            state_data(program, seat, cells),
+            shown_data(program, seat, cells),
+            [score if view.sees_score(at, cells) else None for at, score in enumerate(self.scores, 1)],
+            [at + 1 for at in range(program.players) if not (out and cells[out.base + at])],
+            self.moves() if self.player == seat else [],
+        )
 
     @property
     def ended_by(self) -> str | None:

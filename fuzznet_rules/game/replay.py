@@ -1,13 +1,14 @@
 """Plays a list of moves, and tells the game: who moved, the move, what the rules say of it, and what it changed."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fuzznet_rules.game.notation import IllegalMove
-from fuzznet_rules.game.positions import Playable, Position, cells_of
+from fuzznet_rules.game.positions import Playable, Position, cells_of, legal_moves
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.language.phrases import sentence_case
-from fuzznet_rules.view.sentences import plain_move
+from fuzznet_rules.view.seat import View
+from fuzznet_rules.view.sentences import plain_move, veiled_notation
 
 INFERRED = "inferred"
 
@@ -57,6 +58,26 @@ class Replay:
         return self.steps[-1].after if self.steps else self.start
 
 
+def told(view: View, before: Position, move: int, after: Position, *, rested: bool) -> Step:
+    """As that seat saw it."""
+    option, cells = legal_moves(before)[0].machine.option(cells_of(before), move)[0], cells_of(after)
+    said, veil = view.said(cells), view.veil(cells)
+    plain = "" if any(is_move for _, is_move in said) else plain_move(option, move, before.player or 0, veil)
+    changes, sentences = (
+        view.changes(cells_of(before), cells, rested=rested),
+        tuple(words for words, _ in said if words),
+    )
+    return Step(before.player, veiled_notation(option, move, veil), changes, after, rested, sentences, plain)
+
+
+def as_seen_by(seat: int, before: Position, step: Step) -> Step:
+    playable = legal_moves(before)[0]
+    if not (seat and playable.program.secrets and step.after):
+        return step
+    seen = told(playable.view_of(seat), before, playable.read(before, step.move), step.after, rested=step.ends_turn)
+    return replace(seen, inferred=step.inferred)
+
+
 def replay(playable: Playable, moves: Iterable[str], start: Position | None = None) -> Replay:
     game = Replay(start)
     try:
@@ -64,13 +85,9 @@ def replay(playable: Playable, moves: Iterable[str], start: Position | None = No
         for text in moves:
             move = playable.read(position, text)
             plain = plain_move(playable.machine.option(cells_of(position), move)[0], move, position.player or 0)
-            game.steps.append(step := Step(position.player, playable.notation(move), (), None, unworded=plain))
+            game.steps.append(Step(position.player, playable.notation(move), (), None, unworded=plain))
             after, rested = playable.advance(position, move)
-            changes = playable.view.changes(cells_of(position), cells_of(after), rested=rested)
-            said = playable.view.said(cells_of(after))
-            plain = "" if any(is_move for _, is_move in said) else plain
-            sentences = tuple(words for words, _ in said if words)
-            game.steps[-1] = Step(step.player, step.move, changes, after, rested, sentences, plain)
+            game.steps[-1] = told(playable.view, position, move, after, rested=rested)
             position = after
     except (IllegalMove, RuleFault) as problem:
         game.problem = problem

@@ -15,7 +15,9 @@ from fuzznet_rules.ir.expressions import (
     Checked,
     Const,
     Expr,
+    Graph,
     If,
+    Linked,
     Load,
     Lookup,
     Named,
@@ -27,6 +29,7 @@ from fuzznet_rules.ir.expressions import (
     Sum,
     Var,
     apply,
+    is_linked,
     operands,
 )
 
@@ -248,6 +251,11 @@ def named(operand: Expr) -> Expr:
     return _make(Named, operand.low, operand.high, (operand,), operand)
 
 
+def linked(onward: Graph, is_open: tuple[Expr, ...]) -> Expr:
+    low, high = (is_linked(onward, ends) for ends in ([one.low for one in is_open], [one.high for one in is_open]))
+    return _make(Linked, low, high, is_open, onward, is_open)
+
+
 def clamp(operand: Expr, low: int, high: int) -> Expr:
     if operand.low < low:
         operand = binary("max", operand, const(low))
@@ -307,6 +315,8 @@ def rewrite(root: Expr, visit: Callable[[Expr], Expr]) -> Expr:
             return checked(visit(root.operand), root.low, root.high, root.site)
         case Named():
             return named(visit(root.operand))
+        case Linked():
+            return linked(root.onward, tuple(map(visit, root.open)))
         case _:
             assert_never(root)
 

@@ -9,9 +9,9 @@ from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.domains import Domain
+from fuzznet_rules.ir.domains import NUMBER, Domain
 from fuzznet_rules.ir.expressions import Expr, Var, nodes
-from fuzznet_rules.ir.statements import Choose, Guard, Option
+from fuzznet_rules.ir.statements import Choose, Guard, Option, Param, Picking
 
 UNROLLED_MOVES = 1024
 """Past this many combinations, an option's later arguments are tried in a loop."""
@@ -77,6 +77,8 @@ def _plan(option: Option) -> Plan:
             return (Offer(move),)
         param, stride = option.params[at], option.kind.strides[at]
         domain = param.slot.domain
+        if param.picking:
+            return picks(at, param.picking, 0, known, move)
         if not param.slot.subset and len(domain) <= room:
             return tuple(
                 step
@@ -89,11 +91,20 @@ def _plan(option: Option) -> Plan:
                     room // len(domain),
                 )
             )
-        digit = param.var if param.slot.subset else build.place(domain, param.var)
-        inner = guarded(param.guards, at + 1, known, build.total((move, build.scale(digit, stride))), room)
+        inner = guarded(param.guards, at + 1, known, build.total((move, build.scale(digit_of(param), stride))), room)
         if not param.slot.subset:
             return (Each(param.var, domain, inner),)
         return (Subsets(param.var, build.substitute(mask(param.eligible), known), inner),)
+
+    def picks(at: int, picking: Picking, made: int, known: dict[Var, Expr], move: Expr) -> Plan:
+        """Stopping here, and then each further pick."""
+        param, blank = option.params[at], dict.fromkeys(picking.picks[made:], build.FALSE)
+        whole = build.total((move, build.scale(build.substitute(digit_of(param), blank), option.kind.strides[at])))
+        stop = guarded(param.guards, at + 1, known | blank, whole, 0)
+        if not blank or not (further := picks(at, picking, made + 1, known, move)):
+            return stop
+        gate = Gate(build.substitute(picking.fits[made], known), further)
+        return (*stop, Each(picking.picks[made], Domain(NUMBER, range(1, len(param.slot.domain) + 1)), (gate,)))
 
     copies = UNROLLED_NODES // max(len(nodes(*(guard.condition for guard in option.all_guards))), 1)
     return guarded(option.guards, 0, {}, build.const(option.kind.base), min(UNROLLED_MOVES, copies))
@@ -113,11 +124,26 @@ def mask(flags: tuple[Expr, ...]) -> Expr:
     return build.total(build.scale(flag, 1 << place) for place, flag in enumerate(flags))
 
 
+def digit_of(param: Param) -> Expr:
+    if param.picking:
+        return build.total(map(build.lookup, param.slot.worths, param.picking.picks))
+    return param.var if param.slot.subset else build.place(param.slot.domain, param.var)
+
+
+def number_of(option: Option) -> Expr:
+    """The move that its arguments make."""
+    return build.total(map(build.scale, map(digit_of, option.params), option.kind.strides), option.kind.base)
+
+
 def arguments(option: Option, move: Expr) -> dict[Var, Expr]:
     """The value of each argument of `move`, which must be one of the option's."""
     values = {}
     for param, stride in zip(option.params, option.kind.strides, strict=True):
         above = build.binary("div", build.shift(move, -option.kind.base), build.const(stride))
         digit = build.binary("mod", above, build.const(param.slot.radix))
-        values[param.var] = digit if param.slot.subset else build.nth(param.slot.domain, digit)
+        if not param.picking:
+            values[param.var] = digit if param.slot.subset else build.nth(param.slot.domain, digit)
+        for var, worth in zip(param.variables, param.slot.worths, strict=False):
+            values[var] = pick = build.total(build.at_most(build.const(one), digit) for one in worth[1:])
+            digit = build.subtract(digit, build.lookup(worth, pick))
     return values

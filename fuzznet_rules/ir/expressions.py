@@ -6,17 +6,23 @@ A node whose `faults` is false may be evaluated early, twice or not at all. Buil
 equal nodes, so they compare by identity.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, assert_never
 
 from fuzznet_rules.ir.domains import Domain
 from fuzznet_rules.language.source import Span
+from fuzznet_rules.language.syntax import SeenBy
 
-FaultKind: TypeAlias = Literal["range", "division", "weight", "no_move", "discard", "mark"]
+FaultKind: TypeAlias = Literal["range", "division", "weight", "no_move", "discard", "pile", "mark"]
 Operator: TypeAlias = Literal["mul", "div", "mod", "min", "max", "eq", "lt", "le", "bit"]
 """`div` rounds down, `mod` takes the divisor's sign, and both give 0 for 0. `bit` is `(left >> right) & 1`."""
 Role: TypeAlias = Literal["state", "system", "note", "trace"]
 """Declared state; the turn order and ending; a claim's notes; what claims may see of the last turn."""
+
+
+Shape: TypeAlias = Literal["values", "set", "deck", "pile", "order"]
+"""How an array's last axis reads: as keys, as members, as cards that each lie in one of `PILES`, or as in a `Pile`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +34,12 @@ class Site:
     span: Span
     cards: tuple[Domain, Domain] | None = None
     """A deck's cards and its piles. With them, the complement of the value counts through each card in each pile."""
+    among: Domain | None = None
+    """With these, the complement of the value is the place of one of them."""
 
     def describe(self, value: int) -> str:
+        if self.among:
+            return self.message.replace("{value}", self.among.sort.words(self.among.values[~value]))
         if self.cards:
             places = zip(self.cards, divmod(~value, len(self.cards[1])), strict=True)
             card, pile = (domain.sort.words(domain.values[place]) for domain, place in places)
@@ -47,13 +57,14 @@ class Array:
     domain: Domain
     initial: tuple[int, ...]
     role: Role
-    shape: Literal["values", "set", "deck"] = "values"
-    """How its last axis reads: as keys, as members, or as cards that each lie in one of `PILES`."""
+    shape: Shape = "values"
     reset: Literal["turn", "round"] | None = None
+    seen_by: SeenBy = "all"
+    """For `owner` and `others`, the first axis is the seats."""
 
     @property
-    def is_visible(self) -> bool:
-        """To every seat. Notes and traces are for claims alone."""
+    def is_in_play(self) -> bool:
+        """Notes and traces are for claims alone."""
         return self.role in ("state", "system")
 
     @property
@@ -153,7 +164,17 @@ class Named(Node):
     operand: "Expr"
 
 
-Expr: TypeAlias = Const | Var | Load | Lookup | Sum | Binary | Not | All | Some | If | Checked | Named
+@dataclass(frozen=True, eq=False, repr=False)
+class Linked(Node):
+    """Whether a path leads from point 0 to point 1, with each point on it `open`. All of `open` is evaluated."""
+
+    onward: "Graph"
+    open: "tuple[Expr, ...]"
+
+
+Graph: TypeAlias = tuple[tuple[int, ...], ...]
+"""For each point, those that it leads to."""
+Expr: TypeAlias = Const | Var | Load | Lookup | Sum | Binary | Not | All | Some | If | Checked | Named | Linked
 
 
 def operands(node: Expr) -> tuple[Expr, ...]:
@@ -172,6 +193,8 @@ def operands(node: Expr) -> tuple[Expr, ...]:
             return node.parts
         case If():
             return (node.condition, node.then, node.otherwise)
+        case Linked():
+            return node.open
         case _:
             assert_never(node)
 
@@ -192,6 +215,16 @@ def cells_read(*roots: Expr) -> set[int]:
     """At least the cells that evaluating them can read."""
     loads = (node for node in nodes(*roots) if isinstance(node, Load))
     return {load.array.base + place for load in loads for place in range(load.index.low, load.index.high + 1)}
+
+
+def is_linked(onward: Graph, is_open: Sequence[int]) -> int:
+    """The meaning of `Linked`."""
+    reached, waiting = {0}, [0] if is_open[0] else []
+    while waiting:
+        fresh = [point for point in onward[waiting.pop()] if is_open[point] and point not in reached]
+        reached.update(fresh)
+        waiting += fresh
+    return int(1 in reached)
 
 
 def apply(operator: Operator, left: int, right: int) -> int:

@@ -7,7 +7,7 @@ from fuzznet_rules.ir.domains import Sort
 from fuzznet_rules.ir.expressions import Site, Var
 from fuzznet_rules.ir.program import Program
 
-_IGNORED = {"span", "reason", "sources", "title", "variables"}
+_IGNORED = {"span", "reason", "sources", "title", "variables", "locals", "words"}
 
 
 def fingerprint(program: Program, *more: object) -> str:

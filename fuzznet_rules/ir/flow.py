@@ -144,7 +144,7 @@ class Flow:
         """What a position paused here needs: there is a legal move, so `otherwise` is out of the question."""
         live = {var for expr in own_expressions(pause.choice) for var in expr.variables}
         live.update(*(live_in[target] for target in pause.targets))
-        return live - {param.var for option in pause.choice.options for param in option.params}
+        return live - {var for option in pause.choice.options for var in option.variables}
 
     def _liveness(self) -> list[set[Var]]:
         live_in: list[set[Var]] = [set() for _ in self.blocks]

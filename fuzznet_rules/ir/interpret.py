@@ -66,6 +66,8 @@ def evaluate(root: e.Expr, cells: Sequence[int], variables: Mapping[e.Var, int] 
                 return found
             case e.Named():
                 return value(node.operand)
+            case e.Linked():
+                return e.is_linked(node.onward, [value(one) for one in node.open])
             case _:
                 assert_never(node)
 

@@ -4,30 +4,64 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import prod
+from math import comb, prod
 
 from fuzznet_rules.ir.domains import Domain
 
 
 @dataclass(frozen=True)
 class Slot:
-    """One argument of a move: a value of `domain`, or a subset of it as a bit mask over its places."""
+    """One argument of a move: a value of `domain`, or a subset of it as a bit mask over its places.
+
+    A subset with `picks` has up to that many members, which may repeat, and is numbered among all such. Each pick is a
+    place from 1, or 0 for none, and none is higher than the one before. No more than `most_legal` are ever on offer.
+    """
 
     domain: Domain
     subset: bool
+    picks: int = 0
+    most_legal: int = 0
 
     @property
     def radix(self) -> int:
+        if self.picks:
+            return comb(len(self.domain) + self.picks, self.picks)
         return 1 << len(self.domain) if self.subset else len(self.domain)
+
+    @cached_property
+    def worths(self) -> tuple[tuple[int, ...], ...]:
+        """What each value of each pick adds to the digit."""
+        values = range(len(self.domain) + 1)
+        return tuple(tuple(comb(pick + left - 1, left) for pick in values) for left in range(self.picks, 0, -1))
+
+    def picked(self, digit: int) -> list[int]:
+        found = []
+        for worth in self.worths:
+            found.append(pick := bisect_right(worth, digit) - 1)
+            digit -= worth[pick]
+        return found
+
+    def places(self, digit: int) -> list[int]:
+        """Of its value, or its members, in ascending order."""
+        if self.picks:
+            return [pick - 1 for pick in reversed(self.picked(digit)) if pick]
+        return [place for place in range(len(self.domain)) if digit >> place & 1] if self.subset else [digit]
+
+    def digit(self, places: Sequence[int]) -> int | None:
+        """None if there are too many of them."""
+        if self.picks:
+            pairs = zip(self.worths, sorted(places, reverse=True), strict=False)
+            return sum(worth[place + 1] for worth, place in pairs) if len(places) <= self.picks else None
+        if len(set(places)) < len(places):
+            return None
+        return sum(1 << place for place in places) if self.subset else places[0]
 
     def value(self, digit: int) -> int:
         return digit if self.subset else self.domain.values[digit]
 
     def notation(self, digit: int) -> str:
-        write, values = self.domain.sort.notation, self.domain.values
-        if not self.subset:
-            return write(values[digit])
-        return "{" + ",".join(write(value) for place, value in enumerate(values) if digit >> place & 1) + "}"
+        words = ",".join(self.domain.sort.notation(self.domain.values[place]) for place in self.places(digit))
+        return f"{{{words}}}" if self.subset else words
 
 
 @dataclass(frozen=True)
@@ -41,6 +75,10 @@ class MoveKind:
     @cached_property
     def count(self) -> int:
         return prod(slot.radix for slot in self.slots)
+
+    @property
+    def most_legal(self) -> int:
+        return prod(slot.most_legal or slot.radix for slot in self.slots)
 
     @cached_property
     def strides(self) -> tuple[int, ...]:

@@ -14,6 +14,8 @@ class Saying:
     text: Text
     values: tuple[Var, ...]
     is_move: bool
+    heard: Expr | None = None
+    """Unless everybody hears it: a bit for each seat that does, and bit 0 for an onlooker. It too reads `values`."""
 
 
 @dataclass(frozen=True)

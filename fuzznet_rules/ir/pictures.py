@@ -1,7 +1,7 @@
 """Pictures: a layout and a list of marks, each with the condition under which it shows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.constants import Single
@@ -26,6 +26,8 @@ class GridLayout:
     upwards: bool
     sources: tuple[str, ...] = ()
     """Each axis as it is written."""
+    hexagonal: bool = False
+    """Whether each row lies half a place further right than the one before it."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Mark:
     span: Span
     stands_for: tuple[tuple[str, Single], ...] = ()
     """The value of each `for` around it, with that loop's set as it is written."""
+    seen: tuple[Expr, ...] = ()
+    """By seat, if it depends on a secret: whether that seat can see all that it depends on."""
 
     @property
     def has_changing_label(self) -> bool:
@@ -64,6 +68,14 @@ class Picture:
     seat: int
     layout: BoardLayout | GridLayout
     marks: tuple[Mark, ...]
+
+    def seen_by(self, seat: int) -> "Picture":
+        """Without the marks that would give a secret away. Seat 0 sees them all."""
+        if not (seat and any(mark.seen for mark in self.marks)):
+            return self
+        shown = (build.every((*mark.seen[seat - 1 : seat], mark.shown)) for mark in self.marks)
+        marks = (replace(mark, shown=one, seen=()) for mark, one in zip(self.marks, shown, strict=True))
+        return replace(self, marks=tuple(mark for mark in marks if mark.shown is not build.FALSE))
 
     def readings(self) -> Iterator[Expr]:
         """All that drawing it evaluates, with a fault for a mark that falls outside it."""

@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from fuzznet_rules.ir.build import FALSE
 from fuzznet_rules.ir.domains import Sort
 from fuzznet_rules.ir.expressions import Array, Expr
 from fuzznet_rules.ir.moves import MoveKind, kind_of
+from fuzznet_rules.ir.piles import Pile
+from fuzznet_rules.ir.secrets import Secrets, seen_values
 from fuzznet_rules.ir.statements import Body, Choose, most_moves, walk
 
 PAUSE = 0
@@ -40,11 +43,54 @@ class Measure:
 
 
 @dataclass(frozen=True)
+class Seating:
+    """The order of play, where it isn't simply round the table from seat 1. Each array is there if a rule needs it."""
+
+    had_turn: Array
+    """By seat, in this round. A missed turn counts."""
+    round_over: Array
+    """Used only while play is handed over."""
+    first: Array | None
+    eliminated: Array | None
+    skipped: Array | None
+    reversed: Array | None
+
+
+@dataclass(frozen=True)
 class Ending:
     name: str
     title: str
     condition: Expr
     """What triggers it, at the end of a turn by the seat in `to_move`."""
+
+
+@dataclass(frozen=True)
+class Team:
+    name: str
+    title: str
+    seats: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Who plays against whom, and for what."""
+
+    compared: tuple[Expr, ...]
+    """By seat: its total, with those of its partners."""
+    lowest_wins: bool = False
+    teams: tuple[Team, ...] = ()
+    is_cooperative: bool = False
+    """Whether the players always win or lose together."""
+    is_drawn: Expr = FALSE
+    """Whether a rule would call the game a draw if it ended now."""
+    payoffs: tuple[Expr, ...] = ()
+    """By seat, if the rules state them."""
+
+    def side_of(self, seat: int) -> tuple[int, ...]:
+        """The seat and its partners."""
+        if self.is_cooperative:
+            return tuple(range(1, len(self.compared) + 1))
+        return next((team.seats for team in self.teams if seat in team.seats), (seat,))
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +113,9 @@ class Program:
     """By seat."""
     leaders: tuple[Expr, ...]
     """By seat: whether it would win, alone or not, if the game ended now."""
-    tie_breaks: tuple[str, ...]
+    contest: Contest
+    tie_breaks: tuple[ScoreLine, ...]
+    """With each seat's points added to its partners'."""
     deciding_line: Expr
     """0, or the number from 1 of the entry in `tie_breaks` that would decide the game if it ended now."""
     measures: tuple[Measure, ...]
@@ -80,6 +128,9 @@ class Program:
     """Whether the last turn ended a round. It is kept for `verify`, where rounds matter and the order can change."""
     went_again: Array | None = None
     """Whether the last turn handed play to its own player. It is kept only for odds."""
+    piles: tuple[Pile, ...] = ()
+    secrets: Secrets | None = None
+    seating: Seating | None = None
 
     @property
     def initial(self) -> list[int]:
@@ -95,6 +146,9 @@ class Program:
     def longest_turn(self) -> int:
         """In moves. Set-up counts as a turn."""
         return max(most_moves(self.setup), most_moves(self.turn), 1)
+
+    def seen_values(self, seat: int) -> list[Expr]:
+        return seen_values(self.arrays, self.piles, seat)
 
     def notation(self, move: int) -> str:
         return kind_of(self.move_kinds, move).notation(move)

@@ -29,6 +29,10 @@ def refusals(option: ir.Option) -> Iterator[ir.Guard]:
             member = ir.Shown(domain.sort, ((build.TRUE, build.const(domain.values[place])),))
             condition = build.implies(build.binary("bit", param.var, build.const(place)), eligible)
             yield ir.Guard(condition, (member, " is not among those that can be chosen"), option.span)
+        for pick, fits in zip(param.picking.picks, param.picking.fits, strict=True) if param.picking else ():
+            card = build.nth(domain, build.clamp(build.shift(pick, -1), 0, len(domain) - 1))
+            reason = ("there is no ", ir.Shown(domain.sort, ((build.TRUE, card),)), " left to choose")
+            yield ir.Guard(build.implies(build.less(build.FALSE, pick), fits), reason, option.span)
         yield from param.guards
 
 

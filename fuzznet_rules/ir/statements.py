@@ -1,7 +1,7 @@
 """The IR's statements: structured, bounded, and pausing only at `Choose`."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import TypeAlias, assert_never
 
 from fuzznet_rules.ir.domains import Sort
@@ -73,6 +73,17 @@ class Guard:
 
 
 @dataclass(frozen=True, eq=False)
+class Picking:
+    """For a slot with picks. Each of `fits` is evaluated for every value of its pick but 0, given those before it."""
+
+    picks: tuple[Var, ...]
+    fits: tuple[Expr, ...]
+    supply: tuple[Expr, ...]
+    """How many there are of each to pick from. Only proofs read this and `total`, which can't fault."""
+    total: Expr
+
+
+@dataclass(frozen=True, eq=False)
 class Param:
     """`var` takes each value of the slot's domain or, for a subset, each mask of the places that are `eligible`.
 
@@ -85,6 +96,15 @@ class Param:
     guards: tuple[Guard, ...]
     sources: tuple[str, ...] = ()
     """The sets that the rules take it from, as written, with the narrowest last. Pictures are matched by them."""
+    picking: Picking | None = None
+    """With this, its picks are read in place of `var`."""
+
+    @property
+    def variables(self) -> tuple[Var, ...]:
+        return self.picking.picks if self.picking else (self.var,)
+
+    def values(self, digit: int) -> Iterator[tuple[Var, int]]:
+        return zip(self.variables, self.slot.picked(digit) if self.picking else [self.slot.value(digit)], strict=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +122,12 @@ class Option:
     ratings: tuple[Expr, ...]
     body: "Body"
     span: Span
+    veils: tuple[Expr, ...] = ()
+    """By seat, if any is kept from seeing it all: a `Veil`. They can't fault, and don't read its arguments."""
+
+    @property
+    def variables(self) -> tuple[Var, ...]:
+        return tuple(var for param in self.params for var in param.variables)
 
     @property
     def all_guards(self) -> tuple[Guard, ...]:
@@ -146,6 +172,30 @@ def walk(body: Body) -> Iterator[Statement]:
             yield from walk(inner)
 
 
+def with_bodies(statement: Statement, changed: Callable[[Body], Body]) -> Statement:
+    if isinstance(statement, When):
+        return When(statement.condition, changed(statement.then), changed(statement.otherwise))
+    if isinstance(statement, Loop | Scope):
+        return replace(statement, body=changed(statement.body))
+    if isinstance(statement, Choose):
+        options = tuple(replace(one, body=changed(one.body)) for one in statement.options)
+        return replace(statement, options=options, otherwise=statement.otherwise and changed(statement.otherwise))
+    return statement
+
+
+def opened_with(body: Body, opening: Callable[[Option], Body]) -> Body:
+    """With statements put at the start of each move's own."""
+
+    def opened(statement: Statement) -> Statement:
+        if isinstance(statement, Choose):
+            return replace(
+                statement, options=tuple(replace(one, body=opening(one) + one.body) for one in statement.options)
+            )
+        return statement
+
+    return tuple(opened(with_bodies(one, lambda inner: opened_with(inner, opening))) for one in body)
+
+
 def own_expressions(statement: Statement) -> Iterator[Expr]:
     """The expressions of the statement itself, without those of the bodies inside it."""
     match statement:
@@ -162,7 +212,7 @@ def own_expressions(statement: Statement) -> Iterator[Expr]:
             for option in statement.options:
                 yield from (option.weight, *option.ratings)
                 for param in option.params:
-                    yield from param.eligible
+                    yield from (*param.eligible, *(param.picking.fits if param.picking else ()))
                 for guard in option.all_guards:
                     yield guard.condition
                     shown = (part for part in guard.reason if isinstance(part, Shown))

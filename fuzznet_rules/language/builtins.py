@@ -18,6 +18,8 @@ class BuiltinValue(Enum):
     GAME_OVER = "game_over", t.FLAG, "Whether the game has finished."
     WINNERS = "winners", t.Set(t.PLAYER), "Who won. Empty until the game is over."
     DECIDING_LINE = "deciding_line", t.NUMBER, "Which tie-break line decided the game, counting from 1; otherwise 0."
+    IN_PLAY = "in_play", t.Set(t.PLAYER), "The players who haven't been eliminated."
+    FIRST_PLAYER = "first_player", t.PLAYER, "The player who had the first turn, or is to have it."
     MOVER = "mover", t.PLAYER, "In a claim or note: the player who has just had a turn."
 
 
@@ -26,7 +28,8 @@ class BuiltinFunction(Enum):
         self.word, self.parameters, self.meaning = word, parameters, meaning
 
     SEAT = "seat", ("number",), "The player in that seat, counting from 1."
-    NEXT_PLAYER = "next_player", ("player",), "The player in the next seat, going round."
+    NEXT_PLAYER = "next_player", ("player",), "The next player who is in play, going round."
+    TEAM_OF = "team_of", ("player",), "The player and their partners."
     COUNT = "count", ("set or table",), "How many members or entries there are."
     SUM = "sum", ("numbers",), "The total of a set or table of numbers."
     MIN = "min", ("number", "number"), "The smaller of two numbers."
@@ -35,6 +38,13 @@ class BuiltinFunction(Enum):
     RANK = "rank", ("value", "kind"), "Where the value comes in the kind, counting from 1."
     NTH = "nth", ("kind", "number"), "The member of the kind at that place, counting from 1."
     WIRED = "wired", ("space", "space"), "Whether a board has a line from the first space to the second."
+    CONNECTED = (
+        "connected",
+        ("starts", "ends", "through", "neighbours"),
+        "Whether a chain of neighbours runs from one of the starts to one of the ends, all within `through`.",
+    )
+    COPIES = "copies", ("card", "pile"), "How many of that card the pile holds."
+    TOP = "top", ("pile",), "The card that was last put on top of the pile."
     FACE_UP = "face_up", ("deck",), "The cards in the deck's face-up row."
     DRAW_PILE = "draw_pile", ("deck",), "The cards still to be drawn."
     DISCARDS = "discards", ("deck",), "The cards in the deck's discard pile."

@@ -16,6 +16,7 @@ Mention: TypeAlias = s.Name | s.Word | s.Field | s.Call
 _OF_BUILTINS: dict[str, tuple[Dependency, ...]] = {
     **dict.fromkeys(("to_move", "first_round", "end_triggered", "game_over"), ("position",)),
     **dict.fromkeys(("winners", "deciding_line", "total", "ended_by"), ("position",)),
+    **dict.fromkeys(("in_play", "first_player"), ("position",)),
     **dict.fromkeys(("mover", "before", "played"), ("last turn",)),
 }
 
@@ -50,6 +51,7 @@ class Dependencies:
         self._rules = edition.rules
         self._builtin_calls = {name for name in builtins.FUNCTIONS if calls_builtin(name, edition)}
         self._members = {member.text for kind in edition.all(s.NamesKind) for member in kind.members}
+        self._of_builtins = _OF_BUILTINS | {"next_player": _OF_BUILTINS["in_play"] if edition.changes_seating else ()}
         self._mentions: dict[s.Expr, list[Mention]] = {}
         self._of_definitions: dict[s.Rule, tuple[Dependency, ...]] = {}
         self.inputs = cache(lambda expr: (tuple({one.text: 0 for one in self.names(expr)}), "me" in self.of(expr)))
@@ -106,10 +108,10 @@ class Dependencies:
                     parameters = rule.parameters or () if isinstance(rule, s.Definition) else ()
                     self._of_definitions[rule] = tuple(self.of(rule.value, [one.name.text for one in parameters]))
                 return self._of_definitions[rule]
-            case s.Setting() | s.NamesKind() | s.SetKind() | s.RowsKind() | s.OrderingsKind():
+            case s.Setting() | s.NamesKind() | s.SetKind() | s.RowsKind() | s.OrderingsKind() | s.Team():
                 return ()
             case _:
-                return () if name in self._members else _OF_BUILTINS.get(name, ())
+                return () if name in self._members else self._of_builtins.get(name, ())
 
 
 _by_edition: WeakKeyDictionary[Edition, Dependencies] = WeakKeyDictionary()

@@ -42,6 +42,43 @@ class Edition:
             found.append(base)
         return found
 
+    def statements(self, shape: type[N]) -> list[N]:
+        """Those in its set-up, turns, actions and procedures."""
+        return [one for one in self._statements if isinstance(one, shape)]
+
+    @property
+    def changes_seating(self) -> bool:
+        """Whether who comes after a player can change."""
+        eliminates = any(one.verb != "skip" for one in self.statements(s.Reseat))
+        return eliminates or bool(self.statements(s.ReversePlay))
+
+    @cached_property
+    def picks_first_player(self) -> bool:
+        """Whether set-up can say whose turn is next."""
+        waiting: list[s.Node] = [one for one in self.all(s.Phase) if one.phase == "setup"]
+        seen = set(waiting)
+        while waiting:
+            for node in s.descendants(waiting.pop()):
+                called = self.rules.get(node.call.name.text) if isinstance(node, s.Do) else None
+                if isinstance(node, s.NextTurn):
+                    return True
+                if called and called not in seen:
+                    seen.add(called)
+                    waiting.append(called)
+        return False
+
+    @property
+    def has_secrets(self) -> bool:
+        """Whether a seat can be kept from seeing any state, move or value."""
+        hidden = any(state.seen_by != "all" for state in self.all(s.State))
+        chosen = any(choice.secret or choice.together for choice in self.statements(s.Choice))
+        return hidden or chosen or bool(self.statements(s.Show) or self.statements(s.Peek))
+
+    @cached_property
+    def _statements(self) -> list[s.Node]:
+        holders = (one for one in self.declarations if isinstance(one, s.Phase | s.Action | s.Procedure))
+        return [node for one in holders for node in s.descendants(one) if isinstance(node, s.Statement)]
+
     @cached_property
     def _by_shape(self) -> dict[type, list[Any]]:
         return {}

@@ -77,6 +77,20 @@ def decode_source(path: str, data: bytes) -> Source:
         raise error("bad-encoding", message, place, advice) from None
 
 
+def decode_table(path: str, data: bytes) -> Source:
+    """Unless they are told otherwise, spreadsheets save CSV in the system's older encoding."""
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        advice = "save or export the sheet as CSV"
+        raise error("bad-encoding", "this is a spreadsheet's own file, not CSV", Span(Source(path, ""), 0, 0), advice)
+    if encoding_of(data) == "UTF-8" and not data.startswith(codecs.BOM_UTF8):
+        try:
+            data.decode()
+        except UnicodeDecodeError:
+            is_from_a_mac = b"\r" in data and b"\n" not in data
+            data = data.decode("mac-roman" if is_from_a_mac else "cp1252", "replace").encode()
+    return decode_source(path, data)
+
+
 def is_rule_file(path: Path) -> bool:
     """Editors leave hidden lock files and copies beside the ones that they have open."""
     return path.suffix.lower() == ".rules" and not path.name.startswith((".", "~$"))

@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import Any, Literal
 
 import lark
+from lark.parsers.lalr_analysis import Shift
 
 from fuzznet_rules.language import parser_cache
 from fuzznet_rules.language.lexer import Line, Token
@@ -18,8 +19,13 @@ from fuzznet_rules.language.source import Span
 OPERATOR_WORDS = frozenset({"and", "else", "implies", "in", "mod", "or", "then", "to", "where"})
 RESERVED = OPERATOR_WORDS | {"false", "for", "if", "let", "me", "none", "not", "require", "true", "whenever"}
 QUANTIFIERS = frozenset({"count", "every", "first", "largest", "no", "smallest", "some", "sum"})
-BEFORE_OF = frozenset({"any", "orderings", "rows", "set", "some"})
-_PARTNERS = {"add": "to", "remove": "from", "discard": "from", "retire": "from", "as": ":"}
+BEFORE_OF = frozenset({"any", "orderings", "pile", "rows", "set", "some"})
+_PARTNERS = {
+    **dict.fromkeys(("add", "move", "show"), "to"),
+    **dict.fromkeys(("remove", "discard", "retire", "deal", "draw", "put"), "from"),
+    "as": ":",
+}
+_EXTREMES = ("highest", "lowest")
 _SLOPES = ("lowering", "raising")
 _TERMINALS = {"number": "NUMBER", "string": "STRING", "prose": "PROSE"}
 Obstacle = Literal["token", "end of line", "end of block", "level", "tabs", "bracket"]
@@ -79,10 +85,23 @@ class _Driver:
             return keyword or "NAME"
         if not self.accepts(keyword):
             return "NAME"
-        if not self.accepts("NAME") or _reads_as_keyword(tokens, at):
+        if not self.accepts("NAME"):
             return keyword
-        # After a block, the tables offer whatever could follow any block. Only trying a name tells if one fits here.
-        return "NAME" if at or "NAME" in self.parser.accepts() else keyword
+        # After a block, the tables offer whatever could follow any block. Only trying tells what fits here.
+        likely, other = (keyword, "NAME") if _reads_as_keyword(tokens, at) else ("NAME", keyword)
+        return likely if at or self.fits(likely) or not self.fits(other) else other
+
+    def fits(self, terminal: str) -> bool:
+        """Follows the parser's tables without building anything."""
+        state = self.parser.parser_state
+        table, stack = state.parse_conf.states, list(state.state_stack)
+        while terminal in table[stack[-1]]:
+            action, rule = table[stack[-1]][terminal]
+            if action is Shift:
+                return True
+            del stack[len(stack) - len(rule.expansion) :]
+            stack.append(table[stack[-1]][rule.origin.name][1])
+        return False
 
     def line(self, tokens: Sequence[Token]) -> None:
         for at, token in enumerate(tokens):
@@ -107,6 +126,8 @@ def _reads_as_keyword(tokens: Sequence[Token], at: int) -> bool:
         return False
     if (word in BEFORE_OF and after[0].text == "of") or (at == 1 and tokens[0].text == "by" and word in _SLOPES):
         return True
+    if word in _EXTREMES and tokens[0].text == "break":
+        return after[0].text != ","
     if word in QUANTIFIERS:
         return after[0].kind == "word" and after[0].text not in RESERVED and after[-1].text == "in"
     if word in BEFORE_OF:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from fuzznet_rules.language import limits, phrases
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.card_files import fill_in, with_card_files
 from fuzznet_rules.language.checker.context import Analysis
 from fuzznet_rules.language.checker.declarations import EditionChecker, scenario_edition
 from fuzznet_rules.language.checker.warnings import warnings
@@ -75,7 +76,7 @@ def read_rules(path: str | PathLike[str]) -> RuleSet:
     sources = [read_source(file) for file in rule_files(Path(path))]
     unread = [*misnamed_files(Path(path)), *(warning for source in sources for warning in page_breaks(source))]
     try:
-        rules = check_rules(sources)
+        rules = check_rules(with_card_files(sources))
     except RulesError as problem:
         # What wasn't read may be just what the errors miss.
         raise RulesError(*problem.diagnostics, *unread) from None
@@ -97,7 +98,7 @@ def analyse(sources: Sequence[Source]) -> RuleSet:
     syntax_errors: list[Diagnostic] = []
     unreadable: set[str] = set()
     room = limits.TOKENS
-    for source in sources:
+    for source in (source for source in sources if source.named is None):
         parsed = parse(source)
         top_level += parsed.declarations
         syntax_errors += parsed.diagnostics
@@ -109,6 +110,11 @@ def analyse(sources: Sequence[Source]) -> RuleSet:
             break
     if len(written := [one for one in top_level if isinstance(one, s.Edition)]) > limits.EDITIONS:
         syntax_errors += limits.too_large("there are too many editions", limits.EDITIONS, written[-1].span).diagnostics
+        top_level = []
+    try:
+        top_level = fill_in(top_level, sources)
+    except RulesError as problem:
+        syntax_errors += problem.diagnostics
         top_level = []
     start = Span(sources[0], 0, 0)
     title, player_counts = _headers(top_level, start, analysis)

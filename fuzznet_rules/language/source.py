@@ -9,6 +9,8 @@ class Source:
 
     path: str
     text: str = field(repr=False)
+    named: str | None = None
+    """For a file of cards, what the rules call it."""
 
     def line(self, number: int) -> str:
         lines = self.text.split("\n", number)

@@ -81,11 +81,13 @@ class Conditional(Node):
 
 @node
 class Binder(Node):
-    """`name in source`. A move's argument can also be `some of` (at least one) or `any of` the source."""
+    """`name in source`. A move's argument can also be `some of` (at least one) or `any of` the source, or as many of
+    it as `size` says."""
 
     name: Name
     source: "Expr"
     subset: Literal["some", "any"] | None = None
+    size: "Expr | None" = None
 
 
 @node
@@ -133,7 +135,7 @@ class Template(Node):
 
 @node
 class Type(Node):
-    form: Literal["plain", "optional", "set"]
+    form: Literal["plain", "optional", "set", "pile"]
     values: Expr
 
 
@@ -234,11 +236,13 @@ class Option(Node):
 
 @node
 class Choice(Node):
-    """`may choose` is a choice with the further option `decline`."""
+    """`may choose` is a choice with the further option `decline`. One that is made `together` is everybody's."""
 
     chance: bool
     options: tuple[Option, ...]
     otherwise: "Body | None"
+    secret: bool = False
+    together: bool = False
 
 
 @node
@@ -256,6 +260,59 @@ class MoveCard(Node):
 @node
 class Refill(Node):
     deck: Name
+
+
+@node
+class Deal(Node):
+    """`count` cards at random, or one, which the rest of the block may know as `name`."""
+
+    count: Expr | None
+    source: Expr
+    target: Expr
+    name: Name | None
+    on_top: bool
+
+
+@node
+class Transfer(Node):
+    """Of `cards`, or of the whole pile. `shuffle A` has the same pile at both ends."""
+
+    verb: Literal["move", "put", "shuffle", "swap"]
+    cards: Expr | None
+    source: Expr
+    target: Expr
+
+
+@node
+class PassRound(Node):
+    pile: Name
+    receiver: Expr
+
+
+@node
+class Peek(Node):
+    count: Expr | None
+    pile: Expr
+
+
+@node
+class Show(Node):
+    """With no `audience`, to everybody."""
+
+    value: Expr
+    audience: Expr | None
+    wording: Template | None
+
+
+@node
+class Reseat(Node):
+    verb: Literal["eliminate", "bring back", "skip"]
+    player: Expr
+
+
+@node
+class ReversePlay(Node):
+    pass
 
 
 @node
@@ -282,9 +339,11 @@ class Mark(Node):
     meaning: Template | None
 
 
+PileStatement: TypeAlias = Deal | Transfer | PassRound | Peek
 Statement: TypeAlias = (
     Require | Step | Let | Assign | Include | Do | If | For | Repeat | As
     | Choice | TakeAction | MoveCard | Refill | NextTurn | Control | Say | Mark
+    | PileStatement | Show | Reseat | ReversePlay
 )  # fmt: skip
 Body: TypeAlias = tuple[Statement, ...]
 
@@ -329,8 +388,30 @@ class Setting(Rule):
 
 
 @node
+class Entry(Node):
+    """What one member of a kind has for one attribute. `where` names its row and column, if it is from a file."""
+
+    value: Expr | Template
+    where: str = ""
+
+
+@node
 class NamesKind(Rule):
+    """`entries` holds the first member's attributes, then the second's, and so on. With a `file`, they and the members
+    are filled in when it is read."""
+
     members: tuple[Name, ...]
+    attributes: tuple[Parameter, ...] = ()
+    entries: tuple[Entry, ...] = ()
+    file: Template | None = None
+
+    def column(self, attribute: Parameter) -> tuple[Entry, ...]:
+        return self.entries[self.attributes.index(attribute) :: len(self.attributes)]
+
+
+def is_text(type: Type) -> bool:
+    """For an attribute: whether it holds words to print."""
+    return type.form == "plain" and isinstance(type.values, Name) and type.values.text == "text"
 
 
 @node
@@ -369,6 +450,18 @@ class Deck(Rule):
 
 
 @node
+class Stock(Node):
+    """What a pile starts with: so many `copies` of each of `cards`, which they may call by `name`."""
+
+    copies: Expr
+    name: Name | None
+    cards: Expr
+
+
+SeenBy: TypeAlias = Literal["all", "owner", "others", "nobody"]
+
+
+@node
 class State(Rule):
     per_player: bool
     keys: tuple[Expr, ...]
@@ -378,6 +471,8 @@ class State(Rule):
     wording: Template | None = None
     key_names: tuple[Name | None, ...] = ()
     """What the wording calls each key."""
+    seen_by: SeenBy = "all"
+    stock: Stock | None = None
 
 
 @node
@@ -433,8 +528,43 @@ class Score(Rule):
 
 
 @node
+class TieValue(Node):
+    """A tie-break that isn't a scoring line."""
+
+    lowest: bool
+    value: Expr
+    title: Template | None
+
+
+@node
 class TieBreak(Rule):
-    lines: tuple[Name, ...]
+    lines: tuple[Name | TieValue, ...]
+
+
+@node
+class LowestWins(Rule):
+    pass
+
+
+@node
+class Result(Rule):
+    verdict: Literal["everybody wins", "everybody loses", "a player wins", "it is a draw"]
+    condition: Expr
+
+
+@node
+class Team(Rule):
+    title: Template | None
+    members: Expr
+
+
+@node
+class Payoff(Rule):
+    value: Expr
+
+
+Winning: TypeAlias = TieBreak | LowestWins | Result | Team | Payoff
+"""With the scoring lines, the rules that say how a game comes out."""
 
 
 @node
@@ -456,6 +586,7 @@ class Grid(Node):
     across: Expr
     rows: Expr | None
     upwards: bool
+    hexagonal: bool = False
 
 
 @node
@@ -581,7 +712,7 @@ class Odds(Rule):
 
 Declaration: TypeAlias = (
     Prose | Term | Example | Setting | NamesKind | SetKind | RowsKind | OrderingsKind | Board | Deck | State | Note
-    | Definition | Procedure | Action | Phase | Ending | Score | TieBreak | Measure | Ruling | Picture | Strategy
+    | Definition | Procedure | Action | Phase | Ending | Score | Winning | Measure | Ruling | Picture | Strategy
     | Claim | Odds | Announcement | Component
 )  # fmt: skip
 
@@ -604,6 +735,13 @@ class Edition(Rule):
 
 
 TopLevel: TypeAlias = Declaration | Header | Edition
+
+
+def root_of(target: Expr) -> Expr:
+    """`me.hand`, for `me.hand[slot]`."""
+    while isinstance(target, Index):
+        target = target.base
+    return target
 
 
 def field_names(parent: Node) -> list[str]:

@@ -11,6 +11,7 @@ from fuzznet_rules.language import limits
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, error
 from fuzznet_rules.language.lexer import SPACES
+from fuzznet_rules.language.phrases import counted, listed
 from fuzznet_rules.language.source import Source, Span
 
 N = TypeVar("N", bound=s.Node)
@@ -28,11 +29,14 @@ _DIRECT: dict[str, Callable[..., s.Node]] = {
     "requirement": s.Require, "let": s.Let, "assign": s.Assign, "card": s.MoveCard, "refill": s.Refill,
     "next_turn": s.NextTurn, "mark": s.Mark, "field": s.Field, "quantified": s.Quantified,
     "if_then_else": s.Conditional, "binder": s.Binder, "say": s.Say, "named_prose": s.NamedProse,
-    "announcement": s.Announcement,
+    "announcement": s.Announcement, "team": s.Team, "pass_round": s.PassRound, "peek": s.Peek,
+    "show": s.Show, "reseat": s.Reseat, "reverse_play": s.ReversePlay,
 }  # fmt: skip
-_SEQUENCES = {"names", "exprs", "parameters", "arguments", "binders", "pins", "entry", "piece", "showing"}
-_PHRASES = {"owner", "reset", "timing", "assumed", "direction", "claim_form", "reverse", "chooser", "how_many",
-            "assign_op", "card_op", "quantifier", "slope", "reach"}  # fmt: skip
+_SEQUENCES = {"names", "exprs", "parameters", "arguments", "binders", "pins", "entry", "piece", "showing",
+              "attributes", "member_row"}  # fmt: skip
+_PHRASES = {"owner", "trait", "timing", "assumed", "direction", "claim_form", "reverse", "chooser", "how_many",
+            "assign_op", "card_op", "quantifier", "slope", "reach", "extreme", "result", "seating",
+            "landing"}  # fmt: skip
 _CLAUSES = {"only_in", "only_when", "whenever", "known_finding", "testing_is_enough", "by", "keeping", "wording"}
 _ONLY_PART = {"name", "number", "otherwise", "later", "board_layout"}
 
@@ -172,13 +176,32 @@ class TreeBuilder:
 
     def state(self, span: Span, owner: str, name: s.Name, keys: Any, wording: Any, *rest: Any) -> s.State:
         """A key can be written `name in Kind`."""
-        (type, start, reset), names, sources = rest, list[s.Name | None](), list[s.Expr]()
-        for key in keys or ():
-            is_named = isinstance(key, s.Binary) and key.operator == "in" and isinstance(key.left, s.Name)
-            names.append(key.left if is_named else None)
-            sources.append(key.right if is_named else key)
-        reset = reset and reset.split()[-1]
-        return s.State(span, name, owner != "state", tuple(sources), type, start, reset, wording, tuple(names))
+        (type, start, traits), named = rest, [_named(key) for key in keys or ()]
+        names, sources = tuple(name for name, _ in named), tuple(source for _, source in named)
+        initial, stock = (None, start) if isinstance(start, s.Stock) else (start, None)
+        reset, seen_by = traits.get("reset"), traits.get("seen", "all")
+        return s.State(span, name, owner != "state", sources, type, initial, reset, wording, names, seen_by, stock)
+
+    def traits(self, span: Span, *phrases: str) -> dict[str, str]:
+        found = {phrase.split()[1]: phrase.split()[-1] for phrase in phrases}
+        if len(found) < len(phrases):
+            raise error("repeated-clause", "this says the same sort of thing twice", span, "keep one of them")
+        return found
+
+    def stock(self, span: Span, copies: s.Expr, cards: s.Expr) -> s.Stock:
+        return s.Stock(span, copies, *_named(cards))
+
+    def kind_table(self, span: Span, name: s.Name, attributes: tuple[s.Parameter, ...], *rows: Any) -> s.NamesKind:
+        for member, *values in rows:
+            if len(values) != len(attributes):
+                message = f"`{member.text}` has {counted(len(values), 'value')}, and should have {len(attributes)}"
+                advice = f"give its {listed(f'`{one.name.text}`' for one in attributes)}, with commas between them"
+                raise error("wrong-size", message, member.span, advice)
+        entries = tuple(s.Entry(value.span, value) for row in rows for value in row[1:])
+        return s.NamesKind(span, name, tuple(row[0] for row in rows), attributes, entries)
+
+    def kind_file(self, span: Span, name: s.Name, file: s.Template, attributes: Any) -> s.NamesKind:
+        return s.NamesKind(span, name, (), attributes or (), (), file)
 
     def note(self, span: Span, name: s.Name, binders: Any, type: s.Type, start: Any, becomes: s.Expr) -> s.Note:
         return s.Note(span, name, binders or (), type, start, becomes)
@@ -198,8 +221,21 @@ class TreeBuilder:
     def ending(self, span: Span, name: s.Name, title: Any, timing: str, condition: s.Expr) -> s.Ending:
         return s.Ending(span, name, title, timing == "at once", condition)
 
-    def tie_break(self, span: Span, lines: tuple[s.Name, ...]) -> s.TieBreak:
+    def tie_break(self, span: Span, *lines: s.Name | s.TieValue) -> s.TieBreak:
         return s.TieBreak(span, self._keyword_name(span, "break", "break_ties"), lines)
+
+    def tie_value(self, span: Span, extreme: str, value: s.Expr, title: s.Template | None) -> s.TieValue:
+        return s.TieValue(span, extreme == "lowest", value, title)
+
+    def lowest_wins(self, span: Span) -> s.LowestWins:
+        return s.LowestWins(span, self._keyword_name(span, "lowest", "lowest_score_wins"))
+
+    def result_rule(self, span: Span, verdict: Any, condition: s.Expr) -> s.Result:
+        name = self._keyword_name(span, verdict.split()[0], verdict.replace(" ", "_"))
+        return s.Result(span, name, verdict, condition)
+
+    def payoff(self, span: Span, value: s.Expr) -> s.Payoff:
+        return s.Payoff(span, self._keyword_name(span, "payoff"), value)
 
     def ruling(self, span: Span, name: s.Name, question: s.Template, assumed: Any, settings: Any) -> s.Ruling:
         return s.Ruling(span, name, question, assumed is not None, settings or ())
@@ -209,6 +245,9 @@ class TreeBuilder:
 
     def grid_layout(self, span: Span, across: s.Expr, direction: str | None, rows: s.Expr | None) -> s.Grid:
         return s.Grid(span, across, rows, direction == "up")
+
+    def hex_layout(self, span: Span, across: s.Expr, direction: str, rows: s.Expr) -> s.Grid:
+        return s.Grid(span, across, rows, direction == "up", hexagonal=True)
 
     def strategy(self, span: Span, name: s.Name, title: Any, extends: s.Name | None, *lines: s.Node) -> s.Strategy:
         settings = tuple(one for one in lines if isinstance(one, s.Setting))
@@ -230,6 +269,9 @@ class TreeBuilder:
 
     def set_type(self, span: Span, values: s.Expr) -> s.Type:
         return s.Type(span, "set", values)
+
+    def pile_type(self, span: Span, values: s.Expr) -> s.Type:
+        return s.Type(span, "pile", values)
 
     def for_each(self, span: Span, binders: tuple[s.Binder, ...]) -> tuple[Span, str, tuple[s.Binder, ...]]:
         return span, "each", binders
@@ -281,7 +323,7 @@ class TreeBuilder:
                 advice = "move it above the whole rule, or put it directly above a `step` or `require`"
                 raise error("stray-prose", "this prose belongs to nothing", item.span, advice)
             if isinstance(item, _OpenChoice):
-                body = [s.Choice(item.span, item.chance, (replace(item.option, body=tuple(reversed(body))),), None)]
+                body = [self.single_choice(item.span, item.chooser, item.option, tuple(reversed(body)), None)]
             else:
                 body.append(item)
         return tuple(reversed(body))
@@ -293,20 +335,25 @@ class TreeBuilder:
         return s.For(span, binders, reverse is not None, where, body)
 
     def choice_line(self, span: Span, chooser: str, offer: s.Option) -> s.Node:
-        if chooser == "may choose":
+        if "may" in chooser:
             advice = "end the line with `:` and indent what happens if the move is made"
             raise error("syntax", "an optional choice needs a block of its own", span, advice)
-        return _OpenChoice(span, chooser == "chance", offer)
+        if "everybody" in chooser:
+            advice = "end the line with `:` and indent what happens for each player"
+            raise error("syntax", "a choice that everybody makes needs a block of its own", span, advice)
+        return _OpenChoice(span, chooser, offer)
 
     def single_choice(self, span: Span, chooser: str, offer: s.Option, body: s.Body, otherwise: Any) -> s.Choice:
         return self.menu(span, chooser, replace(offer, body=body), otherwise)
 
     def menu(self, span: Span, chooser: str, *parts: Any) -> s.Choice:
         *options, otherwise = parts
-        if chooser == "may choose":
-            name = self._keyword_name(span, "may", "decline")
+        if "may" in chooser:
+            name = self._keyword_name(span, chooser.split()[0], "decline")
             options.append(s.Option(name.span, name, (), None, None, ()))
-        return s.Choice(span, chooser == "chance", tuple(options), otherwise)
+        return s.Choice(
+            span, "chance" in chooser, tuple(options), otherwise, "secretly" in chooser, "everybody" in chooser
+        )
 
     def option(self, span: Span, offer: s.Option, body: s.Body = ()) -> s.Option:
         return replace(offer, body=body)
@@ -316,6 +363,33 @@ class TreeBuilder:
 
     def subset_binder(self, span: Span, name: s.Name, how_many: Any, source: s.Expr) -> s.Binder:
         return s.Binder(span, name, source, how_many)
+
+    def sized_binder(self, span: Span, name: s.Name, size: s.Expr, source: s.Expr) -> s.Binder:
+        return s.Binder(span, name, source, "any", size)
+
+    def deal(self, span: Span, count: Any, source: s.Expr, landing: str, target: s.Expr, name: Any) -> s.Deal:
+        return s.Deal(span, count, source, target, name, landing != "to")
+
+    def move_cards(self, span: Span, cards: s.Expr, source: s.Expr, target: s.Expr) -> s.Transfer:
+        return s.Transfer(span, "move", cards, source, target)
+
+    def move_pile(self, span: Span, source: s.Expr, target: s.Expr) -> s.Transfer:
+        return s.Transfer(span, "move", None, source, target)
+
+    def put_on_top(self, span: Span, card: s.Expr, source: s.Expr, target: s.Expr) -> s.Transfer:
+        return s.Transfer(span, "put", card, source, target)
+
+    def shuffle(self, span: Span, source: s.Expr, target: s.Expr | None) -> s.Transfer:
+        return s.Transfer(span, "shuffle", None, source, target or source)
+
+    def swap(self, span: Span, first: s.Expr, second: s.Expr) -> s.Transfer:
+        return s.Transfer(span, "swap", None, first, second)
+
+    def reveal(self, span: Span, value: s.Expr, wording: s.Template | None) -> s.Show:
+        return s.Show(span, value, None, wording)
+
+    def look_at(self, span: Span, value: s.Expr, wording: s.Template | None) -> s.Show:
+        return s.Show(span, value, s.Word(span, "me"), wording)
 
     def call_statement(self, span: Span, name: s.Name, arguments: Any) -> s.Do:
         return s.Do(span, self.call(span, name, arguments))
@@ -375,9 +449,16 @@ class TreeBuilder:
         return s.TableOf(span, tuple(s.Number(item.span, at) for at, item in enumerate(items, 1)), items)
 
 
+def _named(source: s.Expr) -> tuple[s.Name | None, s.Expr]:
+    """Takes `name in Kind` apart."""
+    if isinstance(source, s.Binary) and source.operator == "in" and isinstance(source.left, s.Name):
+        return source.left, source.right
+    return None, source
+
+
 @s.node
 class _OpenChoice(s.Node):
-    chance: bool
+    chooser: str
     option: s.Option
 
 

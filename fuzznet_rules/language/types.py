@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 class One:
     """A single value. For names, `members` are those it can be; for a row, `members` holds the name of its kind."""
 
-    family: Literal["flag", "number", "player", "name", "row", "none"]
+    family: Literal["flag", "number", "player", "name", "row", "text", "none"]
     members: frozenset[str] = frozenset()
     optional: bool = False
     kind: str | None = field(default=None, compare=False)
@@ -39,6 +39,7 @@ Type: TypeAlias = One | Set | Table | Deck | Unknown
 FLAG = One("flag")
 NUMBER = One("number")
 PLAYER = One("player")
+TEXT = One("text")
 NONE = One("none", optional=True)
 UNKNOWN = Unknown()
 
@@ -52,7 +53,7 @@ def join(first: Type, second: Type) -> Type | None:
             return first
         case One(), One() if NONE in (first, second):
             other = second if first == NONE else first
-            return None if other in (FLAG, NUMBER) else One(other.family, other.members, True, other.kind)
+            return None if other in (FLAG, NUMBER, TEXT) else One(other.family, other.members, True, other.kind)
         case One(), One() if first.family == second.family and (
             first.family != "row" or first.members == second.members
         ):
@@ -103,6 +104,8 @@ def describe(type: Type) -> str:
 def _one(type: One) -> str:
     if type.family == "flag":
         return "`true` or `false`"
+    if type.family == "text":
+        return "words in quotes"
     if type.family in ("number", "player"):
         return f"a {type.family}"
     if kind := type.kind or (type.family == "row" and min(type.members)):

@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import prod
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import FLAG, FLAGS, NUMBER, PILES, PLAYER, Domain
-from fuzznet_rules.ir.expressions import Array, Const, Expr, Role
+from fuzznet_rules.ir.expressions import Array, Const, Expr, Role, Shape
+from fuzznet_rules.ir.piles import Pile
+from fuzznet_rules.ir.program import Seating
+from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits
-from fuzznet_rules.lowering.values import Members, Scalar, Table, Value, known_place, place_in
+from fuzznet_rules.lowering.sight import Sight
+from fuzznet_rules.lowering.values import Members, Scalar, Table, Value, counted_members, known_place, place_in
 
 Moment: TypeAlias = Literal["now", "turn start", "before resets"]
 """When the position is read: `before` reads the start of the last turn, and an odds goal reads its end."""
@@ -72,6 +76,14 @@ class CellLayout:
         self.round_ended: Array | None = None
         self.went_again: Array | None = None
         self.played: dict[str, Array] = {}
+        self.piles: dict[Array, Pile] = {}
+        """By their loose cards."""
+        self.seating: Seating | None = None
+        self.sight = Sight(self.to_move)
+
+    @property
+    def can_eliminate(self) -> bool:
+        return bool(self.seating and self.seating.eliminated)
 
     def add(
         self,
@@ -82,6 +94,8 @@ class CellLayout:
         initial: Sequence[int] = (),
         span: Span | None = None,
         reset: Literal["turn", "round"] | None = None,
+        shape: Shape | None = None,
+        seen_by: s.SeenBy = "all",
     ) -> Array:
         """`initial` is repeated to fill the array. By default a cell starts at 0 if it can, or else at its lowest."""
         assert not self.is_final, f"`{name}` is not among the compiled game's arrays"
@@ -90,16 +104,27 @@ class CellLayout:
             raise limits.too_large("a position would hold too many values", limits.POSITION_CELLS, span or self._span)
         initial = tuple(initial) or (0 if 0 in domain.values else domain.low,)
         is_set = domain.sort is FLAG and [axis.sort for axis in axes] not in ([], [PLAYER])
-        shape: Any = "deck" if domain is PILES else "set" if is_set else "values"
-        array = Array(
-            name, self._next_cell, tuple(axes), domain, (*initial,) * (size // len(initial)), role, shape, reset
-        )
+        shape = shape or ("deck" if domain is PILES else "set" if is_set else "values")
+        cells = (*initial,) * (size // len(initial))
+        array = Array(name, self._next_cell, tuple(axes), domain, cells, role, shape, reset, seen_by)
         self.arrays.append(array)
         self._next_cell += size
         return array
 
     def read(self, ref: Ref, moment: Moment) -> Value:
+        if ref.array in self.piles:
+            return self._cards(ref, self.pile_at(ref.array, moment))
         return (ref if moment == "now" else replace(ref, array=self.at(ref.array, moment))).value()
+
+    def pile_at(self, loose: Array, moment: Moment) -> Pile:
+        pile = self.piles[loose]
+        return replace(pile, loose=self.at(loose, moment), order=pile.order and self.at(pile.order, moment))
+
+    def _cards(self, ref: Ref, pile: Pile) -> Value:
+        if ref.depth < len(ref.array.axes) - 1:
+            return Table(Members(ref.axis), lambda key, span: self._cards(ref.at(key, span), pile))
+        self.sight.sizes[size := pile.size(ref.index)] = ref.index
+        return counted_members(pile.cards, lambda card: pile.copies(ref.index, known_place(pile.cards, card)), size)
 
     def at(self, array: Array, moment: Moment) -> Array:
         """The array that holds what this one held at that moment of the last turn."""

@@ -1,6 +1,6 @@
 """Lowers the head of a move: its arguments, and its guards, each placed at the first argument that can decide it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from math import prod
 
@@ -13,15 +13,18 @@ from fuzznet_rules.ir.readings import text_values
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.builtins import DRAW_MOVE
 from fuzznet_rules.language.checker.statements import split_requirements
+from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.evaluator import Env
 from fuzznet_rules.lowering.pictures import set_as_written
 from fuzznet_rules.lowering.playtesting import Rater
-from fuzznet_rules.lowering.values import Deck, Members, Scalar, Value, known_place
+from fuzznet_rules.lowering.sight import Seers
+from fuzznet_rules.lowering.subsets import several
+from fuzznet_rules.lowering.values import Members, Scalar, Value
 
-Argument = tuple[Var, Slot, tuple[Expr, ...]]
+_UNSEEN = "a player's own secret is read through `me`, and anybody may `count` a pile"
 
 
 class ChoiceLowerer:
@@ -38,21 +41,32 @@ class ChoiceLowerer:
         played = self.declared.layout.played.get(move)
         return (ir.Store(played, build.FALSE, build.TRUE),) if played else ()
 
-    def offer(self, option: s.Option, env: Env, *, chance: bool) -> tuple[ir.Option, Env, s.Body] | None:
-        """The option without its body, the names in scope there, and the body. None if it can never be legal."""
-        arguments: list[Argument] = []
+    def offer(
+        self, option: s.Option, env: Env, *, chance: bool = False, seers: Seers | None = None
+    ) -> tuple[ir.Option, Env, s.Body] | None:
+        """The option without its body, the names in scope there, and the body. None if it can never be legal.
+        `seers` are those who see a secret move's arguments."""
+        arguments: list[ir.Param] = []
         guards: list[ir.Guard] = []
+        requirements, body = split_requirements(option.body)
+        conditions = [*filter(None, [option.where]), *(one.condition for one in requirements)]
+        sight = self.x.layout.sight
         for binder in option.arguments:
             source = self.x.members(binder.source, env)
             if not len(source.universe) and binder.subset != "any":
                 return None
-            argument, value, guard = self._argument(binder, source)
-            arguments.append(argument)
-            guards.append(guard)
+            value: Value
+            if binder.subset:
+                argument, value, own = several(self.x, option, binder, source, conditions, env)
+            else:
+                argument, value, own = _single(binder, source)
+            for var in argument.variables:
+                sight.declare(var, seers or sight.everybody)
+            arguments.append(replace(argument, sources=tuple(_sources(binder, conditions))))
+            guards += own
             env = env.bind(binder.name, value)
         if option.where:
             guards.append(ir.Guard(self.x.expr(option.where, env), _needs(option.where), option.where.span))
-        requirements, body = split_requirements(option.body)
         for requirement in requirements:
             reason = self.x.text(requirement.reason, env) if requirement.reason else _needs(requirement.condition)
             guards.append(ir.Guard(self.x.expr(requirement.condition, env), reason, requirement.span))
@@ -61,67 +75,73 @@ class ChoiceLowerer:
             site = Site("weight", "this chance has a weight of {value}, which is below zero", option.weight.span)
             weight = self.x.expr(option.weight, env)
             weight = build.checked(weight, 0, max(weight.high, 0), site)
-            if weight.high * prod(slot.radix for _, slot, _ in arguments) > limits.TOTAL_WEIGHT:
+            if weight.high * prod(one.slot.most_legal or one.slot.radix for one in arguments) > limits.TOTAL_WEIGHT:
                 raise limits.too_large("these weights could add up to too much", limits.TOTAL_WEIGHT, site.span)
             guards.append(ir.Guard(build.less(build.FALSE, weight), ("it has no chance of happening",), site.span))
-        ratings = tuple(build.FALSE if chance else one.rating(option, env) for one in self.strategies)
-        head = self._option(option.name.text, arguments, guards, weight, ratings, option.name.span)
-        conditions = [*filter(None, [option.where]), *(one.condition for one in requirements)]
-        params = zip(head.params, option.arguments, strict=True)
-        sourced = tuple(replace(param, sources=tuple(_sources(binder, conditions))) for param, binder in params)
-        return replace(head, params=sourced), env, body
+        rated = [None if chance else one.rating(option, env) for one in self.strategies]
+        if not chance:
+            self._keep_secrets(env.me, guards, filter(None, rated))
+        ratings = tuple(one[0] if one else build.FALSE for one in rated)
+        return self._option(option.name.text, arguments, guards, weight, ratings, option.name.span), env, body
 
-    def draw(self, deck: Deck, draw_pile: Members, span: Span) -> tuple[ir.Option, Expr]:
-        """The chance move `draw DECK CARD`, and the place of the card in its deck."""
-        name = self._deck_names.setdefault(deck.name, Domain(Sort("name", ("none", deck.name)), range(1, 2)))
-        cards = draw_pile.universe
+    def _keep_secrets(self, seat: Expr, guards: list[ir.Guard], ratings: Iterable[tuple[Expr, Span]]) -> None:
+        sight, met = self.x.layout.sight, list[Expr]()
+        for guard in guards if sight.is_needed else ():
+            if not sight.is_seen_by(seat, list(text_values(guard.reason)), met):
+                raise error("secret", "this reason tells the player something that they can't see", guard.span, _UNSEEN)
+            met += guard.condition.parts if isinstance(guard.condition, All) else (guard.condition,)
+        for rating, span in ratings:
+            if not sight.is_seen_by(seat, [rating], met):
+                raise error("secret", "this rating reads something that the player can't see", span, _UNSEEN)
+
+    def draw(
+        self, pile: str, cards: Domain, copies: Callable[[Expr], Expr], reason: str, span: Span
+    ) -> tuple[ir.Option, Var]:
+        """The chance move `draw PILE CARD`, and its card."""
+        name = self._deck_names.setdefault(pile, Domain(Sort("name", ("none", pile)), range(1, 2)))
         card = build.variable("card", cards.low, cards.high)
-        arguments: list[Argument] = [
-            (build.variable("deck", 1, 1), Slot(name, False), ()),
-            (card, Slot(cards, False), ()),
+        arguments = [
+            ir.Param(build.variable("deck", 1, 1), Slot(name, False), (), ()),
+            ir.Param(card, Slot(cards, False), (), ()),
         ]
-        guard = ir.Guard(draw_pile.known(card), ("that card is not in the draw pile",), span)
+        is_even = (there := copies(card)).high <= 1
+        guard = ir.Guard(there if is_even else build.less(build.FALSE, there), (reason,), span)
         ratings = (build.FALSE,) * len(self.strategies)
-        return self._option(DRAW_MOVE, arguments, [guard], build.TRUE, ratings, span), known_place(cards, card)
-
-    def _argument(self, binder: s.Binder, source: Members) -> tuple[Argument, Value, ir.Guard]:
-        universe, name = source.universe, binder.name.text
-        if not binder.subset:
-            if len(universe) > limits.COLLECTION_MEMBERS:
-                raise limits.too_large("there are too many to choose from", limits.COLLECTION_MEMBERS, binder.span)
-            var = build.variable(name, universe.low, universe.high)
-            reason = (ir.Shown(universe.sort, ((build.TRUE, var),)), f" is not in {_source_text(binder.source)}")
-            guard = ir.Guard(source.known(var), reason, binder.span)
-            return (var, Slot(universe, False), ()), Scalar(var, universe.sort), guard
-        if len(universe) > limits.SUBSET_MEMBERS:
-            raise limits.too_large("there are too many to choose several from", limits.SUBSET_MEMBERS, binder.span)
-        mask = build.variable(name, 0, (1 << len(universe)) - 1)
-        eligible = tuple(source.known(build.const(value)) for value in universe.values)
-        chosen = Members(universe, lambda item: build.binary("bit", mask, known_place(universe, item)))
-        enough = build.less(build.FALSE, mask) if binder.subset == "some" else build.TRUE
-        return (mask, Slot(universe, True), eligible), chosen, ir.Guard(enough, ("choose at least one",), binder.span)
+        return self._option(DRAW_MOVE, arguments, [guard], build.TRUE if is_even else there, ratings, span), card
 
     def _option(
         self,
         name: str,
-        arguments: list[Argument],
+        arguments: list[ir.Param],
         guards: list[ir.Guard],
         weight: Expr,
         ratings: tuple[Expr, ...],
         span: Span,
     ) -> ir.Option:
-        slots = tuple(slot for _, slot, _ in arguments)
+        slots = tuple(one.slot for one in arguments)
         if (name, slots) not in self.kinds:
-            if prod(slot.radix for slot in slots) > limits.CHOICE_MOVES:
-                raise limits.too_large("this move has too many combinations of arguments", limits.CHOICE_MOVES, span)
-            self.kinds[name, slots] = MoveKind(name, slots, self._moves)
-            self._moves += self.kinds[name, slots].count
-        first, *later = _hoist(guards, [var for var, _, _ in arguments])
-        params = tuple(ir.Param(*argument, tuple(own)) for argument, own in zip(arguments, later, strict=True))
+            kind, what = MoveKind(name, slots, self._moves), "this move has too many combinations of arguments"
+            if kind.most_legal > limits.CHOICE_MOVES:
+                raise limits.too_large(what, limits.CHOICE_MOVES, span)
+            self.kinds[name, slots], self._moves = kind, self._moves + kind.count
+            if self._moves > limits.MOVE_NUMBERS:
+                raise limits.too_large(what, limits.MOVE_NUMBERS, span, "say how many are chosen, as in `1 to 3 of`")
+        first, *later = _hoist(guards, [one.variables for one in arguments])
+        params = tuple(replace(one, guards=tuple(own)) for one, own in zip(arguments, later, strict=True))
         return ir.Option(self.kinds[name, slots], tuple(first), params, weight, ratings, (), span)
 
 
-def _hoist(guards: Iterable[ir.Guard], variables: list[Var]) -> list[list[ir.Guard]]:
+def _single(binder: s.Binder, source: Members) -> tuple[ir.Param, Scalar, list[ir.Guard]]:
+    universe = source.universe
+    if len(universe) > limits.COLLECTION_MEMBERS:
+        raise limits.too_large("there are too many to choose from", limits.COLLECTION_MEMBERS, binder.span)
+    var = build.variable(binder.name.text, universe.low, universe.high)
+    reason = (ir.Shown(universe.sort, ((build.TRUE, var),)), f" is not in {_source_text(binder.source)}")
+    guard = ir.Guard(source.known(var), reason, binder.span)
+    return ir.Param(var, Slot(universe, False), (), ()), Scalar(var, universe.sort), [guard]
+
+
+def _hoist(guards: Iterable[ir.Guard], variables: list[tuple[Var, ...]]) -> list[list[ir.Guard]]:
     """A guard that can fault keeps its place in the order, so that those before it still protect it. So does one whose
     reason can, and that waits for all the arguments, which the reason may use."""
     levels: list[list[ir.Guard]] = [[] for _ in range(len(variables) + 1)]
@@ -132,7 +152,7 @@ def _hoist(guards: Iterable[ir.Guard], variables: list[Var]) -> list[list[ir.Gua
         for part in guard.condition.parts if isinstance(guard.condition, All) else (guard.condition,):
             if part is build.TRUE:
                 continue
-            level = max((at for at, var in enumerate(variables, 1) if var in part.variables), default=0)
+            level = max((at for at, own in enumerate(variables, 1) if part.variables.intersection(own)), default=0)
             level = max(level, deepest if part.faults else barrier)
             deepest, barrier = max(deepest, level), level if part.faults else barrier
             levels[level].append(ir.Guard(part, guard.reason, guard.span))

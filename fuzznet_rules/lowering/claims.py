@@ -9,6 +9,7 @@ from fuzznet_rules.ir.claims import Aim, Assertion, Claim, Guide, Handle, Holds,
 from fuzznet_rules.ir.domains import RowSort
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.interpret import write
+from fuzznet_rules.ir.piles import ALL_CARDS_KEPT, all_kept
 from fuzznet_rules.ir.statements import Shown
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.dependencies import dependencies_in
@@ -56,6 +57,14 @@ def lower_claim(x: Evaluator, claim: s.Claim, *, formulas: bool = True) -> list[
         title = fixed_text(x, claim.title, env)
         lowered.append(Claim(claim, names, title, _statement(x, claim, env) if made and formulas else None))
     return lowered or [Claim(claim, {}, claim.title.raw, None)]
+
+
+def card_claim(x: Evaluator) -> Claim:
+    """The obligation of a game with piles. It is proved like any claim, and supports the others."""
+    span = next(state.name.span for state in x.edition.all(s.State) if state.type.form == "pile")
+    name, title = ALL_CARDS_KEPT
+    syntax = s.Claim(span, s.Name(span, name), "always", s.Template(span, (title,)), s.Word(span, "true"), None)
+    return Claim(syntax, {}, title, Holds(all_kept(list(x.layout.piles.values())), build.TRUE, {}))
 
 
 def _statement(x: Evaluator, claim: s.Claim, env: Env) -> Assertion:

@@ -9,10 +9,10 @@ from typing import Literal
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.claims import Claim
-from fuzznet_rules.ir.domains import FLAGS
-from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.domains import FLAGS, Domain
+from fuzznet_rules.ir.expressions import Array, Expr
 from fuzznet_rules.ir.narration import Narration
-from fuzznet_rules.ir.program import Ending, Measure, Program, ScoreLine
+from fuzznet_rules.ir.program import Contest, Ending, Measure, Program, ScoreLine, Seating, Team
 from fuzznet_rules.ir.readings import checks
 from fuzznet_rules.ir.variant import TunedStrategy, Variant
 from fuzznet_rules.language import syntax as s
@@ -20,7 +20,8 @@ from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import scoring, turns
-from fuzznet_rules.lowering.claims import fixed_text, is_invariant, lower_claim
+from fuzznet_rules.lowering.claims import card_claim, fixed_text, is_invariant, lower_claim
+from fuzznet_rules.lowering.evaluator import Env
 from fuzznet_rules.lowering.expressions import ExpressionLowerer
 from fuzznet_rules.lowering.narration import Narrator
 from fuzznet_rules.lowering.playtesting import Rater, lower_measure
@@ -88,12 +89,35 @@ def declare(rules: RuleSet, variant: Variant) -> ExpressionLowerer:
     x = ExpressionLowerer(rules, variant)
     for setting in x.edition.all(s.Setting):
         x.declared.setting(setting)
+    _lay_out_seating(x)
     for stored in x.edition.declarations:
         if isinstance(stored, s.State | s.Deck):
             x.declared.ref(stored)
     if _reads_first_round(rules, x.edition):
         x.layout.first_round_cell()
+    for name in dict.fromkeys(one.name.text for kind in x.edition.all(s.NamesKind) for one in kind.attributes):
+        x.declared.attributes.of(name)
+    scoring.teams(x)
     return x
+
+
+def _lay_out_seating(x: ExpressionLowerer) -> None:
+    layout, edition = x.layout, x.edition
+    verbs = {one.verb for one in edition.statements(s.Reseat)}
+    reverses = bool(edition.statements(s.ReversePlay))
+
+    def flags(name: str, *axes: Domain) -> Array:
+        return layout.add(name, axes, FLAGS, "system")
+
+    if verbs or reverses or edition.picks_first_player:
+        layout.seating = Seating(
+            flags("had a turn", layout.seats),
+            flags("the round is over"),
+            layout.add("first_player", (), layout.seats, "system") if edition.picks_first_player else None,
+            flags("eliminated", layout.seats) if verbs - {"skip"} else None,
+            flags("to miss a turn", layout.seats) if "skip" in verbs else None,
+            flags("play is reversed") if reverses else None,
+        )
 
 
 def lower_game(
@@ -110,22 +134,44 @@ def lower_game(
     statements = StatementLowerer(x.declared, strategies, coverage=verifying, narrator=narrator)
     made = (one for one in edition.all(s.Claim) if verifying or (purpose == "examples" and is_invariant(edition, one)))
     claims = tuple(one for claim in made for one in lower_claim(x, claim))
+    claims += (card_claim(x),) if layout.piles and verifying else ()
     notes = turns.note_updates(statements) if verifying else ()
     if purpose == "odds":
         layout.mover_cell()
         layout.went_again = layout.add("went again", (), FLAGS, "trace")
         for array in tuple(layout.arrays):
             layout.at(array, "before resets")
-    setup = turns.phase(statements, "setup", build.TRUE) + turns.resets(layout, "turn")
+    setup = turns.phase(statements, "setup", build.TRUE) + turns.first_turn(statements) + turns.resets(layout, "turn")
     play = turns.play_of_turn(statements)
     turn = turns.start_of_trace(statements) + play + turns.hand_over(statements, play) + notes
 
-    def named(rule: s.Ending | s.Score) -> tuple[str, str]:
+    def tie_line(line: s.Score | s.TieValue, points: tuple[Expr, ...]) -> ScoreLine:
+        if isinstance(line, s.Score):
+            return ScoreLine(*named(line), points)
+        written = " ".join(line.span.text.partition('"')[0].split())
+        return ScoreLine(written, fixed_text(x, line.title, x.top) if line.title else written, points)
+
+    def named(rule: s.Ending | s.Score | s.Team) -> tuple[str, str]:
         return rule.name.text, fixed_text(x, rule.title, x.top) if rule.title else rule.name.text.replace("_", " ")
 
     standings, seats = x.declared.standings("now"), [build.const(seat) for seat in layout.seats.values]
     measures = tuple(found for one in edition.all(s.Measure) for found in lower_measure(x, one))
-    at_rest = (*standings.comparisons[0], *(measure.value for measure in measures)) if verifying else ()
+    totals = tuple(scoring.total(x, seat) for seat in seats)
+    contest = Contest(
+        compared=standings.comparisons[0],
+        lowest_wins=bool(edition.all(s.LowestWins)),
+        teams=tuple(Team(*named(team), members) for team, members in scoring.teams(x).items()),
+        is_cooperative=scoring.is_cooperative(x),
+        is_drawn=standings.is_drawn,
+        payoffs=tuple(x.expr(rule.value, Env(seat)) for rule in edition.all(s.Payoff) for seat in seats),
+    )
+    tie_breaks = tuple(map(tie_line, scoring.tie_breaks(x), standings.comparisons[1:]))
+    at_rest = [*totals, *(measure.value for measure in measures), *contest.payoffs] if verifying else []
+    if verifying:
+        written = zip(scoring.tie_breaks(x), tie_breaks, strict=True)
+        at_rest += (one for line, lowered in written if isinstance(line, s.TieValue) for one in lowered.points)
+        at_rest += (*standings.leaders, standings.is_drawn) if edition.all(s.Result) else ()
+    (setup, turn), secrets = statements.shower.with_veils([setup, turn], totals)
     endings = tuple(Ending(*named(one), x.expr(one.condition, x.top)) for one in edition.all(s.Ending))
     lines = tuple(ScoreLine(*named(one), tuple(x.score(one, seat) for seat in seats)) for one in edition.all(s.Score))
     program = Program(
@@ -143,9 +189,13 @@ def lower_game(
         went_again=layout.went_again,
         endings=endings,
         score_lines=lines,
-        totals=standings.comparisons[0],
+        totals=totals,
+        contest=contest,
+        piles=tuple(layout.piles.values()),
+        secrets=secrets,
+        seating=layout.seating,
         leaders=standings.leaders,
-        tie_breaks=tuple(line.name.text for line in scoring.tie_breaks(x)),
+        tie_breaks=tie_breaks,
         deciding_line=standings.deciding_line,
         measures=measures,
         strategies=tuple(strategy.name for strategy in strategies),

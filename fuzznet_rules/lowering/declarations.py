@@ -13,8 +13,10 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean, error
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits
+from fuzznet_rules.lowering.attributes import Attributes
 from fuzznet_rules.lowering.cell_layout import Ref
 from fuzznet_rules.lowering.evaluator import Env, Evaluator
+from fuzznet_rules.lowering.pile_layout import PileLayout
 from fuzznet_rules.lowering.scoring import standings
 from fuzznet_rules.lowering.values import Deck, Members, Scalar, Value, constant, fixed, single, within, words
 
@@ -33,6 +35,10 @@ class Declarations:
         self._refs: dict[s.Rule, Ref] = {}
         self._settings: dict[s.Setting, Scalar] = {}
         self.standings = cache(partial(standings, x))
+        self.attributes = Attributes(x, self.names)
+        self.fixed_links: dict[tuple[s.Definition, Domain], dict[tuple[int, int], Expr]] = {}
+        """What `connected` has found out about relations that never change."""
+        self._piles = PileLayout(x)
         self.warnings: dict[Span, Diagnostic] = {}
 
     def value(self, name: str, env: Env) -> Value | None:
@@ -46,6 +52,8 @@ class Declarations:
                 return Members(self.kind(rule))
             case s.State(per_player=False) | s.Note():
                 return self.layout.read(self.ref(rule), env.moment)
+            case s.Team():
+                return Members(fixed(self.x.members(rule.members, self.top), rule.members.span))
             case s.Deck():
                 return Deck(
                     name, self.layout.at(self.ref(rule).array, env.moment), self.x.constant(rule.face_up, self.top)
@@ -61,6 +69,16 @@ class Declarations:
         return self.ref(state).at_place(
             build.shift(within(self.layout.seats, player, "the player", expr.base.span), -1)
         )
+
+    def place(self, target: s.Expr, env: Env) -> Ref:
+        """Of a piece of state, or of a part of one."""
+        if isinstance(target, s.Index):
+            return self.place(target.base, env).at(self.x.expr(target.key, env), target.key.span)
+        if isinstance(target, s.Field):
+            return self.field(target, self.x.expr(target.base, env))
+        state = self.edition.rules[target.span.text]
+        assert isinstance(state, s.State)
+        return self.ref(state)
 
     @cached_property
     def wires(self) -> set[tuple[int, int]]:
@@ -143,6 +161,8 @@ class Declarations:
         x, name = self.x, rule.name
         if isinstance(rule, s.Deck):
             return Ref(self.layout.add(name.text, [x.domain(rule.cards, self.top)], PILES, "state", span=name.span))
+        if rule.type.form == "pile" and isinstance(rule, s.State):
+            return self._piles.allocate(rule)
         keys = rule.keys if isinstance(rule, s.State) else [binder.source for binder in rule.binders]
         axes = [self.layout.seats] if isinstance(rule, s.State) and rule.per_player else []
         axes += [x.domain(key, self.top) for key in keys]
@@ -157,8 +177,8 @@ class Declarations:
             initial = [constant(first, rule.initial.span)]
         axes, domain = ([*axes, domain], FLAGS) if is_set else (axes, domain)
         role: Role = "state" if isinstance(rule, s.State) else "note"
-        reset = rule.reset if isinstance(rule, s.State) else None
-        return Ref(self.layout.add(name.text, axes, domain, role, initial, name.span, reset), is_set)
+        reset, seen_by = (rule.reset, rule.seen_by) if isinstance(rule, s.State) else (None, "all")
+        return Ref(self.layout.add(name.text, axes, domain, role, initial, name.span, reset, None, seen_by), is_set)
 
     def changed_settings(self) -> dict[str, SettingValue]:
         """The settings that differ from their defaults."""

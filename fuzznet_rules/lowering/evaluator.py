@@ -25,6 +25,7 @@ from fuzznet_rules.lowering.values import (
     Value,
     as_members,
     constant,
+    distinct,
     fixed,
     members_within,
     with_none,
@@ -51,6 +52,7 @@ class Evaluator(ABC):
         self.start = Span(rules.sources[0], 0, 0)
         self.layout = CellLayout(variant.players, len(self.edition.all(s.Ending)), self.start)
         self.top = Env(build.load(self.layout.to_move))
+        self.layout.sight.is_needed = self.edition.has_secrets
         self._steps = 0
         self._inputs = dependencies_in(self.edition).inputs
         self._values: dict[tuple[object, ...], Value] = {}
@@ -108,6 +110,8 @@ class Evaluator(ABC):
         given: Expr = build.TRUE,
         test: s.Expr | None = None,
         outer: int = 1,
+        *,
+        each_copy: bool = False,
     ) -> Iterator[tuple[Expr, Env]]:
         """Each combination that can occur, with the condition that it does. Some that fail `test` may be left out."""
         if not binders:
@@ -122,10 +126,11 @@ class Evaluator(ABC):
         if outer > 1 and combinations > limits.LOWERING_STEPS:
             raise limits.too_much_work(binder.span)
         self.go_through(members.universe, binder.span)
-        for present, item in members.candidates(binder.source.span):
+        for present, item in (members.each_copy if each_copy else members.candidates)(binder.source.span):
             condition = present if given is build.TRUE else build.every((given, present))
             if rest:
-                yield from self.bindings(rest, env.bind(binder.name, item), condition, test, combinations)
+                inner = env.bind(binder.name, item)
+                yield from self.bindings(rest, inner, condition, test, combinations, each_copy=each_copy)
             else:
                 yield condition, env.bind(binder.name, item)
 
@@ -142,10 +147,16 @@ class Evaluator(ABC):
         return self._sieves[key]
 
     def cases(
-        self, binders: Sequence[s.Binder], where: s.Expr | None, env: Env, test: s.Expr | None = None
+        self,
+        binders: Sequence[s.Binder],
+        where: s.Expr | None,
+        env: Env,
+        test: s.Expr | None = None,
+        *,
+        each_copy: bool = False,
     ) -> Iterator[tuple[Expr, Env]]:
         """`test` is a further condition, for a caller who has no use for the cases that fail it."""
-        for present, inner in self.bindings(binders, env, test=where or test):
+        for present, inner in self.bindings(binders, env, test=where or test, each_copy=each_copy):
             condition = build.every((present, self.expr(where, inner))) if where else present
             if condition is not build.FALSE:
                 yield condition, inner
@@ -171,17 +182,18 @@ class Evaluator(ABC):
             return Shown(sort, tuple((present, entry.expr) for present, entry in singles))
         assert isinstance(value, Members)
         self.go_through(value.universe, expr.span)
-        return Shown(value.universe.sort, tuple((present, item.expr) for present, item in value.candidates(expr.span)))
+        items = value.picks or tuple((present, item.expr) for present, item in value.each_copy(expr.span))
+        return Shown(value.universe.sort, items)
 
     def argument(self, parameter: s.Parameter, expr: s.Expr, env: Env) -> Value:
         domain, given = self.type_domain(parameter.type), self.value(expr, env)
         what = f"`{parameter.name.text}`"
-        if parameter.type.form != "set":
+        if parameter.type.form not in ("set", "pile"):
             assert isinstance(given, Scalar)
             fitted = within(domain, given.expr, what, expr.span)
             return given if fitted is given.expr and given.sort is domain.sort else Scalar(fitted, domain.sort)
         members = as_members(given, expr.span)
-        values = members.universe.values
+        members, values = distinct(members) if parameter.type.form == "set" else members, members.universe.values
         if any(domain.find(value) < 0 for value in ((*values[:1], *values[-1:]) if domain.gapless else values)):
             if members.holds and not members.stored and domain.sort is not NUMBER:
                 return members_within(domain, members, what, expr.span)  # Its universe may be only a rough bound.

@@ -21,6 +21,7 @@ from fuzznet_rules.lowering.values import (
     Table,
     Value,
     common_sort,
+    counted_members,
     flag,
     pick,
     place_in,
@@ -83,6 +84,10 @@ class ExpressionLowerer(Evaluator):
                     inner = env.bind(binder.name, Scalar(item, source.universe.sort))
                     return build.every((present, self.expr(expr.condition, inner)))
 
+                if copies := source.copies:
+                    return counted_members(
+                        source.universe, lambda item: build.choose(holds(item), copies(item), build.FALSE)
+                    )
                 return Members(source.universe, holds)
             case s.TableOf():
                 entries: dict[int, Value] = {}
@@ -117,6 +122,8 @@ class ExpressionLowerer(Evaluator):
         base = self.scalar(expr.base, env)
         if base.sort is NONE:
             raise error("fault", "this is always `none`, which has no parts", expr.base.span)
+        if base.sort.family == "name":
+            return self.declared.attributes.of(expr.name.text).get(base.expr, expr.base.span)
         if not isinstance(base.sort, RowSort):
             return self.layout.read(self.declared.field(expr, base.expr), env.moment)
         sort, at = row_place(base, expr.base.span)

@@ -5,15 +5,17 @@ from typing import assert_never
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import FLAGS, NUMBER, PLAYER, Domain
-from fuzznet_rules.ir.expressions import Array, Const, Expr
+from fuzznet_rules.ir.expressions import Array, Const, Expr, Site
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.builtins import DECK_PILES, FUNCTIONS, VALUES, BuiltinFunction, BuiltinValue
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import scoring
 from fuzznet_rules.lowering.cell_layout import Moment
+from fuzznet_rules.lowering.connection import connected
 from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.evaluator import Env, Evaluator
+from fuzznet_rules.lowering.seating import is_in_play, next_seat
 from fuzznet_rules.lowering.values import (
     Deck,
     Members,
@@ -24,6 +26,7 @@ from fuzznet_rules.lowering.values import (
     flag,
     known_place,
     place_in,
+    select,
     set_of,
     within,
 )
@@ -49,6 +52,13 @@ def builtin_value(declared: Declarations, name: str, env: Env) -> Value:
             return Members(FLAGS)
         case BuiltinValue.TO_MOVE:
             return Scalar(_read(declared, layout.to_move, env), PLAYER)
+        case BuiltinValue.IN_PLAY:
+            return set_of(
+                layout.seats, [is_in_play(layout, build.const(seat), env.moment) for seat in layout.seats.values]
+            )
+        case BuiltinValue.FIRST_PLAYER:
+            first = layout.seating and layout.seating.first
+            return Scalar(_read(declared, first, env) if first else build.TRUE, PLAYER)
         case BuiltinValue.MOVER:
             return Scalar(build.load(layout.mover_cell()), PLAYER)
         case BuiltinValue.FIRST_ROUND:
@@ -67,8 +77,15 @@ def builtin_value(declared: Declarations, name: str, env: Env) -> Value:
             assert_never(builtin)
 
 
-def next_seat(seats: Domain, seat: Expr) -> Expr:
-    return build.lookup((*seats.values[1:], seats.low), build.shift(seat, -1))
+def _top(declared: Declarations, written: s.Expr, env: Env) -> Scalar:
+    ref = declared.place(written, env)
+    pile = declared.layout.pile_at(ref.array, env.moment)
+    if not pile.order:
+        advice = "write `put CARD from PILE on top of PILE`, or `draw from PILE on top of PILE`"
+        raise error("misplaced", "no rule puts a card on top of this pile, or looks at its top", written.span, advice)
+    site = Site("pile", f"no card is known to be on top of `{' '.join(written.span.text.split())}`", written.span)
+    place = build.checked(pile.ordered(ref.index)[0], 1, len(pile.cards), site)
+    return Scalar(build.nth(pile.cards, build.shift(place, -1)), pile.cards.sort)
 
 
 def pile(deck: Deck, name: str) -> Members:
@@ -85,7 +102,16 @@ def builtin_call(declared: Declarations, call: s.Call, env: Env) -> Value:
                 within(Domain(NUMBER, layout.seats.values), x.expr(first, env), "the seat", first.span), PLAYER
             )
         case BuiltinFunction.NEXT_PLAYER:
-            return Scalar(next_seat(layout.seats, x.player(first, env)), PLAYER)
+            return Scalar(next_seat(layout, x.player(first, env), env.moment), PLAYER)
+        case BuiltinFunction.TEAM_OF:
+            sides = [Members(Domain.of(PLAYER, side)) for side in scoring.sides(x)]
+            return select(build.shift(x.player(first, env), -1), sides, call.span)
+        case BuiltinFunction.CONNECTED:
+            return flag(connected(declared, call, env))
+        case BuiltinFunction.COPIES:
+            return Scalar(x.members(last, env).amount(x.expr(first, env)), NUMBER)
+        case BuiltinFunction.TOP:
+            return _top(declared, first, env)
         case BuiltinFunction.TOTAL:
             return Scalar(scoring.total(x, x.player(first, env), env.moment), NUMBER)
         case BuiltinFunction.MIN | BuiltinFunction.MAX:
@@ -135,8 +161,13 @@ def _add_up(x: Evaluator, value: Value, counting: bool, at: s.Expr) -> Expr:
     members = value.keys if isinstance(value, Table) else as_members(value, at.span)
     if counting and members.holds is None:
         return build.const(len(members.universe))
+    if counting and members.size:
+        return members.size
     x.go_through(members.universe, at.span)
     candidates = members.candidates(at.span)
+    if copies := members.copies:
+        amounts = ((copies(item.expr), build.TRUE if counting else amount(item)) for _, item in candidates)
+        return build.total(build.binary("mul", *pair) for pair in amounts)
     return build.total(
         build.choose(present, build.TRUE if counting else amount(item), build.FALSE) for present, item in candidates
     )

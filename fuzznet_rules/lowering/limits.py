@@ -13,7 +13,16 @@ AIMS = 10_000
 SAID_VALUES = 400
 MEASURES = 500
 PIECES = 2_000
+CARDS = 2_000
+SPACES = 1_000
 SUBSET_MEMBERS = 20
+"""Of a set whose subsets are bit masks."""
+PICKS = 16
+SUBSETS = 2**48
+"""Numbers for one argument's subsets."""
+SUBSETS_ON_OFFER = 2**20
+MOVE_NUMBERS = 2**53
+"""A browser can count no further exactly."""
 CHOICE_MOVES = 4_000_000
 EXPRESSION_NODES = 5_000_000
 EXPRESSION_DEPTH = 120

@@ -1,20 +1,23 @@
 """Lowers the wording of moves, state and outcomes. What is said is written into a log in the position."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
+from fuzznet_rules.ir.candidates import mask
 from fuzznet_rules.ir.domains import NUMBER, Domain
 from fuzznet_rules.ir.expressions import Array, Const, Expr, Load, Var, nodes
 from fuzznet_rules.ir.narration import Log, Narration, Saying
 from fuzznet_rules.ir.readings import text_values
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.claims import fixed_text
 from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.evaluator import Env
 from fuzznet_rules.lowering.pictures import lower_picture
+from fuzznet_rules.lowering.sight import Seers
 from fuzznet_rules.lowering.values import Scalar
 
 
@@ -36,9 +39,36 @@ class Narrator:
                 read = nodes(*(value for mark in marks if mark.shape == "die" for value in text_values(mark.label)))
                 yield from (node.array for node in read if isinstance(node, Load) and node.array.reset == "turn")
 
-    def say(self, wording: s.Template, env: Env, *, is_move: bool) -> ir.Body:
+    def say(self, wording: s.Template, env: Env, *, is_move: bool, seers: Seers | None = None) -> ir.Body:
+        """To those of `seers` who can see its values."""
+        text, sight = self._x.text(wording, env), self._layout.sight
+        return self._write(
+            text, sight.both([seers or sight.everybody, sight.of(text_values(text))]), wording.span, is_move
+        )
+
+    def reveal(self, wording: s.Template | None, plain: ir.Text, env: Env, span: Span) -> ir.Body:
+        """Tells a move that has just been revealed."""
+        own = self._x.text(wording, env) if wording else None
+        return self.show(plain, plain, own, self._layout.sight.everybody, (), span)
+
+    def show(
+        self, plain: ir.Text, bare: ir.Text, wording: ir.Text | None, seers: Seers, shown: Sequence[Expr], span: Span
+    ) -> ir.Body:
+        """Each of `seers` hears the first of `wording`, `plain` and `bare` that gives nothing else away."""
+        sight, out, left = self._layout.sight, list[ir.Statement](), seers
+        for text in filter(None, (wording, plain, bare)):
+            hearers = sight.both([left, sight.everybody if text is bare else sight.of(text_values(text), shown)])
+            if not out or hearers != sight.nobody:
+                out += self._write(text, hearers, span, False, for_onlookers=not out)
+            left = tuple(
+                build.FALSE if one is hears else build.every((one, build.negate(hears)))
+                for one, hears in zip(left, hearers, strict=True)
+            )
+        return tuple(out)
+
+    def _write(self, text: ir.Text, seers: Seers, span: Span, is_move: bool, *, for_onlookers: bool = True) -> ir.Body:
         """Nothing is said if a value can't be worked out, or if the log is full."""
-        text, blanks = self._x.text(wording, env), dict[Expr, Var]()
+        blanks = dict[Expr, Var]()
 
         def blank(value: Expr) -> Expr:
             if not isinstance(value, Const) and value not in blanks:
@@ -49,10 +79,12 @@ class Narrator:
             part if isinstance(part, str) else ir.Shown(part.sort, tuple((blank(a), blank(b)) for a, b in part.items))
             for part in text
         )
+        is_public = for_onlookers and seers == self._layout.sight.everybody
+        heard = None if is_public else blank(mask((build.const(for_onlookers), *seers)))
         entry = [build.const(len(self._sayings)), *map(build.without_faults, blanks)]
-        self._sayings.append(Saying(with_blanks, tuple(blanks.values()), is_move))
+        self._sayings.append(Saying(with_blanks, tuple(blanks.values()), is_move, heard))
         if (last := limits.SAID_VALUES - len(entry)) < 0:
-            raise limits.too_large("these words have too many values to fill in", limits.SAID_VALUES, wording.span)
+            raise limits.too_large("these words have too many values to fill in", limits.SAID_VALUES, span)
         if self._log is None:
             numbers = Domain(NUMBER, range(-limits.LARGEST_NUMBER, limits.LARGEST_NUMBER + 1))
             self._log = Log(

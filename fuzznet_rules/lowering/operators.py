@@ -9,7 +9,7 @@ from fuzznet_rules.ir.expressions import Const, Expr, Site
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering.evaluator import Env, Evaluator
-from fuzznet_rules.lowering.values import Members, Scalar, Value, as_members, common_sort, flag, union
+from fuzznet_rules.lowering.values import Members, Scalar, Value, as_members, common_sort, counted_members, flag, union
 
 _COMPARISONS: dict[str, Callable[[Expr, Expr], Expr]] = {
     "==": build.equal,
@@ -59,14 +59,21 @@ def binary(x: Evaluator, expr: s.Binary, env: Env) -> Value:
 
 
 def _of_sets(operator: str, left: Members, right: Members, span: Span) -> Value:
+    if left.copies and operator == "-":
+        return counted_members(
+            left.universe, lambda item: build.clamp(build.subtract(left.amount(item), right.amount(item)), 0, 2**62)
+        )
     if operator == "-":
         return Members(left.universe, lambda item: build.every((left.known(item), build.negate(right.has(item)))))
     both = Members(union([left.universe, right.universe], span))
+    if (left.copies or right.copies) and operator == "+":
+        return counted_members(both.universe, lambda item: build.total((left.amount(item), right.amount(item))))
     if operator == "+":
         if left.holds is None and right.holds is None:
             return both
         return Members(both.universe, lambda item: build.some((left.has(item), right.has(item))))
-    same = build.every(build.equal(left.has(item.expr), right.has(item.expr)) for _, item in both.candidates(span))
+    items = (item.expr for _, item in both.candidates(span))
+    same = build.every(build.equal(left.amount(item), right.amount(item)) for item in items)
     return flag(same if operator == "==" else build.negate(same))
 
 
@@ -81,7 +88,8 @@ def set_of_items(items: Sequence[Scalar], span: Span) -> Members:
 
 
 def quantified(x: Evaluator, expr: s.Quantified, env: Env) -> Scalar:
-    cases = x.cases(expr.binders, expr.where, env, expr.body if expr.quantifier in ("some", "no", "count") else None)
+    test = expr.body if expr.quantifier in ("some", "no", "count") else None
+    cases = x.cases(expr.binders, expr.where, env, test, each_copy=expr.quantifier in ("count", "sum"))
     match expr.quantifier:
         case "every":
             return flag(build.every(build.implies(given, x.expr(expr.body, inner)) for given, inner in cases))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.constants import Single
@@ -46,7 +47,8 @@ def _layout(declared: Declarations, layout: s.Name | s.Grid, env: Env) -> BoardL
     x = declared.x
     if isinstance(layout, s.Grid):
         rows, sources = x.domain(layout.rows, env) if layout.rows else None, filter(None, (layout.across, layout.rows))
-        return GridLayout(x.domain(layout.across, env), rows, layout.upwards, tuple(map(set_as_written, sources)))
+        written = tuple(map(set_as_written, sources))
+        return GridLayout(x.domain(layout.across, env), rows, layout.upwards, written, layout.hexagonal)
     board = x.edition.rules[layout.text]
     assert isinstance(board, s.Board)
     return BoardLayout(tuple(x.domain(column, x.top) for column in board.columns), tuple(declared.wires_of(board)))
@@ -69,7 +71,12 @@ def _marks(x: Evaluator, body: s.Body, env: Env, shown: Expr, loops: tuple[tuple
             owner = x.expr(statement.owner, env) if statement.owner else build.FALSE
             meaning = fixed_text(x, statement.meaning, env) if statement.meaning else ""
             at = tuple(x.expr(place, env) for place in statement.at)
-            yield Mark(shown, statement.shape.text, at, label, owner, meaning, statement.span, loops)
+            mark, sight = (
+                Mark(shown, statement.shape.text, at, label, owner, meaning, statement.span, loops),
+                x.layout.sight,
+            )
+            seers = sight.of(mark.readings())
+            yield mark if seers == sight.everybody else replace(mark, seen=seers)
 
 
 def lower_component(x: Evaluator, component: s.Component, pictures: Sequence[Picture]) -> list[Piece]:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from fuzznet_rules.ir import build
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.program import Measure
 from fuzznet_rules.ir.variant import TunedStrategy
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import did_you_mean, error
+from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.cell_layout import Moment
 from fuzznet_rules.lowering.claims import fixed_text
@@ -38,14 +38,13 @@ class Rater:
             raise error("bad-bot", f"`{tuned.name}` has no setting called `{name}`", strategy.name.span, advice)
         self._settings = {name: declared.set_to(rule, asked.get(name)) for name, rule in settings.items()}
 
-    def rating(self, option: s.Option, env: Env) -> Expr:
+    def rating(self, option: s.Option, env: Env) -> tuple[Expr, Span] | None:
         for rating, known in self._ratings:
             if rating.move.text == option.name.text and all(name.text in env.locals for name in rating.uses):
                 used = {name.text: env.locals[name.text] for name in rating.uses}
-                return self._x.expr(
-                    rating.value, Env(env.me, {**{name: self._settings[name] for name in known}, **used})
-                )
-        return build.FALSE
+                names = {name: self._settings[name] for name in known} | used
+                return self._x.expr(rating.value, Env(env.me, names)), rating.value.span
+        return None
 
 
 def _setting_names(lineage: list[s.Strategy]) -> set[str]:

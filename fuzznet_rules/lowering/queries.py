@@ -19,8 +19,9 @@ from fuzznet_rules.lowering.claims import applies, fixed_text, lower_claim
 from fuzznet_rules.lowering.evaluator import Env
 from fuzznet_rules.lowering.expressions import ExpressionLowerer
 from fuzznet_rules.lowering.pictures import lower_component, lower_picture
-from fuzznet_rules.lowering.statements import Place, StatementLowerer, put
+from fuzznet_rules.lowering.statements import Place, StatementLowerer
 from fuzznet_rules.lowering.values import Members, Scalar, Table, Value, as_members, constant, fixed, single
+from fuzznet_rules.lowering.writing import put
 
 
 class Queries:

@@ -1,4 +1,4 @@
-"""Totals, winners and the deciding tie-break line, from the scoring lines."""
+"""Totals, winners and the deciding tie-break line, from the scoring lines, the teams and the rules for winning."""
 
 from dataclasses import dataclass
 from functools import reduce
@@ -6,33 +6,78 @@ from functools import reduce
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.diagnostics import Diagnostic, RulesError
 from fuzznet_rules.lowering.cell_layout import Moment
-from fuzznet_rules.lowering.evaluator import Evaluator
+from fuzznet_rules.lowering.evaluator import Env, Evaluator
+from fuzznet_rules.lowering.seating import is_in_play
+from fuzznet_rules.lowering.values import fixed
 
 
 @dataclass(frozen=True)
 class Standings:
-    """`comparisons` holds, by seat, the totals and then each tie-break line."""
+    """`comparisons` holds, by seat and with partners added up, the totals and then each tie-break line."""
 
     comparisons: tuple[tuple[Expr, ...], ...]
     leaders: tuple[Expr, ...]
     deciding_line: Expr
+    is_drawn: Expr
 
 
-def tie_breaks(x: Evaluator) -> list[s.Score]:
+def tie_breaks(x: Evaluator) -> list[s.Score | s.TieValue]:
     lines = {line.name.text: line for line in x.edition.all(s.Score)}
-    return [lines[name.text] for rule in x.edition.all(s.TieBreak) for name in rule.lines]
+    written = (one for rule in x.edition.all(s.TieBreak) for one in rule.lines)
+    return [lines[one.text] if isinstance(one, s.Name) else one for one in written]
 
 
 def total(x: Evaluator, player: Expr, moment: Moment = "now") -> Expr:
     return build.total(x.score(line, player, moment) for line in x.edition.all(s.Score))
 
 
+def teams(x: Evaluator) -> dict[s.Team, tuple[int, ...]]:
+    """Those that have any seats."""
+    found: dict[s.Team, tuple[int, ...]] = {}
+    for team in x.edition.all(s.Team):
+        seats = tuple(fixed(x.members(team.members, x.top), team.members.span).values)
+        for other, seat in ((other, seat) for other in found for seat in seats if seat in found[other]):
+            related = ((other.name.span, "the other is here"),)
+            raise RulesError(Diagnostic("named-twice", f"seat {seat} is in two teams", team.name.span, None, related))
+        found |= {team: seats} if seats else {}
+    return found
+
+
+def sides(x: Evaluator) -> list[tuple[int, ...]]:
+    """By seat: it and its partners."""
+    formed = teams(x).values()
+    return [next((team for team in formed if seat in team), (seat,)) for seat in x.layout.seats.values]
+
+
+def is_cooperative(x: Evaluator) -> bool:
+    verdicts = {rule.verdict for rule in x.edition.all(s.Result)}
+    is_unscored = not any((x.edition.all(s.Score), x.edition.all(s.TieBreak), x.layout.can_eliminate))
+    together = "everybody wins" in verdicts or ("everybody loses" in verdicts and is_unscored)
+    is_one_side = len(set(sides(x))) == 1 and bool(verdicts or x.edition.all(s.Team))
+    return is_one_side or (together and "a player wins" not in verdicts)
+
+
 def standings(x: Evaluator, moment: Moment) -> Standings:
-    """Those with the highest total are in the running; each line in turn keeps those of them who are highest on it."""
-    seats = [build.const(seat) for seat in x.layout.seats.values]
-    comparisons = [tuple(total(x, seat, moment) for seat in seats)]
-    comparisons += [tuple(x.score(line, seat, moment) for seat in seats) for line in tie_breaks(x)]
+    """Those with the best total are in the running; each line in turn keeps those of them who are best on it."""
+    partners = [[build.const(seat) for seat in side] for side in sides(x)]
+    rivals = [at for at, side in enumerate(partners) if side[0].value == at + 1]
+    lines, is_lowest = tie_breaks(x), bool(x.edition.all(s.LowestWins))
+
+    def points(line: s.Score | s.TieValue, seat: Expr) -> Expr:
+        if isinstance(line, s.Score):
+            return x.score(line, seat, moment)
+        return build.named(x.expr(line.value, Env(seat, moment=moment)))
+
+    comparisons = [tuple(build.total(total(x, seat, moment) for seat in side) for side in partners)]
+    comparisons += [tuple(build.total(points(line, seat) for seat in side) for side in partners) for line in lines]
+    lowest = [is_lowest, *(line.lowest if isinstance(line, s.TieValue) else is_lowest for line in lines)]
+    ranks = [
+        tuple(build.scale(one, -1) for one in row) if low else row for row, low in zip(comparisons, lowest, strict=True)
+    ]
+    if x.layout.can_eliminate:
+        ranks.insert(0, tuple(build.some(is_in_play(x.layout, seat, moment) for seat in side) for side in partners))
 
     def level_or_ahead(mine: int, theirs: int, lines: int) -> Expr:
         def on_line(later: Expr, points: tuple[Expr, ...]) -> Expr:
@@ -40,18 +85,36 @@ def standings(x: Evaluator, moment: Moment) -> Standings:
             return build.some((build.less(points[theirs], points[mine]), level))
 
         return reduce(
-            on_line,
-            reversed(comparisons[: lines - 1]),
-            build.at_most(*(comparisons[lines - 1][at] for at in (theirs, mine))),
+            on_line, reversed(ranks[: lines - 1]), build.at_most(*(ranks[lines - 1][at] for at in (theirs, mine)))
         )
 
-    def running(lines: int) -> tuple[Expr, ...]:
-        everybody = range(len(seats))
+    def running(line: int) -> tuple[Expr, ...]:
+        lines = line + 1 + x.layout.can_eliminate
         return tuple(
-            build.every(level_or_ahead(me, other, lines) for other in everybody if other != me) for me in everybody
+            build.every(level_or_ahead(me, other, lines) for other in rivals if partners[other] != side)
+            for me, side in enumerate(partners)
         )
 
     deciding: Expr = build.FALSE
     for line in reversed(range(len(comparisons))):
-        deciding = build.choose(build.at_most(build.total(running(line + 1)), build.TRUE), build.const(line), deciding)
-    return Standings(tuple(comparisons), running(len(comparisons)), deciding)
+        left = running(line)
+        deciding = build.choose(
+            build.at_most(build.total(left[at] for at in rivals), build.TRUE), build.const(line), deciding
+        )
+    results, leaders = x.edition.all(s.Result), running(len(lines))
+    verdicts = {rule.verdict for rule in results}
+    is_alone = len(rivals) == 1 and "a player wins" in verdicts
+    if is_alone or ("everybody wins" in verdicts and "a player wins" not in verdicts):
+        leaders, deciding = (build.FALSE,) * len(partners), build.FALSE
+    drawn: Expr = build.FALSE
+    for rule in reversed(results):
+        if rule.verdict == "a player wins":
+            won = [build.some(x.expr(rule.condition, Env(seat, moment=moment)) for seat in side) for side in partners]
+            fits = build.some(won)
+        else:
+            fits = x.expr(rule.condition, Env(build.load(x.layout.at(x.layout.to_move, moment)), moment=moment))
+            won = [build.const(rule.verdict != "everybody loses")] * len(partners)
+        leaders = tuple(build.choose(fits, *pair) for pair in zip(won, leaders, strict=True))
+        deciding = build.choose(fits, build.FALSE, deciding)
+        drawn = build.choose(fits, build.const(rule.verdict == "it is a draw"), drawn)
+    return Standings(tuple(comparisons), leaders, deciding, drawn)

@@ -1,32 +1,29 @@
 """Wraps the designer's set-up and turn in what every game shares: end triggers, rounds, resets and who moves next."""
 
-from dataclasses import replace
-
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.domains import FLAGS
-from fuzznet_rules.ir.expressions import Array, Expr, Site
+from fuzznet_rules.ir.expressions import Expr, Site
+from fuzznet_rules.ir.program import Seating
 from fuzznet_rules.ir.readings import checks
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.cell_layout import CellLayout, Moment
 from fuzznet_rules.lowering.evaluator import Env, Evaluator
-from fuzznet_rules.lowering.functions import next_seat
-from fuzznet_rules.lowering.statements import TURN_LABEL, Place, StatementLowerer, put, scope, when
+from fuzznet_rules.lowering.seating import is_in_play, next_seat
+from fuzznet_rules.lowering.statements import Place, StatementLowerer
 from fuzznet_rules.lowering.values import within
+from fuzznet_rules.lowering.writing import TURN_LABEL, clear, put, scope, when
 
 
 def phase(statements: StatementLowerer, name: str, me: Expr) -> ir.Body:
     phases = [one for one in statements.declared.edition.all(s.Phase) if one.phase == name]
     body: ir.Body = ()
+    statements.in_setup = name == "setup"
     for one in phases:
         body += statements.body(one.body, Place(Env(me)))
         limits.check_body(body, one.name.span)
     return body
-
-
-def clear(arrays: list[Array]) -> ir.Body:
-    return tuple(put(array, build.const(value), at) for array in arrays for at, value in enumerate(array.initial))
 
 
 def resets(layout: CellLayout, moment: str) -> ir.Body:
@@ -42,7 +39,12 @@ def play_of_turn(statements: StatementLowerer) -> ir.Body:
         turn = next(one for one in declared.edition.all(s.Phase) if one.phase == "turn")
         site = Site("no_move", "a whole turn has gone by without any move", turn.name.span)
         check = checks([build.checked(build.load(moved), 1, 1, site)])
-        body = (put(moved, build.FALSE), *_mark_moves(body, put(moved, build.TRUE)), *check, put(moved, build.FALSE))
+        body = (
+            put(moved, build.FALSE),
+            *ir.opened_with(body, lambda _: (put(moved, build.TRUE),)),
+            *check,
+            put(moved, build.FALSE),
+        )
     layout = declared.layout
     for number, ending in enumerate(declared.edition.all(s.Ending), 1):
         if ending.at_once:
@@ -61,9 +63,15 @@ def hand_over(statements: StatementLowerer, play: ir.Body) -> ir.Body:
     """A round ends when play comes back to seat 1, unless that is seat 1 going again."""
     layout = statements.declared.layout
     me = build.load(layout.to_move)
-    following, ends_round = next_seat(layout.seats, me), build.equal(me, build.const(layout.seats.high))
+    following, ends_round = next_seat(layout, me), build.equal(me, build.const(layout.seats.high))
     forget: ir.Body = ()
-    if any(isinstance(one, ir.Store) and one.array is layout.next_player for one in ir.walk(play)):
+    passed: ir.Body = ()
+    if seating := layout.seating:
+        passed = _passed_on(layout, seating)
+        following = build.clamp(build.load(layout.next_player), 1, layout.seats.high)
+        ends_round = build.load(seating.round_over)
+        forget = (*clear([layout.next_player, seating.round_over]), *_somebody_is_left(statements))
+    elif any(isinstance(one, ir.Store) and one.array is layout.next_player for one in ir.walk(play)):
         chosen = build.load(layout.next_player)
         usual = build.equal(chosen, build.FALSE)
         back_to_first = build.every((build.equal(chosen, build.TRUE), build.less(build.TRUE, me)))
@@ -76,10 +84,60 @@ def hand_over(statements: StatementLowerer, play: ir.Body) -> ir.Body:
     kept = _copies(layout, "before resets")
     if layout.went_again:
         kept += (put(layout.went_again, build.equal(build.load(layout.next_player), me)),)
-    if forget and statements.visits is not None and _has_rounds(statements.x):
+    if forget and not seating and statements.visits is not None and _has_rounds(statements.x):
         layout.round_ended = layout.add("the round ended", (), FLAGS, "trace")
         kept += (put(layout.round_ended, ends_round),)
-    return (*kept, *when(ends_round, new_round), put(layout.to_move, following), *forget, *resets(layout, "turn"))
+    return (
+        *kept,
+        *passed,
+        *when(ends_round, new_round),
+        put(layout.to_move, following),
+        *forget,
+        *resets(layout, "turn"),
+    )
+
+
+def _passed_on(layout: CellLayout, seating: Seating) -> ir.Body:
+    """Leaves who is next in `next_player`. A round ends when play passes to somebody who has had a turn in it, or
+    missed one."""
+    me, chosen = build.load(layout.to_move), build.load(layout.next_player)
+    seat = build.clamp(chosen, 1, layout.seats.high)
+    place, onward = build.shift(seat, -1), put(layout.next_player, next_seat(layout, seat))
+    arrived = when(
+        build.load(seating.had_turn, place), (put(seating.round_over, build.TRUE), *clear([seating.had_turn]))
+    )
+    goes_again = build.every((build.equal(chosen, me), is_in_play(layout, me)))
+    out = when(build.negate(goes_again), (ir.Store(seating.had_turn, build.shift(me, -1), build.TRUE),))
+    out += when(build.equal(chosen, build.FALSE), (put(layout.next_player, next_seat(layout, me)),))
+    out += when(build.negate(is_in_play(layout, seat)), (onward,)) + arrived
+    if seating.skipped:
+        missed = (ir.Store(seating.skipped, place, build.FALSE), ir.Store(seating.had_turn, place, build.TRUE))
+        out += when(build.load(seating.skipped, place), (*missed, onward, *arrived)) * len(layout.seats)
+    return out
+
+
+def first_turn(statements: StatementLowerer) -> ir.Body:
+    """Hands play from set-up to the first player who is in play, and isn't to miss a turn."""
+    layout = statements.declared.layout
+    if not (seating := layout.seating):
+        return ()
+    me = build.load(layout.to_move)
+    out: ir.Body = (put(layout.to_move, build.load(seating.first)),) if seating.first else ()
+    onward = put(layout.to_move, next_seat(layout, me))
+    out += when(build.negate(is_in_play(layout, me)), (onward,))
+    if skipped := seating.skipped:
+        place = build.shift(me, -1)
+        missed = (ir.Store(skipped, place, build.FALSE), ir.Store(seating.had_turn, place, build.TRUE), onward)
+        out += when(build.load(skipped, place), missed) * len(layout.seats)
+        out += when(build.load(seating.had_turn, place), clear([seating.had_turn]))
+    return (*out, *([put(seating.first, me)] if seating.first else []), *_somebody_is_left(statements))
+
+
+def _somebody_is_left(statements: StatementLowerer) -> ir.Body:
+    layout, edition = statements.declared.layout, statements.declared.edition
+    playing = build.some((build.load(layout.over), is_in_play(layout, build.load(layout.to_move))))
+    site = Site("no_move", "everybody has been eliminated, but the game isn't over", edition.rules["turn"].name.span)
+    return checks([build.checked(playing, 1, 1, site)])
 
 
 def _has_rounds(x: Evaluator) -> bool:
@@ -106,7 +164,7 @@ def note_updates(statements: StatementLowerer) -> ir.Body:
                 value = within(
                     ref.array.domain, x.expr(note.becomes, env), f"the note `{note.name.text}`", note.becomes.span
                 )
-                stores.append(ir.Store(ref.array, ref.index, statements.keep(value, note.name.text, out)))
+                stores.append(ir.Store(ref.array, ref.index, statements.writer.keep(value, note.name.text, out)))
     return (*out, *stores)
 
 
@@ -143,21 +201,3 @@ def _exits_without_move(body: ir.Body) -> set[int | None]:
         if None not in inner:
             return exits
     return exits | {None}
-
-
-def _mark_moves(body: ir.Body, mark: ir.Store) -> ir.Body:
-    def marked(statement: ir.Statement) -> ir.Statement:
-        if isinstance(statement, ir.When):
-            return replace(
-                statement, then=_mark_moves(statement.then, mark), otherwise=_mark_moves(statement.otherwise, mark)
-            )
-        if isinstance(statement, ir.Loop | ir.Scope):
-            return replace(statement, body=_mark_moves(statement.body, mark))
-        if isinstance(statement, ir.Choose):
-            options = tuple(replace(option, body=(mark, *option.body)) for option in statement.options)
-            return replace(
-                statement, options=options, otherwise=statement.otherwise and _mark_moves(statement.otherwise, mark)
-            )
-        return statement
-
-    return tuple(map(marked, body))

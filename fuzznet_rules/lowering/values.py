@@ -28,6 +28,12 @@ class Members:
     holds: Callable[[Expr], Expr] | None = None
     stored: bool = False
     """Whether asking about a member only reads a cell, which can't fault."""
+    copies: Callable[[Expr], Expr] | None = None
+    """For the cards of a pile: how many there are of a value of the universe. Make these with `counted_members`."""
+    size: Expr | None = None
+    """If there is a quicker way than counting."""
+    picks: tuple[tuple[Expr, Expr], ...] | None = None
+    """If it was chosen a member at a time: each, with whether it is there."""
     _known: dict[Expr, Expr] = field(default_factory=dict, init=False, repr=False)
 
     def has(self, value: Expr) -> Expr:
@@ -53,6 +59,20 @@ class Members:
         for item in self._items:
             if (present := self.known(item.expr)) is not build.FALSE:
                 yield present, item
+
+    def each_copy(self, span: Span) -> Iterator[tuple[Expr, Scalar]]:
+        """Like `candidates`. The last copy comes first, so each is met whether or not those before were taken away."""
+        for present, item in self.candidates(span):
+            copies = self.copies(item.expr) if self.copies else present
+            yield from ((build.less(build.const(more), copies), item) for more in range(copies.high - 1, 0, -1))
+            yield present, item
+
+    def amount(self, value: Expr) -> Expr:
+        """How many there are of any value."""
+        if not self.copies or not len(self.universe):
+            return self.has(value)
+        inside = build.member(self.universe, value)
+        return build.choose(inside, self.copies(build.clamp(value, self.universe.low, self.universe.high)), build.FALSE)
 
     @cached_property
     def _items(self) -> list[Scalar]:
@@ -147,6 +167,8 @@ def members_within(domain: Domain, members: Members, what: str, span: Span) -> M
     """`members`, with a fault if one of them isn't in `domain`."""
     stray = build.some(present for present, item in members.candidates(span) if domain.find(item.expr.low) < 0)
     fault = build.fail(_out_of(domain, f"a member of {what}", span), 0)
+    if members.copies:
+        return counted_members(domain, lambda value: build.choose(stray, fault, members.amount(value)))
     return Members(domain, lambda value: build.choose(stray, fault, members.has(value)))
 
 
@@ -202,6 +224,8 @@ def select(place: Expr, options: Sequence[Value], span: Span) -> Value:
         return Scalar(pick(place, [one.expr for one in scalars]), common_sort([one.sort for one in scalars]))
     if sets := [option for option in options if isinstance(option, Members)]:
         universe = union([one.universe for one in sets], span)
+        if any(one.copies for one in sets):
+            return counted_members(universe, lambda value: pick(place, [one.amount(value) for one in sets]))
         return Members(universe, lambda value: pick(place, [one.has(value) for one in sets]))
     tables = [option for option in options if isinstance(option, Table)]
     keys = Members(union([table.keys.universe for table in tables], span))
@@ -224,6 +248,28 @@ def table_of(keys: Members, entries: Sequence[Value]) -> Table:
 
 def set_of(universe: Domain, flags: Sequence[Expr]) -> Members:
     return Members(universe, lambda value: pick(known_place(universe, value), flags))
+
+
+def counted_members(
+    universe: Domain,
+    copies: Callable[[Expr], Expr],
+    size: Expr | None = None,
+    picks: tuple[tuple[Expr, Expr], ...] | None = None,
+) -> Members:
+    def holds(value: Expr) -> Expr:
+        return found if (found := known(value)).high <= 1 else build.less(build.FALSE, found)
+
+    known = cache(copies)
+    return Members(universe, holds, False, known, size, picks)
+
+
+def cards_of(universe: Domain, copies: Sequence[Expr]) -> Members:
+    return counted_members(universe, lambda value: pick(known_place(universe, value), copies))
+
+
+def distinct(members: Members) -> Members:
+    """Each card once."""
+    return Members(members.universe, members.known) if members.copies else members
 
 
 def row_place(row: Scalar, span: Span) -> tuple[RowSort, Expr]:

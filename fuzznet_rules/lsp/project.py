@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from fuzznet_rules.ir.variant import variants
+from fuzznet_rules.language.card_files import with_card_files
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError
 from fuzznet_rules.language.files import is_rule_file, read_source, source_from_text
 from fuzznet_rules.language.ruleset import RuleSet, analyse
@@ -79,4 +80,9 @@ def project_of(path: str, open_texts: Mapping[str, str]) -> Project:
         except RulesError as problem:
             unreadable += problem.diagnostics
     games = [source for source in sources if _GAME_LINE.search(source.text)]
-    return Project((own,)) if own in games and len(games) > 1 else Project(tuple(sources), tuple(unreadable))
+    if own in games and len(games) > 1:
+        sources, unreadable = [own], []
+    try:
+        return Project(with_card_files(sources), tuple(unreadable))
+    except RulesError as problem:
+        return Project(tuple(sources), (*unreadable, *problem.diagnostics))

@@ -21,7 +21,7 @@ SPILL_ROOM = 1 << 14
 LOG_ROOM = 1 << 16
 MOVES, CUT_OFF, SPILLED, LOGGED = range(4)
 """Places in `Buffers.counters`."""
-SEAT_BITS = 16
+SEAT_BITS = 5
 
 
 class Buffers(NamedTuple):

@@ -16,12 +16,13 @@ import numpy
 import pyspiel
 
 from fuzznet_rules.game.positions import Playable, Position, cells_of
+from fuzznet_rules.ir.secrets import ONLOOKER
 from fuzznet_rules.ir.variant import parse_assignments, variant
 from fuzznet_rules.language.ruleset import MOST_PLAYERS, RuleSet
 from fuzznet_rules.language.source import Source
 from fuzznet_rules.lowering import compile_game
 from fuzznet_rules.playtest.experiment import checked_rules, shared_rules
-from fuzznet_rules.view.seat import ONLOOKER, View
+from fuzznet_rules.view.seat import View
 
 PARAMETERS: dict[str, Any] = {"rules": "spec", "edition": "", "players": 0, "settings": "", "move_limit": 100_000}
 """OpenSpiel keeps `=` and `,` for itself, so settings read `name:value;name:value`."""

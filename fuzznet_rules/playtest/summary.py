@@ -83,7 +83,6 @@ def summarise(
     def sitting_in(seat: int) -> str:
         return ", ".join(bot for bot in results.bots if any(lineup[seat - 1] == bot for lineup in lineups))
 
-    titles = {line.name: line.title for line in program.score_lines}
     alone = sum(games for won, games in results.winners.items() if won.bit_count() == 1)
     report = r.BalanceReport(
         **played,
@@ -106,7 +105,7 @@ def summarise(
         ],
         outright_wins=outcome("total", "Highest total", alone - (tally.finished - decided[0])),
         tie_breaks=[
-            outcome(name, titles.get(name, name), decided[number]) for number, name in enumerate(program.tie_breaks, 1)
+            outcome(line.name, line.title, decided[number]) for number, line in enumerate(program.tie_breaks, 1)
         ],
         shared_wins=outcome("shared", "Shared win or draw", tally.finished - alone),
         all_level=results.winners[results.everybody],

@@ -59,7 +59,9 @@ def quick_reference(writer: PassageWriter) -> Iterator[PagePart]:
         after_turn=entries([one for one in phases if one.phase == "after each turn"]),
         endings=entries(edition.all(s.Ending)),
         scores=entries(edition.all(s.Score)),
-        ties=entries([lines[name.text] for rule in edition.all(s.TieBreak) for name in rule.lines]),
+        ties=entries(
+            [lines[name.text] for rule in edition.all(s.TieBreak) for name in rule.lines if isinstance(name, s.Name)]
+        ),
     )
 
 

@@ -25,7 +25,7 @@ def key_moment(judge: Judge, claim: Claim, game: Moves) -> KeyMoment:
     if not isinstance(statement, Holds | Possible):
         return KeyMoment(len(game), "")
     formula = statement.formula if isinstance(statement, Holds) else statement.stages[-1]
-    read = {node.array for node in nodes(formula) if isinstance(node, Load) and node.array.is_visible}
+    read = {node.array for node in nodes(formula) if isinstance(node, Load) and node.array.is_in_play}
     watched = [array.cells for array in read - {compiled.program.to_move}]
     stepper, onward, seen, changed = Stepper.at(judge.machine), following(game), [], list[int]()
 

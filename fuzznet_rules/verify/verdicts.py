@@ -23,6 +23,7 @@ OBLIGATIONS: dict[FaultKind, tuple[str, str]] = {
     "division": ("no_division_by_zero", "Nothing is divided by zero"),
     "weight": ("no_negative_weight", "No chance has a negative weight"),
     "discard": ("only_face_up_cards_are_discarded", "A card is discarded only from the face-up row"),
+    "pile": ("only_cards_that_are_there_are_taken", "A card is taken only from a pile that holds it"),
     "mark": ("every_mark_is_in_its_picture", "Every mark falls inside its picture"),
 }
 ALWAYS_OBLIGED = ("range", "no_move")

@@ -47,7 +47,7 @@ def state_lines(array: Array, cells: Sequence[int]) -> Iterator[str]:
             rest.insert(0, f"{len(piles[draw_pile])} to draw")
             yield f"{name}: {', '.join(piles[face_up]) or 'none'} face up  ({'; '.join(rest)})"
         else:
-            every = array.shape != "set" and array.domain.sort is not PLAYER
+            every = array.shape == "values" and array.domain.sort is not PLAYER
             kept = {key: value for key, value in row.items() if value or every}
             listed = kept if array.shape == "set" else (f"{key}: {words(value)}" for key, value in kept.items())
             yield f"{name} = {{{', '.join(listed)}}}"

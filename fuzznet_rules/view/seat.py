@@ -7,29 +7,37 @@ from functools import cached_property
 from fuzznet_rules.backends.python.source import compile_expressions
 from fuzznet_rules.ir.expressions import Array, Expr
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
-from fuzznet_rules.ir.program import PAUSE, Ending, ScoreLine
+from fuzznet_rules.ir.program import AT_REST, PAUSE, Ending, ScoreLine
+from fuzznet_rules.ir.secrets import ONLOOKER, Veil, seen_cells, sees_row
 from fuzznet_rules.ir.statements import Text
 from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.view.arrays import cell_names, is_blank, state_lines
+from fuzznet_rules.view.pile_words import PileWords
+from fuzznet_rules.view.plain_data import state_data
 from fuzznet_rules.view.scenes import Scene
 from fuzznet_rules.view.sentences import outcomes, said, tell
 from fuzznet_rules.view.state_words import StateWords
 
-ONLOOKER = 0
+_UNDONE = {"is out": "is back in", "is to miss a turn": "misses a turn", "is reversed": "goes the usual way again"}
 
 
 class View:
-    """Every seat sees all that is visible. Positions are given as their cells."""
+    """An onlooker sees every secret. Positions are given as their cells."""
 
     def __init__(self, compiled: CompiledGame, seat: int = ONLOOKER) -> None:
         self._compiled, self._program, self.seat = compiled, compiled.program, seat
-        self.arrays = [array for array in compiled.program.arrays if array.is_visible]
+        self.arrays = [array for array in compiled.program.arrays if array.is_in_play]
         labels = compiled.narration.labels
-        self.state_words = [StateWords(one, labels.get(one)) for one in self.arrays if one.role == "state"]
+        piles = {pile.loose: pile for pile in self._program.piles}
+        self.state_words = [
+            PileWords(piles[one], labels.get(one), seat) if one in piles else StateWords(one, labels.get(one), seat)
+            for one in self.arrays
+            if one.role == "state" and one.shape != "order"
+        ]
 
     @cached_property
     def scenes(self) -> list[Scene]:
-        return [Scene(picture) for picture in self._compiled.queries.pictures]
+        return [Scene(picture.seen_by(self.seat)) for picture in self._compiled.queries.pictures]
 
     @cached_property
     def totals(self) -> Callable[[Sequence[int]], tuple[int, ...]]:
@@ -53,6 +61,28 @@ class View:
                 scores[seat] += evaluate(points, cells)
         return scores
 
+    def sees_score(self, seat: int, cells: Sequence[int]) -> bool:
+        """Whether that seat's score can be worked out from this view. At the end, all can."""
+        secrets, is_over = self._program.secrets, cells[PAUSE] == AT_REST and cells[self._program.over.base]
+        return not (secrets and self.seat) or bool(
+            is_over or evaluate(secrets.totals_seen[self.seat - 1][seat - 1], cells)
+        )
+
+    def veil(self, cells: Sequence[int]) -> Veil:
+        """Of the move that led here."""
+        secrets = self._program.secrets
+        return Veil(cells[secrets.veil.base + self.seat - 1]) if secrets and self.seat else Veil.NOTHING
+
+    def seating(self, cells: Sequence[int]) -> list[str]:
+        """How the order of play differs from plain turns round the table."""
+        if not (seating := self._program.seating):
+            return []
+        marked = ((seating.eliminated, "is out"), (seating.skipped, "is to miss a turn"))
+        told = [
+            f"seat {at} {words}" for one, words in marked if one for at, flag in enumerate(cells[one.cells], 1) if flag
+        ]
+        return told + ["play is reversed"] * bool(seating.reversed and cells[seating.reversed.base])
+
     def winners(self, cells: Sequence[int]) -> list[int]:
         return [seat for seat, leads in enumerate(self._program.leaders, 1) if evaluate(leads, cells)]
 
@@ -71,7 +101,7 @@ class View:
 
     def said(self, cells: Sequence[int]) -> list[tuple[str, bool]]:
         """What was said on the way here from the last choice, each with whether it is the move's own wording."""
-        return list(said(self._compiled.narration, cells))
+        return list(said(self._compiled.narration, cells, self.seat))
 
     def pictured(self, cells: Sequence[int], *, rested: bool) -> Sequence[int]:
         """The cells to draw. Dice that a turn has just reset are left as they fell."""
@@ -89,14 +119,21 @@ class View:
 
     def changes(self, before: Sequence[int], after: Sequence[int], *, rested: bool) -> tuple[str, ...]:
         """What a move did. If it `rested`, resets go without saying."""
-        resets = ("turn", "round") if after[self._program.to_move.base] == 1 else ("turn",)
+        seating = self._program.seating
+        is_new_round = not any(after[seating.had_turn.cells]) if seating else after[self._program.to_move.base] == 1
+        resets = ("turn", "round") if is_new_round else ("turn",)
         told = [
             change
             for one in self.state_words
-            if before[one.array.cells] != after[one.array.cells]
+            if one.is_changed(before, after)
             if not (rested and one.array.reset in resets and is_blank(one.array, after))
             for change in one.changes(before, after)
         ]
+        old, new = self.seating(before), self.seating(after)
+        told += (one for one in new if one not in old)
+        told += (
+            _UNDONE[words].join(one.split(words)) for one in old if one not in new for words in _UNDONE if words in one
+        )
         if (ending := self.ending(after)) is not self.ending(before) and ending:
             told.append(f"the end is triggered: {ending.title}")
         return tuple(told)
@@ -110,5 +147,17 @@ class View:
 
     def observation(self, cells: Sequence[int]) -> str:
         """All of it, so that no two positions that this seat can tell apart read the same."""
+        if self._program.secrets and self.seat:
+            system = (one for one in self.arrays if one.role == "system")
+            seen = [int(cells[array.base + index]) for array, index in seen_cells(list(system), self.seat)]
+            tops = [
+                len(pile.contents(cells, row)[0])
+                for pile in self._program.piles
+                if pile.order
+                for row in range(pile.rows)
+                if sees_row(pile, self.seat, row)
+            ]
+            state = [f"{name}: {value}" for name, value in state_data(self._program, self.seat, cells).items()]
+            return "\n".join([*state, f"so far: {' '.join(map(str, seen + tops))}"])
         paused = " ".join(str(int(value)) for value in (cells[PAUSE], *cells[len(self._program.initial) :]))
         return "\n".join([*self.whole_state(cells, self.arrays), f"paused at: {paused}"])

@@ -8,6 +8,7 @@ from fuzznet_rules.ir.expressions import Expr, Var
 from fuzznet_rules.ir.interpret import evaluate
 from fuzznet_rules.ir.narration import Narration
 from fuzznet_rules.ir.program import Program
+from fuzznet_rules.ir.secrets import ONLOOKER, Veil
 from fuzznet_rules.ir.statements import Option, Shown, Text
 from fuzznet_rules.language.builtins import DRAW_MOVE
 from fuzznet_rules.language.phrases import listed, sentence_case, spoken
@@ -30,13 +31,15 @@ def sentence(words: str) -> str:
     return words + "." * (words[-1:].isalnum() or words.endswith(")"))
 
 
-def said(narration: Narration, cells: Sequence[int]) -> Iterator[tuple[str, bool]]:
-    """What the log holds, each with whether it is a move's own wording."""
+def said(narration: Narration, cells: Sequence[int], seat: int = ONLOOKER) -> Iterator[tuple[str, bool]]:
+    """What the log holds for that seat, each with whether it is a move's own wording."""
     log = narration.log
     entries = iter(cells[log.entries.base : log.entries.base + cells[log.length.base]] if log else ())
     for number in entries:
         saying = narration.sayings[number]
-        yield sentence(tell(saying.text, (), {var: next(entries) for var in saying.values})), saying.is_move
+        values = {var: next(entries) for var in saying.values}
+        if saying.heard is None or evaluate(saying.heard, (), values) >> seat & 1:
+            yield sentence(tell(saying.text, (), values)), saying.is_move
 
 
 def is_draw(option: Option) -> bool:
@@ -44,20 +47,30 @@ def is_draw(option: Option) -> bool:
     return option.kind.name == DRAW_MOVE and len(option.params) == 2 and not option.params[0].sources
 
 
-def plain_move(option: Option, move: int, seat: int) -> str:
+def veiled_notation(option: Option, move: int, veil: Veil) -> str:
+    """With `?` for what is kept from a seat. Everybody sees which pile is drawn from."""
+    if veil == Veil.ARGUMENTS:
+        pile = [option.kind.slots[0].notation(0)] * is_draw(option) if option.params else []
+        return " ".join([option.kind.name, *pile, *"?" * (len(option.params) - len(pile))])
+    return "?" if veil else option.kind.notation(move)
+
+
+def plain_move(option: Option, move: int, seat: int, veil: Veil = Veil.NOTHING) -> str:
     """For a move that has no wording of its own. `seat` is 0 for chance."""
+    if veil == Veil.ALL:
+        return f"Seat {seat} chooses in secret." if seat else "Chance decides in secret."
     arguments = []
     for param, digit in zip(option.params, option.kind.digits(move), strict=True):
-        domain, is_subset = param.slot.domain, param.slot.subset
-        places = [at for at in range(len(domain)) if digit >> at & 1] if is_subset else [digit]
+        domain, places = param.slot.domain, param.slot.places(digit)
         if places:
             arguments.append(
                 (spoken(param.var.name), listed(value_words(domain.sort, domain.values[at]) for at in places))
             )
     if is_draw(option):
-        return f"Drawn from the {arguments[0][1]}: {arguments[1][1]}."
+        return f"Drawn from the {arguments[0][1]}: {'a card' if veil else arguments[1][1]}."
     name, details = spoken(option.kind.name), "; ".join(map(" ".join, arguments))
-    return (f"Seat {seat} chooses to {name}" if seat else f"By chance, {name}") + f": {details}" * bool(details) + "."
+    details = ", in secret" * bool(option.params) if veil else f": {details}" * bool(details)
+    return (f"Seat {seat} chooses to {name}" if seat else f"By chance, {name}") + details + "."
 
 
 def outcomes(program: Program, narration: Narration) -> list[tuple[Expr, Text]]:
@@ -72,10 +85,21 @@ def outcomes(program: Program, narration: Narration) -> list[tuple[Expr, Text]]:
         best = build.total(build.choose(leads, mine, build.FALSE) for leads, mine in zip(leaders, points, strict=True))
         return [build.every((rival, build.equal(mine, best))) for rival, mine in zip(rivals, points, strict=True)]
 
-    found, lines = list(narration.outcomes), {line.name: line for line in program.score_lines}
-    rivals = still_level([*map(build.negate, leaders)], program.totals)
+    found, contest = list(narration.outcomes), program.contest
+    found += [(build.negate(build.some(leaders)), ("everybody loses",)), (contest.is_drawn, ("it is a draw",))]
+    if contest.is_cooperative:
+        return [*found, (build.TRUE, ("everybody wins",))]
+    for team in contest.teams:
+        alone = build.every(
+            leads if seat in team.seats else build.negate(leads) for seat, leads in enumerate(leaders, 1)
+        )
+        for number, line in enumerate(program.tie_breaks, 1):
+            decides = build.every((alone, build.equal(program.deciding_line, build.const(number))))
+            found.append((decides, (f"the tie goes to {team.title}, on “{spoken(line.title)}”",)))
+        found.append((alone, (f"the win goes to {team.title}",)))
+    rivals = still_level([*map(build.negate, leaders)], contest.compared)
     tied: Text = (" wins the tie with ", Shown(PLAYER, tuple(zip(rivals, seats, strict=True))), " at ")
-    for number, line in enumerate((lines[name] for name in program.tie_breaks), 1):
+    for number, line in enumerate(program.tie_breaks, 1):
         against = Shown(NUMBER, tuple(zip(rivals, line.points, strict=True)))
         decided: Text = (f", on “{spoken(line.title)}”: ", of_winner(line.points), " against ", against)
         decides = build.equal(program.deciding_line, build.const(number))
@@ -84,4 +108,5 @@ def outcomes(program: Program, narration: Narration) -> list[tuple[Expr, Text]]:
     found.append((build.equal(how_many, build.TRUE), (winner, " wins")))
     if not program.tie_breaks:
         found.append((build.every(leaders), ("it is a draw",)))
+    found = [one for one in found if one[0] is not build.FALSE]
     return [*found, (build.TRUE, ("seats ", Shown(NUMBER, winner.items), " share the win"))]

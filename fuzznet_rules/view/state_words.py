@@ -6,6 +6,7 @@ from itertools import product
 
 from fuzznet_rules.ir.domains import FLAG, NOBODY, NUMBER, PILES, PLAYER
 from fuzznet_rules.ir.expressions import Array
+from fuzznet_rules.ir.secrets import ONLOOKER, sees
 from fuzznet_rules.language.phrases import listed, spoken
 from fuzznet_rules.view.sentences import value_words
 
@@ -16,9 +17,9 @@ FEW_VALUES = 16
 class StateWords:
     """Each of `labels` stands for one cell, or if there are `members`, for a run of cells with one for each of them."""
 
-    def __init__(self, array: Array, labels: Sequence[str] | None) -> None:
+    def __init__(self, array: Array, labels: Sequence[str] | None, seat: int = ONLOOKER) -> None:
         """`labels` are the rules' own wording, if they have any."""
-        self.array, self._own = array, labels
+        self.array, self._own, self.seat = array, labels, seat
 
     @cached_property
     def labels(self) -> list[str]:
@@ -43,9 +44,16 @@ class StateWords:
         width, base = len(self.members) or 1, self.array.base
         return (cells[base + at * width : base + (at + 1) * width] for at in range(len(self.labels)))
 
+    def is_seen(self, at: int) -> bool:
+        """Whether the seat sees what that label stands for."""
+        return sees(self.array, self.seat, at * (len(self.members) or 1))
+
+    def is_changed(self, before: Sequence[int], after: Sequence[int]) -> bool:
+        return before[self.array.cells] != after[self.array.cells]
+
     def changes(self, before: Sequence[int], after: Sequence[int]) -> Iterator[str]:
-        sort = self.array.domain.sort
-        for label, old, new in zip(self.labels, self._runs(before), self._runs(after), strict=True):
+        sort, runs = self.array.domain.sort, zip(self.labels, self._runs(before), self._runs(after), strict=True)
+        for label, old, new in (run for at, run in enumerate(runs) if self.is_seen(at)):
             if old != new and not self.members:
                 obvious = sort is FLAG or (old[0] == NOBODY and sort is not NUMBER)
                 yield f"{label}: {value_words(sort, new[0])}" + f" (was {value_words(sort, old[0])})" * (not obvious)
@@ -59,6 +67,8 @@ class StateWords:
         """What is empty, `none` or false goes without saying."""
         sort, blank, is_long = self.array.domain.sort, self.array.initial, len(self.labels) > FEW_VALUES
         for at, (label, run) in enumerate(zip(self.labels, self._runs(cells), strict=True)):
+            if not self.is_seen(at):
+                continue
             lying = {one: [name for name, value in zip(self.members, run, strict=False) if value == one] for one in run}
             if self.array.shape == "deck":
                 draw_pile, face_up, *others = PILES.values

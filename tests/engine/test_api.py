@@ -39,7 +39,7 @@ def tic_tac_toe():
 
 
 def test_the_public_names():
-    assert fuzznet_rules.__all__ == ["Game", "IllegalMove", "Position", "RuleFault", "RulesError", "load"]
+    assert fuzznet_rules.__all__ == ["Game", "IllegalMove", "Position", "RuleFault", "RulesError", "SeatView", "load"]
 
 
 def test_defaults_are_the_first_edition_and_the_fewest_players(monkeypatch):
@@ -192,10 +192,13 @@ def test_random_play_is_consistent(path):
         for _ in range(1200):
             moves, chances, seats = position.moves(), position.chances(), range(1, game.players + 1)
             assert len(position.scores) == game.players
-            assert position.is_over == (not moves) == bool(position.winners) == bool(position.ended_by)
+            assert position.is_over == (not moves) == bool(position.ended_by)
+            assert bool(position.winners) == position.is_over or path.name == "hanabi"
             if position.is_over:
                 assert position.player is None
-                assert {position.scores[seat - 1] for seat in position.winners} == {max(position.scores)}
+                best = min(position.scores) if path.name == "hearts" else max(position.scores)
+                if path.name not in ("hanabi", "whist", "leduc_poker"):  # These aren't won on one player's score alone.
+                    assert {position.scores[seat - 1] for seat in position.winners} == {best}
                 assert after(game, played) == position
                 position, played, finished = game.start(), [], finished + 1
                 continue

@@ -19,7 +19,7 @@ from fuzznet_rules.ir.domains import NUMBER, Domain
 from fuzznet_rules.ir.expressions import Array, Site
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.ir.moves import MoveKind, Slot
-from fuzznet_rules.ir.program import Program
+from fuzznet_rules.ir.program import Contest, Program
 from fuzznet_rules.ir.statements import Choose, Guard, Option, Param, Store
 from fuzznet_rules.language.source import Source, Span
 
@@ -62,6 +62,7 @@ def race(room):
         (),
         (here,),
         (build.TRUE,),
+        Contest((here,)),
         (),
         build.FALSE,
         (),

@@ -26,11 +26,14 @@ always fits "Fits":
     WORD <= 9
 """
 AS_OTHERS = {
-    "a member": "kind Kind_: other_, WORD\nstate held: set of Kind_\nturn:\n    choose act(it in {WORD})\n    add WORD to held\n    remove WORD from held",
+    "a member": "kind Kind_: other_, WORD\nstate held: set of Kind_\nturn:\n    choose act(it_ in {WORD})\n    add WORD to held\n    remove WORD from held",
     "a procedure": "procedure WORD(): do nothing\nturn:\n    choose act\n    WORD()",
-    "a move": "turn:\n    choose:\n        WORD\n        other_:\n            choose WORD(it in 1 to 2)",
-    "a local": "state seen[1 to 2]: flag\nturn:\n    choose act(WORD in 1 to 2)\n    for WORD in 1 to WORD: seen[WORD] = some it in {WORD}: it == WORD\n    let WORD = 1",
-    "a kind": "kind WORD: one_, two_\nstate held[WORD]: set of WORD\nstate last_: WORD or none\nturn:\n    choose act(it in WORD, those in some of WORD)\n    for each_ in WORD in reverse: last_ = each_",
+    "a move": "turn:\n    choose:\n        WORD\n        other_:\n            choose WORD(it_ in 1 to 2)",
+    "a move after a block": 'turn:\n    chance:\n        other_:\n            do nothing\n        WORD "said":\n            do nothing\n    choose:\n        other_:\n            do nothing\n        WORD:\n            do nothing',
+    "a tie-break": "score WORD = 1\nturn:\n    choose act\nscore other_ = 1\nbreak ties by WORD, other_",
+    "a call": "procedure WORD(n_: -1 to 1, m_: set of 1 to 2): do nothing\nturn:\n    choose act\n    WORD(-1, 1 to 2)",
+    "a local": "state seen_[1 to 2]: flag\nturn:\n    choose act(WORD in 1 to 2)\n    for WORD in 1 to WORD: seen_[WORD] = some it_ in {WORD}: it_ == WORD\n    let WORD = 1",
+    "a kind": "kind WORD: one_, two_\nstate held[WORD]: set of WORD\nstate last_: WORD or none\nturn:\n    choose act(it_ in WORD, those in some of WORD)\n    for each_ in WORD in reverse: last_ = each_",
     "a player's": "each player has WORD: flag\nturn:\n    choose act\n    me.WORD = not me.WORD",
     "a player": "let WORD = me\neach player has mark_: flag\nturn:\n    as WORD: choose act\n    WORD.mark_ = true\n    next turn goes to WORD",
 }

@@ -21,7 +21,7 @@ def _loop_variables(plan: Plan) -> Iterator[Var]:
 
 
 def write_lister(unit: Unit, pause: Pause) -> None:
-    arguments = {param.var for option in pause.choice.options for param in option.params}
+    arguments = {var for option in pause.choice.options for var in option.variables}
     cells = {var: cell for var, cell in unit.layout.flow.cells.items() if var not in arguments}
     writer = Writer(unit, f"internal i64 @list{pause.number}({LISTING}) noinline", FAULT, cells)
     out = writer.out

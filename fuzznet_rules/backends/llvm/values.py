@@ -7,6 +7,7 @@ from typing import assert_never
 
 from fuzznet_rules.backends.buffers import BufferLayout
 from fuzznet_rules.backends.llvm.assembly import Function, Module, narrowest
+from fuzznet_rules.backends.llvm.linking import write_search
 from fuzznet_rules.backends.protocol import Register
 from fuzznet_rules.ir import expressions as e
 
@@ -171,6 +172,8 @@ class Writer:
                 return operand
             case e.Named():
                 return self.number(node.operand)
+            case e.Linked():
+                return write_search(self.out, node.onward, map(self.number, node.open))
             case _:
                 assert_never(node)
 

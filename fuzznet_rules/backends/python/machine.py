@@ -112,7 +112,7 @@ class Machine:
 
 def _arguments(option: Option, move: int) -> Iterator[tuple[Var, int]]:
     for param, digit in zip(option.params, option.kind.digits(move), strict=True):
-        yield param.var, param.slot.value(digit)
+        yield from param.values(digit)
 
 
 def _block(module: PythonModule, flow: Flow, block: Block) -> Iterator[str]:
@@ -160,7 +160,7 @@ def _submasks(eligible: int) -> Iterator[int]:
 
 def _lister(flow: Flow, pause: Pause) -> Callable[[Sequence[int]], list[int]]:
     module, plan = PythonModule(), plan_choice(pause.choice)
-    arguments = {param.var for option in pause.choice.options for param in option.params}
+    arguments = {var for option in pause.choice.options for var in option.variables}
     writer = PythonWriter(
         module, {var: cell for var, cell in flow.cells.items() if var not in arguments}, plan_expressions(plan)
     )

@@ -37,7 +37,7 @@ class PythonModule:
 
     def run(self) -> dict[str, Callable[..., Any]]:
         namespace: dict[str, Any] = {name: value for value, name in self._data.items()}
-        namespace.update(fault=_fault, apply=e.apply)
+        namespace.update(fault=_fault, apply=e.apply, linked=e.is_linked)
         exec(compile("\n".join(self.lines), "<generated engine>", "exec"), namespace)
         return namespace
 
@@ -127,6 +127,9 @@ class PythonWriter:
                 return f"({name} if {node.low}<=({name}:={operand})<={node.high} else fault({site},{name}))"
             case e.Named():
                 return self.write(node.operand, known, depth)
+            case e.Linked():
+                flags = ",".join(self.write(one, known, depth) for one in node.open)
+                return f"linked({self.module.datum(node.onward)},({flags}))"
             case _:
                 assert_never(node)
 

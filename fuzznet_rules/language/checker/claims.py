@@ -39,6 +39,10 @@ def check_claim(x: ExpressionChecker, analysis: Analysis, claim: s.Claim, scope:
     if claim.form in _BY_A_PLAYER and not claim.by:
         advice = "put a line such as `by seat(1)` before the condition, each on a line of its own"
         analysis.report("misplaced", f"a `{claim.form}` claim needs to say who can", claim.name.span, advice)
+    if claim.form in _BY_A_PLAYER and x.edition.has_secrets:
+        message = f"a `{claim.form}` claim can't be settled in a game with secrets"
+        advice = "a proof would let the player act on what they can't see; make the claim in an edition without secrets"
+        analysis.report("misplaced", message, claim.name.span, advice)
     if claim.aiming and not claim.measure and claim.form in _REACHING:
         advice = "add a line such as `by lowering distance(target)`"
         analysis.report("misplaced", "an aim is of use only to a measure", claim.aiming.span, advice)

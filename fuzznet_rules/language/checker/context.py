@@ -11,7 +11,7 @@ from fuzznet_rules.language.phrases import listed
 from fuzznet_rules.language.source import Span
 
 MOST_SUGGESTIONS = 200
-Need: TypeAlias = Literal["last turn", "note", "choice", "end the turn", "next turn", "action"]
+Need: TypeAlias = Literal["last turn", "note", "choice", "end the turn", "next turn", "action", "show"]
 """Something that only some places allow: the words about the last turn, a note, or one of these statements."""
 
 

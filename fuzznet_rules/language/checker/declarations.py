@@ -6,23 +6,26 @@ from typing import assert_never
 from fuzznet_rules.language import builtins
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language import types as t
+from fuzznet_rules.language.checker.attributes import check_attributes
 from fuzznet_rules.language.checker.claims import check_claim
 from fuzznet_rules.language.checker.context import Analysis, Need, Signature, Surroundings
 from fuzznet_rules.language.checker.expressions import ExpressionChecker
 from fuzznet_rules.language.checker.looking_back import LookingBack
+from fuzznet_rules.language.checker.piles import check_start
 from fuzznet_rules.language.checker.statements import StatementChecker
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean
 from fuzznet_rules.language.editions import Edition, named_parts
 
 _NOTHING = Signature(t.UNKNOWN)
 _FOR_CLAIMS: frozenset[Need] = frozenset({"last turn", "note"})
-_FOR_TURNS: frozenset[Need] = frozenset({"choice", "end the turn", "next turn", "action"})
+_FOR_TURNS: frozenset[Need] = frozenset({"choice", "end the turn", "next turn", "action", "show"})
 _REFUSALS: dict[Need, str] = {
     "last turn": "this looks back at the last turn, which only notes and claims about turns can do",
     "note": "this reads a note, which only claims and other notes can do",
     "choice": "this calls for a move, and a given position is set up without any",
     "end the turn": "this ends the turn, but here no turn is being played",
-    "next turn": "this says who moves next, but the game always starts with seat 1",
+    "next turn": "this says who moves next, which only set-up and turns can do",
+    "show": "this shows something, and a given position is set up with nobody watching",
     "action": "this takes an action, which can only happen in the turn",
 }
 
@@ -37,10 +40,8 @@ def _allowed(declaration: s.Declaration) -> frozenset[Need]:
             return _FOR_CLAIMS
         case s.Procedure() | s.Action() | s.Phase(phase="turn"):
             return _FOR_TURNS
-        case s.Phase(phase="setup"):
-            return frozenset({"choice"})
         case s.Phase():
-            return frozenset({"choice", "next turn"})
+            return frozenset({"choice", "next turn", "show"})
         case s.Example() | s.Odds():
             return frozenset({"next turn"})
         case _:
@@ -76,8 +77,9 @@ class EditionChecker:
             for passage in passages:
                 self._start(s.Prose(passage.span, prose=passage.prose))
         moves = {option.name.text for option, _ in self.statements.offers}
+        draws = any((edition.all(s.Deck), edition.statements(s.Deal), edition.statements(s.Peek)))
         for name in self.x.played:
-            if name.text not in moves and not (name.text == builtins.DRAW_MOVE and edition.all(s.Deck)):
+            if name.text not in moves and not (name.text == builtins.DRAW_MOVE and draws):
                 self.analysis.unknown("move", name, moves)
         if all(one.severity == "warning" for one in self.analysis.diagnostics[earlier:]):
             looking_back = LookingBack(edition, self.analysis)
@@ -96,6 +98,9 @@ class EditionChecker:
                     self.x.fixed_text(word, scope)
                 if isinstance(described, s.State):
                     self._state_wording(described, scope)
+                if isinstance(described, s.NamesKind):
+                    self.statements.distinct([one.name for one in described.attributes])
+                    check_attributes(self.x, described, scope)
                 self._limit(scope, frozenset())
         except RulesError as problem:
             self.analysis.diagnostics += problem.diagnostics
@@ -225,13 +230,14 @@ class EditionChecker:
                 return Signature(t.Deck(x.item(rule.cards, scope)))
             case s.State():
                 type = x.declared_type(rule.type, scope)
-                if rule.initial:
-                    x.expect(rule.initial, type, scope)
+                check_start(x, rule, type, scope)
                 return Signature(_table([x.item(key, scope) for key in rule.keys], type))
             case s.Note():
                 type, inner = self._note_type(rule, scope)
                 entry = x.declared_type(rule.type, scope)
                 x.expect(rule.becomes, entry, inner)
+                if rule.type.form == "pile":
+                    self.analysis.report("wrong-type", "a note can't be a pile", rule.type.span, "write `set of`")
                 if rule.initial:
                     x.expect(rule.initial, entry, scope)
                 return Signature(type)
@@ -258,8 +264,22 @@ class EditionChecker:
                 (x.template if rule.each else x.fixed_text)(rule.title, inner)
                 return Signature(x.single(rule.value, inner))
             case s.TieBreak():
-                self.statements.distinct(list(rule.lines))
-                self._link(rule.lines, s.Score, "scoring line")
+                names = tuple(line for line in rule.lines if isinstance(line, s.Name))
+                self.statements.distinct(list(names))
+                self._link(names, s.Score, "scoring line")
+                for line in (line for line in rule.lines if isinstance(line, s.TieValue)):
+                    x.fixed_text(line.title, scope)
+                    x.expect(line.value, t.NUMBER, scope)
+            case s.LowestWins():
+                pass
+            case s.Result():
+                x.expect(rule.condition, t.FLAG, scope)
+            case s.Team():
+                x.fixed_text(rule.title, scope)
+                x.expect(rule.members, t.Set(t.PLAYER), scope)
+                return Signature(t.Set(t.PLAYER))
+            case s.Payoff():
+                x.expect(rule.value, t.NUMBER, scope)
             case s.Ruling():
                 x.fixed_text(rule.question, scope)
                 self._link(rule.settings, s.Setting, "setting")

@@ -17,7 +17,7 @@ from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.source import Span
 
 Kind = s.NamesKind | s.SetKind | s.RowsKind | s.OrderingsKind
-_VALUES = Kind | s.Setting | s.Deck | s.State | s.Note | s.Definition | s.Score | s.Measure
+_VALUES = Kind | s.Setting | s.Deck | s.State | s.Note | s.Definition | s.Score | s.Measure | s.Team
 
 
 class ExpressionChecker:
@@ -114,6 +114,9 @@ class ExpressionChecker:
     def bind(self, binders: Iterable[s.Binder], scope: Surroundings) -> Surroundings:
         for binder in binders:
             item = self.item(binder.source, scope)
+            is_range = isinstance(binder.size, s.Binary) and binder.size.operator == "to"
+            if binder.size and not (t.overlaps(size := self.check(binder.size, scope), t.NUMBER) or is_range):
+                self.mismatch(binder.size, "a number, or a range such as `1 to 3`", size)
             scope = self.declare(binder.name, t.Set(item) if binder.subset else item, scope)
         return scope
 
@@ -122,7 +125,22 @@ class ExpressionChecker:
         if type.form == "optional":
             message = "only names, rows and players can be `none`"
             return t.join(item, t.NONE) or self.report("wrong-type", message, type.span, "use 0, or a separate flag")
-        return t.Set(item) if type.form == "set" else item
+        return t.Set(item) if type.form in ("set", "pile") else item
+
+    def attribute_type(self, attribute: s.Parameter, scope: Surroundings) -> t.Type:
+        return (
+            t.TEXT if s.is_text(attribute.type) else self.declared_type(attribute.type, Surroundings({}, scope.needs))
+        )
+
+    def pile(self, expr: s.Expr, scope: Surroundings) -> s.State | None:
+        """The declaration of the pile that this names, or that it names part of."""
+        root = s.root_of(expr)
+        state: s.Rule | None = None
+        if isinstance(root, s.Field) and not self.row(base := self.check(root.base, scope), root):
+            state = self.fields.get(root.name.text) if t.overlaps(base, t.PLAYER) else None
+        elif isinstance(root, s.Name) and root.text not in scope.locals:
+            state = self.values.get(root.text)
+        return state if isinstance(state, s.State) and state.type.form == "pile" else None
 
     def fixed_text(self, template: s.Template | None, scope: Surroundings, *, tables: bool = False) -> None:
         self.template(template, scope, tables=tables)
@@ -206,7 +224,7 @@ class ExpressionChecker:
 
     def _keys(self, exprs: tuple[s.Expr, ...], scope: Surroundings) -> t.One | t.Unknown:
         common = self._alike(exprs, scope)
-        if isinstance(common, t.One) and common != t.NONE:
+        if isinstance(common, t.One) and common not in (t.NONE, t.TEXT):
             return replace(common, optional=False)
         return self.mismatch(exprs[0], "a single value other than `none`", common) if exprs else t.UNKNOWN
 
@@ -246,8 +264,13 @@ class ExpressionChecker:
         if name.text in ("mover", "before", "played"):
             scope.needs.setdefault(need, name.span)
         if name.text in ("total", "winners", "deciding_line"):
-            for score in self.edition.all(s.Score):
-                self.reach(self.depth + self._signature(score, name).depth, name.span)
+            lines: list[s.Rule] = [*self.edition.all(s.Score)]
+            if name.text != "total":
+                lines += [*self.edition.all(s.Result), *self.edition.all(s.TieBreak)]
+            for line in lines:
+                self.reach(self.depth + self._signature(line, name).depth, name.span)
+        for team in self.edition.all(s.Team) if name.text == "team_of" else ():
+            self._signature(team, name)
 
     def _field(self, expr: s.Field, scope: Surroundings) -> t.Type:
         base, name = self.check(expr.base, scope), expr.name
@@ -257,12 +280,41 @@ class ExpressionChecker:
             shared = isinstance(self.values.get(name.text), s.State)
             hint = f"`{name.text}` is shared by all the players, so write it without a `.`" if shared else None
             return self.analysis.unknown("part of a player", name, self.fields, hint)
+        if isinstance(base, t.One) and base.family == "name" and (found := self._attribute(base, name, scope)):
+            return found
         if not (row := self.row(base, expr)):
             return self.mismatch(expr.base, "a player or a row, to come before `.`", base)
         if name.text not in row.fields:
             return self.analysis.unknown(f"part of {t.describe(base)}", name, row.fields)
         self.analysis.link(name, row.fields[name.text][0])
         return row.fields[name.text][1]
+
+    def _attribute(self, base: t.One, name: s.Name, scope: Surroundings) -> t.Type | None:
+        """None if it is of a kind without attributes."""
+        kinds = dict.fromkeys(self.members[member][1] for member in sorted(base.members))
+        found: t.Type = t.UNKNOWN
+        for kind in kinds:
+            attributes = {one.name.text: one for one in kind.attributes}
+            if name.text not in attributes and any(one.attributes for one in kinds):
+                return self.analysis.unknown(f"attribute of {kind.name.text}", name, attributes)
+            if not attributes:
+                return None
+            self.analysis.link(name, attributes[name.text].name)
+            found = t.join(found, self.attribute_type(attributes[name.text], scope)) or found
+        return found
+
+    def _neighbours(self, relation: s.Expr, item: t.Type, scope: Surroundings) -> None:
+        name = relation.text if isinstance(relation, s.Name) and relation.text not in scope.locals else ""
+        if isinstance(relation, s.Name) and isinstance(rule := self.values.get(name), s.Definition):
+            signature = self.use(rule, relation, scope)
+            places = [t.overlaps(one, item) for one in signature.parameters or ()]
+            if signature.type == t.UNKNOWN or (places == [True, True] and signature.type == t.FLAG):
+                return
+        elif name == "wired" and t.join(item, t.One("name")):
+            return
+        message = f"this should name a `let` that says whether {t.describe(item)} is next to another"
+        advice = "write one such as `let touching(a: Cell, b: Cell) = ...` and give its name, or give `wired`"
+        self.report("wrong-type", message, relation.span, advice)
 
     def _index(self, expr: s.Index, scope: Surroundings) -> t.Type:
         base = self.check(expr.base, scope)
@@ -328,6 +380,23 @@ class ExpressionChecker:
             case BuiltinFunction.NEXT_PLAYER | BuiltinFunction.TOTAL:
                 self.expect(first, t.PLAYER, scope)
                 return t.NUMBER if call.name.text == "total" else t.PLAYER
+            case BuiltinFunction.TEAM_OF:
+                self.expect(first, t.PLAYER, scope)
+                return t.Set(t.PLAYER)
+            case BuiltinFunction.CONNECTED:
+                item = self.item(call.arguments[2], scope)
+                for ends in call.arguments[:2]:
+                    self.expect(ends, t.Set(item), scope)
+                self._neighbours(last, item, scope)
+                return t.FLAG
+            case BuiltinFunction.COPIES:
+                self._member(first, self.item(last, scope), scope)
+                return t.NUMBER
+            case BuiltinFunction.TOP:
+                found = self.check(first, scope)
+                if self.pile(first, scope) and isinstance(found, t.Set):
+                    return found.item
+                return self.mismatch(first, "a pile", found)
             case BuiltinFunction.MIN | BuiltinFunction.MAX | BuiltinFunction.ABS:
                 self.arguments(call, (t.NUMBER,) * len(call.arguments), scope)
                 return t.NUMBER

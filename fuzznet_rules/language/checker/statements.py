@@ -8,6 +8,7 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language import types as t
 from fuzznet_rules.language.checker.context import Surroundings
 from fuzznet_rules.language.checker.expressions import ExpressionChecker
+from fuzznet_rules.language.checker.piles import check_pile_statement
 from fuzznet_rules.language.checker.warnings import unreachable
 from fuzznet_rules.language.diagnostics import Diagnostic
 from fuzznet_rules.language.editions import named_twice
@@ -113,6 +114,14 @@ class StatementChecker:
             case s.Refill():
                 scope.needs.setdefault("choice", statement.span)
                 self._card(statement.deck, scope)
+            case s.Deal() | s.Transfer() | s.PassRound() | s.Peek():
+                return check_pile_statement(x, statement, scope)
+            case s.Show():
+                self._show(statement, scope)
+            case s.Reseat():
+                x.expect(statement.player, t.PLAYER, scope)
+            case s.ReversePlay():
+                pass
             case s.NextTurn():
                 scope.needs.setdefault("next turn", statement.span)
                 x.expect(statement.player, t.PLAYER, scope)
@@ -129,6 +138,18 @@ class StatementChecker:
                 assert_never(statement)
         return scope
 
+    def _show(self, show: s.Show, scope: Surroundings) -> None:
+        x = self.expressions
+        scope.needs.setdefault("show", show.span)
+        found = x.check(show.value, scope)
+        if isinstance(found, t.Table | t.Deck) or found == t.NONE:
+            x.mismatch(show.value, "a single value, a set or a pile", found, "use `for` to show each entry")
+        if show.audience:
+            audience = x.check(show.audience, scope)
+            if not (t.overlaps(audience, t.PLAYER) or t.overlaps(audience, t.Set(t.PLAYER))):
+                x.mismatch(show.audience, "a player, or a set of players", audience)
+        x.wording(show.wording, scope)
+
     def _card(self, name: s.Name, scope: Surroundings) -> t.Type:
         deck = self.expressions.check(name, scope)
         return deck.card if isinstance(deck, t.Deck) else self.expressions.mismatch(name, "a deck", deck)
@@ -136,11 +157,12 @@ class StatementChecker:
     def _target(self, target: s.Expr, scope: Surroundings) -> t.Type:
         x = self.expressions
         found = x.check(target, scope)
-        root = target
-        while isinstance(root, s.Index):
-            root = root.base
+        root = s.root_of(target)
+        if x.pile(target, scope):
+            message = f"`{root.span.text}` is a pile, so its cards have to come from another, or go to one"
+            return self.report("not-state", message, root.span, "write `move CARD from PILE to PILE`")
         if isinstance(root, s.Field):
-            changes = x.row(x.check(root.base, scope), root) is None
+            changes = t.overlaps(x.check(root.base, scope), t.PLAYER)
             rule: s.Rule | None = x.fields.get(root.name.text)
         else:
             rule = x.values.get(root.text) if isinstance(root, s.Name) else None

@@ -2,7 +2,7 @@
 anything that only they use."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition
@@ -16,6 +16,7 @@ _OPERATORS = {
 }  # fmt: skip
 _QUANTIFIERS = {"every": "some", "some": "every", "no": "some", "largest": "smallest", "smallest": "largest"}
 _SIMPLE = s.Assign | s.Include | s.Do | s.MoveCard | s.Refill | s.NextTurn | s.Control
+_ABOUT_CARDS_AND_SEATS = s.PileStatement | s.Show | s.Reseat | s.ReversePlay
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Edit:
 
     def applied_to(self, sources: tuple[Source, ...]) -> list[Source]:
         span, old = self.span, self.span.source
-        new = Source(old.path, old.text[: span.start] + self.replacement + old.text[span.end :])
+        new = replace(old, text=old.text[: span.start] + self.replacement + old.text[span.end :])
         return [new if source == old else source for source in sources]
 
 
@@ -82,7 +83,9 @@ def _edits(node: s.Node) -> Iterator[Edit]:
             for cut in node.ends:
                 kept = ", ".join(end.text for end in node.ends if end is not cut)
                 yield Edit(ends, kept, f"the line from {node.start.text} to {cut.text} is cut")
-        case _ if isinstance(node, _SIMPLE) and not (isinstance(node, s.Control) and node.word == "do nothing"):
+        case s.Control(word="do nothing"):
+            pass
+        case _ if isinstance(node, _SIMPLE | _ABOUT_CARDS_AND_SEATS):
             yield Edit(span, "do nothing", f"the statement {_short(span)} is dropped")
 
 

@@ -51,7 +51,7 @@ class GameGraph:
         history = {
             cell
             for one in machine.program.arrays
-            if not one.is_visible
+            if not one.is_in_play
             for cell in range(one.base, one.base + one.size)
         }
         in_play = itemgetter(*(cell for cell in range(machine.flow.size) if cell not in history))

@@ -131,6 +131,9 @@ class Formulas:
                 return terms.narrow(value(node.operand), node.low, node.high)
             case e.Named():
                 return terms.opaque(value(node.operand))
+            case e.Linked():
+                edges = tuple(end for start, ends in enumerate(node.onward) for one in ends for end in (start, one))
+                return terms.linked([*map(value, node.open)], edges)
             case _:
                 assert_never(node)
 

@@ -11,10 +11,11 @@ What makes it sound:
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import assert_never
 
 from fuzznet_rules.ir import statements as ir
-from fuzznet_rules.ir.candidates import Each, Gate, Offer, Plan, Subsets, plan_option
+from fuzznet_rules.ir.candidates import Each, Gate, Offer, Plan, Subsets, digit_of, mask, plan_option
 from fuzznet_rules.ir.expressions import Expr, Sum, Var, cells_read
 from fuzznet_rules.verify.proof.formulas import Formulas, member
 from fuzznet_rules.verify.proof.history import History
@@ -307,7 +308,11 @@ class _Executor:
     ) -> Sequence[Term] | None:
         """None leaves them to the adversary, which is also what becomes of those that don't fit the option."""
         assert self.steering
-        if move.arguments is None or len(move.arguments) != len(option.params):
+        if (
+            move.arguments is None
+            or len(move.arguments) != len(option.params)
+            or any(one.picking for one in option.params)
+        ):
             return None
         terms, found = self.terms, []
         for param, text in zip(option.params, move.arguments, strict=True):
@@ -350,6 +355,10 @@ class _Executor:
         return self.terms.any(self.some_move(option, formulas) for option in choice.options)
 
     def argument(self, param: ir.Param) -> Term:
+        if param.picking:
+            self.variables.update((pick, self.terms.unknown(pick.low, pick.high)) for pick in param.picking.picks)
+            self.variables[param.var] = Formulas(self.terms, (), self.variables).value(digit_of(param))
+            return self.variables[param.var]
         self.variables[param.var] = self.terms.unknown(param.var.low, param.var.high)
         return self.variables[param.var]
 
@@ -372,6 +381,10 @@ class _Executor:
             so_far = terms.all(
                 (so_far, *inside) if param.slot.subset else (so_far, member(terms, param.slot.domain, argument))
             )
+            for pick, fits in zip(param.picking.picks, param.picking.fits, strict=True) if param.picking else ():
+                earlier, is_made = so_far, terms.lt(terms.false, self.variables[pick])
+                so_far = terms.all((earlier, is_made))
+                so_far = terms.all((earlier, terms.implies(is_made, attempt(fits))))
             for guard in param.guards:
                 so_far = terms.all((so_far, attempt(guard.condition)))
         return so_far
@@ -394,26 +407,68 @@ class _Executor:
                     for value in step.domain.values:
                         yield search(step.plan, formulas.given(step.var, terms.const(value)))
                 case Subsets():
-                    for condition, mask in self.masks(option, step.var, formulas.value(step.eligible)):
-                        yield terms.all((condition, search(step.plan, formulas.given(step.var, mask))))
+                    for condition, subset in self.masks(option, step.var, formulas.value(step.eligible)):
+                        yield terms.all((condition, search(step.plan, formulas.given(step.var, subset))))
                 case _:
                     assert_never(step)
 
+        if any(param.picking for param in option.params):
+            return terms.any(
+                self.some_picks(option, 0, formulas, terms.all(formulas.value(one.condition) for one in option.guards))
+            )
         return search(plan_option(option), formulas)
+
+    def some_picks(self, option: ir.Option, at: int, formulas: Formulas, so_far: Term) -> Iterator[Term]:
+        """For an option with picks: when each of the moves that are tried is legal."""
+        terms = self.terms
+        if at == len(option.params):
+            yield so_far
+            return
+        param, tries = option.params[at], list[tuple[Term, dict[Var, Term]]]()
+        if param.picking:
+            tries += highest_picks(terms, param.picking, formulas)
+        elif param.slot.subset:
+            eligible = formulas.value(mask(param.eligible))
+            tries += ((condition, {param.var: one}) for condition, one in self.masks(option, param.var, eligible))
+        else:
+            tries += ((terms.true, {param.var: terms.const(one)}) for one in param.slot.domain.values[:EXACT_SUBSETS])
+        for condition, values in tries:
+            inner = formulas
+            for var, value in values.items():
+                inner = inner.given(var, value)
+            met = terms.all((so_far, condition, *(inner.value(guard.condition) for guard in param.guards)))
+            if met is not terms.false:
+                yield from islice(self.some_picks(option, at + 1, inner, met), EXACT_SUBSETS)
 
     def masks(self, option: ir.Option, var: Var, eligible: Term) -> Iterator[tuple[Term, Term]]:
         """Subsets to try, each with the condition that it is eligible: all of them, or else one of each size."""
         terms, places = self.terms, range(var.high.bit_length())
         flags = [terms.bit(eligible, place) for place in places]
         if option.kind.count <= EXACT_SUBSETS:
-            for mask in range(var.high + 1):
-                yield terms.all(flags[place] for place in places if mask >> place & 1), terms.const(mask)
+            for subset in range(var.high + 1):
+                yield terms.all(flags[place] for place in places if subset >> place & 1), terms.const(subset)
             return
         alone = sum(param.slot.subset for param in option.params) == 1
         yield terms.true, eligible
         for size in places if alone else places[:2]:
             taken = [terms.all((flags[at], terms.lt(terms.sum(flags[:at]), terms.const(size)))) for at in places]
             yield terms.true, terms.sum(terms.mul(one, terms.const(1 << at)) for at, one in enumerate(taken))
+
+
+def highest_picks(terms: Terms, picking: ir.Picking, formulas: Formulas) -> Iterator[tuple[Term, dict[Var, Term]]]:
+    """For each number of picks: that there are enough to pick from, and the highest ones, which then fit."""
+    total, from_the_top = formulas.value(picking.total), [terms.false]
+    for supply in reversed(picking.supply):
+        from_the_top.append(terms.sum((from_the_top[-1], formulas.value(supply))))
+    highest = [
+        terms.narrow(
+            terms.sum(terms.lt(terms.const(above), count) for count in from_the_top[1:]), 1, len(picking.supply)
+        )
+        for above in range(len(picking.picks))
+    ]
+    for size in range(len(picking.picks) + 1):
+        values = [*highest[:size], *[terms.false] * (len(highest) - size)]
+        yield terms.le(terms.const(size), total), dict(zip(picking.picks, values, strict=True))
 
 
 def execute(terms: Terms, body: ir.Body, start: Sequence[Term] | History, steering: Steering | None = None) -> Run:

@@ -120,7 +120,7 @@ class Searcher:
         """Whether it got through the whole game within the limits, and the shortest game to each formula."""
         backend, program = self.backend, self.program
         hidden = {
-            cell for one in program.arrays if not one.is_visible for cell in range(one.cells.start, one.cells.stop)
+            cell for one in program.arrays if not one.is_in_play for cell in range(one.cells.start, one.cells.stop)
         }
         sweep = sweeping.SweepBuffers(
             arena=backend.arena(stops + 1),

@@ -1,0 +1,71 @@
+"""What is kept from whom.
+
+A seat's *view* of a position is the value of each of `seen_values`. Its *history* is its view at each choice and each
+rest so far, with as much of each move as it saw.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir.domains import Domain, Sort
+from fuzznet_rules.ir.expressions import Array, Expr, Var
+from fuzznet_rules.ir.piles import Pile
+
+ONLOOKER = 0
+"""In place of a seat: somebody who sees every secret."""
+
+
+class Veil(IntEnum):
+    """How much of a move is kept from a seat."""
+
+    NOTHING = 0
+    ARGUMENTS = 1
+    ALL = 2
+
+
+@dataclass(frozen=True)
+class Showing:
+    """Where one statement leaves what it shows, until the next move. The array's first axis is the seat that is shown,
+    and its last is 0 throughout if nothing is. Otherwise it holds a value less `low`, plus 1; or 1, and then the copies
+    of each of `members`."""
+
+    array: Array
+    words: str
+    sort: Sort
+    low: int = 0
+    members: Domain | None = None
+
+
+@dataclass(frozen=True)
+class Secrets:
+    veil: Array
+    """By seat, the `Veil` of the last move."""
+    showings: tuple[Showing, ...]
+    revealed: tuple[Array, ...]
+    """By seat, until the next move: 1 more than the move that it chose at the same time as the others."""
+    locals: frozenset[Var]
+    """Those whose values some seat may not know."""
+    totals_seen: tuple[tuple[Expr, ...], ...]
+    """By seat: whether it can work out each seat's total."""
+
+
+def sees(array: Array, seat: int, index: int) -> bool:
+    if seat == ONLOOKER or array.seen_by in ("all", "nobody"):
+        return seat == ONLOOKER or array.seen_by == "all"
+    return (index * len(array.axes[0]) // array.size == seat - 1) == (array.seen_by == "owner")
+
+
+def sees_row(pile: Pile, seat: int, row: int) -> bool:
+    return sees(pile.loose, seat, row * len(pile.cards))
+
+
+def seen_cells(arrays: Sequence[Array], seat: int) -> list[tuple[Array, int]]:
+    return [(one, index) for one in arrays if one.is_in_play for index in range(one.size) if sees(one, seat, index)]
+
+
+def seen_values(arrays: Sequence[Array], piles: Sequence[Pile], seat: int) -> list[Expr]:
+    """Its cells, and the size of each pile that it can't look through."""
+    sizes = [size for pile in piles for row, size in enumerate(pile.sizes) if not sees_row(pile, seat, row)]
+    return [*(build.load(array, build.const(index)) for array, index in seen_cells(arrays, seat)), *sizes]

@@ -1,0 +1,41 @@
+"""Checks the attributes that a kind gives its members."""
+
+from dataclasses import replace
+
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language import types as t
+from fuzznet_rules.language.checker.context import Surroundings
+from fuzznet_rules.language.checker.expressions import ExpressionChecker
+
+
+def _shape(type: t.Type) -> object:
+    if isinstance(type, t.Set):
+        return "set", _shape(type.item)
+    return (type.family, type.family == "row" and type.members) if isinstance(type, t.One) else None
+
+
+def check_attributes(x: ExpressionChecker, kind: s.NamesKind, scope: Surroundings) -> None:
+    diagnostics = x.analysis.diagnostics
+    for attribute in kind.attributes:
+        name, type = attribute.name, x.attribute_type(attribute, scope)
+        x.analysis.types.setdefault(name, type)
+        if attribute.type.form == "pile":
+            x.report("wrong-type", "an attribute can't be a pile", attribute.type.span, "write `set of`")
+        first = next(
+            one for other in x.edition.all(s.NamesKind) for one in other.attributes if one.name.text == name.text
+        )
+        if _shape(x.attribute_type(first, scope)) != _shape(type):
+            message = f"another kind has a `{name.text}` of a different sort"
+            x.report("named-twice", message, name.span, "rename one of them")
+        for entry in kind.column(attribute):
+            earlier = len(diagnostics)
+            if isinstance(entry.value, s.Template):
+                x.template(entry.value, scope)
+                if type != t.TEXT:
+                    x.mismatch(entry.value, t.describe(type), t.TEXT, f"for words, write `{name.text}: text`")
+            else:
+                x.expect(entry.value, type, scope)
+            if entry.where and diagnostics[earlier:]:
+                first_mistake = diagnostics[earlier]
+                diagnostics[earlier:] = [replace(first_mistake, message=f"{entry.where}: {first_mistake.message}")]
+                break

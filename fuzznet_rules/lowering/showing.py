@@ -1,0 +1,106 @@
+"""Lowers what tells a seat something that its view doesn't: shown values, and moves that are kept from some."""
+
+from collections.abc import Sequence
+
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir import statements as ir
+from fuzznet_rules.ir.domains import NUMBER, PLAYER, Domain
+from fuzznet_rules.ir.expressions import Array, Expr
+from fuzznet_rules.ir.readings import checks
+from fuzznet_rules.ir.secrets import Secrets, Showing, Veil
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.phrases import spoken
+from fuzznet_rules.language.source import Span
+from fuzznet_rules.lowering.evaluator import Env
+from fuzznet_rules.lowering.narration import Narrator
+from fuzznet_rules.lowering.sight import Seers
+from fuzznet_rules.lowering.values import Members, Scalar, as_members
+from fuzznet_rules.lowering.writing import StatementWriter, clear, put, when
+
+
+class Shower:
+    def __init__(self, writer: StatementWriter, narrator: Narrator | None) -> None:
+        self._writer, self._narrator, self._x, self._layout = writer, narrator, writer.x, writer.x.layout
+        self._showings: list[Showing] = []
+        self.revealed: list[Array] = []
+
+    def veils(self, seers: Seers, veil: Veil = Veil.ARGUMENTS) -> tuple[Expr, ...]:
+        is_public = seers == self._layout.sight.everybody
+        return () if is_public else tuple(build.choose(one, build.FALSE, build.const(veil)) for one in seers)
+
+    def statement(self, show: s.Show, env: Env) -> ir.Body:
+        x, sight, out = self._x, self._layout.sight, list[ir.Statement]()
+        value, seers = x.value(show.value, env), sight.everybody
+        if show.audience:
+            audience = x.value(show.audience, env)
+            if isinstance(audience, Scalar):
+                seers = sight.only(self._writer.keep(x.player(show.audience, env), "audience", out))
+            else:
+                members, seats = as_members(audience, show.audience.span), self._layout.seats.values
+                seers = tuple(self._writer.keep(members.has(build.const(seat)), "audience", out) for seat in seats)
+        assert isinstance(value, Scalar | Members)
+        root, words = s.root_of(show.value), list[str | ir.Shown]()
+        if isinstance(root, s.Field) and (owner := x.scalar(root.base, env)).sort is PLAYER:
+            words = [ir.Shown(PLAYER, ((build.TRUE, owner.expr),)), f"'s {spoken(root.name.text)}"]
+        elif isinstance(root, s.Name):
+            words = [f"the {spoken(root.text)}"]
+        wording = x.text(show.wording, env) if show.wording else None
+        return (*out, *self.show(value, seers, tuple(words), show.value.span, wording))
+
+    def show(
+        self, value: Scalar | Members, seers: Seers, what: ir.Text, span: Span, wording: ir.Text | None = None
+    ) -> ir.Body:
+        """`what` says what it is, if that can be said."""
+        layout, counters, name = self._layout, self._writer.counters, " ".join(span.text.split())
+        told: list[tuple[Expr, Expr]]
+        if isinstance(value, Scalar):
+            sort, low, members, read = value.sort, value.expr.low, None, [value.expr]
+            cells, told = [build.shift(value.expr, 1 - low)], [(build.TRUE, value.expr)]
+        else:
+            sort, low, members = value.universe.sort, 0, value.universe
+            self._x.go_through(members, span)
+            told = [(present, item.expr) for present, item in value.each_copy(span)]
+            read = [(value.copies or value.known)(build.const(one)) for one in members.values]
+            cells = [build.TRUE, *read]
+        axes = [
+            layout.seats,
+            *(Domain(NUMBER, range(one.high + 1)) for one in counters),
+            Domain(NUMBER, range(len(cells))),
+        ]
+        domain = Domain(NUMBER, range(max(one.high for one in cells) + 1))
+        array = layout.add(f"shown: {name}", axes, domain, "system", span=span, seen_by="owner")
+        label = what[0] if len(what) == 1 and isinstance(what[0], str) else name
+        self._showings.append(Showing(array, label, sort, low, members))
+        self._writer.add(len(cells) * len(seers), span)
+        out = list(checks(read))
+        for seat, is_shown in enumerate(seers):
+            start: Expr = build.const(seat)
+            for counter in counters:
+                start = build.total((build.scale(start, counter.high + 1), counter))
+            start = build.scale(start, len(cells))
+            out += when(is_shown, tuple(ir.Store(array, build.shift(start, at), one) for at, one in enumerate(cells)))
+        layout.sight.learn(
+            [*read, *(card for _, card in (value.picks or () if isinstance(value, Members) else ()))], seers
+        )
+        if self._narrator:
+            audience = ir.Shown(PLAYER, tuple(zip(seers, map(build.const, layout.seats.values), strict=True)))
+            opening: ir.Text = ("everybody",) if seers == layout.sight.everybody else (audience,)
+            shown = ir.Shown(sort, tuple(told))
+            plain = (*opening, " can see ", *what, *[": "] * bool(what), shown)
+            out += self._narrator.show(plain, ("what is shown is ", shown), wording, seers, read, span)
+        return tuple(out)
+
+    def with_veils(self, bodies: Sequence[ir.Body], totals: Sequence[Expr]) -> tuple[list[ir.Body], Secrets | None]:
+        """Each move takes away what was shown before it, and notes who saw it."""
+        layout, sight = self._layout, self._layout.sight
+        if not sight.is_needed:
+            return list(bodies), None
+        veil = layout.add("veil", [layout.seats], Domain(NUMBER, range(len(Veil))), "system", seen_by="nobody")
+        cleared = clear([*(one.array for one in self._showings), *self.revealed])
+
+        def opening(option: ir.Option) -> ir.Body:
+            return (*(put(veil, one, at) for at, one in enumerate(option.veils or sight.nobody)), *cleared)
+
+        seen = tuple(zip(*(sight.of([total]) for total in totals), strict=True))
+        secrets = Secrets(veil, tuple(self._showings), tuple(self.revealed), frozenset(sight.secret_locals), seen)
+        return [ir.opened_with(body, opening) for body in bodies], secrets
