@@ -8,10 +8,12 @@ from typing import NamedTuple, Self
 
 from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Ints, ints, mix
 from fuzznet_rules.lowering import CompiledGame
+from fuzznet_rules.playtest.blind_search import Blind, blind_room
 from fuzznet_rules.playtest.bots import NO_STRATEGY, Bot
 from fuzznet_rules.playtest.groupings import Grouping, count_in_groups
+from fuzznet_rules.playtest.guessing import forget_guesses
 from fuzznet_rules.playtest.likings import forget
-from fuzznet_rules.playtest.opponents import FaultInPlay, bot_move, quick_move
+from fuzznet_rules.playtest.opponents import FaultInPlay, blind_bot_move, bot_move, quick_move
 from fuzznet_rules.playtest.tally import Column, Tally, closing_figures
 from fuzznet_rules.playtest.tree_search import Tree, plant
 
@@ -35,6 +37,7 @@ class Buffers(NamedTuple):
     strategies: Ints
     """Like `simulations`, for each line-up by seat, with chance at 0."""
     tree: Tree
+    blind: Blind
     kinds: int
     uses: Ints
     closing: int
@@ -79,7 +82,7 @@ def _log(backend: Backend, game: Buffers, number: int, played: int) -> None:
     log[first - 1], game.counters[LOGGED] = end - first, end
 
 
-def _play(backend: Backend, game: Buffers, lineup: int, stop: Ints, searches: bool) -> int:
+def _play(backend: Backend, game: Buffers, lineup: int, seed: int, stop: Ints, searches: bool, guesses: bool) -> int:
     """Returns how many moves were played."""
     arena, moves, row, seated = game.arena, game.moves, game.row, lineup * (game.players + 1)
     played, turns, peaks = 0, 0, len(row) - 2 - len(game.measures)
@@ -106,7 +109,24 @@ def _play(backend: Backend, game: Buffers, lineup: int, stop: Ints, searches: bo
         else:
             seat = backend.actor(arena, 0)
             simulations, strategy = game.simulations[seated + seat], game.strategies[seated + seat]
-            if searches:
+            if guesses:
+                # Neither a bot's random numbers nor the next card may depend on how many another bot has used.
+                backend.seed(mix(seed, played))
+                move = blind_bot_move(
+                    backend,
+                    game.tree,
+                    game.blind,
+                    arena,
+                    moves,
+                    count,
+                    simulations,
+                    strategy,
+                    game.trail,
+                    played,
+                    SEAT_BITS,
+                    stop,
+                )
+            elif searches:
                 move = bot_move(backend, game.tree, arena, moves, count, simulations, strategy, stop)
             else:
                 move = quick_move(backend, arena, moves, count, strategy)
@@ -119,7 +139,9 @@ def _play(backend: Backend, game: Buffers, lineup: int, stop: Ints, searches: bo
     return played
 
 
-def _play_games(backend: Backend, game: Buffers, seed: int, first: int, last: int, stop: Ints, searches: bool) -> int:
+def _play_games(
+    backend: Backend, game: Buffers, seed: int, first: int, last: int, stop: Ints, searches: bool, guesses: bool
+) -> int:
     """Returns the number of the first game that wasn't completed. Another thread may set `stop[0]` at any time."""
     lineup = first % game.lineups
     for number in range(first, last):
@@ -128,7 +150,9 @@ def _play_games(backend: Backend, game: Buffers, seed: int, first: int, last: in
         backend.seed(mix(seed, number))
         if searches:
             forget(game.tree.likings)
-        game.counters[MOVES] = _play(backend, game, lineup, stop, searches)
+        if guesses:
+            forget_guesses(game.blind.guess)
+        game.counters[MOVES] = _play(backend, game, lineup, mix(seed, number), stop, searches, guesses)
         if backend.faulted():
             return number
         if len(game.log):
@@ -138,12 +162,17 @@ def _play_games(backend: Backend, game: Buffers, seed: int, first: int, last: in
 
 
 def play_searched_games(backend: Backend, game: Buffers, seed: int, first: int, last: int, stop: Ints) -> int:
-    return _play_games(backend, game, seed, first, last, stop, True)
+    return _play_games(backend, game, seed, first, last, stop, True, False)
+
+
+def play_guessed_games(backend: Backend, game: Buffers, seed: int, first: int, last: int, stop: Ints) -> int:
+    """For bots that search in a game with secrets."""
+    return _play_games(backend, game, seed, first, last, stop, True, True)
 
 
 def play_quick_games(backend: Backend, game: Buffers, seed: int, first: int, last: int, stop: Ints) -> int:
     """For bots that don't search, and so needn't wait for the search to compile."""
-    return _play_games(backend, game, seed, first, last, stop, False)
+    return _play_games(backend, game, seed, first, last, stop, False, False)
 
 
 class GameRunner:
@@ -181,6 +210,7 @@ class GameRunner:
             simulations=array("q", [bot.simulations for bot in bots]),
             strategies=array("q", [bot.strategy for bot in bots]),
             tree=plant(backend, max(bot.simulations for bot in bots)),
+            blind=blind_room(backend, max(bot.simulations for bot in bots)),
             kinds=len(program.move_kinds),
             uses=ints((1 + program.players) * len(program.move_kinds)),
             closing=backend.add_survey(figures.values()),
@@ -194,7 +224,8 @@ class GameRunner:
             noted=array("q", [kind.name in moves_noted for kind in program.move_kinds]),
             log=ints(log_room if groupings or notes_games else 0),
         )
-        self._kernel = play_searched_games if any(bot.simulations for bot in bots) else play_quick_games
+        searching = play_guessed_games if program.secrets else play_searched_games
+        self._kernel = searching if any(bot.simulations for bot in bots) else play_quick_games
         backend.prepare(self._kernel, strategies={bot.strategy for bot in bots} - {NO_STRATEGY})
 
     def fork(self) -> Self:
@@ -211,7 +242,7 @@ class GameRunner:
         """Raises `FaultInPlay`. If `stop[0]` is set meanwhile, it returns at once with a tally that means nothing."""
         backend, game = self._backend, self._game
         tally, number = Tally(games=len(numbers)), numbers.start
-        for buffer in (game.uses, game.counts, game.counters, game.tree.line):
+        for buffer in (game.uses, game.counts, game.counters, game.tree.line, game.blind.counts):
             buffer[:] = ints(len(buffer))
         while number < numbers.stop and not stop[0]:
             number = backend.run(self._kernel, game, seed, number, numbers.stop, stop)
@@ -226,7 +257,7 @@ class GameRunner:
             column, offset = divmod(at, WINDOW)
             self._add(tally, column, game.lowest[column] + offset, game.counts[at])
         tally.uses.update({divmod(at, game.kinds): count for at, count in enumerate(game.uses) if count})
-        tally.cut_off = game.counters[CUT_OFF]
+        tally.cut_off, (tally.searches, tally.by_view_alone) = game.counters[CUT_OFF], game.blind.counts
         return tally
 
     def _add(self, tally: Tally, column: int, value: int, games: int) -> None:

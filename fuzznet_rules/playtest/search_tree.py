@@ -47,7 +47,7 @@ def rank_children(nodes: Nodes, node: int) -> None:
         nodes.favour[child] = max(nodes.favour[child], 1.0 / (last - first + MOST_FAVOURED))
 
 
-def _log(number: int) -> float:
+def rough_log(number: int) -> float:
     """Nearly the natural logarithm. The platform's own may differ in the last bit between machines of a cluster."""
     whole = 0
     while number >> whole > 1:
@@ -62,7 +62,7 @@ def _certainty(winners: int, seat: int) -> int:
 
 def most_promising(nodes: Nodes, node: int, seat: int, scale: float) -> int:
     """By UCT. `scale` is how widely the seat's results have varied."""
-    first, spread = nodes.first_child[node], EXPLORATION * scale * math.sqrt(_log(nodes.visits[node] + 1))
+    first, spread = nodes.first_child[node], EXPLORATION * scale * math.sqrt(rough_log(nodes.visits[node] + 1))
     best, best_bound = first, -1e9
     for child in range(first, first + nodes.children[node]):
         visits = nodes.visits[child]

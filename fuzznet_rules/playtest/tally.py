@@ -62,6 +62,10 @@ class Tally:
     notable: defaultdict[Notable, list[tuple[int, ...]]] = field(default_factory=lambda: defaultdict(list))
     """The games most worth saving first. Each is what it is ranked by, and then its number."""
     matching: int = 0
+    searches: int = 0
+    """In a game with secrets, the moves that tree search thought about."""
+    by_view_alone: int = 0
+    """Those for which it found no guess that fits the seat's whole history."""
 
     @property
     def finished(self) -> int:
@@ -74,6 +78,8 @@ class Tally:
         self.games += other.games
         self.cut_off += other.cut_off
         self.matching += other.matching
+        self.searches += other.searches
+        self.by_view_alone += other.by_view_alone
         self.uses.update(other.uses)
         pairs = [(self.groups[key], columns) for key, columns in other.groups.items()]
         for own, columns in [(self.columns, other.columns), *pairs]:

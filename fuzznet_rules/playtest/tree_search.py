@@ -12,7 +12,7 @@ from typing import NamedTuple
 from fuzznet_rules.backends.playout import onward, random_move
 from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Floats, Ints, floats, ints, mix
 from fuzznet_rules.ir.program import PAUSE
-from fuzznet_rules.playtest.appraisal import Appraisal, appraisal_of, judge
+from fuzznet_rules.playtest.appraisal import Appraisal, add_progress, appraisal_of, judge, note_rest
 from fuzznet_rules.playtest.bots import NO_STRATEGY
 from fuzznet_rules.playtest.likings import CONTESTS, OWNER, Likings, liked_move, no_likings, reinforce
 from fuzznet_rules.playtest.search_tree import (
@@ -69,9 +69,10 @@ class Tree(NamedTuple):
 def plant(backend: Backend, simulations: int, most_nodes: int = MOST_NODES) -> Tree:
     """Room for searches of up to this many simulations. With none, nothing is compiled."""
     program, widest = backend.program, backend.layout.most_moves
+    in_the_open = 0 if program.secrets else simulations
     seats, longest = 1 + program.players, 1 + HORIZON + program.longest_turn
     return Tree(
-        nodes=node_room(1 + 2 * widest + min(simulations * widest, most_nodes)),
+        nodes=node_room(1 + (2 * widest + min(simulations * widest, most_nodes) if in_the_open else 0)),
         path=ints(2 * HORIZON),
         choosers=ints(2 * HORIZON),
         arena=backend.arena(1),
@@ -89,7 +90,7 @@ def plant(backend: Backend, simulations: int, most_nodes: int = MOST_NODES) -> T
         learns=len({kind.name for kind in program.move_kinds if kind not in program.chance_kinds}) > FEW_NAMES,
         likings=no_likings(seats, longest if simulations else 0),
         appraisal=appraisal_of(backend, wanted=simulations > 0),
-        solution=solution_room(backend, simulations, most_nodes),
+        solution=solution_room(backend, in_the_open, most_nodes),
     )
 
 
@@ -131,11 +132,13 @@ def _rate(backend: Backend, tree: Tree, node: int, strategy: int) -> None:
     rank_children(nodes, node)
 
 
-def _step(backend: Backend, tree: Tree, move: int) -> int:
+def make_move(backend: Backend, tree: Tree, move: int) -> int:
     """Past the horizon it stops at a rest, since scores are sure to make sense only there."""
     tree.line[0] += 1
     tree.line[tree.line[0]] = move
     count = backend.play(tree.arena, 0, move, tree.moves)
+    if count == 0:
+        note_rest(backend, tree.appraisal, tree.arena)
     return onward(backend, tree.arena, 0, tree.moves, count) if tree.line[0] < HORIZON else count
 
 
@@ -147,7 +150,7 @@ def _line_up_luck(backend: Backend, tree: Tree) -> None:
     backend.seed(tree.luck[LUCK] ^ (stream << 20) ^ tree.draws[stream])
 
 
-def _scale(tree: Tree, seat: int) -> float:
+def worth_scale(tree: Tree, seat: int) -> float:
     return max(tree.highest[seat] - tree.lowest[seat], 1e-9)
 
 
@@ -164,9 +167,9 @@ def _descend(backend: Backend, tree: Tree, node: int, seat: int, count: int, str
         if seat != 0 and strategy != NO_STRATEGY:
             _rate(backend, tree, node, strategy)
     if seat != 0 and strategy != NO_STRATEGY:
-        return most_favoured(nodes, node, seat, _scale(tree, seat))
+        return most_favoured(nodes, node, seat, worth_scale(tree, seat))
     if seat != 0:
-        return most_promising(nodes, node, seat, _scale(tree, seat))
+        return most_promising(nodes, node, seat, worth_scale(tree, seat))
     _line_up_luck(backend, tree)
     drawn, child = random_move(backend, tree.arena, 0, tree.moves, count), nodes.first_child[node]
     while nodes.move[child] != drawn:
@@ -181,7 +184,7 @@ def _any_move(backend: Backend, tree: Tree, count: int) -> int:
     return tree.moves[tree.starts[name] + backend.below(tree.starts[name + 1] - tree.starts[name])]
 
 
-def _play_on(backend: Backend, tree: Tree, count: int, strategy: int) -> int:
+def play_on(backend: Backend, tree: Tree, count: int, strategy: int) -> int:
     while count > 0:
         move = tree.moves[0]
         if count > 1:
@@ -198,19 +201,26 @@ def _play_on(backend: Backend, tree: Tree, count: int, strategy: int) -> int:
                 move = liked_move(backend, tree.likings, seat, tree.moves, tree.starts, _names(backend, tree, count))
             else:
                 move = _any_move(backend, tree, count)
-        count = _step(backend, tree, move)
+        count = make_move(backend, tree, move)
     return count
 
 
-def _learn(tree: Tree, depth: int) -> None:
+def learn_worth(tree: Tree) -> None:
+    """Takes in how the simulation that has just been judged went, apart from what it says of the tree's nodes."""
     nodes, worth = tree.nodes, tree.appraisal.worth
+    add_progress(tree.appraisal)
     nodes.visits[0] += 1
     for seat in range(1, len(worth)):
         tree.lowest[seat] = min(tree.lowest[seat], worth[seat])
         tree.highest[seat] = max(tree.highest[seat], worth[seat])
         tree.mean[seat] += (worth[seat] - tree.mean[seat]) / nodes.visits[0]
-        tree.gain[seat] = (worth[seat] - tree.mean[seat]) / _scale(tree, seat)
+        tree.gain[seat] = (worth[seat] - tree.mean[seat]) / worth_scale(tree, seat)
     reinforce(tree.likings, tree.gain)
+
+
+def _learn(tree: Tree, depth: int) -> None:
+    nodes, worth = tree.nodes, tree.appraisal.worth
+    learn_worth(tree)
     for at in range(depth):
         nodes.visits[tree.path[at]] += 1
         nodes.reward[tree.path[at]] += worth[tree.choosers[at]]
@@ -235,13 +245,28 @@ def _simulate(backend: Backend, tree: Tree, count: int, strategy: int, patience:
         if nodes.move[node] >= 0:
             if tree.line[0] == 0:
                 tree.luck[LUCK] = mix(tree.luck[SALT], nodes.visits[node])
-            count = _step(backend, tree, nodes.move[node])
+            count = make_move(backend, tree, nodes.move[node])
     ends_in_tree = count == 0 and backend.is_over(tree.arena, 0)
-    if _play_on(backend, tree, count, strategy) != FAULT:
+    if play_on(backend, tree, count, strategy) != FAULT:
         winners = judge(backend, tree.appraisal, tree.arena, 0, FOR_LEAD, FOR_POINTS)
         if winners != FAULT:
             nodes.winners[node] = winners if ends_in_tree else nodes.winners[node]
             _learn(tree, depth)
+
+
+def start_search(backend: Backend, tree: Tree, seat: int) -> None:
+    tree.nodes.used[0], tree.nodes.children[0], tree.nodes.visits[0] = 1, 0, 0
+    tree.luck[SALT], tree.likings.used[OWNER] = backend.below(1 << 62), seat
+    for at in range(len(tree.mean)):
+        tree.lowest[at], tree.highest[at], tree.mean[at] = 1.0, 0.0, 0.0
+
+
+def start_simulation(backend: Backend, tree: Tree, number: int) -> None:
+    for at in range(len(tree.draws)):
+        tree.draws[at] = 0
+    tree.line[0], tree.likings.used[CONTESTS] = 0, 0
+    tree.appraisal.on_the_way[0], tree.appraisal.on_the_way[1] = 0.0, 1.0
+    backend.seed(tree.luck[SALT] + number)
 
 
 def searched_move(
@@ -254,18 +279,12 @@ def searched_move(
     if count == 1:
         return moves[0]
     nodes, seat, moves_made = tree.nodes, backend.actor(arena, 0), 0
-    nodes.used[0], nodes.children[0], nodes.visits[0] = 1, 0, 0
-    tree.luck[SALT], tree.likings.used[OWNER] = backend.below(1 << 62), seat
-    for at in range(len(tree.mean)):
-        tree.lowest[at], tree.highest[at], tree.mean[at] = 1.0, 0.0, 0.0
+    start_search(backend, tree, seat)
     for number in range(simulations):
         backend.copy(tree.arena, 0, arena, 0)
         for at in range(count):
             tree.moves[at] = moves[at]
-        for at in range(len(tree.draws)):
-            tree.draws[at] = 0
-        tree.line[0], tree.likings.used[CONTESTS] = 0, 0
-        backend.seed(tree.luck[SALT] + number)
+        start_simulation(backend, tree, number)
         length = moves_made // max(number, 1)
         _simulate(backend, tree, count, strategy, length * length // (NEAR_THE_END * NEAR_THE_END))
         moves_made += tree.line[0]
