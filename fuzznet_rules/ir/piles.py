@@ -1,8 +1,11 @@
 """Piles of cards. A pile counts the copies of each card, and keeps an order only for those that lie on top."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import cycle
+from typing import TypeAlias
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import Domain
@@ -21,7 +24,13 @@ class Pile:
 
     loose: Array
     order: Array | None
+    held: Array
+    """The size of each row, which everybody sees."""
     family: int
+
+    @property
+    def arrays(self) -> list[Array]:
+        return [one for one in (self.loose, self.order, self.held) if one]
 
     @property
     def cards(self) -> Domain:
@@ -53,8 +62,23 @@ class Pile:
         return build.total((self.loose_copies(row, place), *above))
 
     def size(self, row: Expr) -> Expr:
+        return build.load(self.held, row)
+
+    def members(self, row: Expr) -> list[Expr]:
+        """What adds up to its size."""
         loose = (self.loose_copies(row, build.const(place)) for place in range(len(self.cards)))
-        return build.total((*loose, *(build.less(build.FALSE, card) for card in self.ordered(row))))
+        return [*loose, *(build.less(build.FALSE, card) for card in self.ordered(row))]
+
+    def counted(self, row: Expr) -> Expr:
+        return build.total(self.members(row))
+
+    def is_sized(self, row: Expr) -> Expr:
+        """Whether its size is the number of its cards."""
+        return build.equal(build.subtract(self.counted(row), self.size(row)), build.FALSE)
+
+    def has_no_gap(self, row: Expr) -> Expr:
+        filled = [build.less(build.FALSE, card) for card in self.ordered(row)]
+        return build.every(map(build.implies, filled[1:], filled))
 
     @cached_property
     def sizes(self) -> tuple[Expr, ...]:
@@ -68,16 +92,39 @@ class Pile:
         return above, [value for place, value in enumerate(values) for _ in range(cells[start + place])]
 
 
-def all_kept(piles: Sequence[Pile]) -> Expr:
-    """That each family has just the cards that it started with, and that no order has a gap in it."""
-    found: dict[tuple[int, int], list[Expr]] = {}
-    gapless: list[Expr] = []
-    for pile, row in ((one, at) for one in piles for at in range(one.rows)):
+TableRow: TypeAlias = tuple[Pile, Expr]
+Counted: TypeAlias = tuple[int, int | None]
+"""A family, and one of its cards or None for them all."""
+
+
+def rows_of(piles: Sequence[Pile]) -> list[TableRow]:
+    return [(pile, build.const(row)) for pile in piles for row in range(pile.rows)]
+
+
+def counts(rows: Sequence[TableRow]) -> dict[Counted, Expr]:
+    """How many there are in these rows. Those of all cards are added up from the sizes."""
+    found: dict[Counted, list[Expr]] = {}
+    for pile, row in rows:
         for place, card in enumerate(pile.cards.values):
-            started = build.const(-pile.loose.initial[row * len(pile.cards) + place])
-            found.setdefault((pile.family, card), []).extend(
-                (pile.copies(build.const(row), build.const(place)), started)
-            )
-        filled = [build.less(build.FALSE, card) for card in pile.ordered(build.const(row))]
-        gapless += map(build.implies, filled[1:], filled)
-    return build.every((*(build.equal(build.total(parts), build.FALSE) for parts in found.values()), *gapless))
+            found.setdefault((pile.family, card), []).append(pile.copies(row, build.const(place)))
+        found.setdefault((pile.family, None), []).append(pile.size(row))
+    return {what: build.total(parts) for what, parts in found.items()}
+
+
+def starting_counts(piles: Sequence[Pile]) -> Counter[Counted]:
+    found = Counter[Counted]()
+    for pile in piles:
+        for card, copies in zip(cycle(pile.cards.values), pile.loose.initial):
+            found.update({(pile.family, card): copies, (pile.family, None): copies})
+    return found
+
+
+def kept_counts(piles: Sequence[Pile]) -> list[Expr]:
+    """That each family has just the cards that it started with."""
+    started = starting_counts(piles)
+    return [build.equal(count, build.const(started[what])) for what, count in counts(rows_of(piles)).items()]
+
+
+def all_kept(piles: Sequence[Pile]) -> Expr:
+    each = (one for pile, row in rows_of(piles) for one in (pile.has_no_gap(row), pile.is_sized(row)))
+    return build.every((*kept_counts(piles), *each))

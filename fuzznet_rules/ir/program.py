@@ -148,7 +148,7 @@ class Program:
         return max(most_moves(self.setup), most_moves(self.turn), 1)
 
     def seen_values(self, seat: int) -> list[Expr]:
-        return seen_values(self.arrays, self.piles, seat)
+        return seen_values(self.arrays, seat)
 
     def notation(self, move: int) -> str:
         return kind_of(self.move_kinds, move).notation(move)

@@ -65,7 +65,5 @@ def seen_cells(arrays: Sequence[Array], seat: int) -> list[tuple[Array, int]]:
     return [(one, index) for one in arrays if one.is_in_play for index in range(one.size) if sees(one, seat, index)]
 
 
-def seen_values(arrays: Sequence[Array], piles: Sequence[Pile], seat: int) -> list[Expr]:
-    """Its cells, and the size of each pile that it can't look through."""
-    sizes = [size for pile in piles for row, size in enumerate(pile.sizes) if not sees_row(pile, seat, row)]
-    return [*(build.load(array, build.const(index)) for array, index in seen_cells(arrays, seat)), *sizes]
+def seen_values(arrays: Sequence[Array], seat: int) -> list[Expr]:
+    return [build.load(array, build.const(index)) for array, index in seen_cells(arrays, seat)]

@@ -45,6 +45,14 @@ class When:
 
 
 @dataclass(frozen=True, eq=False)
+class Handling(When):
+    """Statements that move cards, and leave them all accounted for. Its condition is true, and only proofs tell it
+    from any other `When`. `rows` pick out the piles."""
+
+    rows: tuple[Expr, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
 class Loop:
     """Runs `body` with `var` at each of `0..var.high`."""
 
@@ -174,7 +182,7 @@ def walk(body: Body) -> Iterator[Statement]:
 
 def with_bodies(statement: Statement, changed: Callable[[Body], Body]) -> Statement:
     if isinstance(statement, When):
-        return When(statement.condition, changed(statement.then), changed(statement.otherwise))
+        return replace(statement, then=changed(statement.then), otherwise=changed(statement.otherwise))
     if isinstance(statement, Loop | Scope):
         return replace(statement, body=changed(statement.body))
     if isinstance(statement, Choose):

@@ -118,12 +118,13 @@ class CellLayout:
 
     def pile_at(self, loose: Array, moment: Moment) -> Pile:
         pile = self.piles[loose]
-        return replace(pile, loose=self.at(loose, moment), order=pile.order and self.at(pile.order, moment))
+        order = pile.order and self.at(pile.order, moment)
+        return Pile(self.at(loose, moment), order, self.at(pile.held, moment), pile.family)
 
     def _cards(self, ref: Ref, pile: Pile) -> Value:
         if ref.depth < len(ref.array.axes) - 1:
             return Table(Members(ref.axis), lambda key, span: self._cards(ref.at(key, span), pile))
-        self.sight.sizes[size := pile.size(ref.index)] = ref.index
+        size = pile.size(ref.index)
         return counted_members(pile.cards, lambda card: pile.copies(ref.index, known_place(pile.cards, card)), size)
 
     def at(self, array: Array, moment: Moment) -> Array:

@@ -89,5 +89,7 @@ class PileLayout:
             order = layout.add(
                 f"top of {name.text}", axes, places, "state", (), name.span, None, "order", state.seen_by
             )
-        layout.piles[loose] = Pile(loose, order, list(self._states).index(family[0]))
+        sizes = Domain(NUMBER, range(max(copies.total(), 1) + 1))
+        held = layout.add(f"count({name.text})", keys, sizes, "system", [sum(initial)], name.span, None, "values")
+        layout.piles[loose] = Pile(loose, order, held, list(self._states).index(family[0]))
         return Ref(loose, True)

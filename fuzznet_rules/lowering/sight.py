@@ -23,8 +23,6 @@ class Sight:
         self.nobody: Seers = (build.FALSE,) * len(self._seats)
         self.is_needed = False
         """Whether the game has secrets."""
-        self.sizes: dict[Expr, Expr] = {}
-        """The size of a pile, with what picks the pile out."""
         self.secret_locals: set[Var] = set()
         self._locals: dict[Expr, Seers] = {}
         self._aliases: dict[Var, Expr] = {}
@@ -52,8 +50,6 @@ class Sight:
             return done[node]
 
         def work_out(node: Expr) -> Seers:
-            if node in self.sizes:
-                return visit(self.sizes[node])
             if isinstance(node, Var):
                 return self._locals.get(node, self.everybody)
             if isinstance(node, e.Load):

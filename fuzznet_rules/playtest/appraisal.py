@@ -6,7 +6,6 @@ from typing import NamedTuple
 from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Floats, Ints, floats, ints
 from fuzznet_rules.ir import build
 
-
 _FADING, _FOR_PROGRESS = 0.9, 0.3
 
 

@@ -7,6 +7,7 @@ from itertools import compress
 from typing import NamedTuple, Self
 
 from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Ints, ints, mix
+from fuzznet_rules.ir.program import Contest
 from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.playtest.blind_search import Blind, blind_room
 from fuzznet_rules.playtest.bots import NO_STRATEGY, Bot
@@ -278,11 +279,11 @@ class GameRunner:
                 made = (divmod(entry, 1 << SEAT_BITS)[::-1] for entry in game.log[start - count : start])
                 count_in_groups(tally, self._backend.program, self._groupings, lineup, figures, made)
             if self._notes_games:
-                _note(tally, number, figures, game.players, is_finished=bool(is_finished))
+                _note(tally, number, figures, self._backend.program.contest, is_finished=bool(is_finished))
         game.counters[LOGGED] = 0
 
 
-def _note(tally: Tally, number: int, figures: dict[Column, int], players: int, *, is_finished: bool) -> None:
+def _note(tally: Tally, number: int, figures: dict[Column, int], contest: Contest, *, is_finished: bool) -> None:
     turns = figures[Column("turns")]
     if (is_finished or turns) and figures.get(Column("met")):
         tally.matching += 1
@@ -291,7 +292,9 @@ def _note(tally: Tally, number: int, figures: dict[Column, int], players: int, *
         tally.note("cut-off", (number,))
         return
     tally.note("longest", (-turns, number))
-    if players > 1:
-        *_, second, first = sorted(figures[Column("total", 0, seat)] for seat in range(1, players + 1))
-        sharing, tie_break = figures[Column("winners")].bit_count(), figures[Column("tie_break")]
-        tally.note("closest", (first - second, -sharing, -tie_break, number))
+    sides, won = {contest.side_of(seat + 1) for seat in range(len(contest.compared))}, figures[Column("winners")]
+    if len(sides) > 1 and won:
+        totals = (sum(figures[Column("total", 0, seat)] for seat in side) for side in sides)
+        first, second, *_ = sorted(totals, reverse=not contest.lowest_wins)
+        sharing, tie_break = sum(won >> side[0] - 1 & 1 for side in sides), figures[Column("tie_break")]
+        tally.note("closest", (abs(first - second), -sharing, -tie_break, number))

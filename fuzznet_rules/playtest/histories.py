@@ -31,8 +31,6 @@ class History(NamedTuple):
     """A hash of the view at the rest that each choice follows, or 0. Set-up may come to one before any choice."""
     now: Arena
     """The position, with 0 for all that the seat doesn't know."""
-    view: Ints
-    """Of `now`."""
     width: int
     surveys: Ints
     """Of each seat's view, from seat 1. They are equally long."""
@@ -77,7 +75,6 @@ def blank_history(backend: Backend, *, wanted: bool) -> History:
         views=ints((room + 1) * width),
         rests=ints(room + 1),
         now=backend.arena(1),
-        view=ints(width),
         width=width,
         surveys=array("q", [0, *map(backend.add_survey, views)]),
         is_known=is_known,
@@ -129,6 +126,5 @@ def witness(backend: Backend, history: History, arena: Arena, trail: Ints, lengt
             _note_choice(backend, history, step + 1, count)
     backend.copy(now, 0, arena, 0)
     backend.tidy(now, 0)
-    backend.survey(history.surveys[seat], now, 0, history.view)
     for cell in range(len(now)):
         now[cell] = now[cell] * history.is_known[seat * len(now) + cell]

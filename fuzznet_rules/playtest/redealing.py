@@ -5,12 +5,12 @@ from collections import Counter
 from typing import NamedTuple
 
 from fuzznet_rules.backends.protocol import Arena, Backend, Ints, ints
-from fuzznet_rules.ir.secrets import seen_cells, sees_row
+from fuzznet_rules.ir.secrets import sees_row
 from fuzznet_rules.playtest.histories import SEAT, History
 
 LOOSE, CARDS, FIRST_CARD, ORDER, DEPTH, SIZE = range(6)
 """Of a pile on the table: its first cell; how many cards it counts, and where `Dealer.cards` lists them; the first
-cell and the length of its order; and the place of its size in the seat's view, or `SEEN`."""
+cell and the length of its order; and the cell with its size, or `SEEN`."""
 FIELDS = 6
 SEEN = -1
 
@@ -37,12 +37,10 @@ def dealer_of(backend: Backend, *, wanted: bool) -> Dealer:
         for index, count in enumerate(pile.loose.initial):
             copies[cards[starts[pile] + index % len(pile.cards)]] += count
     for seat in range(1, program.players + 1) if wanted else ():
-        size = len(seen_cells(program.arrays, seat))
         for pile, row in rows:
             order, is_seen = pile.order.base + row * pile.depth if pile.order else 0, sees_row(pile, seat, row)
             piles += (pile.loose.base + row * len(pile.cards), len(pile.cards), starts[pile], order, pile.depth)
-            piles.append(SEEN if is_seen else size)
-            size += not is_seen
+            piles.append(SEEN if is_seen else pile.held.base + row)
     ranges = [one for var, cell in backend.layout.flow.cells.items() for one in (cell, var.low, var.high)]
     in_all = array("q", [copies[card] for card in range(len(numbers))])
     return Dealer(array("q", piles), len(rows), array("q", cards), in_all, ints(len(numbers)), array("q", ranges))
@@ -85,4 +83,4 @@ def redeal(backend: Backend, history: History, dealer: Dealer, arena: Arena) -> 
                     left[dealer.cards[piles[at + FIRST_CARD] + now[piles[at + ORDER] + level] - 1]] -= 1
     for at in range(own, own + dealer.rows * FIELDS, FIELDS):
         if piles[at + SIZE] != SEEN:
-            _deal(backend, dealer, at, history.view[piles[at + SIZE]], arena)
+            _deal(backend, dealer, at, now[piles[at + SIZE]], arena)

@@ -12,6 +12,8 @@ from fuzznet_rules.ir.program import AT_REST, PAUSE, Program
 from fuzznet_rules.ir.statements import Bind, Option, Statement, Store, When
 
 Cells = list[int]
+_DEEPEST_LOOPS = 18
+"""Python allows 20 within one function."""
 
 
 class Machine:
@@ -166,6 +168,11 @@ def _lister(flow: Flow, pause: Pause) -> Callable[[Sequence[int]], list[int]]:
     )
 
     def lines(plan: Plan, indent: str, known: dict[Expr, str]) -> Iterator[str]:
+        if len(indent) % _DEEPEST_LOOPS == 0 and indent and plan:
+            yield f"{indent}def deeper():"
+            yield from lines(plan, indent + " ", dict(known))
+            yield f"{indent}deeper()"
+            return
         for step in plan:
             match step:
                 case Offer():

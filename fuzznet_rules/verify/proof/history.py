@@ -138,7 +138,7 @@ class RunningTotal:
         terms = self._terms
         if new is old:
             return {}
-        if min(new.low, old.low) == 0 and max(new.high, old.high) == 1:
+        if min(new.low, old.low) == 0 and max(new.high, old.high) == 1 and new.op != "narrow":
             gained, lost = terms.all((new, terms.no(old))), terms.all((old, terms.no(new)))
             return _plus(self._linear(gained), self._linear(lost), -1)
         return _plus(self._linear(new), self._linear(old), -1)

@@ -17,6 +17,7 @@ from fuzznet_rules.ir.claims import reads
 from fuzznet_rules.ir.expressions import Expr, Sum, cells_read
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.verify.proof import lemmas
+from fuzznet_rules.verify.proof.card_keeping import CardKeeping
 from fuzznet_rules.verify.proof.formulas import Formulas, member
 from fuzznet_rules.verify.proof.long_sums import long_sums_in
 from fuzznet_rules.verify.proof.symbolic import Run, execute, position_at
@@ -76,25 +77,29 @@ class _Cases:
         for one, case in zip(self.transitions, self.cases, strict=True):
             case.assumed.update({formula: one.before.holds(formula) for formula in assumable} if one.before else {})
             case.broken.update((key, self._breaks(one, key, case.assumed.get(key))) for key in properties)
-            case.about.update((formula, one.after.holds(formula)) for formula in formulas)
+            case.about.update((key, one.after.holds(key)) for key in formulas if case.broken[key].high)
             case.further.update((key, partial(one.after.recounted, long_sums_in(key))) for key in formulas)
             if NO_FAULT in properties and len(counted := one.run.counted_cells(self._sums)) > _LONG_TURN:
                 case.abstract[NO_FAULT] = counted
+            if dealt := self._prover.cards.dealt_cells(one.run):
+                case.abstract.update((key, dealt) for key in properties if case.broken[key].high)
         return self
 
     @property
     def _sums(self) -> list[Sum]:
-        return long_sums_in(*self._prover.known, *self.assumable)
+        cards = self._prover.cards
+        return long_sums_in(*(one for one in (*self._prover.known, *self.assumable) if one is not cards.formula))
 
     def _breaks(self, one: Transition, formula: Property, assumed: Term | None) -> Term:
-        terms, run = self._prover.terms, one.run
+        terms, run, cards = self._prover.terms, one.run, self._prover.cards
         if formula is NO_FAULT:
             unsafe = terms.no(terms.all(map(one.after.safe, self._evaluated)))
-            fault = run.fault_recounting(terms, self._sums)
-            return terms.any((fault, terms.all((run.completed, unsafe))))
-        if (holds := one.after.holds(formula)) is assumed:
+            fault = run.fault_recounting(terms, self._sums, cards.facts([(at.settled, at.read) for at in run.hazards]))
+            return terms.any((fault, terms.all((run.completed, unsafe, *cards.facts([(run.after, self._evaluated)])))))
+        if (cards.is_proved and formula is cards.formula) or (holds := one.after.holds(formula)) is assumed:
             return terms.false
-        return terms.all((run.completed, terms.no(holds), one.after.nothing_counted(long_sums_in(formula))))
+        counted = one.after.nothing_counted(long_sums_in(formula))
+        return terms.all((run.completed, terms.no(holds), counted, *cards.facts([(run.after, [formula])])))
 
     def deciding_cells(self, formula: Property, drop: Drop) -> set[int]:
         """Those of the position before the turn that its breaking comes down to."""
@@ -134,9 +139,16 @@ class Prover:
             self.typed += [] if array.domain.gapless else [member(terms, array.domain, cell) for cell in cells]
 
     @cached_property
+    def cards(self) -> CardKeeping:
+        cards = CardKeeping(self.program, self.terms, self.solver, self.free)
+        cards.prove()
+        return cards
+
+    @cached_property
     def setup(self) -> Transition:
         blank = list(map(self.terms.const, self.program.initial))
-        return Transition(self.terms, execute(self.terms, self.program.setup, blank), [], False)
+        run = execute(self.terms, self.program.setup, blank, in_range=self.cards.in_range)
+        return Transition(self.terms, run, [], False)
 
     @cached_property
     def turn_starts(self) -> list[list[Term]]:
@@ -152,7 +164,9 @@ class Prover:
 
     @cached_property
     def _turns(self) -> list[Transition]:
-        runs = (execute(self.terms, self.program.turn, cells) for cells in self.turn_starts)
+        runs = (
+            execute(self.terms, self.program.turn, cells, in_range=self.cards.in_range) for cells in self.turn_starts
+        )
         return [Transition(self.terms, run, self.typed, True) for run in runs]
 
     def setup_is_impossible(self) -> bool:

@@ -7,6 +7,7 @@ from itertools import count, product
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import FLAG, NUMBER, PILES, PLAYER, Domain
 from fuzznet_rules.ir.expressions import Array, Expr
+from fuzznet_rules.ir.piles import Pile
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.builtins import DECK_PILES
 from fuzznet_rules.lowering import CompiledGame
@@ -66,6 +67,14 @@ class Quantities:
         self._flag("end_triggered", "not end_triggered", triggered)
         if program.first_round:
             self._flag("first_round", "not first_round", build.load(program.first_round))
+        self._piles = {pile.loose: pile for pile in program.piles}
+        if program.seating and (out := program.seating.eliminated) and "in_play" not in self._taken:
+            flags = [build.negate(build.load(out, build.const(at))) for at in range(out.size)]
+            for seat, flag in enumerate(flags, 1):
+                self._flag(f"seat({seat}) in in_play", f"seat({seat}) not in in_play", flag)
+            moves = build.negate(build.load(out, build.shift(to_move, -1)))
+            self._flag("to_move in in_play", "to_move not in in_play", moves)
+            self.numbers.append(Worded("count(in_play)", build.total(flags)))
         for array in sorted(program.arrays, key=lambda one: one.size):
             rule = self._edition.rules.get(array.name)
             if (
@@ -91,6 +100,10 @@ class Quantities:
                 lying = [build.equal(load, build.const(number)) for load in loads]
                 self.numbers.append(self._set(f"{name}({array.name})", array.axes, [_source(rule.cards)], lying))
             return
+        if pile := self._piles.get(array):
+            assert isinstance(rule, s.State)
+            self._add_pile(pile, rule)
+            return
         keys = rule.keys if isinstance(rule, s.State) else [binder.source for binder in rule.binders]
         sources = [*map(_source, keys), *[_source(rule.type.values)] * (rule.type.form == "set")]
         owned = isinstance(rule, s.State) and rule.per_player
@@ -106,6 +119,22 @@ class Quantities:
             [player] = self.names(1, "p")
             words = f"(sum {player} in Player: {alike[0].words.replace(owners[0], player + '.')})"
             self.numbers.append(Worded(words, build.total(one.value for one in alike)))
+
+    def _add_pile(self, pile: Pile, rule: s.State) -> None:
+        """Its size, for each player and key."""
+        axes, sizes = pile.held.axes, list[Worded]()
+        if pile.rows > 2 * _FEW_KEYS or any(axis.sort.family == "row" for axis in axes):
+            return
+        for size, keys in zip(pile.sizes, product(*(axis.values for axis in axes)), strict=True):
+            words = [*map(_written, axes, keys)]
+            name = f"{words.pop(0)}.{rule.name.text}" if rule.per_player else rule.name.text
+            sizes.append(Worded(f"count({name}[{', '.join(words)}])" if words else f"count({name})", size))
+            self.facts.append(
+                KeyedFact(
+                    (), (), f"{sizes[-1].words} == 0", f"{sizes[-1].words} > 0", (build.equal(size, build.FALSE),)
+                )
+            )
+        self.numbers += sizes
 
     def _binders(self, sources: Sequence[str]) -> tuple[list[str], str]:
         names = self.names(len(sources))

@@ -9,14 +9,15 @@ What makes it sound:
 - Under a plan, each planned move that a real run comes to is either shown to be legal there, or `blocked` holds.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import assert_never
 
+from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.candidates import Each, Gate, Offer, Plan, Subsets, digit_of, mask, plan_option
-from fuzznet_rules.ir.expressions import Expr, Sum, Var, cells_read
+from fuzznet_rules.ir.expressions import Checked, Expr, Sum, Var, cells_read, nodes
 from fuzznet_rules.verify.proof.formulas import Formulas, member
 from fuzznet_rules.verify.proof.history import History
 from fuzznet_rules.verify.proof.plans import AIM, FIRST, Juncture, Junctures, PlannedMove, argument_value
@@ -45,6 +46,8 @@ class _Hazard:
     fault: Term
     read: Sequence[Expr]
     position: Formulas
+    settled: Sequence[Term]
+    """Its cells; or within a handling of the cards, those from just before that."""
 
 
 @dataclass(frozen=True)
@@ -80,11 +83,12 @@ class Run:
         read = ((one.position.cells, cells_read(*one.read) & counted) for one in self.hazards)
         return {cells[at] for cells, some in read if some for at in counted if cells[at].op == "ite"}
 
-    def fault_recounting(self, terms: Terms, sums: Sequence[Sum]) -> Term:
-        """Like `fault`, but each place recounts those of the sums that bear on it. A real run's first fault counts."""
+    def fault_recounting(self, terms: Terms, sums: Sequence[Sum], known: Sequence[Term]) -> Term:
+        """Like `fault`, but each place recounts those of the sums that bear on it, and assumes what is `known` there if
+        nothing has faulted yet. A real run's first fault counts."""
         reads, faults, allowance = {one: cells_read(one) for one in sums}, [], _MOST_RECOUNTS
-        for hazard in self.hazards:
-            read, cells, facts = cells_read(*hazard.read), hazard.position.cells, []
+        for hazard, fact in zip(self.hazards, known, strict=True):
+            read, cells, facts = cells_read(*hazard.read), hazard.position.cells, [fact]
             for one in (one for one in sums if any(cells[at] is not self.before[at] for at in reads[one] & read)):
                 if (bound := hazard.position.within_total(one, hazard.read)) is not None:
                     facts.append(bound)
@@ -151,6 +155,9 @@ class _Executor:
     legal: Term
     """The choices so far were legal."""
     steering: Steering | None = None
+    in_range: Container[ir.Statement] = ()
+    handling: tuple[ir.Handling, Sequence[Term]] | None = None
+    """The one that is under way, and the cells from just before it."""
     hazards: list[_Hazard] = field(default_factory=list)
     blocked: list[Term] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
@@ -164,9 +171,11 @@ class _Executor:
         return Formulas(self.terms, state.cells, self.variables, state.history)
 
     def oblige(self, state: _State, fine: Term, *read: Expr) -> None:
-        if fine is not self.terms.true:
+        is_ruled_out = self.handling and self.handling[0] in self.in_range and not is_about_a_pile(read)
+        if fine is not self.terms.true and not is_ruled_out:
             fault = self.terms.all((self.legal, state.path, self.terms.no(fine)))
-            self.hazards.append(_Hazard(fault, read, position_at(self.terms, state.history(), self.values_for(read))))
+            position = position_at(self.terms, state.history(), self.values_for(read))
+            self.hazards.append(_Hazard(fault, read, position, self.handling[1] if self.handling else position.cells))
 
     def values_for(self, expressions: Sequence[Expr]) -> dict[Var, Term]:
         return {var: self.variables[var] for one in expressions for var in one.variables}
@@ -192,6 +201,10 @@ class _Executor:
                 self.store(state, array.base, terms.narrow(index, statement.index.low, statement.index.high), value)
             case ir.Bind():
                 self.variables[statement.var] = self.value(state, statement.value)
+            case ir.Handling() if statement.condition is build.TRUE and not self.handling:
+                self.handling = statement, state.history().cells
+                end, self.handling = self.body(statement.then, state), None
+                return end
             case ir.When():
                 condition = self.value(state, statement.condition)
                 return self.branches(state, [(condition, statement.then), (terms.no(condition), statement.otherwise)])
@@ -471,10 +484,24 @@ def highest_picks(terms: Terms, picking: ir.Picking, formulas: Formulas) -> Iter
         yield terms.le(terms.const(size), total), dict(zip(picking.picks, values, strict=True))
 
 
-def execute(terms: Terms, body: ir.Body, start: Sequence[Term] | History, steering: Steering | None = None) -> Run:
-    """With `steering`, the run is taken never to be left without a move, so its `fault` means nothing."""
+def is_about_a_pile(read: Sequence[Expr]) -> bool:
+    """Whether they can fault for want of a card."""
+    return any(isinstance(one, Checked) and one.site.kind == "pile" for one in nodes(*read))
+
+
+def execute(
+    terms: Terms,
+    body: ir.Body,
+    start: Sequence[Term] | History,
+    steering: Steering | None = None,
+    *,
+    variables: Mapping[Var, Term] | None = None,
+    in_range: Container[ir.Statement] = (),
+) -> Run:
+    """With `steering`, the run is taken never to be left without a move, so its `fault` means nothing. The handlings
+    `in_range` have been proved to fault only for want of a card, in any position that a game can reach."""
     history = start if isinstance(start, History) else History(start)
-    executor = _Executor(terms, terms.true, steering)
+    executor = _Executor(terms, terms.true, steering, in_range, variables=dict(variables or {}))
     end = executor.body(body, _State(terms.true, list(history.cells), history))
     fault = terms.any(hazard.fault for hazard in executor.hazards)
     completed = terms.all((executor.legal, terms.no(fault))) if end else terms.false
