@@ -161,6 +161,12 @@ def _save_failures(report: "Report", folder: Path) -> None:
             path = record_path(folder, result.variant, " ".join(map(str, [result.claim, *result.for_.values()])))
             write_atomically(path, Record.of(result.variant, result.moves).text(f"{result.label}: {result.title}"))
             result.record = str(path)
+            if result.other_moves is not None:
+                path = record_path(folder, result.variant, f"{result.claim} other")
+                write_atomically(
+                    path, Record.of(result.variant, result.other_moves).text(f"{result.label}: the second game")
+                )
+                result.other_record = str(path)
 
 
 def _print(rules: RuleSet, report: "Report", output: VerifyFormat) -> None:

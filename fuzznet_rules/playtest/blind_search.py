@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from fuzznet_rules.backends.playout import random_move
 from fuzznet_rules.backends.protocol import FAULT, Backend, Floats, Ints, floats, ints, mix
+from fuzznet_rules.game.guessing import SCORE, STEP, Guess, begin, blank_guess, fit, is_among, stir
+from fuzznet_rules.game.histories import LENGTH, SEAT, UNKNOWN, History, as_seen, blank_history, view_hash
 from fuzznet_rules.playtest.appraisal import judge
 from fuzznet_rules.playtest.bots import NO_STRATEGY
-from fuzznet_rules.playtest.guessing import SCORE, STEP, Guess, begin, blank_guess, fit, is_among, stir
-from fuzznet_rules.playtest.histories import LENGTH, SEAT, UNKNOWN, History, as_seen, blank_history, view_hash
 from fuzznet_rules.playtest.redealing import Dealer, dealer_of, redeal
 from fuzznet_rules.playtest.search_tree import EXPLORATION, rough_log
 from fuzznet_rules.playtest.tree_search import (

@@ -7,12 +7,12 @@ from itertools import compress
 from typing import NamedTuple, Self
 
 from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Ints, ints, mix
+from fuzznet_rules.game.guessing import forget_guesses
 from fuzznet_rules.ir.program import Contest
 from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.playtest.blind_search import Blind, blind_room
 from fuzznet_rules.playtest.bots import NO_STRATEGY, Bot
 from fuzznet_rules.playtest.groupings import Grouping, count_in_groups
-from fuzznet_rules.playtest.guessing import forget_guesses
 from fuzznet_rules.playtest.likings import forget
 from fuzznet_rules.playtest.opponents import FaultInPlay, blind_bot_move, bot_move, quick_move
 from fuzznet_rules.playtest.tally import Column, Tally, closing_figures

@@ -9,13 +9,13 @@ from fuzznet_rules.backends.choosing import open_backend
 from fuzznet_rules.backends.playout import random_move
 from fuzznet_rules.backends.protocol import Arena, Backend, Ints, ints, mix
 from fuzznet_rules.backends.python.backend import PythonBackend
+from fuzznet_rules.game.guessing import forget_guesses
+from fuzznet_rules.game.histories import UNKNOWN, witness
 from fuzznet_rules.game.positions import Position, cells_of
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.playtest.blind_search import Blind, blind_move, blind_room
 from fuzznet_rules.playtest.bots import NO_STRATEGY, Bot
-from fuzznet_rules.playtest.guessing import forget_guesses
-from fuzznet_rules.playtest.histories import UNKNOWN, witness
 from fuzznet_rules.playtest.likings import forget
 from fuzznet_rules.playtest.strategies import rated_move
 from fuzznet_rules.playtest.tree_search import Tree, plant, searched_move

@@ -5,8 +5,8 @@ from collections import Counter
 from typing import NamedTuple
 
 from fuzznet_rules.backends.protocol import Arena, Backend, Ints, ints
+from fuzznet_rules.game.histories import SEAT, History
 from fuzznet_rules.ir.secrets import sees_row
-from fuzznet_rules.playtest.histories import SEAT, History
 
 LOOSE, CARDS, FIRST_CARD, ORDER, DEPTH, SIZE = range(6)
 """Of a pile on the table: its first cell; how many cards it counts, and where `Dealer.cards` lists them; the first

@@ -9,6 +9,7 @@ from typing import Any
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.claims import Claim, Holds, Possible
 from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.piles import ALL_CARDS_KEPT
 from fuzznet_rules.ir.variant import Variant, setting_text, variants
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition
@@ -23,6 +24,7 @@ from fuzznet_rules.verify.reports.model import FoundLemmas, LeftOut, Notice, Pro
 from fuzznet_rules.verify.saved import SavedGames
 from fuzznet_rules.verify.schedule import Schedule
 from fuzznet_rules.verify.search.properties import Played
+from fuzznet_rules.verify.secrecy.settling import Secrecy
 from fuzznet_rules.verify.verdicts import Finding
 
 
@@ -89,6 +91,10 @@ def not_begun(rules: RuleSet, variant: Variant, names: Sequence[str]) -> Variant
     for kind, (name, title) in verdicts.OBLIGATIONS.items():
         if name in names or (kind in verdicts.ALWAYS_OBLIGED and not names):
             report.results.append(Result(claim=name, title=title, **_where(variant, _turn_of(edition)), **unknown))
+    has_piles = any(state.type.form == "pile" for state in edition.all(s.State))
+    for (name, title), applies in ((ALL_CARDS_KEPT, has_piles), (verdicts.SECRETS_KEPT, edition.has_secrets)):
+        if applies and (name in names or not names):
+            report.results.append(Result(claim=name, title=title, **_where(variant, _turn_of(edition)), **unknown))
     return report
 
 
@@ -107,11 +113,13 @@ class Conclusion:
         self.games = 0
         """How many random games the open claims have held in."""
         self.pursued: dict[Claim, Finding] = {}
+        is_asked = verdicts.SECRETS_KEPT[0] in names or not names
+        self.secrecy = Secrecy(schedule) if self._compiled.program.secrets and is_asked else None
 
     @property
     def size(self) -> tuple[int, ...]:
         """It changes when there is more to report."""
-        return *self._ledger.size, len(self.pursued), self.games
+        return *self._ledger.size, len(self.pursued), self.games, bool(self.secrecy and self.secrecy.leak)
 
     def problem(self, message: str, span: Span | None = None) -> None:
         self._notes.problems.append(self._notice(message, span))
@@ -161,6 +169,11 @@ class Conclusion:
                 report.results.append(
                     self._result({"claim": name, "title": title}, finding, finding.span or self._turn, name)
                 )
+        if self.secrecy:
+            (name, title), finding = verdicts.SECRETS_KEPT, self.secrecy.finding()
+            report.results.append(
+                self._result({"claim": name, "title": title}, finding, finding.span or self._turn, name)
+            )
         for span, words, formula in self._to_cover() if ledger.is_finished and not ledger.faults else ():
             goal, place = (formula,), (span.file, span.line, span.column, words)
             reach = (
@@ -199,6 +212,8 @@ class Conclusion:
         outcome = finding.outcome(**expected)
         is_final = self._ledger.is_finished or outcome == "failed"
         record = self._saved.save(name, moves) if moves is not None and is_final else None
+        other = None if finding.other_game is None else self._ledger.judge.write(finding.other_game)
+        other_record = None if other is None else self._saved.save(f"{name} other", other)
         return Result(
             **about,
             **_where(self._compiled.variant, span),
@@ -211,4 +226,6 @@ class Conclusion:
             details=finding.details,
             games_tested=finding.tested,
             record=None if record is None else str(record),
+            other_moves=other,
+            other_record=None if other_record is None else str(other_record),
         )

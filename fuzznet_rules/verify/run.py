@@ -15,7 +15,7 @@ from fuzznet_rules.verify.dispatch import Job, Update, updates
 from fuzznet_rules.verify.options import Options
 from fuzznet_rules.verify.reports.model import ExampleResult, Notice, Report, Result, Stop
 from fuzznet_rules.verify.saved import prepare_store
-from fuzznet_rules.verify.verdicts import OBLIGATIONS
+from fuzznet_rules.verify.verdicts import BUILT_IN
 from fuzznet_rules.versions import version_of
 from solver import solving
 
@@ -60,7 +60,7 @@ class Interrupted(KeyboardInterrupt):
 
 def _check_claim_names(rules: RuleSet, chosen: list[Variant], names: tuple[str, ...]) -> None:
     known = {claim.name.text for one in chosen for claim in rules.editions[one.edition].all(s.Claim)}
-    known.update(name for name, _ in OBLIGATIONS.values())
+    known.update(BUILT_IN)
     for name in names:
         if name not in known:
             raise error("unknown-claim", f"there is no claim called `{name}`", help=did_you_mean(name, known))
@@ -117,8 +117,7 @@ def _filled(
         raise error("nothing-selected", f"`{name}` doesn't apply to any of these editions, player counts and settings")
     if stopped:
         return report
-    built_in = {name for name, _ in OBLIGATIONS.values()}
-    if not (options.claims or report.examples or any(result.claim not in built_in for result in report.results)):
+    if not (options.claims or report.examples or any(result.claim not in BUILT_IN for result in report.results)):
         message = "there is nothing to check: no claim or example applies to these editions and player counts"
         report.problems.append(Notice(message=message, file=rules.sources[0].path, line=1))
     report.warnings += [*_unreached(parts), *([] if options.claims else _never_made(rules, report))]

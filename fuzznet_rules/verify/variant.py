@@ -102,7 +102,10 @@ class Verification:
         self.schedule.glance(self._unwanted, [game for game in map(self._load, names) if game is not None])
         self.conclusion.games = self.schedule.random_games
         self._shorten_failures()
-        if digest and not (ledger.found or ledger.faults):
+        if secrecy := self.conclusion.secrecy:
+            name = verdicts.SECRETS_KEPT[0]
+            secrecy.glance([game for game in map(self._load, (name, f"{name} other")) if game is not None])
+        if digest and not (ledger.found or ledger.faults or (secrecy and secrecy.leak)):
             self.saved.note_glance(digest)
 
     def settle(self) -> Iterator[str]:
@@ -212,6 +215,9 @@ class Verification:
         if not self.options.claims or set(names) & set(self.options.claims):
             self.readings.settle([game for game in map(self._load, sorted(names)) if game is not None])
         self._test_rounds()
+        if secrecy := self.conclusion.secrecy:
+            yield "proving that the moves keep secrets"
+            secrecy.settle()
 
     def _test_properties(self) -> None:
         """Against proved claims too: a game that broke one would show a bug in the proofs."""

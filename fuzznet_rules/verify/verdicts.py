@@ -8,6 +8,7 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.claims import Claim, Holds, Possible, Pursuit
 from fuzznet_rules.ir.expressions import Checked, Expr, FaultKind, nodes
+from fuzznet_rules.ir.piles import ALL_CARDS_KEPT
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.language.phrases import counted
 from fuzznet_rules.language.source import Span
@@ -26,6 +27,8 @@ OBLIGATIONS: dict[FaultKind, tuple[str, str]] = {
     "pile": ("only_cards_that_are_there_are_taken", "A card is taken only from a pile that holds it"),
     "mark": ("every_mark_is_in_its_picture", "Every mark falls inside its picture"),
 }
+SECRETS_KEPT = "moves_keep_secrets", "The moves on offer give no secret away"
+BUILT_IN = {name for name, _ in (*OBLIGATIONS.values(), ALL_CARDS_KEPT, SECRETS_KEPT)}
 ALWAYS_OBLIGED = ("range", "no_move")
 STOPPED = "the run stopped before this was settled"
 
@@ -43,6 +46,7 @@ class Finding:
     empty: bool = False
     span: Span | None = None
     excused: bool = False
+    other_game: Moves | None = None
 
     def outcome(self, *, known_finding: bool = False, testing_is_enough: bool = False) -> Outcome:
         if self.empty:
@@ -85,6 +89,10 @@ def _unproved(ledger: Ledger, gap: Gap | None, formula: Property, games: int, wa
         if games
         else Finding("unknown", why)
     )
+
+
+def waiting_for_faults(ledger: Ledger, games: int) -> Finding:
+    return _unproved(ledger, None, NO_FAULT, games)
 
 
 def fault_finding(faulted: Faulted) -> Finding:

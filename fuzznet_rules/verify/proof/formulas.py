@@ -46,6 +46,10 @@ class Formulas:
         inner._outer = (var, value, self)
         return inner
 
+    def with_values(self, values: Mapping[e.Var, Term]) -> "Formulas":
+        assert not self._outer
+        return Formulas(self.terms, self.cells, {**self._variables, **values}, self._history)
+
     def recounted(self, sums: Iterable[e.Sum]) -> Term:
         """That these running totals are what adding up again gives. It is so by construction, and may be assumed."""
         plain = Formulas(self.terms, self.cells, self._variables)

@@ -163,7 +163,7 @@ class Prover:
         return starts
 
     @cached_property
-    def _turns(self) -> list[Transition]:
+    def turns(self) -> list[Transition]:
         runs = (
             execute(self.terms, self.program.turn, cells, in_range=self.cards.in_range) for cells in self.turn_starts
         )
@@ -187,11 +187,11 @@ class Prover:
     def _with_obligations(self, formulas: Sequence[Expr]) -> list[Property]:
         if self.faultless:
             return list(dict.fromkeys(formulas))
-        afterwards = [one.run.after for one in (self.setup, *self._turns)]
+        afterwards = [one.run.after for one in (self.setup, *self.turns)]
         return [NO_FAULT, *dict.fromkeys([*lemmas.about_resets(self.program, afterwards), *formulas])]
 
     def _establish(self, wanted: Sequence[Property], evaluated: Sequence[Expr], share: float) -> dict[Property, Gap]:
-        gaps = self._induct([self.setup, *self._turns], wanted, evaluated, share)
+        gaps = self._induct([self.setup, *self.turns], wanted, evaluated, share)
         self.faultless = self.faultless or NO_FAULT not in gaps
         self._learn(formula for formula in wanted if formula is not NO_FAULT and formula not in gaps and self.faultless)
         return gaps
@@ -208,7 +208,7 @@ class Prover:
         """Like `start`, but wherever a turn breaks something, it brings in a lemma that rules out the position before
         that turn. Returns the formulas that were proved. Only the lemmas that they need are kept."""
         wanted = self._with_obligations([*formulas, *guesses])
-        cases = _Cases(self, [self.setup, *self._turns], evaluated).add(wanted)
+        cases = _Cases(self, [self.setup, *self.turns], evaluated).add(wanted)
         induction = Induction(self.terms, self.solver, cases.cases, share)
         induction.kept += wanted
         words: dict[Property, str] = {}
@@ -254,7 +254,7 @@ class Prover:
             shown = ()
         read = cells_read(*shown)
         nearest = [formula for formula in self.known if read & cells_read(formula)]
-        for one in (self.setup, *self._turns):
+        for one in (self.setup, *self.turns):
             misread = one.run.misread(terms, shown)
             for known in (nearest, self.known):
                 facts = [*one.given, *map(one.before.holds, known)] if one.before else []
@@ -273,7 +273,7 @@ class Prover:
         here = Formulas(self.terms, list(map(self.terms.const, cells)))
         if not reads(goal, "trace") and here.holds(avoided) is not self.terms.true:
             return False
-        return avoided not in self._induct(self._turns, wanted, (), 1)
+        return avoided not in self._induct(self.turns, wanted, (), 1)
 
     def _learn(self, formulas: Iterable[Expr]) -> None:
         self.known += [formula for formula in formulas if not reads(formula, "trace")]

@@ -62,6 +62,7 @@ class Decision:
     """This choice and those before it were legal."""
     position: Formulas
     counters: Mapping[Var, int]
+    actor: Expr
 
 
 @dataclass(frozen=True)
@@ -301,7 +302,9 @@ class _Executor:
         taken = terms.any(terms.all(pair) for pair in zip(picked, allowed, strict=True))
         self.legal = terms.all((self.legal, terms.implies(state.path, taken)))
         position = position_at(terms, state.history(), dict(self.variables))
-        self.decisions.append(Decision(state.path, pick, offered, self.legal, position, dict(self.counters)))
+        self.decisions.append(
+            Decision(state.path, pick, offered, self.legal, position, dict(self.counters), choice.actor)
+        )
         possible = [terms.false if legal is terms.false else one for one, legal in zip(picked, allowed, strict=True)]
         return self.branches(state, list(zip(possible, bodies, strict=True)))
 

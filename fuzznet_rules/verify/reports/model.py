@@ -56,6 +56,9 @@ class Result(_AboutClaim):
     games_tested: int | None = None
     record: str | None = None
     """The file in which `moves` was saved."""
+    other_moves: list[str] | None = None
+    """For a secret that is given away: a game that looks the same as `moves`, and offers other moves."""
+    other_record: str | None = None
 
 
 class LeftOut(_AboutClaim):

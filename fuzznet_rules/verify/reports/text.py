@@ -73,8 +73,8 @@ def tally(report: Report) -> str:
     return f"{word}: {', '.join(parts)}{examples}.{stopped} Seed {report.seed}."
 
 
-def tell_game(rules: RuleSet, result: Result) -> list[str]:
-    steps = replay(Playable(compile_game(rules, result.variant, narrated=True)), result.moves or []).steps
+def tell_game(rules: RuleSet, result: Result, moves: Sequence[str]) -> list[str]:
+    steps = replay(Playable(compile_game(rules, result.variant, narrated=True)), moves).steps
     skipped = max(len(steps) - LONGEST_TOLD, 0)
     lines = [f"     ({counted(skipped, 'earlier move')})"] if skipped else []
     return lines + [step.line(number, _MOST_CHANGES) for number, step in enumerate(steps[skipped:], skipped + 1)]
@@ -89,8 +89,18 @@ def trouble(rules: RuleSet, result: Result) -> list[str]:
     ]
     claim = rules.edition(result.edition).rules.get(result.claim)
     lines[1:1] = [f"  {result.why}"] if result.why and isinstance(claim, s.Claim) and claim.wording else []
-    lines += tell_game(rules, result) if result.moves else []
-    return [*lines, f"The game is saved in {result.record}"] if result.record else lines
+    if result.other_moves is None:
+        lines += tell_game(rules, result, result.moves) if result.moves else []
+        return [*lines, f"The game is saved in {result.record}"] if result.record else lines
+    for which, moves, record in (
+        ("first", result.moves, result.record),
+        ("second", result.other_moves, result.other_record),
+    ):
+        lines += [
+            f"The {which} game{f', saved in {record}' if record else ''}:",
+            *tell_game(rules, result, moves or []),
+        ]
+    return lines
 
 
 def tell_failure(rules: RuleSet, one: Result | ExampleResult | Notice) -> list[str]:

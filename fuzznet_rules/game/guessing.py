@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from fuzznet_rules.backends.playout import random_move
 from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Ints, ints
+from fuzznet_rules.game.histories import HIDDEN, LENGTH, SEAT, History, as_seen, view_hash
 from fuzznet_rules.ir.domains import Sort
 from fuzznet_rules.ir.secrets import seen_cells
-from fuzznet_rules.playtest.histories import HIDDEN, LENGTH, SEAT, History, as_seen, view_hash
 
 NONE = -1
 STEP = 1 << 16

@@ -1,0 +1,126 @@
+"""Finds and judges pairs of real games that look the same to a seat, and offer it different moves."""
+
+from collections import deque
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from operator import itemgetter
+
+from fuzznet_rules.game.positions import Playable
+from fuzznet_rules.game.stepper import Stepper
+from fuzznet_rules.ir.interpret import RuleFault
+from fuzznet_rules.ir.secrets import Veil, seen_cells
+from fuzznet_rules.language.source import Span
+from fuzznet_rules.verify.judge import Moves
+from fuzznet_rules.view.sentences import veiled_notation
+
+
+@dataclass(frozen=True)
+class Leak:
+    """`move` is on offer to `seat` after `game`, and not after `other`."""
+
+    seat: int
+    move: str
+    span: Span
+    game: Moves
+    other: Moves
+
+
+@dataclass(frozen=True)
+class _Stop:
+    """A choice. `seen` numbers, by seat, all that it has seen since the turn began."""
+
+    cells: tuple[int, ...]
+    legal: Sequence[int]
+    seen: tuple[int, ...]
+    game: Moves
+
+
+class LeakFinder:
+    """On the reference engine."""
+
+    def __init__(self, playable: Playable) -> None:
+        self._playable, self._machine, program = playable, playable.machine, playable.program
+        assert program.secrets
+        self._veil, self._seats = program.secrets.veil.base, range(1, program.players + 1)
+        self._views = [
+            itemgetter(*(one.base + at for one, at in seen_cells(program.arrays, seat))) for seat in self._seats
+        ]
+        self._traces = [one for one in program.arrays if not one.is_in_play]
+        self._numbers: dict[Hashable, int] = {}
+
+    def _number(self, seen: Hashable) -> int:
+        return self._numbers.setdefault(seen, len(self._numbers))
+
+    def _stop(self, stepper: Stepper, seen: Sequence[Hashable], game: Moves) -> _Stop | None:
+        """At the next choice, unless the game is over."""
+        if not stepper.legal:
+            seen = [view(stepper.cells) for view in self._views]
+        if not stepper.go_on().legal:
+            return None
+        cells, actor = stepper.cells, self._machine.actor(stepper.cells)
+        for trace in self._traces:
+            cells[trace.cells] = trace.initial
+        numbers = (self._number((one, actor, view(cells))) for one, view in zip(seen, self._views, strict=True))
+        return _Stop(self._machine.tidy(cells), stepper.legal, tuple(numbers), game)
+
+    def _first(self) -> _Stop | None:
+        return self._stop(Stepper.at(self._machine).set_up(), ["set-up"] * len(self._seats), ())
+
+    def _after(self, stop: _Stop, move: int) -> _Stop | None:
+        option, stepper = self._machine.option(stop.cells, move)[0], Stepper(self._machine, list(stop.cells)).play(move)
+        veils = (Veil(stepper.cells[self._veil + seat - 1]) for seat in self._seats)
+        seen = [
+            (so_far, veil, veiled_notation(option, move, veil)) for so_far, veil in zip(stop.seen, veils, strict=True)
+        ]
+        return self._stop(stepper, seen, (*stop.game, move))
+
+    def _leak(self, one: _Stop, other: _Stop) -> Leak | None:
+        for first, second in ((one, other), (other, one)):
+            offered = set(map(self._playable.notation, second.legal))
+            for move in (move for move in first.legal if self._playable.notation(move) not in offered):
+                span = self._machine.option(first.cells, move)[0].span
+                return Leak(
+                    self._machine.actor(first.cells), self._playable.notation(move), span, first.game, second.game
+                )
+        return None
+
+    def _along(self, game: Moves) -> Iterator[_Stop]:
+        with suppress(RuleFault):
+            stop = self._first()
+            while stop:
+                yield stop
+                made = len(stop.game)
+                stop = self._after(stop, game[made]) if made < len(game) and game[made] in stop.legal else None
+
+    def _compared(self, stop: _Stop, met: dict[tuple[int, int], _Stop]) -> Leak | None:
+        if not (seat := self._machine.actor(stop.cells)):
+            return None
+        first = met.setdefault((seat, stop.seen[seat - 1]), stop)
+        return None if first.legal == stop.legal else self._leak(first, stop)
+
+    def among(self, games: Sequence[Moves]) -> Leak | None:
+        """Between any two choices of these games, as far as they are legal."""
+        met: dict[tuple[int, int], _Stop] = {}
+        stops = sorted((stop for game in games for stop in self._along(game)), key=lambda stop: len(stop.game))
+        return next(filter(None, (self._compared(stop, met) for stop in stops)), None)
+
+    def everywhere(self, most_moves: int) -> Leak | bool:
+        """The nearest leak; or else whether the whole game was gone through within so many moves, with no fault."""
+        met: dict[tuple[int, int], _Stop] = {}
+        known: set[Hashable] = set()
+        try:
+            waiting = deque(filter(None, [self._first()]))
+            while waiting:
+                stop = waiting.popleft()
+                if (most_moves := most_moves - len(stop.legal)) < 0:
+                    return False
+                for later in filter(None, (self._after(stop, move) for move in stop.legal)):
+                    if (later.cells, later.seen) not in known:
+                        known.add((later.cells, later.seen))
+                        waiting.append(later)
+                        if leak := self._compared(later, met):
+                            return leak
+        except RuleFault:
+            return False
+        return True

@@ -1,0 +1,86 @@
+"""Takes the obligation to keep secrets to a verdict: by proof, by visiting everything, or by two games."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from fuzznet_rules.language.phrases import counted
+from fuzznet_rules.verify import verdicts
+from fuzznet_rules.verify.judge import Moves
+from fuzznet_rules.verify.schedule import Schedule
+from fuzznet_rules.verify.secrecy.leaks import Leak, LeakFinder
+from fuzznet_rules.verify.secrecy.twins import twins
+from fuzznet_rules.verify.secrecy.two_runs import Doubt, TwoRuns
+from fuzznet_rules.verify.verdicts import Finding
+
+_MOVES_PER_TURN = 20
+"""Work on twins, for each turn of random play that the effort allows."""
+
+
+class Secrecy:
+    def __init__(self, schedule: Schedule) -> None:
+        self._schedule, self._ledger = schedule, schedule.ledger
+        self.leak: Leak | None = None
+        self._how: str | None = None
+        self._doubt: Doubt | None = None
+        self._games = 0
+        self._is_settled = False
+
+    @cached_property
+    def _finder(self) -> LeakFinder:
+        return LeakFinder(self._ledger.judge.playable)
+
+    def glance(self, saved: Sequence[Moves]) -> None:
+        """It is tried even where the proof is to succeed: a leak would then show a bug in the proof."""
+        schedule = self._schedule
+        self.leak = self._finder.among(saved)
+        if not self.leak:
+            self._search(min(schedule.effort.wandering, type(schedule.effort).wandering) * _MOVES_PER_TURN)
+
+    def _search(self, work: int) -> None:
+        found, self._games = list[Leak](), 0
+        for pair in twins(self._schedule.searcher.backend, self._schedule.seed, work):
+            self._games += 1
+            found += filter(None, [pair and self._finder.among(pair)])
+            if len(found) >= _MOVES_PER_TURN:
+                break
+        self.leak = min(found, key=lambda leak: len(leak.game), default=None)
+
+    def settle(self) -> None:
+        schedule, self._is_settled = self._schedule, True
+        if self.leak or self._ledger.faults:
+            return
+        if self._ledger.faultless:
+            self._doubt = TwoRuns(schedule.prover).doubt()
+            if self._doubt is None:
+                self._how = "by running each turn twice"
+                return
+            self.leak = self._finder.among(self._doubt.games or ())
+        if not self.leak:
+            found = self._finder.everywhere(schedule.effort.positions)
+            self.leak, self._how = (
+                (found, None) if isinstance(found, Leak) else (None, "by visiting every position" * found)
+            )
+        if not (self.leak or self._how):
+            self._search(schedule.effort.wandering * _MOVES_PER_TURN * 20)
+
+    def finding(self) -> Finding:
+        if leak := self.leak:
+            reason = f"two games look the same to seat {leak.seat}, but only the first offers it `{leak.move}`"
+            return Finding("refuted", reason, leak.game, span=leak.span, other_game=leak.other)
+        if not (self._ledger.faultless and self._is_settled):
+            return verdicts.waiting_for_faults(self._ledger, self._games)
+        if self._how:
+            return Finding("proved", self._how)
+        doubt, why = self._doubt, "the solver ran out of budget; try a larger --budget"
+        if doubt and doubt.span:
+            why = (
+                f"this move may depend on something that seat {doubt.seat} can't see; if its view always settles the "
+                "matter, add a claim that says so"
+            )
+        return Finding(
+            "tested",
+            f"it held in {counted(self._games, 'game')}, but {why}",
+            None,
+            self._games,
+            span=doubt.span if doubt else None,
+        )
