@@ -88,8 +88,12 @@ class Sight:
             self.secret_locals.update([var] if lasting != self.everybody else [])
 
     def bind(self, var: Var, value: Expr) -> None:
-        self.declare(var, self.of([value]))
-        if self.is_needed and self.lasts(value):
+        if not self.is_needed:
+            return
+        read = (one for one in e.nodes(value) if isinstance(one, e.Load | Var))
+        precisely = tuple(one if self.lasts(one) else build.FALSE for one in self.of([value]))
+        self.declare(var, self.either(precisely, self.of(read)))
+        if self.lasts(value):
             self._aliases[var] = build.substitute(build.without_faults(value), self._aliases)
 
     def learn(self, values: Iterable[Expr], seers: Seers) -> None:

@@ -36,6 +36,8 @@ def appraisal_of(backend: Backend, *, wanted: bool) -> Appraisal:
         max((one.high for one in contest.payoffs), default=0),
     )
     points = [build.scale(total, -1 if contest.lowest_wins else 1) for total in contest.compared]
+    if contest.is_cooperative:
+        points = [build.total(dict.fromkeys(points))] * program.players
     survey = backend.add_survey((*program.leaders, *(contest.payoffs if least < most else points))) if wanted else 0
     sides = array("q", [contest.side_of(seat)[0] - 1 for seat in range(1, program.players + 1)])
     shared = build.shift(points[0], -points[0].low)

@@ -35,6 +35,8 @@ FEW_NAMES = 3
 """In a game with no more names for the players' moves than this, likings cost more time than they are worth."""
 NEAR_THE_END = 32
 """Moves. Further from it a deep tree only adds noise, so a node waits longer for children."""
+SECOND_THOUGHTS = 8
+"""In a co-operative game, tries at a move that doesn't lose on the spot. Without them, nearly every simulation would."""
 MOST_NODES = 1 << 21
 SALT, LUCK = range(2)
 """Places in `Tree.luck`: the search's own seed, and the simulation's."""
@@ -61,6 +63,7 @@ class Tree(NamedTuple):
     line: Ints
     """The length of the latest simulation and then its moves, which show the way to a fault."""
     learns: bool
+    is_cooperative: bool
     likings: Likings
     appraisal: Appraisal
     solution: Solution
@@ -75,7 +78,7 @@ def plant(backend: Backend, simulations: int, most_nodes: int = MOST_NODES) -> T
         nodes=node_room(1 + (2 * widest + min(simulations * widest, most_nodes) if in_the_open else 0)),
         path=ints(2 * HORIZON),
         choosers=ints(2 * HORIZON),
-        arena=backend.arena(1),
+        arena=backend.arena(2),
         moves=backend.move_buffer(),
         starts=backend.move_buffer(),
         kinds=array("q", accumulate((kind.count for kind in program.move_kinds), initial=0)),
@@ -88,6 +91,7 @@ def plant(backend: Backend, simulations: int, most_nodes: int = MOST_NODES) -> T
         to_move=program.to_move.base,
         line=ints(longest),
         learns=len({kind.name for kind in program.move_kinds if kind not in program.chance_kinds}) > FEW_NAMES,
+        is_cooperative=program.contest.is_cooperative,
         likings=no_likings(seats, longest if simulations else 0),
         appraisal=appraisal_of(backend, wanted=simulations > 0),
         solution=solution_room(backend, in_the_open, most_nodes),
@@ -184,6 +188,18 @@ def _any_move(backend: Backend, tree: Tree, count: int) -> int:
     return tree.moves[tree.starts[name] + backend.below(tree.starts[name + 1] - tree.starts[name])]
 
 
+def _loses_at_once(backend: Backend, tree: Tree, move: int) -> bool:
+    """For a co-operative game."""
+    backend.copy(tree.arena, 1, tree.arena, 0)
+    if backend.play(tree.arena, 1, move, tree.starts) != 0 or not backend.is_over(tree.arena, 1):
+        backend.clear_fault()
+        return False
+    return (
+        backend.survey(tree.appraisal.survey, tree.arena, 1, tree.appraisal.values) != FAULT
+        and tree.appraisal.values[0] == 0
+    )
+
+
 def play_on(backend: Backend, tree: Tree, count: int, strategy: int) -> int:
     while count > 0:
         move = tree.moves[0]
@@ -200,6 +216,10 @@ def play_on(backend: Backend, tree: Tree, count: int, strategy: int) -> int:
             elif tree.learns:
                 move = liked_move(backend, tree.likings, seat, tree.moves, tree.starts, _names(backend, tree, count))
             else:
+                move = _any_move(backend, tree, count)
+            for _ in range(SECOND_THOUGHTS if tree.is_cooperative and seat != 0 and strategy == NO_STRATEGY else 0):
+                if not _loses_at_once(backend, tree, move):
+                    break
                 move = _any_move(backend, tree, count)
         count = make_move(backend, tree, move)
     return count
