@@ -6,7 +6,7 @@ let client;
 
 exports.activate = async (context) => {
   const command = vscode.workspace.getConfiguration("fuzznet").get("path");
-  const files = vscode.workspace.createFileSystemWatcher("**/*.rules");
+  const files = vscode.workspace.createFileSystemWatcher("**/*.{rules,csv,tsv}");
   context.subscriptions.push(files);
   client = new LanguageClient(
     "fuzznet",

@@ -121,6 +121,8 @@ class ChoiceLowerer:
         slots = tuple(one.slot for one in arguments)
         if (name, slots) not in self.kinds:
             kind, what = MoveKind(name, slots, self._moves), "this move has too many combinations of arguments"
+            if sum(slot.picks for slot in slots) > 2 * limits.PICKS:
+                raise limits.too_large("this move can pick too many at once", 2 * limits.PICKS, span)
             if kind.most_legal > limits.CHOICE_MOVES:
                 raise limits.too_large(what, limits.CHOICE_MOVES, span)
             self.kinds[name, slots], self._moves = kind, self._moves + kind.count

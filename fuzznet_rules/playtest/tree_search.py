@@ -36,7 +36,7 @@ FEW_NAMES = 3
 NEAR_THE_END = 32
 """Moves. Further from it a deep tree only adds noise, so a node waits longer for children."""
 SECOND_THOUGHTS = 8
-"""In a co-operative game, tries at a move that doesn't lose on the spot. Without them, nearly every simulation would."""
+"""In a co-operative game, tries at a move that doesn't lose on the spot, as nearly every simulation would."""
 MOST_NODES = 1 << 21
 SALT, LUCK = range(2)
 """Places in `Tree.luck`: the search's own seed, and the simulation's."""
