@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from fuzznet_rules.language import limits
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.characters import as_typed
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean, error
 from fuzznet_rules.language.files import decode_table, read_bytes
 from fuzznet_rules.language.parser import parse
@@ -20,8 +21,8 @@ from fuzznet_rules.language.source import Source, Span
 MOST_ROWS = 5_000
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
-_NUMBER = re.compile(r"([-+\u2212\u2013]?) ?([0-9]{1,15})(?:[.,]00?)?")
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad"))
+_NUMBER = re.compile(r"([-+]?) ?([0-9]{1,15})(?:[.,]00?)?")
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad")) | dict.fromkeys(range(32), " ")
 _FLAGS = {
     **dict.fromkeys(("true", "yes", "y", "x", "1", "wahr", "vrai", "verdadero"), True),
     **dict.fromkeys(("false", "no", "n", "", "0", "falsch", "faux", "falso"), False),
@@ -209,7 +210,7 @@ class _Table:
         return self._single(cell, names)
 
     def _single(self, cell: _Cell, names: Mapping[str, str]) -> s.Expr:
-        if number := _NUMBER.fullmatch(cell.text):
+        if number := _NUMBER.fullmatch(as_typed(cell.text)):
             size = s.Number(cell.span, int(number[2]))
             return s.Unary(cell.span, "-", size) if number[1] not in ("", "+") else size
         if name := names.get(_as_name(cell.text)) or names.get(_folded(cell.text)):

@@ -38,6 +38,7 @@ SAVED = {
     "Excel on an old Mac": sheet(end="\r").replace("\n", " ").encode("mac-roman"),
     "Unicode text": sheet("\t").encode("utf-16"),
     "with its separator named": ("sep=;\r\n" + sheet(";")).encode(),
+    "with other digits and dashes": sheet().replace("-1", "\u2212\uff11").encode(),
     "all quoted": sheet(quote_all=True).encode(),
     "with a title, gaps and notes": sheet(
         rows=[["My cards"] + [""] * 7, [""] * 8, *(["", *row, "note"] for row in ROWS), [""] * 8]
