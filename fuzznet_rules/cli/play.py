@@ -92,6 +92,14 @@ def _sit_down(
     return game, data
 
 
+def _welcome(game: "GameInProgress", watcher: int | None, seed: str) -> None:
+    compiled = game.playable.compiled
+    say(f"{compiled.rules.title} ({compiled.variant}; seed {seed}). Type `help` for the commands.")
+    if made := len(game.steps):
+        last = "" if watcher is None else f", {game.seen(made - 1, watcher).move}"
+        say(f"Carrying on after move {made}{last}.")
+
+
 def play(
     rules: options.Rules = options.DEFAULT_RULES,
     edition: options.EditionName = None,
@@ -111,14 +119,19 @@ def play(
     game, data = _sit_down(
         rules, record, edition, len(names) if players is None and names[1:] else players, settings or [], names
     )
-    compiled, seed = game.playable.compiled, secrets.randbelow(10**6) if seed is None else seed
+    compiled = game.playable.compiled
     seated = _seat(names, compiled)
     people: set[int | None] = {seat for seat in range(1, compiled.program.players + 1) if seat not in seated}
+    is_secret = bool(people and compiled.program.secrets)
+    # A short seed could be found from one's own hand, and would give away the rest of the deal.
+    luck = secrets.randbelow(2**62 if is_secret else 10**6) if seed is None else seed
     file = RecordFile(record, data)
-    session = Session(game, Opponents(compiled.program, seated, seed), people | {None} if ask_chance else people, file)
-    say(f"{compiled.rules.title} ({compiled.variant}; seed {seed}). Type `help` for the commands.")
-    if game.steps:
-        say(f"Carrying on after move {len(game.steps)}, {game.steps[-1].move}.")
+    session = Session(game, Opponents(compiled.program, seated, luck), people | {None} if ask_chance else people, file)
+    _welcome(game, session.screen.watcher, "hidden" if is_secret else str(luck))
+    if is_secret:
+        say("The saved record holds every secret, so don't look at it until the game is over.")
+        if ask_chance:
+            say("You are asked only for chance that is open to all. Draws from hidden piles are made for you.")
     try:
         session.run()
     except FaultInPlay as found:
@@ -133,6 +146,8 @@ def play(
             say(game.record())
         elif file.path and file.path.exists():
             again = ["fuzznet", "play", str(rules), "--record", str(file.path), *(["--bots", bots] if bots else [])]
-            again += ["--ask-chance"] if ask_chance else ["--seed", str(seed)]
+            is_unsaid = ask_chance or (is_secret and seed is None)
+            again += ["--ask-chance"] * ask_chance + ([] if is_unsaid else ["--seed", str(luck)])
             advice = "" if game.position.is_over else f" To carry on: {shlex.join(again)}"
-            say(f"The game is saved in {file.path}.{advice}")
+            advice = f" The seed was {luck}." if is_secret and game.position.is_over else advice
+            say(f"The game is saved in {file.path}{', with every secret' * is_secret}.{advice}")

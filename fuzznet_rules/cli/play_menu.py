@@ -86,9 +86,9 @@ def next_words(moves: Sequence[Words], depth: int) -> list[str]:
     return [word for move in moves for word in move[depth:][:1]]
 
 
-def _key(word: str) -> frozenset[str] | str:
+def _key(word: str) -> list[str] | str:
     """The order of a set makes no difference."""
-    return frozenset(map(fold, word[1:-1].split(","))) if word.startswith("{") else fold(word)
+    return sorted(map(fold, word[1:-1].split(","))) if word.startswith("{") else fold(word)
 
 
 def starting_with(moves: Sequence[str], start: str) -> list[Words]:

@@ -35,6 +35,8 @@ class TextPicture:
 
     def lines(self) -> list[Text]:
         layout = self._scene.picture.layout
+        if isinstance(layout, GridLayout) and layout.hexagonal:
+            return self._hexes(layout)
         rows = list(self._board(layout) if isinstance(layout, BoardLayout) else self._grid(layout))
         return aligned(rows, 2)
 
@@ -79,6 +81,21 @@ class TextPicture:
                         text += Text(" ") + (self._place(words(end), space, end) if marked else Text(words(end), "dim"))
                 line.append(text)
             yield line
+
+    def _hexes(self, layout: GridLayout) -> list[Text]:
+        """Each row lies half a place further right than the one before it. The headings are by the first row."""
+        rows = list(self._grid(layout))
+        rows = rows[::-1] if layout.upwards else rows
+        half = max(cell.cell_len for row in rows for cell in row[1:]) // 2 + 1
+        half, margin = max(half, 2), max(row[0].cell_len for row in rows)
+        lines = []
+        for at, (name, *places) in enumerate(rows):
+            line = Text.assemble(" " * (half * at + margin - name.cell_len), name, "  ")
+            for place in places:
+                line += Text.assemble(place, " " * (2 * half - place.cell_len))
+            line.rstrip()
+            lines.append(line)
+        return lines[::-1] if layout.upwards else lines
 
     def _grid(self, layout: GridLayout) -> Iterator[list[Text]]:
         across, down = layout.across, layout.rows

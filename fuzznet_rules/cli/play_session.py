@@ -11,15 +11,19 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
+from fuzznet_rules.cli.play_chance import is_open_to
 from fuzznet_rules.cli.play_menu import MANY, MenuItem, entries, next_words, numbered, offered, shared_words
 from fuzznet_rules.cli.play_pictures import aligned
 from fuzznet_rules.cli.play_record import RecordFile
+from fuzznet_rules.cli.play_screen import Screen, ask
 from fuzznet_rules.cli.play_table import Tabletop
-from fuzznet_rules.cli.replay import standing
+from fuzznet_rules.cli.standing import standing
 from fuzznet_rules.cli.terminal import plain, say, warn
 from fuzznet_rules.game.in_progress import GameInProgress
 from fuzznet_rules.game.notation import IllegalMove, fold, words_of
-from fuzznet_rules.game.positions import legal_moves
+from fuzznet_rules.game.positions import Position, legal_moves
+from fuzznet_rules.ir.secrets import ONLOOKER
+from fuzznet_rules.language.phrases import counted
 from fuzznet_rules.playtest.opponents import Opponents
 
 HELP = """\
@@ -33,6 +37,7 @@ Type a move, or its number. The first words of a move narrow the list, and an em
 If the game has a move of the same name, start the command with a slash: /show"""
 _COMMANDS = ("undo", "show", "moves", "history", "save", "quit", "help")
 _LONGEST_MENU = 60
+_MOST_UNDONE = 12
 
 
 class Session:
@@ -41,6 +46,7 @@ class Session:
         self.game, self.opponents, self.people, self.file = game, opponents, people, file
         self._console = Console(highlight=False, markup=False, emoji=False)
         self._table = Tabletop(game, self._console)
+        self.screen = Screen(game, [seat for seat in people if seat])
         self._saved = game.record()
         self._narrowed = ""
         self._menu: dict[int, MenuItem] = {}
@@ -51,23 +57,67 @@ class Session:
         if isinstance(sys.stdin, io.TextIOWrapper):
             sys.stdin.reconfigure(errors="replace")
         self._offer_completion()
+        try:
+            if self._play_on():
+                self._conclude()
+        except KeyboardInterrupt:
+            self.screen.cover()
+            raise
+        finally:
+            self.screen.catch_up()
+
+    def _play_on(self) -> bool:
+        """False if they leave before the end."""
         while not (position := self.game.position).is_over:
-            if position.player not in self.people:
+            is_typed = self._is_typed(position)
+            if position.player or is_typed or not self.game.playable.program.piles:
+                self.screen.catch_up()
+            if not is_typed:
                 self._last_asked = 0 if position.player else self._last_asked
-                self._play(self.opponents.choose(position, len(self.game.steps)))
-                continue
-            self.save()
-            if position.player is not None:
-                self._table.show(changes_only=position.player == self._last_asked)
-                self._last_asked = position.player
-            self._list("")
-            steps = len(self.game.steps)
-            while steps == len(self.game.steps):
-                if not self._obey(self._ask(f"seat {position.player}" if position.player else "chance")):
-                    return
-            self.save()
-        self._table.show()
-        say(standing(self.game.playable, position))
+                self.game.play(self.opponents.choose(position, len(self.game.steps), self.game.earlier))
+            elif not self._take_move(position):
+                self.screen.cover()
+                return False
+        return True
+
+    def _is_typed(self, position: Position) -> bool:
+        return position.player in self.people and bool(position.player or is_open_to(self.screen.seats, position))
+
+    def _take_move(self, position: Position) -> bool:
+        """Until a move is made or taken back. False if they leave."""
+        self.save()
+        if position.player is not None:
+            if not self.screen.hand_to(position.player):
+                return False
+            self._show(changes_only=position.player == self._last_asked)
+            self._last_asked = position.player
+        self._list("")
+        steps, who = len(self.game.steps), f"seat {position.player}" if position.player else "chance"
+        while steps == len(self.game.steps):
+            line = ask(f"{who}> {self._narrowed}{' ' if self._narrowed else ''}")
+            if line is None or not self._obey(line):
+                return False
+        self.save()
+        return True
+
+    def _conclude(self) -> None:
+        """Hidden cards stay hidden, so each person has a last look of their own."""
+        self.screen.catch_up()
+        self.save()
+        result, looks = standing(self.game.playable, self.game.position), self.screen.seats or [ONLOOKER]
+        for seat in sorted(looks, key=lambda seat: seat != self.screen.watcher):
+            if not self.screen.hand_to(seat):
+                if self.screen.watcher is None:
+                    say(result)
+                return
+            self._show()
+            say(result)
+
+    def _show(self, *, changes_only: bool = False, everything: bool = False) -> None:
+        if self.screen.watcher is None:
+            say("The table is covered until a seat is to move.")
+        else:
+            self._table.show(self.screen.watcher, changes_only=changes_only, everything=everything)
 
     def save(self) -> bool:
         """Whether the file holds the game as it stands. A full or read-only disk doesn't stop the game."""
@@ -79,16 +129,6 @@ class Session:
                 return False
             self._saved = text
         return True
-
-    def _ask(self, who: str) -> str:
-        try:
-            line = input(plain(f"{who}> {self._narrowed}{' ' if self._narrowed else ''}"))
-        except (EOFError, OSError, RuntimeError):  # The last two mean that standard input is closed.
-            say()
-            return "/quit"
-        if not sys.stdin.isatty():
-            say(line)
-        return line.strip()
 
     def _obey(self, line: str) -> bool:
         """False to leave."""
@@ -114,21 +154,39 @@ class Session:
             case "quit":
                 return False
             case "undo":
-                undone = self.game.undo(self.people)
-                say(f"Took back: {'; '.join(step.move for step in undone)}" if undone else "There is nothing to undo.")
-                self._last_asked = 0
+                self._undo()
             case "show":
-                self._table.show(everything=fold(rest) == "all")
+                self._show(everything=fold(rest) == "all")
             case "moves":
                 self._list_all()
             case "history":
-                for number, step in enumerate(self.game.steps, 1):
-                    say(step.line(number))
+                self._tell_history()
             case "save":
                 self._save_as(rest)
             case _:
                 say(HELP)
         return True
+
+    def _undo(self) -> None:
+        game, seat = self.game, self.screen.watcher
+        undone = range(game.last_made(self._is_typed), len(game.steps))
+        if not undone:
+            say("There is nothing to undo.")
+        elif seat is None or (game.playable.program.piles and len(undone) > _MOST_UNDONE):
+            first = "" if seat is None else f", starting with {game.seen(undone.start, seat).move}"
+            say(f"Took back {counted(len(undone), 'move')}{first}.")
+        else:
+            say(f"Took back: {'; '.join(game.seen(at, seat).move for at in undone)}")
+        game.undo(undone.start)
+        self.screen.rewind()
+        self._last_asked = 0
+
+    def _tell_history(self) -> None:
+        if (seat := self.screen.watcher) is None:
+            self._show()
+            return
+        for at in range(len(self.game.steps)):
+            say(self.game.seen(at, seat).line(at + 1))
 
     def _save_as(self, name: str) -> None:
         path = Path(os.path.expanduser(name.strip("\"'"))) if name else self.file.path
@@ -151,8 +209,8 @@ class Session:
             say(f"{refusal}" + (f"  ({refusal.span.file}:{refusal.span.line})" if refusal.span else ""))
 
     def _play(self, move: str) -> None:
-        step = self.game.play(move)
-        say(step.line(len(self.game.steps)))
+        self.game.play(move)
+        self.screen.catch_up()
 
     def _list(self, start: str) -> None:
         moves = offered(self.game.position, start)

@@ -1,7 +1,7 @@
-"""What lies on the table in `fuzznet play`: the rules' pictures, the decks, the state that no picture shows, and the
-scores."""
+"""What a seat sees on the table in `fuzznet play`: the rules' pictures, the decks, the state that no picture shows,
+and the scores."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
@@ -9,13 +9,18 @@ from rich.console import Console
 from rich.text import Text
 
 from fuzznet_rules.cli.play_pictures import TextPicture, aligned
+from fuzznet_rules.cli.standing import team_total
 from fuzznet_rules.cli.terminal import plain
 from fuzznet_rules.game.in_progress import GameInProgress
 from fuzznet_rules.game.positions import cells_of
-from fuzznet_rules.ir.interpret import RuleFault
+from fuzznet_rules.ir.expressions import Array, cells_read
+from fuzznet_rules.ir.interpret import RuleFault, evaluate
+from fuzznet_rules.ir.secrets import ONLOOKER, sees, sees_row
 from fuzznet_rules.language.diagnostics import RulesError
-from fuzznet_rules.view.arrays import is_blank
+from fuzznet_rules.language.phrases import counted, listed, sentence_case
+from fuzznet_rules.view.pile_words import PileWords
 from fuzznet_rules.view.scenes import Scene
+from fuzznet_rules.view.state_words import StateWords
 
 _GAP = 4
 
@@ -33,8 +38,9 @@ class Tabletop:
         self._view = game.playable.view
         self._last_shown: list[Panel] = []
 
-    def show(self, *, changes_only: bool = False, everything: bool = False) -> None:
+    def show(self, seat: int = ONLOOKER, *, changes_only: bool = False, everything: bool = False) -> None:
         """Pictures that never change, and state that a picture already shows, come only with `everything`."""
+        self._view = self._game.playable.view_of(seat)
         pictures = [
             self._picture(scene)
             for scene in self._view.scenes
@@ -78,21 +84,63 @@ class Tabletop:
         if not everything:
             # Dice that have just been reset aren't worth showing, but dice that rolled their lowest faces are.
             rolled = any(step.player is None for step in self._game.this_turn)
-            others = [one for one in others if rolled or one.reset != "turn" or not is_blank(one, cells)]
+            others = [one for one in others if rolled or one.reset != "turn" or not self._looks_blank(one, cells)]
             others = [one for one in others if not any(one in scene.arrays for scene in view.scenes)]
-        ending = [f"The end is triggered: {one.title}."] if (one := view.ending(cells)) else []
-        for title, arrays, more in (("Cards", decks, []), ("In play", others, ending)):
-            lines = view.whole_state(cells, arrays) if everything else view.state(cells, arrays)
+        notes = [] if everything else list(self._unpictured_sizes(others, cells))
+        notes += [f"{sentence_case(words)}." for words in view.seating(cells)]
+        notes += [f"The end is triggered: {one.title}."] if (one := view.ending(cells)) else []
+        for title, arrays, more in (("Cards", decks, []), ("In play", others, notes)):
+            lines = self._whole_state(arrays, cells) if everything else view.state(cells, arrays)
             yield Panel(title, [Text(plain(line)) for line in (*lines, *more)])
 
+    def _looks_blank(self, array: Array, cells: Sequence[int]) -> bool:
+        pairs = enumerate(zip(cells[array.cells], array.initial, strict=True))
+        return all(now == blank for at, (now, blank) in pairs if sees(array, self._view.seat, at))
+
+    def _unpictured_sizes(self, listed_already: Sequence[Array], cells: Sequence[int]) -> Iterator[str]:
+        """A picture of one's own hand doesn't say how many cards the others hold."""
+        view = self._view
+        piles = [one for one in view.state_words if isinstance(one, PileWords) and one.array not in listed_already]
+        marks = (mark for scene in view.scenes for mark in scene.picture.marks if piles)
+        pictured = cells_read(*(value for mark in marks for value in mark.readings()))
+        for words, row, label in ((one, row, label) for one in piles for row, label in enumerate(one.labels)):
+            pile = words.pile
+            is_told = sees_row(pile, view.seat, row) or pile.loose.base + row * len(pile.cards) in pictured
+            if not is_told and (size := evaluate(pile.sizes[row], cells)):
+                yield f"{label}: {counted(size, 'card')}"
+
+    def _whole_state(self, arrays: Sequence[Array], cells: Sequence[int]) -> Iterator[str]:
+        """Even what the rules have no words for."""
+        view, piles = self._view, {pile.loose: pile for pile in self._game.playable.program.piles}
+        for array in (one for one in arrays if one.shape != "order"):
+            if array in piles:
+                yield from PileWords(piles[array], None, view.seat).lines(cells)
+            elif array.seen_by != "all" and view.seat != ONLOOKER:
+                yield from StateWords(array, None, view.seat).lines(cells)
+            else:
+                yield from view.whole_state(cells, [array])
+
     def _scores(self) -> Panel:
-        cells, lines = cells_of(self._game.position), []
+        program, cells = self._game.playable.program, cells_of(self._game.position)
+        contest, lines, scores = program.contest, list[Text](), list[int | None]()
         try:
-            points = self._view.points(cells)
-            for seat, total in enumerate(self._view.totals(cells)):
-                parts = [f"{line.title} {by_seat[seat]}" for line, by_seat in points.items() if by_seat[seat]]
-                detail = f"  ({', '.join(parts)})" if parts and len(points) > 1 else ""
-                lines.append(Text.assemble(f"seat {seat + 1}: {total}", (plain(detail), "dim")))
+            for at, total in enumerate(program.totals if program.score_lines else ()):
+                if not self._view.sees_score(at + 1, cells):
+                    scores.append(None)
+                    lines.append(Text(f"seat {at + 1}: secret"))
+                    continue
+                scores.append(evaluate(total, cells))
+                points = ((line.title, evaluate(line.points[at], cells)) for line in program.score_lines)
+                parts = [f"{title} {own}" for title, own in points if own]
+                detail = f"  ({', '.join(parts)})" if parts and len(program.score_lines) > 1 else ""
+                lines.append(Text.assemble(f"seat {at + 1}: {scores[at]}", (plain(detail), "dim")))
         except RuleFault as fault:
-            lines = [Text(plain(f"These can't be worked out yet: {fault}"))]
-        return Panel("Scores", lines)
+            lines, scores = [Text(plain(f"These can't be worked out yet: {fault}"))], []
+        for team in contest.teams:
+            together = team_total(team, scores) if scores else None
+            seats = f"seat{'s' * (len(team.seats) > 1)} {listed(map(str, team.seats))}"
+            lines.append(Text(plain(f"{team.title} ({seats})" + f": {together}" * (together is not None))))
+        if contest.is_cooperative and program.players > 1:
+            lines.append(Text("All win or lose together.", "dim"))
+        title = "Scores (lowest wins)" if contest.lowest_wins else "Scores"
+        return Panel(title if program.score_lines else "Sides", lines)

@@ -1,12 +1,12 @@
 """A game in progress, with its history and its record."""
 
-from collections.abc import Container
+from collections.abc import Callable
 
 from fuzznet_rules.game.notation import IllegalMove, fold
 from fuzznet_rules.game.positions import Playable, Position
 from fuzznet_rules.game.records.opening import given_start
 from fuzznet_rules.game.records.record import LocatedRecord, Record
-from fuzznet_rules.game.replay import Step, replay
+from fuzznet_rules.game.replay import Step, as_seen_by, replay
 
 
 class GameInProgress:
@@ -14,7 +14,9 @@ class GameInProgress:
 
     def __init__(self, playable: Playable, resumed: LocatedRecord | None = None, text: str = "") -> None:
         self.playable = playable
-        self.start = (resumed and given_start(playable, resumed)) or playable.start()
+        given = given_start(playable, resumed) if resumed else None
+        self.start, self._is_given = given or playable.start(), given is not None
+        self._numbers: list[int] = []
         self.steps: list[Step] = []
         self._typed = text or Record.of(playable.compiled.variant, []).text(playable.compiled.rules.title)
         self._typed_rows = list(resumed.rows) if resumed else []
@@ -30,18 +32,34 @@ class GameInProgress:
         since = next((at for at in range(len(self.steps), 0, -1) if self.steps[at - 1].ends_turn), 0)
         return self.steps[since:]
 
+    @property
+    def earlier(self) -> list[int] | None:
+        """The numbers of the moves from set-up, unless the game started from a given position."""
+        return None if self._is_given else self._numbers
+
+    def before(self, at: int) -> Position:
+        """Where the step in that place was made."""
+        return (self.steps[at - 1].after if at else None) or self.start
+
+    def seen(self, at: int, seat: int) -> Step:
+        return as_seen_by(seat, self.before(at), self.steps[at])
+
+    def last_made(self, is_wanted: Callable[[Position], bool]) -> int:
+        """The place of the last step that was made in such a position, or else the number of steps."""
+        return next((at for at in reversed(range(len(self.steps))) if is_wanted(self.before(at))), len(self.steps))
+
     def play(self, move: str) -> Step:
         """Raises `IllegalMove` or `RuleFault`. A move that faults stays in the record, which then shows the fault."""
         played = replay(self.playable, [move], self.position)
         if not isinstance(played.problem, IllegalMove):
+            self._numbers += [self.playable.read(self.position, step.move) for step in played.steps]
             self.steps += played.steps
         if played.problem:
             raise played.problem
         return self.steps[-1]
 
-    def undo(self, movers: Container[int | None]) -> list[Step]:
-        """Takes back the last move by one of `movers`, and all that followed it."""
-        at = next((at for at in reversed(range(len(self.steps))) if self.steps[at].player in movers), len(self.steps))
+    def undo(self, at: int) -> None:
+        """Takes back the step in that place, and all that followed it."""
         # From the end, so that the places of earlier rows hold. Moves that share an undone one's row are written anew.
         while len(self._typed_rows) > at:
             row = self._typed_rows[-1]
@@ -55,8 +73,7 @@ class GameInProgress:
         if self._needs_header and not self._typed_rows:
             # A title with nothing under it would be read as a move.
             self._typed, self._needs_header = self._typed.rstrip("\n") + "\n" + Record().text(), False
-        self.steps, undone = self.steps[:at], self.steps[at:]
-        return undone
+        del self.steps[at:], self._numbers[at:]
 
     def record(self) -> str:
         typed = self._typed.rstrip(" \t")

@@ -4,13 +4,16 @@ import re
 
 _VARIANT = r"(?P<edition>\w+), (?P<players>[0-9]{1,6}) players?(?P<settings>(?:, \w+=[^,:;]+)*)"
 VARIANT = re.compile(
-    rf"^[^\S\n]*+(?:- |[^#\n]*\((?=[^()\n]*; seed ))?{_VARIANT}(?:: .*|; seed [0-9]+\).*|[^\S\n]*)$", re.MULTILINE
+    rf"^[^\S\n]*+(?:- |[^#\n]*\((?=[^()\n]*; seed ))?{_VARIANT}(?:: .*|; seed \w+\).*|[^\S\n]*)$", re.MULTILINE
 )
 """How `verify`, `diff` and `play` say what is being played. Whatever comes before it is the rest of their report."""
 STEP = re.compile(r"([0-9]+)\. (?:seat ([0-9]{1,6})|chance): ([^()]+?)(?: \((?!.*[0-9]\. (?:seat|chance)).*\))?")
 INFERRED = re.compile(r" \(inferred[:)]")
 """After a step. It stays unknown, so that a guess never becomes a fact."""
 CUT_SHORT = re.compile(r"\([0-9,]+ earlier moves?\)")
-ASIDE = re.compile(r"The game is (?:not )?over: .*|Carrying on after move .*|(?:seat [0-9]+|chance)>(?: /?history)?")
+ASIDE = re.compile(
+    r"The game is (?:not )?over: .*|Carrying on after move .*|The saved record holds every secret.*"
+    r"|(?:seat [0-9]+|chance)>(?: /?history)?"
+)
 CLOSING = re.compile(r"The game is saved in .*|(?:- )?The (?:old|new) version .*|(?:OK|FAILED|UNDECIDED): .* Seed .*")
 """Whatever comes after it is the rest of the report."""

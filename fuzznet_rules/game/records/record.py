@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from fuzznet_rules.game.records.moves import WrittenMove
 from fuzznet_rules.game.records.reader import FROM_EXAMPLE, HEADERS, RecordReader
@@ -82,8 +82,12 @@ class ReplayReport(BaseModel):
     ok: bool
     moves: list[str]
     is_over: bool
-    scores: list[int] | None
+    scores: list[int | None] | None
+    """With `seat`, None for a score that is kept from it."""
     winners: list[int]
     problem: str | None
     inferred: list[int] = []
     """The numbers, from 1, of the moves that the record left out."""
+    payoffs: list[int] = Field(default=[], exclude_if=lambda payoffs: not payoffs)
+    seat: int | None = Field(default=None, exclude_if=lambda seat: seat is None)
+    """The one that it is told for."""
