@@ -1,4 +1,4 @@
-"""The chance of reaching a goal, if one player tries for it and all others try to prevent it. It is a fraction where
+"""The chance of reaching a goal, if one side tries for it and all others try to prevent it. It is a fraction where
 that is practical, and otherwise two close bounds."""
 
 from collections.abc import Iterator

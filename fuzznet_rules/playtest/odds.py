@@ -13,13 +13,13 @@ from fuzznet_rules.ir.constants import Names
 from fuzznet_rules.ir.interpret import evaluate
 from fuzznet_rules.ir.variant import SettingValue, setting_text
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, error
 from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import compile_game, scenario_variant
 from fuzznet_rules.playtest.best_play import best_chance
-from fuzznet_rules.playtest.position_graph import TooManyPositions, map_positions
+from fuzznet_rules.playtest.position_graph import BlindChoice, TooManyPositions, map_positions
 
 MEMORY = 1000
 """In MB."""
@@ -112,13 +112,19 @@ def work_out(
             return Entry(values=values, probability=Fraction(evaluate(goal, cells)))
         try:
             graph = map_positions(fast, cells, goal, reach, memory * 10**6)
+        except BlindChoice as blind:
+            message = f"a player has a choice to make{where}, and best play can't be worked out in a game with secrets"
+            advice = "make the choices with `play`, so that only chance is left, or estimate it with `fuzznet simulate`"
+            related = ((blind.args[0], "this is the choice"),)
+            raise RulesError(Diagnostic("no-odds", message, odds.name.span, advice, related)) from None
         except TooManyPositions as full:
             what = "the rest of this turn has" if reach == "turn" else "what lies ahead has"
             limit = f"{memory:,} MB" if fast.native or reach == "turn" else "the Python engine"
             message = f"{what} over {full.args[0]:,} positions, which is too many for {limit}{where}"
             advice = "start later with `given` or `play`, shrink the game with `setting`, or raise --memory"
             raise error("too-large", message, odds.name.span, advice) from None
-        low, high = best_chance(fast, graph, mover, must_be_exact=reach == "turn")
+        side = compiled.program.contest.side_of(mover)[0]
+        low, high = best_chance(fast, graph, side, must_be_exact=reach == "turn")
         if high - low > 2 * WIDEST_MARGIN or low == 0 < high:
             message = f"this chance can only be said to lie between {float(low):.2g} and {float(high):.2g}{where}"
             raise error("too-large", message, odds.name.span, "it turns on very long or very unlikely runs of play")

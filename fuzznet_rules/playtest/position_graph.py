@@ -22,7 +22,7 @@ MISSED, MET, ROOT = range(3)
 """Nodes 0 and 1 stand for every position in which the goal is settled."""
 NODES, EDGES, OPENED = range(3)
 """Places in `_Mapping.used`."""
-FULL, BUSY, DONE = range(3)
+FULL, BUSY, DONE, BLIND = range(4)
 TURN, GO_AGAIN, GAME = range(3)
 """In the order of `Reach`."""
 
@@ -31,8 +31,12 @@ class TooManyPositions(Exception):
     """There is no room for more than the number that it holds."""
 
 
+class BlindChoice(Exception):
+    """In a game with secrets, a player has a choice to make. It holds the choice's place in the rules."""
+
+
 class PositionGraph(NamedTuple):
-    """Node `n` has the edges from `first_edge[n]` up to `first_edge[n + 1]`."""
+    """Node `n` has the edges from `first_edge[n]` up to `first_edge[n + 1]`. Partners have one `seat` between them."""
 
     seat: Ints
     first_edge: Ints
@@ -56,6 +60,9 @@ class _Mapping(NamedTuple):
     mover: int
     """The cell that is 0 until set-up is over."""
     went_again: int
+    acts_as: Ints
+    """By seat, the one that stands for its side."""
+    has_secrets: bool
 
 
 def _place(backend: Backend, mapping: _Mapping, slot: int) -> int:
@@ -103,7 +110,9 @@ def _explore(backend: Backend, mapping: _Mapping) -> int:
         count = backend.moves(arena, node, mapping.moves)
         if used[NODES] + count >= len(graph.seat) or used[EDGES] + count >= len(graph.target):
             return FULL
-        graph.seat[node] = backend.actor(arena, node)
+        graph.seat[node] = mapping.acts_as[backend.actor(arena, node)]
+        if mapping.has_secrets and graph.seat[node] != 0 and count > 1:
+            return BLIND
         for at in range(count):
             backend.copy(arena, used[NODES], arena, node)
             if backend.play(arena, used[NODES], mapping.moves[at], mapping.replies) == FAULT:
@@ -164,7 +173,8 @@ def _grow(backend: Backend, mapping: _Mapping, most_bytes: int) -> None:
 
 
 def map_positions(backend: Backend, cells: Sequence[int], goal: Expr, reach: Reach, most_bytes: int) -> PositionGraph:
-    """`cells` must be paused at a choice. If that is in set-up, the turn is the first one."""
+    """`cells` must be paused at a choice. If that is in set-up, the turn is the first one. The first seat of a side
+    stands for all of it. Raises `BlindChoice`, since play that is best for one who sees every secret is no guide."""
     program, flow = backend.program, backend.layout.flow
     assert program.mover and program.went_again
     mapping = _Mapping(
@@ -180,10 +190,14 @@ def map_positions(backend: Backend, cells: Sequence[int], goal: Expr, reach: Rea
         reach=get_args(Reach).index(reach),
         mover=program.mover.base,
         went_again=program.went_again.base,
+        acts_as=array("q", [0, *(program.contest.side_of(seat + 1)[0] for seat in range(program.players))]),
+        has_secrets=program.secrets is not None,
     )
     backend.write(mapping.arena, ROOT, cells)
     graph, used = mapping.graph, mapping.used
     while (progress := backend.run(_explore, mapping)) != DONE:
+        if progress == BLIND:
+            raise BlindChoice(flow.pauses[backend.read(mapping.arena, used[OPENED])[PAUSE] - 1].choice.site.span)
         if reach != "turn" and not backend.native and used[NODES] > MOST_IN_PYTHON:
             raise TooManyPositions(used[NODES] - ROOT)
         if progress == FULL:
