@@ -1,13 +1,13 @@
 """Any rule set as an OpenSpiel game. Importing this module registers it under the name `fuzznet`.
 
-An action is a move's number. Wins pay as in OpenSpiel's own zero-sum games: 1 to a lone winner, with the loss shared
-by the others. A game for one pays its score.
+An action is a move's number. A game with secrets is one of imperfect information, in which a seat's information state
+is its history.
 """
 
 import os
 import re
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote_to_bytes
@@ -18,17 +18,22 @@ import pyspiel
 from fuzznet_rules.game.positions import Playable, Position, cells_of
 from fuzznet_rules.ir.secrets import ONLOOKER
 from fuzznet_rules.ir.variant import parse_assignments, variant
+from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.ruleset import MOST_PLAYERS, RuleSet
 from fuzznet_rules.language.source import Source
 from fuzznet_rules.lowering import compile_game
 from fuzznet_rules.playtest.experiment import checked_rules, shared_rules
-from fuzznet_rules.view.seat import View
+from fuzznet_rules.playtest.information_states import Recollection, Witness
+from fuzznet_rules.playtest.utilities import Utilities
 
 PARAMETERS: dict[str, Any] = {"rules": "spec", "edition": "", "players": 0, "settings": "", "move_limit": 100_000}
 """OpenSpiel keeps `=` and `,` for itself, so settings read `name:value;name:value`."""
+MOST_ACTIONS = 2**31 - 1
+_UTILITIES = {"zero sum": "ZERO_SUM", "identical": "IDENTICAL", "general": "GENERAL_SUM"}
 _QUOTED = "quoted:"
 _playables: dict[object, Playable] = {}
 """OpenSpiel copies and pickles all that a state holds, so a state holds only its engine's identity."""
+_utilities, _witness = cache(Utilities), cache(Witness)
 
 
 @lru_cache(maxsize=16)
@@ -38,15 +43,25 @@ def _playable_for(rules: RuleSet, edition: str, players: int, settings: str) -> 
     return Playable(compile_game(rules, variant(rules, edition or None, players or None, asked)))
 
 
-def _game_type(*, chance: bool, zero_sum: bool) -> Any:
+def _actions(playable: Playable) -> int:
+    if (actions := sum(kind.count for kind in playable.program.move_kinds)) > MOST_ACTIONS:
+        options = (option for pause in playable.machine.flow.pauses for option in pause.choice.options)
+        largest = max(options, key=lambda option: option.kind.count)
+        message = f"this game has {actions:,} different moves, and OpenSpiel can number only {MOST_ACTIONS:,}"
+        advice = f"`{largest.kind.name}` has {largest.kind.count:,}; have its cards or arguments chosen one at a time"
+        raise error("too-large", message, largest.span, advice)
+    return actions
+
+
+def _game_type(*, chance: bool, secrets: bool, utility: str) -> Any:
     kinds = pyspiel.GameType
     return kinds(
         short_name="fuzznet",
         long_name="A game in the fuzznet rule language",
         dynamics=kinds.Dynamics.SEQUENTIAL,
         chance_mode=kinds.ChanceMode.EXPLICIT_STOCHASTIC if chance else kinds.ChanceMode.DETERMINISTIC,
-        information=kinds.Information.PERFECT_INFORMATION,
-        utility=kinds.Utility.ZERO_SUM if zero_sum else kinds.Utility.GENERAL_SUM,
+        information=kinds.Information.IMPERFECT_INFORMATION if secrets else kinds.Information.PERFECT_INFORMATION,
+        utility=getattr(kinds.Utility, _UTILITIES[utility]),
         reward_model=kinds.RewardModel.TERMINAL,
         max_num_players=MOST_PLAYERS,
         min_num_players=1,
@@ -82,19 +97,19 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         playable = _playable_for(rules, given["edition"], given["players"], given["settings"])
         self.playable = _playables.setdefault(playable.identity, playable)
         self.move_limit: int = given["move_limit"]
-        program, rivals = playable.program, playable.program.players - 1
+        program, actions, utilities = playable.program, _actions(playable), _utilities(self.playable)
         chance = any(pause.choice.actor.low <= 0 for pause in playable.machine.flow.pauses)
-        actions = sum(kind.count for kind in program.move_kinds)
         facts = pyspiel.GameInfo(
             num_distinct_actions=actions,
             max_chance_outcomes=actions if chance else 0,
             num_players=program.players,
-            min_utility=-1 / rivals if rivals else min(0, program.totals[0].low),
-            max_utility=1 if rivals else max(0, program.totals[0].high),
-            utility_sum=0.0 if rivals else None,
+            min_utility=utilities.bounds[0],
+            max_utility=utilities.bounds[1],
+            utility_sum=0.0 if utilities.kind == "zero sum" else None,
             max_game_length=self.move_limit,
         )
-        super().__init__(_game_type(chance=chance, zero_sum=rivals > 0), facts, self._parameters)
+        game_type = _game_type(chance=chance, secrets=bool(program.secrets), utility=utilities.kind)
+        super().__init__(game_type, facts, self._parameters)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SpielGame, (self._parameters, self.playable.compiled.rules.sources)
@@ -108,7 +123,14 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
     def make_py_observer(self, observation_type: Any = None, parameters: Any = None) -> "Observer":
         if parameters:
             raise ValueError("observations take no parameters")
-        return Observer(self.playable.machine.flow.size, bool(getattr(observation_type, "perfect_recall", False)))
+        program, size = self.playable.program, self.playable.machine.flow.size
+        if program.secrets:
+            one_seat = pyspiel.PrivateInfoType.SINGLE_PLAYER
+            is_own = getattr(observation_type, "private_info", one_seat) == one_seat
+            if not (is_own and getattr(observation_type, "public_info", True)):
+                raise ValueError("a game with secrets can be observed only as one seat sees it")
+            size = len(program.seen_values(1))
+        return Observer(size, bool(getattr(observation_type, "perfect_recall", False)))
 
 
 class SpielState(pyspiel.State):  # type: ignore[misc]
@@ -117,6 +139,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
     def __init__(self, game: SpielGame) -> None:
         super().__init__(game)
         self._identity, self._moves_left = game.playable.identity, game.move_limit
+        self._recalled: dict[int, Recollection] = {}
         self._settle(game.playable.start())
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -163,16 +186,26 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return self._playable().notation(action)
 
     def returns(self) -> list[float]:
-        players = self._playable().program.players
-        if not self._playable().machine.is_over(self.cells):
-            return [0.0] * players
-        if players == 1:
-            return [float(self._position().scores[0])]
-        winners = self._position().winners
-        return [((seat in winners) * players / len(winners) - 1) / (players - 1) for seat in range(1, players + 1)]
+        playable = self._playable()
+        if not playable.machine.is_over(self.cells):
+            return [0.0] * playable.program.players
+        return _utilities(playable).at_the_end(self.cells)
 
     def seen_by(self, seat: int) -> str:
-        return View(self._playable().compiled, seat).observation(self.cells)
+        return self._playable().view_of(seat).observation(self.cells)
+
+    def values_seen_by(self, seat: int) -> tuple[int, ...]:
+        playable = self._playable()
+        return _witness(playable, seat).view(self.cells) if playable.program.secrets else self.cells
+
+    def recalled_by(self, seat: int) -> str:
+        """It is worked out only when it is asked for, and then from where it was left."""
+        if not self._playable().program.secrets:
+            return str(self.history_str())
+        witness = _witness(self._playable(), seat)
+        earlier = self._recalled.get(seat) or witness.at_the_start()
+        self._recalled[seat] = witness.after(earlier, self.history()[earlier.moves :])
+        return self._recalled[seat].text
 
     def __str__(self) -> str:
         return self.seen_by(ONLOOKER)
@@ -183,7 +216,7 @@ def _restored(game: SpielGame, state: str) -> Any:
 
 
 class Observer:
-    """All information is public. The tensor holds the position's cells."""
+    """The tensor holds the position's cells or, in a game with secrets, the values that the seat sees."""
 
     def __init__(self, size: int, perfect_recall: bool) -> None:
         self._perfect_recall = perfect_recall
@@ -192,10 +225,10 @@ class Observer:
 
     def set_from(self, state: SpielState, player: int) -> None:
         if self.tensor is not None:
-            self.tensor[:] = state.cells
+            self.tensor[:] = state.values_seen_by(player + 1)
 
     def string_from(self, state: SpielState, player: int) -> str:
-        return str(state.history_str()) if self._perfect_recall else state.seen_by(player + 1)
+        return state.recalled_by(player + 1) if self._perfect_recall else state.seen_by(player + 1)
 
 
-pyspiel.register_game(_game_type(chance=True, zero_sum=True), SpielGame)
+pyspiel.register_game(_game_type(chance=True, secrets=True, utility="general"), SpielGame)
