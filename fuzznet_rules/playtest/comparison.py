@@ -6,6 +6,7 @@ from functools import partial
 from fuzznet_rules.ir.variant import SettingValue, setting_text
 from fuzznet_rules.language.phrases import counted, listed, sentence_case
 from fuzznet_rules.playtest import conclusions as said
+from fuzznet_rules.playtest import remarks
 from fuzznet_rules.playtest.estimates import FEWEST_FOR_MEANS, Spread, percentage, sure_gap, sure_gap_of_means
 from fuzznet_rules.playtest.ranking import Wish, rank
 from fuzznet_rules.playtest.report import BalanceReport, Sweep, Takeaway
@@ -41,8 +42,9 @@ def compare(
         *_best(sweep),
         *said.answers(list(_questions(finished))),
         *_unfinished(named),
-        *said.never_seen(reports),
-        *said.caveats(overall),
+        *remarks.never_seen(reports),
+        *remarks.guesses(reports),
+        *remarks.caveats(overall),
     ]
     return sweep
 
@@ -51,24 +53,26 @@ def _best(sweep: Sweep) -> Iterator[Takeaway]:
     if sweep.ranking:
         first, *others = sweep.ranking
         report, labels = sweep.reports[first.case], sweep.labels
-        shares = listed([percentage(share) for share in report.win_share])
+        shares = listed([percentage(report.win_share[side.at]) for side in report.sides])
+        won = f"It is won in {shares} of games" if report.cooperative else f"Its seats win {shares}"
+        won = f"Its teams win {shares}" if report.teams else won
         text = f"Closest to {listed(sweep.wanted)}: {labels[first.case]}."
         if turns := report.length_in_turns:
-            text += f" Its seats win {shares}, and it lasts {said.with_margin(turns.mean, turns.margin)} turns."
+            text += f" {won}, and it lasts {remarks.with_margin(turns.mean, turns.margin)} turns."
         for one in report.measures:
             if one.at_end and any(wish.startswith(f"{one.name}=") for wish in sweep.wanted):
-                text += f' "{one.title}" ends at {said.with_margin(one.at_end.mean, one.at_end.margin)}.'
+                text += f' "{one.title}" ends at {remarks.with_margin(one.at_end.mean, one.at_end.margin)}.'
         if close := [labels[one.case] for one in others if one.low <= first.high]:
             text += f" With this many games it is too close to call against {_some_cases(close)}."
         yield Takeaway(topic="ranking", text=text)
 
 
 def _some_cases(labels: Sequence[str]) -> str:
-    return said.some_of([f"({label})" if "," in label else label for label in labels], 4)
+    return remarks.some_of([f"({label})" if "," in label else label for label in labels], 4)
 
 
 def _questions(reports: Mapping[str, BalanceReport]) -> Iterator[said.Question]:
-    contested = {label: report for label, report in reports.items() if report.players > 1}
+    contested = {label: report for label, report in reports.items() if said.has_rivals(report)}
     if any(map(said.confounded, contested.values())):
         is_recorded = any(one.seating == "recorded" for one in reports.values())
         noun, advice = ("player", "Have people change seats.") if is_recorded else ("bot", "Add --rotate.")
@@ -76,21 +80,26 @@ def _questions(reports: Mapping[str, BalanceReport]) -> Iterator[said.Question]:
         yield lambda _: Takeaway(topic="confounded", text=text)
     elif contested:
         yield partial(_seats, contested)
-    if len({report.players for report in contested.values()}) == 1 and len(contested) > 1:
-        players = next(iter(contested.values())).players
+    together = {label: (one.cooperative.won.games, one.finished) for label, one in reports.items() if one.cooperative}
+    if won := _varying({"the share of games won": dict(together)}):
+        yield partial(_shares, "wins", "the share of games won", won)
+    if len({tuple(report.sides) for report in contested.values()}) == 1 and len(contested) > 1:
         by_seat: dict[str, Counts] = {
-            f"seat {at + 1}'s share of the wins": {
-                label: (one.win_share[at] * one.finished, one.finished) for label, one in contested.items()
+            f"{side.words}'s share of the wins": {
+                label: (one.win_share[side.at] * one.finished, one.finished) for label, one in contested.items()
             }
-            for at in range(players if players > 2 else 1)
+            for side in max((one.telling_sides for one in contested.values()), key=len)
         }
-        yield partial(_shares, "wins", "the seats' shares of the wins", by_seat)
+        whose = "teams" if any(one.teams for one in contested.values()) else "seats"
+        yield partial(_shares, "wins", f"the {whose}' shares of the wins", by_seat)
         by_bot: dict[str, Counts] = {}
         for label, report in contested.items():
             for one in report.by_bot if report.seating in ("rotated", "round robin") and report.matches else ():
                 by_bot.setdefault(f"{one.bot}'s share of the wins", {})[label] = one.share * one.games, one.games
         if by_bot := _varying(by_bot):
             yield partial(_shares, "bots", "the bots' shares of the wins", by_bot)
+    if means := _paid(reports):
+        yield partial(_payoffs, means)
     lengths = {label: one.length_in_turns for label, one in reports.items() if one.length_in_turns}
     if len(lengths) > 1:
         yield partial(_lengths, lengths)
@@ -98,6 +107,9 @@ def _questions(reports: Mapping[str, BalanceReport]) -> Iterator[said.Question]:
         "the share of draws": {
             label: (float(one.shared_wins.games), float(one.finished)) for label, one in reports.items()
         }
+    }
+    endings["the share of games that nobody wins"] = {
+        label: (one.unwon, one.finished) for label, one in reports.items() if not one.cooperative
     }
     for label, report in reports.items():
         for ending in report.endings:
@@ -118,16 +130,17 @@ def _varying(figures: Mapping[str, Counts]) -> dict[str, Counts]:
 
 def _seats(reports: Mapping[str, BalanceReport], risk: float) -> Takeaway:
     edges = {label: said.seat_edges(report, risk / len(reports)) for label, report in reports.items()}
-    uneven = [label for label, own in edges.items() if any(edge.low > 0 or edge.high < 0 for edge in own)]
-    others = [edge.reach for label, own in edges.items() if label not in uneven for edge in own]
+    uneven = [label for label, own in edges.items() if any(edge.low > 0 or edge.high < 0 for edge in own.values())]
+    others = [edge.reach for label, own in edges.items() if label not in uneven for edge in own.values()]
+    noun = "team" if all(report.teams for report in reports.values()) else "seat"
     missed = f"an edge of up to {said.points(max(others, default=0))} could have been missed"
     if not uneven:
-        return Takeaway(topic="seats", found=False, text=f"No seat advantage found in any case, though {missed}.")
-    seen = ((label, seat, edge) for label in uneven for seat, edge in enumerate(edges[label], 1))
-    label, seat, edge = max(seen, key=lambda one: one[2].low / one[2].fair)
+        return Takeaway(topic="seats", found=False, text=f"No {noun} advantage found in any case, though {missed}.")
+    seen = ((label, side, edge) for label in uneven for side, edge in edges[label].items())
+    label, side, edge = max(seen, key=lambda one: one[2].low / one[2].fair)
     text = (
-        f"The seats are uneven {'in every case' if not others else f'with {_some_cases(uneven)}'}. "
-        f"With {label}, seat {seat} wins {edge}, where {percentage(edge.fair)} is a fair share."
+        f"The {noun}s are uneven {'in every case' if not others else f'with {_some_cases(uneven)}'}. "
+        f"With {label}, {side.words} wins {edge}, where {percentage(edge.fair)} is a fair share."
     )
     return Takeaway(topic="seats", found=True, text=text + f" Elsewhere {missed}." * bool(others))
 
@@ -174,11 +187,38 @@ def _lengths(lengths: Mapping[str, Spread], risk: float) -> Takeaway:
     return Takeaway(topic="length", found=False, text=text)
 
 
+def _paid(reports: Mapping[str, BalanceReport]) -> dict[str, dict[str, Spread]]:
+    """By case, the payoffs of each seat that can be compared. Where all are paid alike, one stands for them."""
+    is_alike = all(one.cooperative and one.payoffs[1:] == one.payoffs[:-1] for one in reports.values())
+    found: dict[str, dict[str, Spread]] = {}
+    for label, report in reports.items():
+        for seat, paid in enumerate(report.payoffs[: 1 if is_alike else None], 1):
+            if paid and paid.games >= FEWEST_FOR_MEANS:
+                found.setdefault("The mean payoff" if is_alike else f"Seat {seat}'s mean payoff", {})[label] = paid
+    return {name: cases for name, cases in found.items() if len(cases) > 1}
+
+
+def _payoffs(figures: Mapping[str, Mapping[str, Spread]], risk: float) -> Takeaway:
+    each, gaps = risk / sum(_pairs(len(cases)) for cases in figures.values()), []
+    for name, cases in figures.items():
+        means = {label: one.mean for label, one in cases.items()}
+        least, *_, most = sorted(means, key=means.__getitem__)
+        low, high = sure_gap_of_means(cases[most], cases[least], each)
+        ends = f"{means[most]:z,.2f} with {most}, and {means[least]:z,.2f} with {least}"
+        gap = f"{means[most] - means[least]:,.2f} ({low:,.2f} to {high:,.2f})"
+        gaps.append((low, high, f"{name} is {ends}: a difference of {gap}."))
+    if (clearest := max(gaps))[0] > 0:
+        return Takeaway(topic="payoffs", found=True, text=clearest[2])
+    missed = max(high for _, high, _ in gaps)
+    text = f"No difference found between the cases in payoffs. One of up to {missed:,.2f} could have been missed."
+    return Takeaway(topic="payoffs", found=False, text=text)
+
+
 def _unfinished(reports: Mapping[str, BalanceReport]) -> Iterator[Takeaway]:
     label, worst = max(reports.items(), key=lambda pair: pair[1].cut_off / pair[1].games)
     if not worst.cut_off:
         worst = min(reports.values(), key=lambda report: report.games)
     count = sum(bool(report.cut_off) for report in reports.values())
-    for one in said.unfinished(worst):
+    for one in remarks.unfinished(worst):
         where = f" That is with {label}" + (f", the worst of {counted(count, 'case')} with any." if count > 1 else ".")
         yield Takeaway(topic=one.topic, text=one.text + where * bool(count))

@@ -4,14 +4,21 @@ A report as a whole raises a false alarm at most `RISK` of the time. The risk is
 that it asks, and within a question between the comparisons that it makes.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from statistics import median
 from typing import NamedTuple, TypeAlias
 
-from fuzznet_rules.language.phrases import counted, listed
-from fuzznet_rules.playtest.estimates import Share, most_if_never_seen, percentage, sure_edge, sure_gap
-from fuzznet_rules.playtest.report import BalanceReport, BotWins, Breakdown, Match, Takeaway
+from fuzznet_rules.language.phrases import counted, listed, sentence_case
+from fuzznet_rules.playtest import remarks
+from fuzznet_rules.playtest.estimates import (
+    FEWEST_FOR_MEANS,
+    percentage,
+    sure_edge,
+    sure_gap,
+    sure_reach,
+)
+from fuzznet_rules.playtest.report import BalanceReport, BotWins, Breakdown, Match, Side, Takeaway
 
 RISK = 0.05
 UNEVEN_SEATING = 0.2
@@ -48,27 +55,34 @@ def answers(questions: Sequence[Question]) -> list[Takeaway]:
     return [question(RISK / len(questions)) for question in questions]
 
 
-def some_of(items: Sequence[str], most: int = 6) -> str:
-    return listed([*items[: most - 1], f"{len(items) - most + 1} more"] if len(items) > most else items)
-
-
 def conclude(report: BalanceReport) -> list[Takeaway]:
     questions: list[Question] = []
-    if report.finished and report.players > 1:
+    if has_rivals(report):
         if fixed := confounded(report):
             questions.append(partial(_confounded, report, fixed))
         else:
             questions.append(partial(_seats, report))
             questions += [partial(_strongest, report)] * bool(report.matches)
+    if len(report.payoffs_by_bot) > 1 and not confounded(report):
+        questions.append(partial(_best_paid, report))
+    if has_rivals(report) or (report.finished and report.cooperative):
         questions += (partial(_breakdown, report, one) for one in report.breakdowns)
     return [
+        *remarks.won_and_lost(report),
         *answers(questions),
-        *_points(report),
-        *_length(report),
-        *unfinished(report),
-        *never_seen([report]),
-        *caveats(report),
+        *remarks.mean_payoffs(report),
+        *remarks.mean_score(report),
+        *remarks.length(report),
+        *remarks.unfinished(report),
+        *remarks.never_seen([report]),
+        *remarks.guesses([report]),
+        *remarks.caveats(report),
     ]
+
+
+def has_rivals(report: BalanceReport) -> bool:
+    """Whether there are wins to share out."""
+    return len(report.sides) > 1 and report.unwon < report.finished
 
 
 def confounded(report: BalanceReport) -> BotWins | None:
@@ -84,23 +98,28 @@ def confounded(report: BalanceReport) -> BotWins | None:
     return next(uneven, None)
 
 
-def seat_edges(report: BalanceReport, risk: float) -> list[Edge]:
-    """With two players, one comparison answers for both."""
-    fair, each = 1 / report.players, risk / (report.players if report.players > 2 else 1)
-    games, level = report.finished, report.all_level
-    return [Edge(share, fair, *sure_edge(share * games, games, level, fair, each)) for share in report.win_share]
+def seat_edges(report: BalanceReport, risk: float) -> dict[Side, Edge]:
+    """With two sides, one comparison answers for both. A game that nobody won favours nobody, as a draw does."""
+    sides, games, level = report.sides, report.finished, report.all_level + report.unwon
+    even, each = 1 / len(sides), risk / (len(sides) if len(sides) > 2 else 1)
+    shares = {side: report.win_share[side.at] for side in sides}
+    return {
+        side: Edge(share, report.fair_share, *sure_edge(share * games + report.unwon * even, games, level, even, each))
+        for side, share in shares.items()
+    }
 
 
 def _confounded(report: BalanceReport, fixed: BotWins, risk: float) -> Takeaway:
-    edges = seat_edges(report, risk)
-    best = max(report.seats, key=lambda seat: seat.share)
-    edge = edges[best.seat - 1]
+    best, edge = max(seat_edges(report, risk).items(), key=lambda pair: pair[1].share)
+    name = sentence_case(best.words)
     if report.seating == "fixed":
-        text = f"Seat {best.seat} ({best.bot}) wins {edge}, where {percentage(edge.fair)} is a fair share."
+        seats = next((team.seats for team in report.teams if best.at + 1 in team.seats), [best.at + 1])
+        bots = listed(dict.fromkeys(report.seats[seat - 1].bot for seat in seats))
+        text = f"{name} ({bots}) wins {edge}, where {percentage(edge.fair)} is a fair share."
         why = "Seat and bot are confounded: each bot kept its seat, so either could be the cause. Add --rotate."
     else:
         seat = fixed.games_by_seat.index(most := max(fixed.games_by_seat)) + 1
-        text = f"Seat {best.seat} wins {edge}, where {percentage(edge.fair)} is a fair share."
+        text = f"{name} wins {edge}, where {percentage(edge.fair)} is a fair share."
         why = (
             f"Seat and player are confounded: {fixed.bot} had seat {seat} in {most:,} of "
             f"{counted(fixed.games, 'game')}, so either could be the cause. Have people change seats."
@@ -109,21 +128,21 @@ def _confounded(report: BalanceReport, fixed: BotWins, risk: float) -> Takeaway:
 
 
 def _seats(report: BalanceReport, risk: float) -> Takeaway:
-    edges = dict(enumerate(seat_edges(report, risk), 1))
-    fair = percentage(1 / report.players)
-    said = [f"seat {seat} has an advantage, and wins {edge}" for seat, edge in edges.items() if edge.low > 0]
-    if report.players > 2:
-        said += [f"seat {seat} is at a disadvantage, and wins {edge}" for seat, edge in edges.items() if edge.high < 0]
+    edges, fair = seat_edges(report, risk), percentage(report.fair_share)
+    said = [f"{side.words} has an advantage, and wins {edge}" for side, edge in edges.items() if edge.low > 0]
+    if len(edges) > 2:
+        said += [f"{side.words} is at a disadvantage, and wins {edge}" for side, edge in edges.items() if edge.high < 0]
     if said:
-        return Takeaway(topic="seats", found=True, text=f"S{'; '.join(said)[1:]}. A fair share is {fair}.")
-    if report.all_level == report.finished:
-        seen = "every game was a draw, or a win for all"
+        return Takeaway(topic="seats", found=True, text=f"{sentence_case('; '.join(said))}. A fair share is {fair}.")
+    if not report.is_contested:
+        seen = "every game was a draw, or a win for all" + ", or for nobody" * bool(report.unwon)
     else:
-        seen = f"seat 1 wins {edges[1]}, where {fair} is a fair share"
+        seen = f"{report.sides[0].words} wins {edges[report.sides[0]]}, where {fair} is a fair share"
     missed = f"An edge of up to {points(max(edge.reach for edge in edges.values()))} could have been missed."
     if len(report.by_bot) > 1 and report.seating != "recorded":
         missed += " Unequal bots hide more: to judge the seats, have one bot play itself."
-    return Takeaway(topic="seats", found=False, text=f"No seat advantage found with these players: {seen}. {missed}")
+    text = f"No {'team' if report.teams else 'seat'} advantage found with these players: {seen}. {missed}"
+    return Takeaway(topic="seats", found=False, text=text)
 
 
 def _match_edge(match: Match, bot: str, risk: float) -> Edge:
@@ -151,11 +170,11 @@ def _strongest(report: BalanceReport, risk: float) -> Takeaway:
     rival, edge = min(records[top].items(), key=lambda pair: pair[1].low)
     taken = f"takes {edge} of the wins between them, where {percentage(edge.fair)} is even"
     if champion and len(records) == 2:
-        return Takeaway(topic="bots", found=True, text=f"{top} is stronger than {rival}, and {taken}.")
+        better = "wins more often" if report.payoffs else "is stronger"
+        return Takeaway(topic="bots", found=True, text=f"{top} {better} than {rival}, and {taken}.")
     if champion:
-        text = (
-            f"{top} is the strongest {noun}, and beats each of the others. Against {rival}, the closest, {top} {taken}."
-        )
+        best = "wins most often" if report.payoffs else f"is the strongest {noun}"
+        text = f"{top} {best}, and beats each of the others. Against {rival}, the closest, {top} {taken}."
         return Takeaway(topic="bots", found=True, text=text)
     if edge.high < 0:
         text = f"No {noun} beats all the others. {top} wins the most, but loses to {rival}, and {taken}."
@@ -166,7 +185,27 @@ def _strongest(report: BalanceReport, risk: float) -> Takeaway:
     text = f"No difference found between {top} and {rival}: {top} {taken}. "
     text += f"A lead of up to {points(edge.reach)} could have been missed."
     beaten = [name for name, one in records[top].items() if one.low > 0]
-    return Takeaway(topic="bots", found=bool(beaten), text=text + f" {top} does beat {some_of(beaten)}." * bool(beaten))
+    return Takeaway(
+        topic="bots", found=bool(beaten), text=text + f" {top} does beat {remarks.some_of(beaten)}." * bool(beaten)
+    )
+
+
+def _best_paid(report: BalanceReport, risk: float) -> Takeaway:
+    """One bot's gain may be another's loss, so their margins are added up, which is safe however they are related."""
+    first, second, *_ = ranked = sorted(report.payoffs_by_bot, key=lambda one: -one.mean)
+    means = f"a mean of {first.mean:z,.2f} for each seat, against {second.mean:z,.2f}"
+    if (games := min(first.games, second.games)) < FEWEST_FOR_MEANS:
+        text = f"{first.bot} is paid {means} for {second.bot}, but that is from too few games to compare."
+        return Takeaway(topic="bot_payoffs", text=text)
+    gap, pairs = first.mean - second.mean, len(ranked) * (len(ranked) - 1) // 2
+    reach = sure_reach((first.margin or 0) + (second.margin or 0), games, risk / pairs)
+    if gap > reach:
+        text = f"{first.bot} is paid the most: {means} for {second.bot}. "
+        text += f"That is {gap:,.2f} ({gap - reach:,.2f} to {gap + reach:,.2f}) more."
+        return Takeaway(topic="bot_payoffs", found=True, text=text)
+    text = f"No difference found between the payoffs of {first.bot} and {second.bot}: {means}. "
+    text += f"One of up to {gap + reach:,.2f} could have been missed."
+    return Takeaway(topic="bot_payoffs", found=False, text=text)
 
 
 def _breakdown(report: BalanceReport, breakdown: Breakdown, risk: float) -> Takeaway:
@@ -174,9 +213,9 @@ def _breakdown(report: BalanceReport, breakdown: Breakdown, risk: float) -> Take
     groups, games = [group for group in breakdown.groups if group.games < report.finished], report.finished
     if not groups:
         return Takeaway(topic="breakdown", text=f"`{breakdown.by}` doesn't tell any of these games apart.")
-    if max(report.win_share) == 1 or report.all_level == games:
+    if max(report.win_share) in (0, 1) or report.all_level == games:
         return Takeaway(topic="breakdown", text=f"Every game had the same result, whatever `{breakdown.by}` was.")
-    seats = range(report.players if report.players > 2 else 1)
+    seats = {side.at: side.words for side in report.telling_sides}
     compared = []
     for group, at in ((group, at) for group in groups for at in seats):
         inside = group.seats[at].share * group.games, group.games
@@ -187,7 +226,7 @@ def _breakdown(report: BalanceReport, breakdown: Breakdown, risk: float) -> Take
         _, low, high, group, at, others = max(found, key=lambda one: one[0])
         gap = gap_words(abs(group.seats[at].share - others), *sorted((abs(low), abs(high))))
         text = (
-            f'Results differ by `{breakdown.by}`. In the games with "{group.label}", seat {at + 1} wins '
+            f'Results differ by `{breakdown.by}`. In the games with "{group.label}", {seats[at]} wins '
             f"{percentage(group.seats[at].share)}, and otherwise {percentage(others)}: a difference of {gap}."
         )
         count = len({one[3].label for one in found})
@@ -198,84 +237,3 @@ def _breakdown(report: BalanceReport, breakdown: Breakdown, risk: float) -> Take
         f"No difference found by `{breakdown.by}`. In a typical group, one of up to {typical} could have been missed."
     )
     return Takeaway(topic="breakdown", found=False, text=text)
-
-
-def with_margin(mean: float, margin: float | None) -> str:
-    return f"{mean:z,.1f}" + (f" ({mean - margin:z,.1f} to {mean + margin:z,.1f})" if margin else "")
-
-
-def _points(report: BalanceReport) -> Iterator[Takeaway]:
-    """Where everybody always wins together, the score is the result."""
-    if (total := report.totals[0]) and report.all_level == report.finished and (total.most or total.least):
-        yield Takeaway(topic="score", text=f"The mean score is {with_margin(total.mean, total.margin)}.")
-
-
-def _length(report: BalanceReport) -> Iterator[Takeaway]:
-    if turns := report.length_in_turns:
-        if turns.least == turns.most:
-            text = f"Every finished game lasted {counted(turns.most, 'turn')}."
-        else:
-            text = f"A game lasts {with_margin(turns.mean, turns.margin)} turns on average, counting every player's"
-            text += f", and nine in ten last from {turns.p5:,} to {turns.p95:,}." if turns.games >= 20 else "."
-        yield Takeaway(topic="length", text=text)
-    if (shared := report.shared_wins).games and report.all_level < report.finished:
-        ends = f"{percentage(shared.low)} to {percentage(shared.high)}"
-        yield Takeaway(topic="draws", text=f"{percentage(shared.share)} ({ends}) of games are drawn or shared.")
-
-
-def _rarer(games: int) -> str:
-    return f"under {percentage(most_if_never_seen(games)).lstrip('<')} of games"
-
-
-def unfinished(report: BalanceReport) -> Iterator[Takeaway]:
-    counts = f"{report.cut_off:,} of {counted(report.games, 'game')}"
-    left_out = (
-        "They are left out of the wins and the lengths."
-        if report.finished
-        else "So nothing can be said about who wins."
-    )
-    if report.seating == "recorded":
-        if report.cut_off:
-            yield Takeaway(topic="unfinished", text=f"In {counts} the record stops before the end. {left_out}")
-    elif report.cut_off:
-        share = Share.of(report.cut_off, report.games)
-        text = (
-            f"Some games don't end: {counts}, or {percentage(share.share)} ({percentage(share.low)} to "
-            f"{percentage(share.high)}), were cut off at {counted(report.move_limit, 'move')}. {left_out}"
-        )
-        yield Takeaway(topic="unfinished", text=text)
-    else:
-        text = f"Every game ended. If play can go on for ever, it very likely does in {_rarer(report.games)}."
-        yield Takeaway(topic="unfinished", text=text)
-
-
-def _unused(counts: Iterable[tuple[str, int]]) -> list[str]:
-    pairs = list(counts)
-    used = {name for name, count in pairs if count}
-    return [name for name in dict.fromkeys(name for name, _ in pairs) if name not in used]
-
-
-def never_seen(reports: Sequence[BalanceReport]) -> Iterator[Takeaway]:
-    """In any of the reports."""
-    uses = ((report, use) for report in reports for use in report.move_use)
-    moves = _unused((f"`{use.name}`", use.count + report.inferred * use.is_chance) for report, use in uses)
-    finished = sum(report.finished for report in reports)
-    endings = _unused((f'"{one.title}"', one.games) for report in reports for one in report.endings) if finished else []
-    said = [
-        f"the {noun}{'s' * (len(names) > 1)} {some_of(names)}"
-        for noun, names in (("move", moves), ("ending", endings))
-        if names
-    ]
-    if said:
-        games = max(report.finished if endings else report.games for report in reports)
-        rarity = f"If that can happen, it very likely does in {_rarer(games)}."
-        yield Takeaway(topic="never", text=f"Never seen: {', and '.join(said)}. {rarity}")
-
-
-def caveats(report: BalanceReport) -> Iterator[Takeaway]:
-    if report.seating != "recorded" and set(report.bots) == {"random"}:
-        text = "These players move at random, so good play may go differently. Try --bots mcts."
-        yield Takeaway(topic="caveat", text=text)
-    if report.inferred:
-        text = f"The records leave out {counted(report.inferred, 'outcome')} of chance. No figure rests on them."
-        yield Takeaway(topic="caveat", text=text)

@@ -119,10 +119,15 @@ def sure_gap(first: tuple[float, float], second: tuple[float, float], risk: floa
     return one - other - hypot(one - low, other_high - other), one - other + hypot(high - one, other - other_low)
 
 
+def sure_reach(margin: float, games: int, risk: float) -> float:
+    """In place of a mean's 95% margin. It needs `FEWEST_FOR_MEANS` games. The second term takes the normal distribution
+    towards Student's."""
+    z = -NormalDist().inv_cdf(risk / 2)
+    return (z + (z**3 + z) / (4 * (games - 1))) * margin / Z
+
+
 def sure_gap_of_means(first: Spread, second: Spread, risk: float) -> tuple[float, float]:
-    """Each needs `FEWEST_FOR_MEANS` games. The second term takes the normal distribution towards Student's."""
-    z, freedom = -NormalDist().inv_cdf(risk / 2), min(first.games, second.games) - 1
-    reach = (z + (z**3 + z) / (4 * freedom)) * hypot(first.margin or 0, second.margin or 0) / Z
+    reach = sure_reach(hypot(first.margin or 0, second.margin or 0), min(first.games, second.games), risk)
     return first.mean - second.mean - reach, first.mean - second.mean + reach
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from fuzznet_rules.backends.choosing import open_backend
 from fuzznet_rules.backends.protocol import Backend, Ints, ints
 from fuzznet_rules.ir.variant import TunedStrategy, Variant
+from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.card_files import with_card_files
 from fuzznet_rules.language.files import read_source, rule_files
 from fuzznet_rules.language.ruleset import RuleSet, check_rules
@@ -17,8 +18,9 @@ from fuzznet_rules.lowering import CompiledGame, Playtest, compile_game
 from fuzznet_rules.playtest import lineups as seats
 from fuzznet_rules.playtest.bots import Bot, read_bots
 from fuzznet_rules.playtest.game_runner import GameRunner
-from fuzznet_rules.playtest.groupings import formulas_among, groupings
+from fuzznet_rules.playtest.groupings import PAYOFFS, formulas_among, groupings
 from fuzznet_rules.playtest.opponents import FaultInPlay
+from fuzznet_rules.playtest.sides import sides_of
 from fuzznet_rules.playtest.tally import Tally
 
 checked_rules = lru_cache(maxsize=2)(check_rules)
@@ -63,10 +65,17 @@ class Experiment:
 
     @property
     def lineups(self) -> list[seats.Lineup]:
-        return seats.lineups(self.bots, self.variant.players, self.seating)
+        return seats.lineups(self.bots, self.variant.players, self.seating, self._sides())
 
     def games_needed(self, asked: int) -> int:
-        return seats.games_needed(asked, self.bots, self.variant.players, self.seating)
+        return seats.games_needed(asked, self.bots, self.variant.players, self.seating, self._sides())
+
+    def _sides(self) -> seats.Sides:
+        """Empty unless there are teams that play against each other."""
+        if not checked_rules(self.sources).edition(self.variant.edition).all(s.Team):
+            return ()
+        contest = self.compiled().program.contest
+        return () if contest.is_cooperative or not contest.teams else sides_of(contest)
 
     def _bots(self) -> tuple[dict[str, Bot], tuple[TunedStrategy, ...]]:
         return read_bots(self.bots, checked_rules(self.sources).edition(self.variant.edition))
@@ -77,12 +86,13 @@ class Experiment:
 
     def runner(self, backend: Backend) -> GameRunner:
         compiled, bots = self.compiled(), self._bots()[0]
+        pays_several = bool(compiled.program.contest.payoffs) and len(bots) > 1
         return GameRunner(
             backend,
             compiled,
             [[bots[name] for name in lineup] for lineup in self.lineups],
             self.move_limit,
-            groupings(compiled, self.by),
+            groupings(compiled, self.by) + [PAYOFFS] * pays_several,
             notes_games=self.saves,
             has_condition=self.condition is not None,
         )

@@ -36,6 +36,10 @@ class Grouping:
         return f"{title}: {measure.sort.words(key.value)}"
 
 
+PAYOFFS = Grouping("", ())
+"""It makes no groups, but has each game looked at, so that its payoffs are counted with its line-up."""
+
+
 def groupings(compiled: CompiledGame, asked: Iterable[str]) -> list[Grouping]:
     measures = [(Column("measure", at), one) for at, one in enumerate(compiled.program.measures)]
     measures += [(Column("asked", at), one) for at, one in enumerate(compiled.asked)]
@@ -51,6 +55,9 @@ def count_in_groups(
     made: Iterable[tuple[int, int]],
 ) -> None:
     """For one finished game, whose `figures` may lack some. `made` holds seats and moves."""
+    paid = [figures.get(Column("payoff", 0, seat)) for seat in range(1, program.players + 1)]
+    if None not in paid:
+        tally.payoffs[lineup, tuple(one or 0 for one in paid)] += 1
     for key in _keys(program, wanted, figures, set(made)):
         tally.groups[key][Column("winners", lineup)][figures[Column("winners")]] += 1
         if (turns := figures.get(Column("turns"))) is not None:

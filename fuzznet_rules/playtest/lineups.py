@@ -11,6 +11,8 @@ from fuzznet_rules.playtest.bots import by_seat
 
 Seating: TypeAlias = Literal["fixed", "rotated", "round robin", "recorded"]
 Lineup: TypeAlias = tuple[str, ...]
+Sides: TypeAlias = Sequence[Sequence[int]]
+"""The seats of each team, and of each player who is in none."""
 MOST_ORDERS = 24
 MOST_ENTRANTS = 16
 
@@ -31,7 +33,19 @@ def _orders(names: Lineup) -> list[Lineup]:
     return [names, *(tuple(name for _, name in shuffled) for shuffled in shuffles)]
 
 
-def lineups(names: Sequence[str], players: int, seating: Seating) -> list[Lineup]:
+def _by_side(names: Sequence[str], players: int, seating: Seating, sides: Sides) -> Sequence[str] | None:
+    """The bots, if each is to play whole sides. Partners who were given different bots change seats one by one."""
+    if not sides or seating == "round robin":
+        return names if sides else None
+    seated = by_seat(names, players)
+    is_whole = all(len({seated[seat - 1] for seat in side}) == 1 for side in sides)
+    return [seated[side[0] - 1] for side in sides] if is_whole else None
+
+
+def lineups(names: Sequence[str], players: int, seating: Seating, sides: Sides = ()) -> list[Lineup]:
+    if whole := _by_side(names, players, seating, sides):
+        places = [at for seat in range(1, players + 1) for at, side in enumerate(sides) if seat in side]
+        return [tuple(lineup[at] for at in places) for lineup in lineups(whole, len(sides), seating)]
     if seating != "round robin":
         seated = by_seat(names, players)
         is_fixed = seating == "fixed" or len(set(seated)) == 1
@@ -48,8 +62,10 @@ def lineups(names: Sequence[str], players: int, seating: Seating) -> list[Lineup
     return [lineup for own in pairs for lineup in dict.fromkeys(own)]
 
 
-def games_needed(asked: int, names: Sequence[str], players: int, seating: Seating) -> int:
+def games_needed(asked: int, names: Sequence[str], players: int, seating: Seating, sides: Sides = ()) -> int:
     """The fewest that are at least as many as were asked for, for each pair in a round robin, and are even-handed."""
+    if whole := _by_side(names, players, seating, sides):
+        return games_needed(asked, whole, len(sides), seating)
     count = len(lineups(names, players, seating))
     games, step = (asked * comb(len(names), 2), count) if seating == "round robin" else (asked, min(count, players))
     return games + -games % step

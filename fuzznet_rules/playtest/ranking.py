@@ -11,6 +11,8 @@ from fuzznet_rules.playtest.report import BalanceReport, Ranked
 
 _PLAIN = ("even_seats", "no_draws")
 _ADVICE = "write even_seats, no_draws, turns=30, moves=100, or a measure's name and the mean that it should have"
+_WON = "won"
+"""The percentage of games that somebody wins."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Wish:
 
 def read_wishes(texts: Sequence[str], programs: Sequence[Program]) -> list[Wish]:
     measures = [{one.name for one in program.measures if one.is_amount} for program in programs]
-    amounts, wishes = {"turns", "moves", *set.intersection(*measures)}, []
+    amounts, wishes = {"turns", "moves", _WON, *set.intersection(*measures)}, []
     for text in (part.strip() for one in texts for part in one.split(",")):
         name, has_target, target = (part.strip() for part in text.partition("="))
         name = name if name in amounts else re.sub(r"[\s-]+", "_", name.casefold())
@@ -50,8 +52,14 @@ def _miss(report: BalanceReport, wish: Wish) -> tuple[float, ...]:
     if wish.target is None:
         is_seats = wish.name == "even_seats"
         shares: Sequence[Share] = report.seats if is_seats else [report.shared_wins]
-        target = is_seats / report.players
+        target = report.fair_share * is_seats
         misses = [_off(one.share, one.low, one.high, target, target or 1) for one in shares]
+        misses = [(0.0, 0.0, 0.0)] if is_seats and report.cooperative else misses
+    elif wish.name == _WON and all(one.name != _WON for one in report.measures):
+        won = Share.of(
+            report.cooperative.won.games if report.cooperative else report.finished - report.unwon, report.finished
+        )
+        misses = [_off(100 * won.share, 100 * won.low, 100 * won.high, wish.target, abs(wish.target) or 100)]
     else:
         lengths = {"turns": [report.length_in_turns], "moves": [report.length_in_moves]}
         spreads: list[Spread | None] = [one.at_end for one in report.measures if one.name == wish.name] or lengths[

@@ -22,16 +22,16 @@ from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Source, Span
 from fuzznet_rules.lowering import Playtest, compile_game, queries_about
 from fuzznet_rules.playtest.comparison import compare
-from fuzznet_rules.playtest.conclusions import some_of
 from fuzznet_rules.playtest.groupings import count_in_groups, formulas_among, groupings
 from fuzznet_rules.playtest.lineups import Lineup
+from fuzznet_rules.playtest.remarks import some_of
 from fuzznet_rules.playtest.report import BalanceReport, Sweep, Takeaway, Uncounted
 from fuzznet_rules.playtest.summary import summarise
 from fuzznet_rules.playtest.tally import Column, Tally, closing_figures
 
 SUFFIXES = (".txt", ".csv", ".tsv", ".md", "")
 UNNAMED = "people"
-_RESULT = (Column("winners"), Column("ending"), Column("tie_break"))
+_RESULT = (Column("winners"), Column("ending"), Column("tie_break"), Column("drawn"))
 
 
 def record_files(folder: Path) -> tuple[list[Path], list[Path]]:
@@ -153,7 +153,8 @@ class RecordCounter:
                 [Column("turns"), *closing_figures(playable.compiled)], [found.turns, *found.figures], strict=False
             )
             figures = {column: value for column, value in known if value is not None and found.is_over}
-            if found.is_over is not False and not all(column in figures for column in _RESULT):
+            needed = (column for column in closing_figures(playable.compiled) if column in _RESULT)
+            if found.is_over is not False and not all(column in figures for column in needed):
                 doubt = "depends on" if found.is_exhaustive else "may depend on"
                 advice = "write down those that decide the game; if chance ended it, make the last line `?`"
                 self.leave_out(path, f"its result {doubt} outcomes that it leaves out", advice)

@@ -1,13 +1,18 @@
 """The reports of playtests. Shares and spreads cover finished games only; move counts cover all games."""
 
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from fuzznet_rules.game.records.record import Record
 from fuzznet_rules.ir.variant import SettingValue, setting_text
 from fuzznet_rules.playtest.estimates import Share, Spread
 from fuzznet_rules.playtest.lineups import Seating
+
+
+def _if_any(default: object = None) -> Any:
+    """A field that JSON has only for a game that it applies to."""
+    return Field(default=default, exclude_if=lambda value: value == default)
 
 
 class Takeaway(BaseModel):
@@ -21,6 +26,31 @@ class Takeaway(BaseModel):
 class SeatWins(Share):
     seat: int
     bot: str
+
+
+class TeamWins(Share):
+    """A player who is in no team counts as one, with no `name`."""
+
+    name: str | None
+    title: str
+    seats: list[int]
+    total: Spread | None
+
+
+class Side(NamedTuple):
+    """Those who win or lose together, as a sentence calls them, and the place of their first seat from 0."""
+
+    words: str
+    at: int
+
+
+class BotPayoff(BaseModel):
+    """The mean for one of its seats, with half its 95% interval."""
+
+    bot: str
+    games: int
+    mean: float
+    margin: float | None
 
 
 class BotWins(Share):
@@ -72,6 +102,14 @@ class GameShare(Share):
     name: str
     title: str
     games: int
+
+
+class Together(BaseModel):
+    """How a co-operative game came out."""
+
+    won: GameShare
+    lost: GameShare
+    drawn: GameShare
 
 
 class Points(BaseModel):
@@ -134,6 +172,42 @@ class BalanceReport(BaseModel):
     inferred: int = 0
     """How many outcomes the records left out."""
     left_out: list[Uncounted] = []
+    teams: list[TeamWins] = _if_any([])
+    cooperative: Together | None = _if_any()
+    no_winner: GameShare | None = _if_any()
+    """Where the players are rivals, but can all lose."""
+    lowest_wins: bool = _if_any(False)
+    payoffs: list[Spread | None] = _if_any([])
+    payoffs_by_bot: list[BotPayoff] = _if_any([])
+    searches: int | None = _if_any()
+    by_view_alone: int | None = _if_any()
+
+    @property
+    def sides(self) -> list[Side]:
+        if self.cooperative:
+            return [Side("everybody" if self.players > 1 else "the player", 0)]
+        teams = [Side(f"team {one.title}" if one.name else one.title.lower(), one.seats[0] - 1) for one in self.teams]
+        return teams or [Side(f"seat {at + 1}", at) for at in range(self.players)]
+
+    @property
+    def telling_sides(self) -> list[Side]:
+        """Without the second of two, if its wins follow from the first's."""
+        return self.sides if len(self.sides) > 2 or self.unwon else self.sides[:1]
+
+    @property
+    def unwon(self) -> int:
+        """Games between rivals that nobody won."""
+        return self.no_winner.games if self.no_winner else 0
+
+    @property
+    def is_contested(self) -> bool:
+        """Whether one side did better than another in any game."""
+        return len(self.sides) > 1 and self.all_level + self.unwon < self.finished
+
+    @property
+    def fair_share(self) -> float:
+        """Of the games, for one side."""
+        return (1 - self.unwon / (self.finished or 1)) / len(self.sides)
 
 
 class FaultReport(BaseModel):

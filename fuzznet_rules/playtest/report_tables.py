@@ -10,13 +10,14 @@ from os.path import commonpath, dirname
 from typing import Literal
 
 from fuzznet_rules.ir.variant import setting_text
-from fuzznet_rules.language.phrases import counted, listed
+from fuzznet_rules.language.phrases import counted, listed, sentence_case
 from fuzznet_rules.playtest.estimates import Share, Spread, percentage
-from fuzznet_rules.playtest.report import BalanceReport, Breakdown, GameShare, Sweep
+from fuzznet_rules.playtest.report import BalanceReport, BotPayoff, Breakdown, GameShare, Sweep
 
 MOST_GROUPS = 20
 MOST_HISTOGRAMS = 8
 MOST_COLUMNS = 8
+_IN_THE_OVERVIEW = ("Wins by seat", "Wins by team", "Games won and lost", "Mean payoff by seat", "Game length")
 RANGES = (
     "At most one report in 20 claims a difference that isn't there, so confirm a surprise with other games. "
     "Ranges in the tables are 95% confidence intervals."
@@ -76,7 +77,7 @@ def caption(result: BalanceReport | Sweep) -> str:
     return f"{games} ({', '.join([*fixed, *settings, f'seed {report.seed}'])}), played by {bots}"
 
 
-def _mean(spread: Spread | None) -> Figure:
+def _mean(spread: Spread | BotPayoff | None) -> Figure:
     if spread is None or spread.margin is None:
         return Figure("mean", spread.mean if spread else None)
     return Figure("mean", spread.mean, spread.mean - spread.margin, spread.mean + spread.margin)
@@ -97,20 +98,56 @@ def _spreads(title: str, spreads: list[tuple[str, Spread | None]], drawn: slice)
     return ReportTable(title, ["Mean", *ranks], rows, varied[:MOST_HISTOGRAMS], telling=telling)
 
 
+def _together(report: BalanceReport) -> Iterator[ReportTable]:
+    if result := report.cooperative:
+        shown = (one for one in (result.won, result.drawn, result.lost) if one.games or one is not result.drawn)
+        yield ReportTable(
+            "Games won and lost", ["Share"], [(one.title, [_share(one, report.finished)]) for one in shown]
+        )
+        if len(report.by_bot) > 1 and report.seating in ("round robin", "recorded"):
+            bots = [(one.bot, [_share(one, one.games)]) for one in report.by_bot]
+            yield ReportTable(f"Games won with each {_player(report)}", ["Share"], bots)
+
+
+def _player(report: BalanceReport) -> str:
+    return "player" if report.seating == "recorded" else "bot"
+
+
+def _seats(seats: list[int]) -> str:
+    return f"seat{'s' * (len(seats) > 1)} {listed(map(str, seats))}"
+
+
+def _payoffs(report: BalanceReport) -> Iterator[ReportTable]:
+    is_fixed = report.seating == "fixed" and len(report.by_bot) > 1
+    if report.payoffs:
+        pairs = zip(report.seats, report.payoffs, strict=True)
+        seats = [(f"Seat {one.seat}" + f" ({one.bot})" * is_fixed, [_mean(paid)]) for one, paid in pairs]
+        is_told = report.cooperative and report.payoffs == report.totals
+        yield ReportTable("Mean payoff by seat", ["Payoff"], seats, telling=not is_told)
+    if report.payoffs_by_bot:
+        bots = [(one.bot, [_mean(one)]) for one in report.payoffs_by_bot]
+        says_more = not (is_fixed and len(bots) == report.players)
+        yield ReportTable(f"Mean payoff by {_player(report)}", ["Payoff"], bots, telling=says_more)
+
+
 def _wins(report: BalanceReport) -> Iterator[ReportTable]:
-    is_fixed, is_contested = report.seating == "fixed", report.players > 1 and report.all_level < report.finished
+    is_fixed, is_contested, fair_share = report.seating == "fixed", report.is_contested, report.fair_share
+    if report.teams:
+        teams = [
+            (one.title + f" ({_seats(one.seats)})" * bool(one.name), [_share(one, report.finished)])
+            for one in report.teams
+        ]
+        yield ReportTable("Wins by team", ["Share"], teams, fair=(fair_share,) * len(teams), telling=is_contested)
     seats = [(f"Seat {one.seat}" + f" ({one.bot})" * is_fixed, [_share(one, report.finished)]) for one in report.seats]
-    yield ReportTable(
-        "Wins by seat", ["Share"], seats, fair=(1 / report.players,) * report.players, telling=is_contested
-    )
+    by_seat = is_contested and not report.teams
+    yield ReportTable("Wins by seat", ["Share"], seats, fair=(fair_share,) * report.players, telling=by_seat)
     bots = [
         (one.bot + f" ({counted(len(one.seats), 'seat')})" * is_fixed, [_share(one, one.games)])
         for one in report.by_bot
     ]
     says_more = len(bots) > 1 and not (is_fixed and len(bots) == report.players)
-    title = "Wins by player" if report.seating == "recorded" else "Wins by bot"
     fair = tuple(one.fair_share for one in report.by_bot)
-    yield ReportTable(title, ["Share"], bots, fair=fair, telling=is_contested and says_more)
+    yield ReportTable(f"Wins by {_player(report)}", ["Share"], bots, fair=fair, telling=is_contested and says_more)
     if len(report.matches) > 1 and not is_fixed:
         matches = [(" against ".join(one.bots), [_share(one, one.wins)]) for one in report.matches]
         fair = tuple(one.fair_share for one in report.matches)
@@ -123,11 +160,10 @@ def _of_breakdown(report: BalanceReport, breakdown: Breakdown, most: int | None)
         highest = sorted(groups, key=lambda group: -group.seats[0].low)[: most // 2]
         lowest = sorted((one for one in groups if one not in highest), key=lambda group: -group.seats[0].high)
         groups = [one for one in groups if one in highest or one in lowest[-most // 2 :]]
-        note = (
-            f"These {most} of {len(breakdown.groups):,} groups are seat 1's best and worst. JSON and CSV have them all."
-        )
+        note = f"These {most} of {len(breakdown.groups):,} groups are {report.sides[0].words}'s best and worst. "
+        note += "JSON and CSV have them all."
     bots = report.by_bot if report.seating in ("rotated", "round robin") and len(report.by_bot) > 1 else []
-    seats = range(report.players if report.players > 2 else 1)
+    seats = {side.at: f"{sentence_case(side.words)} wins" for side in report.telling_sides}
     rows = [
         (
             group.label,
@@ -140,8 +176,8 @@ def _of_breakdown(report: BalanceReport, breakdown: Breakdown, most: int | None)
         )
         for group in groups
     ]
-    headings = [*(f"Seat {at + 1} wins" for at in seats), *(f"{one.bot} wins" for one in bots), "Turns", "Games"]
-    fair = (1 / report.players,) * len(rows) * (report.players > 1)
+    headings = [*seats.values(), *(f"{one.bot} wins" for one in bots), "Turns", "Games"]
+    fair = (report.fair_share,) * len(rows) * (len(report.sides) > 1)
     return ReportTable(f"By {breakdown.by}", headings, rows, fair=fair, note=note)
 
 
@@ -157,7 +193,8 @@ def _of_report(report: BalanceReport, most_groups: int | None = MOST_GROUPS) -> 
         (label, [Figure("count", count)]) for label, count in (("Finished", report.finished), (stopped, report.cut_off))
     ]
     yield ReportTable("Games", ["Games"], games, telling=False)
-    yield from _wins(report)
+    yield from _together(report) if report.cooperative else _wins(report)
+    yield from _payoffs(report)
     yield from (_of_breakdown(report, one, most_groups) for one in report.breakdowns)
     yield _spreads("Game length", [("Moves", report.length_in_moves), ("Turns", report.length_in_turns)], slice(1, 2))
     endings = [(ending.title, ending) for ending in report.endings]
@@ -165,11 +202,18 @@ def _of_report(report: BalanceReport, most_groups: int | None = MOST_GROUPS) -> 
     tie_breaks = ((f"Tie-break {number}: {line.title}", line) for number, line in enumerate(report.tie_breaks, 1))
     outright, shared = report.outright_wins, report.shared_wins
     deciding = [(outright.title, outright), *tie_breaks, (shared.title, shared)]
-    yield shares("What decides the winner", deciding, any(line.games for line in report.tie_breaks))
+    deciding += [(report.no_winner.title, report.no_winner)] if report.no_winner else []
+    yield shares(
+        "What decides the winner", deciding, any(line.games for line in report.tie_breaks) or bool(report.unwon)
+    )
     points = [*((line.title, line.by_seat) for line in report.score_lines), ("Total", report.totals)]
     scores = {value for _, by_seat in points for one in by_seat if one for value, _ in one.histogram}
+    lowest = "Lower scores are better." * report.lowest_wins
     means = [(title, list(map(_mean, by_seat))) for title, by_seat in points]
-    yield ReportTable("Mean score", seats, means, telling=len(scores) > 2)
+    yield ReportTable("Mean score", seats, means, telling=len(scores) > 2, note=lowest)
+    if report.teams:
+        teams = [(one.title, [_mean(one.total)]) for one in report.teams]
+        yield ReportTable("Mean score by team", ["Total"], teams, telling=len(scores) > 2, note=lowest)
     uses = [(use.name, [use.count, *use.by_seat]) for use in report.move_use if not (use.is_chance and report.inferred)]
     per_game = [(name, [Figure("mean", count / report.games) for count in counts]) for name, counts in uses]
     yield ReportTable(
@@ -189,16 +233,31 @@ def _overview(sweep: Sweep) -> Iterator[ReportTable]:
         yield ReportTable(
             f"Ranking for {listed(sweep.wanted)}", ["Miss"], rows, note="A miss of 0.10 is a tenth off target."
         )
-    most = max(report.players for report in sweep.reports)
-    wins = [
-        (label, [*(_share(seat, one.finished) for seat in one.seats), *[none] * (most - one.players)])
-        for label, one in cases
+    rivals = [(label, one) for label, one in cases if not one.cooperative]
+    if won := [(label, [_share(one.cooperative.won, one.finished)]) for label, one in cases if one.cooperative]:
+        yield ReportTable("Games won", ["Share"], won)
+    by_team = all(one.teams for _, one in rivals)
+    shares = [
+        {side.words: one.seats[side.at] for side in one.sides}
+        if by_team
+        else {f"seat {seat.seat}": seat for seat in one.seats}
+        for _, one in rivals
     ]
-    headings = [f"Seat {seat} wins" for seat in range(1, most + 1)]
-    is_contested = any(one.players > 1 and one.all_level < one.finished for one in sweep.reports)
+    names = list(dict.fromkeys(name for own in sorted(shares, key=len) for name in own))
+    wins = [
+        (label, [_share(own[name], one.finished) if name in own else none for name in names])
+        for (label, one), own in zip(rivals, shares, strict=True)
+    ]
     yield ReportTable(
-        "Wins by seat", headings, wins, fair=tuple(1 / one.players for _, one in cases), telling=is_contested
+        "Wins by team" if by_team else "Wins by seat",
+        [f"{sentence_case(name)} wins" for name in names],
+        wins,
+        fair=tuple(one.fair_share for _, one in rivals),
+        telling=any(one.is_contested for _, one in rivals),
     )
+    most = max(len(one.payoffs) for one in sweep.reports)
+    paid = [(label, list(map(_mean, [*one.payoffs, *[None] * most][:most]))) for label, one in cases]
+    yield ReportTable("Mean payoff", [f"Seat {at + 1}" for at in range(most)], paid, telling=most > 0)
     yield ReportTable("Game length", ["Turns"], [(label, [_mean(one.length_in_turns)]) for label, one in cases])
 
 
@@ -219,12 +278,13 @@ def _side_by_side(sweep: Sweep) -> Iterator[ReportTable]:
                         figure
                     )
                     seen.append(name)
-        telling = any(one.telling for one in tables.values()) and title not in ("Wins by seat", "Game length")
+        telling = any(one.telling for one in tables.values()) and title not in _IN_THE_OVERVIEW
         telling = telling or (title == "Games" and any(report.cut_off for report in sweep.reports))
         first = table.headings[0]
+        note = table.note if title.startswith("Mean score") and all(one.lowest_wins for one in sweep.reports) else ""
         title += f" ({first.lower()})" if first == "Mean" or first.endswith("wins") else ""
         yield ReportTable(
-            title, sweep.labels, [(label, figures) for (label, _), figures in rows.items()], telling=telling
+            title, sweep.labels, [(label, figures) for (label, _), figures in rows.items()], telling=telling, note=note
         )
 
 

@@ -14,10 +14,12 @@ from fuzznet_rules.playtest.workers import Workers
 
 
 def _why(experiment: Experiment, kind: Notable, figure: int) -> str:
+    contest = experiment.compiled().program.contest
+    totals = f"{'lowest' if contest.lowest_wins else 'highest'} {'team ' * bool(contest.teams)}totals"
     return {
         "cut-off": f"It was cut off at {counted(experiment.move_limit, 'move')}.",
         "longest": f"It is one of the longest, at {counted(-figure, 'turn')}.",
-        "closest": f"It is one of the closest: the two highest totals are {counted(figure, 'point')} apart.",
+        "closest": f"It is one of the closest: the two {totals} are {counted(figure, 'point')} apart.",
         "matching": f"It meets the condition {experiment.condition}",
     }[kind]
 

@@ -1,77 +1,27 @@
 """Turns a tally into a report."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from fractions import Fraction
-from itertools import combinations
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fuzznet_rules.ir.program import Program
+from fuzznet_rules.language import syntax as s
 from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.playtest import report as r
 from fuzznet_rules.playtest.conclusions import conclude
 from fuzznet_rules.playtest.estimates import Share, Spread
 from fuzznet_rules.playtest.groupings import groupings
 from fuzznet_rules.playtest.lineups import Lineup
+from fuzznet_rules.playtest.sides import sides_of
 from fuzznet_rules.playtest.tally import Column, Tally
-
-
-class _Results:
-    """Who won some finished games."""
-
-    def __init__(self, columns: Mapping[Column, Counter[int]], lineups: Sequence[Lineup]) -> None:
-        self._lineups = [(lineup, columns.get(Column("winners", at), Counter())) for at, lineup in enumerate(lineups)]
-        self._players, self.bots = len(lineups[0]), list(dict.fromkeys(name for one in lineups for name in one))
-        self.winners = sum((counts for _, counts in self._lineups), Counter[int]())
-        self.games, self.everybody = self.winners.total(), (1 << self._players) - 1
-
-    def of_seat(self, seat: int) -> Share:
-        return Share.of(_wins(self.winners, 1 << seat - 1), self.games)
-
-    def _played(self, *bots: str) -> list[tuple[Lineup, Counter[int]]]:
-        return [pair for pair in self._lineups if all(bot in pair[0] for bot in bots)]
-
-    def of_bot(self, bot: str) -> r.BotWins:
-        played, places = self._played(bot), range(self._players)
-        games = sum(counts.total() for _, counts in played)
-        by_seat = [sum(counts.total() for lineup, counts in played if lineup[at] == bot) for at in places]
-        held = sum(by_seat) / games if games else sum(lineup.count(bot) for lineup, _ in played) / len(played)
-        return r.BotWins(
-            bot=bot,
-            seats=[at + 1 for at in places if any(lineup[at] == bot for lineup, _ in played)],
-            games=games,
-            games_by_seat=by_seat,
-            fair_share=held / self._players,
-            **Share.of(sum(_wins(counts, _held(lineup, bot)) for lineup, counts in played), games).model_dump(),
-        )
-
-    def matches(self) -> Iterator[r.Match]:
-        for pair in combinations(self.bots, 2):
-            if games := sum(counts.total() for _, counts in self._played(*pair)):
-                held = [([_held(lineup, bot) for bot in pair], counts) for lineup, counts in self._played(*pair)]
-                first, second = (sum(_wins(counts, seats[at]) for seats, counts in held) for at in (0, 1))
-                sat = [sum(seats[at].bit_count() * counts.total() for seats, counts in held) for at in (0, 1)]
-                level = sum(sum(seats).bit_count() * counts[self.everybody] for seats, counts in held) / self._players
-                share, fair = Share.of(first, first + second).model_dump(), sat[0] / sum(sat)
-                yield r.Match(
-                    bots=[*pair], games=games, wins=float(first + second), level=level, fair_share=fair, **share
-                )
-
-
-def _held(lineup: Lineup, bot: str) -> int:
-    return sum(1 << at for at, name in enumerate(lineup) if name == bot)
-
-
-def _wins(winners: Counter[int], seats: int) -> Fraction:
-    parts = (Fraction(games * (won & seats).bit_count(), won.bit_count()) for won, games in winners.items() if won)
-    return sum(parts, Fraction(0))
+from fuzznet_rules.playtest.wins import Wins, bot_payoffs
 
 
 def summarise(
     compiled: CompiledGame, tally: Tally, lineups: Sequence[Lineup], by: Sequence[str], **played: Any
 ) -> r.BalanceReport:
     """`played` gives the fields that say how the games came about."""
-    program, columns, results = compiled.program, tally.columns, _Results(tally.columns, lineups)
+    program, contest, columns = compiled.program, compiled.program.contest, tally.columns
+    results, verdicts = Wins(contest, columns, lineups), {rule.verdict for rule in compiled.edition.all(s.Result)}
     seats, decided = range(1, program.players + 1), columns[Column("tie_break")]
 
     def outcome(name: str, title: str, games: int) -> r.GameShare:
@@ -83,7 +33,12 @@ def summarise(
     def sitting_in(seat: int) -> str:
         return ", ".join(bot for bot in results.bots if any(lineup[seat - 1] == bot for lineup in lineups))
 
-    alone = sum(games for won, games in results.winners.items() if won.bit_count() == 1)
+    alone = sum(games for won, games in results.winners.items() if results.sides_among(won) == 1)
+    unwon = results.winners[0] - (drawn := columns[Column("drawn")][1])
+    lost = outcome("lost", "Lost" if contest.is_cooperative else "Nobody wins", unwon)
+    together = r.Together(won=outcome("won", "Won", alone), lost=lost, drawn=outcome("drawn", "Drawn", drawn))
+    is_by_rule = contest.is_cooperative or "a player wins" in verdicts
+    outright = "Won outright" if is_by_rule else "Lowest total" if contest.lowest_wins else "Highest total"
     report = r.BalanceReport(
         **played,
         edition=compiled.variant.edition,
@@ -103,11 +58,11 @@ def summarise(
             outcome(ending.name, ending.title, columns[Column("ending")][number])
             for number, ending in enumerate(program.endings, 1)
         ],
-        outright_wins=outcome("total", "Highest total", alone - (tally.finished - decided[0])),
+        outright_wins=outcome("total", outright, alone - (tally.finished - decided[0])),
         tie_breaks=[
             outcome(line.name, line.title, decided[number]) for number, line in enumerate(program.tie_breaks, 1)
         ],
-        shared_wins=outcome("shared", "Shared win or draw", tally.finished - alone),
+        shared_wins=outcome("shared", "Shared win or draw", tally.finished - alone - unwon),
         all_level=results.winners[results.everybody],
         totals=[spread(Column("total", 0, seat)) for seat in seats],
         score_lines=[
@@ -127,9 +82,30 @@ def summarise(
             if one.is_amount
         ],
         breakdowns=list(_breakdowns(compiled, tally, lineups, by)),
+        teams=list(_teams(program, tally, results)),
+        cooperative=together if contest.is_cooperative else None,
+        no_winner=lost if "everybody loses" in verdicts and not contest.is_cooperative else None,
+        lowest_wins=contest.lowest_wins,
+        payoffs=[spread(Column("payoff", 0, seat)) for seat in seats if contest.payoffs],
+        payoffs_by_bot=list(bot_payoffs(tally.payoffs, lineups)),
+        searches=tally.searches or None,
+        by_view_alone=tally.by_view_alone if tally.searches else None,
     )
     report.conclusions = conclude(report)
     return report
+
+
+def _teams(program: Program, tally: Tally, results: Wins) -> Iterator[r.TeamWins]:
+    teams = {team.seats: team for team in program.contest.teams}
+    for side in sides_of(program.contest) if teams and not program.contest.is_cooperative else ():
+        team = teams.get(side)
+        yield r.TeamWins(
+            name=team.name if team else None,
+            title=team.title if team else f"Seat {side[0]}",
+            seats=list(side),
+            total=Spread.of(tally.columns[Column("team" if team else "total", 0, side[0])]),
+            **results.of_seat(side[0]).model_dump(),
+        )
 
 
 def _breakdowns(
@@ -138,7 +114,7 @@ def _breakdowns(
     for number, grouping in enumerate(groupings(compiled, by)):
         groups = []
         for key in sorted(key for key in tally.groups if key.grouping == number):
-            results = _Results(tally.groups[key], lineups)
+            results = Wins(compiled.program.contest, tally.groups[key], lineups)
             group = r.Group(
                 label=grouping.label(compiled.program, key),
                 games=results.games,

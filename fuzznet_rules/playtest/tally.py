@@ -9,14 +9,18 @@ from fuzznet_rules.ir.candidates import mask
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.lowering import CompiledGame
 
-Topic = Literal["moves", "turns", "winners", "ending", "tie_break", "total", "line", "measure", "peak", "asked", "met"]
+Topic = Literal[
+    "moves", "turns", "winners", "ending", "tie_break", "total", "line", "measure", "peak", "asked", "met",
+    "drawn", "payoff", "team",
+]  # fmt: skip
 Notable: TypeAlias = Literal["cut-off", "longest", "closest", "matching"]
 MOST_SAVED: dict[Notable, int] = {"cut-off": 3, "longest": 3, "closest": 3, "matching": 20}
 
 
 class Column(NamedTuple):
     """One figure of a finished game. `winners` is a bit mask of seats; `peak` is a measure's highest between turns;
-    `asked` is a formula from the command line, and `met` whether the condition for saving ever held."""
+    `asked` is a formula from the command line, and `met` whether the condition for saving ever held. A co-operative
+    game that is `drawn` has no winners here. `team` is a team's total, under its first seat."""
 
     topic: Topic
     number: int = 0
@@ -34,12 +38,16 @@ class GroupKey(NamedTuple):
 
 def closing_figures(compiled: CompiledGame) -> dict[Column, Expr]:
     """What can be read from the last position. The winners come first."""
-    program = compiled.program
+    program, contest = compiled.program, compiled.program.contest
+    drawn = contest.is_drawn if contest.is_cooperative else build.FALSE
     figures = {
-        Column("winners"): mask(program.leaders),
+        Column("winners"): build.choose(drawn, build.FALSE, mask(program.leaders)),
         Column("ending"): build.load(program.ending),
         Column("tie_break"): program.deciding_line,
     }
+    figures |= {} if drawn is build.FALSE else {Column("drawn"): drawn}
+    figures |= {Column("payoff", 0, seat): paid for seat, paid in enumerate(contest.payoffs, 1)}
+    figures |= {Column("team", 0, one.seats[0]): contest.compared[one.seats[0] - 1] for one in contest.teams}
     figures |= {Column("total", 0, seat): total for seat, total in enumerate(program.totals, 1)}
     for number, line in enumerate(program.score_lines):
         figures |= {Column("line", number, seat): points for seat, points in enumerate(line.points, 1)}
@@ -61,6 +69,8 @@ class Tally:
     """The winners and the turns, over each group's games."""
     notable: defaultdict[Notable, list[tuple[int, ...]]] = field(default_factory=lambda: defaultdict(list))
     """The games most worth saving first. Each is what it is ranked by, and then its number."""
+    payoffs: Counter[tuple[int, tuple[int, ...]]] = field(default_factory=Counter)
+    """Finished games by line-up and all the seats' payoffs, where different bots are paid."""
     matching: int = 0
     searches: int = 0
     """In a game with secrets, the moves that tree search thought about."""
@@ -81,6 +91,7 @@ class Tally:
         self.searches += other.searches
         self.by_view_alone += other.by_view_alone
         self.uses.update(other.uses)
+        self.payoffs.update(other.payoffs)
         pairs = [(self.groups[key], columns) for key, columns in other.groups.items()]
         for own, columns in [(self.columns, other.columns), *pairs]:
             for column, counts in columns.items():

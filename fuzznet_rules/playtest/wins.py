@@ -1,0 +1,95 @@
+"""Shares out the wins of finished games between sides and bots, and their payoffs between bots."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import combinations
+from math import lcm
+
+from fuzznet_rules.ir.program import Contest
+from fuzznet_rules.playtest import report as r
+from fuzznet_rules.playtest.estimates import Share, Spread
+from fuzznet_rules.playtest.lineups import Lineup
+from fuzznet_rules.playtest.sides import sides_of
+from fuzznet_rules.playtest.tally import Column
+
+
+class Wins:
+    """A win is split equally between the sides that share it. Each seat has the whole of its side's, but bots that are
+    partners against others split theirs by seat, so that they can be compared."""
+
+    def __init__(self, contest: Contest, columns: Mapping[Column, Counter[int]], lineups: Sequence[Lineup]) -> None:
+        self._lineups = [(lineup, columns.get(Column("winners", at), Counter())) for at, lineup in enumerate(lineups)]
+        self._players, self.bots = len(lineups[0]), list(dict.fromkeys(name for one in lineups for name in one))
+        self.winners = sum((counts for _, counts in self._lineups), Counter[int]())
+        self.games, self.everybody = self.winners.total(), (1 << self._players) - 1
+        self._is_cooperative, sides = contest.is_cooperative, sides_of(contest)
+        self._first_seats = sum(1 << side[0] - 1 for side in sides)
+        self._parts = [Fraction(1, len(contest.side_of(at + 1))) for at in range(self._players)]
+        """Of its side, for each seat."""
+        self._weights = [part * self._players / len(sides) for part in self._parts]
+        """Each seat's fair share, as a multiple of an equal one."""
+
+    def sides_among(self, winners: int) -> int:
+        return (winners & self._first_seats).bit_count()
+
+    def _of_place(self, winners: Counter[int], at: int) -> Fraction:
+        parts = (Fraction(games, self.sides_among(won)) for won, games in winners.items() if won >> at & 1)
+        return sum(parts, Fraction(0))
+
+    def _of(self, bot: str, played: Sequence[tuple[Lineup, Counter[int]]]) -> Fraction:
+        if self._is_cooperative:
+            return Fraction(sum(counts[self.everybody] for _, counts in played))
+        own = ((counts, at) for lineup, counts in played for at, name in enumerate(lineup) if name == bot)
+        return sum((self._of_place(counts, at) * self._parts[at] for counts, at in own), Fraction(0))
+
+    def _held(self, bot: str, lineup: Lineup) -> Fraction:
+        return sum((weight for weight, name in zip(self._weights, lineup, strict=True) if name == bot), Fraction(0))
+
+    def _played(self, *bots: str) -> list[tuple[Lineup, Counter[int]]]:
+        return [pair for pair in self._lineups if all(bot in pair[0] for bot in bots)]
+
+    def of_seat(self, seat: int) -> Share:
+        return Share.of(self._of_place(self.winners, seat - 1), self.games)
+
+    def of_bot(self, bot: str) -> r.BotWins:
+        played, places = self._played(bot), range(self._players)
+        games, won = sum(counts.total() for _, counts in played), 1 - self.winners[0] / (self.games or 1)
+        held = sum(self._held(bot, lineup) * (counts.total() if games else 1) for lineup, counts in played)
+        return r.BotWins(
+            bot=bot,
+            seats=[at + 1 for at in places if any(lineup[at] == bot for lineup, _ in played)],
+            games=games,
+            games_by_seat=[sum(counts.total() for lineup, counts in played if lineup[at] == bot) for at in places],
+            fair_share=won if self._is_cooperative else float(held / (games or len(played))) / self._players * won,
+            **Share.of(self._of(bot, played), games).model_dump(),
+        )
+
+    def matches(self) -> Iterator[r.Match]:
+        for pair in () if self._is_cooperative else combinations(self.bots, 2):
+            played = self._played(*pair)
+            if games := sum(counts.total() for _, counts in played):
+                first, second = (self._of(bot, played) for bot in pair)
+                sat = [sum(self._held(bot, lineup) * counts.total() for lineup, counts in played) for bot in pair]
+                level = sum(self._held(bot, one) * counts[self.everybody] for one, counts in played for bot in pair)
+                yield r.Match(
+                    bots=[*pair],
+                    games=games,
+                    wins=float(first + second),
+                    level=float(level / self._players),
+                    fair_share=float(sat[0] / sum(sat)),
+                    **Share.of(first, first + second).model_dump(),
+                )
+
+
+def bot_payoffs(payoffs: Counter[tuple[int, tuple[int, ...]]], lineups: Sequence[Lineup]) -> Iterator[r.BotPayoff]:
+    """A bot's seats in one game are not independent, so each game gives one figure: their mean."""
+    bots, scale = dict.fromkeys(name for one in lineups for name in one), lcm(*range(1, len(lineups[0]) + 1))
+    for bot in bots if len(bots) > 1 else ():
+        scaled = Counter[int]()
+        for (lineup, paid), games in payoffs.items():
+            if own := [one for one, name in zip(paid, lineups[lineup], strict=True) if name == bot]:
+                scaled[sum(own) * scale // len(own)] += games
+        if spread := Spread.of(scaled):
+            margin = None if spread.margin is None else spread.margin / scale
+            yield r.BotPayoff(bot=bot, games=spread.games, mean=spread.mean / scale, margin=margin)
