@@ -17,6 +17,7 @@ def misspelling(compiled: CompiledGame, text: str) -> str | None:
     """What is wrong, if no edition could have such a move. A value that is out of range is no misspelling."""
     nodes = [node for top in compiled.rules.top_level for node in s.descendants(top)]
     decks = {fold(node.name.text) for node in nodes if isinstance(node, s.Deck)}
+    decks |= {fold(node.name.text) for node in nodes if isinstance(node, s.State) and node.type.form == "pile"}
     options = [node for node in nodes if isinstance(node, s.Option)]
     moves = {fold(option.name.text) for option in options} | ({DRAW_MOVE} if decks else set())
     names = {fold(member.text) for node in nodes if isinstance(node, s.NamesKind) for member in node.members}

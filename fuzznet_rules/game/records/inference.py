@@ -20,6 +20,8 @@ from fuzznet_rules.ir.program import Program
 ROOMS = (1 << 10, 1 << 18, 1 << 24)
 """Positions that may be remembered. The first try is in Python, which needs no compiling."""
 PYTHON_ROOMS = (1 << 10, 1 << 17)
+PILE_ROOMS, PYTHON_PILE_ROOMS = ROOMS[:2], (1 << 10, 1 << 14)
+"""With piles, positions are large, and a deal that doesn't fit in these is seldom within reach at all."""
 STEPS_IN_A_RUN = 200_000
 MOST_DEAD_ENDS = 200
 TURN_BITS = 10
@@ -56,6 +58,11 @@ class _Search(NamedTuple):
     """Each entry's moves, ascending, from its place in `starts`."""
     fits: Ints
     """By entry and kind of move."""
+    free_starts: Ints
+    free: Ints
+    """From the place in `free_starts`, which is laid out as `fits` is: the stride and radix of each free argument."""
+    bases: Ints
+    """By kind of move."""
     seats: Ints
     movers: Ints
     """By entry: a bit for each seat that made it on some way, with bit 0 for chance."""
@@ -67,7 +74,10 @@ class _Search(NamedTuple):
     """Over the ways that finish the game: its turns, and then the survey's values."""
 
 
-def _allows(search: _Search, entry: int, move: int) -> bool:
+def _allows(search: _Search, entry: int, kind: int, made: int) -> bool:
+    move, place = made, kind * len(search.seats) + entry
+    for at in range(search.free_starts[place], search.free_starts[place + 1], 2):
+        move -= (made - search.bases[kind]) // search.free[at] % search.free[at + 1] * search.free[at]
     low, high = search.starts[entry], search.starts[entry + 1]
     while low < high:
         middle = (low + high) // 2
@@ -121,7 +131,7 @@ def _list(backend: Backend, search: _Search, depth: int, count: int) -> None:
             is_written = is_written or search.fits[backend.kind(search.moves[at]) * entries + entry] != 0
         is_written = is_written and (seat == 0 or search.seats[entry] == ANY_SEAT or search.seats[entry] == seat)
     for at in range(count):
-        if _allows(search, entry, search.moves[at]) if is_written else seat == 0:
+        if _allows(search, entry, backend.kind(search.moves[at]), search.moves[at]) if is_written else seat == 0:
             search.listed[used[LISTED]] = 2 * search.moves[at] + int(is_written)
             used[LISTED] += 1
             if is_written:
@@ -214,7 +224,8 @@ class Explainer:
 
     def explain(self, cells: Sequence[int], patterns: Sequence[Pattern], *, in_set_up: bool) -> Explanation:
         """`cells` are paused at the first choice."""
-        for room in PYTHON_ROOMS if why_not_native() else ROOMS:
+        native, slow = (PILE_ROOMS, PYTHON_PILE_ROOMS) if self._program.piles else (ROOMS, PYTHON_ROOMS)
+        for room in slow if why_not_native() else native:
             backend, survey = self._backend(native=room > ROOMS[0])
             search = self._search(backend, survey, patterns, room)
             backend.write(search.arena, 0, cells)
@@ -241,6 +252,7 @@ class Explainer:
         kinds, width = self._program.move_kinds, 1 + len(self._figures)
         depth = min(room, (2 + len(patterns)) * self._program.longest_turn + 2_000, 20 * len(patterns) + 5_000)
         depth = max(depth, len(patterns) + 2)
+        free = [one.free.get(at, ()) for at in range(len(kinds)) for one in patterns]
         return _Search(
             arena=backend.arena(depth),
             entry=ints(depth),
@@ -258,6 +270,9 @@ class Explainer:
             starts=array("q", accumulate((len(one.moves) for one in patterns), initial=0)),
             allowed=array("q", (move for one in patterns for move in one.moves)),
             fits=array("q", (at in one.kinds for at in range(len(kinds)) for one in patterns)),
+            free_starts=array("q", accumulate((2 * len(own) for own in free), initial=0)),
+            free=array("q", (number for own in free for pair in own for number in pair)),
+            bases=array("q", (kind.base for kind in kinds)),
             seats=array("q", (one.seat for one in patterns)),
             movers=ints(len(patterns)),
             traces=traces_of(backend),
