@@ -43,7 +43,8 @@ class Tabletop:
         self._view = self._game.playable.view_of(seat)
         pictures = [
             self._picture(scene)
-            for scene in self._view.scenes
+            for scene, whole in zip(self._view.scenes, self._game.playable.view.scenes, strict=True)
+            if scene.picture.marks or not whole.picture.marks  # An empty picture would pass for an empty hand.
             if everything or any(array.shape != "deck" for array in scene.arrays)  # The decks have their own panel.
         ]
         panels = [panel for panel in (*pictures, *self._state(everything), self._scores()) if panel.lines]

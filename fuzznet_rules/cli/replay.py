@@ -19,7 +19,6 @@ from fuzznet_rules.language.files import read_source
 from fuzznet_rules.language.phrases import counted
 from fuzznet_rules.language.ruleset import read_rules
 
-
 Seat = Annotated[int | None, typer.Option("--seat", metavar="N", min=1, help="Tell only what this seat saw.")]
 
 
@@ -72,7 +71,9 @@ def replay(
     )
     playable, game = recorded.playable, recorded.game
     if seat and seat > playable.program.players:
-        raise error("bad-option", f"there is no seat {seat} in a game for {counted(playable.program.players, 'player')}")
+        raise error(
+            "bad-option", f"there is no seat {seat} in a game for {counted(playable.program.players, 'player')}"
+        )
     show_diagnostics(recorded.warnings)
     last, found, steps = game.last, recorded.explanation, _seen_steps(game, seat or ONLOOKER)
     inferred = [number for number, step in enumerate(game.steps, 1) if step.inferred]

@@ -32,7 +32,27 @@ class _Written:
         end = span.source.text.find("\n", span.start) if isinstance(self.node, s.Edition) else span.end
         if isinstance(holder, s.Documented) and holder.other_words:
             end = max(end, holder.other_words[-1].span.end)
-        return dedent(span.source.text[start : end if end >= 0 else None]).splitlines()
+        return [*dedent(span.source.text[start : end if end >= 0 else None]).splitlines(), *_rows_from_file(holder)]
+
+
+def _rows_from_file(node: s.Node) -> Iterator[str]:
+    """The cards of a CSV file, as they would be written in the rules."""
+    if isinstance(node, s.NamesKind) and node.file:
+        width = len(node.attributes)
+        for at, member in enumerate(node.members):
+            values = ", ".join(_cell(entry) for entry in node.entries[at * width : (at + 1) * width])
+            yield f"    {member.text}: {values}".removesuffix(": ")
+
+
+def _cell(entry: s.Entry) -> str:
+    match value := entry.value:
+        case s.Template():
+            return f'"{" ".join(value.raw.split())}"'
+        case s.Number():
+            return str(value.value)
+        case s.Name():
+            return value.text
+    return " ".join(value.span.text.split())
 
 
 def _shape(value: object, *, wording: bool) -> Hashable:
@@ -40,7 +60,8 @@ def _shape(value: object, *, wording: bool) -> Hashable:
     if isinstance(value, s.Template):
         return " ".join(value.raw.split()) if wording else None
     if isinstance(value, s.Node):
-        ignored = ("changes",) if wording else ("changes", "other_words", "key_names")
+        ignored: tuple[str, ...] = ("changes",) if wording else ("changes", "other_words", "key_names")
+        ignored += ("where",) * isinstance(value, s.Entry)
         fields = (getattr(value, name) for name in s.field_names(value) if name not in ignored)
         return (type(value), *(_shape(field, wording=wording) for field in fields if not isinstance(field, Span)))
     if isinstance(value, tuple):
@@ -63,6 +84,10 @@ def _label(node: s.Node) -> str:
             return f'text "{" ".join(opening.split()[:6])}"'
         case s.TieBreak():
             return "break ties"
+        case s.LowestWins():
+            return "lowest score wins"
+        case s.Result():
+            return node.verdict
         case s.Phase(phase="turn"):
             return "turn"
     kind = node.phase if isinstance(node, s.Phase) else _KINDS.get(type(node), type(node).__name__.lower())
@@ -97,6 +122,8 @@ def _change(where: _Written, change: Change, old: list[str], new: list[str]) -> 
 
 def _sequence(one: _Written) -> str | None:
     """Which list it belongs to, where the order of the list is part of the game."""
+    if isinstance(one.node, s.Result):
+        return "results"
     ordered = isinstance(one.node, s.Phase | s.Ending | s.NamesKind | s.Edition)
     return one.label.rpartition(" ")[0] or one.label if ordered else None
 

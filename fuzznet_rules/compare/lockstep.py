@@ -1,6 +1,6 @@
 """Plays one game in two versions at once, and says when a player could tell them apart."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -11,8 +11,13 @@ from fuzznet_rules.game.positions import Playable, Position
 from fuzznet_rules.game.stepper import Stepper
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.ir.program import PAUSE
+from fuzznet_rules.ir.secrets import Veil
+from fuzznet_rules.language.phrases import listed
+from fuzznet_rules.view.plain_data import shown_data
 
 _LISTED = 6
+_SEEN_BY = {"all": "everybody", "owner": "its owner alone", "others": "all but its owner", "nobody": "nobody"}
+_VEILS = {Veil.NOTHING: "all", Veil.ARGUMENTS: "only the name", Veil.ALL: "nothing"}
 
 
 class Version:
@@ -57,6 +62,23 @@ class _Side:
         program = self.version.playable.program
         line = evaluate(program.deciding_line, self.stepper.cells)
         return f"breaks the tie by `{program.tie_breaks[line - 1].name}`" if line else "breaks no tie"
+
+    def result(self) -> str:
+        """Of a game that is over."""
+        if evaluate(self.version.playable.program.contest.is_drawn, self.stepper.cells):
+            return "calls it a draw"
+        return f"gives the win to {' and '.join(f'seat {seat}' for seat in self.position.winners) or 'nobody'}"
+
+    def pays(self) -> str:
+        payoffs = self.position.payoffs
+        return f"pays {', '.join(map(str, payoffs))}" if payoffs else "states no payoffs"
+
+    def sights(self) -> Iterator[str]:
+        """For each seat, how much it saw of the last move, and then what it has been shown since."""
+        playable, cells = self.version.playable, self.stepper.cells
+        for seat in range(1, playable.program.players + 1):
+            yield f"lets seat {seat} see {_VEILS[playable.view_of(seat).veil(cells)]} of the last move"
+            yield f"shows seat {seat} {listed(sorted(_told(one) for _, one in shown_data(playable.program, seat, cells)))}"
 
     def refusal(self, move: str) -> str:
         try:
@@ -110,7 +132,7 @@ class Pair:
         self._new.play(move)
         if self._old.rested:
             self.turn_starts.append(len(self.played))
-        if found := _contrast(self._old, self._new):
+        if found := _contrast(self._old, self._new) or _contrast_secrets(self._old, self._new, at_start=move is None):
             about, old, new = found
             faults = self._new.fault is not None
             self.difference = Difference(
@@ -121,6 +143,10 @@ class Pair:
 def _some(items: Sequence[str]) -> str:
     more = f" and {len(items) - _LISTED:,} more" if items[_LISTED:] else ""
     return ", ".join(items[:_LISTED]) + more
+
+
+def _told(shown: object) -> str:
+    return "{" + ", ".join(map(str, shown)) + "}" if isinstance(shown, list) else str(shown)
 
 
 def _status(side: _Side) -> str:
@@ -154,9 +180,12 @@ def _contrast(old: _Side, new: _Side) -> tuple[Any, str, str] | None:
         return "mover", _status(old), _status(new)
     if old.legal.keys() != new.legal.keys():
         return "moves", _offers(old, new), _offers(new, old)
-    if not old.legal and old.position.winners != new.position.winners:
-        was, now = (" and ".join(f"seat {seat}" for seat in side.position.winners) for side in (old, new))
-        return "winners", f"gives the win to {was}", f"gives the win to {now}"
+    if not old.legal and (was := old.result()) != (now := new.result()):
+        is_together = any(side.version.playable.program.contest.is_cooperative for side in (old, new))
+        if is_together or old.position.winners != new.position.winners:
+            return "winners", was, now
+    if not old.legal and (was := old.pays()) != (now := new.pays()):
+        return "payoffs", was, now
     if not old.legal and (was := old.position.ended_by or "") != (now := new.position.ended_by or ""):
         return "ending", f"ends by the rule `{was}`", f"ends by the rule `{now}`"
     if not old.legal and (was := old.decided()) != (now := new.decided()):
@@ -167,3 +196,24 @@ def _contrast(old: _Side, new: _Side) -> tuple[Any, str, str] | None:
             was, now = (_some([f"`{move}` {odds[move]}" for move in changed]) for odds in (before, after))
             return "chances", f"has the chances {was}", f"has the chances {now}"
     return None
+
+
+def _contrast_secrets(old: _Side, new: _Side, *, at_start: bool) -> tuple[Any, str, str] | None:
+    """As `_contrast`, for what each seat is allowed to see."""
+    programs = old.version.playable.program, new.version.playable.program
+    if old.fault or new.fault or not any(program.secrets for program in programs):
+        return None
+    if at_start:
+        before, after = (
+            {one.name: one.seen_by for one in program.arrays if one.role == "state" and one.shape != "order"}
+            for program in programs
+        )
+        if name := next((name for name in before if before[name] != after.get(name, before[name])), None):
+            return (
+                "secrets",
+                f"has `{name}` seen by {_SEEN_BY[before[name]]}",
+                f"has it seen by {_SEEN_BY[after[name]]}",
+            )
+    return next(
+        (("secrets", was, now) for was, now in zip(old.sights(), new.sights(), strict=True) if was != now), None
+    )

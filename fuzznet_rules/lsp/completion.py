@@ -15,8 +15,9 @@ from fuzznet_rules.lsp.names import builtin_heading, heading, nodes
 
 _IN_EXPRESSIONS = (
     s.Setting, s.NamesKind, s.SetKind, s.RowsKind, s.OrderingsKind, s.Deck, s.State, s.Note, s.Definition, s.Procedure,
-    s.Score, s.Measure, s.Ending,
+    s.Score, s.Measure, s.Ending, s.Team,
 )  # fmt: skip
+_BIND_FOR_WHAT_FOLLOWS = {"let", "choose", "chance", "for", "secretly", "deal", "draw"}
 _BEFORE_ANY_RULE = {"remove", "replace", "extends", "edition", "only", "show", "rate"}
 
 
@@ -75,12 +76,14 @@ def _locals(lines: Sequence[Line]) -> Iterator[Suggestion]:
     level = lines[-1].indent + 1
     for line in reversed(lines):
         first = line.tokens[0].text
-        if line.indent < level or (line.indent == level and first in ("let", "choose", "chance", "for")):
+        if line.indent < level or (line.indent == level and first in _BIND_FOR_WHAT_FOLLOWS):
             yield from (Suggestion(name.text, "local") for name in _bound(line.tokens, bool(line.indent)))
         level = min(level, line.indent)
 
 
 def _bound(tokens: Sequence[Token], indented: bool) -> Iterator[Token]:
+    if len(tokens) > 2 and tokens[0].text in ("deal", "draw") and tokens[-2].text == "as" and tokens[-1].kind == "word":
+        yield tokens[-1]
     for before, name, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
         is_parameter = before.text in "(," and after.text == ":"
         if name.kind == "word" and (after.text == "in" or is_parameter or (indented and before.text == "let")):
@@ -106,6 +109,8 @@ def _parts(rules: RuleSet, *, players_only: bool) -> Iterator[Suggestion]:
             yield Suggestion(node.name.text, "part", heading(node), _prose(node))
         elif isinstance(node, s.RowsKind) and not players_only:
             yield from (Suggestion(one.name.text, "part", f"part of {node.name.text}") for one in node.binders)
+        elif isinstance(node, s.NamesKind) and not players_only:
+            yield from (Suggestion(one.name.text, "part", f"attribute of {node.name.text}") for one in node.attributes)
 
 
 def _builtins() -> Iterator[Suggestion]:

@@ -10,7 +10,9 @@ from fuzznet_rules.language.editions import name_of
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Source, Span
 
-_SHOWN_WHOLE = (s.Setting, s.NamesKind, s.SetKind, s.RowsKind, s.OrderingsKind, s.Definition, s.Score, s.Ending)
+_SHOWN_WHOLE = (
+    s.Setting, s.NamesKind, s.SetKind, s.RowsKind, s.OrderingsKind, s.Definition, s.Score, s.Ending, s.Team,
+)  # fmt: skip
 _MOST_LINES = 8
 
 
@@ -22,7 +24,7 @@ def name_at(rules: RuleSet, source: Source, offset: int) -> s.Name | None:
     """The cursor may be just after the name."""
     for declaration in (one for one in rules.top_level if one.span.source == source):
         for node in s.descendants(declaration):
-            if isinstance(node, s.Name) and node.span.start <= offset <= node.span.end:
+            if isinstance(node, s.Name) and node.span.source == source and node.span.start <= offset <= node.span.end:
                 return node
     return None
 
@@ -81,7 +83,9 @@ def about(rules: RuleSet, name: s.Name) -> str | None:
 def _declares(node: s.Node, name: s.Name) -> bool:
     if isinstance(node, s.NamesKind) and name in node.members:
         return True
-    return (node.name if isinstance(node, s.Binder | s.Parameter | s.Let | s.Option) else name_of(node)) is name
+    return (
+        node.name if isinstance(node, s.Binder | s.Parameter | s.Let | s.Option | s.Deal) else name_of(node)
+    ) is name
 
 
 def parts(node: s.Node) -> Iterator[tuple[s.Node, s.Name | s.Template]]:

@@ -39,6 +39,7 @@ _SYMBOLS: dict[type, lsp.SymbolKind] = {
     **dict.fromkeys((s.Action, s.Phase, s.Step), lsp.SymbolKind.Method),
     **dict.fromkeys((s.Claim, s.Require), lsp.SymbolKind.Boolean),
     **dict.fromkeys((s.Example, s.Term, s.Ruling), lsp.SymbolKind.String),
+    s.Team: lsp.SymbolKind.Constant,
     s.Setting: lsp.SymbolKind.Constant,
     s.Ending: lsp.SymbolKind.Event,
     s.Edition: lsp.SymbolKind.Namespace,
