@@ -106,8 +106,8 @@ class Tabletop:
         pictured = cells_read(*(value for mark in marks for value in mark.readings()))
         for words, row, label in ((one, row, label) for one in piles for row, label in enumerate(one.labels)):
             pile = words.pile
-            is_told = sees_row(pile, view.seat, row) or pile.loose.base + row * len(pile.cards) in pictured
-            if not is_told and (size := evaluate(pile.sizes[row], cells)):
+            is_told = sees_row(pile, view.seat, row) or pile.held.base + row in pictured
+            if not is_told and (size := cells[pile.held.base + row]):
                 yield f"{label}: {counted(size, 'card')}"
 
     def _whole_state(self, arrays: Sequence[Array], cells: Sequence[int]) -> Iterator[str]:

@@ -50,7 +50,9 @@ Against = Annotated[
 Wishes = Annotated[
     list[str] | None,
     typer.Option(
-        "--want", metavar="WISH[,WISH...]", help="Rank by: even_seats, no_draws, turns=N, moves=N, MEASURE=N."
+        "--want",
+        metavar="WISH[,WISH...]",
+        help="Rank by: even_seats, no_draws, turns=N, moves=N, won=PERCENT, MEASURE=N.",
     ),
 ]
 Save = Annotated[

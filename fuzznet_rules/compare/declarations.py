@@ -40,19 +40,25 @@ def _rows_from_file(node: s.Node) -> Iterator[str]:
     if isinstance(node, s.NamesKind) and node.file:
         width = len(node.attributes)
         for at, member in enumerate(node.members):
-            values = ", ".join(_cell(entry) for entry in node.entries[at * width : (at + 1) * width])
+            values = ", ".join(_cell(entry.value) for entry in node.entries[at * width : (at + 1) * width])
             yield f"    {member.text}: {values}".removesuffix(": ")
 
 
-def _cell(entry: s.Entry) -> str:
-    match value := entry.value:
+def _cell(value: s.Node) -> str:
+    match value:
         case s.Template():
             return f'"{" ".join(value.raw.split())}"'
+        case s.SetOf():
+            return "{" + ", ".join(map(_cell, s.children(value))) + "}"
+        case s.Unary():
+            return f"-{_cell(value.operand)}"
         case s.Number():
             return str(value.value)
         case s.Name():
             return value.text
-    return " ".join(value.span.text.split())
+        case s.Word():
+            return value.word
+    return value.span.text
 
 
 def _shape(value: object, *, wording: bool) -> Hashable:

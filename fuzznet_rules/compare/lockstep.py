@@ -78,7 +78,8 @@ class _Side:
         playable, cells = self.version.playable, self.stepper.cells
         for seat in range(1, playable.program.players + 1):
             yield f"lets seat {seat} see {_VEILS[playable.view_of(seat).veil(cells)]} of the last move"
-            yield f"shows seat {seat} {listed(sorted(_told(one) for _, one in shown_data(playable.program, seat, cells)))}"
+            shown = sorted(_told(one) for _, one in shown_data(playable.program, seat, cells))
+            yield f"shows seat {seat} {listed(shown)}"
 
     def refusal(self, move: str) -> str:
         try:

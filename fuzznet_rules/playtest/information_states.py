@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fuzznet_rules.backends.python.source import compile_expressions
 from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.game.stepper import Stepper
-from fuzznet_rules.ir.secrets import seen_cells, sees_row
+from fuzznet_rules.ir.secrets import seen_cells
 from fuzznet_rules.view.arrays import cell_names
 from fuzznet_rules.view.sentences import veiled_notation
 
@@ -35,11 +35,7 @@ class Witness:
         """Of each value in a view."""
         program = self._playable.program
         names = {array: cell_names(array) for array in program.arrays if array.is_in_play}
-        rows = ((pile, row) for pile in program.piles for row in range(pile.rows))
-        sizes = (
-            f"size of {cell_names(pile.loose, -1)[row]}" for pile, row in rows if not sees_row(pile, self._seat, row)
-        )
-        return [*(names[array][index] for array, index in seen_cells(program.arrays, self._seat)), *sizes]
+        return [names[array][index] for array, index in seen_cells(program.arrays, self._seat)]
 
     def _changes(self, before: Sequence[int], after: Sequence[int]) -> str:
         values = zip(self._names, before, after, strict=True)

@@ -10,7 +10,7 @@ from fuzznet_rules.playtest.estimates import Share, Spread
 from fuzznet_rules.playtest.report import BalanceReport, Ranked
 
 _PLAIN = ("even_seats", "no_draws")
-_ADVICE = "write even_seats, no_draws, turns=30, moves=100, or a measure's name and the mean that it should have"
+_ADVICE = "write even_seats, no_draws, turns=30, moves=100, won=40, or a measure's name and the mean to aim for"
 _WON = "won"
 """The percentage of games that somebody wins."""
 
