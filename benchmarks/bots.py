@@ -1,4 +1,4 @@
-"""How strong the tree search is, with 2 players who change seats. It exits with 1 if a target is missed.
+"""How strong the tree search is, with players who change seats. It exits with 1 if a target is missed.
 
 Against the search of release 2bbf407, today's gets as many simulations as take the same CPU time as that one's 200.
 """
@@ -21,6 +21,7 @@ from fuzznet_rules.playtest.bots import NO_STRATEGY, SIMULATIONS
 from fuzznet_rules.playtest.estimates import Share
 from fuzznet_rules.playtest.experiment import Experiment, shared_rules
 from fuzznet_rules.playtest.likings import forget
+from fuzznet_rules.playtest.report import BalanceReport
 from fuzznet_rules.playtest.simulation import simulate
 from fuzznet_rules.playtest.tree_search import Tree, plant, searched_move
 from fuzznet_rules.playtest.workers import LocalWorkers
@@ -33,6 +34,9 @@ DUELS = [
     ("spec", "family", 300),
     ("spec", "standard", 200),
 ]
+CARD_GAMES = {"hearts": (4, 200), "love_letter": (2, 200)}
+"""With the players, of whom one searches, and the games."""
+HANABI_GAMES = 100
 
 
 def _draw(backend: Backend, arena: Arena, moves: Ints, count: int, seed: int) -> int:
@@ -105,6 +109,34 @@ def in_equal_time(path: str, edition: str | None, games: int) -> tuple[str, bool
     return f"{line}{share.share:>8.1%} ({share.low:.1%} to {share.high:.1%})", share.share > 0.5 and duel.cost < 1.05
 
 
+def played(path: str, edition: str | None, bots: tuple[str, ...], games: int) -> BalanceReport:
+    rules = shared_rules(ROOT / path)
+    experiment = Experiment(rules.sources, variant(rules, edition, len(bots)), bots, 1, MOVE_LIMIT, "rotated")
+    with closing(LocalWorkers(None, games, native=True)) as workers:
+        return simulate(experiment, games, workers).report
+
+
+def _view_alone(report: BalanceReport) -> str:
+    return f"{(report.by_view_alone or 0) / (report.searches or 1):.1%} by view alone"
+
+
+def against_random(name: str, players: int, games: int) -> tuple[str, bool]:
+    report = played(f"docs/examples/{name}", None, ("mcts", *["random"] * (players - 1)), games)
+    wins, paid = report.by_bot[0], " against ".join(f"{one.mean:.1f}" for one in report.payoffs_by_bot)
+    line = f"{name:<14}{wins.games:>6}{wins.share:>8.1%} ({wins.low:.1%} to {wins.high:.1%})"
+    line += f", fair share {wins.fair_share:.0%}" + f", paid {paid}" * bool(paid)
+    return f"{line}, {_view_alone(report)}", wins.low > wins.fair_share
+
+
+def at_hanabi() -> tuple[str, bool]:
+    searching, blind = (played("docs/examples/hanabi", None, (bot, bot), HANABI_GAMES) for bot in ("mcts", "random"))
+    (score, margin), (other, other_margin) = (
+        (one.totals[0].mean, one.totals[0].margin or 0) for one in (searching, blind) if one.totals[0]
+    )
+    line = f"{'hanabi':<14}{searching.finished:>6}{score:>8.2f} ({score - margin:.2f} to {score + margin:.2f})"
+    return f"{line} against {other:.2f}, {_view_alone(searching)}", score - margin > other + other_margin
+
+
 def main() -> None:
     verdicts = []
 
@@ -117,14 +149,14 @@ def main() -> None:
         for line, met in threads.map(lambda duel: in_equal_time(*duel), reversed(DUELS)):
             report(line, met)
     print("\nmcts+racer against racer (target 60%)")
-    rules = shared_rules(ROOT / "spec")
     for edition in ("family", "standard"):
-        played = Experiment(
-            rules.sources, variant(rules, edition, 2), ("mcts+racer", "racer"), 1, MOVE_LIMIT, "rotated"
-        )
-        with closing(LocalWorkers(None, 100, native=True)) as workers:
-            wins = simulate(played, 100, workers).report.by_bot[0]
+        wins = played("spec", edition, ("mcts+racer", "racer"), 100).by_bot[0]
         report(f"{edition:<14}{wins.games:>6}{wins.share:>8.1%} ({wins.low:.1%} to {wins.high:.1%})", wins.low >= 0.6)
+    print("\nmcts against random, with secrets (target: surely over a fair share of the wins)")
+    for name, (players, games) in CARD_GAMES.items():
+        report(*against_random(name, players, games))
+    print("\nTwo mcts against two random, by mean score (target: surely higher)")
+    report(*at_hanabi())
     sys.exit(not all(verdicts))
 
 

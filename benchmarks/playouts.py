@@ -21,7 +21,8 @@ from fuzznet_rules.playtest.experiment import Experiment, play_batch, shared_rul
 ROOT = Path(__file__).parent.parent
 ROUNDS = 7
 ROUND_SECONDS = 0.2
-EXAMPLES = ("tic_tac_toe", "connect_four", "pig")
+EXAMPLES = {"tic_tac_toe": 2, "connect_four": 2, "pig": 2, "hearts": 1}
+"""With how many times the speed of OpenSpiel's own version each should reach."""
 EDITIONS = {"family": 3, "online": 3, "standard": 2}
 """With how many times the speed of OpenSpiel's Connect Four each should reach."""
 START_UP_SECONDS = 1.2
@@ -63,7 +64,14 @@ def theirs(name: str) -> Player:
         bot.mcts_search(game.new_initial_state())
         return games * moves / samples
 
-    return play
+    def play_dealt(games: int) -> float:
+        """OpenSpiel's search crashes if it starts at a move of chance, so its random bots play, a game to each call."""
+        bots = [pyspiel.make_uniform_random_bot(player, 1) for player in range(game.num_players())]
+        for seed in range(games):
+            pyspiel.evaluate_bots(game.new_initial_state(), bots, seed)
+        return games * moves / samples
+
+    return play_dealt if game.new_initial_state().is_chance_node() else play
 
 
 def speeds(*players: Player) -> list[float]:
@@ -105,7 +113,7 @@ def main() -> None:
     print(f"{platform.platform()}, Python {platform.python_version()}")
     print(f"llvmlite {version('llvmlite')}, OpenSpiel {version('open_spiel')}\n")
     print(f"{'Million moves a second':<32}{'fuzznet':>8}{'OpenSpiel':>11}{'ratio':>7}{'target':>8}")
-    contests = [(name, trial_of(ROOT / "docs/examples" / name), name, 2) for name in EXAMPLES]
+    contests = [(name, trial_of(ROOT / "docs/examples" / name), name, target) for name, target in EXAMPLES.items()]
     for edition, target in EDITIONS.items():
         contests.append((f"{edition}, 4 players", trial_of(ROOT / "spec", edition, 4), "connect_four", target))
     for label, experiment, rival, target in contests:

@@ -92,6 +92,8 @@ def _label(node: s.Node) -> str:
             return "break ties"
         case s.LowestWins():
             return "lowest score wins"
+        case s.Payoff():
+            return "payoff"
         case s.Result():
             return node.verdict
         case s.Phase(phase="turn"):

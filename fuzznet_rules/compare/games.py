@@ -43,20 +43,24 @@ class _Style:
 class _Search:
     def __init__(self, start: Pair, result: GameSearch, rng: Random) -> None:
         self.start, self.result, self.rng = start, result, rng
+        self.spent = 0
 
     def play(self, pair: Pair, move: str) -> Pair:
         self.result.moves += 1
         pair.play(move)
+        self.spent += pair.effort
         return pair
 
     def breadth_first(self, budget: int) -> Pair | None:
         layer, seen = [self.start], {self.start.state}
-        while layer and self.result.moves + sum(len(pair.moves) for pair in layer) <= budget:
+        while layer and self.spent + sum(len(pair.moves) for pair in layer) <= budget:
             following = []
             for pair in (self.play(earlier.copy(), move) for earlier in layer for move in earlier.moves):
                 if pair.difference:
                     self.result.exhaustive = True
                     return pair
+                if self.spent > budget:
+                    return None
                 if pair.moves and (state := pair.state) not in seen:
                     seen.add(state)
                     following.append(pair)
@@ -77,10 +81,10 @@ class _Search:
         return None
 
     def at_random(self, moves: int, longest: int) -> Pair | None:
-        limit = self.result.moves + moves
-        while self.result.moves < limit:
+        limit = self.spent + moves
+        while self.spent < limit:
             pair, style = self.start.copy(), _Style(self.rng)
-            while pair.moves and len(pair.played) < longest and self.result.moves < limit:
+            while pair.moves and len(pair.played) < longest and self.spent < limit:
                 self.play(pair, style.choose(pair.moves))
             self.result.games += 1
             if pair.difference:
@@ -90,20 +94,20 @@ class _Search:
 
     def shortened(self, best: Pair, moves: int) -> Pair:
         """Leaves out runs of turns, from long to short, and when that stalls, tries its luck."""
-        limit = self.result.moves + moves
+        limit = self.spent + moves
         while len(best.played) > _LONG and (luckier := self.at_random(moves // 8, len(best.played) // 3)):
             best = luckier
-        while self.result.moves < limit:
+        while self.spent < limit:
             before = len(best.played)
             size = max(1, len(best.turn_starts) // 2)
             while size:
                 at = 0
-                while at < len(turns := _turns(best)) and self.result.moves < limit:
+                while at < len(turns := _turns(best)) and self.spent < limit:
                     tried = self.acted_out(turns[:at] + turns[at + size :], len(best.played) - 1)
                     best, at = (tried, at) if tried.difference else (best, at + max(1, size // 2))
                 size = size // 2 if size > 8 else size - 1
             if len(best.played) == before:
-                share = min(limit - self.result.moves, moves // 4) // 2
+                share = min(limit - self.spent, moves // 4) // 2
                 if not (luckier := self.retold(best, share) or self.at_random(share, before - 1)):
                     break
                 best = luckier
@@ -158,7 +162,7 @@ def search(old: Playable, new: Playable, known: Iterable[Sequence[str]], moves: 
     looking = _Search(start, result, Random(seed))
     found = looking.breadth_first(moves // 3)
     if not result.exhaustive:
-        left = moves - result.moves
+        left = moves - looking.spent
         found = looking.known(known) or looking.at_random(left, LONGEST_GAME)
         found = found and looking.shortened(found, 2 * moves)
     if found and (difference := found.difference):

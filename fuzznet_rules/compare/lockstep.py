@@ -16,6 +16,8 @@ from fuzznet_rules.language.phrases import listed
 from fuzznet_rules.view.plain_data import shown_data
 
 _LISTED = 6
+_FREE_TO_LIST, _LISTED_IN_A_MOVE = 500, 10
+_FREE_TO_WEIGH, _WEIGHED_IN_A_MOVE = 20, 2
 _SEEN_BY = {"all": "everybody", "owner": "its owner alone", "others": "all but its owner", "nobody": "nobody"}
 _VEILS = {Veil.NOTHING: "all", Veil.ARGUMENTS: "only the name", Veil.ALL: "nothing"}
 
@@ -26,6 +28,8 @@ class Version:
     def __init__(self, playable: Playable) -> None:
         self.playable = playable
         self.uneven = BufferLayout(playable.program).uneven
+        secrets = playable.program.secrets
+        self.shown = [*secrets.revealed, *(one.array for one in secrets.showings)] if secrets else []
 
 
 @dataclass(slots=True)
@@ -58,6 +62,9 @@ class _Side:
     def position(self) -> Position:
         return Position(self.version.playable, tuple(self.stepper.cells), list(self.legal.values()))
 
+    def weights(self) -> dict[str, int]:
+        return {text: self.stepper.machine.weight(self.stepper.cells, move) for text, move in self.legal.items()}
+
     def decided(self) -> str:
         program = self.version.playable.program
         line = evaluate(program.deciding_line, self.stepper.cells)
@@ -73,13 +80,13 @@ class _Side:
         payoffs = self.position.payoffs
         return f"pays {', '.join(map(str, payoffs))}" if payoffs else "states no payoffs"
 
-    def sights(self) -> Iterator[str]:
-        """For each seat, how much it saw of the last move, and then what it has been shown since."""
+    def sights(self) -> Iterator[tuple[Veil, list[str]]]:
+        """For each seat, how much it saw of the last move, and what it has been shown since."""
         playable, cells = self.version.playable, self.stepper.cells
+        is_shown = any(any(cells[array.cells]) for array in self.version.shown)
         for seat in range(1, playable.program.players + 1):
-            yield f"lets seat {seat} see {_VEILS[playable.view_of(seat).veil(cells)]} of the last move"
-            shown = sorted(_told(one) for _, one in shown_data(playable.program, seat, cells))
-            yield f"shows seat {seat} {listed(shown)}"
+            shown = shown_data(playable.program, seat, cells) if is_shown else []
+            yield playable.view_of(seat).veil(cells), sorted(_told(one) for _, one in shown)
 
     def refusal(self, move: str) -> str:
         try:
@@ -108,6 +115,14 @@ class Pair:
     def mover(self) -> int:
         """0 for chance."""
         return self._old.mover
+
+    @property
+    def effort(self) -> int:
+        """What the last move cost, in ordinary moves. The subsets of a hand take long to list, and a deck to weigh."""
+        side, count = self._old, len(self._old.legal)
+        if count and not side.mover and side.version.uneven[side.stepper.cells[PAUSE]]:
+            return 1 + max(0, count - _FREE_TO_WEIGH) // _WEIGHED_IN_A_MOVE
+        return 1 + max(0, count - _FREE_TO_LIST) // _LISTED_IN_A_MOVE
 
     @property
     def state(self) -> tuple[tuple[int, ...], ...]:
@@ -192,6 +207,8 @@ def _contrast(old: _Side, new: _Side) -> tuple[Any, str, str] | None:
     if not old.legal and (was := old.decided()) != (now := new.decided()):
         return "winners", was, now
     if not old.mover and (old.version.uneven[old.stepper.cells[PAUSE]] or new.version.uneven[new.stepper.cells[PAUSE]]):
+        if old.weights() == new.weights():
+            return None
         before, after = old.position.chances(), new.position.chances()
         if changed := [move for move in before if before[move] != after[move]]:
             was, now = (_some([f"`{move}` {odds[move]}" for move in changed]) for odds in (before, after))
@@ -215,6 +232,10 @@ def _contrast_secrets(old: _Side, new: _Side, *, at_start: bool) -> tuple[Any, s
                 f"has `{name}` seen by {_SEEN_BY[before[name]]}",
                 f"has it seen by {_SEEN_BY[after[name]]}",
             )
-    return next(
-        (("secrets", was, now) for was, now in zip(old.sights(), new.sights(), strict=True) if was != now), None
-    )
+    for seat, ((veil, shown), (new_veil, newly_shown)) in enumerate(zip(old.sights(), new.sights(), strict=True), 1):
+        if veil != new_veil:
+            was, now = (f"lets seat {seat} see {_VEILS[one]} of the last move" for one in (veil, new_veil))
+            return "secrets", was, now
+        if shown != newly_shown:
+            return "secrets", f"shows seat {seat} {listed(shown)}", f"shows seat {seat} {listed(newly_shown)}"
+    return None

@@ -79,7 +79,7 @@ def test_a_mistake_in_a_card_file_is_reported_there_and_a_missing_one_where_it_i
     project, source = opened(GAME.replace("cards.csv", "card.csv"))
     [problem] = project.diagnostics
     assert problem.span.line == 4 and "cards.csv" in problem.help
-    assert suggestions(project.rules, source, len(GAME))
+    assert suggestions(project.rules, source, len(source.text))
 
 
 def test_watching_sees_a_card_file_change_or_go(opened, tmp_path):

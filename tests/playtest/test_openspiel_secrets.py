@@ -32,7 +32,7 @@ def after(game, *moves):
 
 def as_efg(game):
     """The game's tree for OpenSpiel's C++ solvers, which are far quicker, and how many information states it has."""
-    lines, known = ['EFG 2 R "" { "1" "2" } ""'], {}
+    lines, known = ['EFG 2 R "" { "1" "2" } ""'], [{}, {}]
 
     def write(state):
         if state.is_terminal():
@@ -41,14 +41,15 @@ def as_efg(game):
             outcomes = " ".join(f'"{action}" {chance:.17f}' for action, chance in state.chance_outcomes())
             lines.append(f'c "" {len(lines)} "" {{ {outcomes} }} 0')
         else:
-            number = known.setdefault(state.information_state_string(), len(known) + 1)
+            own = known[state.current_player()]
+            number = own.setdefault(state.information_state_string(), len(own) + 1)
             actions = " ".join(f'"{action}"' for action in state.legal_actions())
             lines.append(f'p "" {state.current_player() + 1} {number} "{number}" {{ {actions} }} 0')
         for action in state.legal_actions():
             write(state.child(action))
 
     write(game.new_initial_state())
-    return pyspiel.load_efg_game("\n".join(lines)), len(known)
+    return pyspiel.load_efg_game("\n".join(lines)), sum(map(len, known))
 
 
 def solved(game, iterations):
@@ -72,7 +73,9 @@ def test_cfr_solves_kuhn_poker_through_the_adapter(ours):
 @pytest.mark.slow
 def test_leduc_poker_has_openspiels_information_states_and_value(ours):
     tree, information_states = as_efg(ours("leduc_poker"))
-    assert information_states == 936 and solved(tree, 200) == pytest.approx(-0.0856, abs=3e-4)
+    value = solved(tree, 100)
+    assert information_states == 936 and value == pytest.approx(-0.0856, abs=1e-3)
+    assert value == pytest.approx(solved(pyspiel.load_game("leduc_poker"), 100), abs=1e-6)
 
 
 @pytest.mark.parametrize(
