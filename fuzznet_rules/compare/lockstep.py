@@ -1,6 +1,6 @@
 """Plays one game in two versions at once, and says when a player could tell them apart."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -11,8 +11,15 @@ from fuzznet_rules.game.positions import Playable, Position
 from fuzznet_rules.game.stepper import Stepper
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.ir.program import PAUSE
+from fuzznet_rules.ir.secrets import Veil
+from fuzznet_rules.language.phrases import listed
+from fuzznet_rules.view.plain_data import shown_data
 
 _LISTED = 6
+_FREE_TO_LIST, _LISTED_IN_A_MOVE = 500, 10
+_FREE_TO_WEIGH, _WEIGHED_IN_A_MOVE = 20, 2
+_SEEN_BY = {"all": "everybody", "owner": "its owner alone", "others": "all but its owner", "nobody": "nobody"}
+_VEILS = {Veil.NOTHING: "all", Veil.ARGUMENTS: "only the name", Veil.ALL: "nothing"}
 
 
 class Version:
@@ -21,6 +28,8 @@ class Version:
     def __init__(self, playable: Playable) -> None:
         self.playable = playable
         self.uneven = BufferLayout(playable.program).uneven
+        secrets = playable.program.secrets
+        self.shown = [*secrets.revealed, *(one.array for one in secrets.showings)] if secrets else []
 
 
 @dataclass(slots=True)
@@ -53,10 +62,31 @@ class _Side:
     def position(self) -> Position:
         return Position(self.version.playable, tuple(self.stepper.cells), list(self.legal.values()))
 
+    def weights(self) -> dict[str, int]:
+        return {text: self.stepper.machine.weight(self.stepper.cells, move) for text, move in self.legal.items()}
+
     def decided(self) -> str:
         program = self.version.playable.program
         line = evaluate(program.deciding_line, self.stepper.cells)
         return f"breaks the tie by `{program.tie_breaks[line - 1].name}`" if line else "breaks no tie"
+
+    def result(self) -> str:
+        """Of a game that is over."""
+        if evaluate(self.version.playable.program.contest.is_drawn, self.stepper.cells):
+            return "calls it a draw"
+        return f"gives the win to {' and '.join(f'seat {seat}' for seat in self.position.winners) or 'nobody'}"
+
+    def pays(self) -> str:
+        payoffs = self.position.payoffs
+        return f"pays {', '.join(map(str, payoffs))}" if payoffs else "states no payoffs"
+
+    def sights(self) -> Iterator[tuple[Veil, list[str]]]:
+        """For each seat, how much it saw of the last move, and what it has been shown since."""
+        playable, cells = self.version.playable, self.stepper.cells
+        is_shown = any(any(cells[array.cells]) for array in self.version.shown)
+        for seat in range(1, playable.program.players + 1):
+            shown = shown_data(playable.program, seat, cells) if is_shown else []
+            yield playable.view_of(seat).veil(cells), sorted(_told(one) for _, one in shown)
 
     def refusal(self, move: str) -> str:
         try:
@@ -87,6 +117,14 @@ class Pair:
         return self._old.mover
 
     @property
+    def effort(self) -> int:
+        """What the last move cost, in ordinary moves. The subsets of a hand take long to list, and a deck to weigh."""
+        side, count = self._old, len(self._old.legal)
+        if count and not side.mover and side.version.uneven[side.stepper.cells[PAUSE]]:
+            return 1 + max(0, count - _FREE_TO_WEIGH) // _WEIGHED_IN_A_MOVE
+        return 1 + max(0, count - _FREE_TO_LIST) // _LISTED_IN_A_MOVE
+
+    @property
     def state(self) -> tuple[tuple[int, ...], ...]:
         return tuple(side.stepper.machine.tidy(side.stepper.cells) for side in (self._old, self._new))
 
@@ -110,7 +148,7 @@ class Pair:
         self._new.play(move)
         if self._old.rested:
             self.turn_starts.append(len(self.played))
-        if found := _contrast(self._old, self._new):
+        if found := _contrast(self._old, self._new) or _contrast_secrets(self._old, self._new, at_start=move is None):
             about, old, new = found
             faults = self._new.fault is not None
             self.difference = Difference(
@@ -121,6 +159,10 @@ class Pair:
 def _some(items: Sequence[str]) -> str:
     more = f" and {len(items) - _LISTED:,} more" if items[_LISTED:] else ""
     return ", ".join(items[:_LISTED]) + more
+
+
+def _told(shown: object) -> str:
+    return "{" + ", ".join(map(str, shown)) + "}" if isinstance(shown, list) else str(shown)
 
 
 def _status(side: _Side) -> str:
@@ -154,16 +196,46 @@ def _contrast(old: _Side, new: _Side) -> tuple[Any, str, str] | None:
         return "mover", _status(old), _status(new)
     if old.legal.keys() != new.legal.keys():
         return "moves", _offers(old, new), _offers(new, old)
-    if not old.legal and old.position.winners != new.position.winners:
-        was, now = (" and ".join(f"seat {seat}" for seat in side.position.winners) for side in (old, new))
-        return "winners", f"gives the win to {was}", f"gives the win to {now}"
+    if not old.legal and (was := old.result()) != (now := new.result()):
+        is_together = any(side.version.playable.program.contest.is_cooperative for side in (old, new))
+        if is_together or old.position.winners != new.position.winners:
+            return "winners", was, now
+    if not old.legal and (was := old.pays()) != (now := new.pays()):
+        return "payoffs", was, now
     if not old.legal and (was := old.position.ended_by or "") != (now := new.position.ended_by or ""):
         return "ending", f"ends by the rule `{was}`", f"ends by the rule `{now}`"
     if not old.legal and (was := old.decided()) != (now := new.decided()):
         return "winners", was, now
     if not old.mover and (old.version.uneven[old.stepper.cells[PAUSE]] or new.version.uneven[new.stepper.cells[PAUSE]]):
+        if old.weights() == new.weights():
+            return None
         before, after = old.position.chances(), new.position.chances()
         if changed := [move for move in before if before[move] != after[move]]:
             was, now = (_some([f"`{move}` {odds[move]}" for move in changed]) for odds in (before, after))
             return "chances", f"has the chances {was}", f"has the chances {now}"
+    return None
+
+
+def _contrast_secrets(old: _Side, new: _Side, *, at_start: bool) -> tuple[Any, str, str] | None:
+    """As `_contrast`, for what each seat is allowed to see."""
+    programs = old.version.playable.program, new.version.playable.program
+    if old.fault or new.fault or not any(program.secrets for program in programs):
+        return None
+    if at_start:
+        before, after = (
+            {one.name: one.seen_by for one in program.arrays if one.role == "state" and one.shape != "order"}
+            for program in programs
+        )
+        if name := next((name for name in before if before[name] != after.get(name, before[name])), None):
+            return (
+                "secrets",
+                f"has `{name}` seen by {_SEEN_BY[before[name]]}",
+                f"has it seen by {_SEEN_BY[after[name]]}",
+            )
+    for seat, ((veil, shown), (new_veil, newly_shown)) in enumerate(zip(old.sights(), new.sights(), strict=True), 1):
+        if veil != new_veil:
+            was, now = (f"lets seat {seat} see {_VEILS[one]} of the last move" for one in (veil, new_veil))
+            return "secrets", was, now
+        if shown != newly_shown:
+            return "secrets", f"shows seat {seat} {listed(shown)}", f"shows seat {seat} {listed(newly_shown)}"
     return None
