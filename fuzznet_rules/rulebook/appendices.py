@@ -1,6 +1,6 @@
-"""The pages that are gathered from all over an edition's rules: the quick reference, the FAQ and the odds."""
+"""The pages that are gathered from all over an edition's rules: the FAQ and the odds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -17,52 +17,12 @@ from fuzznet_rules.language.phrases import sentence_case, spoken
 from fuzznet_rules.playtest import odds
 from fuzznet_rules.playtest.estimates import percentage
 from fuzznet_rules.rulebook import chart
-from fuzznet_rules.rulebook.outline import Page, Passage, rule_title
+from fuzznet_rules.rulebook.outline import Page, Passage
 from fuzznet_rules.rulebook.passages import PagePart, PassageWriter, source_of
 from fuzznet_rules.rulebook.prose import constant_words
 from fuzznet_rules.rulebook.templating import render
 from fuzznet_rules.rulebook.verdicts import Objection
 from fuzznet_rules.rulebook.wording import setting_words, variant_words
-
-
-def quick_reference(writer: PassageWriter) -> Iterator[PagePart]:
-    """For rules that have none of their own: the first paragraph of each rule of play."""
-    outline, edition = writer.outline, writer.outline.edition
-    passages = [one for page in outline.chapters for one in page.passages]
-
-    def entries(rules: Sequence[s.Rule]) -> list[tuple[str, str | None, Markup]]:
-        found = []
-        for rule in rules:
-            told = (writer.prose(one) for one in passages if one.node.span == rule.span and one.section.bodies)
-            opening, end, _ = next(told, Markup()).partition(Markup("</p>"))
-            is_plain = opening.startswith("<p>")
-            title = writer.words(edition, named) if (named := getattr(rule, "title", None)) else rule_title(rule)
-            address = outline.rule_addresses().find(rule.span)
-            found.append(
-                (sentence_case(title), address and writer.link(address), opening + end if is_plain else Markup())
-            )
-        return found
-
-    phases = edition.all(s.Phase)
-    lines = {line.name.text: line for line in edition.all(s.Score)}
-    yield render(
-        "quick_reference",
-        is_solo=outline.rules.player_counts[-1] == 1,
-        order_varies=any(
-            isinstance(node, s.NextTurn)
-            for one in edition.declarations
-            if not isinstance(one, s.Example | s.Odds)
-            for node in s.descendants(one)
-        ),
-        set_up=entries([one for one in phases if one.phase == "setup"]),
-        turn=entries([*(one for one in phases if one.phase == "turn"), *edition.all(s.Action)]),
-        after_turn=entries([one for one in phases if one.phase == "after each turn"]),
-        endings=entries(edition.all(s.Ending)),
-        scores=entries(edition.all(s.Score)),
-        ties=entries(
-            [lines[name.text] for rule in edition.all(s.TieBreak) for name in rule.lines if isinstance(name, s.Name)]
-        ),
-    )
 
 
 def rulings_on(page: Page) -> list[Passage]:

@@ -13,11 +13,12 @@ from fuzznet_rules.rulebook import appendices, figures
 from fuzznet_rules.rulebook.outline import FAQ, ODDS, Heading, Outline, Page, Passage, slug
 from fuzznet_rules.rulebook.passages import PagePart, PassageWriter
 from fuzznet_rules.rulebook.play.links import PLAY
+from fuzznet_rules.rulebook.quick_reference import quick_reference
 from fuzznet_rules.rulebook.templating import render
 from fuzznet_rules.rulebook.wording import edition_title
 
 WAYS_TO_PLAY = "Ways to play"
-_RULES_OF_PLAY = s.Action | s.Phase | s.Ending | s.Score | s.TieBreak | s.Example
+_RULES_OF_PLAY = s.Action | s.Phase | s.Ending | s.Score | s.Winning | s.Example
 _QUICK_REFERENCES = ("quick-reference", "player-aid")
 
 
@@ -111,7 +112,7 @@ class BookWriter:
             *_ways_to_play(writer, chapters[0]),
         ]
         if quick not in parts:
-            parts[quick] = list(appendices.quick_reference(writer))
+            parts[quick] = list(quick_reference(writer))
         gathered = {self.faq: list(appendices.faq(writer, self.faq))} if self._has_faq else {}
         if self._has_odds:
             gathered[self.odds] = list(appendices.odds_tables(writer, self.odds))

@@ -23,10 +23,11 @@ def differences(writer: PassageWriter, changes: Changes) -> Iterator[PagePart]:
     left_out = []
     for node in changes.removed:
         home, is_part = base.homes.get(node.span), isinstance(node, s.Step | s.Require)
-        if home and (is_part or isinstance(node, s.Action | s.Phase | s.Ending | s.Score | s.TieBreak | s.Component)):
+        if home and (is_part or isinstance(node, s.Action | s.Phase | s.Ending | s.Score | s.Winning | s.Component)):
             quoted = writer.whole_prose(changes.base, node) if is_part else ""
             named = is_part or (isinstance(node, s.Phase) and node.prose is not None)
-            title = writer.words(changes.base, node.title) if isinstance(node, s.Component) else rule_title(node)
+            worded = node.title if isinstance(node, s.Component | s.Team) else None
+            title = writer.words(changes.base, worded) if worded else rule_title(node)
             left_out.append((RuleLink(home.heading if named else title, home.address), quoted))
         elif home and isinstance(node, s.Deck) and not changes.base.all(s.Component):
             left_out.append((RuleLink(rule_title(node), home.address), ""))

@@ -52,6 +52,9 @@ class Drawing:
                 return element("g", under + spot.text(mark.label, "small"), css=_classes(mark))
         elif isinstance(self.frame, Board):
             name = self.scene.names[mark.at[0]]
+        elif self.scene.is_hexagonal and mark.shape == "highlight":
+            drawn = spot.hexagon("halo", 5) * stressed + spot.hexagon("body", 2) + spot.text(mark.label)
+            return element("g", drawn, css=_classes(mark))
         return element("g", under + _shape(mark, spot, name, self.scene.whose(mark), stressed), css=_classes(mark))
 
     def key(self, marks: Iterable[Placed]) -> list[tuple[Markup, str]]:

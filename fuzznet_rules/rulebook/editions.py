@@ -6,6 +6,7 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition, name_of, named_parts
 from fuzznet_rules.language.roles import role_of
 from fuzznet_rules.language.source import Span
+from fuzznet_rules.rulebook.attribute_tables import attribute_rows
 from fuzznet_rules.rulebook.figures import gallery
 from fuzznet_rules.rulebook.outline import Outline, Page, Passage, documented_parts
 from fuzznet_rules.rulebook.prose import Section, fill
@@ -43,7 +44,11 @@ def _reads_differently(outline: Outline, base: Edition, edition: Edition, node: 
         return False
     if isinstance(node, s.Picture) and gallery(cache, base, node) != gallery(cache, edition, node):
         return True
-    pairs = zip(cache.variants(base), cache.variants(edition), strict=True)
+    pairs = list(zip(cache.variants(base), cache.variants(edition), strict=True))
+    if isinstance(node, s.NamesKind) and node.attributes:
+        tables = ([attribute_rows(cache.compiled(one), node) for one in pair] for pair in pairs)
+        if any(old != new for old, new in tables):
+            return True
     return prose is not None and any(
         fill(cache.compiled(old), prose) != fill(cache.compiled(new), prose) for old, new in pairs
     )

@@ -8,18 +8,22 @@ from random import Random
 from markupsafe import Markup
 
 from fuzznet_rules.game.positions import Playable, Position, cells_of
-from fuzznet_rules.game.replay import Replay, replay
+from fuzznet_rules.game.replay import Replay, Step, replay
 from fuzznet_rules.game.stepper import Stepper
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.pictures import GridLayout, Piece
+from fuzznet_rules.ir.secrets import ONLOOKER
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.builtins import DRAW_MOVE
 from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.phrases import counted, spoken
+from fuzznet_rules.rulebook.deals import with_deals_folded
 from fuzznet_rules.rulebook.drawing import SEAT_COLOURS, Drawing, piece_svg
+from fuzznet_rules.rulebook.listing import is_on_show
 from fuzznet_rules.rulebook.templating import render
 from fuzznet_rules.rulebook.variant_cache import VariantCache
+from fuzznet_rules.rulebook.wording import contest_words
 from fuzznet_rules.view.scenes import Placed, Scene
-from fuzznet_rules.view.seat import View
 from fuzznet_rules.view.sentences import is_draw, sentence
 
 
@@ -71,18 +75,17 @@ def gallery(cache: VariantCache, edition: Edition, picture: s.Picture) -> Markup
 
 
 def laid_out_table(cache: VariantCache, edition: Edition) -> Markup:
-    """All that is drawn of a game for the fewest players, as it might stand before the first turn."""
+    """All that seat 1 sees drawn of a game for the fewest players, as it might stand before the first turn."""
     variant, figures = cache.variants(edition)[0], []
-    cells = _after_set_up(cache.playable(variant))
-    for drawing in sorted(cache.drawings(variant), key=lambda one: one.picture.seat) if cells else ():
-        marks = drawing.scene.marks_before_set_up(cells or ())
-        if drawing.scene.is_live and (marks or not drawing.scene.shows_dice):
+    playable = cache.playable(variant)
+    cells, has_secrets = _after_set_up(playable), bool(playable.program.secrets)
+    seen = zip(cache.drawings(variant), playable.view_of(int(has_secrets)).scenes, strict=True)
+    for drawing, scene in sorted(seen, key=lambda pair: pair[0].picture.seat) if cells else ():
+        marks = scene.marks_before_set_up(cells or ())
+        if drawing.scene.is_live and (marks or not drawing.scene.shows_dice) and is_on_show(drawing.scene, 1):
             figures.append(_Figure(drawing.scene.title, drawing.frame.width, (drawing.svg(marks),), drawing.key(marks)))
-    return (
-        render("laid_out", players=counted(variant.players, "player"), gallery=_gallery(figures))
-        if figures
-        else Markup()
-    )
+    players = counted(variant.players, "player") + ", as seat 1 sees it" * has_secrets
+    return render("laid_out", players=players, gallery=_gallery(figures)) if figures else Markup()
 
 
 def component(cache: VariantCache, edition: Edition, declared: s.Component) -> tuple[Markup, int]:
@@ -109,6 +112,8 @@ def pieces_in_the_box(cache: VariantCache, edition: Edition, declared: s.Compone
 
 def with_cards_drawn(playable: Playable, game: Replay) -> Replay:
     """An example that stops short of refilling a deck goes on with some cards, so that no row is shown with a hole."""
+    if playable.program.piles:
+        return game
     chance, whole = Random(1), Replay(game.start, list(game.steps))
     while (last := whole.last) and whole.steps and not (last.is_over or whole.steps[-1].ends_turn):
         if not all(map(is_draw, playable.machine.pause(cells_of(last)).choice.options)):
@@ -120,15 +125,24 @@ def with_cards_drawn(playable: Playable, game: Replay) -> Replay:
     return whole
 
 
-def moves_told(view: View, drawings: Sequence[Drawing], game: Replay) -> Markup:
+def _with_cards_received(step: Step) -> str:
+    """A draw doesn't say where the card goes."""
+    received = [one.removesuffix(" added") for one in step.changes if step.player is None and one.endswith(" added")]
+    is_plain_draw = received and step.move.startswith(f"{DRAW_MOVE} ") and not step.said
+    return f"Drawn for {'; for '.join(received)}." if is_plain_draw else step.words
+
+
+def moves_told(playable: Playable, drawings: Sequence[Drawing], game: Replay) -> Markup:
     """Each choice with the luck that follows it, and the dice where that changed them."""
     lines: list[tuple[list[str], list[Markup]]] = []
     dice = [drawing for drawing in drawings if drawing.scene.shows_dice]
     showing: list[tuple[Placed, ...]] = [()] * len(dice)
-    for step, following in zip_longest(game.steps, game.steps[1:]):
+    view, has_piles = playable.view, bool(playable.program.piles)
+    steps = list(with_deals_folded(playable, ONLOOKER, game.start, game.steps)) if game.start else []
+    for step, following in zip_longest(steps, steps[1:]):
         if step.player or not lines:
             lines.append(([], []))
-        lines[-1][0].append(step.words)
+        lines[-1][0].append(_with_cards_received(step) if has_piles else step.words)
         if step.after and not (following and following.player is None):
             now = [one.scene.marks(view.pictured(cells_of(step.after), rested=step.ends_turn)) for one in dice]
             lines[-1][1].extend(
@@ -139,15 +153,26 @@ def moves_told(view: View, drawings: Sequence[Drawing], game: Replay) -> Markup:
     return render("moves_told", lines=lines, result=result)
 
 
-def before_and_after(drawings: Sequence[Drawing], before: Position, after: Position) -> Markup:
-    """The pictures that changed, with a halo round whatever arrived, and round whatever is about to go."""
-    figures = []
+def before_and_after(playable: Playable, drawings: Sequence[Drawing], game: Replay) -> Markup:
+    """The pictures that changed, with a halo round whatever arrived, and round whatever is about to go.
+
+    With piles, it starts after the opening deal, and a hand that runs out is shown once.
+    """
+    positions, has_piles = (
+        [one for one in (game.start, *(step.after for step in game.steps)) if one],
+        playable.program.piles,
+    )
+    choices = [at for at, step in enumerate(game.steps) if step.player and has_piles]
+    before, after = positions[choices[0] if choices else 0], positions[-1]
+    figures, emptied = [], []
     for drawing in drawings:
         old, new = drawing.scene.marks(cells_of(before)), drawing.scene.marks(cells_of(after))
-        if old != new and not drawing.scene.shows_dice:
+        if has_piles and old and not new:
+            emptied.append(_Figure(f"Before: {drawing.scene.title}", drawing.frame.width, (drawing.svg(old),), []))
+        elif old != new and not drawing.scene.shows_dice:
             views = drawing.svg(old, _only_in(old, new)), drawing.svg(new, _only_in(new, old))
             figures.append(_Figure(drawing.scene.title, drawing.frame.width, views, drawing.key(old + new)))
-    return render("comparison", figures=figures)
+    return (_gallery(emptied) if emptied else Markup()) + render("comparison", figures=figures)
 
 
 def _only_in(marks: Sequence[Placed], others: Sequence[Placed]) -> list[Placed]:
@@ -156,6 +181,19 @@ def _only_in(marks: Sequence[Placed], others: Sequence[Placed]) -> list[Placed]:
     return [mark for mark in marks if same and mark.identity not in same]
 
 
-def score_sheet(view: View, position: Position) -> Markup:
-    lines = [(line.title, points) for line, points in view.points(cells_of(position)).items()]
-    return render("score_sheet", lines=lines, totals=position.scores, winners=position.winners)
+def score_sheet(playable: Playable, position: Position) -> Markup:
+    """Nothing, if there is no more to a result than one line on which the highest wins."""
+    program, scores = playable.program, position.scores
+    lines = [(line.title, points) for line, points in playable.view.points(cells_of(position)).items()]
+    about, contest = contest_words(program), program.contest
+    if len(lines) < (1 if about else 2):
+        return Markup()
+    sides = [contest.side_of(seat + 1) for seat in range(program.players)] if contest.teams else []
+    return render(
+        "score_sheet",
+        lines=lines,
+        totals=scores,
+        shared=[sum(scores[seat - 1] for seat in side) for side in sides],
+        winners=position.winners,
+        about=about,
+    )

@@ -1,12 +1,12 @@
 """Where things go in a picture: the places of a board or a grid, and its empty background."""
 
 from dataclasses import dataclass
-from math import hypot
+from math import hypot, sqrt
 
 from markupsafe import Markup, escape
 
 from fuzznet_rules.ir.pictures import BoardLayout, GridLayout
-from fuzznet_rules.view.scenes import Scene, longest, needs_heading, possible
+from fuzznet_rules.view.scenes import Scene, longest, possible
 from fuzznet_rules.view.sentences import value_words
 
 RADIUS = 18
@@ -14,6 +14,8 @@ LETTER = 8
 """A generous width for one character."""
 _MARGIN = 12
 _BOARD_ROW, _BOARD_GAP, _GRID_ROW = 56, 50, 44
+CELL_GAP = _GRID_ROW - 2 * RADIUS
+"""How much wider a grid's cell is than what lies in it."""
 
 
 def element(tag: str, content: str | None = None, /, **attributes: str | float) -> Markup:
@@ -42,6 +44,13 @@ class Spot:
         width, height = self.width + 2 * grow, self.height + 2 * grow
         x, y = self.x - width / 2, self.y - height / 2
         return element("rect", css=css, x=x, y=y, width=width, height=height, rx=min(corner, height / 2))
+
+    def hexagon(self, css: str, grow: float = 0) -> Markup:
+        """Regular and on its point, as wide as the box."""
+        half = self.width / 2 + grow
+        corners = ((0, -2), (1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1))
+        points = (f"{self.x + across * half:.1f},{self.y + down * half / sqrt(3):.1f}" for across, down in corners)
+        return element("polygon", css=css, points=" ".join(points))
 
     def text(self, words: str, css: str = "words") -> Markup:
         return element("text", words, css=css, x=self.x, y=self.y) if words else Markup()
@@ -132,24 +141,29 @@ class Grid:
         self._columns = {value: at for at, value in enumerate(across.values)}
         in_order = list(rows.values[:: -1 if layout.upwards else 1]) if rows else [0]
         self._rows = {value: at for at, value in enumerate(in_order)}
-        tops = [value_words(across.sort, value) for value in across.values] if needs_heading(across) else []
-        sides = [value_words(rows.sort, value) for value in in_order] if rows and needs_heading(rows) else []
+        tops = [value_words(across.sort, value) for value in across.values] if scene.headed[0] else []
+        sides = [value_words(rows.sort, value) for value in in_order] if rows and scene.headed[1] else []
         labels = [longest(mark.label) for mark in scene.picture.marks if mark.shape != "badge"]
         badges = [longest(mark.label) - 1 for mark in scene.picture.marks if mark.shape == "badge"]
         self._inner = _width(max([0, *labels, *badges, *map(len, tops)]))
-        self._step = self._inner + _GRID_ROW - 2 * RADIUS
+        self._step = self._inner + CELL_GAP
         self._left = _MARGIN + (max(map(len, sides)) * LETTER + 6 if sides else 0)
         self._top = _MARGIN + 16 * bool(tops)
-        self.width = self._left + len(across) * self._step + _MARGIN
-        self.height: float = self._top + len(in_order) * _GRID_ROW + _MARGIN
-        parts = [self.spot((column, row)).box("cell", 7, 2.5) for column in self._columns for row in self._rows]
-        for at, words in enumerate(tops):
-            parts.append(Spot(self._left + (at + 0.5) * self._step, self._top - 10).text(words, "axis"))
-        for at, words in enumerate(sides):
-            parts.append(Spot(self._left - 6, self._top + (at + 0.5) * _GRID_ROW).text(words, "axis side"))
+        is_hex, last = layout.hexagonal, len(in_order) - 1
+        self._cell_height = self._step * 2 / sqrt(3) if is_hex else _GRID_ROW
+        self._row_step = self._cell_height * (0.75 if is_hex else 1)
+        self._shifts = [(last - row if layout.upwards else row) * self._step / 2 * is_hex for row in range(last + 1)]
+        self.width = self._left + len(across) * self._step + max(self._shifts) + _MARGIN
+        self.height: float = self._top + last * self._row_step + self._cell_height + _MARGIN
+        cells = [self.spot((column, row)) for column in self._columns for row in self._rows]
+        parts = [one.hexagon("cell hexagon", CELL_GAP / 2) if is_hex else one.box("cell", 7, 2.5) for one in cells]
+        for column, words in zip(across.values, tops, strict=False):
+            parts.append(Spot(self.spot((column, in_order[0])).x, self._top - 10).text(words, "axis"))
+        for row, shift, words in zip(in_order, self._shifts, sides, strict=False):
+            parts.append(Spot(self._left + shift - 6, self.spot((across.low, row)).y).text(words, "axis side"))
         self.background = Markup().join(parts)
 
     def spot(self, at: tuple[int, ...]) -> Spot:
         row = self._rows[at[1]] if len(at) > 1 else 0
-        x = self._left + (self._columns[at[0]] + 0.5) * self._step
-        return Spot(x, self._top + (row + 0.5) * _GRID_ROW, self._inner)
+        x = self._left + self._shifts[row] + (self._columns[at[0]] + 0.5) * self._step
+        return Spot(x, self._top + row * self._row_step + self._cell_height / 2, self._inner)

@@ -11,13 +11,14 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition, name_of
 from fuzznet_rules.language.phrases import hyphenated, sentence_case, spoken
 from fuzznet_rules.language.source import Span
+from fuzznet_rules.rulebook.attribute_tables import has_attributes
 from fuzznet_rules.rulebook.prose import Section, sections
 from fuzznet_rules.rulebook.variant_cache import VariantCache
 
 FAQ, ODDS, VERIFIED = "faq", "odds", "verified"
-_RULES_OF_PLAY = s.Action | s.Phase | s.Ending | s.Score | s.TieBreak
+_RULES_OF_PLAY = s.Action | s.Phase | s.Ending | s.Score | s.Winning
 _LONGEST_SLUG = 60
-_SHOWN_WITHOUT_PROSE = s.Example | s.Picture | s.Ruling | s.Term | s.Action | s.Component
+_SHOWN_WITHOUT_PROSE = s.Example | s.Picture | s.Ruling | s.Term | s.Action | s.Component | s.Team | s.LowestWins
 
 
 @dataclass(frozen=True)
@@ -243,7 +244,7 @@ class Outline:
 
         for node in declarations:
             parts = documented_parts(node)
-            if not (node.prose or parts or isinstance(node, _SHOWN_WITHOUT_PROSE)):
+            if not (node.prose or parts or isinstance(node, _SHOWN_WITHOUT_PROSE) or has_attributes(node)):
                 waiting.append(node)
                 continue
             for item in self.told(edition, node):

@@ -1,10 +1,10 @@
 """Writes each passage as HTML: its prose, its pictures, and the fold-out with its source."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from textwrap import dedent
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from markupsafe import Markup
 
@@ -12,9 +12,11 @@ from fuzznet_rules.game.scenarios import run_scenario
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition
-from fuzznet_rules.language.phrases import sentence_case, spoken
+from fuzznet_rules.language.phrases import player_counts, sentence_case, spoken
 from fuzznet_rules.language.source import Span
+from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.rulebook import figures, prose
+from fuzznet_rules.rulebook.attribute_tables import attribute_rows, attribute_table
 from fuzznet_rules.rulebook.highlighting import highlighted
 from fuzznet_rules.rulebook.library import Library, seen_from
 from fuzznet_rules.rulebook.outline import Heading, Item, Outline, Passage, rule_title, slug
@@ -22,8 +24,9 @@ from fuzznet_rules.rulebook.play.links import play_address
 from fuzznet_rules.rulebook.templating import render
 from fuzznet_rules.rulebook.verdicts import Objection
 from fuzznet_rules.rulebook.viewer import Showing
-from fuzznet_rules.rulebook.wording import edition_title, settings_words, variant_words
+from fuzznet_rules.rulebook.wording import edition_title, seats_words, settings_words, variant_words
 
+T = TypeVar("T")
 PagePart: TypeAlias = Heading | Markup
 
 
@@ -79,6 +82,30 @@ class PassageWriter:
         told = self.outline.told(edition, node)
         return Markup().join(self.prose(item) for item in told if isinstance(item, Passage))
 
+    def _by_players(self, edition: Edition, find: Callable[[CompiledGame], T]) -> dict[str, T]:
+        """Each different answer, under words that say when it applies if there are several."""
+        found = {one.players: find(self.cache.compiled(one)) for one in self.cache.variants(edition)}
+        alike = {tuple(count for count in found if found[count] == answer): answer for answer in found.values()}
+        return {f"With {player_counts(counts)}" * (len(alike) > 1): answer for counts, answer in alike.items()}
+
+    def unwritten(self, edition: Edition, node: s.Node) -> Markup:
+        """What a declaration tells a player by itself: a kind's table, or a sentence where there is no prose."""
+
+        def members(game: CompiledGame, name: str) -> str:
+            seats = next((team.seats for team in game.program.contest.teams if team.name == name), ())
+            return f"{seats_words(seats)} play{' together' if seats[1:] else 's alone'}." if seats else "no such team."
+
+        match node:
+            case s.NamesKind() as kind if kind.attributes:
+                return attribute_table(self._by_players(edition, lambda game: attribute_rows(game, kind)))
+            case s.Team() as team if not team.prose:
+                told = self._by_players(edition, lambda game: members(game, team.name.text))
+                sentences = (f"{when}: {words}" if when else sentence_case(words) for when, words in told.items())
+                return Markup("<p>{}</p>").format(" ".join(sentences))
+            case s.LowestWins() if not node.prose:
+                return Markup("<p>The lowest total wins.</p>")
+        return Markup()
+
     def parts(self, items: Iterable[Item]) -> Iterator[PagePart]:
         """Components that follow each other make one list."""
         for is_list, run in groupby(items, _is_component):
@@ -112,7 +139,11 @@ class PassageWriter:
                 return self.words(edition, ruling.question)
             case s.Score() as line:
                 return self.words(edition, line.title) if line.title else rule_title(line)
-            case s.Prose() | s.Picture() | s.Setting():
+            case s.Team() as team if team.title and not team.prose:
+                return sentence_case(self.words(edition, team.title))
+            case s.NamesKind() as kind if kind.attributes:
+                return ""
+            case s.Prose() | s.Picture() | s.Setting() | s.LowestWins():
                 return ""
             case s.Rule() | s.Step() | s.Require() if not node.prose:
                 return rule_title(node)
@@ -131,6 +162,8 @@ class PassageWriter:
             case s.Component() as component:
                 css, (below, count) = "rule component", figures.component(self.cache, edition, component)
                 title = f"{title} \u00d7\u00a0{count}"
+            case s.NamesKind() | s.Team() | s.LowestWins():
+                below = self.unwritten(edition, node)
             case s.Term():
                 css = "rule entry"
             case s.Score() as line:
@@ -173,11 +206,9 @@ class PassageWriter:
             detail = f"{run.failure[0]}: {run.failure[1]}"
             library.objections.append(Objection("failing", f"the example “{title}” fails", (detail,)))
         elif start and last:
-            pictures = figures.moves_told(playable.view, drawings, game) + figures.before_and_after(
-                drawings, start, last
-            )
-            if last.is_over and len(playable.program.score_lines) > 1:
-                pictures += figures.score_sheet(playable.view, last)
+            pictures = figures.moves_told(playable, drawings, game) + figures.before_and_after(playable, drawings, game)
+            if last.is_over:
+                pictures += figures.score_sheet(playable, last)
             fields = library.play_links.fields(variant, example) if library.play_links else None
             showing = Showing(f"example-{slug(example.title.raw)}", f"Example: {title}", play_fields=fields)
             address = self.link(library.game_address(variant, game, showing))

@@ -13,7 +13,7 @@ from fuzznet_rules.rulebook.wording import edition_title
 _Line = tuple[str | s.Expr, ...]
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]")
 _NEW_BLOCK = re.compile(r"\s*(?:$|#|[-*+] |[0-9]+[.)] |\|)")
-_KEPT_TOGETHER = (s.Action, s.Phase, s.Ending, s.Score, s.Term, s.Component)
+_KEPT_TOGETHER = (s.Action, s.Phase, s.Ending, s.Score, s.Term, s.Component, s.Team, s.Result, s.LowestWins, s.Payoff)
 
 
 def _lines(prose: s.Template | None) -> Iterator[_Line]:
@@ -104,7 +104,7 @@ class ReadingOrder:
             return after
         of_play = (at for at, one in enumerate(order) if isinstance(one, s.Action | s.Phase | s.Ending | s.Score))
         start = alike[-1] + 1 if alike else after or max(of_play, default=len(order) - 1) + 1
-        if isinstance(node, s.Term | s.Component | s.Score | s.Ending) and not level:
+        if isinstance(node, s.Term | s.Component | s.Score | s.Ending | s.Winning) and not level:
             return start
         ends = (at for at in range(start, len(order)) if min(_levels(order[at]), default=9) <= (level or 6))
         return next(ends, len(order))

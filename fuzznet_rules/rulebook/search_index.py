@@ -18,6 +18,10 @@ _USUAL_WORDS: dict[object, tuple[str, ...]] = {
     s.Ending: ("game over", "end of the game", "game end", "finish", "how long"),
     s.Score: ("winner", "who wins", "how to win", "scoring", "victory points"),
     s.TieBreak: ("tiebreaker", "tie break", "tied", "same score", "equal points"),
+    s.Result: ("winner", "who wins", "how to win"),
+    s.LowestWins: ("winner", "who wins", "how to win"),
+    s.Team: ("teams", "partners", "partnerships", "sides"),
+    s.Payoff: ("payoff", "stakes", "winnings", "settle up"),
     s.Component: ("components", "in the box", "pieces", "contents"),
 }
 """What players call the first rule of each sort, in any game."""
@@ -64,7 +68,8 @@ class _Indexer:
             node, nodes = item.node, dict.fromkeys([item.node, *item.sources]) if item.is_last else item.sources
             if isinstance(node, s.Example) and not writer.cache.scenario_in(item.edition, node):
                 continue
-            text, words = _plain(writer.prose(item)), list(dict.fromkeys(self._other_words(item.edition, nodes)))
+            text = _plain(writer.prose(item) + writer.unwritten(item.edition, node) * item.is_last)
+            words = list(dict.fromkeys(self._other_words(item.edition, nodes)))
             if item.is_last and isinstance(node, s.Ruling | s.Term | s.Example):
                 yield self._on_its_own(item, address, weight).model_copy(update={"text": text, "words": words})
             elif section.text and item.anchors and item.is_last and any(self._other_words(item.edition, [node])):

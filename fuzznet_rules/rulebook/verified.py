@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from fuzznet_rules.game.notation import IllegalMove
 from fuzznet_rules.game.replay import Replay, replay
+from fuzznet_rules.ir.piles import ALL_CARDS_KEPT
 from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.phrases import player_counts, sentence_case, spoken
@@ -18,16 +19,27 @@ from fuzznet_rules.rulebook.verdicts import Objection, VerdictRow, objections_to
 from fuzznet_rules.rulebook.viewer import Showing
 from fuzznet_rules.rulebook.wording import edition_title, variant_words
 from fuzznet_rules.verify.reports.model import Report, Result
+from fuzznet_rules.verify.verdicts import SECRETS_KEPT
 from fuzznet_rules.view.sentences import sentence
+
+_OBLIGATIONS = {
+    ALL_CARDS_KEPT[0]: "Between turns, the piles hold just the cards that the game started with.",
+    SECRETS_KEPT[0]: "Two positions that look the same to the player to move offer them the same moves.",
+}
+
+
+def _games_of(result: Result) -> list[list[str]]:
+    """It takes two games to show that the moves on offer give a secret away."""
+    return [moves for moves in (result.moves, result.other_moves) if moves is not None]
 
 
 def what_is_verified(writer: PassageWriter, page: Page, report: Report) -> Iterator[PagePart]:
     """Every game is played again here. Verdicts that don't belong to exactly these rules are not shown at all."""
-    objections, games = objections_to(writer.outline.rules, report), {}
-    for result in report.results:
-        if result.moves is None or any(objection.trouble == "stale" for objection in objections):
-            continue
-        game = games[id(result)] = replay(writer.cache.playable(result.variant), result.moves)
+    objections, games = objections_to(writer.outline.rules, report), dict[int, list[Replay]]()
+    for result, moves in ((one, moves) for one in report.results for moves in _games_of(one)):
+        if any(objection.trouble == "stale" for objection in objections):
+            break
+        games.setdefault(id(result), []).append(game := replay(writer.cache.playable(result.variant), moves))
         if isinstance(game.problem, IllegalMove):
             detail = f"{result.file}:{result.line}:1: {result.label} ({result.variant}): {game.problem}"
             objections.append(Objection("stale", "a game in the report can't be replayed", (detail,)))
@@ -39,7 +51,7 @@ def what_is_verified(writer: PassageWriter, page: Page, report: Report) -> Itera
 
 
 class _Claims:
-    def __init__(self, writer: PassageWriter, page: Page, report: Report, games: dict[int, Replay]) -> None:
+    def __init__(self, writer: PassageWriter, page: Page, report: Report, games: dict[int, list[Replay]]) -> None:
         self.writer, self.page, self.report, self.games = writer, page, report, games
         self.rules = writer.outline.rules
         self.columns = variants(self.rules)
@@ -100,7 +112,8 @@ class _Claims:
 
     def _row(self, row: VerdictRow) -> dict[str, object]:
         claim, first = row.claim, next(iter(row.results.values()))
-        is_first = claim is not None and f"rule-{claim.name.text}" not in self.page.anchors
+        about = None if claim else _OBLIGATIONS.get(first.claim)
+        is_first = bool(claim or about) and f"rule-{first.claim}" not in self.page.anchors
         self.page.anchors.add(f"rule-{first.claim}")
         reasons: dict[str, list[str]] = {}
         for variant, result in row.results.items():
@@ -110,7 +123,14 @@ class _Claims:
             for variant in self.columns
             for result in [row.results.get(variant)]
         ]
+        pairs = [
+            (variant_words(self.rules, variant), self._game(row, result), self._game(row, result, 1))
+            for variant, result in row.results.items()
+            if len(_games_of(result)) > 1
+        ]
         return {
+            "about": about,
+            "pairs": pairs,
             "title": row.title,
             "anchor": f"rule-{first.claim}" if is_first else None,
             "form": claim.form if claim else None,
@@ -122,13 +142,15 @@ class _Claims:
             "cells": cells,
         }
 
-    def _game(self, row: VerdictRow, result: Result) -> str | None:
+    def _game(self, row: VerdictRow, result: Result, number: int = 0) -> str | None:
         if result.moves is None:
             return None
         never = bool(row.claim and row.claim.form == "never")
         title = f"Counterexample to “{'Never: ' * never}{row.title}”" if result.verdict == "refuted" else row.title
         name = slug(" ".join([result.claim, *map(str, result.for_.values())]))
-        library, game = self.writer.library, self.games[id(result)]
+        library, game, is_pair = self.writer.library, self.games[id(result)][number], len(self.games[id(result)]) > 1
+        if is_pair:
+            name, title = name + "-other" * number, f"{title}: {('one game', 'the other game')[number]}"
         verdict = "The claim is false." if result.verdict == "refuted" else sentence(row.title)
         is_pursuit = row.claim is None or row.claim.form in (
             "still possible",
@@ -138,5 +160,5 @@ class _Claims:
         )
         why = " ".join(filter(None, (verdict, sentence(spoken(result.reason)) if is_pursuit else result.why)))
         fields = library.play_links.fields(result.variant) if library.play_links else None
-        moment = min(len(game.steps), len(game.steps) if result.moment is None else result.moment)
+        moment = min(len(game.steps), len(game.steps) if result.moment is None or number else result.moment)
         return library.game_address(result.variant, game, Showing(name, title, moment, why, fields))

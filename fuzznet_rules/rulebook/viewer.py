@@ -1,10 +1,10 @@
 """The step-through viewer. Each mark and each text is stored once, and a move lists only the marks that it switches."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 from markupsafe import Markup
 from pydantic import BaseModel
@@ -12,13 +12,14 @@ from pydantic import BaseModel
 from fuzznet_rules.atomic_files import write_atomically
 from fuzznet_rules.game.notation import IllegalMove
 from fuzznet_rules.game.positions import Playable, Position, cells_of
-from fuzznet_rules.game.replay import Replay, Step
+from fuzznet_rules.game.replay import Replay, Step, as_seen_by
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.language.characters import visible
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.rulebook.drawing import Drawing, seat_class
+from fuzznet_rules.rulebook.listing import Listing, is_on_show
 from fuzznet_rules.rulebook.templating import asset, in_script, render
-from fuzznet_rules.rulebook.wording import variant_words
+from fuzznet_rules.rulebook.wording import contest_words, variant_words
 from fuzznet_rules.view.scenes import LAYERS, Placed
 from fuzznet_rules.view.sentences import sentence
 
@@ -40,6 +41,12 @@ class Showing:
     play_fields: dict[str, str] | None = None
 
 
+_Steps: TypeAlias = list[tuple[int, int, int, list[int], list[int], int, list[int]]]
+"""The start and then each move: the seat or 0, its notation, words and changes, marks switched, the scores, and the
+lines of state."""
+_Scores: TypeAlias = tuple[int | str, ...]
+
+
 class _Game(BaseModel):
     id: str
     title: str
@@ -47,13 +54,13 @@ class _Game(BaseModel):
     moment: int
     why: str
     play: dict[str, str] | None
-    steps: list[tuple[int, int, int, list[int], list[int], int]]
-    """The start and then each move: the seat or 0, its notation, words and changes, marks switched, and the scores."""
+    sides: list[_Steps]
+    """As an onlooker sees it, and then each seat if the game has secrets."""
 
 
 class _Data(BaseModel):
     texts: list[str]
-    scores: list[tuple[int, ...]]
+    scores: list[_Scores]
     marks: list[tuple[int, int, str, str, int]]
     """Its picture, its layer, its SVG, its description, and a number that it keeps when it only makes room."""
     games: list[_Game]
@@ -80,42 +87,65 @@ class Viewer:
     def __init__(self, playable: Playable, drawings: list[Drawing]) -> None:
         self.playable = playable
         self._drawings = [drawing for drawing in drawings if drawing.scene.is_live]
-        self._texts, self._scores = _Numbered[str](), _Numbered[tuple[int, ...]]()
+        self._texts, self._scores = _Numbered[str](), _Numbered[_Scores]()
         self._marks = _Numbered[tuple[int, Placed]]()
         self._games: dict[str, _Game] = {}
+        program = playable.program
+        self._seats = range(1 + program.players * bool(program.secrets))
+        lists_state = program.piles or program.secrets or program.seating
+        self._listings = [Listing(playable.view_of(seat), playable.view.scenes) for seat in self._seats if lists_state]
 
     def add(self, game: Replay, shown: Showing) -> str:
         """Returns the game's id, which is its name unless another game has that."""
-        view, cells, steps = self.playable.view, None, []
+        name, sides = shown.name, [self._steps(game, seat) for seat in self._seats]
+        while name in self._games and (self._games[name].title, self._games[name].sides) != (shown.title, sides):
+            name += "-again"
+        about = {"title": shown.title, "moment": shown.moment, "why": shown.why, "play": shown.play_fields}
+        self._games[name] = _Game.model_validate({"id": name, "outcome": self._outcome(game), "sides": sides, **about})
+        return name
+
+    def _as_seen(self, game: Replay, seat: int) -> Iterator[Step]:
+        said = self.playable.view_of(seat).said(cells_of(game.start)) if game.start else ()
+        yield Step(None, "", (), before := game.start, said=tuple(words for words, _ in said))
+        for step in game.steps:
+            if seat and not step.after and step.player != seat:
+                yield Step(step.player, "?", (), None)
+            else:
+                yield as_seen_by(seat, before, step) if before else step
+            before = step.after
+
+    def _steps(self, game: Replay, seat: int) -> _Steps:
+        view, position, cells, steps = self.playable.view_of(seat), game.start, None, []
         showing: list[tuple[Placed, ...]] = [()] * len(self._drawings)
-        said = tuple(words for words, _ in view.said(cells_of(game.start))) if game.start else ()
-        position = game.start
-        for step in [Step(None, "", (), game.start, said=said), *game.steps]:
+        pairs = zip(view.scenes, self.playable.view.scenes, strict=True)
+        scenes = [own for own, whole in pairs if whole.is_live]
+        for step in self._as_seen(game, seat):
             position, switched = step.after or position, []
             cells = view.pictured(cells_of(step.after), rested=step.ends_turn) if step.after else cells
-            for number, drawing in enumerate(self._drawings if cells else ()):
-                old, new = showing[number], drawing.scene.marks(cells or ())
+            for number, scene in enumerate(scenes if cells else ()):
+                old, new = showing[number], scene.marks(cells or ())
                 if new is not old:
                     changed = set(old) ^ set(new)
                     switched += [self._marks((number, mark)) for mark in old + new if mark in changed]
                     showing[number] = new
-            scores = self._scores(self._score(position) if position else ())
+            scores = self._scores(self._score(position, seat) if position else ())
             texts = self._texts(step.move), self._texts(step.words), [*map(self._texts, step.changes)]
-            steps.append((step.player or 0, *texts, switched, scores))
-        name = shown.name
-        while name in self._games and (self._games[name].title, self._games[name].steps) != (shown.title, steps):
-            name += "-again"
-        about = {"title": shown.title, "moment": shown.moment, "why": shown.why, "play": shown.play_fields}
-        self._games[name] = _Game.model_validate({"id": name, "outcome": self._outcome(game), "steps": steps, **about})
-        return name
+            lines = self._listings[seat].lines(cells_of(position)) if self._listings and position else ()
+            steps.append((step.player or 0, *texts, switched, scores, [self._texts(line) for line, _ in lines]))
+        return steps
 
-    def _score(self, position: Position) -> tuple[int, ...]:
-        """A scoring line need not make sense until set-up is done."""
+    def _score(self, position: Position, seat: int) -> _Scores:
+        """The table's cells, row by row. A scoring line need not make sense until set-up is done."""
+        view, cells, contest = self.playable.view_of(seat), cells_of(position), self.playable.program.contest
         try:
-            view, cells = self.playable.view, cells_of(position)
-            return (*(one for points in view.points(cells).values() for one in points), *view.totals(cells))
+            rows, payoffs = [*view.points(cells).values(), totals := view.totals(cells)], position.payoffs
         except RuleFault:
             return ()
+        seen = [view.sees_score(at + 1, cells) for at in range(len(totals))]
+        found: list[int | str] = [one if seen[at] else "?" for row in rows for at, one in enumerate(row)]
+        for side in (contest.side_of(at + 1) for at in range(len(totals)) if contest.teams):
+            found.append(sum(totals[one - 1] for one in side) if all(seen[one - 1] for one in side) else "?")
+        return (*found[: len(found) * bool(self.playable.program.score_lines)], *payoffs)
 
     def _outcome(self, game: Replay) -> str:
         if isinstance(game.problem, IllegalMove):
@@ -154,6 +184,10 @@ class Viewer:
             seats=seats[1:],
             lines=self.playable.program.score_lines,
             key=self._key(),
+            contest=self.playable.program.contest,
+            about=contest_words(self.playable.program),
+            sides=self._seats[1:],
+            kept_from=lambda scene: " ".join(str(seat) for seat in self._seats if not is_on_show(scene, seat)),
         )
 
 

@@ -1,7 +1,8 @@
 """Puts the rule files' names and values into words for players."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from fuzznet_rules.ir.program import Program
 from fuzznet_rules.ir.variant import SettingValue, Variant
 from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.phrases import counted, listed, sentence_case, spoken
@@ -14,6 +15,19 @@ def setting_words(value: SettingValue) -> str:
 
 def settings_words(settings: Iterable[tuple[str, SettingValue]]) -> str:
     return listed(f"{spoken(name)} set to {setting_words(value)}" for name, value in settings)
+
+
+def seats_words(seats: Sequence[int]) -> str:
+    return f"seat{'s' * (len(seats) > 1)} {listed(map(str, seats))}"
+
+
+def contest_words(program: Program) -> str:
+    """What a table of scores doesn't show of who wins. Nothing, if each plays alone for the highest."""
+    contest = program.contest
+    told = [f"{sentence_case(spoken(team.title))}: {seats_words(team.seats)}." for team in contest.teams]
+    if contest.is_cooperative:
+        return "You win or lose together." * (program.players > 1)
+    return " ".join(told + ["The lowest score wins."] * contest.lowest_wins)
 
 
 def edition_title(edition: Edition) -> str:

@@ -30,21 +30,23 @@ class Placed(NamedTuple):
     owner: int
     meaning: str
     share: tuple[int, int] = (0, 0)
+    slides: bool = False
+    """Whether its place only follows from the other cards of its pile."""
 
     @property
     def identity(self) -> tuple[object, ...]:
         """The same for a mark that has only made room for another, and for a card that has slid along its row."""
         is_card = self.shape == "square" and self.label and len(self.at) == 2
-        return self.shape, self.at[1:] if is_card else self.at, self.label, self.owner
+        return (
+            self.shape,
+            () if self.slides and self.shape == "square" else self.at[1:] if is_card else self.at,
+            self.label,
+            self.owner,
+        )
 
 
 def axes(layout: GridLayout) -> list[Domain]:
     return [layout.across] if layout.rows is None else [layout.across, layout.rows]
-
-
-def needs_heading(axis: Domain) -> bool:
-    """A lone number says nothing."""
-    return len(axis) > 1 or axis.sort is not NUMBER
 
 
 def possible(value: Expr) -> Sequence[int]:
@@ -76,6 +78,7 @@ class Scene:
         self.layered = sorted(picture.marks, key=lambda mark: LAYERS.index(mark.shape))
         live = [[value for value in mark.readings() if value.reads] for mark in self.layered]
         self.is_live = any(live)
+        self.is_hexagonal = isinstance(picture.layout, GridLayout) and picture.layout.hexagonal
         self.shows_dice = bool(picture.marks) and all(mark.shape == "die" for mark in picture.marks)
         self._read = compile_expressions(*(value for values in live for value in values)) if self.is_live else None
         self.arrays = {
@@ -92,6 +95,25 @@ class Scene:
         layout = self.picture.layout
         columns = layout.columns if isinstance(layout, BoardLayout) else ()
         return {space: value_words(column.sort, space) for column in columns for space in column.values}
+
+    @cached_property
+    def closes_up(self) -> list[bool]:
+        """For each axis of a grid: whether it only numbers the places in which the cards of a pile happen to lie."""
+        layout, marks = self.picture.layout, self.picture.marks
+        return [
+            axis.sort is NUMBER
+            and any(
+                isinstance(one, Load) and one.array.shape == "pile" for one in nodes(*(one.at[way] for one in marks))
+            )
+            for way, axis in enumerate(axes(layout) if isinstance(layout, GridLayout) else ())
+        ]
+
+    @cached_property
+    def headed(self) -> list[bool]:
+        """For each axis of a grid. A lone number says nothing."""
+        layout = self.picture.layout
+        pairs = zip(axes(layout) if isinstance(layout, GridLayout) else (), self.closes_up, strict=True)
+        return [axis.sort is not NUMBER or (len(axis) > 1 and not closes_up) for axis, closes_up in pairs]
 
     def marks(self, cells: Sequence[int]) -> tuple[Placed, ...]:
         readings = self._read(cells) if self._read else ()
@@ -125,12 +147,21 @@ class Scene:
             advice = "put it under an `if` that leaves this case out"
             raise error("bad-mark", OUTSIDE_ITS_PICTURE, mark.span, advice)
         label = spoken(tell(mark.label, cells))
-        return Placed(mark.shape, at, label, evaluate(mark.owner, cells), spoken(mark.meaning))
+        return Placed(
+            mark.shape, at, label, evaluate(mark.owner, cells), spoken(mark.meaning), slides=any(self.closes_up)
+        )
 
     def layout_words(self) -> str:
         layout = self.picture.layout
         if isinstance(layout, GridLayout):
-            return f"A grid {len(layout.across)} wide and {len(layout.rows) if layout.rows else 1} high."
+            size = f"{len(layout.across)} wide and {len(layout.rows) if layout.rows else 1} high"
+            if not layout.hexagonal:
+                return f"A grid {size}."
+            before, after = ("below", "above") if layout.upwards else ("above", "below")
+            return (
+                f"A grid of hexagons, {size}. Each touches its neighbours in the row, the same column and the next in "
+                f"the row {before}, and the same column and the one before in the row {after}."
+            )
         ends = defaultdict(list)
         for start, end in layout.wires:
             ends[self.names[start]].append(self.names[end])
@@ -151,8 +182,8 @@ class Scene:
         layout = self.picture.layout
         if isinstance(layout, BoardLayout):
             return " on " + "the line from " * (len(place) > 1) + " to ".join(self.names[at] for at in place)
-        parts = zip(("column", "row"), axes(layout), place, strict=False)
-        words = ", ".join(f"{way} {value_words(axis.sort, at)}" for way, axis, at in parts if needs_heading(axis))
+        parts = zip(("column", "row"), axes(layout), place, self.headed, strict=False)
+        words = ", ".join(f"{way} {value_words(axis.sort, at)}" for way, axis, at, is_headed in parts if is_headed)
         return words and f" at {words}"
 
     def mark_words(self, mark: Placed) -> str:

@@ -70,3 +70,19 @@ def test_before_set_up_a_mark_that_makes_no_sense_yet_is_left_out(write_rules):
     compiled = compile_game(rules, variant(rules))
     marks = Drawing(Playable(compiled).view.scenes[0]).scene.marks_before_set_up(compiled.program.initial)
     assert [mark.shape for mark in marks] == ["ring"]
+
+
+@pytest.mark.parametrize(("way", "before"), [("down", "above"), ("up", "below")])
+def test_hexagons_share_an_edge_with_just_the_places_that_they_touch(nim, way, before):
+    svg = drawn(nim(f'picture p "P":\n    show hex grid across 1 to 3 {way} 1 to 3\n    mark 1, 1 with disc'))
+    corners = [[complex(*map(float, xy.split(","))) for xy in one.get("points").split()] for one in svg.iter("polygon")]
+    rows = (1, 2, 3) if way == "down" else (3, 2, 1)
+    cells = dict(zip(((column, row) for column in (1, 2, 3) for row in rows), corners, strict=True))
+    touching = {at for at, own in cells.items() if sum(abs(a - b) < 0.3 for a in own for b in cells[2, 2]) == 2}
+    assert touching == {(1, 2), (3, 2), (2, 1), (3, 1), (2, 3), (1, 3)}
+    assert all(
+        0 < one.real < float(svg.get("width")) and 0 < one.imag < float(svg.get("height"))
+        for own in corners
+        for one in own
+    )
+    assert "hexagons, 3 wide and 3 high" in (words := svg.get("aria-label")) and f"next in the row {before}" in words

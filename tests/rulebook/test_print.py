@@ -108,3 +108,13 @@ def test_a_board_that_is_too_large_for_a_sheet_is_printed_in_parts(nim, printed)
     pieces, _ = laid_out(rules)
     assert len(pieces) > 2 and sum(one.width for one in pieces) == pytest.approx(pieces[0].tile[2])
     assert f"part {len(pieces)} of {len(pieces)}" in text_of(printed(rules)["print/long.pdf"])
+
+
+def test_all_of_a_long_label_stays_on_its_card(printed, nim):
+    words = "Wizard: " + "cast a spell and " * 25 + "vanish"
+    [pdf] = printed(nim(f'component spell "Spell": card labelled "{words}"')).values()
+    heights = []
+    pdf.pages[-1].extract_text(
+        visitor_text=lambda text, outer, inner, *_: "spell" in text and heights.append(outer[5] + outer[3] * inner[5])
+    )
+    assert words.removeprefix("Wizard: ") in text_of(pdf) and 5 < (max(heights) - min(heights)) / MILLIMETRE < 40

@@ -1,8 +1,9 @@
-"""In the browser a game has the same moves, words, pictures, refusals and bots as in Python."""
+"""In the browser a game has the same moves, words, pictures, refusals and bots as in Python, for every seat."""
 
 import json
 import re
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -11,7 +12,7 @@ import pytest
 from fuzznet_rules.backends.python.backend import PythonBackend
 from fuzznet_rules.game.notation import IllegalMove
 from fuzznet_rules.game.positions import Playable, cells_of, legal_moves
-from fuzznet_rules.game.replay import Step, replay
+from fuzznet_rules.game.replay import Step, as_seen_by, replay
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.ir.variant import variants
@@ -20,36 +21,48 @@ from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import compile_game
 from fuzznet_rules.playtest import bots
 from fuzznet_rules.playtest.opponents import FaultInPlay, Opponents
+from fuzznet_rules.rulebook.deals import with_deals_folded
 from fuzznet_rules.rulebook.drawing import Drawing
+from fuzznet_rules.rulebook.listing import Listing
 from fuzznet_rules.rulebook.play.engines import engine_data
+from fuzznet_rules.rulebook.play.state import watchers
 from fuzznet_rules.rulebook.templating import asset
 from tests.agreement.programs import RICH
 from tests.agreement.trials import any_rest, read, run_trials
 
 pytest.importorskip("llvmlite")
 EXAMPLES = sorted(Path(__file__).parents[2].glob("docs/examples/*/"))
-PLAY_ALONG = """async ([json, games]) => {
-    const [data, found] = [JSON.parse(json), []];
+LONG_GAMES = {"hearts": (1, 120), "whist": (1, 110), "hanabi": (1, 70), "love_letter": (1, 90), "goofspiel": (1, 60)}
+"""How many games to play, and how many moves of each."""
+PLAY_ALONG = """async ([json, games, seats]) => {
+    const [data, found, stories] = [JSON.parse(json), [], []];
+    const attempt = (work) => { try { return work(); } catch ({ isFault }) { return isFault && "fault"; } };
     for (const asked of games) {
         const game = await Game.open(data);
-        for (const { move, illegal, bot } of asked) {
+        for (const { move, illegal, bot, seat } of asked) {
             if (move) game.play(game.read(move));
-            const { words, changes, actor, fault, cells } = game.now;
+            const [{ actor, fault, cells }, { text, words, changes }] = [game.now, game.told(game.now, seat)];
             const values = fault ? [] : game.pictured();
-            const marks = values.map((own, at) => placedMarks(data.pictures[at], own, game.words).map(
+            const marks = values.map((own, at) => placedMarks(data.pictures[at], own, game.words, seat).map(
                 (mark) => markSvg(data.pictures[at], mark, true) + markWords(data.pictures[at], mark)));
-            const attempt = (work) => { try { return work(); } catch ({ isFault }) { return isFault && "fault"; } };
+            const holding = (one, at) => game.stateWords.holding(one, at, cells, seat);
             found.push(JSON.stringify(fault ? { fault: true } : {
-                words, changes, actor, legal: game.legal, marks,
-                state: data.state.flatMap((one) => [...game.words.lines(one, cells)]),
-                totals: game.standing().totals,
-                result: game.standing().result || null,
+                text, words, changes: changes.map((one) => one.words), actor, legal: game.legal, marks,
+                state: data.state.flatMap((one) => one.labels.flatMap(
+                    (label, at) => holding(one, at) ? `${label}: ${holding(one, at)}` : [])),
+                listed: [...game.stateWords.listing(cells, seat)],
+                totals: game.standing(seat).totals,
+                result: game.standing(seat).result || null,
+                paid: game.standing(seat).paid,
                 refusal: illegal === null ? null : attempt(() => game.refusal([illegal]).words),
-                thought: bot && attempt(() => game.machine.think(bot)),
+                thought: bot && attempt(() => game.machine.think({ ...bot, trail: bot.trail && game.trail })),
             }));
         }
+        if (game.now.fault && game.moves.length) game.backTo(game.moves.length - 1);
+        stories.push(seats.map((seat) => game.story(seat).map(
+            ({ words, changes }) => [words, changes.map((one) => one.words)])));
     }
-    return found;
+    return [found, stories];
 }"""
 
 
@@ -72,6 +85,8 @@ class Witness:
         self.bots = [bots.Bot(), bots.Bot(3)]
         self.bots += [bots.Bot(0, at) for at in range(len(program.strategies))]
         self.bots += [bots.Bot(2, 0)] * bool(program.strategies)
+        self.watchers = list(watchers(program))
+        self.listings = [Listing(self.playable.view_of(seat), self.playable.view.scenes) for seat in self.watchers]
         seats = range(1, program.players + 1)
         self.opponents = {bot: Opponents(program, dict.fromkeys(seats, bot), 7) for bot in self.bots}
 
@@ -87,41 +102,66 @@ class Witness:
             pass
         return None, None
 
-    def thought(self, position, number):
-        bot = self.random.choice(self.bots) if position.player else self.bots[0]
+    def thought(self, position, earlier):
+        """A bot is sometimes told nothing of how the game came here, as when it starts from an example."""
+        bot, number = self.random.choice(self.bots) if position.player else self.bots[0], len(earlier)
         asked = {"simulations": bot.simulations, "strategy": bot.strategy, "seed": 7, "number": number}
+        asked["trail"] = self.random.random() < 0.7 or None
         try:
-            return asked, self.playable.read(position, self.opponents[bot].choose(position, number))
+            move = self.opponents[bot].choose(position, number, asked["trail"] and earlier)
+            return asked, self.playable.read(position, move)
         except FaultInPlay:
             return asked, "fault"
 
-    def about(self, step, number):
-        position, view = step.after, self.playable.view
+    def seen(self, steps, seat):
+        said = self.playable.view_of(seat).said(cells_of(steps[0].after)) if steps[0].after else ()
+        start = Step(None, "", (), steps[0].after, said=tuple(words for words, _ in said))
+        return [start, *(as_seen_by(seat, before.after, step) for before, step in pairwise(steps))]
+
+    def about(self, step, seat, move, earlier):
+        position, view = step.after, self.playable.view_of(seat)
         if position is None:
-            return {"move": step.move, "illegal": None}, {"fault": True}
+            return {"move": move, "illegal": None, "seat": seat}, {"fault": True}
         cells, is_over = cells_of(position), position.is_over
         illegal, refusal = (None, None) if is_over else self.refusal(position)
-        bot, thought = (None, None) if is_over or number % 4 else self.thought(position, number)
-        shown = [(one, one.scene.marks(view.pictured(cells, rested=step.ends_turn))) for one in self.drawings]
-        return {"move": step.move, "illegal": illegal, "bot": bot}, {
+        is_asked = len(earlier) % 4 == 0 or (position.player and len(earlier) < 8 and len(self.watchers) > 1)
+        bot, thought = (None, None) if is_over or not is_asked else self.thought(position, earlier)
+        scenes = [own for own, whole in zip(view.scenes, self.playable.view.scenes, strict=True) if whole.is_live]
+        shown = [one.marks(view.pictured(cells, rested=step.ends_turn)) for one in scenes]
+        return {"move": move, "illegal": illegal, "bot": bot, "seat": seat}, {
+            "text": step.move,
             "words": step.words,
             "changes": list(step.changes),
             "actor": None if is_over else position.player or 0,
             "legal": list(legal_moves(position)[1]),
             "marks": [
-                [str(one.mark(mark, True)) + one.scene.mark_words(mark) for mark in marks] for one, marks in shown
+                [str(one.mark(mark, True)) + one.scene.mark_words(mark) for mark in marks]
+                for one, marks in zip(self.drawings, shown, strict=True)
             ],
             "state": view.state(cells, view.arrays),
-            "totals": view.scores_so_far(cells),
+            "listed": [*map(list, self.listings[seat].lines(cells))],
+            "totals": [
+                one if view.sees_score(at, cells) else None for at, one in enumerate(view.scores_so_far(cells), 1)
+            ],
             "result": view.result(cells) if is_over else None,
+            "paid": position.payoffs,
             "refusal": refusal,
             "thought": thought,
         }
 
+    def questions(self, steps):
+        """Each position is looked at from one seat, and the whole game is told to all."""
+        seen, stories = [self.seen(steps, seat) for seat in self.watchers], []
+        moves = [self.playable.read(before.after, step.move) for before, step in pairwise(steps)]
+        seats = [self.random.choice(self.watchers) for _ in steps]
+        about = [self.about(seen[seat][at], seat, steps[at].move, moves[:at]) for at, seat in enumerate(seats)]
+        for seat, (start, *told) in enumerate(seen):
+            folded = with_deals_folded(self.playable, seat, start.after, [step for step in told if step.after])
+            stories.append([[step.words, list(step.changes)] for step in folded])
+        return *zip(*about, strict=True), stories
+
     def game(self, most):
-        start = replay(self.playable, []).start
-        said = tuple(words for words, _ in self.playable.view.said(cells_of(start))) if start else ()
-        steps = [Step(None, "", (), start, said=said)]
+        steps = [Step(None, "", (), replay(self.playable, []).start)]
         while (position := steps[-1].after) and not position.is_over and len(steps) < most:
             name = self.random.choice(sorted({move.split()[0] for move in position.moves()}))
             move = self.random.choice([move for move in position.moves() if move.split()[0] == name])
@@ -131,16 +171,18 @@ class Witness:
 
 def agree(page, rules, variant, random, seen, games=3, most=150):
     compiled, bare = compile_game(rules, variant, "playtest", narrated=True), Playable(compile_game(rules, variant))
-    witness, asked, wanted = Witness(compiled, random), [], []
+    witness, asked, wanted, stories = Witness(compiled, random), [], [], []
     for steps in (witness.game(most) for _ in range(games)):
         unnarrated = replay(bare, [step.move for step in steps[1:]])
         assert [one and one.moves() for one in (unnarrated.start, *(step.after for step in unnarrated.steps))] == [
             step.after and step.after.moves() for step in steps
         ]
-        questions, answers = zip(*(witness.about(step, number) for number, step in enumerate(steps)), strict=True)
+        questions, answers, story = witness.questions(steps)
         asked.append(questions)
         wanted += answers
-    found = page.evaluate(PLAY_ALONG, [json.dumps(engine_data(compiled)), asked])
+        stories.append(story)
+    found, their_stories = page.evaluate(PLAY_ALONG, [json.dumps(engine_data(compiled)), asked, witness.watchers])
+    assert their_stories == stories
     for theirs, ours in zip(map(json.loads, found), wanted, strict=True):
         (text, numbers), (our_text, our_numbers) = (numbers_apart(one.pop("marks", [])) for one in (theirs, ours))
         assert (text, numbers) == (our_text, pytest.approx(our_numbers, abs=0.11))
@@ -152,7 +194,7 @@ def agree(page, rules, variant, random, seen, games=3, most=150):
 
 @pytest.fixture
 def scripts(page):
-    for name in ("machine", "words", "game", "marks"):
+    for name in ("machine", "words", "state", "game", "marks"):
         page.add_script_tag(content=asset(f"play/{name}.js"))
     return page
 
@@ -160,8 +202,15 @@ def scripts(page):
 @pytest.mark.parametrize("folder", EXAMPLES, ids=lambda folder: folder.name)
 def test_the_example_games(scripts, folder):
     rules, seen = read_rules(folder), Counter()
-    agree(scripts, rules, variants(rules)[-1], Random(1), seen)
+    agree(scripts, rules, variants(rules)[-1], Random(1), seen, *LONG_GAMES.get(folder.name, ()))
     assert min(seen["legal"], seen["thought"], seen["words"]) > 3
+
+
+@pytest.mark.parametrize("name", ["melds", "partners"])
+def test_games_with_every_sort_of_secret(scripts, name):
+    rules, seen = read_rules(Path(__file__).with_name(f"{name}.rules")), Counter()
+    agree(scripts, rules, variants(rules)[-1], Random(2), seen, most=60)
+    assert seen["thought"] > 5 and seen["result"] and (seen["refusal"] > 10 or name == "partners")
 
 
 @pytest.mark.slow

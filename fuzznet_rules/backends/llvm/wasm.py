@@ -58,6 +58,28 @@ define i128 @__multi3(i128 %a, i128 %b) noinline optnone nounwind {
 }
 """
 """LLVM calls on this for the one wide product that there is, in `below`, whose factors both fit in 64 bits."""
+_COMPARISON = """
+define i32 @memcmp(ptr %a, ptr %b, i64 %bytes) noinline "no-builtins" nounwind {
+entry:
+  br label %test
+test:
+  %at = phi i64 [0, %entry], [%next, %compare]
+  %more = icmp ult i64 %at, %bytes
+  br i1 %more, label %compare, label %done
+compare:
+  %in_a = getelementptr i8, ptr %a, i64 %at
+  %in_b = getelementptr i8, ptr %b, i64 %at
+  %one = load i64, ptr %in_a
+  %other = load i64, ptr %in_b
+  %next = add i64 %at, 8
+  %same = icmp eq i64 %one, %other
+  br i1 %same, label %test, label %done
+done:
+  %differs = phi i32 [0, %test], [1, %compare]
+  ret i32 %differs
+}
+"""
+"""A browser has no C library. Its one caller, `same`, compares whole words, and asks only whether they differ."""
 
 
 @dataclass(frozen=True)
@@ -158,6 +180,7 @@ def _write_exports(module: Module, surveys: int, strategies: int) -> None:
 
     module.add("declare i64 @entry(ptr)")
     module.add(_WIDE_PRODUCT)
+    module.add(_COMPARISON)
     for name, parameters in _EXPORTS.items():
         out = export(name, parameters)
         out.end(f"ret i64 {out.let(f'call i64 @{name}({parameters})')}")

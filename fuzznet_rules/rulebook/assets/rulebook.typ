@@ -103,6 +103,18 @@
   chapter.at("in").map(content).join()
 }
 
+// At the largest size up to `most` at which each word fits the width, and all of them the height.
+#let shrunk(words, most, height, ..style) = layout(room => {
+  let at(size, words) = text(size * 1pt, ..style, words)
+  let fits(size) = (
+    measure(at(size, words), width: room.width).height <= height
+      and words.split().all(word => measure(at(size, word)).width <= room.width)
+  )
+  let size = most
+  while size > 5 and not fits(size) { size -= 1 }
+  at(size, words)
+})
+
 #let piece(one, width, height) = box(width: width, height: height, clip: true, {
   if one.shape == "token" {
     align(center + horizon, picture(one.svg, height: height))
@@ -112,8 +124,10 @@
       set align(center)
       text(10pt, fill: faint, one.title)
       v(1fr)
-      text(if one.svg == "" and one.label.len() < 16 { 24pt } else { 13pt }, weight: "bold", fill: colour, one.label)
-      if one.svg != "" { picture(one.svg, width: 100%, height: 42mm, fit: "contain") }
+      let is-alone = one.svg == ""
+      if one.label != "" { shrunk(one.label, if is-alone and one.label.len() < 20 { 24 } else { 13 }, if is-alone { 17mm } else { 10mm }, weight: "bold", fill: colour) }
+      if one.text != "" { shrunk(one.text, 13, if not is-alone { 14mm } else if one.label == "" { 54mm } else { 36mm }) }
+      if one.svg != "" { picture(one.svg, width: 100%, height: if one.text == "" { 42mm } else { 28mm }, fit: "contain") }
       v(1fr)
       if one.owner > 0 { text(10pt, fill: faint)[Seat #one.owner] }
     }))

@@ -5,14 +5,17 @@
   const one = (selector) => viewer.querySelector(selector);
   const all = (selector) => [...viewer.querySelectorAll(selector)];
   const { texts, scores, marks, games } = JSON.parse(one("script").textContent);
-  const [choice, slider, log] = [one("select"), one("input"), one(".log")];
+  const [choice, sides, slider, log] = [one(".choice select"), one("p.side select"), one("input"), one(".log")];
   const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
   let game;
   let at;
+  // The seat whose side is taken, or 0, and the game's steps as it sees them.
+  let side;
+  let steps;
 
   function marksAfter(moves) {
     const showing = new Set();
-    for (const [, , , , switched] of game.steps.slice(0, moves + 1)) {
+    for (const [, , , , switched] of steps.slice(0, moves + 1)) {
       for (const mark of switched) showing.delete(mark) || showing.add(mark);
     }
     return [...showing].map((mark) => marks[mark]);
@@ -23,18 +26,20 @@
     const old = new Set(marksAfter(Math.max(at - 1, 0)).map((mark) => mark[4]));
     for (const figure of all("figure[data-picture]")) {
       const own = showing.filter((mark) => mark[0] === Number(figure.dataset.picture));
+      figure.hidden = figure.dataset.keptFrom.split(" ").includes(String(side));
       const layer = figure.querySelector(".marks");
       layer.innerHTML = own.map((mark) => mark[2]).join("");
       own.forEach((mark, number) => layer.children[number].classList.toggle("new", !old.has(mark[4])));
       const words = [`${figure.dataset.title}.`, ...own.map((mark) => mark[3]), figure.dataset.layout];
       figure.querySelector("svg").setAttribute("aria-label", words.join(" "));
     }
+    for (const panel of all(".panel")) panel.hidden = [...panel.children].every((figure) => figure.hidden);
   }
 
   function show(wanted) {
-    const last = game.steps.length - 1;
+    const last = steps.length - 1;
     at = Math.min(Math.max(wanted, 0), last);
-    const [seat, move, words, changes, , score] = game.steps[at];
+    const [seat, move, words, changes, , score, lines] = steps[at];
     draw();
     one(".count").textContent = `Move ${at} of ${last}`;
     one(".words").textContent = texts[words] || (at ? capital(texts[move]) : "The starting position.");
@@ -45,6 +50,8 @@
     one(".outcome").textContent = at === last ? game.outcome : "";
     one(".now").scrollTop = 0;
     offerPlay(game, at);
+    one(".state").replaceChildren(...lines.map((line) => Object.assign(document.createElement("li"), { textContent: capital(texts[line]) })));
+    one(".state").hidden = !lines.length;
     all(".scores td").forEach((cell, number) => (cell.textContent = scores[score][number] ?? ""));
     all(".panel").forEach((panel) => panel.classList.toggle("moved", seat > 0 && Number(panel.dataset.seat) === seat));
     for (const button of all("button[data-go]")) {
@@ -59,14 +66,14 @@
 
   async function offerPlay(shown, moves) {
     if (!shown.play) return;
-    const hash = await GameLink.write(shown.play, shown.steps.slice(1, moves + 1).map((step) => texts[step[1]]));
+    const hash = await GameLink.write(shown.play, shown.sides[0].slice(1, moves + 1).map((step) => texts[step[1]]));
     if (shown === game && moves === at) Object.assign(one(".play-on"), { href: `play.html${hash}`, hidden: false });
   }
 
   // Browsers limit how often the address may change, so a change that is refused is tried again.
   let waiting;
   function remember(how = "replaceState") {
-    const address = `?${new URLSearchParams(game.id === "record" ? { move: at } : { game: game.id, move: at })}`;
+    const address = `?${new URLSearchParams({ ...(game.id !== "record" && { game: game.id }), move: at, ...(side && { seat: side }) })}`;
     clearTimeout(waiting);
     try {
       history[how](null, "", address);
@@ -79,16 +86,19 @@
     remember();
   }
 
-  function open(id, move) {
+  function open(id, move, seat) {
     game = games.find((other) => other.id === id) ?? games[0];
+    side = game.sides[seat] ? seat : 0;
+    steps = game.sides[side];
+    if (sides) sides.value = side;
     const notice = one(".notice");
     notice.hidden = id === null || game.id === id;
     notice.textContent = `This page has no game called \u201c${id}\u201d. It shows \u201c${game.title}\u201d instead.`;
     choice.value = game.id;
-    slider.max = game.steps.length - 1;
+    slider.max = steps.length - 1;
     one('[data-go="moment"]').hidden = !game.why;
     log.replaceChildren(
-      ...game.steps.slice(1).map(([, text, words], number) => {
+      ...steps.slice(1).map(([, text, words], number) => {
         const entry = document.createElement("li");
         entry.textContent = texts[words] || capital(texts[text]);
         entry.addEventListener("click", () => go(number + 1));
@@ -101,7 +111,7 @@
   function openAddress() {
     clearTimeout(waiting);
     const asked = new URLSearchParams(location.search);
-    open(asked.get("game"), Number.parseInt(asked.get("move"), 10));
+    open(asked.get("game"), Number.parseInt(asked.get("move"), 10), Number(asked.get("seat")));
   }
 
   const targets = { first: () => 0, back: (by) => at - by, next: (by) => at + by, last: () => Infinity, moment: () => game.moment };
@@ -109,8 +119,12 @@
   for (const button of all("button[data-go]")) button.addEventListener("click", () => go(targets[button.dataset.go](1)));
   slider.addEventListener("input", () => go(slider.valueAsNumber));
   choice.addEventListener("change", () => {
-    open(choice.value, NaN);
+    open(choice.value, NaN, side);
     remember("pushState");
+  });
+  sides?.addEventListener("change", () => {
+    open(game.id, at, Number(sides.value));
+    remember();
   });
   document.addEventListener("keydown", (event) => {
     const typing = event.target.matches("input[type=text], textarea, select");

@@ -3,16 +3,17 @@
 import json
 import os
 from base64 import b64encode
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, astuple
 from functools import partial
 from itertools import product
 
 from fuzznet_rules.backends.protocol import Register, ints
+from fuzznet_rules.game.histories import MOST_MOVES
 from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.game.scenarios import example_names, given_cells
-from fuzznet_rules.ir import build
-from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.expressions import Expr, Site
+from fuzznet_rules.ir.narration import Saying
 from fuzznet_rules.ir.pictures import BoardLayout
 from fuzznet_rules.ir.statements import Guard, Option
 from fuzznet_rules.ir.variant import Variant
@@ -21,13 +22,16 @@ from fuzznet_rules.language.phrases import spoken
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import CompiledGame, compile_game
-from fuzznet_rules.playtest.opponents import opponent_move
+from fuzznet_rules.playtest.blind_search import blind_room
+from fuzznet_rules.playtest.opponents import blind_opponent_move, opponent_move
 from fuzznet_rules.playtest.tree_search import plant
 from fuzznet_rules.rulebook.drawing import Drawing
 from fuzznet_rules.rulebook.layouts import Board
 from fuzznet_rules.rulebook.library import Library
+from fuzznet_rules.rulebook.listing import is_on_show
 from fuzznet_rules.rulebook.outline import RuleAddresses
 from fuzznet_rules.rulebook.play.page import MOST_SIMULATIONS, engine_address
+from fuzznet_rules.rulebook.play.state import mask, seating, seers, standing, state, watchers
 from fuzznet_rules.rulebook.play.tables import Blanks, Json, Sorts
 from fuzznet_rules.rulebook.play.targets import targets
 from fuzznet_rules.verify.workers import run_tasks
@@ -37,6 +41,22 @@ from fuzznet_rules.view.state_words import FEW_VALUES
 
 _MOST_NODES = 1 << 18
 """Few enough for a phone's memory."""
+
+
+def _runs(words: Mapping[int, int]) -> Json:
+    """Each has an address, a word and how often it is repeated. The word is text, since JavaScript has only 53 bits."""
+    runs: list[list[int]] = []
+    for at, word in sorted(words.items()):
+        if runs and runs[-1][1] == word and runs[-1][0] + 8 * runs[-1][2] == at:
+            runs[-1][2] += 1
+        else:
+            runs.append([at, word, 1])
+    return [[at, f"{word:d}", count] for at, word, count in runs]
+
+
+def _fault_words(site: Site) -> str:
+    message = site.message.replace("{value}", "this one isn't") if site.cards else site.message
+    return f"{site.span.file.replace(os.sep, '/').rpartition('/')[2]}, line {site.span.line}: {message}"
 
 
 class _EngineWriter:
@@ -59,10 +79,11 @@ class _EngineWriter:
         return len(self._refusals), blanks.values
 
     def _offer(self, option: Option) -> Json:
-        found = targets(option, self._drawings)
+        found, piles = targets(option, self._drawings), {pile.loose.name for pile in self._program.piles}
         return {
             "kind": self._program.move_kinds.index(option.kind),
             "names": [spoken(param.var.name) for param in option.params],
+            "fromPile": [bool(param.sources) and param.sources[0].strip(".") in piles for param in option.params],
             "isDraw": is_draw(option),
             "rule": self._address_of(option.span),
             "targets": [
@@ -83,7 +104,10 @@ class _EngineWriter:
                 "words": spoken(kind.name),
                 "base": kind.base,
                 "count": kind.count,
-                "slots": [{**self._sorts.domain(slot.domain), "isSubset": slot.subset} for slot in kind.slots],
+                "slots": [
+                    {**self._sorts.domain(slot.domain), "isSubset": slot.subset, "picks": slot.picks}
+                    for slot in kind.slots
+                ],
             }
             for kind in self._program.move_kinds
         ]
@@ -102,6 +126,7 @@ class _EngineWriter:
                 ),
                 "owner": blanks(mark.owner),
                 "meaning": spoken(mark.meaning),
+                **({"seen": blanks(seers(mark.seen))} if mark.seen else {}),
             }
             for mark in scene.layered
         ]
@@ -126,6 +151,9 @@ class _EngineWriter:
             "layout": scene.layout_words(),
             "seat": drawing.picture.seat,
             "isShared": scene.is_shared,
+            "onShow": mask(is_on_show(scene, seat) for seat in watchers(self._program)),
+            "isHexagonal": scene.is_hexagonal,
+            "slides": any(scene.closes_up),
             "showsDice": scene.shows_dice,
             "width": frame.width,
             "svg": drawing.svg([]),
@@ -135,74 +163,52 @@ class _EngineWriter:
             "survey": self._survey(blanks),
         }
 
-    def _state(self) -> Iterator[Json]:
-        for words in self._view.state_words:
-            array = words.array
-            is_drawn = any(array in drawing.scene.arrays for drawing in self._drawings)
-            yield {
-                "base": array.base,
-                "initial": array.initial,
-                "shape": array.shape,
-                "reset": array.reset,
-                "values": self._sorts.domain(array.domain),
-                "labels": words.labels,
-                "members": words.members,
-                "isListed": array.shape == "deck" or not is_drawn,
-            }
-
-    def _standing(self) -> Json:
-        """A line that can't be worked out yet counts as 0."""
-        blanks, program = Blanks(), self._program
-        lines = [
-            {
-                "title": spoken(line.title),
-                "points": [blanks(build.choose(build.succeeds(one), one, build.FALSE)) for one in line.points],
-            }
-            for line in program.score_lines
-        ]
-        outcomes = [[blanks(applies), self._sorts.text(text, blanks)] for applies, text in self._view.outcomes]
-        endings = [ending.title for ending in program.endings]
-        return {"lines": lines, "outcomes": outcomes, "endings": endings, "survey": self._survey(blanks)}
+    def _saying(self, saying: Saying) -> Json:
+        blanks = Blanks(saying.values)
+        heard = {} if saying.heard is None else {"heard": blanks(saying.heard)}
+        return {
+            "text": self._sorts.text(saying.text, blanks),
+            "count": len(saying.values),
+            "isMove": saying.is_move,
+        } | heard
 
     def data(self, starts: Mapping[str, s.Example]) -> Json:
         backend, program, log = self._backend, self._program, self._narration.log
         shown = {
             **self._moves(),
             "pictures": [*map(self._picture, self._drawings)],
-            "state": list(self._state()),
+            "state": list(state(self._playable, self._sorts)),
             "fewValues": FEW_VALUES,
-            "standing": self._standing(),
-            "sayings": [
-                {
-                    "text": self._sorts.text(one.text, Blanks(one.values)),
-                    "count": len(one.values),
-                    "isMove": one.is_move,
-                }
-                for one in self._narration.sayings
-            ],
+            "standing": standing(self._playable, self._sorts, blanks := Blanks()) | {"survey": self._survey(blanks)},
+            "seating": seating(program),
+            "veil": program.secrets and program.secrets.veil.base,
+            "hasPiles": bool(program.piles),
+            "sayings": [*map(self._saying, self._narration.sayings)],
             "log": log and {"length": log.length.base, "entries": log.entries.base},
             "dice": [[array.base, kept.base, array.size] for array, kept in self._narration.dice],
             "starts": {name: given_cells(self._playable, one.scenario.given or ()) for name, one in starts.items()},
         }
         tree = plant(backend, MOST_SIMULATIONS, _MOST_NODES)
-        image = backend.image(
-            self._explain, opponent_move, tree, backend.arena(1), backend.move_buffer(), 0, 0, 0, 0, ints(1)
-        )
+        arguments = tree, backend.arena(1), backend.move_buffer(), 0, 0, 0, 0, ints(1)
+        if program.secrets:
+            blind = blind_room(backend, MOST_SIMULATIONS)
+            image = backend.image(self._explain, blind_opponent_move, *arguments, blind, ints(MOST_MOVES), 0)
+        else:
+            image = backend.image(self._explain, opponent_move, *arguments)
+        faults: dict[str, int] = {}
         machine = {
             "code": b64encode(image.code).decode(),
             "stack": image.stack,
             "size": image.size,
             "functions": image.functions,
             "mostValues": image.most_values,
-            "words": [[at, f"{word:d}"] for at, word in image.words.items()],  # A JavaScript number has only 53 bits.
+            "mostMoves": MOST_MOVES * bool(program.secrets),
+            "words": _runs(image.words),
             "places": {**image.places, **{one.name.lower(): image.places["backend"] + 8 * one for one in Register}},
             "cellBytes": backend.layout.cell_bytes,
             "cells": backend.layout.stride,
-            "faults": [
-                f"{site.span.file.replace(os.sep, '/').rpartition('/')[2]}, line {site.span.line}: "
-                + (site.message.replace("{value}", "this one isn't") if site.cards else site.message)
-                for site in image.sites
-            ],
+            "sites": [faults.setdefault(_fault_words(site), len(faults)) for site in image.sites],
+            "faults": list(faults),
         }
         cells = {"over": program.over.base, "toMove": program.to_move.base, "ending": program.ending.base}
         return {

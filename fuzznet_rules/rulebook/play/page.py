@@ -13,7 +13,17 @@ from fuzznet_rules.rulebook.play.links import variant_fields
 from fuzznet_rules.rulebook.templating import in_script, render
 from fuzznet_rules.rulebook.wording import edition_title, variant_words
 
-PLAY_SCRIPTS = ("machine.js", "words.js", "game.js", "marks.js", "picker.js", "table.js", "session.js")
+PLAY_SCRIPTS = (
+    "machine.js",
+    "words.js",
+    "state.js",
+    "game.js",
+    "marks.js",
+    "picker.js",
+    "table.js",
+    "screen.js",
+    "session.js",
+)
 MOST_SIMULATIONS = 5000
 
 
@@ -65,5 +75,10 @@ def play_page(library: Library, why_not: str | None) -> Markup:
     ]
     data = {"title": rules.title, "editions": editions, "variants": variants, "chance": asdict(bots.Bot())}
     return render(
-        "play", data=in_script(json.dumps(data)), editions=editions, counts=rules.player_counts, scripts=PLAY_SCRIPTS
+        "play",
+        data=in_script(json.dumps(data)),
+        editions=editions,
+        counts=rules.player_counts,
+        scripts=PLAY_SCRIPTS,
+        has_secrets=any(library.cache.compiled(variant).program.secrets for variant in links.starts),
     )

@@ -1,5 +1,6 @@
 """Lays out an edition's boards, cards and tokens on sheets. All lengths are in millimetres."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, product
@@ -10,9 +11,11 @@ from fuzznet_rules.ir.pictures import Piece
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.phrases import sentence_case, spoken
+from fuzznet_rules.lowering import CompiledGame
+from fuzznet_rules.rulebook.attribute_tables import attribute_rows
 from fuzznet_rules.rulebook.drawing import Drawing, piece_svg
 from fuzznet_rules.rulebook.figures import pieces_in_the_box
-from fuzznet_rules.rulebook.layouts import RADIUS
+from fuzznet_rules.rulebook.layouts import CELL_GAP, RADIUS
 from fuzznet_rules.rulebook.printing.styles import with_style
 from fuzznet_rules.rulebook.variant_cache import VariantCache
 from fuzznet_rules.view.scenes import Placed, Scene
@@ -23,6 +26,7 @@ WIDTH, HEIGHT = 186.0, 244.0
 CARD = 62.0, 81.0
 _CAPTION, _GAP = 7.0, 8.0
 _LARGEST_SPACE, _SMALLEST_SPACE = 18.0, 13.0
+_LONGEST_LABEL = 32
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ class Cutout:
     svg: str = ""
     owner: int = 0
     tile: tuple[float, float, float, float] | None = None
+    text: str = ""
+    """What a card says in smaller letters, under its label."""
 
 
 def _bare(drawing: Drawing, cells: Sequence[int], loose: set[str]) -> str:
@@ -56,7 +62,8 @@ def _scale(drawing: Drawing) -> float:
     fitting = max(
         min(across / width, (down - _CAPTION) / height) for across, down in ((WIDTH, HEIGHT), (HEIGHT, WIDTH))
     )
-    return min(max(fitting, _SMALLEST_SPACE / (2 * RADIUS)), _LARGEST_SPACE / (2 * RADIUS))
+    space = 2 * RADIUS + CELL_GAP * drawing.scene.is_hexagonal
+    return min(max(fitting, _SMALLEST_SPACE / space), _LARGEST_SPACE / (2 * RADIUS))
 
 
 def _board(drawing: Drawing, svg: str, scale: float) -> Iterator[Cutout]:
@@ -71,8 +78,33 @@ def _board(drawing: Drawing, svg: str, scale: float) -> Iterator[Cutout]:
         yield Cutout("board", width / across, height / down + _CAPTION, name, svg=svg, tile=tile)
 
 
+def _label_and_text(words: str) -> tuple[str, str]:
+    """Of many words, only those before a colon stand out."""
+    label, colon, text = words.partition(": ")
+    if colon and len(label) <= _LONGEST_LABEL < 2 * len(words):
+        return label, text
+    return (words, "") if len(words) <= _LONGEST_LABEL else ("", words)
+
+
+def _cards_in_piles(compiled: CompiledGame) -> Iterator[tuple[str, Piece]]:
+    """With their attributes."""
+    tables = [attribute_rows(compiled, kind) for kind in compiled.edition.all(s.NamesKind) if kind.attributes]
+    about = {
+        name: "; ".join(f"{head} {value}" if len(value) <= _LONGEST_LABEL // 2 else value for head, value in pairs)
+        for heads, *rows in tables
+        for name, *values in rows
+        for pairs in [zip(heads[1:], values, strict=True)]
+    }
+    for pile in compiled.program.piles:
+        copies = Counter(card for row in range(pile.rows) for card in pile.contents(compiled.program.initial, row)[1])
+        for card, count in copies.items():
+            name = sentence_case(value_words(pile.cards.sort, card))
+            label = f"{name}: {about[name]}" if name in about else name
+            yield sentence_case(spoken(pile.loose.name)), Piece("card", label, 0, count)
+
+
 def _listed(cache: VariantCache, edition: Edition) -> Iterator[tuple[str, Piece]]:
-    """Where the rule files list no components, each picture of the state is a board, and each deck has its cards."""
+    """Where the rule files list no components, each open picture is a board, and decks and piles have their cards."""
     compiled = cache.compiled(variant := cache.variants(edition)[-1])
     for declared in edition.all(s.Component):
         title = spoken(compiled.queries.text(declared.title))
@@ -80,8 +112,9 @@ def _listed(cache: VariantCache, edition: Edition) -> Iterator[tuple[str, Piece]
     if not edition.all(s.Component):
         decks = [array for array in compiled.program.arrays if array.shape == "deck" and array.role == "state"]
         for scene in cache.playable(variant).view.scenes:
-            if scene.is_live and not scene.shows_dice:
+            if scene.is_live and not (scene.shows_dice or any(mark.seen for mark in scene.picture.marks)):
                 yield scene.title, Piece("board", "", scene.picture.seat, 1, scene.picture)
+        yield from _cards_in_piles(compiled)
         for deck in decks:
             names = (value_words(deck.axes[0].sort, card) for card in deck.axes[0].values)
             yield from ((sentence_case(spoken(deck.name)), Piece("card", name, 0, 1)) for name in names)
@@ -110,8 +143,8 @@ def cutouts(cache: VariantCache, edition: Edition) -> tuple[list[Cutout], list[s
             found += [*_board(drawing, svg, scale)] * piece.copies
         elif piece.shape == "card":
             shown = drawing.scene.title.removeprefix(title).strip(" :") if drawing else ""
-            label = sentence_case(spoken(piece.label) or shown)
-            found += [Cutout("card", *CARD, title, label, svg, piece.owner)] * piece.copies
+            label, text = _label_and_text(sentence_case(spoken(piece.label) or shown))
+            found += [Cutout("card", *CARD, title, label, svg, piece.owner, text=text)] * piece.copies
         else:
             token = piece_svg(piece)
             _, _, across, down = map(float, token.partition('viewBox="')[2].partition('"')[0].split())

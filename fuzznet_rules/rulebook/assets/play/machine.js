@@ -16,7 +16,7 @@ class Machine {
     Object.assign(this, { image, exports, at: image.places, words: new BigInt64Array(memory.buffer) });
     const Cells = { 1: Int8Array, 2: Int16Array, 4: Int32Array, 8: BigInt64Array }[image.cellBytes];
     this.position = new Cells(memory.buffer, this.at.arena, image.cells);
-    for (const [address, word] of image.words) this.put(address, word);
+    for (const [address, word, count] of image.words) this.words.fill(BigInt(word), address / 8, address / 8 + count);
     exports.link(this.at.backend);
   }
 
@@ -40,7 +40,7 @@ class Machine {
   checked(result) {
     const [[site], [value]] = [this.get(this.at.site, 1), this.get(this.at.value, 1)];
     this.put(this.at.site, 0);
-    if (site) throw Object.assign(new Error(this.image.faults[site - 1].replace("{value}", value)), { isFault: true });
+    if (site) throw Object.assign(new Error(this.image.faults[this.image.sites[site - 1]].replace("{value}", value)), { isFault: true });
     return Number(result);
   }
 
@@ -69,8 +69,13 @@ class Machine {
   }
 
   // The move of a bot or of chance: `asked` has its simulations and strategy, the seed, and the number of the move.
-  think(asked) {
+  // Where there are secrets, a bot goes by what it has seen of the `trail`: the moves from set-up, if it began there.
+  think({ trail, ...asked }) {
     this.put(this.at.record, this.at.backend);
+    if (this.image.mostMoves) {
+      this.put(this.at.length, trail?.length ?? -1);
+      this.words.set((trail ?? []).slice(0, this.image.mostMoves).map(BigInt), this.at.trail / 8);
+    }
     for (const [name, number] of Object.entries(asked)) this.put(this.at[name], number);
     this.checked(this.exports.entry(this.at.record));
     return this.get(this.at.record, 1)[0];

@@ -17,17 +17,23 @@ class Spot {
     return `<rect class="${css}" x="${this.x - width / 2}" y="${this.y - height / 2}" width="${width}" height="${height}" rx="${Math.min(corner, height / 2)}"/>`;
   }
 
+  hexagon(css, grow = 0) {
+    const half = this.width / 2 + grow;
+    const corners = [[0, -2], [1, -1], [1, 1], [0, 2], [-1, 1], [-1, -1]];
+    return `<polygon class="${css}" points="${corners.map(([across, down]) => `${this.x + across * half},${this.y + (down * half) / Math.sqrt(3)}`).join(" ")}"/>`;
+  }
+
   text(words, css = "words") {
     return words ? `<text class="${css}" x="${this.x}" y="${this.y}">${escaped(words)}</text>` : "";
   }
 }
 
-// The marks that show, each with its `number` among the picture's. Those on one place make room for each other.
-function placedMarks(picture, values, words) {
+// The marks that a seat sees, each with its `number` among the picture's. Those on one place make room for each other.
+function placedMarks(picture, values, words, seat = ONLOOKER) {
   const found = new Map();
   picture.marks.forEach((mark, number) => {
     const at = mark.at.map((blank) => filled(blank, values)).join();
-    if (!filled(mark.shown, values) || !picture.spots[at]) return;
+    if (!filled(mark.shown, values) || !picture.spots[at] || !isAmong(filled(mark.seen, values), seat)) return;
     const placed = { ...mark, at, numbers: [], label: words.text(mark.label, values), owner: filled(mark.owner, values) };
     const key = JSON.stringify([placed.shape, at, placed.label, placed.owner, placed.meaning]);
     if (!found.has(key)) found.set(key, placed);
@@ -39,7 +45,7 @@ function placedMarks(picture, values, words) {
     mark.share = mark.isSolid && here.length > 1 ? [here.indexOf(mark), here.length] : [0, mark.shape === "text" ? here.length : 0];
     mark.whose = picture.isShared && mark.owner && mark.owner !== picture.seat ? String(mark.owner) : "";
     const isCard = mark.shape === "square" && mark.label && mark.at.includes(",");
-    mark.identity = JSON.stringify([mark.shape, isCard ? mark.at.split(",")[1] : mark.at, mark.label, mark.owner]);
+    mark.identity = JSON.stringify([mark.shape, picture.slides && mark.shape === "square" ? "" : isCard ? mark.at.split(",")[1] : mark.at, mark.label, mark.owner]);
   }
   return marks;
 }
@@ -52,6 +58,9 @@ function markWords(picture, mark) {
 function markSvg(picture, mark, stressed) {
   const { box, name = "", path } = picture.spots[mark.at];
   const spot = new Spot(...box);
+  if (picture.isHexagonal && mark.shape === "highlight") {
+    return `<g class="highlight ${seatClass(mark.owner)}">${stressed ? spot.hexagon("halo", 5) : ""}${spot.hexagon("body", 2)}${spot.text(mark.label)}</g>`;
+  }
   const under = path ? `<path class="under-wire" d="${path}"/><path class="over-wire" d="${path}"/>` : "";
   const drawn = path && mark.shape === "highlight" ? spot.text(mark.label, "small") : shapeSvg(mark, spot, name, stressed);
   return `<g class="${mark.shape} ${seatClass(mark.owner)}">${under}${drawn}</g>`;

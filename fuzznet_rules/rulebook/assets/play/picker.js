@@ -8,6 +8,7 @@ class Picker {
     const legal = new Map(game.offers.map((offer) => [offer, []]));
     for (const move of game.legal) legal.get(game.offerOf(move)).push(move);
     this.legal = legal;
+    this.supplies = new WeakMap();
     // Each state has the offer, the legal moves that are left as their digits, the picks so far, and the argument in hand.
     this.states = [legal.size === 1 && this.kindOf(game.offers[0]).slots.length ? this.opened(game.offers[0]) : {}];
   }
@@ -23,7 +24,37 @@ class Picker {
   opened(offer) {
     const kind = this.kindOf(offer);
     const left = this.legal.get(offer).map((move) => digitsOf(kind, move));
-    return { offer, kind, left, picks: [], masks: {}, argument: 0 };
+    return { offer, kind, left, picks: [], ticked: {}, argument: 0 };
+  }
+
+  // For each place of a subset, the most copies of it that any move which is left has.
+  supply({ kind, left }, argument) {
+    if (!this.supplies.has(left)) this.supplies.set(left, []);
+    const [known, slot] = [this.supplies.get(left), kind.slots[argument]];
+    if (known[argument]) return known[argument];
+    const most = Array(slot.count).fill(0);
+    const digits = slot.picks ? new Set(left.map((one) => one[argument])) : [left.reduce((mask, one) => mask | one[argument], 0)];
+    for (const digit of digits) {
+      placesIn(slot, digit).forEach((place, at, places) => (most[place] = Math.max(most[place], at + 1 - places.indexOf(place))));
+    }
+    return (known[argument] = most);
+  }
+
+  // The copies of a place that are ticked.
+  copiesOf({ ticked }, argument, place) {
+    return (ticked[argument] ?? []).filter((one) => one.place === place).map((one) => one.copy);
+  }
+
+  tickedDigit({ kind, ticked }, argument) {
+    return digitOf(kind.slots[argument], (ticked[argument] ?? []).map((one) => one.place));
+  }
+
+  // Without a `copy`, each toggle ticks one more, until all are ticked and it clears them.
+  toggled(state, { argument, place, copy }) {
+    const on = this.copiesOf(state, argument, place);
+    copy ??= upTo(this.supply(state, argument)[place] || 1).find((one) => !on.includes(one));
+    const kept = (state.ticked[argument] ?? []).filter((one) => one.place !== place || (copy !== undefined && one.copy !== copy));
+    return { ...state, ticked: { ...state.ticked, [argument]: copy === undefined || on.includes(copy) ? kept : [...kept, { place, copy }] } };
   }
 
   // Subsets that follow each other are chosen together.
@@ -59,9 +90,11 @@ class Picker {
     const all = [...state.picks, ...picks];
     if (toggle) {
       const { argument, place } = toggle;
-      const masks = { ...state.masks, [argument]: (state.masks[argument] ?? 0) ^ (1 << place) };
-      if (!state.left.some((digits) => (digits[argument] >> place) & 1)) return this.refused(state, [...all, { argument, digit: masks[argument] }]);
-      this.states[this.states.length - (offer ? 0 : 1)] = { ...state, masks };
+      const next = this.toggled(state, toggle);
+      const digit = this.tickedDigit(next, argument);
+      if (Number.isNaN(digit)) return { refusal: { words: `you can't choose more than ${state.kind.slots[argument].picks}` } };
+      if (!this.supply(state, argument)[place]) return this.refused(state, [...all, { argument, digit }]);
+      this.states[this.states.length - (offer ? 0 : 1)] = next;
       return {};
     }
     const left = this.narrowed(state, picks);
@@ -79,7 +112,7 @@ class Picker {
     kind.slots.forEach((slot, argument) => {
       const own = picks.filter((pick) => pick.argument === argument);
       const exact = own.findLast((pick) => pick.digit !== undefined);
-      const fitting = (some) => upTo(radix(slot)).filter((digit) => some.every((pick) => this.allows(kind, pick, digit)));
+      const fitting = (some) => upTo(slot.isSubset ? Math.min(radix(slot), MOST_TRIED) : slot.count).filter((digit) => some.every((pick) => this.allows(kind, pick, digit)));
       const digits = exact ? [exact.digit] : fitting(own);
       moves = moves.slice(0, Math.ceil(MOST_TRIED / (digits.length || 1))).flatMap((start) => digits.slice(0, MOST_TRIED).map((digit) => [...start, digit]));
     });
@@ -102,8 +135,14 @@ class Picker {
     const sort = data.sorts[slot.sort];
     chosen.push(...picks.filter((pick) => pick.argument === argument).map((pick) => words.value(sort.parts[pick.part ?? 0], pick.value)));
     const part = !slot.isSubset && this.isByParts() ? ` for ${sort.names[this.openPart(this.state)]}` : "";
-    const wanted = slot.isSubset ? "choose any that you want, then Done" : part && sort.isOrdering ? `choose${part}` : `choose the ${name}${part.replace(" for", "'s")}`;
+    const wanted = slot.isSubset ? `choose ${this.howMany()}, then Done` : part && sort.isOrdering ? `choose${part}` : `choose the ${name}${part.replace(" for", "'s")}`;
     return { move: capital(kind.words), chosen, wanted, rule: offer.rule };
+  }
+
+  howMany({ kind, left, argument } = this.state) {
+    const slot = kind.slots[argument];
+    const size = slot.picks && left.length && this.subsets().length === 1 && placesIn(slot, left[0][argument]).length;
+    return size && left.every((digits) => placesIn(slot, digits[argument]).length === size) ? size : "any that you want";
   }
 
   isByParts({ kind, left, argument } = this.state) {
@@ -112,26 +151,27 @@ class Picker {
     return Boolean(rows) && count > (isOrdering ? 1 : MOST_BUTTONS);
   }
 
-  // Each has a `label`, a `choice`, and whether it `isLegal`. Of many values, only the legal ones are offered.
+  // Each has a `label`, a `choice`, and whether it `isLegal`. Of many values, or of a pile's cards, only the legal ones are offered.
   buttons() {
     const { state, game } = this;
     if (!state.offer) {
       return [...this.legal].map(([offer, moves]) => ({ label: capital(this.kindOf(offer).words), choice: { offer }, isLegal: moves.length > 0 }));
     }
-    const { kind, left, argument, offer, masks } = state;
+    const { kind, left, argument, offer } = state;
     const slot = kind.slots[argument];
     if (slot.isSubset) {
       const group = this.subsets();
-      const toggles = group.flatMap((at) => {
-        const any = left.reduce((mask, digits) => mask | digits[at], 0);
-        return placesIn(kind.slots[at], any).map((place) => ({
-          label: `${group.length > 1 ? `${capital(offer.names[at])}: ` : ""}${this.label(kind.slots[at], place)}`,
-          choice: { toggle: { argument: at, place } },
-          isLegal: true,
-          isOn: Boolean(((masks[at] ?? 0) >> place) & 1),
-        }));
-      });
-      const picks = group.map((at) => ({ argument: at, digit: masks[at] ?? 0 }));
+      const toggles = group.flatMap((at) =>
+        this.supply(state, at).flatMap((copies, place) =>
+          upTo(copies).map((copy) => ({
+            label: `${group.length > 1 ? `${capital(offer.names[at])}: ` : ""}${this.label(kind.slots[at], place)}`,
+            choice: { toggle: { argument: at, place, copy } },
+            isLegal: true,
+            isOn: this.copiesOf(state, at, place).includes(copy),
+          })),
+        ),
+      );
+      const picks = group.map((at) => ({ argument: at, digit: this.tickedDigit(state, at) }));
       return [...toggles, { label: "Done", choice: { picks }, isLegal: this.narrowed(state, picks).length > 0, isLast: true }];
     }
     if (this.isByParts()) {
@@ -141,7 +181,7 @@ class Picker {
       return values.map((value) => ({ label: game.words.value(sort, value), choice: { picks: [{ argument, value, part }] }, isLegal: true }));
     }
     const legal = new Set(left.map((digits) => digits[argument]));
-    const digits = slot.count <= MOST_BUTTONS && !game.data.sorts[slot.sort].rows ? upTo(slot.count) : [...legal].sort((a, b) => a - b);
+    const digits = slot.count <= MOST_BUTTONS && !game.data.sorts[slot.sort].rows && !offer.fromPile[argument] ? upTo(slot.count) : [...legal].sort((a, b) => a - b);
     return digits.map((digit) => ({ label: this.label(slot, digit), choice: { picks: [{ argument, digit }] }, isLegal: legal.has(digit) }));
   }
 
@@ -179,17 +219,16 @@ class Picker {
   }
 
   targetsOf(state) {
-    const { offer, kind, argument, masks, left } = state;
+    const { offer, kind, argument } = state;
     if (kind.slots[argument].isSubset) {
-      return this.subsets(state).flatMap((at) => {
-        const any = left.reduce((mask, digits) => mask | digits[at], 0);
-        return offer.targets[at].map((target) => ({
+      return this.subsets(state).flatMap((at) =>
+        offer.targets[at].map((target) => ({
           ...target,
           choice: { toggle: { argument: at, place: target.digit } },
-          isLegal: Boolean((any >> target.digit) & 1),
-          isOn: Boolean(((masks[at] ?? 0) >> target.digit) & 1),
-        }));
-      });
+          isLegal: this.supply(state, at)[target.digit] > 0,
+          isOn: this.copiesOf(state, at, target.digit).length > 0,
+        })),
+      );
     }
     const sort = this.game.data.sorts[kind.slots[argument].sort];
     const part = sort.isOrdering ? this.openPart(state) : undefined;

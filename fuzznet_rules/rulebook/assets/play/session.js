@@ -8,7 +8,7 @@
   const engines = new Map();
   const quiet = matchMedia("(prefers-reduced-motion: reduce)");
   // `fields` are the address's. `turn` goes up whenever what was under way is no longer wanted.
-  let [game, table, picker, thinker, fields, seats, lastAsked] = [];
+  let [game, table, screen, picker, thinker, fields, seats, lastAsked] = [];
   let turn = 0;
 
   const editionOf = (name) => site.editions.find((edition) => edition.name === name);
@@ -60,6 +60,8 @@
   function leave() {
     turn++;
     thinker?.close();
+    if (game?.hasSecrets) table.clear();
+    picker = null;
     game = null;
   }
 
@@ -93,21 +95,23 @@
 
   function show() {
     const { actor, fault } = game.now;
-    const since = lastByPerson();
-    if (isPerson(actor)) lastAsked = actor;
-    table.show(Math.max(0, since - 1), lastAsked);
-    const recent = game.steps.slice(since).slice(-30).map((step) => step.words);
-    one(".recent").textContent = recent.filter(Boolean).join(" ");
-    one(".recent").scrollTop = one(".recent").scrollHeight;
-    one('[data-do="undo"]').ariaDisabled = !since;
-    picker = isPerson(actor) ? new Picker(game) : null;
+    screen.follow(upTo(seats.length + 1).filter(isPerson));
+    const { seat, isCovered } = screen;
+    one('[data-do="undo"]').ariaDisabled = !lastByPerson();
+    picker = isPerson(actor) && screen.isHeldBy(actor) ? new Picker(game) : null;
     root.dataset.moves = game.steps.length - 1;
-    root.dataset.waiting = picker ? "person" : actor === null ? "nobody" : "bot";
+    root.dataset.waiting = picker ? "person" : actor === null ? "nobody" : isPerson(actor) ? "handover" : "bot";
     const { ending, result } = game.standing();
-    if (picker) return ask();
-    if (fault) return ask(`The rules break down here, at ${fault}. Download the record and send it to the designer.`);
-    if (game.isOver) return ask(`The game is over: ${ending}. ${sentence(result)}`);
-    ask(actor ? `Seat ${actor} (${botAt(actor).title}) is thinking\u2026` : "\u2026");
+    const thinking = actor ? `Seat ${actor} (${botAt(actor)?.title}) is thinking\u2026` : "\u2026";
+    const broken = `The rules break down here, at ${fault}. Download the record and send it to the designer.`;
+    const status = fault ? broken : game.isOver ? `The game is over: ${ending}. ${sentence(result)}` : isPerson(actor) ? `It is seat ${actor}'s move.` : thinking;
+    screen.showCover(status);
+    if (isCovered) return table.clear();
+    const since = seat ? screen.lastMoveOf(seat) : lastByPerson();
+    if (isPerson(actor)) lastAsked = actor;
+    table.show(seat, Math.max(0, since - 1), seat || lastAsked);
+    table.showRecent(since);
+    ask(status);
   }
 
   function ask(instead) {
@@ -118,7 +122,7 @@
     table.offer(picker?.targets() ?? [], actor);
     if (!picker) {
       one(".prompt").replaceChildren(instead);
-      choices.replaceChildren();
+      choices.replaceChildren(...screen.coverButtons());
       if (focused) one(".prompt").focus({ preventScroll: true });
       return;
     }
@@ -129,15 +133,16 @@
     const buttons = buttonsFor(picker.buttons());
     const back = () => (picker.back(), ask());
     if (picker.states.length > 1) buttons.push(made("button", { type: "button", className: "back", onclick: back }, "\u2039 Back"));
+    const was = [...choices.children].indexOf(focused);
     choices.replaceChildren(...buttons);
     table.bringIntoView();
-    const same = buttons.find((button) => button.ariaPressed && button.textContent === focused?.textContent);
+    const same = [buttons[was], ...buttons].find((button) => button?.ariaPressed && button.textContent === focused?.textContent);
     if (focused) (same ?? choices.querySelector("select, .legal"))?.focus({ preventScroll: true });
   }
 
   // Very many values make a list.
   function buttonsFor(offered) {
-    if (offered.length > 60) {
+    if (offered.length > 60 && !offered.at(-1).isLast) {
       const select = made("select", { ariaLabel: "Value" }, ...offered.map(({ label }) => made("option", {}, label)));
       return [select, made("button", { type: "button", className: "legal", onclick: () => choose(offered[select.selectedIndex].choice) }, "Choose")];
     }
@@ -159,6 +164,8 @@
     carryOn();
   }
 
+  const isDealing = () => game.data.hasPiles && game.now.actor === 0 && game.offers.every((offer) => offer.isDraw);
+
   // Bots and chance move until a person has to. Their moves follow from the seed, so the address can lag behind them.
   async function carryOn() {
     const mine = ++turn;
@@ -168,11 +175,12 @@
     while (game.now.actor !== null && !isPerson(game.now.actor)) {
       const { simulations, strategy } = botAt(game.now.actor) ?? site.chance;
       const pause = new Promise((resolve) => setTimeout(resolve, quiet.matches ? 0 : game.now.actor ? 450 : 180));
-      const asked = { simulations, strategy, seed: fields.seed, number: game.steps.length - 1 };
+      const asked = () => ({ simulations, strategy, seed: fields.seed, number: game.steps.length - 1, trail: simulations ? game.trail : null });
       try {
-        const [move] = await Promise.all([game.now.actor ? thinker.think(game.now.cells, asked) : game.machine.think(asked), pause]);
+        const [move] = await Promise.all([game.now.actor ? thinker.think(game.now.cells, asked()) : game.machine.think(asked()), pause]);
         if (mine !== turn) return;
         game.play(move);
+        while (!game.now.seat && !game.now.rested && isDealing()) game.play(game.machine.think(asked()));
       } catch (problem) {
         if (mine === turn) ask(`This bot can't go on: ${problem.message}. Give its seat to somebody else, under \u201cWho plays\u201d.`);
         return;
@@ -210,6 +218,8 @@
     const edition = editionOf(fields.edition);
     seats = upTo(data.players).map((at) => edition.bots.find((bot) => bot.name === asked.seats?.split(",")[at])?.name ?? PERSON);
     [game, thinker, table, lastAsked] = [opened, new Thinker(data.machine), new Table(root, opened, choose), seats.indexOf(PERSON) + 1];
+    screen = new SharedScreen(root, game, show);
+    root.classList.toggle("with-secrets", game.hasSecrets);
     one(".variant").textContent = variant.words;
     one(".tools .book").href = edition.book;
     one(".who .seats").replaceChildren(...seatChoices(edition, seats, (at, name) => ((seats[at] = name), carryOn())));
@@ -248,7 +258,8 @@
   function record() {
     const settings = fields.set ? fields.set.split(",").map((setting) => `set: ${setting}`) : [];
     const start = fields.example ? [`from-example: ${fields.example}`] : [];
-    return [`# ${site.title}`, "format: 1", `edition: ${fields.edition}`, `players: ${fields.players}`, ...settings, ...start, "", ...game.moves, ""].join("\n");
+    const warning = game.hasSecrets ? ["# This record holds every secret of the game."] : [];
+    return [`# ${site.title}`, ...warning, "format: 1", `edition: ${fields.edition}`, `players: ${fields.players}`, ...settings, ...start, "", ...game.moves, ""].join("\n");
   }
 
   const tools = {
@@ -261,11 +272,13 @@
     async share() {
       const address = location.href.split("#")[0] + (await GameLink.write({ ...fields, seats: seats.join() }, game.moves));
       const copied = await navigator.clipboard?.writeText(address).then(() => true, () => false);
-      one(".done").textContent = copied ? "The link is copied." : "Copy the page's address: it holds the whole game.";
+      const warning = game?.hasSecrets ? " It holds every secret: whoever has it can see all the cards." : "";
+      one(".done").textContent = (copied ? "The link is copied." : "Copy the page's address: it holds the whole game.") + warning;
     },
     download() {
       const href = URL.createObjectURL(new Blob([record()], { type: "text/plain;charset=utf-8" }));
       made("a", { href, download: "game.txt" }).click();
+      if (game.hasSecrets) one(".done").textContent = "The record holds every secret.";
     },
     new() {
       history.pushState(null, "", `#${new URLSearchParams({ edition: fields.edition })}`);

@@ -1,9 +1,11 @@
-// Shows a game on the page: its pictures with the places that can be tapped, the scores, the state and the moves.
+// Shows a game on the page, as one seat sees it: its pictures with the places that can be tapped, the scores, the state and the moves.
 function made(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
   element.append(...children);
   return element;
 }
+
+const changeWords = (changes) => (changes.length ? `${capital(changes.map((change) => change.words).join("; "))}.` : "");
 
 class Table {
   constructor(root, game, choose) {
@@ -24,25 +26,38 @@ class Table {
     const entries = new Map(pictures.flatMap((picture) => picture.key).toReversed().map(([swatch, meaning]) => [meaning, swatch]));
     key.innerHTML = [...entries].reverse().map(([meaning, swatch]) => `<li>${swatch}${escaped(meaning)}</li>`).join("");
     this.one(".table").replaceChildren(...this.panels.filter((panel) => panel.children.length), key);
-    this.one(".table").hidden = !this.panels.some((panel) => panel.children.length);
-    this.one(".log").replaceChildren();
-    this.logged = [];
+    this.one(".contest").textContent = game.data.standing.about;
+    this.clear();
+  }
+
+  // Leaves nothing of the game in the page.
+  clear() {
+    for (const figure of this.figures) {
+      for (const layer of figure.querySelectorAll(".marks, .targets")) layer.replaceChildren();
+      figure.querySelector("svg").removeAttribute("aria-label");
+      figure.classList.remove("blank");
+    }
+    for (const part of [".scores", ".state", ".log", ".recent", ".prompt", ".refusal", ".choices"]) this.one(part).replaceChildren();
+    [this.logged, this.marks] = [[], []];
   }
 
   marksAt(step) {
     const values = this.game.pictured(step);
-    return this.game.data.pictures.map((picture, at) => placedMarks(picture, values[at], this.game.words));
+    return this.game.data.pictures.map((picture, at) => placedMarks(picture, values[at], this.game.words, this.seat));
   }
 
   // What has come since the step `since` has a halo. The panel of the seat `first` comes before the others.
-  show(since, first) {
+  show(seat, since, first) {
     const { game } = this;
+    if (seat !== this.seat) this.clear();
+    this.seat = seat;
     const old = this.marksAt(game.steps[since]);
     this.marks = this.marksAt(game.now);
     game.data.pictures.forEach((picture, at) => {
       const known = new Set(old[at].map((mark) => mark.identity));
       const svg = this.figures[at].querySelector("svg");
       svg.querySelector(".marks").innerHTML = this.marks[at].map((mark) => markSvg(picture, mark, !known.has(mark.identity))).join("");
+      this.figures[at].hidden = !isAmong(picture.onShow, seat);
       this.figures[at].classList.toggle("blank", !this.marks[at].length);
       svg.setAttribute("aria-label", [`${picture.title}.`, ...this.marks[at].map((mark) => markWords(picture, mark)), picture.layout].join(" "));
     });
@@ -50,33 +65,45 @@ class Table {
     this.panels.forEach((panel, seat) => {
       panel.classList.toggle("moved", seat > 0 && seat === mover && !game.isOver);
       panel.style.order = seat === first ? -1 : seat ? 1 : 0;
+      panel.hidden = [...panel.children].every((figure) => figure.hidden);
     });
+    this.one(".table").hidden = this.panels.every((panel) => panel.hidden);
     this.showScores();
-    const lines = game.data.state.filter((state) => state.isListed).flatMap((state) => [...game.words.lines(state, game.now.cells)]);
-    this.one(".state").replaceChildren(...lines.map((line) => made("li", {}, capital(line))));
+    const lines = [...game.stateWords.listing(game.now.cells, seat)];
+    this.one(".state").replaceChildren(...lines.map(([line, isSecret]) => made("li", isSecret ? { className: "secret" } : {}, capital(line))));
     this.showLog();
   }
 
   showScores() {
-    const { points, totals } = this.game.standing();
-    const row = (title, numbers, className = "") => made("tr", { className }, made("th", { scope: "row" }, title), ...numbers.map((number) => made("td", {}, number)));
+    const { points, totals, shared, paid } = this.game.standing(this.seat);
+    const row = (title, numbers, className = "") => made("tr", { className }, made("th", { scope: "row" }, title), ...numbers.map((number) => made("td", number === null ? { title: "Secret" } : {}, number ?? "?")));
     const seats = totals.map((_, at) => made("th", { scope: "col" }, at + 1));
     const lines = this.game.data.standing.lines.map((line, at) => row(capital(line.title), points[at]));
-    const body = made("tbody", {}, ...lines, ...(lines.length > 1 ? [row("Total", totals, "total")] : []));
-    this.one(".scores").replaceChildren(made("thead", {}, made("tr", {}, made("th", { scope: "col" }, "Score of seat"), ...seats)), body);
+    if (lines.length > 1) lines.push(row("Total", totals, "total"));
+    if (lines.length && shared.length) lines.push(row("With partners", shared, "total"));
+    if (paid.length) lines.push(row("Payoff", paid));
+    this.one(".scores").replaceChildren(made("thead", {}, made("tr", {}, made("th", { scope: "col" }, "Score of seat"), ...seats)), made("tbody", {}, ...lines));
     this.one(".scores").hidden = !lines.length;
   }
 
   showLog() {
-    const [log, steps] = [this.one(".log"), this.game.steps.slice(1)];
-    const differs = this.logged.findIndex((step, at) => step !== steps[at]);
+    const [log, story] = [this.one(".log"), this.game.story(this.seat)];
+    const differs = this.logged.findIndex((entry, at) => entry.step !== story[at]?.step);
     while (differs >= 0 && log.children.length > differs) log.lastChild.remove();
-    for (const step of steps.slice(log.children.length)) {
-      const changes = step.isWorded || !step.changes.length ? [] : [" ", made("span", { className: "changes" }, `${capital(step.changes.join("; "))}.`)];
-      log.append(made("li", {}, step.words || capital(step.text), ...changes));
+    for (const { words, text, changes, isWorded, number } of story.slice(log.children.length)) {
+      const told = changeWords(changes.filter((change) => change.isNews || !isWorded));
+      log.append(made("li", { value: number }, words || capital(text), ...(told ? [" ", made("span", { className: "changes" }, told)] : [])));
     }
-    this.logged = steps;
+    this.logged = story;
     log.scrollTop = log.scrollHeight;
+  }
+
+  // What has happened from the step `since` on. With secrets a seat may have been away, so it misses only draws that it can't see.
+  showRecent(since) {
+    const [recent, story] = [this.one(".recent"), this.game.story(this.seat, since).slice(this.game.hasSecrets ? 0 : -30)];
+    const told = story.filter(({ isDealt, veil }) => !(isDealt && veil)).map(({ words, changes }) => `${words} ${changeWords(changes.filter((change) => change.isNews))}`.trim());
+    recent.textContent = told.filter(Boolean).join(this.game.hasSecrets ? "\n" : " ");
+    recent.scrollTop = recent.scrollHeight;
   }
 
   // The outline of a target, or nothing if it isn't on show for this seat.
@@ -90,6 +117,7 @@ class Table {
     const fits = (key) => key.split(",").length === at.length && key.split(",").every((value, way) => at[way] === null || at[way] === Number(value));
     const spots = at.includes(null) ? Object.keys(picture.spots).filter(fits).map((key) => picture.spots[key]) : [picture.spots[at.join()]];
     if (spots.length === 1) return spots[0];
+    if (picture.isHexagonal) return { boxes: spots.map(({ box }) => box) };
     const [xs, ys] = [0, 1].map((way) => spots.map(({ box }) => box[way]));
     const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
     return { box: [(left + right) / 2, (top + bottom) / 2, right - left + spots[0].box[2], bottom - top + spots[0].box[3]] };
@@ -104,7 +132,9 @@ class Table {
     for (const { target, outline } of outlined) {
       if (hasOwn && outline.owner && outline.owner !== seat) continue;
       const css = `target-place ${target.isOn ? "chosen" : target.isLegal ? "legal" : "refused"}`;
-      const shape = outline.path ? `<path class="${css}" d="${outline.path}"/>` : new Spot(...outline.box).box(css, outline.name ? 99 : 8, 3);
+      const hexagons = () => `<g>${(outline.boxes ?? [outline.box]).map((box) => new Spot(...box).hexagon(css, 2)).join("")}</g>`;
+      const rounded = () => new Spot(...outline.box).box(css, outline.name ? 99 : 8, 3);
+      const shape = outline.path ? `<path class="${css}" d="${outline.path}"/>` : this.game.data.pictures[target.picture].isHexagonal ? hexagons() : rounded();
       const where = outline.path && !target.isLegal ? "afterbegin" : "beforeend";
       layers[target.picture].insertAdjacentHTML(where, shape);
       layers[target.picture][where === "afterbegin" ? "firstChild" : "lastChild"].addEventListener("click", () => target.choice && this.choose(target.choice));
