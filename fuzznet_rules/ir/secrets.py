@@ -27,9 +27,9 @@ class Veil(IntEnum):
 
 @dataclass(frozen=True)
 class Showing:
-    """Where one statement leaves what it shows, until the next move. The array's first axis is the seat that is shown,
-    and its last is 0 throughout if nothing is. Otherwise it holds a value less `low`, plus 1; or 1, and then the copies
-    of each of `members`."""
+    """Where the values that go by the same `words` are left, until the next move. The array's axes are the seat that is
+    shown, the place in its list, and an entry, which is 0 throughout if there is none. Otherwise it holds a value less
+    `low`, plus 1; or 1, and then the copies of each of `members`."""
 
     array: Array
     words: str

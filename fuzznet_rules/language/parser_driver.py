@@ -24,7 +24,10 @@ _PARTNERS = {
     **dict.fromkeys(("add", "move", "show"), "to"),
     **dict.fromkeys(("remove", "discard", "retire", "deal", "draw", "put"), "from"),
     "as": ":",
+    "mark": "with",
 }
+_BEFORE_A_VALUE = ("eliminate", "reveal", "skip")
+_ASSIGNMENTS = ("=", "+=", "-=")
 _EXTREMES = ("highest", "lowest")
 _SLOPES = ("lowering", "raising")
 _TERMINALS = {"number": "NUMBER", "string": "STRING", "prose": "PROSE"}
@@ -136,17 +139,25 @@ def _reads_as_keyword(tokens: Sequence[Token], at: int) -> bool:
         return after[0].text not in OPERATOR_WORDS or (word, after[0].text) == ("only", "in")
     if word in _PARTNERS and after[0].text in ("(", "[", "-"):
         return _has_partner(tokens[at + 1 :], _PARTNERS[word])
+    if word in _BEFORE_A_VALUE and after[0].text in ("(", "[", "-"):
+        outside = _outside_brackets(tokens[at + 1 :])
+        return outside != ["("] and not any(sign in outside for sign in _ASSIGNMENTS)
     return after[0].kind != "symbol" or after[0].text in (":", "{")
 
 
 def _has_partner(rest: Sequence[Token], partner: str) -> bool:
     """Tells `add (n + 1) to marks` from the call `add(n + 1)` and from `add[n] = 1 to 3`."""
-    depth = 0
-    for token in (token for token in rest if token.kind in ("symbol", "word")):
-        if not depth and token.text in (partner, "=", "+=", "-="):
-            return token.text == partner
-        depth += (token.text in ("(", "[", "{")) - closes_bracket(token)
-    return False
+    return next((word for word in _outside_brackets(rest) if word in (partner, *_ASSIGNMENTS)), None) == partner
+
+
+def _outside_brackets(tokens: Sequence[Token]) -> list[str]:
+    """Each opening bracket stands for all that it holds. Strings are left blank."""
+    found, depth = [], 0
+    for token in tokens:
+        text = token.text if token.kind in ("symbol", "word") else ""
+        found += [text] * (not depth)
+        depth += (text in ("(", "[", "{")) - closes_bracket(token)
+    return found
 
 
 def closes_bracket(token: Token) -> bool:

@@ -70,6 +70,8 @@ def connected(declared: Declarations, call: s.Call, env: Env) -> Expr:
         join(0, point, starts.has(build.const(space)))
         join(point, 1, ends.has(build.const(space)))
     for (start, end), link in _links(declared, call.arguments[3], spaces, env).items():
+        if link.faults:  # It isn't asked about spaces that the chain can't use.
+            link = build.every((is_open[points[start]], is_open[points[end]], link))
         join(points[start], points[end], link)
     x.step(call.span, len(is_open))
     return build.linked(tuple(map(tuple, onward)), tuple(is_open))

@@ -7,21 +7,22 @@ from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.domains import NUMBER, PLAYER, Domain
 from fuzznet_rules.ir.expressions import Array, Expr
 from fuzznet_rules.ir.readings import checks
-from fuzznet_rules.ir.secrets import Secrets, Showing, Veil
+from fuzznet_rules.ir.secrets import Secrets, Veil
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.phrases import spoken
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering.evaluator import Env
 from fuzznet_rules.lowering.narration import Narrator
+from fuzznet_rules.lowering.shown_lists import ShownLists
 from fuzznet_rules.lowering.sight import Seers
 from fuzznet_rules.lowering.values import Members, Scalar, as_members
-from fuzznet_rules.lowering.writing import StatementWriter, clear, put, when
+from fuzznet_rules.lowering.writing import StatementWriter, clear, put
 
 
 class Shower:
     def __init__(self, writer: StatementWriter, narrator: Narrator | None) -> None:
         self._writer, self._narrator, self._x, self._layout = writer, narrator, writer.x, writer.x.layout
-        self._showings: list[Showing] = []
+        self._lists = ShownLists(self._layout)
         self.revealed: list[Array] = []
 
     def veils(self, seers: Seers, veil: Veil = Veil.ARGUMENTS) -> tuple[Expr, ...]:
@@ -51,34 +52,19 @@ class Shower:
         self, value: Scalar | Members, seers: Seers, what: ir.Text, span: Span, wording: ir.Text | None = None
     ) -> ir.Body:
         """`what` says what it is, if that can be said."""
-        layout, counters, name = self._layout, self._writer.counters, " ".join(span.text.split())
+        layout = self._layout
         told: list[tuple[Expr, Expr]]
+        kept: Expr | dict[int, Expr]
         if isinstance(value, Scalar):
-            sort, low, members, read = value.sort, value.expr.low, None, [value.expr]
-            cells, told = [build.shift(value.expr, 1 - low)], [(build.TRUE, value.expr)]
+            sort, kept, read, told = value.sort, value.expr, [value.expr], [(build.TRUE, value.expr)]
         else:
-            sort, low, members = value.universe.sort, 0, value.universe
-            self._x.go_through(members, span)
+            self._x.go_through(value.universe, span)
             told = [(present, item.expr) for present, item in value.each_copy(span)]
-            read = [(value.copies or value.known)(build.const(one)) for one in members.values]
-            cells = [build.TRUE, *read]
-        axes = [
-            layout.seats,
-            *(Domain(NUMBER, range(one.high + 1)) for one in counters),
-            Domain(NUMBER, range(len(cells))),
-        ]
-        domain = Domain(NUMBER, range(max(one.high for one in cells) + 1))
-        array = layout.add(f"shown: {name}", axes, domain, "system", span=span, seen_by="owner")
-        label = what[0] if len(what) == 1 and isinstance(what[0], str) else name
-        self._showings.append(Showing(array, label, sort, low, members))
-        self._writer.add(len(cells) * len(seers), span)
-        out = list(checks(read))
-        for seat, is_shown in enumerate(seers):
-            start: Expr = build.const(seat)
-            for counter in counters:
-                start = build.total((build.scale(start, counter.high + 1), counter))
-            start = build.scale(start, len(cells))
-            out += when(is_shown, tuple(ir.Store(array, build.shift(start, at), one) for at, one in enumerate(cells)))
+            kept = {one: (value.copies or value.known)(build.const(one)) for one in value.universe.values}
+            sort, read = value.universe.sort, list(kept.values())
+        label = what[0] if len(what) == 1 and isinstance(what[0], str) else " ".join(span.text.split())
+        self._writer.add(len(read) * len(seers), span)
+        out = [*checks(read), self._lists.add(label, sort, kept, seers, span)]
         layout.sight.learn(
             [*read, *(card for _, card in (value.picks or () if isinstance(value, Members) else ()))], seers
         )
@@ -96,11 +82,12 @@ class Shower:
         if not sight.is_needed:
             return list(bodies), None
         veil = layout.add("veil", [layout.seats], Domain(NUMBER, range(len(Veil))), "system", seen_by="nobody")
-        cleared = clear([*(one.array for one in self._showings), *self.revealed])
+        bodies, showings = self._lists.laid_out(*bodies)
+        cleared = clear([*(one.array for one in showings), *self.revealed])
 
         def opening(option: ir.Option) -> ir.Body:
             return (*(put(veil, one, at) for at, one in enumerate(option.veils or sight.nobody)), *cleared)
 
         seen = tuple(zip(*(sight.of([total]) for total in totals), strict=True))
-        secrets = Secrets(veil, tuple(self._showings), tuple(self.revealed), frozenset(sight.secret_locals), seen)
+        secrets = Secrets(veil, showings, tuple(self.revealed), frozenset(sight.secret_locals), seen)
         return [ir.opened_with(body, opening) for body in bodies], secrets

@@ -144,8 +144,7 @@ class StatementLowerer:
                 if times.high > 0:
                     counter = build.variable("repeat", 0, times.high - 1)
                     done = when(build.at_most(times, counter), (ir.Leave(label),))
-                    with self.writer.counting(counter):
-                        body = self.body(statement.body, Place(env, label))
+                    body = self.body(statement.body, Place(env, label))
                     out += scope(label, self.writer.loop(counter, done + body, statement))
                 return tuple(out)
             case s.As():
@@ -253,8 +252,7 @@ class StatementLowerer:
         if members.copies:
             later = tuple(sum(other is one for _, other in cases[place + 1 :]) for place, (_, one) in enumerate(cases))
             present = build.less(build.lookup(later, counter), members.copies(item))
-        with self.writer.counting(counter):
-            return self.writer.loop(counter, once(present, Scalar(item, members.universe.sort)), loop)
+        return self.writer.loop(counter, once(present, Scalar(item, members.universe.sort)), loop)
 
     def _target(self, target: s.Expr, env: Env) -> Ref:
         if not isinstance(target, s.Name) or isinstance(self.declared.edition.rules.get(target.text), s.State):

@@ -79,13 +79,11 @@ class Together:
             elif narrator and option.wording:
                 said = narrator.say(option.wording, inner, is_move=True, seers=chooser)
             heads.append(replace(head, veils=veils, body=(*self._choices.noted(option.name.text), *said, *noted)))
-            with writer.counting(seat):
-                bodies += when(is_chosen, (*recalled, *lower(option, rest, inner)))
+            bodies += when(is_chosen, (*recalled, *lower(option, rest, inner)))
         passed = None
         if choice.otherwise is not None:
             passed = (ir.Store(which, seat, stuck := build.const(len(offers) + 1)),)
-            with writer.counting(seat):
-                bodies += when(build.equal(chosen(which), stuck), lower(None, choice.otherwise, env))
+            bodies += when(build.equal(chosen(which), stuck), lower(None, choice.otherwise, env))
         asked = when(is_in_play(layout, env.me), (ir.Choose(env.me, tuple(heads), passed, site),))
         rounds = [writer.loop(seat, tuple(one), choice) for one in (asked, reveals, bodies)]
         return _tidied(rounds[0] + rounds[1] + rounds[2], clear(arrays))

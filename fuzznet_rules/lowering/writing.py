@@ -1,7 +1,5 @@
 """What the lowering of any statement needs: small IR statements, and values that are held as they are now."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 
@@ -38,12 +36,9 @@ def clear(arrays: list[Array]) -> ir.Body:
 
 
 class StatementWriter:
-    """`counters` are those of the loops around what is being written."""
-
     def __init__(self, declared: Declarations) -> None:
         self.declared, self.x = declared, declared.x
         self.labels = count(TURN_LABEL + 1)
-        self.counters: list[Var] = []
         self._count = 0
 
     def add(self, statements: int, span: Span) -> None:
@@ -52,12 +47,6 @@ class StatementWriter:
             advice = "each `for` is written out once for each value, and each procedure wherever it is used"
             what = "written out in full, the rules have too many statements"
             raise limits.too_large(what, limits.TURN_STATEMENTS, span, advice)
-
-    @contextmanager
-    def counting(self, counter: Var) -> Iterator[None]:
-        self.counters.append(counter)
-        yield
-        self.counters.pop()
 
     def loop(self, counter: Var, body: ir.Body, statement: s.Node) -> ir.Body:
         loop = ir.Loop(counter, body)

@@ -3,16 +3,13 @@
 from functools import cached_property
 from heapq import heapify, heappop, heappush
 
-from tests.agreement.meaning import Fault, View
+from tests.agreement.meaning import View
 from tests.agreement.referee import Choice, step
+from tests.agreement.values import Fault, frozen
 
 
 class Undecidable(Exception):
     """The game is too large, or has a fault that the language leaves open."""
-
-
-def _frozen(value):
-    return tuple(map(_frozen, value.values())) if isinstance(value, dict) else value
 
 
 def replay(referee, moves):
@@ -44,7 +41,7 @@ class Census:
         self._numbers, self._runs_left = {}, most_runs
         self.opening, self.turns, onward = self._ends(referee.setup, 0), [], {}
         for rest, depth in zip(self.rests, self.depths, strict=True):
-            if (position := _frozen(rest.state)) not in onward and not rest.state["game_over"]:
+            if (position := frozen(rest.state)) not in onward and not rest.state["game_over"]:
                 onward[position] = self._ends(lambda state=rest.state: referee.turn(state), depth + 1)
             self.turns.append(onward.get(position, {}))
             self.after.append({one for one in self.turns[-1].values() if isinstance(one, int)})
@@ -68,7 +65,7 @@ class Census:
 
     @staticmethod
     def _key(rest):
-        return _frozen(rest.state), _frozen(rest.last), rest.played
+        return frozen(rest.state), frozen(rest.last), rest.played
 
     def _ends(self, begin, depth):
         ends, waiting = {}, [()]

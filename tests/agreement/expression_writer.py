@@ -13,9 +13,10 @@ LOCALS = ("a", "b", "c", "d", "limit")
 
 
 class ExpressionWriter:
-    """`risk` is the chance that something which could fault is left without its guard."""
+    """`risk` is the chance that something which could fault is left without its guard. `topics` are among `TOPICS`."""
 
-    def __init__(self, random, risk):
+    def __init__(self, random, risk, topics):
+        self.topics = topics
         self.random = random
         self.risk = risk
         low = random.randint(-3, 1)
@@ -26,6 +27,9 @@ class ExpressionWriter:
         self.kinds = [self.low, self.low, self.gap, self.far, numbers("0 to 2", range(3)), ODD, *WHOLE.values()]
         self.states, self.notes, self.definitions = [], [], []
         self.decks, self.scores, self.endings, self.moves = {}, [], [], []
+        self.piles, self.teams, self.links = [], [], {}
+        self.stacked = None
+        """A pile that set-up puts a card on top of."""
         self.standings = False
 
     def chance(self, probability):
@@ -72,6 +76,23 @@ class ExpressionWriter:
         owner = f"{self.one('Player', at, depth - 1)}." if holder.per_player else ""
         written = [self.fitting(key, at, depth - 1) for key in holder.keys[:keys]]
         return owner + holder.name + (f"[{', '.join(written)}]" if written else "")
+
+    def pile(self, sort, at, depth):
+        """A function that names a pile, if there is one of that sort."""
+        piles = [one for one in self.piles if one.kind.sort == sort and one.kind is not ODD]
+        return piles and (lambda: self.place(self.random.choice(piles), at, min(depth, 1)))
+
+    def _attribute(self, name, at, depth):
+        return "attributes" in self.topics and (lambda: f"{self.one('Suit', at, depth)}.{name}")
+
+    def _chain(self, at, depth):
+        touching = self.random.choice(sorted(self.links))
+        kind = self.links[touching]
+        starts, ends = (
+            self.pick(f"{{{self.random.choice(kind.values)}}}", lambda: self.fitting_set(kind, at, depth)) for _ in "ab"
+        )
+        through = self.pick(f"({kind.text})", lambda: self.fitting_set(kind, at, depth))
+        return f"connected({starts}, {ends}, {through}, {touching})"
 
     def _holders(self, sort, form, at, loose=True):
         holders = self.states + (self.notes if at.notes else [])
@@ -122,6 +143,8 @@ class ExpressionWriter:
             return self._leaf(sort, at, depth, loose)
         own = {"number": self._numbers, "flag": self._flags}.get(sort)
         forms = own(at, depth - 1) if own else self._items(sort, at, depth - 1)
+        if self.stacked in self.piles and self.stacked.kind.sort == sort and self.risk and self.chance(0.2):
+            return f"top({self.place(self.stacked, at, 0)})"
         return self.pick(*forms, *self._shared(sort, False, at, depth), lambda: self._first(sort, at, depth - 1))
 
     def _leaf(self, sort, at, depth, loose):
@@ -139,7 +162,8 @@ class ExpressionWriter:
             rare = self.pick("true", "false", "first_round", "end_triggered", "game_over", ended)
             return self.pick(rare, played, at.looks_back and (lambda: self._foldable(at)), compared, compared, compared)
         if sort == "Player":
-            return self.pick(at.has_me and "me", "to_move", at.looks_back and "mover", *WHOLE[sort].values)
+            own = [at.has_me and "me", "turn order" in self.topics and "first_player"]
+            return self.pick(*own, "to_move", at.looks_back and "mover", *WHOLE[sort].values)
         if sort == "Suit" and not loose:
             return f"nth(Suit, {self.random.randint(1, 3)})"
         return self.random.choice(WHOLE[sort].values)
@@ -219,7 +243,14 @@ class ExpressionWriter:
             line = self.pick(self.standings and "total", *self.scores)
             return f"{line}({self.one('Player', at, depth)})"
 
+        def of_cards():
+            sort = self.piles[0].kind.sort
+            cards = self.pick(self.pile(sort, at, depth), lambda: self.set(sort, at, depth))
+            return self.pick(f"count({cards})", lambda: f"copies({self.one(sort, at, depth)}, {cards})")
+
         return [
+            *[self.piles and of_cards] * 4,
+            *[self._attribute("worth", at, depth)] * 2,
             *[lambda: f"({number()} {self.pick('+', '+', '-', '-', '*')} {number()})"] * 4,
             *[divided] * 3,
             lambda: self.pick(lambda: f"(-{number()})", lambda: f"abs({number()})"),
@@ -244,7 +275,12 @@ class ExpressionWriter:
         """A value whose type allows `none`."""
         read = self._read(sort, "optional", at, depth, False)
         return self.pick(
-            read, read, lambda: f"(if {self._unfixed(at, depth)} then {self.one(sort, at, depth)} else none)"
+            read,
+            read,
+            lambda: f"(if {self._unfixed(at, depth)} then {self.one(sort, at, depth)} else none)",
+            sort == "Suit"
+            and "attributes" in self.topics
+            and (lambda: f"(if {self._unfixed(at, 0)} then nth(Suit, 1) else {self.one(sort, at, depth)}).mate"),
         )
 
     def _unfixed(self, at, depth):
@@ -279,6 +315,8 @@ class ExpressionWriter:
             lambda: f"({self.set(sort, at, depth)} {self.pick('==', '!=')} {self.set(sort, at, depth, loose=True)})",
             *[lambda: self._quantified(self.pick("every", "some", "no"), "flag", at, depth)] * 2,
             lambda: f"wired({self.pick('top', 'bottom', self.one('Suit', at, 0))}, {self.one('Suit', at, depth)})",
+            *[self.links and (lambda: self._chain(at, depth))] * 3,
+            self._attribute("is_wild", at, depth),
             is_none,
             protected,
         ]
@@ -316,6 +354,9 @@ class ExpressionWriter:
             pile = self.pick("face_up", "face_up", "draw_pile", "discards", "retired")
             return self.pick(
                 *[read, names and self.random.choice(names)] * 2,
+                *[self.pile(sort, at, depth)] * 3,
+                *[sort == "Player" and "turn order" in self.topics and "in_play"] * 2,
+                sort == "Player" and self.teams and self.random.choice(self.teams),
                 self.random.choice(kinds),
                 decks and f"{pile}({self.random.choice(decks)})",
                 self.standings and sort == "Player" and self.chance(0.5) and "winners",
@@ -339,5 +380,7 @@ class ExpressionWriter:
             *[filtered, combined] * 2,
             *[sort == "number" and (lambda: f"({item()} to {item()})")] * 2,
             sort == "Suit" and (lambda: f"({self.one('Pair', at, depth - 1)} - {self.pick('{}', 'Odd')})"),
+            sort == "Suit" and self._attribute("beats", at, depth - 1),
+            sort == "Player" and "winning" in self.topics and (lambda: f"team_of({self.one(sort, at, depth - 1)})"),
             *self._shared(sort, True, at, depth),
         )

@@ -4,61 +4,20 @@ It shares nothing with the lowering, so it can catch a mistake that every back e
 """
 
 import operator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import permutations
-from typing import NamedTuple
 
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language import types as t
+from tests.agreement.sight import PILES
+from tests.agreement.standings import Standings
+from tests.agreement.values import NONE, Cards, Fault, Item, combined, each, need, only_if_needed, seat, written
 
-PILES = ("draw_pile", "face_up", "discards", "retired")
 _PLAIN = {
     "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
     "*": operator.mul, "/": operator.floordiv, "mod": operator.mod, "+": operator.add, "-": operator.sub,
 }  # fmt: skip
-
-
-class Fault(Exception):
-    """One that isn't `certain` lies in a part that the engine needn't look at, so it may or may not be reported."""
-
-    certain = True
-
-
-@contextmanager
-def only_if_needed():
-    try:
-        yield
-    except Fault as fault:
-        fault.certain = False
-        raise
-
-
-def need(condition):
-    if not condition:
-        raise Fault
-
-
-class Item(NamedTuple):
-    """A name, a player or a row. `parts` pairs each of a row's fields or keys with what is there."""
-
-    order: int
-    text: str
-    parts: tuple = ()
-
-
-NONE = Item(0, "none")
-
-
-def seat(number):
-    return Item(number, str(number))
-
-
-def written(value):
-    if isinstance(value, frozenset):
-        return "{" + ",".join(map(written, sorted(value))) + "}"
-    return value.text if isinstance(value, Item) else str(value).lower()
 
 
 @dataclass(frozen=True)
@@ -96,6 +55,12 @@ class Meaning:
         self._names = {name: Item(order, name) for order, name in enumerate(names, 1)}
         wires = [wire for board in edition.all(s.Board) for wire in board.wires]
         self._wires = {(wire.start.text, end.text) for wire in wires for end in wire.ends}
+        self._attributes = {
+            (self._names[member.text], attribute.name.text): entry.value
+            for kind in edition.all(s.NamesKind)
+            for attribute in kind.attributes
+            for member, entry in zip(kind.members, kind.column(attribute), strict=True)
+        }
         self.kind = cache(self._kind)
         self.fixed = cache(self._fixed)
 
@@ -110,6 +75,8 @@ class Meaning:
                 return frozenset(self._names[member.text] for member in rule.members)
             case s.SetKind():
                 return frozenset(self.fixed(rule.value))
+            case s.Team():
+                return frozenset(self.fixed(rule.members))
             case s.RowsKind():
                 rows = [tuple(view.names.items()) for view in self.cases(rule.binders, rule.where, View({}))]
             case s.OrderingsKind():
@@ -120,9 +87,14 @@ class Meaning:
 
     def fit(self, value, type):
         allowed = self.fixed(type.values)
-        items = value if type.form == "set" else [] if (type.form, value) == ("optional", NONE) else [value]
-        need(all(item in allowed for item in items))
+        if type.form in ("set", "pile"):
+            need(all(item in allowed for item in value))
+            return frozenset(set(value)) if type.form == "set" else value if isinstance(value, Cards) else Cards(value)
+        need(value in allowed or (type.form, value) == ("optional", NONE))
         return value
+
+    def team_of(self, player):
+        return next((team for team in map(self.kind, self.edition.all(s.Team)) if player in team), frozenset([player]))
 
     def members(self, expr, view):
         with only_if_needed():
@@ -141,7 +113,7 @@ class Meaning:
         if not binders:
             yield from [view] if where is None or self.value(where, view) else []
             return
-        for item in sorted(self.members(binders[0].source, view)):
+        for item in each(self.members(binders[0].source, view)):
             yield from self.cases(binders[1:], where, view.bind(binders[0].name, item))
 
     def _type(self, expr):
@@ -188,6 +160,8 @@ class Meaning:
                 return value(expr.then if value(expr.condition, view) else expr.otherwise, view)
             case s.Field():
                 base = self.player(expr.base, view)
+                if attribute := self._attributes.get((base, expr.name.text)):
+                    return value(attribute, View({}))
                 return dict(base.parts)[expr.name.text] if base.parts else view.state[expr.name.text][base]
             case s.Index():
                 if isinstance(base := value(expr.base, view), frozenset):
@@ -199,7 +173,8 @@ class Meaning:
             case s.SetOf():
                 return frozenset(value(item, view) for item in expr.items) - {NONE}
             case s.Filter(binder=binder):
-                return frozenset(one.names[binder.name.text] for one in self.cases([binder], expr.condition, view))
+                kept = [one.names[binder.name.text] for one in self.cases([binder], expr.condition, view)]
+                return Cards(kept) if isinstance(self.members(binder.source, view), Cards) else frozenset(kept)
             case s.TableOf():
                 return {value(key, view): value(one, view) for key, one in zip(expr.keys, expr.values, strict=True)}
         return self._quantified(expr, view)
@@ -225,7 +200,7 @@ class Meaning:
         if isinstance(first, frozenset) or (isinstance(first, Item) and sign in "+-"):
             with only_if_needed():
                 first, second = self._as_set(first), self.members(right, view)
-            return first | second if sign == "+" else _PLAIN[sign](first, second)
+            return combined(sign, first, second)
         second = self.value(right, view)
         need(second != 0 or sign not in ("/", "mod"))
         return frozenset(range(first, second + 1)) if sign == "to" else _PLAIN[sign](first, second)
@@ -241,33 +216,24 @@ class Meaning:
             return self.kind(rule)
         if name in ("winners", "deciding_line"):
             view = replace(view, state=view.settled or view.state)
-            winners, line = self.result(view) if view.state["game_over"] else (frozenset(), 0)
+            winners, line = Standings(self, view).result() if view.state["game_over"] else (frozenset(), 0)
             return winners if name == "winners" else line
         if name == "end_triggered":
             return view.state["the ending"] is not None
+        if name in ("in_play", "first_player"):
+            seating = view.state["the seating"]
+            return seating.in_play if name == "in_play" else seating.first
         sets = {"Player": frozenset(self.seats), "flag": frozenset([False, True])}
         return {"players": len(self.seats), "mover": view.mover, **sets}[name]
 
     def points(self, lines, player, view):
         return sum(self.value(line.value, replace(view, me=player, names={}, passed={})) for line in lines)
 
-    def result(self, view):
-        """Who would win, and the number of the tie-break line that would decide it."""
-        breaks = [[self.rules[name.text]] for rule in self.edition.all(s.TieBreak) for name in rule.lines]
-        level = self.seats
-        for number, lines in enumerate([self.edition.all(s.Score), *breaks]):
-            with only_if_needed():
-                points = {player: self.points(lines, player, view) for player in level}
-            level = [player for player in level if points[player] == max(points.values())]
-            if len(level) == 1:
-                return frozenset(level), number
-        return frozenset(level), 0
-
     def arguments(self, rule, arguments, view):
         pairs = zip(rule.parameters, arguments, strict=True)
+        read = {"set": self.members, "pile": self.members}
         return {
-            one.name.text: self.fit((self.members if one.type.form == "set" else self.value)(given, view), one.type)
-            for one, given in pairs
+            one.name.text: self.fit(read.get(one.type.form, self.value)(given, view), one.type) for one, given in pairs
         }
 
     def _earlier(self, expr, view):
@@ -293,6 +259,20 @@ class Meaning:
                 case s.Call() if node.name.text in self.rules or node.name.text == "total":
                     yield from node.arguments
 
+    def _connected(self, starts, ends, through, touching, view):
+        def leads(*pair):
+            if touching == "wired":
+                return tuple(space.text for space in pair) in self._wires
+            rule = self.rules[touching]
+            names = {one.name.text: self.fit(at, one.type) for one, at in zip(rule.parameters, pair, strict=True)}
+            return self.value(rule.value, replace(view, names=names, passed={}))
+
+        steps = [(start, end) for start in through for end in through if leads(start, end)]
+        reached = set(starts & through)
+        while further := {end for start, end in steps if start in reached} - reached:
+            reached |= further
+        return bool(reached & ends)
+
     def _call(self, name, arguments, view):
         rule, first = self.rules.get(name), arguments[0]
         if isinstance(rule, s.Definition):
@@ -312,7 +292,14 @@ class Meaning:
                 return view.state["the ending"] == first.text
             case "count" | "sum":
                 found = self.members(first, view)
-                return len(found) if name == "count" else sum(found.values() if isinstance(found, dict) else found)
+                found = found.values() if isinstance(found, dict) else each(found)
+                return len(found) if name == "count" else sum(found)
+            case "connected":
+                with only_if_needed():
+                    return self._connected(*(self.members(one, view) for one in arguments[:3]), arguments[3].text, view)
+            case "copies":
+                with only_if_needed():
+                    return each(self.members(arguments[1], view)).count(self.value(first, view))
         values = [self.value(argument, view) for argument in arguments]
         if rule:
             need(rows := [row for row in self.kind(rule) if [part for _, part in row.parts] == values])
@@ -323,7 +310,13 @@ class Meaning:
                 return seat(number)
             case "next_player", player:
                 need(player != NONE)
-                return self.seats[player.order % len(self.seats)]
+                return view.state["the seating"].after(player)
+            case "team_of", player:
+                need(player != NONE)
+                return self.team_of(player)
+            case "top", pile:
+                need(pile.top)
+                return pile.top[0]
             case "rank", item, kind:
                 need(item in kind)
                 return sorted(kind).index(item) + 1

@@ -8,11 +8,17 @@ from hypothesis import strategies as st
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.ruleset import analyse
 from fuzznet_rules.language.source import Source
-from tests.agreement.expression_writer import LOCALS, ExpressionWriter
-from tests.agreement.vocabulary import CAN_BE_NONE, WHOLE, Holder, Kind, Routine, Scope
+from tests.agreement.card_writer import CardWriter
+from tests.agreement.contest_writer import ContestWriter
+from tests.agreement.expression_writer import LOCALS
+from tests.agreement.vocabulary import CAN_BE_NONE, TOPICS, WHOLE, Holder, Kind, Routine, Scope, indented, mentions
 
 CLAIM_FORMS = ("always", "never", "at the end", "every turn", "possible", "still possible")
 PURSUITS = ("still possible", "sooner or later", "can force", "can keep")
+SECRET_CHOOSERS = (
+    *("secretly choose", "secretly choose", "may secretly choose", "secretly chance"),
+    *("everybody chooses", "everybody secretly chooses", "everybody may choose", "everybody may secretly choose"),
+)
 WIDE = [Kind(f"{-end - 1} to {end}", "number", ()) for end in (127, 128, 40_000, 3_000_000_000)]
 """Each needs a different width of cell."""
 
@@ -28,26 +34,33 @@ class Size:
     tiny: bool = False
     scenarios: int = 0
     """Examples, and as many odds tables."""
+    topics: tuple[str, ...] = ()
+    """Those that every game has."""
+    pictures: int = 0
 
 
 RICH = Size(states=7, statements=14, depth=3, claims=4, probes=12)
 TINY = Size(states=3, statements=6, depth=2, claims=40, probes=0, tiny=True)
 """Most of these have few enough positions to visit them all."""
 STAGED = Size(states=4, statements=5, depth=2, claims=0, probes=0, tiny=True, scenarios=4)
+SECRETIVE = Size(states=2, statements=3, depth=2, claims=0, probes=0, tiny=True, topics=("secrets",), pictures=1)
 
 
-def indented(lines):
-    return [f"    {line}" for line in lines]
-
-
-class ProgramWriter(ExpressionWriter):
+class ProgramWriter(CardWriter, ContestWriter):
     def __init__(self, random, size):
-        super().__init__(random, random.choice([0, 0, 0, 0.1] if size.tiny else [0, 0.03, 0.15]))
+        share = random.choice([0, 0.4, 0.7])
+        topics = {one for one in TOPICS if random.random() < share} | set(size.topics)
+        topics |= {"piles"} if "secrets" in topics and random.random() < 0.5 else set()
+        topics -= {"secrets"} if size.scenarios else set()
+        risks = [0] if size.pictures else [0, 0, 0, 0.1] if size.tiny else [0, 0.03, 0.15]
+        super().__init__(random, random.choice(risks), topics)
         self.size = size
         self.depth = size.depth
         self.procedures, self.actions, self.removable, self.ratings = [], [], [], []
         self.defaults = [random.randint(-2, 4), random.randint(-2, 4)]
         self.most_players = random.choice([1, 2, 2, 2, 3])
+        if topics & {"secrets", "turn order", "winning"} and self.chance(0.8):
+            self.most_players = random.choice([2, 2, 3] if size.tiny else [2, 3, 3, 4])
         self.room = 0
         self._names = 0
 
@@ -65,7 +78,8 @@ class ProgramWriter(ExpressionWriter):
         kind, tiny = self.random.choice(self.kinds), self.size.tiny
         form = self.pick("plain", "plain", "plain", "set", kind.sort in CAN_BE_NONE and "optional")
         keys = self.random.choices(self.kinds[:-1], k=self.random.choice([0] * (9 if tiny else 3) + [1, 1, 2 - tiny]))
-        return Holder(self.fresh(stem), tuple(keys), kind, form, stem == "value" and self.chance(0.25))
+        holder = Holder(self.fresh(stem), tuple(keys), kind, form, stem == "value" and self.chance(0.25))
+        return self.perhaps_secret(holder) if stem == "value" else holder
 
     def initial(self, holder):
         if not holder.kind.values or self.chance(0.5):
@@ -89,7 +103,7 @@ class ProgramWriter(ExpressionWriter):
         reset = f", reset each {self.pick('turn', 'round')}" if self.chance(0.5 if self.size.scenarios else 0.2) else ""
         owner = "each player has" if holder.per_player else "state"
         keys += self.random.choice(["", "", ' "its worth"', ' ""'])
-        return f"{owner} {holder.name}{keys}: {holder.type}{self.initial(holder)}{reset}"
+        return f"{owner} {holder.name}{keys}: {holder.type}{self.initial(holder)}{reset}{self.secrecy(holder)}"
 
     def note(self):
         self.notes.append(holder := self.holder("noted"))
@@ -105,7 +119,8 @@ class ProgramWriter(ExpressionWriter):
         for name in self.random.sample(LOCALS, self.random.randint(0, 2)):
             kind = self.random.choice([one for one in self.kinds if one.whole or one.sort == "number"])
             parameters.append((kind, is_set := kind.whole and self.chance(0.3)))
-            written.append(f"{name}: {'set of ' * is_set}{kind.text}")
+            form = self.pick("set of ", self.piles and "pile of ") if is_set else ""
+            written.append(f"{name}: {form}{kind.text}")
             at = at.bind(name, kind.sort, is_set)
         return tuple(parameters), f"({', '.join(written)})", at
 
@@ -152,6 +167,12 @@ class ProgramWriter(ExpressionWriter):
                 name, sort, is_set = self.local(), self.sort(), self.chance(0.3)
                 lines.append(f"let {name} = {(self.set if is_set else self.one)(sort, at, self.expression_depth())}")
                 at = at.bind(name, sort, is_set)
+            elif self.piles and self.chance(0.3):
+                lines += self.pile_statement(at)
+            elif "secrets" in self.topics and self.chance(0.35 if self.size.pictures else 0.15):
+                lines += self.secret_statement(at)
+            elif "turn order" in self.topics and self.chance(0.2):
+                lines += self.order_statement(at)
             elif self.room >= 0 and self.chance(0.5):
                 lines += self.compound(at)
             else:
@@ -229,19 +250,21 @@ class ProgramWriter(ExpressionWriter):
     def offer(self, at, *, chance=False, where=True):
         """A move's head, its requirements, and the scope in its block."""
         self.moves.append(name := self.fresh("move"))
-        arguments = {}
+        arguments, played = {}, []
         for argument in self.random.sample(LOCALS, self.random.choice([0, 1, 1, 1, 2 - self.size.tiny])):
-            sort, subset = self.sort(), self.pick("some of ", "any of ") if self.chance(0.2) else ""
-            sort = "Suit" if subset and sort == "Order" else sort
-            arguments[argument] = f"{argument} in {subset}{self.set(sort, at, self.random.randint(0, 1))}"
+            with self.discreetly():
+                sort, subset, source, pile = self.argument(at)
+            arguments[argument] = f"{argument} in {subset}{source}"
             at = at.bind(argument, sort, bool(subset))
+            played = self.moved(argument, pile, at, many=bool(subset)) if pile and not mentions(pile, argument) else []
         if not (chance or self.size.tiny):
             own = Scope(tuple(one for one in at.names if one[0] in arguments))
             uses = f"({', '.join(arguments)})" if arguments else ""
-            self.ratings.append(f"rate {name}{uses} = {self.one('number', own, 1)}")
+            with self.discreetly(always=True):
+                self.ratings.append(f"rate {name}{uses} = {self.one('number', own, 1)}")
         head = name + (f"({', '.join(arguments.values())})" if arguments else "")
         head += f" {self.wording(at)}" if self.chance(0.3) else ""
-        head += f" where {self.flag(at, self.expression_depth())}" if where and self.chance(0.3) else ""
+        head += f" where {self.condition(at)}" if where and self.chance(0.3) else ""
         if chance and self.chance(0.6):
             weight = self.one("number", at, 1)
             head += f" weight {weight if self.risky() else f'abs({weight})'}"
@@ -249,13 +272,13 @@ class ProgramWriter(ExpressionWriter):
         if self.risk and self.chance(0.3):
             requirements.append(f"require {self.one('number', at, 1)} / {self.one('number', at, 0)} < 5")
         while self.chance(0.2):
-            condition = self.flag(at, self.expression_depth())
+            condition = self.condition(at)
             if self.chance(0.5):
                 requirements.append(f"require {condition}")
                 continue
             self.removable.append(label := self.fresh("rule"))
             requirements.append(f'require {label}: {condition} else "not with {{players}}"')
-        return head, indented(requirements), at
+        return head, indented(requirements + played), at
 
     def otherwise(self, at, *, must_move):
         if self.risky():
@@ -264,9 +287,11 @@ class ProgramWriter(ExpressionWriter):
 
     def choice(self, at, *, must_move=False):
         chooser = self.pick("choose", "choose", "may choose", "chance")
+        if "secrets" in self.topics and self.chance(0.6):
+            chooser = self.random.choice(SECRET_CHOOSERS)
 
         def option():
-            head, requirements, inner = self.offer(at, chance=chooser == "chance")
+            head, requirements, inner = self.offer(at, chance="chance" in chooser)
             return [f"{head}:", *requirements, *self.block(inner)]
 
         if at.part == "turn" and self.actions and self.chance(0.5):
@@ -276,7 +301,7 @@ class ProgramWriter(ExpressionWriter):
         else:
             first, *rest = option()
             lines = [f"{chooser} {first}", *rest]
-        return lines + ([] if lines[0].startswith("may") else self.otherwise(at, must_move=must_move))
+        return lines + ([] if "may" in lines[0].split()[:2] else self.otherwise(at, must_move=must_move))
 
     def action(self):
         self.room = 1
@@ -291,6 +316,8 @@ class ProgramWriter(ExpressionWriter):
             lines, at = [f"{self.pick('choose', 'chance')} {name}(a in {sort})"], at.bind("a", sort)
         else:
             lines = self.choice(at, must_move=not self.risky())
+        if self.plan and self.chance(0.8 if self.size.topics else 0.3):
+            lines += self.guess()
         while self.room > 0:
             lines += [f"step {self.fresh('part')}:", *self.block(at)]
         return ["turn:", *indented(lines)]
@@ -316,7 +343,8 @@ class ProgramWriter(ExpressionWriter):
         return lines
 
     def claim(self):
-        form, clauses = self.random.choice(CLAIM_FORMS + PURSUITS), []
+        forms = [one for one in CLAIM_FORMS + PURSUITS if not (one.startswith("can") and "secrets" in self.topics)]
+        form, clauses = self.random.choice(forms), []
         at = Scope(has_me=self.chance(0.3), notes=True, in_claim=True)
         if self.chance(0.15):
             sort = self.pick("Player", "Suit", "flag")
@@ -347,6 +375,8 @@ class ProgramWriter(ExpressionWriter):
         if self.chance(0.6):
             given = [line for _ in self.some(2) for line in self.assignment(at)]
             given += [f"next turn goes to {self.one('Player', at, 0)}"] * self.chance(0.5)
+            given += self.rearranged(at) if self.piles else []
+            given += self.order_statement(at) if "turn order" in self.topics else []
             given += ["first_round = true"] * self.chance(0.2)
             lines += ["given:", *indented(given or ["do nothing"])]
         return lines
@@ -373,7 +403,8 @@ class ProgramWriter(ExpressionWriter):
             f"setting base = {self.defaults[0]}",
             f"setting limit{self.pick(': -9 to 9 ', ' ')}= {limit}",
             "kind Edge: top, bottom",
-            "kind Suit: hearts, clubs, spades",
+            *self.suit_lines(),
+            "kind Large = 1 to 24",
             "kind Odd = Suit - {clubs}",
             f"kind Low = {self.low.values[0]} to {self.low.values[-1]}",
             *(f"kind {kind.text} = {{{', '.join(kind.values)}}}" for kind in (self.gap, self.far)),
@@ -403,12 +434,12 @@ class ProgramWriter(ExpressionWriter):
         if self.chance(0.2 if size.tiny else 0.6):
             self.decks["stock"] = kind = self.random.choice([WHOLE["Suit"], WHOLE["Pair"], self.gap])
             lines.append(f"deck stock of {kind.text}, {self.random.randint(0, 4)} face up")
+        lines += self.pile_lines() + self.secret_lines() + self.team_lines() + self.link_lines()
         lines += [self.definition() for _ in self.some(3)]
         for name in [self.fresh("line") for _ in self.some(3)]:
             lines.append(f"score {name} = {self.one('number', Scope(), 2)}")
             self.scores.append(name)
-        if len(self.scores) > 1:
-            lines.append(f"break ties by {', '.join(self.random.sample(self.scores, 2))}")
+        lines += self.winning_lines()
         self.standings = True
         self.endings = [self.fresh("ending") for _ in range(self.random.choice([0, 1, 1, 2]))]
         for name in self.endings:
@@ -420,13 +451,14 @@ class ProgramWriter(ExpressionWriter):
         self.moves.clear()  # An edition doesn't have the moves of a procedure that it never uses.
         self.actions = [self.action() for _ in self.some(2)] if self.chance(0.4) else []
         lines += [line for action in self.actions for line in action]
+        lines += self.opening_deal() + self.opening_order()
         lines += [line for _ in self.some(most) for line in self.phase("setup", "setup")]
         lines += self.turn()
         lines += [line for _ in self.some(1) for line in self.phase("after each turn", "after")]
         for opening in ["setup", "after each turn"][self.chance(0.6) :] if size.scenarios else ():
             rolled = ["chance roll(a in Low) weight abs(a) + 1", f"{self.pick('me', 'me', 'seat(1)')}.luck = a"]
             lines += [f"{opening} {self.fresh('phase')}:", *indented(rolled)]
-        self.moves += ["draw"] * len(self.decks)
+        self.moves += ["draw"] * bool(self.decks or self.piles)
         lines += [self.note() for _ in self.some(most)]
         lines += [f"measure measured = {self.one('number', Scope(has_me=False), 2)}"] * self.chance(0.3)
         lines += ["measure fortune:", *indented(["for each whose in Player", "total(whose)"])] * (len(self.ratings) % 2)
@@ -435,6 +467,7 @@ class ProgramWriter(ExpressionWriter):
             lines += ["strategy derived extends rated:", *indented(["setting bias: 0 to 3 = 1", *self.ratings[1:]])]
         for number in range(size.probes):
             lines.append(f"let probe_{number} = {self.one(self.sort(), Scope(has_me=False), self.depth)}")
+        lines += [line for _ in range(size.pictures) for line in self.picture()]
         lines += [self.look_back() for _ in range(min(size.claims, 3))]
         lines += self.editions()
         lines += [line for _ in range(size.scenarios) for line in self.example() + self.odds()]

@@ -5,19 +5,30 @@ Set-up and a turn are coroutines: they yield a `Choice`, are sent a move in nota
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from itertools import combinations, takewhile
 from typing import NamedTuple
 
 from fuzznet_rules.language import syntax as s
-from tests.agreement.meaning import NONE, Fault, Meaning, View, need, only_if_needed, passed, seat, written
+from tests.agreement import sight
+from tests.agreement.dealer import Dealer, changed
+from tests.agreement.meaning import Meaning, View, passed
+from tests.agreement.seating import Seating, has_turn_order
+from tests.agreement.standings import Standings
+from tests.agreement.values import NONE, Cards, Fault, each, need, only_if_needed, seat, written
 
 
 class Choice(NamedTuple):
-    """`actor` is a seat, or 0 for chance."""
+    """`actor` is a seat, or 0 for chance. Those who aren't `watchers` see a move as its entry in `veils`."""
 
     actor: int
     weights: dict
     state: dict
+    watchers: frozenset
+    veils: dict
+
+    def seen_by(self, player, move):
+        return move if player in self.watchers else self.veils[move]
 
 
 class _StopRepeating(Exception):
@@ -28,16 +39,17 @@ class _EndOfTurn(Exception):
     pass
 
 
-def _changed(table, keys, value):
-    if not keys:
-        return value
-    return {**table, keys[0]: _changed(table[keys[0]], keys[1:], value)}
-
-
 class Referee(Meaning):
     for_goal = None
     """What an odds goal sees of the turn that finished last."""
     went_again = False
+
+    @cached_property
+    def _has_turn_order(self):
+        return has_turn_order(self.edition)
+
+    def on_say(self, statement, view):
+        """It changes nothing."""
 
     def _filled(self, axes, entry):
         for axis in reversed(axes):
@@ -49,11 +61,19 @@ class Referee(Meaning):
             return self._filled([self.fixed(rule.cards)], "draw_pile")
         keys = [binder.source for binder in rule.binders] if isinstance(rule, s.Note) else rule.keys
         axes = [self.seats] * getattr(rule, "per_player", False) + [self.fixed(key) for key in keys]
+        if stock := getattr(rule, "stock", None):
+            views = {
+                one: View({}, names={stock.name.text: one} if stock.name else {}) for one in self.fixed(stock.cards)
+            }
+            cards = (card for card, view in views.items() for _ in range(self.value(stock.copies, view)))
+            return self._filled(axes, Cards(cards))
         if rule.initial:
-            return self._filled(axes, self.value(rule.initial, View({})))
+            return self._filled(axes, self.fit(self.value(rule.initial, View({})), rule.type))
         allowed = self.fixed(rule.type.values)
         plain = 0 if 0 in allowed and not isinstance(next(iter(allowed)), bool) else min(allowed)
-        return self._filled(axes, {"plain": plain, "optional": NONE, "set": frozenset()}[rule.type.form])
+        return self._filled(
+            axes, {"plain": plain, "optional": NONE, "set": frozenset(), "pile": Cards()}[rule.type.form]
+        )
 
     def _reset(self, state, moment):
         state.update(
@@ -67,8 +87,7 @@ class Referee(Meaning):
 
     def _rest(self, view):
         """The scores and measures must make sense at every rest."""
-        for player in self.seats:
-            self.points(self.edition.all(s.Score), player, view)
+        Standings(self, view).must_make_sense()
         for measure in self.edition.all(s.Measure):
             for case in self.cases(measure.each, None, view):
                 self.value(measure.value, case)
@@ -78,7 +97,7 @@ class Referee(Meaning):
         stored = [rule for rule in self.edition.declarations if isinstance(rule, s.State | s.Deck | s.Note)]
         state = {rule.name.text: self._initial(rule) for rule in stored}
         state |= {"to_move": seat(1), "first_round": True, "game_over": False, "the ending": None}
-        return state
+        return state | {"the seating": Seating(len(self.seats)), "the shown": ()}
 
     def given(self, body, names):
         """There, who is next changes at once, and with it `me`."""
@@ -90,9 +109,22 @@ class Referee(Meaning):
 
     def setup(self):
         state = self.blank()
-        yield from self._phase("setup", View(state, seat(1)), {"played": set()})
+        yield from self._phase("setup", View(state, seat(1)), {"played": set(), "is set-up": True})
+        need(state["the seating"].in_play)
+        seating, first, _ = state["the seating"].passed_to(state["the seating"].first)
+        state.update({"the seating": seating._replace(first=first), "to_move": first})
         self._reset(state, "turn")
-        return self._rest(View(state, seat(1)))
+        return self._rest(View(state, first))
+
+    def _pass_play(self, state, mover, chosen):
+        """Returns whether the round ends."""
+        seating, again = state["the seating"], chosen == mover
+        if not self._has_turn_order:
+            state["to_move"] = chosen or seating.after(mover)
+            return state["to_move"] == seat(1) and not again
+        seating = seating._replace(served=seating.served | {mover})
+        state["the seating"], state["to_move"], ended = seating.passed_to(chosen or seating.after(mover), again=again)
+        return ended
 
     def turn(self, last):
         state, mover, turn = dict(last), last["to_move"], {"played": set()}
@@ -105,11 +137,12 @@ class Referee(Meaning):
             waiting = not state["game_over"] if ending.at_once else state["the ending"] is None
             if waiting and self.value(ending.condition, view):
                 state.update({"the ending": ending.name.text, "game_over": ending.at_once})
-        state["to_move"] = turn.get("next", self.seats[mover.order % len(self.seats)])
-        unreset, self.went_again = dict(state), turn.get("next") == mover
-        if state["to_move"] == seat(1) and not (mover == seat(1) and "next" in turn):
+        round_ends = self._pass_play(state, mover, turn.get("next"))
+        unreset, self.went_again = dict(state), turn.get("next") == mover == state["to_move"]
+        if round_ends:
             self._reset(state, "round")
             state.update(first_round=False, game_over=state["the ending"] is not None)
+        need(state["game_over"] or state["the seating"].in_play)
         self._reset(state, "turn")
         self.for_goal = View(unreset | {key: state[key] for key in ("first_round", "game_over")}, mover, settled=state)
         view = View(state, state["to_move"], {}, last, mover, frozenset(turn["played"]))
@@ -126,6 +159,9 @@ class Referee(Meaning):
         for statement in body:
             if isinstance(statement, s.Let):
                 view = view.bind(statement.name, self.value(statement.value, view))
+            elif isinstance(statement, s.Deal):
+                card = yield from Dealer(self, view, turn).deal(statement)
+                view = view.bind(statement.name, card) if statement.name else view
             else:
                 yield from self._statement(statement, view, turn)
 
@@ -151,6 +187,8 @@ class Referee(Meaning):
                         yield from self._body(statement.body, view, turn)
             case s.As():
                 yield from self._body(statement.body, replace(view, me=self.player(statement.player, view)), turn)
+            case s.Choice(together=True):
+                yield from self._choose_together(statement, view, turn)
             case s.Choice():
                 yield from self._choose(statement, statement.options, view, view, turn)
             case s.TakeAction():
@@ -165,8 +203,24 @@ class Referee(Meaning):
                 yield from self._refill(statement.deck.text, view, turn)
             case s.NextTurn():
                 turn["next"] = self.player(statement.player, view)
+                if turn.get("is set-up"):
+                    view.state["the seating"] = view.state["the seating"]._replace(first=turn["next"])
+            case s.Transfer():
+                Dealer(self, view, turn).transfer(statement)
+            case s.PassRound():
+                Dealer(self, view, turn).pass_round(statement)
+            case s.Peek():
+                yield from Dealer(self, view, turn).peek(statement)
+            case s.Show():
+                self._show(statement, view)
+            case s.Reseat():
+                player = self.player(statement.player, view)
+                view.state["the seating"] = view.state["the seating"].told_to(statement.verb, player)
+            case s.ReversePlay():
+                seating = view.state["the seating"]
+                view.state["the seating"] = seating._replace(direction=-seating.direction)
             case s.Say():
-                pass
+                self.on_say(statement, view)
             case s.Control(word="stop repeating"):
                 raise _StopRepeating
             case s.Control(word="end the turn"):
@@ -174,19 +228,27 @@ class Referee(Meaning):
             case _:
                 assert statement.word == "do nothing"
 
-    def _target(self, target, view):
+    def _show(self, statement, view):
+        audience = self.value(statement.audience, view) if statement.audience else frozenset(self.seats)
+        need(audience != NONE)
+        audience = audience if isinstance(audience, frozenset) else {audience}
+        root = s.root_of(statement.value)
+        what = (root if isinstance(root, s.Name) else statement.value).span.text
+        sight.show(view.state, audience, what, self.value(statement.value, view))
+
+    def target(self, target, view):
         """The name of the state, the keys that lead to the entry, and the entry."""
         if isinstance(target, s.Name):
             return target.text, [], view.state[target.text]
         if isinstance(target, s.Field):
             player = self.player(target.base, view)
             return target.name.text, [player], view.state[target.name.text][player]
-        (name, keys, table), key = self._target(target.base, view), self.value(target.key, view)
+        (name, keys, table), key = self.target(target.base, view), self.value(target.key, view)
         need(key in table)
         return name, [*keys, key], table[key]
 
     def _assign(self, statement, view):
-        name, keys, old = self._target(statement.target, view)
+        name, keys, old = self.target(statement.target, view)
         if name == "first_round":
             view.state[name] = self.value(statement.value, view)
             return
@@ -197,7 +259,7 @@ class Referee(Meaning):
         else:
             new = (self.members if type.form == "set" else self.value)(statement.value, view)
             new = new if statement.operator == "=" else old + new if statement.operator == "+=" else old - new
-        view.state[name] = _changed(view.state[name], keys, self.fit(new, type))
+        view.state[name] = changed(view.state[name], keys, self.fit(new, type))
 
     def _for(self, loop, binders, view, turn):
         """The set is looked at afresh for each value."""
@@ -207,26 +269,56 @@ class Referee(Meaning):
             return
         item = None
         while True:
-            members = sorted(self.members(binders[0].source, view), reverse=loop.reverse)
+            members = each(self.members(binders[0].source, view))[:: -1 if loop.reverse else 1]
             later = [one for one in members if item is None or (one < item if loop.reverse else one > item)]
             if not later:
                 return
             item = later[0]
-            yield from self._for(loop, binders[1:], view.bind(binders[0].name, item), turn)
+            for left in range(later.count(item), 0, -1):
+                if each(self.members(binders[0].source, view)).count(item) >= left:
+                    yield from self._for(loop, binders[1:], view.bind(binders[0].name, item), turn)
+
+    def _subsets(self, binder, members, view):
+        held, shape = each(members), Cards if isinstance(members, Cards) else frozenset
+        sizes = range(binder.subset == "some", len(held) + 1)
+        if binder.size:
+            wanted = self.value(binder.size, view)
+            sizes = [size for size in sizes if size in (wanted if isinstance(wanted, frozenset) else [wanted])]
+        return [shape(subset) for size in sizes for subset in sorted(set(combinations(held, size)))]
 
     def _combinations(self, binders, view, words):
         if not binders:
             yield " ".join(words), view
             return
-        values = members = sorted(self.members(binders[0].source, view))
-        if binders[0].subset:
-            sizes = range(binders[0].subset == "some", len(members) + 1)
-            values = [frozenset(subset) for size in sizes for subset in combinations(members, size)]
+        members = self.members(binders[0].source, view)
+        values = self._subsets(binders[0], members, view) if binders[0].subset else sorted(members)
         for value in values:
             yield from self._combinations(binders[1:], view.bind(binders[0].name, value), [*words, written(value)])
 
+    def ask(self, actor, weights, view, turn, watchers=None, veils=None):
+        move = yield Choice(actor, weights, view.state, frozenset(self.seats if watchers is None else watchers), veils)
+        turn["played"].add(move.split()[0])
+        view.state["the shown"] = ()
+        return move
+
     def _choose(self, statement, options, inside, outside, turn):
-        legal, weights = {}, {}
+        _, *block = yield from self._decide(statement, options, inside, outside, turn)
+        yield from self._body(*block, turn)
+
+    def _choose_together(self, statement, view, turn):
+        decided = {}
+        for player in sorted(view.state["the seating"].in_play):
+            own = replace(view, me=player)
+            decided[player] = yield from self._decide(statement, statement.options, own, own, turn)
+        for player, (move, *_) in decided.items():
+            if move and not statement.secret:
+                sight.show(view.state, self.seats, f"seat {player.text}", move)
+        for _, *block in decided.values():
+            yield from self._body(*block, turn)
+
+    def _decide(self, statement, options, inside, outside, turn):
+        """The move, if any is legal, and the block that follows with its view."""
+        legal, weights, veils = {}, {}, {}
         for option in options:
             requirements = list(takewhile(lambda one: isinstance(one, s.Require), option.body))
             conditions = [*filter(None, [option.where]), *(one.condition for one in requirements)]
@@ -236,24 +328,25 @@ class Referee(Meaning):
                     need(weight >= 0)
                     if weight:
                         legal[move], weights[move] = (option.body[len(requirements) :], view), weight
+                        veils[move] = "?" if options[1:] else sight.veiled(option.name.text, len(option.arguments))
         if not legal:
             need(statement.otherwise is not None)
-            yield from self._body(statement.otherwise, outside, turn)
-            return
-        move = yield Choice(0 if getattr(statement, "chance", False) else outside.me.order, weights, outside.state)
-        turn["played"].add(move.split()[0])
-        yield from self._body(*legal[move], turn)
+            return None, statement.otherwise, outside
+        is_choice = isinstance(statement, s.Choice)
+        actor = 0 if is_choice and statement.chance else outside.me.order
+        watchers = {seat(actor)} if is_choice and (statement.secret or statement.together) else None
+        move = yield from self.ask(actor, weights, outside, turn, watchers, veils)
+        return move, *legal[move]
 
     def _refill(self, name, view, turn):
         while list((deck := view.state[name]).values()).count("face_up") < self.value(self.rules[name].face_up, view):
             if "draw_pile" not in deck.values():
                 deck = {card: "draw_pile" if pile == "discards" else pile for card, pile in deck.items()}
-            cards = {f"draw {name} {written(card)}": card for card, pile in deck.items() if pile == "draw_pile"}
+            cards = {sight.draw_move(name, card): card for card, pile in deck.items() if pile == "draw_pile"}
             if not cards:
                 return
             view.state[name] = deck
-            move = yield Choice(0, dict.fromkeys(cards, 1), view.state)
-            turn["played"].add("draw")
+            move = yield from self.ask(0, dict.fromkeys(cards, 1), view, turn)
             view.state[name] = {**deck, cards[move]: "face_up"}
 
     def instances(self, claim):

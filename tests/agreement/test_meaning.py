@@ -11,10 +11,13 @@ from fuzznet_rules.ir.claims import Holds
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.lowering import compile_game
-from tests.agreement.meaning import PILES, Fault, View, written
+from tests.agreement.meaning import View
 from tests.agreement.programs import RICH
 from tests.agreement.referee import Choice, Referee, step
+from tests.agreement.sight import PILES
+from tests.agreement.standings import Standings
 from tests.agreement.trials import awkward_games, lower, run_trials
+from tests.agreement.values import Cards, Fault, each, written
 
 
 def scalar(compiled, expr):
@@ -32,7 +35,7 @@ def attempt(work, *arguments):
 def both_go_on(expected, found, seen):
     """Whether neither faulted. They must agree on that, unless the language leaves it open."""
     if not isinstance(expected, Fault):
-        assert not isinstance(found, RuleFault)
+        assert not isinstance(found, RuleFault), found
         return True
     assert isinstance(found, RuleFault) or not expected.certain
     seen["faults" if expected.certain else "faults left open"] += 1
@@ -47,9 +50,19 @@ def entry(value, keys):
     return value if isinstance(value, str) else written(value)
 
 
+def rows(table):
+    return [table] if isinstance(table, Cards) else [row for part in table.values() for row in rows(part)]
+
+
 def compare_state(program, cells, rest):
     state = rest.state
-    for array in (one for one in program.arrays if one.name in state):
+    for pile in program.piles:
+        for row, cards in enumerate(rows(state[pile.loose.name])):
+            top, loose = (list(map(pile.cards.sort.notation, part)) for part in pile.contents(cells, row))
+            assert top == list(map(written, cards.top[: max(pile.depth, 1)])), pile.loose.name
+            assert sorted(top + loose) == sorted(map(written, each(cards))), pile.loose.name
+    of_piles = {pile.loose.name for pile in program.piles}
+    for array in (one for one in program.arrays if one.name in state.keys() - of_piles):
         axes = [[axis.sort.notation(value) for value in axis.values] for axis in array.axes]
         is_deck = array.name == "stock"
         for cell, keys in enumerate(product(*axes), array.base):
@@ -87,7 +100,8 @@ def compare_formulas(compiled, referee, cells, rest, seen):
                     pairs[1] = (None, statement.goal)
             for source, formula in pairs:
                 compare(attempt(referee.says, source, rest, names), formula, truth, syntax)
-    program, result = compiled.program, attempt(referee.result, rest)
+    program, result = compiled.program, Standings(referee, rest).result()
+    assert [evaluate(one, cells) for one in program.contest.payoffs] == Standings(referee, rest).payoffs()
     winners = [seat for seat, leads in enumerate(program.leaders, 1) if evaluate(leads, cells)]
     assert (winners, evaluate(program.deciding_line, cells)) == (sorted(one.order for one in result[0]), result[1])
 

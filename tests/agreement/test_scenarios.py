@@ -12,10 +12,11 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.playtest.odds import ScenarioFailed, work_out
 from fuzznet_rules.verify.examples import run_examples
 from tests.agreement.census import Undecidable
-from tests.agreement.meaning import Fault, View
+from tests.agreement.meaning import View
 from tests.agreement.programs import STAGED
 from tests.agreement.referee import Choice, Referee, step
 from tests.agreement.trials import read, run_trials
+from tests.agreement.values import Fault
 
 MOST_RUNS = 300
 

@@ -11,10 +11,11 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.verify.options import Effort
 from fuzznet_rules.verify.run import Options, verify
 from tests.agreement.census import Census, Undecidable, replay
-from tests.agreement.meaning import Fault, written
-from tests.agreement.programs import PURSUITS, TINY
+from tests.agreement.leaks import judge_secrecy
+from tests.agreement.programs import PURSUITS, SECRETIVE, TINY
 from tests.agreement.referee import Referee
 from tests.agreement.trials import awkward_games, read, run_trials
+from tests.agreement.values import Fault, written
 
 CLAIMS = 12
 SMALL = Effort(
@@ -33,6 +34,11 @@ EFFORTS = {
     "with guesses": replace(SMALL, positions=0, searching=1, shortening=0),
     "with a census of its own": SMALL,
 }
+SECRECY_EFFORTS = {
+    "by proof alone": replace(EFFORTS["by induction alone"], wandering=0, unrolled=0),
+    "with a census of its own": replace(SMALL, wandering=0, searching=1, unrolled=0, lemmas=0, shortening=0),
+}
+"""With no random play, which would find most leaks before a wrong proof could be given."""
 
 
 def census_of(rules):
@@ -115,6 +121,10 @@ def verdicts(text, random, seen):
                 if claim.form == "possible" and result.moves and not claim.later and effort.shortening:
                     assert len(result.moves) == min(census.lengths[at] for at in census.evidence(claim, names))
                 assert result.verdict in ("proved", "refuted", "witnessed") or "condition" in result.reason
+        if secrecy := results.pop(("moves_keep_secrets",), None):
+            judge_secrecy(secrecy, census)
+        if cards := results.pop(("every_card_is_in_one_place",), None):
+            assert cards.verdict != "refuted" and (faulty or not effort.positions or cards.verdict == "proved")
         found = {obligation.verdict for obligation in results.values()}
         assert ("proved" if faulty else "refuted") not in found
         assert not effort.positions or ("refuted" if faulty else "proved") in found
@@ -125,6 +135,26 @@ def verdicts(text, random, seen):
 def test_verdicts_are_true():
     seen = run_trials(verdicts, TINY, 16)
     assert all(seen[f"{verdict} {how}"] >= 5 for verdict in ("proved", "refuted", "witnessed") for how in EFFORTS)
+
+
+def secrecy(text, random, seen):
+    try:
+        census = census_of(rules := read(text))
+    except Undecidable:
+        seen["games with no census"] += 1
+        return
+    for how, effort in SECRECY_EFFORTS.items():
+        options = Options(edition=census.referee.edition.name, jobs=0, effort=effort, needs_witnesses=False)
+        report = verify(rules, options)
+        assert not any("contradicts" in problem.message for problem in report.problems)
+        (result,) = (one for one in report.results if one.claim == "moves_keep_secrets")
+        seen[f"{'leaky' if judge_secrecy(result, census) else 'tight'} and {result.verdict} {how}"] += 1
+
+
+@pytest.mark.slow
+def test_verdicts_on_secrecy_are_true():
+    seen = run_trials(secrecy, replace(SECRETIVE, pictures=0), 12)
+    assert all(seen[f"{found} with guesses"] >= 2 for found in ("leaky and refuted", "tight and proved"))
 
 
 @pytest.mark.slow

@@ -45,10 +45,10 @@ def read(text):
     return check_rules([Source("generated.rules", text)])
 
 
-def lower(text, purpose="verify"):
+def lower(text, purpose="verify", **options):
     """The last edition, which for a generated game changes the first."""
     rules = read(text)
-    return compile_game(rules, variants(rules)[-1], purpose)
+    return compile_game(rules, variants(rules)[-1], purpose, **options)
 
 
 def _failure(check, text):
@@ -118,4 +118,21 @@ def any_rest(machine, random):
         for cell in range(array.base, array.base + array.size):
             cells[cell] = random.choice(array.domain.values)
     cells[machine.program.over.base] = 0
+    if random.random() < 0.8:
+        _deal_out(machine.program.piles, cells, random)
     return cells
+
+
+def _deal_out(piles, cells, random):
+    """Puts each card of the game in some pile that can hold it."""
+    start = [0] * len(cells)
+    for array in filter(None, (array for pile in piles for array in (pile.loose, pile.order))):
+        start[array.cells], cells[array.cells] = array.initial, [0] * array.size
+    for source in piles:
+        for card in (card for row in range(source.rows) for card in source.contents(start, row)[1]):
+            pile = random.choice([one for one in piles if one.family == source.family and card in one.cards.values])
+            row, place = random.randrange(pile.rows), pile.cards.values.index(card)
+            if (level := len(pile.contents(cells, row)[0])) < pile.depth and random.random() < 0.4:
+                cells[pile.order.base + row * pile.depth + level] = place + 1
+            else:
+                cells[pile.loose.base + row * len(pile.cards) + place] += 1

@@ -1,6 +1,8 @@
 """The kinds that generated games are written in, and the declarations that generated text can refer to."""
 
+import re
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 SORTS = ("number", "flag", "Player", "Suit", "Pair", "Order")
 CAN_BE_NONE = ("Player", "Suit", "Pair", "Order")
@@ -30,19 +32,42 @@ def numbers(name, values):
     return Kind(name, "number", tuple(map(str, values)))
 
 
+LARGE = numbers("Large", range(1, 25))
+"""Too many for each subset to be a move."""
+TOPICS = ("piles", "secrets", "turn order", "winning", "attributes", "chains")
+"""The parts of the language that only some of the games use."""
+
+
+def unbracketed(text):
+    """For where brackets around the whole would be read as a call."""
+    depths = accumulate((letter == "(") - (letter == ")") for letter in text[:-1])
+    return unbracketed(text[1:-1]) if text.startswith("(") and all(depths) else text
+
+
+def mentions(text, name):
+    return name in re.findall(r"\w+", text)
+
+
+def indented(lines):
+    return [f"    {line}" for line in lines]
+
+
 @dataclass(frozen=True)
 class Holder:
-    """A piece of state, or a note. `form` is "plain", "optional" or "set"."""
+    """A piece of state, or a note. `form` is "plain", "optional", "set" or "pile"."""
 
     name: str
     keys: tuple[Kind, ...]
     kind: Kind
     form: str
     per_player: bool = False
+    seen_by: str = ""
+    """Empty if it is public."""
 
     @property
     def type(self):
-        return {"plain": "{}", "optional": "{} or none", "set": "set of {}"}[self.form].format(self.kind.text)
+        forms = {"plain": "{}", "optional": "{} or none", "set": "set of {}", "pile": "pile of {}"}
+        return forms[self.form].format(self.kind.text)
 
 
 @dataclass(frozen=True)

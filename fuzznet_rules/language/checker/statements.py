@@ -203,6 +203,10 @@ class StatementChecker:
         elif call.name.text in x.values:
             message = f"`{call.name.text}` is a value, so on a line of its own it would do nothing"
             self.report("wrong-type", message, call.span)
+        elif call.name.text in ("eliminate", "reveal", "skip") and len(call.arguments) == 1:
+            message = f"there is no procedure called `{call.name.text}`"
+            advice = f"for the statement, leave out the brackets: `{call.name.text} {call.arguments[0].span.text}`"
+            self.report("unknown-name", message, call.name.span, advice)
         else:
             x.unknown("procedure", call.name, procedures)
 

@@ -1,0 +1,88 @@
+"""What each seat sees, as "Secrets" in docs/cards.md has it."""
+
+from typing import NamedTuple
+
+from fuzznet_rules.language import syntax as s
+from tests.agreement.values import NONE, Cards, Item, each, frozen, written
+
+PILES = ("draw_pile", "face_up", "discards", "retired")
+PUBLIC = ("to_move", "first_round", "game_over", "the ending", "the seating")
+
+
+class Shown(NamedTuple):
+    """`by` says what it is: the name or the formula that was shown, or for a move that is revealed, its player."""
+
+    audience: frozenset
+    by: object
+    value: object
+
+
+def plain(value):
+    """As outside programs are given it."""
+    if isinstance(value, frozenset):
+        return tuple(map(plain, each(value)))
+    if isinstance(value, Item):
+        return (
+            None if value == NONE else value.order if value.text == str(value.order) and not value.parts else value.text
+        )
+    return value
+
+
+def show(state, audience, by, value):
+    state["the shown"] += (Shown(frozenset(audience), by, plain(value)),)
+
+
+def sees(rule, owner, player):
+    return {"all": True, "nobody": False, "owner": owner == player, "others": owner != player}[rule.seen_by]
+
+
+def _sizes(value):
+    return {key: _sizes(one) for key, one in value.items()} if isinstance(value, dict) else len(each(value))
+
+
+def seen_state(edition, state, player):
+    found = {deck.name.text: state[deck.name.text] for deck in edition.all(s.Deck)}
+    for rule in edition.all(s.State):
+        whole, is_pile = state[rule.name.text], rule.type.form == "pile"
+        parts = {
+            owner: value if sees(rule, owner, player) else _sizes(value)
+            for owner, value in (whole if rule.per_player else {None: whole}).items()
+            if is_pile or sees(rule, owner, player)
+        }
+        if parts:
+            found[rule.name.text] = parts if rule.per_player else parts[None]
+    return found
+
+
+def shown_to(state, player):
+    return [one for one in state["the shown"] if player in one.audience]
+
+
+def view(edition, state, player):
+    """Equal for two positions just if they look the same."""
+    shown = tuple(sorted(((one.by, one.value) for one in shown_to(state, player)), key=lambda one: one[0]))
+    return frozen(seen_state(edition, state, player)), shown, *(state[name] for name in PUBLIC)
+
+
+def state_data(edition, state, player):
+    """In the form of `SeatView.state`."""
+
+    def data(value):
+        if isinstance(value, dict):
+            return {plain(key): data(one) for key, one in value.items()}
+        if isinstance(value, Cards):
+            return list(map(plain, (*value.top, *value.loose)))
+        return list(plain(value)) if isinstance(value, frozenset) else plain(value)
+
+    found = data(seen_state(edition, state, player))
+    for name in (deck.name.text for deck in edition.all(s.Deck)):
+        found[name] = {pile: [card for card, where in found[name].items() if where == pile] for pile in PILES}
+    return found
+
+
+def veiled(name, arguments):
+    return " ".join([name, *"?" * arguments])
+
+
+def draw_move(pile, card):
+    return f"draw {pile} {written(card)}"
