@@ -176,5 +176,7 @@ def test_odds_in_a_game_with_secrets_are_for_chance_alone(write_rules):
             goal {} in held
     """
     assert chance(write_rules(game.format(3))) == Fraction(1, 2)
-    with pytest.raises(RulesError, match=r"(?s)game.rules:15:6: error\[no-odds\]: a player has a choice.*:12:5: this is"):
+    with pytest.raises(
+        RulesError, match=r"(?s)game.rules:15:6: error\[no-odds\]: a player has a choice.*:12:5: this is"
+    ):
         chance(write_rules(game.format("guessed")))
