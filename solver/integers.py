@@ -7,17 +7,17 @@ from solver.encoding import BitEncoder, Query, is_boolean
 from solver.terms import Term, in_order
 
 LONG = 24
-"""A sum is heavy with this many operands, or with `_MANY` unknowns that can each differ by `_WIDE`."""
-_MANY, _WIDE = 3, 16
+"""A sum is heavy with this many operands, or with `_MANY` unknowns that can each differ by `WIDE`."""
+_MANY, WIDE = 3, 16
 
 
-def heavy_sums(facts: Sequence[Term], abstract: Container[Term] = ()) -> set[Term]:
+def heavy_sums(facts: Sequence[Term], abstract: Container[Term] = (), width: int = WIDE) -> set[Term]:
     """Those sums, and the wide unknowns in them. There are none if the facts multiply or divide by an unknown."""
     wide: dict[Term, frozenset[Term]] = {}
     heavy: set[Term] = set()
     for term in in_order(facts, {}, abstract):
         if term.op == "unknown" or term in abstract:
-            wide[term] = frozenset([term] if term.high - term.low >= _WIDE and term.op != "sum" else [])
+            wide[term] = frozenset([term] if term.high - term.low >= width and term.op != "sum" else [])
         elif term.op in ("mul", "div", "mod") and term.operands[1].op != "const":
             return set()
         elif term.op in ("sum", "mul", "narrow", "opaque"):

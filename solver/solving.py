@@ -9,7 +9,7 @@ import z3
 
 from solver.cache import ProofCache
 from solver.encoding import Query, encode, width
-from solver.integers import encode_integers, heavy_sums, reads_any
+from solver.integers import WIDE, encode_integers, heavy_sums, reads_any
 from solver.terms import Model, Term
 
 _BACKSTOP_MILLISECONDS_PER_STEP = 0.01
@@ -46,16 +46,23 @@ class Solver:
         self._integers_lead = 0
 
     def check(
-        self, facts: Sequence[Term], *, abstract: Collection[Term] = (), share: float = 1, about: Term | None = None
+        self,
+        facts: Sequence[Term],
+        *,
+        abstract: Collection[Term] = (),
+        share: float = 1,
+        about: Term | None = None,
+        wide: int = WIDE,
     ) -> Model | Answer:
         """A model is checked against the facts before it is returned. The `abstract` terms are taken for unknowns,
         and with any there is never a model. `share` is how much of the budget it may use. If what it is `about`, by
-        default the last fact, has to do with large sums, integers are tried too."""
+        default the last fact, has to do with large sums, integers are tried too. `wide` is how far the parts of such
+        a sum can vary."""
         if any(fact.high == 0 for fact in facts):
             return Answer.UNSAT
         if not abstract and all(fact.low for fact in facts):
             return Model({})
-        if reads_any(about or facts[-1], heavy_sums(facts, abstract), abstract):
+        if reads_any(about or facts[-1], heavy_sums(facts, abstract, wide), abstract):
             found = self._ask_both_ways(encode_integers(facts, abstract), encode(facts, abstract), share)
         else:
             found = self._ask(encode(facts, abstract), share)

@@ -15,9 +15,10 @@ from fuzznet_rules.game.in_progress import GameInProgress
 from fuzznet_rules.game.positions import cells_of
 from fuzznet_rules.ir.expressions import Array, cells_read
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
-from fuzznet_rules.ir.secrets import ONLOOKER, sees, sees_row
+from fuzznet_rules.ir.secrets import ONLOOKER, sees_row
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.phrases import counted, listed, sentence_case
+from fuzznet_rules.view.arrays import is_blank
 from fuzznet_rules.view.pile_words import PileWords
 from fuzznet_rules.view.scenes import Scene
 from fuzznet_rules.view.state_words import StateWords
@@ -85,7 +86,7 @@ class Tabletop:
         if not everything:
             # Dice that have just been reset aren't worth showing, but dice that rolled their lowest faces are.
             rolled = any(step.player is None for step in self._game.this_turn)
-            others = [one for one in others if rolled or one.reset != "turn" or not self._looks_blank(one, cells)]
+            others = [one for one in others if rolled or one.reset != "turn" or not is_blank(one, cells, view.seat)]
             others = [one for one in others if not any(one in scene.arrays for scene in view.scenes)]
         notes = [] if everything else list(self._unpictured_sizes(others, cells))
         notes += [f"{sentence_case(words)}." for words in view.seating(cells)]
@@ -93,10 +94,6 @@ class Tabletop:
         for title, arrays, more in (("Cards", decks, []), ("In play", others, notes)):
             lines = self._whole_state(arrays, cells) if everything else view.state(cells, arrays)
             yield Panel(title, [Text(plain(line)) for line in (*lines, *more)])
-
-    def _looks_blank(self, array: Array, cells: Sequence[int]) -> bool:
-        pairs = enumerate(zip(cells[array.cells], array.initial, strict=True))
-        return all(now == blank for at, (now, blank) in pairs if sees(array, self._view.seat, at))
 
     def _unpictured_sizes(self, listed_already: Sequence[Array], cells: Sequence[int]) -> Iterator[str]:
         """A picture of one's own hand doesn't say how many cards the others hold."""

@@ -61,12 +61,18 @@ def _cell(value: s.Node) -> str:
     return value.span.text
 
 
+def _starts_by_key(state: s.State) -> bool:
+    used = {one.text for one in s.descendants(state.initial) if isinstance(one, s.Name)} if state.initial else set()
+    return any(name and name.text in used for name in state.key_names)
+
+
 def _shape(value: object, *, wording: bool) -> Hashable:
     """Equal for equal meaning, and with `wording`, equal prose and strings too. An edition is just its heading."""
     if isinstance(value, s.Template):
         return " ".join(value.raw.split()) if wording else None
     if isinstance(value, s.Node):
-        ignored: tuple[str, ...] = ("changes",) if wording else ("changes", "other_words", "key_names")
+        ignored: tuple[str, ...] = ("changes",) if wording else ("changes", "other_words")
+        ignored += ("key_names",) * (not wording and isinstance(value, s.State) and not _starts_by_key(value))
         ignored += ("where",) * isinstance(value, s.Entry)
         fields = (getattr(value, name) for name in s.field_names(value) if name not in ignored)
         return (type(value), *(_shape(field, wording=wording) for field in fields if not isinstance(field, Span)))

@@ -29,7 +29,7 @@ class Version:
         self.playable = playable
         self.uneven = BufferLayout(playable.program).uneven
         secrets = playable.program.secrets
-        self.shown = [*secrets.revealed, *(one.array for one in secrets.showings)] if secrets else []
+        self.shown = [*filter(None, [secrets.revealed]), *(one.array for one in secrets.showings)] if secrets else []
 
 
 @dataclass(slots=True)

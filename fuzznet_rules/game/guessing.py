@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from fuzznet_rules.backends.playout import random_move
 from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Ints, ints
-from fuzznet_rules.game.histories import HIDDEN, LENGTH, SEAT, History, as_seen, view_hash
+from fuzznet_rules.game.histories import HIDDEN, LENGTH, SEAT, SeatHistory, as_seen, view_hash
 from fuzznet_rules.ir.domains import Sort
 from fuzznet_rules.ir.secrets import seen_cells
 
@@ -45,7 +45,7 @@ class Guess(NamedTuple):
     """For each seat from 1, by place in its view: the card of which that value counts the copies, or `NONE`."""
 
 
-def blank_guess(backend: Backend, history: History) -> Guess:
+def blank_guess(backend: Backend, history: SeatHistory) -> Guess:
     program, room, seats = backend.program, len(history.moves), len(history.surveys)
     numbers: dict[tuple[Sort, int], int] = {}
     first_card, cards, counted = [0], list[int](), [NONE] * history.width * seats
@@ -105,7 +105,7 @@ def is_among(move: int, moves: Ints, count: int) -> bool:
     return found
 
 
-def _of_that_name(backend: Backend, history: History, moves: Ints, count: int, seen: int) -> int:
+def _of_that_name(backend: Backend, history: SeatHistory, moves: Ints, count: int, seen: int) -> int:
     """Keeps the moves that would have been seen as this one was, and returns how many."""
     if seen == HIDDEN:
         return count
@@ -116,7 +116,7 @@ def _of_that_name(backend: Backend, history: History, moves: Ints, count: int, s
     return kept
 
 
-def _hidden_move(backend: Backend, history: History, guess: Guess, step: int, count: int) -> int:
+def _hidden_move(backend: Backend, history: SeatHistory, guess: Guess, step: int, count: int) -> int:
     """The one that is to be tried if it is legal, or else the nearest that is."""
     moves, move = guess.moves, guess.tried[step]
     count = _of_that_name(backend, history, moves, count, history.moves[step])
@@ -129,7 +129,7 @@ def _hidden_move(backend: Backend, history: History, guess: Guess, step: int, co
     return random_move(backend, guess.trial, step, moves, count) if count > 0 else NONE
 
 
-def _differences(backend: Backend, history: History, guess: Guess, step: int) -> int:
+def _differences(backend: Backend, history: SeatHistory, guess: Guess, step: int) -> int:
     """Between what the seat saw at this choice, and what it would have seen."""
     seat, values, start, found = history.about[SEAT], history.values, step * history.width, 0
     backend.survey(history.surveys[seat], guess.trial, step, values)
@@ -148,7 +148,7 @@ def _differences(backend: Backend, history: History, guess: Guess, step: int) ->
     return found
 
 
-def _replay(backend: Backend, history: History, guess: Guess, first: int) -> int:
+def _replay(backend: Backend, history: SeatHistory, guess: Guess, first: int) -> int:
     """Plays `tried` from that choice on, for as long as it fits, and returns its score."""
     trial, moves, notes, seat = guess.trial, guess.moves, guess.notes, history.about[SEAT]
     notes[TRIED_WANTED], notes[TRIED_UNWANTED] = NONE, NONE
@@ -182,7 +182,7 @@ def _replay(backend: Backend, history: History, guess: Guess, first: int) -> int
     return history.about[LENGTH] * STEP
 
 
-def _keep(backend: Backend, history: History, guess: Guess, first: int, score: int) -> None:
+def _keep(backend: Backend, history: SeatHistory, guess: Guess, first: int, score: int) -> None:
     own, notes = history.about[SEAT] * len(guess.tried), guess.notes
     notes[SCORE], notes[WANTED], notes[UNWANTED] = score, notes[TRIED_WANTED], notes[TRIED_UNWANTED]
     for step in range(first, history.about[LENGTH]):
@@ -201,7 +201,7 @@ def _step_to_change(backend: Backend, guess: Guess, own: int, choices: int) -> i
     return best
 
 
-def _step_with(backend: Backend, history: History, guess: Guess, card: int, choices: int, last: int) -> int:
+def _step_with(backend: Backend, history: SeatHistory, guess: Guess, card: int, choices: int, last: int) -> int:
     """A hidden move up to `last` that has this card, more likely a late one; or `NONE`."""
     found = NONE
     for at in range(choices - 1, -1, -1):
@@ -213,7 +213,7 @@ def _step_with(backend: Backend, history: History, guess: Guess, card: int, choi
     return found
 
 
-def _change(backend: Backend, history: History, guess: Guess, step: int, card: int, choices: int) -> int:
+def _change(backend: Backend, history: SeatHistory, guess: Guess, step: int, card: int, choices: int) -> int:
     """Gives that move another card, or any other form. Returns the first move that is changed."""
     old, moves = guess.tried[step], guess.moves
     count = _of_that_name(backend, history, moves, backend.moves(guess.line, step, moves), history.moves[step])
@@ -233,7 +233,7 @@ def _change(backend: Backend, history: History, guess: Guess, step: int, card: i
     return other
 
 
-def _try_changes(backend: Backend, history: History, guess: Guess, changes: int, slack: int) -> bool:
+def _try_changes(backend: Backend, history: SeatHistory, guess: Guess, changes: int, slack: int) -> bool:
     """Returns whether they were kept. `slack` is how much of its score the guess may lose."""
     notes, own, reached = guess.notes, history.about[SEAT] * len(guess.tried), guess.notes[SCORE] // STEP
     choices, length = 0, history.about[LENGTH]
@@ -269,7 +269,7 @@ def begin(backend: Backend, guess: Guess) -> None:
     guess.notes[SCORE] = 0
 
 
-def fit(backend: Backend, history: History, guess: Guess, budget: int, stop: Ints) -> bool:
+def fit(backend: Backend, history: SeatHistory, guess: Guess, budget: int, stop: Ints) -> bool:
     """Whether a guess was found that fits, by replaying about `budget` moves. `line` then ends in its position."""
     notes, length, own = guess.notes, history.about[LENGTH], history.about[SEAT] * len(guess.tried)
     notes[HIDDEN_MOVES], notes[SPENT], notes[OUT], notes[IN] = 0, 0, NONE, NONE
@@ -293,7 +293,7 @@ def fit(backend: Backend, history: History, guess: Guess, budget: int, stop: Int
     return notes[SCORE] == length * STEP
 
 
-def stir(backend: Backend, history: History, guess: Guess, budget: int) -> None:
+def stir(backend: Backend, history: SeatHistory, guess: Guess, budget: int) -> None:
     """Deals the unseen anew, within a guess that fits. It makes more changes at once while they go on fitting."""
     guess.notes[SPENT], changes = 0, 1
     while guess.notes[SPENT] < budget and guess.notes[HIDDEN_MOVES] > 0:

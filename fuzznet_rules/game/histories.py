@@ -14,14 +14,14 @@ MOST_VALUES = 1 << 20
 """In all the views of one history. A longer game is judged by its last view alone."""
 MOST_MOVES = 2_000
 SEAT, LENGTH = range(2)
-"""Places in `History.about`. The length is `UNKNOWN` if the game didn't start at set-up, or has gone on too long."""
+"""Places in `SeatHistory.about`. The length is `UNKNOWN` if the game didn't start at set-up, or is too long."""
 UNKNOWN = -1
 HIDDEN = -1
 """For a move of which nothing was seen. One that was seen by name alone is this, less 1 more than its name."""
 _ALL, _ARGUMENTS = int(Veil.ALL), int(Veil.ARGUMENTS)
 
 
-class History(NamedTuple):
+class SeatHistory(NamedTuple):
     about: Ints
     moves: Ints
     actors: Ints
@@ -38,6 +38,8 @@ class History(NamedTuple):
     """For each seat from 1, by cell."""
     names: Ints
     """By kind of move. Draws from different piles count as different names."""
+    is_blind: Ints
+    """By kind of move: whether the seat that is offered it may not know where in the rules the game is paused."""
     veil: int
     rests_matter: bool
     """Whether the view at a rest can differ from that at the next choice."""
@@ -46,7 +48,7 @@ class History(NamedTuple):
     """Like `values`, room to work in."""
 
 
-def blank_history(backend: Backend, *, wanted: bool) -> History:
+def blank_history(backend: Backend, *, wanted: bool) -> SeatHistory:
     """Unless it is wanted, nothing is compiled."""
     program, flow, stride = backend.program, backend.layout.flow, backend.layout.stride
     secrets, seats = program.secrets, range(1, program.players + 1) if wanted else ()
@@ -68,7 +70,7 @@ def blank_history(backend: Backend, *, wanted: bool) -> History:
         for kind in program.move_kinds
     ]
     assert all(len(one) == len(other) for one, other in pairwise(views))
-    return History(
+    return SeatHistory(
         about=ints(2),
         moves=ints(room),
         actors=ints(room + 1),
@@ -79,6 +81,7 @@ def blank_history(backend: Backend, *, wanted: bool) -> History:
         surveys=array("q", [0, *map(backend.add_survey, views)]),
         is_known=is_known,
         names=array("q", map(names.index, names)),
+        is_blind=array("q", [bool(secrets and kind.name in secrets.blind_moves) for kind in program.move_kinds]),
         veil=secrets.veil.base if secrets else 0,
         rests_matter=not isinstance(next(iter(program.turn), None), Choose),
         values=ints(width),
@@ -86,7 +89,7 @@ def blank_history(backend: Backend, *, wanted: bool) -> History:
     )
 
 
-def view_hash(backend: Backend, history: History, seat: int, arena: Arena, slot: int) -> int:
+def view_hash(backend: Backend, history: SeatHistory, seat: int, arena: Arena, slot: int) -> int:
     backend.survey(history.surveys[seat], arena, slot, history.values)
     found = 1
     for at in range(history.width):
@@ -95,13 +98,13 @@ def view_hash(backend: Backend, history: History, seat: int, arena: Arena, slot:
     return found
 
 
-def as_seen(backend: Backend, history: History, seat: int, move: int, arena: Arena, slot: int) -> int:
+def as_seen(backend: Backend, history: SeatHistory, seat: int, move: int, arena: Arena, slot: int) -> int:
     """A move that has just been made."""
     veil = backend.cell(arena, slot, history.veil + seat - 1)
     return HIDDEN if veil == _ALL else HIDDEN - 1 - history.names[backend.kind(move)] if veil == _ARGUMENTS else move
 
 
-def _note_choice(backend: Backend, history: History, step: int, count: int) -> None:
+def _note_choice(backend: Backend, history: SeatHistory, step: int, count: int) -> None:
     """Goes on to the next choice in `now`, where `count` moves are on offer."""
     seat, now = history.about[SEAT], history.now
     history.rests[step] = 0
@@ -114,7 +117,7 @@ def _note_choice(backend: Backend, history: History, step: int, count: int) -> N
         history.views[step * history.width + at] = history.values[at]
 
 
-def witness(backend: Backend, history: History, arena: Arena, trail: Ints, length: int, shift: int) -> None:
+def witness(backend: Backend, history: SeatHistory, arena: Arena, trail: Ints, length: int, shift: int) -> None:
     """For the seat that is to move in slot 0. `trail` has the moves from set-up, each shifted left by `shift`."""
     seat, now = backend.actor(arena, 0), history.now
     history.about[SEAT], history.about[LENGTH] = seat, length if length <= len(history.moves) else UNKNOWN

@@ -14,6 +14,8 @@ from fuzznet_rules.language.source import Span
 
 UNKNOWN = "?"
 """In a record, an outcome of chance that wasn't written down, or a part of one."""
+_MOST_RESPELT = 2_000
+"""Moves that are tried with a space for each `_`, as the table shows names."""
 _WORD = re.compile(r"\{[^{}]*\}|[^\s{}]+|[{}]")
 
 
@@ -66,8 +68,16 @@ class Reader:
         option = named[0]
         digits = self.digits(option.kind, words)
         if digits is None:
-            own = (move for move in legal if 0 <= move - option.kind.base < option.kind.count)
-            like = option.kind.notation(next(own, option.kind.base))
+            own = [move for move in legal[:_MOST_RESPELT] if 0 <= move - option.kind.base < option.kind.count]
+            spoken = [
+                move
+                for move in own
+                if fold(option.kind.notation(move).replace("_", " ")) == fold(text.replace("_", " "))
+            ]
+            if len(spoken) == 1:
+                return spoken[0]
+            any_own = (move for move in legal if 0 <= move - option.kind.base < option.kind.count)
+            like = option.kind.notation(next(any_own, option.kind.base))
             raise IllegalMove(text, f"there is no such move; it is written like `{like}`", option.span)
         move = option.kind.number(digits)
         if move not in legal:

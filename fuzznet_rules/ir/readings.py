@@ -20,8 +20,21 @@ def text_values(text: ir.Text) -> Iterator[Expr]:
         yield build.choose(present, item, build.const(item.low))
 
 
+def told_values(text: ir.Text) -> Iterator[Expr]:
+    """All that a reader of the text learns, which takes in which members a set has."""
+    yield from (present for part in text if isinstance(part, ir.Shown) for present, _ in part.items)
+    yield from text_values(text)
+
+
 def refusals(option: ir.Option) -> Iterator[ir.Guard]:
-    """All that a move must meet, in order. The first that it doesn't says why it is refused."""
+    """The first of these that a move doesn't meet says why it is refused."""
+    guards = list(requirements(option))
+    yield from (guard for at, guard in enumerate(guards) if at not in option.unsaid)
+    yield from (ir.Guard(guards[at].condition, ("it is not on offer",), option.span) for at in sorted(option.unsaid))
+
+
+def requirements(option: ir.Option) -> Iterator[ir.Guard]:
+    """All that a move must meet, in the order that they are tried."""
     yield from option.guards
     for param in option.params:
         domain = param.slot.domain

@@ -1,7 +1,7 @@
 """What is kept from whom.
 
 A seat's *view* of a position is the value of each of `seen_values`. Its *history* is its view at each choice and each
-rest so far, with as much of each move as it saw.
+rest so far, with as much of each move as it saw. No cell in a view may say which statement wrote it.
 """
 
 from collections.abc import Sequence
@@ -43,12 +43,14 @@ class Secrets:
     veil: Array
     """By seat, the `Veil` of the last move."""
     showings: tuple[Showing, ...]
-    revealed: tuple[Array, ...]
+    revealed: Array | None
     """By seat, until the next move: 1 more than the move that it chose at the same time as the others."""
     locals: frozenset[Var]
     """Those whose values some seat may not know."""
     totals_seen: tuple[tuple[Expr, ...], ...]
     """By seat: whether it can work out each seat's total."""
+    blind_moves: frozenset[str]
+    """Those that may be offered under a condition that the player can't see, so that the pause is itself a secret."""
 
 
 def sees(array: Array, seat: int, index: int) -> bool:

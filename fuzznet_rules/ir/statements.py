@@ -132,6 +132,8 @@ class Option:
     span: Span
     veils: tuple[Expr, ...] = ()
     """By seat, if any is kept from seeing it all: a `Veil`. They can't fault, and don't read its arguments."""
+    unsaid: frozenset[int] = frozenset()
+    """The places among its `requirements` of those that the player can't judge, and so is given no reason for."""
 
     @property
     def variables(self) -> tuple[Var, ...]:

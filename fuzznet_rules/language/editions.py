@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
+from fuzznet_rules.language import builtins
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import Diagnostic, did_you_mean
 
@@ -32,6 +33,10 @@ class Edition:
         if shape not in self._by_shape:
             self._by_shape[shape] = [one for one in self.declarations if isinstance(one, shape)]
         return list(self._by_shape[shape])
+
+    def is_unused(self, name: str) -> bool:
+        """Whether the name means nothing outside a rule."""
+        return name not in self.rules and name not in builtins.VALUES
 
     def lineage(self, strategy: s.Strategy) -> list[s.Strategy]:
         """The strategy, the one that it extends, and so on. It stops short of a circle or an unknown name."""

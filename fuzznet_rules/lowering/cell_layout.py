@@ -59,7 +59,7 @@ class CellLayout:
     """The arrays so far. Those that only claims need are added when a claim first asks for them, and none is
     added once the game has been compiled."""
 
-    def __init__(self, players: int, endings: int, span: Span) -> None:
+    def __init__(self, players: int, endings: int, span: Span, *, has_secrets: bool) -> None:
         self.arrays: list[Array] = []
         self.is_final = False
         self._next_cell = 1
@@ -69,7 +69,8 @@ class CellLayout:
         self.to_move = self.add("to_move", (), self.seats, "system")
         self.over = self.add("game_over", (), FLAGS, "system")
         self.ending = self.add("end triggered", (), Domain(NUMBER, range(endings + 1)), "system")
-        self.next_player = self.add("next to move", (), self.seats_or_none, "system")
+        unannounced: s.SeenBy = "nobody" if has_secrets else "all"
+        self.next_player = self.add("next to move", (), self.seats_or_none, "system", seen_by=unannounced)
         self.first_round: Array | None = None
         self.mover: Array | None = None
         self.shadows: dict[tuple[Array, Moment], Array] = {}
@@ -79,7 +80,7 @@ class CellLayout:
         self.piles: dict[Array, Pile] = {}
         """By their loose cards."""
         self.seating: Seating | None = None
-        self.sight = Sight(self.to_move)
+        self.sight = Sight(self.to_move, is_needed=has_secrets)
 
     @property
     def can_eliminate(self) -> bool:

@@ -1,6 +1,6 @@
 """Lowers the head of a move: its arguments, and its guards, each placed at the first argument that can decide it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import replace
 from math import prod
 
@@ -13,18 +13,16 @@ from fuzznet_rules.ir.readings import text_values
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.builtins import DRAW_MOVE
 from fuzznet_rules.language.checker.statements import split_requirements
-from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.declarations import Declarations
+from fuzznet_rules.lowering.discretion import Discretion
 from fuzznet_rules.lowering.evaluator import Env
 from fuzznet_rules.lowering.pictures import set_as_written
 from fuzznet_rules.lowering.playtesting import Rater
 from fuzznet_rules.lowering.sight import Seers
 from fuzznet_rules.lowering.subsets import several
 from fuzznet_rules.lowering.values import Members, Scalar, Value
-
-_UNSEEN = "a player's own secret is read through `me`, and anybody may `count` a pile"
 
 
 class ChoiceLowerer:
@@ -33,6 +31,7 @@ class ChoiceLowerer:
         self.x = declared.x
         self.strategies = strategies
         self.kinds: dict[tuple[str, tuple[Slot, ...]], MoveKind] = {}
+        self.discretion = Discretion(declared)
         self._moves = 0
         self._deck_names: dict[str, Domain] = {}
 
@@ -79,20 +78,13 @@ class ChoiceLowerer:
                 raise limits.too_large("these weights could add up to too much", limits.TOTAL_WEIGHT, site.span)
             guards.append(ir.Guard(build.less(build.FALSE, weight), ("it has no chance of happening",), site.span))
         rated = [None if chance else one.rating(option, env) for one in self.strategies]
-        if not chance:
-            self._keep_secrets(env.me, guards, filter(None, rated))
         ratings = tuple(one[0] if one else build.FALSE for one in rated)
-        return self._option(option.name.text, arguments, guards, weight, ratings, option.name.span), env, body
-
-    def _keep_secrets(self, seat: Expr, guards: list[ir.Guard], ratings: Iterable[tuple[Expr, Span]]) -> None:
-        sight, met = self.x.layout.sight, list[Expr]()
-        for guard in guards if sight.is_needed else ():
-            if not sight.is_seen_by(seat, list(text_values(guard.reason)), met):
-                raise error("secret", "this reason tells the player something that they can't see", guard.span, _UNSEEN)
-            met += guard.condition.parts if isinstance(guard.condition, All) else (guard.condition,)
-        for rating, span in ratings:
-            if not sight.is_seen_by(seat, [rating], met):
-                raise error("secret", "this rating reads something that the player can't see", span, _UNSEEN)
+        name, span = option.name.text, option.name.span
+        if chance or not sight.is_needed:
+            return self._option(name, arguments, guards, weight, ratings, span), env, body
+        waiting = self.discretion.check(option, env.me, guards, list(filter(None, rated)))
+        head = self._option(name, arguments, guards, weight, ratings, span, waiting)
+        return self.discretion.applied(head, env.me), env, body
 
     def draw(
         self, pile: str, cards: Domain, copies: Callable[[Expr], Expr], reason: str, span: Span
@@ -117,6 +109,7 @@ class ChoiceLowerer:
         weight: Expr,
         ratings: tuple[Expr, ...],
         span: Span,
+        waiting: Container[ir.Guard] = (),
     ) -> ir.Option:
         slots = tuple(one.slot for one in arguments)
         if (name, slots) not in self.kinds:
@@ -128,7 +121,7 @@ class ChoiceLowerer:
             self.kinds[name, slots], self._moves = kind, self._moves + kind.count
             if self._moves > limits.MOVE_NUMBERS:
                 raise limits.too_large(what, limits.MOVE_NUMBERS, span, "say how many are chosen, as in `1 to 3 of`")
-        first, *later = _hoist(guards, [one.variables for one in arguments])
+        first, *later = _hoist(guards, [one.variables for one in arguments], waiting)
         params = tuple(replace(one, guards=tuple(own)) for one, own in zip(arguments, later, strict=True))
         return ir.Option(self.kinds[name, slots], tuple(first), params, weight, ratings, (), span)
 
@@ -143,13 +136,15 @@ def _single(binder: s.Binder, source: Members) -> tuple[ir.Param, Scalar, list[i
     return ir.Param(var, Slot(universe, False), (), ()), Scalar(var, universe.sort), [guard]
 
 
-def _hoist(guards: Iterable[ir.Guard], variables: list[tuple[Var, ...]]) -> list[list[ir.Guard]]:
+def _hoist(
+    guards: Iterable[ir.Guard], variables: list[tuple[Var, ...]], waiting: Container[ir.Guard]
+) -> list[list[ir.Guard]]:
     """A guard that can fault keeps its place in the order, so that those before it still protect it. So does one whose
-    reason can, and that waits for all the arguments, which the reason may use."""
+    reason can, or that is `waiting`, and that waits for all the arguments, which the reason may use."""
     levels: list[list[ir.Guard]] = [[] for _ in range(len(variables) + 1)]
     deepest = barrier = 0
     for guard in guards:
-        if any(value.faults for value in text_values(guard.reason)):
+        if guard in waiting or any(value.faults for value in text_values(guard.reason)):
             barrier = deepest = len(variables)
         for part in guard.condition.parts if isinstance(guard.condition, All) else (guard.condition,):
             if part is build.TRUE:

@@ -171,7 +171,8 @@ def lower_game(
         written = zip(scoring.tie_breaks(x), tie_breaks, strict=True)
         at_rest += (one for line, lowered in written if isinstance(line, s.TieValue) for one in lowered.points)
         at_rest += (*standings.leaders, standings.is_drawn) if edition.all(s.Result) else ()
-    (setup, turn), secrets = statements.shower.with_veils([setup, turn], totals)
+    blind_moves = frozenset(statements.choices.discretion.blind)
+    (setup, turn), secrets = statements.shower.with_veils([setup, turn], totals, blind_moves)
     endings = tuple(Ending(*named(one), x.expr(one.condition, x.top)) for one in edition.all(s.Ending))
     lines = tuple(ScoreLine(*named(one), tuple(x.score(one, seat) for seat in seats)) for one in edition.all(s.Score))
     program = Program(

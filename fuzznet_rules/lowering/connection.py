@@ -6,7 +6,7 @@ A link, a start or an end that depends on the position becomes a point of its ow
 from itertools import product
 
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.domains import Domain
+from fuzznet_rules.ir.domains import PLAYER, Domain
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.interpret import evaluate
 from fuzznet_rules.language import syntax as s
@@ -14,6 +14,8 @@ from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.evaluator import Env
 from fuzznet_rules.lowering.values import Scalar, within
+
+_MOST_SEATS = 6
 
 
 def _links(declared: Declarations, relation: s.Expr, spaces: Domain, env: Env) -> dict[tuple[int, int], Expr]:
@@ -47,6 +49,29 @@ def _links(declared: Declarations, relation: s.Expr, spaces: Domain, env: Env) -
 
 
 def connected(declared: Declarations, call: s.Call, env: Env) -> Expr:
+    """A search for one player, such as `me`, is a choice between a search for each seat. A solver could not otherwise
+    tell that it is the same search as in a claim about that seat."""
+    x = declared.x
+    named = {
+        name: value.expr
+        for name, value in x.locals_in(call, env).items()
+        if isinstance(value, Scalar) and value.sort is PLAYER
+    }
+    unknown = {one for one in (*named.values(), *[env.me] * x.uses_me(call)) if one.low < one.high}
+    if len(unknown) != 1 or (player := unknown.pop()).faults or player.low < 1 or player.high > _MOST_SEATS:
+        return _search(declared, call, env)
+
+    def for_seat(seat: Expr) -> Expr:
+        known = {name: Scalar(seat, PLAYER) for name, one in named.items() if one is player}
+        return _search(declared, call, Env(seat if env.me is player else env.me, {**env.locals, **known}, env.moment))
+
+    found = for_seat(build.const(player.high))
+    for seat in map(build.const, reversed(range(player.low, player.high))):
+        found = build.choose(build.equal(player, seat), for_seat(seat), found)
+    return found
+
+
+def _search(declared: Declarations, call: s.Call, env: Env) -> Expr:
     x = declared.x
     starts, ends, through = (x.members(one, env) for one in call.arguments[:3])
     spaces = through.universe

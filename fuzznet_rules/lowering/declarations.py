@@ -1,9 +1,10 @@
 """The top-level values of one variant: its settings, kinds, boards and state, each worked out when first needed."""
 
 import re
+from collections.abc import Iterator
 from functools import cache, cached_property, partial
-from itertools import islice, permutations
-from math import factorial
+from itertools import islice, permutations, product
+from math import factorial, prod
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import FLAG, FLAGS, NUMBER, PILES, Domain, RowSort, Sort
@@ -166,19 +167,43 @@ class Declarations:
         keys = rule.keys if isinstance(rule, s.State) else [binder.source for binder in rule.binders]
         axes = [self.layout.seats] if isinstance(rule, s.State) and rule.per_player else []
         axes += [x.domain(key, self.top) for key in keys]
-        domain, is_set, initial = x.type_domain(rule.type), rule.type.form == "set", []
-        if is_set and rule.initial:
-            start = fixed(x.members(rule.initial, self.top), rule.initial.span)
-            for value in start.values[: limits.POSITION_CELLS]:
-                constant(within(domain, build.const(value), "a member", rule.initial.span), rule.initial.span)
-            initial = [int(start.find(value) >= 0) for value in domain.values[: limits.POSITION_CELLS]]
-        elif rule.initial:
-            first = within(domain, x.expr(rule.initial, self.top), f"`{name.text}`", rule.initial.span)
-            initial = [constant(first, rule.initial.span)]
+        domain, is_set = x.type_domain(rule.type), rule.type.form == "set"
+        initial = [cell for env in self._starts(rule, axes) for cell in self._start(rule, domain, env)]
         axes, domain = ([*axes, domain], FLAGS) if is_set else (axes, domain)
         role: Role = "state" if isinstance(rule, s.State) else "note"
         reset, seen_by = (rule.reset, rule.seen_by) if isinstance(rule, s.State) else (None, "all")
-        return Ref(self.layout.add(name.text, axes, domain, role, initial, name.span, reset, None, seen_by), is_set)
+        return Ref(
+            self.layout.add(
+                name.text, axes, domain, role, initial, name.span, reset, "set" if is_set else None, seen_by
+            ),
+            is_set,
+        )
+
+    def _starts(self, rule: s.State | s.Note, axes: list[Domain]) -> Iterator[Env]:
+        """One for each key, if the first value depends on it."""
+        written = rule.key_names if isinstance(rule, s.State) else ()
+        names = tuple(name if name and self.edition.is_unused(name.text) else None for name in written)
+        used = {one.text for one in s.descendants(rule.initial) if isinstance(one, s.Name)} if rule.initial else set()
+        keys = axes[len(axes) - len(names) :]
+        if not any(name and name.text in used for name in names):
+            keys, names = [], ()
+        if prod(map(len, keys)) > limits.POSITION_CELLS:
+            raise limits.too_large("a position would hold too many values", limits.POSITION_CELLS, rule.name.span)
+        for values in product(*(axis.values for axis in keys)):
+            bound = zip(names, keys, values, strict=True)
+            yield Env(self.top.me, {name.text: Scalar(build.const(at), axis.sort) for name, axis, at in bound if name})
+
+    def _start(self, rule: s.State | s.Note, domain: Domain, env: Env) -> list[int]:
+        if not (initial := rule.initial):
+            return []
+        if rule.type.form != "set":
+            return [
+                constant(within(domain, self.x.expr(initial, env), f"`{rule.name.text}`", initial.span), initial.span)
+            ]
+        start = fixed(self.x.members(initial, env), initial.span)
+        for value in start.values[: limits.POSITION_CELLS]:
+            constant(within(domain, build.const(value), "a member", initial.span), initial.span)
+        return [int(start.find(value) >= 0) for value in domain.values[: limits.POSITION_CELLS]]
 
     def changed_settings(self) -> dict[str, SettingValue]:
         """The settings that differ from their defaults."""

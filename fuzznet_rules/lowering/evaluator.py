@@ -2,7 +2,7 @@
 counted against the limits. How each form of expression is lowered is left to `expressions`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from fuzznet_rules.ir import build
@@ -50,9 +50,9 @@ class Evaluator(ABC):
     def __init__(self, rules: RuleSet, variant: Variant) -> None:
         self.edition = rules.edition(variant.edition)
         self.start = Span(rules.sources[0], 0, 0)
-        self.layout = CellLayout(variant.players, len(self.edition.all(s.Ending)), self.start)
+        endings = len(self.edition.all(s.Ending))
+        self.layout = CellLayout(variant.players, endings, self.start, has_secrets=self.edition.has_secrets)
         self.top = Env(build.load(self.layout.to_move))
-        self.layout.sight.is_needed = self.edition.has_secrets
         self._steps = 0
         self._inputs = dependencies_in(self.edition).inputs
         self._values: dict[tuple[object, ...], Value] = {}
@@ -70,6 +70,9 @@ class Evaluator(ABC):
 
     def uses_me(self, expr: s.Expr) -> bool:
         return self._inputs(expr)[1]
+
+    def locals_in(self, expr: s.Expr, env: Env) -> dict[str, Value]:
+        return {name: env.locals[name] for name in self._inputs(expr)[0] if name in env.locals}
 
     def scalar(self, expr: s.Expr, env: Env) -> Scalar:
         value = self.value(expr, env)
@@ -121,12 +124,18 @@ class Evaluator(ABC):
         members = self.members(binder.source, env)
         if test and members.stored and not rest and not given.faults:
             members = Members(self._sieve(binder, members.universe, test, env), members.known)
+        cases: Iterable[tuple[Expr, Scalar]]
+        if members.picks and len(members.picks) < len(members.universe):
+            picks = (members if each_copy else distinct(members)).picks or ()
+            cases = [(present, Scalar(item, members.universe.sort)) for present, item in picks]
+        else:
+            cases = (members.each_copy if each_copy else members.candidates)(binder.source.span)
         # Refusing at once is quicker than running out of steps. With `holds`, most of the universe may be ruled out.
         combinations = outer * (len(members.universe) if members.holds is None else 1)
         if outer > 1 and combinations > limits.LOWERING_STEPS:
             raise limits.too_much_work(binder.span)
         self.go_through(members.universe, binder.span)
-        for present, item in (members.each_copy if each_copy else members.candidates)(binder.source.span):
+        for present, item in cases:
             condition = present if given is build.TRUE else build.every((given, present))
             if rest:
                 inner = env.bind(binder.name, item)

@@ -9,8 +9,9 @@ from fuzznet_rules.ir.candidates import mask
 from fuzznet_rules.ir.domains import NUMBER, Domain
 from fuzznet_rules.ir.expressions import Array, Const, Expr, Load, Var, nodes
 from fuzznet_rules.ir.narration import Log, Narration, Saying
-from fuzznet_rules.ir.readings import text_values
+from fuzznet_rules.ir.readings import text_values, told_values
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.diagnostics import Diagnostic
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.claims import fixed_text
@@ -42,9 +43,14 @@ class Narrator:
     def say(self, wording: s.Template, env: Env, *, is_move: bool, seers: Seers | None = None) -> ir.Body:
         """To those of `seers` who can see its values."""
         text, sight = self._x.text(wording, env), self._layout.sight
-        return self._write(
-            text, sight.both([seers or sight.everybody, sight.of(text_values(text))]), wording.span, is_move
-        )
+        hearers = sight.both([seers or sight.everybody, sight.of(told_values(text))])
+        if not is_move and all(one is build.FALSE for one in hearers):
+            message = "no player is told this, since none can see all the values in it"
+            advice = 'to tell them a secret, write `reveal VALUE "words"`'
+            self._declared.warnings[wording.span] = Diagnostic(
+                "secret", message, wording.span, advice, severity="warning"
+            )
+        return self._write(text, hearers, wording.span, is_move)
 
     def reveal(self, wording: s.Template | None, plain: ir.Text, env: Env, span: Span) -> ir.Body:
         """Tells a move that has just been revealed."""
@@ -57,7 +63,7 @@ class Narrator:
         """Each of `seers` hears the first of `wording`, `plain` and `bare` that gives nothing else away."""
         sight, out, left = self._layout.sight, list[ir.Statement](), seers
         for text in filter(None, (wording, plain, bare)):
-            hearers = sight.both([left, sight.everybody if text is bare else sight.of(text_values(text), shown)])
+            hearers = sight.both([left, sight.everybody if text is bare else sight.of(told_values(text), shown)])
             if not out or hearers != sight.nobody:
                 out += self._write(text, hearers, span, False, for_onlookers=not out)
             left = tuple(

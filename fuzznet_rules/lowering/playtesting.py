@@ -9,7 +9,6 @@ from fuzznet_rules.ir.program import Measure
 from fuzznet_rules.ir.variant import TunedStrategy
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import did_you_mean, error
-from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.cell_layout import Moment
 from fuzznet_rules.lowering.claims import fixed_text
@@ -38,12 +37,12 @@ class Rater:
             raise error("bad-bot", f"`{tuned.name}` has no setting called `{name}`", strategy.name.span, advice)
         self._settings = {name: declared.set_to(rule, asked.get(name)) for name, rule in settings.items()}
 
-    def rating(self, option: s.Option, env: Env) -> tuple[Expr, Span] | None:
+    def rating(self, option: s.Option, env: Env) -> tuple[Expr, s.Rating] | None:
         for rating, known in self._ratings:
             if rating.move.text == option.name.text and all(name.text in env.locals for name in rating.uses):
                 used = {name.text: env.locals[name.text] for name in rating.uses}
                 names = {name: self._settings[name] for name in known} | used
-                return self._x.expr(rating.value, Env(env.me, names)), rating.value.span
+                return self._x.expr(rating.value, Env(env.me, names)), rating
         return None
 
 

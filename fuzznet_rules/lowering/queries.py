@@ -19,9 +19,10 @@ from fuzznet_rules.lowering.claims import applies, fixed_text, lower_claim
 from fuzznet_rules.lowering.evaluator import Env
 from fuzznet_rules.lowering.expressions import ExpressionLowerer
 from fuzznet_rules.lowering.pictures import lower_component, lower_picture
+from fuzznet_rules.lowering.seating import is_in_play, next_seat
 from fuzznet_rules.lowering.statements import Place, StatementLowerer
 from fuzznet_rules.lowering.values import Members, Scalar, Table, Value, as_members, constant, fixed, single
-from fuzznet_rules.lowering.writing import put
+from fuzznet_rules.lowering.writing import put, when
 
 
 class Queries:
@@ -86,7 +87,9 @@ class Queries:
         statements, first_round = StatementLowerer(self._x.declared, []), self._x.layout.first_round
         statements.in_given = True
         start = (put(first_round, build.FALSE),) if first_round else ()
-        return start + statements.body(body, Place(self._env(names)))
+        layout, me = self._x.layout, self._x.top.me
+        passed_on = when(build.negate(is_in_play(layout, me)), (put(layout.to_move, next_seat(layout, me)),))
+        return start + statements.body(body, Place(self._env(names))) + passed_on
 
     def why_not(self, formula: s.Expr, wanted: bool, cells: Sequence[int], names: Names | None = None) -> str:
         """Which part keeps the formula from coming out as `wanted` in this position."""

@@ -23,7 +23,7 @@ class Shower:
     def __init__(self, writer: StatementWriter, narrator: Narrator | None) -> None:
         self._writer, self._narrator, self._x, self._layout = writer, narrator, writer.x, writer.x.layout
         self._lists = ShownLists(self._layout)
-        self.revealed: list[Array] = []
+        self._reveals: dict[ir.Statement, tuple[Expr, Expr]] = {}
 
     def veils(self, seers: Seers, veil: Veil = Veil.ARGUMENTS) -> tuple[Expr, ...]:
         is_public = seers == self._layout.sight.everybody
@@ -76,18 +76,41 @@ class Shower:
             out += self._narrator.show(plain, ("what is shown is ", shown), wording, seers, read, span)
         return tuple(out)
 
-    def with_veils(self, bodies: Sequence[ir.Body], totals: Sequence[Expr]) -> tuple[list[ir.Body], Secrets | None]:
+    def reveal_move(self, place: Expr, number: Expr) -> ir.Statement:
+        """Keeps the place of a store, until it is known how high the numbers go."""
+        marker = ir.Bind(build.variable("revealed", 0, 1), build.FALSE)
+        self._reveals[marker] = place, number
+        return marker
+
+    def _with_reveals(self, bodies: list[ir.Body]) -> tuple[list[ir.Body], Array | None]:
+        if not self._reveals:
+            return bodies, None
+        numbers = Domain(NUMBER, range(max(number.high for _, number in self._reveals.values()) + 1))
+        array = self._layout.add("revealed", [self._layout.seats], numbers, "system")
+
+        def filled(body: ir.Body) -> ir.Body:
+            return tuple(
+                ir.Store(array, *self._reveals[one]) if one in self._reveals else ir.with_bodies(one, filled)
+                for one in body
+            )
+
+        return list(map(filled, bodies)), array
+
+    def with_veils(
+        self, bodies: Sequence[ir.Body], totals: Sequence[Expr], blind_moves: frozenset[str]
+    ) -> tuple[list[ir.Body], Secrets | None]:
         """Each move takes away what was shown before it, and notes who saw it."""
         layout, sight = self._layout, self._layout.sight
         if not sight.is_needed:
             return list(bodies), None
         veil = layout.add("veil", [layout.seats], Domain(NUMBER, range(len(Veil))), "system", seen_by="nobody")
         bodies, showings = self._lists.laid_out(*bodies)
-        cleared = clear([*(one.array for one in showings), *self.revealed])
+        bodies, revealed = self._with_reveals(bodies)
+        cleared = clear([*(one.array for one in showings), *filter(None, [revealed])])
 
         def opening(option: ir.Option) -> ir.Body:
             return (*(put(veil, one, at) for at, one in enumerate(option.veils or sight.nobody)), *cleared)
 
         seen = tuple(zip(*(sight.of([total]) for total in totals), strict=True))
-        secrets = Secrets(veil, showings, tuple(self.revealed), frozenset(sight.secret_locals), seen)
+        secrets = Secrets(veil, showings, revealed, frozenset(sight.secret_locals), seen, blind_moves)
         return [ir.opened_with(body, opening) for body in bodies], secrets

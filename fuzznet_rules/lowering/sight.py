@@ -16,16 +16,17 @@ _MOST_CASES = 5_000
 class Sight:
     """It errs towards saying that a seat can't. A local that it hasn't been told of is known to all."""
 
-    def __init__(self, to_move: Array) -> None:
+    def __init__(self, to_move: Array, *, is_needed: bool) -> None:
         self._seats = [build.const(seat) for seat in to_move.domain.values]
         self._to_move = build.load(to_move)
         self.everybody: Seers = (build.TRUE,) * len(self._seats)
         self.nobody: Seers = (build.FALSE,) * len(self._seats)
-        self.is_needed = False
+        self.is_needed = is_needed
         """Whether the game has secrets."""
         self.secret_locals: set[Var] = set()
         self._locals: dict[Expr, Seers] = {}
         self._aliases: dict[Var, Expr] = {}
+        self._conditions: list[Expr] = []
 
     def only(self, seat: Expr) -> Seers:
         return tuple(build.equal(seat, one) for one in self._seats)
@@ -87,12 +88,16 @@ class Sight:
             self._locals[var] = lasting = tuple(one if self.lasts(one) else build.FALSE for one in seers)
             self.secret_locals.update([var] if lasting != self.everybody else [])
 
+    def remembering(self, value: Expr) -> Seers:
+        """Who knows what it was, whatever has happened to the position since."""
+        read = (one for one in e.nodes(value) if isinstance(one, e.Load | Var))
+        ways = (tuple(one if self.lasts(one) else build.FALSE for one in self.of(part)) for part in ([value], read))
+        return self.either(*ways)
+
     def bind(self, var: Var, value: Expr) -> None:
         if not self.is_needed:
             return
-        read = (one for one in e.nodes(value) if isinstance(one, e.Load | Var))
-        precisely = tuple(one if self.lasts(one) else build.FALSE for one in self.of([value]))
-        self.declare(var, self.either(precisely, self.of(read)))
+        self.declare(var, self.remembering(value))
         if self.lasts(value):
             self._aliases[var] = build.substitute(build.without_faults(value), self._aliases)
 
@@ -107,9 +112,28 @@ class Sight:
         yield
         self._locals.update(earlier)
 
+    @contextmanager
+    def branch(self, condition: Expr) -> Iterator[None]:
+        """Around what is reached or not according to `condition`."""
+        self._conditions.append(condition)
+        yield
+        self._conditions.pop()
+
+    def knows_the_way(self, seat: Expr) -> bool:
+        """Whether that seat can tell which branches were taken to get here."""
+        return self._is_among(seat, self.both(map(self.remembering, self._conditions)), ())
+
+    def is_plain_to_all(self, actor: Expr) -> bool:
+        """Whether it tells nobody anything that this seat is asked to move here."""
+        return self.both(map(self.remembering, (actor, *self._conditions))) == self.everybody
+
     def is_seen_by(self, seat: Expr, values: Sequence[Expr], given: Sequence[Expr] = ()) -> bool:
         """Whether that seat can always work them out, wherever all that is `given` holds."""
-        if (seers := self.of(values)) == self.everybody:
+        seers = self.of(values)
+        return self._is_among(seat, seers, ()) or (bool(given) and self._is_among(seat, seers, given))
+
+    def _is_among(self, seat: Expr, seers: Seers, given: Sequence[Expr]) -> bool:
+        if seers == self.everybody:
             return True
         facts = [build.without_faults(one) for one in given if self.lasts(one)]
         wanted = build.every(map(build.implies, self.only(seat), seers))

@@ -7,7 +7,7 @@ from typing import assert_never
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
-from fuzznet_rules.ir.domains import FLAGS
+from fuzznet_rules.ir.domains import FLAGS, PLAYER
 from fuzznet_rules.ir.expressions import Array, Expr, Site
 from fuzznet_rules.ir.readings import checks
 from fuzznet_rules.ir.secrets import Veil
@@ -39,6 +39,8 @@ from fuzznet_rules.lowering.values import (
 from fuzznet_rules.lowering.writing import TURN_LABEL, StatementWriter, put, scope, when
 
 _PILE = {name: build.const(number) for number, name in enumerate(DECK_PILES, 1)}
+_PAUSING = {s.Choice, s.TakeAction, s.Refill, s.Deal, s.Peek}
+_TELLING = {s.Say, s.Show}
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ class StatementLowerer:
         self.shower = Shower(self.writer, narrator)
         self._piles = PileLowerer(self.writer, self.choices, self.shower)
         self._together = Together(self.writer, self.choices, self.shower, narrator)
-        self._pausing: dict[s.Body, bool] = {}
+        self._forms: dict[s.Body, set[type]] = {}
 
     def visit(self, span: Span, what: str) -> ir.Body:
         if self.visits is None:
@@ -134,8 +136,10 @@ class StatementLowerer:
                 return (*out, *self.body(procedure.body, Place(inner)))
             case s.If():
                 condition = x.expr(statement.condition, env)
-                then = () if condition is build.FALSE else self._branch(statement.then, at)
-                return when(condition, then, () if condition is build.TRUE else self._branch(statement.otherwise, at))
+                with x.layout.sight.branch(condition):
+                    then = () if condition is build.FALSE else self._branch(statement.then, at)
+                    otherwise = () if condition is build.TRUE else self._branch(statement.otherwise, at)
+                return when(condition, then, otherwise)
             case s.For():
                 label = next(self.writer.labels)
                 return scope(label, self._for(statement, 0, Place(env, label)))
@@ -165,14 +169,11 @@ class StatementLowerer:
             case s.Refill():
                 return self._refill(statement, env)
             case s.NextTurn():
-                layout = self.declared.layout
-                first = layout.seating.first if layout.seating and self.in_setup else None
-                return (
-                    put(
-                        layout.to_move if self.in_given else first or layout.next_player,
-                        x.player(statement.player, env),
-                    ),
-                )
+                layout, player = self.declared.layout, x.player(statement.player, env)
+                if layout.seating and layout.seating.first and self.in_setup and not self.in_given:
+                    told = self.announce(build.load(layout.seating.first), "is to go first", statement.span)
+                    return (put(layout.seating.first, player), *told)
+                return (put(layout.to_move if self.in_given else layout.next_player, player),)
             case s.Reseat() | s.ReversePlay():
                 return self._reseat(statement, env)
             case s.Transfer():
@@ -195,6 +196,11 @@ class StatementLowerer:
     def _say(self, wording: s.Template | None, env: Env, *, is_move: bool, seers: Seers | None = None) -> ir.Body:
         return self._narrator.say(wording, env, is_move=is_move, seers=seers) if self._narrator and wording else ()
 
+    def announce(self, seat: Expr, words: str, span: Span) -> ir.Body:
+        """Tells everybody about the order of play."""
+        text: ir.Text = (ir.Shown(PLAYER, ((build.TRUE, seat),)), f" {words}")
+        return self._narrator.show(text, text, None, self.x.layout.sight.everybody, (), span) if self._narrator else ()
+
     def _reseat(self, statement: s.Reseat | s.ReversePlay, env: Env) -> ir.Body:
         seating, verb = self.declared.layout.seating, statement.verb if isinstance(statement, s.Reseat) else ""
         array = seating and (seating.skipped if verb == "skip" else seating.eliminated if verb else seating.reversed)
@@ -216,35 +222,38 @@ class StatementLowerer:
         is_idle = isinstance(first, s.Control) and first.word == "do nothing"
         return (self.visit(first.span, "this branch") if first and not is_idle else ()) + self.body(body, at)
 
-    def _pauses(self, body: s.Body) -> bool:
-        if body not in self._pausing:
-            self._pausing[body] = self._finds_pause(body)
-        return self._pausing[body]
-
-    def _finds_pause(self, body: s.Body) -> bool:
-        for node in (node for statement in body for node in s.descendants(statement)):
-            called = self.declared.edition.rules[node.call.name.text] if isinstance(node, s.Do) else None
-            if isinstance(node, s.Choice | s.TakeAction | s.Refill | s.Deal | s.Peek):
-                return True
-            if isinstance(called, s.Procedure) and self._pauses(called.body):
-                return True
-        return False
+    def _forms_in(self, body: s.Body) -> set[type]:
+        """With those of the procedures that it calls."""
+        if body not in self._forms:
+            found = set[type]()
+            for node in (node for statement in body for node in s.descendants(statement)):
+                called = self.declared.edition.rules[node.call.name.text] if isinstance(node, s.Do) else None
+                found |= self._forms_in(called.body) if isinstance(called, s.Procedure) else {type(node)}
+            self._forms[body] = found
+        return self._forms[body]
 
     def _for(self, loop: s.For, depth: int, at: Place) -> ir.Body:
-        """Whether a value is a member, and meets the `where`, is asked when the loop reaches it."""
+        """Whether a value is a member, and meets the `where`, is asked when the loop reaches it. A member of a hidden
+        set that might be told is held in a local, since a constant is known to all."""
+        sight = self.x.layout.sight
         if depth == len(loop.binders):
             condition = self.x.expr(loop.where, at.env) if loop.where else build.TRUE
-            return () if condition is build.FALSE else when(condition, self.body(loop.body, at))
+            with sight.branch(condition):
+                return () if condition is build.FALSE else when(condition, self.body(loop.body, at))
         binder = loop.binders[depth]
         members = self.x.members(binder.source, at.env)
         cases = list(members.each_copy(binder.source.span))
         self.x.go_through(members.universe, binder.span)
 
         def once(present: Expr, item: Scalar) -> ir.Body:
-            return when(present, self._for(loop, depth + 1, replace(at, env=at.env.bind(binder.name, item))))
+            with sight.branch(present):
+                return when(present, self._for(loop, depth + 1, replace(at, env=at.env.bind(binder.name, item))))
 
         cases = sorted(cases, key=lambda case: case[1].expr.low, reverse=loop.reverse)
-        if len(cases) < 2 or not self._pauses(loop.body):
+        forms, seers = self._forms_in(loop.body), sight.everybody
+        if sight.is_needed and (forms & _PAUSING or (self._narrator and forms & _TELLING)):
+            seers = sight.both(sight.remembering(present) for present, _ in cases)
+        if len(cases) < 2 or not (forms & _PAUSING or seers != sight.everybody):
             return tuple(statement for case in cases for statement in once(*case))
         counter = build.variable(binder.name.text, 0, len(cases) - 1)
         item = build.lookup(tuple(item.expr.low for _, item in cases), counter)
@@ -252,7 +261,11 @@ class StatementLowerer:
         if members.copies:
             later = tuple(sum(other is one for _, other in cases[place + 1 :]) for place, (_, one) in enumerate(cases))
             present = build.less(build.lookup(later, counter), members.copies(item))
-        return self.writer.loop(counter, once(present, Scalar(item, members.universe.sort)), loop)
+        held: ir.Body = ()
+        if seers != sight.everybody:
+            sight.declare(local := build.variable(binder.name.text, item.low, item.high), seers)
+            held, item = (ir.Bind(local, item),), local
+        return self.writer.loop(counter, held + once(present, Scalar(item, members.universe.sort)), loop)
 
     def _target(self, target: s.Expr, env: Env) -> Ref:
         if not isinstance(target, s.Name) or isinstance(self.declared.edition.rules.get(target.text), s.State):
@@ -293,6 +306,8 @@ class StatementLowerer:
     ) -> ir.Body:
         sight, is_secret = self.x.layout.sight, isinstance(statement, s.Choice) and statement.secret
         seers = sight.only(actor) if is_secret else sight.everybody
+        if isinstance(statement, s.Choice) and is_secret and not statement.chance:
+            self.choices.discretion.check_asking(statement, actor)
         veils = self.shower.veils(seers, Veil.ALL if options[1:] else Veil.ARGUMENTS)
 
         def lowered() -> Iterator[ir.Option]:
@@ -302,7 +317,11 @@ class StatementLowerer:
                     visit = self.visit(option.name.span, f"the move `{option.name.text}`")
                     opening = self.choices.noted(option.name.text) + visit
                     opening += self._say(option.wording, inner, is_move=True, seers=seers)
-                    yield replace(head, veils=veils, body=opening + self._rest(rest, place, inner))
+                    yield replace(
+                        head,
+                        veils=veils if head.params or options[1:] else (),
+                        body=opening + self._rest(rest, place, inner),
+                    )
 
         otherwise = None if statement.otherwise is None else self._branch(statement.otherwise, at)
         return (ir.Choose(actor, tuple(lowered()), otherwise, _no_move(statement, [one for one, _ in options])),)

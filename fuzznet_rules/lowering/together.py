@@ -31,7 +31,7 @@ class Together:
 
     def _pending(self, name: str, low: int, high: int, choice: s.Choice) -> Array:
         axes, domain = [self._layout.seats], Domain(NUMBER, range(low, high + 1))
-        return self._layout.add(f"chosen: {name}", axes, domain, "system", span=choice.span, seen_by="owner")
+        return self._layout.add(f"chosen: {name}", axes, domain, "system", span=choice.span, seen_by="nobody")
 
     def _plain(self, option: s.Option, env: Env) -> ir.Text:
         text: list[str | ir.Shown] = [
@@ -53,10 +53,6 @@ class Together:
         offers = [(one, offer) for one in choice.options if (offer := self._choices.offer(one, env, seers=chooser))]
         which = self._pending("move", 0, len(offers) + 1, choice)
         moves = max((head.kind.base + head.kind.count for _, (head, _, _) in offers), default=0)
-        revealed = None
-        if not choice.secret:
-            revealed = layout.add("revealed", [layout.seats], Domain(NUMBER, range(moves + 1)), "system")
-            self._shower.revealed.append(revealed)
         heads, reveals, bodies, arrays = list[ir.Option](), list[ir.Statement](), list[ir.Statement](), [which]
 
         def chosen(array: Array) -> Expr:
@@ -69,16 +65,22 @@ class Together:
             noted.append(ir.Store(which, seat, build.const(number)))
             recalled = tuple(ir.Bind(var, chosen(array)) for var, array in kept.items())
             is_chosen, said = build.equal(chosen(which), build.const(number)), tuple[ir.Statement, ...]()
-            if revealed:
+            if not choice.secret:
                 sight.learn(kept, sight.everybody)
                 told = (
                     narrator.reveal(option.wording, self._plain(option, inner), inner, option.span) if narrator else ()
                 )
                 move = build.clamp(build.shift(number_of(head), 1), 0, moves)
-                reveals += when(is_chosen, (*recalled, ir.Store(revealed, seat, move), *told))
+                reveals += when(is_chosen, (*recalled, self._shower.reveal_move(seat, move), *told))
             elif narrator and option.wording:
                 said = narrator.say(option.wording, inner, is_move=True, seers=chooser)
-            heads.append(replace(head, veils=veils, body=(*self._choices.noted(option.name.text), *said, *noted)))
+            heads.append(
+                replace(
+                    head,
+                    veils=veils if head.params or choice.options[1:] else (),
+                    body=(*self._choices.noted(option.name.text), *said, *noted),
+                )
+            )
             bodies += when(is_chosen, (*recalled, *lower(option, rest, inner)))
         passed = None
         if choice.otherwise is not None:

@@ -3,7 +3,7 @@
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.domains import FLAGS
-from fuzznet_rules.ir.expressions import Expr, Site
+from fuzznet_rules.ir.expressions import Array, Expr, Site
 from fuzznet_rules.ir.program import Seating
 from fuzznet_rules.ir.readings import checks
 from fuzznet_rules.language import syntax as s
@@ -67,7 +67,7 @@ def hand_over(statements: StatementLowerer, play: ir.Body) -> ir.Body:
     forget: ir.Body = ()
     passed: ir.Body = ()
     if seating := layout.seating:
-        passed = _passed_on(layout, seating)
+        passed = _passed_on(statements, seating)
         following = build.clamp(build.load(layout.next_player), 1, layout.seats.high)
         ends_round = build.load(seating.round_over)
         forget = (*clear([layout.next_player, seating.round_over]), *_somebody_is_left(statements))
@@ -97,9 +97,16 @@ def hand_over(statements: StatementLowerer, play: ir.Body) -> ir.Body:
     )
 
 
-def _passed_on(layout: CellLayout, seating: Seating) -> ir.Body:
+def _misses(statements: StatementLowerer, seat: Expr, skipped: Array, had_turn: Array) -> ir.Body:
+    place, span = build.shift(seat, -1), statements.declared.edition.rules["turn"].name.span
+    told = statements.announce(seat, "misses a turn", span)
+    return (ir.Store(skipped, place, build.FALSE), ir.Store(had_turn, place, build.TRUE), *told)
+
+
+def _passed_on(statements: StatementLowerer, seating: Seating) -> ir.Body:
     """Leaves who is next in `next_player`. A round ends when play passes to somebody who has had a turn in it, or
     missed one."""
+    layout = statements.declared.layout
     me, chosen = build.load(layout.to_move), build.load(layout.next_player)
     seat = build.clamp(chosen, 1, layout.seats.high)
     place, onward = build.shift(seat, -1), put(layout.next_player, next_seat(layout, seat))
@@ -111,7 +118,7 @@ def _passed_on(layout: CellLayout, seating: Seating) -> ir.Body:
     out += when(build.equal(chosen, build.FALSE), (put(layout.next_player, next_seat(layout, me)),))
     out += when(build.negate(is_in_play(layout, seat)), (onward,)) + arrived
     if seating.skipped:
-        missed = (ir.Store(seating.skipped, place, build.FALSE), ir.Store(seating.had_turn, place, build.TRUE))
+        missed = _misses(statements, seat, seating.skipped, seating.had_turn)
         out += when(build.load(seating.skipped, place), (*missed, onward, *arrived)) * len(layout.seats)
     return out
 
@@ -127,7 +134,7 @@ def first_turn(statements: StatementLowerer) -> ir.Body:
     out += when(build.negate(is_in_play(layout, me)), (onward,))
     if skipped := seating.skipped:
         place = build.shift(me, -1)
-        missed = (ir.Store(skipped, place, build.FALSE), ir.Store(seating.had_turn, place, build.TRUE), onward)
+        missed = (*_misses(statements, me, skipped, seating.had_turn), onward)
         out += when(build.load(skipped, place), missed) * len(layout.seats)
         out += when(build.load(seating.had_turn, place), clear([seating.had_turn]))
     return (*out, *([put(seating.first, me)] if seating.first else []), *_somebody_is_left(statements))

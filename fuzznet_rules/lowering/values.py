@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from fuzznet_rules.ir import build
@@ -268,8 +269,17 @@ def cards_of(universe: Domain, copies: Sequence[Expr]) -> Members:
 
 
 def distinct(members: Members) -> Members:
-    """Each card once."""
-    return Members(members.universe, members.known) if members.copies else members
+    """Each card once. Picks are in order, with those that aren't there first."""
+    if not members.copies:
+        return members
+    picks = members.picks and (
+        *(
+            (build.every((present, build.less(card, later))), card)
+            for (present, card), (_, later) in pairwise(members.picks)
+        ),
+        members.picks[-1],
+    )
+    return Members(members.universe, members.known, picks=picks)
 
 
 def row_place(row: Scalar, span: Span) -> tuple[RowSort, Expr]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from fuzznet_rules.backends.playout import random_move
 from fuzznet_rules.backends.protocol import FAULT, Backend, Floats, Ints, floats, ints, mix
 from fuzznet_rules.game.guessing import SCORE, STEP, Guess, begin, blank_guess, fit, is_among, stir
-from fuzznet_rules.game.histories import LENGTH, SEAT, UNKNOWN, History, as_seen, blank_history, view_hash
+from fuzznet_rules.game.histories import LENGTH, SEAT, UNKNOWN, SeatHistory, as_seen, blank_history, view_hash
 from fuzznet_rules.playtest.appraisal import judge
 from fuzznet_rules.playtest.bots import NO_STRATEGY
 from fuzznet_rules.playtest.redealing import Dealer, dealer_of, redeal
@@ -42,7 +42,7 @@ _FAVOUR = 0.25
 
 
 class Blind(NamedTuple):
-    history: History
+    history: SeatHistory
     guess: Guess
     dealer: Dealer
     keys: Ints
@@ -183,6 +183,9 @@ def blind_move(
     fits = history.about[LENGTH] != UNKNOWN and fit(backend, history, guess, budget, stop)
     blind.counts[SEARCHES] += 1
     blind.counts[BY_VIEW_ALONE] += int(not fits)
+    for at in range(0 if fits else count):
+        if history.is_blind[backend.kind(moves[at])] != 0:
+            return moves[backend.below(count)]
     for at in range(len(blind.keys)):
         blind.keys[at] = 0
     start_search(backend, tree, seat)
@@ -198,6 +201,8 @@ def blind_move(
     for at in range(count):
         key = mix(1, moves[at]) | 1
         visits = _visits(blind, key)
-        if visits > most or (visits == most and visits > 0 and blind.reward[_entry(blind, key)] > mean):
-            best, most, mean = moves[at], visits, blind.reward[_entry(blind, key)]
+        reward = blind.reward[_entry(blind, key)]
+        is_better = reward > mean or (reward == mean and key < (mix(1, best) | 1))
+        if visits > most or (visits == most and visits > 0 and is_better):
+            best, most, mean = moves[at], visits, reward
     return best

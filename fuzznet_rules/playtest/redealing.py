@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from fuzznet_rules.backends.protocol import Arena, Backend, Ints, ints
-from fuzznet_rules.game.histories import SEAT, History
+from fuzznet_rules.game.histories import SEAT, SeatHistory
 from fuzznet_rules.ir.secrets import sees_row
 
 LOOSE, CARDS, FIRST_CARD, ORDER, DEPTH, SIZE = range(6)
@@ -63,7 +63,7 @@ def _deal(backend: Backend, dealer: Dealer, at: int, size: int, arena: Arena) ->
         arena[piles[at + LOOSE] + place] += 1
 
 
-def redeal(backend: Backend, history: History, dealer: Dealer, arena: Arena) -> None:
+def redeal(backend: Backend, history: SeatHistory, dealer: Dealer, arena: Arena) -> None:
     """Slot 0 holds some position of the game, from which comes whatever is secret but isn't a card."""
     seat, piles, left, now = history.about[SEAT], dealer.piles, dealer.left, history.now
     for cell in range(len(now)):

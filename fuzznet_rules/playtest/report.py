@@ -104,7 +104,7 @@ class GameShare(Share):
     games: int
 
 
-class Together(BaseModel):
+class SharedResult(BaseModel):
     """How a co-operative game came out."""
 
     won: GameShare
@@ -173,7 +173,7 @@ class BalanceReport(BaseModel):
     """How many outcomes the records left out."""
     left_out: list[Uncounted] = []
     teams: list[TeamWins] = _if_any([])
-    cooperative: Together | None = _if_any()
+    cooperative: SharedResult | None = _if_any()
     no_winner: GameShare | None = _if_any()
     """Where the players are rivals, but can all lose."""
     lowest_wins: bool = _if_any(False)

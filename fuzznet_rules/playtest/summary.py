@@ -36,7 +36,7 @@ def summarise(
     alone = sum(games for won, games in results.winners.items() if results.sides_among(won) == 1)
     unwon = results.winners[0] - (drawn := columns[Column("drawn")][1])
     lost = outcome("lost", "Lost" if contest.is_cooperative else "Nobody wins", unwon)
-    together = r.Together(won=outcome("won", "Won", alone), lost=lost, drawn=outcome("drawn", "Drawn", drawn))
+    together = r.SharedResult(won=outcome("won", "Won", alone), lost=lost, drawn=outcome("drawn", "Drawn", drawn))
     is_by_rule = contest.is_cooperative or "a player wins" in verdicts
     outright = "Won outright" if is_by_rule else "Lowest total" if contest.lowest_wins else "Highest total"
     report = r.BalanceReport(

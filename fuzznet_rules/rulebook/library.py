@@ -15,7 +15,7 @@ from fuzznet_rules.rulebook.play.links import PlayLinks
 from fuzznet_rules.rulebook.reading_order import ReadingOrder
 from fuzznet_rules.rulebook.variant_cache import VariantCache
 from fuzznet_rules.rulebook.verdicts import Objection
-from fuzznet_rules.rulebook.viewer import Showing, Viewer
+from fuzznet_rules.rulebook.viewer import GameOnShow, Viewer
 from fuzznet_rules.rulebook.wording import edition_title, variant_words
 
 
@@ -70,7 +70,7 @@ class Library:
         message = f"the rulebook has no heading or rule with the anchor `{anchor}`"
         raise error("broken-link", message, span, did_you_mean(anchor, [*own, *self.shared]))
 
-    def game_address(self, variant: Variant, game: Replay, showing: Showing) -> str:
+    def game_address(self, variant: Variant, game: Replay, showing: GameOnShow) -> str:
         if variant not in self.viewers:
             page = self.first.page(f"{variant.edition} {variant.players}", "games-")
             page.title = f"Games to step through: {variant_words(self.rules, variant)}"

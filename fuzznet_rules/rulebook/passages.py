@@ -23,7 +23,7 @@ from fuzznet_rules.rulebook.outline import Heading, Item, Outline, Passage, rule
 from fuzznet_rules.rulebook.play.links import play_address
 from fuzznet_rules.rulebook.templating import render
 from fuzznet_rules.rulebook.verdicts import Objection
-from fuzznet_rules.rulebook.viewer import Showing
+from fuzznet_rules.rulebook.viewer import GameOnShow
 from fuzznet_rules.rulebook.wording import edition_title, seats_words, settings_words, variant_words
 
 T = TypeVar("T")
@@ -210,7 +210,7 @@ class PassageWriter:
             if last.is_over:
                 pictures += figures.score_sheet(playable, last)
             fields = library.play_links.fields(variant, example) if library.play_links else None
-            showing = Showing(f"example-{slug(example.title.raw)}", f"Example: {title}", play_fields=fields)
+            showing = GameOnShow(f"example-{slug(example.title.raw)}", f"Example: {title}", play_fields=fields)
             address = self.link(library.game_address(variant, game, showing))
             moves = [] if last.is_over else [step.move for step in game.steps]
             play = self.link(play_address(fields, moves)) if fields else None

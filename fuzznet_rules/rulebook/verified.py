@@ -16,7 +16,7 @@ from fuzznet_rules.rulebook.outline import Page, Passage, slug
 from fuzznet_rules.rulebook.passages import PagePart, PassageWriter, source_of
 from fuzznet_rules.rulebook.templating import render
 from fuzznet_rules.rulebook.verdicts import Objection, VerdictRow, objections_to, rows_of
-from fuzznet_rules.rulebook.viewer import Showing
+from fuzznet_rules.rulebook.viewer import GameOnShow
 from fuzznet_rules.rulebook.wording import edition_title, variant_words
 from fuzznet_rules.verify.reports.model import Report, Result
 from fuzznet_rules.verify.verdicts import SECRETS_KEPT
@@ -161,4 +161,4 @@ class _Claims:
         why = " ".join(filter(None, (verdict, sentence(spoken(result.reason)) if is_pursuit else result.why)))
         fields = library.play_links.fields(result.variant) if library.play_links else None
         moment = min(len(game.steps), len(game.steps) if result.moment is None or number else result.moment)
-        return library.game_address(result.variant, game, Showing(name, title, moment, why, fields))
+        return library.game_address(result.variant, game, GameOnShow(name, title, moment, why, fields))

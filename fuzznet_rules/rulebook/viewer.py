@@ -30,7 +30,7 @@ _SEAL = b"\n<!-- fuzznet digest "
 
 
 @dataclass(frozen=True)
-class Showing:
+class GameOnShow:
     """How a game is offered. It opens at move `moment`, where `why` says what has come about. `play_fields` start the
     same game in `play.html`."""
 
@@ -95,7 +95,7 @@ class Viewer:
         lists_state = program.piles or program.secrets or program.seating
         self._listings = [Listing(playable.view_of(seat), playable.view.scenes) for seat in self._seats if lists_state]
 
-    def add(self, game: Replay, shown: Showing) -> str:
+    def add(self, game: Replay, shown: GameOnShow) -> str:
         """Returns the game's id, which is its name unless another game has that."""
         name, sides = shown.name, [self._steps(game, seat) for seat in self._seats]
         while name in self._games and (self._games[name].title, self._games[name].sides) != (shown.title, sides):
@@ -207,7 +207,7 @@ def write_page(path: Path, playable: Playable, title: str, game: Replay) -> None
     title = visible(title)
     compiled = playable.compiled
     viewer = Viewer(playable, [*map(Drawing, playable.view.scenes)])
-    viewer.add(game, Showing("record", title))
+    viewer.add(game, GameOnShow("record", title))
     page = render(
         "standalone",
         signature=Markup(_SIGNATURE),

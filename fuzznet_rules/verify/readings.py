@@ -25,8 +25,7 @@ class Readings:
     def __init__(self, compiled: CompiledGame, play: Schedule) -> None:
         self._compiled, self._play = compiled, play
         self._shown = [one for picture in compiled.queries.pictures for one in picture.readings() if one.faults]
-        self._in_reasons = verdicts.fault_kinds(reasons(compiled.program))
-        self.kinds = verdicts.fault_kinds([*self._shown, *ratings(compiled.program)]) | self._in_reasons
+        self.kinds = verdicts.fault_kinds([*self._shown, *ratings(compiled.program), *reasons(compiled.program)])
         self._schedule: Schedule | None = None
         self._faults: dict[FaultKind, Faulted] = {}
         self._is_settled = False
@@ -35,7 +34,7 @@ class Readings:
         play, self._is_settled = self._play, True
         if not self.kinds or play.ledger.faults:
             return
-        if play.ledger.faultless and not self._in_reasons and play.prover.can_be_read(self._shown):
+        if play.ledger.faultless and play.prover.can_be_read(self._shown):
             return
         checked = replace(self._compiled, program=with_readings(self._compiled.program, self._shown))
         prover = Prover(checked.program, play.prover.solver, play.prover.known)

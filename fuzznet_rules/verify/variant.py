@@ -118,7 +118,7 @@ class Verification:
             words = "set-up can never be completed" if in_play else "a score or a measure faults before the first turn"
             conclusion.problem(f"{words}: {fault.site.describe(fault.value)}", fault.site.span)
         else:
-            for stage in (self._settle_goals, self._settle_pursuits, self._check_further):
+            for stage in (self._settle_goals, self._settle_secrets, self._settle_pursuits, self._check_further):
                 for activity in stage():
                     self._shorten_failures()
                     yield activity
@@ -215,6 +215,8 @@ class Verification:
         if not self.options.claims or set(names) & set(self.options.claims):
             self.readings.settle([game for game in map(self._load, sorted(names)) if game is not None])
         self._test_rounds()
+
+    def _settle_secrets(self) -> Iterator[str]:
         if secrecy := self.conclusion.secrecy:
             yield "proving that the moves keep secrets"
             secrecy.settle()

@@ -73,7 +73,9 @@ def _unproved(ledger: Ledger, gap: Gap | None, formula: Property, games: int, wa
         return Finding("unknown", "a game contradicted one of the proofs, so none of them is trusted")
     if ledger.faults:
         return Finding("unknown", "nothing can be proved while the rules can fault")
-    if not ledger.is_finished:
+    if not ledger.is_finished and formula is NO_FAULT and gap and gap.moves is not None:
+        why = "the run stopped while every proof was waiting for a supporting claim that rules out this position"
+    elif not ledger.is_finished:
         why, gap = STOPPED, None
     elif gap is None:
         why = f"nothing is proved until {f'`{waits_for}` is' if waits_for else 'faults have been ruled out'}"

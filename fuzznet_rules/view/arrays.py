@@ -5,6 +5,7 @@ from itertools import product
 
 from fuzznet_rules.ir.domains import PILES, PLAYER
 from fuzznet_rules.ir.expressions import Array
+from fuzznet_rules.ir.secrets import sees
 
 
 def cell_names(array: Array, depth: int | None = None) -> list[str]:
@@ -26,8 +27,10 @@ def _rows(array: Array, cells: Sequence[int]) -> Iterator[tuple[str, dict[str, i
         yield name, dict(zip(keys, cells[start : start + len(keys)], strict=True))
 
 
-def is_blank(array: Array, cells: Sequence[int]) -> bool:
-    return tuple(cells[array.cells]) == array.initial
+def is_blank(array: Array, cells: Sequence[int], seat: int) -> bool:
+    """As far as that seat can see."""
+    pairs = enumerate(zip(cells[array.cells], array.initial, strict=True))
+    return all(now == blank for at, (now, blank) in pairs if sees(array, seat, at))
 
 
 def state_lines(array: Array, cells: Sequence[int]) -> Iterator[str]:

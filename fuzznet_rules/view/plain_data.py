@@ -51,8 +51,8 @@ def shown_data(program: Program, seat: int, cells: Sequence[int]) -> list[tuple[
     found: list[tuple[str, Any]] = []
     if not program.secrets or seat == ONLOOKER:
         return found
-    for array in program.secrets.revealed:
-        moves = enumerate(cells[array.cells], 1)
+    if revealed := program.secrets.revealed:
+        moves = enumerate(cells[revealed.cells], 1)
         found += ((f"seat {other}'s move", program.notation(move - 1)) for other, move in moves if move)
     for showing in program.secrets.showings:
         array, members, sort = showing.array, showing.members, showing.sort

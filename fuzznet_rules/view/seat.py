@@ -18,7 +18,7 @@ from fuzznet_rules.view.scenes import Scene
 from fuzznet_rules.view.sentences import outcomes, said, tell
 from fuzznet_rules.view.state_words import StateWords
 
-_UNDONE = {"is out": "is back in", "is to miss a turn": "misses a turn", "is reversed": "goes the usual way again"}
+_UNDONE = {"is out": "is back in", "is reversed": "goes the usual way again"}
 
 
 class View:
@@ -126,7 +126,7 @@ class View:
             change
             for one in self.state_words
             if one.is_changed(before, after)
-            if not (rested and one.array.reset in resets and is_blank(one.array, after))
+            if not (rested and one.array.reset in resets and is_blank(one.array, after, self.seat))
             for change in one.changes(before, after)
         ]
         old, new = self.seating(before), self.seating(after)

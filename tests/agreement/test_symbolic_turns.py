@@ -141,7 +141,9 @@ def symbolic_turns(text, random, seen):
     Comparison(machine, program.setup, seen).compare(machine.start, machine.blank(), random)
     turn, numbers = Comparison(machine, program.turn, seen), [one.value for one in Quantities(compiled).numbers]
     sums = long_sums.long_sums_in(*expressions, *numbers, build.total(numbers))
-    turn.run = replace(turn.run, fault=turn.run.fault_recounting(turn.terms, sums))
+    turn.run = replace(
+        turn.run, fault=turn.run.fault_recounting(turn.terms, sums, [turn.terms.true] * len(turn.run.hazards))
+    )
     for _ in range(3):
         turn.compare(machine.resume, cells := any_rest(machine, random), random)
         turn.compare_values([*expressions, *program.leaders, program.deciding_line], cells)

@@ -1,7 +1,15 @@
 import pytest
 
 from fuzznet_rules import RuleFault, load
-from fuzznet_rules.game.positions import cells_of, legal_moves
+from fuzznet_rules.game.positions import Playable, cells_of, legal_moves
+from fuzznet_rules.game.replay import replay
+from fuzznet_rules.ir import statements as ir
+from fuzznet_rules.ir.expressions import Linked, cells_read, nodes
+from fuzznet_rules.ir.variant import variant
+from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.lowering import compile_game
+from fuzznet_rules.verify.options import Options
+from fuzznet_rules.verify.run import verify
 
 ORDER = """
 state rounds: 0 to 99
@@ -147,3 +155,30 @@ def test_a_winding_chain_wins_at_hex(root):
     for column, row in zip("abacbacbdadbdc", "11222313142433", strict=True):
         position = position.play(f"place {column} {row}")
     assert not position.is_over and position.play("place d 4").winners == [1]
+
+
+def test_a_search_for_the_mover_is_made_of_the_searches_for_each_seat(root):
+    program = legal_moves(load(root / "docs/examples/hex", edition="small").start())[0].program
+    read = (one for statement in ir.walk(program.turn) for one in ir.own_expressions(statement))
+    searches = {node for node in nodes(*read) if isinstance(node, Linked)}
+    assert len(searches) == 2 and not any(program.to_move.base in cells_read(one) for one in searches)
+
+
+def test_a_missed_turn_and_the_first_player_are_told(write_rules):
+    rules = read_rules(write_rules("setup: next turn goes to seat(2)\nturn:\n    choose go: skip next_player(me)", "3"))
+    playable = Playable(compile_game(rules, variant(rules), narrated=True))
+    assert playable.view.said(cells_of(playable.start())) == [("Seat 2 is to go first.", False)]
+    assert replay(playable, ["go"]).steps[0].words.endswith("Seat 3 misses a turn.")
+
+
+def test_a_given_position_passes_over_a_seat_that_is_out(write_rules):
+    text = """
+    turn:
+        choose oust(p in in_play): eliminate p
+    end last at once when count(in_play) == 1
+    check "out":
+        given:
+            eliminate seat(1)
+        expect to_move == seat(2)
+    """
+    assert [one.passed for one in verify(read_rules(write_rules(text, "3")), Options()).examples] == [True]

@@ -205,3 +205,37 @@ def test_many_picks_can_be_listed(after):
     rules = "each player has hand: pile of 1 to 2 = 3 of each 1 to 2\n"
     rules += "turn: choose go(a in any of me.hand, b in any of me.hand)"
     assert len(after(rules).moves()) == 16 * 16
+
+
+def test_a_quantifier_over_chosen_cards_counts_copies_only_where_it_should(after):
+    rules = """
+    kind Card = 1 to 30
+    state hand: pile of Card = 2 of each {4, 9}
+    state found[1 to 4]: 0 to 99
+    let kinds(cards: set of Card) = count card in cards: true
+    turn:
+        choose lay(cards in 1 to 4 of hand):
+            found[1] = sum card in cards: card
+            found[2] = kinds(cards)
+            found[3] = first card in cards: card > 0
+            found[4] = count a in cards, b in cards: a < b
+    """
+    assert list(after(rules, "lay {4,9,9}").view(1).state["found"].values()) == [22, 2, 4, 2]
+
+
+def test_each_entry_of_some_state_can_start_differently(after):
+    rules = """
+    setting rank_: 1 to 9 = 7
+    each player has price[item in 1 to 3] "price": 0 to 9 = 2 * item
+    state near[item in 1 to 2] "near": set of 1 to 3 = {item, 3}
+    state same[rank_ in 1 to 2] "same": 0 to 9 = rank_
+    turn: choose wait
+    """
+    prices = {1: 2, 2: 4, 3: 6}
+    expected = {"price": {1: prices, 2: prices}, "near": {1: [1, 3], 2: [2, 3]}, "same": {1: 7, 2: 7}}
+    assert after(rules).view(1).state == expected
+
+
+def test_a_name_can_be_typed_with_spaces_as_it_is_shown(after):
+    rules = "kind Card: Royal_Guard, Spy\nstate last: Card = Spy\nturn:\n    choose pick(card in Card): last = card"
+    assert after(rules, "pick royal guard").view(1).state == {"last": "Royal_Guard"}

@@ -182,3 +182,9 @@ def test_equal_observations_are_equal_views(root, game):
                 assert views.setdefault(key, position.view(1)) == position.view(1)
                 position = position.play(rng.choice(position.moves()))
     assert 5 < len(views) < 300
+
+
+def test_a_set_of_players_is_told_as_a_set(heard, after):
+    rules = "state crew: set of Player\nturn:\n    choose pick(p in Player): add p to crew"
+    assert heard(rules, "pick 2", 1)[2] == ("crew: seat 2 added",)
+    assert after(rules, "pick 2").view(1).state == {"crew": [2]}

@@ -85,7 +85,7 @@ def test_the_table_is_covered_between_people_and_each_is_told_what_they_missed(p
     assert "Carrying on after move 7." in welcome and "Priest" not in welcome
     assert "Seat 1 can see seat 2's hand: Princess." in first and "press Enter to cover the table" in first
     assert "seat 2's hand: Princess added" in second and "Seat 1 looks at the card of seat 2." in second
-    assert "seat 1's hand: 2 cards" in second and "seat 1's hand: Guard" not in second and "can see" not in second
+    assert "seat 1's hand: 2 cards" in second and "seat 1's hand: Guard" not in second and "1 can see" not in second
     assert "2 moves that you saw were taken back." in again
 
 
@@ -175,7 +175,7 @@ def test_replay_tells_a_game_as_one_seat_saw_it(root, tmp_path, write_rules):
     rules = root / "docs/examples/love_letter"
     first, second = (invoke("replay", record, rules, "--seat", seat) for seat in (1, 2))
     assert "6. chance: draw stock ?" in first and "can see seat 2's hand: Princess" in first and "King" not in first
-    assert "6. chance: draw stock Princess" in second and "Guard" not in second and "can see" not in second
+    assert "6. chance: draw stock Princess" in second and "Guard" not in second and "1 can see" not in second
     record.write_text("draw stock cat\ndraw stock eel\noffer 2\n")
     told = json.loads(invoke("replay", record, write_rules(SECRETS), "--seat", 2, "--format", "json"))
     assert (told["moves"], told["scores"]) == (["draw stock ?", "draw stock eel", "offer ?"], [None, 5])

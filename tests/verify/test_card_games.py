@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import chain, islice
 
 import pytest
 
@@ -14,6 +15,7 @@ from fuzznet_rules.verify.proof.prover import Prover
 from fuzznet_rules.verify.reports.text import trouble
 from fuzznet_rules.verify.run import verify
 from fuzznet_rules.verify.secrecy.two_runs import TwoRuns
+from fuzznet_rules.verify.variant import Verification
 from solver.solving import Solver
 
 CARDS = """
@@ -61,6 +63,15 @@ LEAKY = {
     ),
     "falling through": "choose a where code == 1:\n        do nothing\n    otherwise:\n        choose b",
     "an unrevealed move": "everybody secretly chooses a(n in 1 to 2):\n        as seat(1): choose b(m in 1 to n)",
+    "going again": "if code == 1: go again\n    choose a(m in 0 to code)",
+    "which of two like choices all made": (
+        "if code == 1:\n        everybody chooses a(n in 1 to 2): do nothing\n"
+        "    else:\n        everybody chooses a(n in 1 to 2): do nothing\n"
+        "    choose b(m in 0 to code)"
+    ),
+    "a secret move with nothing to hide": (
+        "if code == 1: secretly choose a\n    else: choose a\n    as next_player(me): choose b(m in 0 to code)"
+    ),
     "several of another's cards": "choose a(cards in 0 to 1 of next_player(me).hand)",
 }
 
@@ -118,6 +129,41 @@ def test_a_secret_that_the_view_settles_needs_support_or_a_small_game(verified):
     assert doubted.verdict == "tested" and "add a claim" in doubted.reason and doubted.line == 8
     assert verified(rules, effort={"positions": 1000})["moves_keep_secrets"].reason == "by visiting every position"
     assert verified(rules + 'always same "S": told == code')["moves_keep_secrets"].verdict == "proved"
+
+
+def test_a_leak_between_the_first_choice_and_a_later_one_is_found(verified):
+    rules = """
+    state armed: flag, seen by nobody
+    turn:
+        choose:
+            wait: armed = true
+            fire where armed: do nothing
+    """
+    assert verified(rules, effort={"positions": 1000})["moves_keep_secrets"].verdict == "refuted"
+
+
+def test_a_revealed_move_looks_the_same_whatever_its_number(verified):
+    rules = """
+    state code: 1 to 2, seen by nobody
+    end done at once when true
+    turn:
+        secretly chance pick(n in 1 to 2): code = n
+        if code == 1:
+            everybody chooses a(n in 1 to 2): do nothing
+        else:
+            everybody chooses a(n in 1 to 3) where n < 3: do nothing
+        choose b(m in 0 to code)
+    """
+    assert verified(rules, effort={"positions": 1000})["moves_keep_secrets"].verdict == "refuted"
+
+
+def test_a_run_that_is_stopped_says_what_the_proofs_wait_for(write_rules):
+    rules = read_rules(write_rules("state a: 0 to 9\nstate b: 0 to 9\nturn:\n    choose go: b = b + a"))
+    verification = Verification(rules, variant(rules), Options())
+    list(chain(verification.glance(), islice(verification.settle(), 2)))
+    results = {one.claim: one for one in verification.conclusion.report().results}
+    assert "waiting for a supporting claim" in results["every_value_in_range"].reason
+    assert "may be unreachable" in "\n".join(trouble(rules, results["every_value_in_range"]))
 
 
 def test_a_leak_between_games_with_different_pasts_is_found(verified):

@@ -14,7 +14,11 @@ def check_start(x: ExpressionChecker, state: s.State, type: t.Type, scope: Surro
     """What the state starts as, and that what else is said of it fits."""
     is_pile, name = state.type.form == "pile", state.name
     if state.initial:
-        x.expect(state.initial, type, scope)
+        keyed = scope
+        for key_name, key in () if is_pile else zip(state.key_names, state.keys, strict=True):
+            if key_name and x.edition.is_unused(key_name.text):
+                keyed = x.declare(key_name, x.item(key, scope), keyed)
+        x.expect(state.initial, type, keyed)
     if (stock := state.stock) and not is_pile:
         x.report("misplaced", "only a pile has copies of its cards", stock.span, _HOW_TO_DECLARE)
     elif stock:

@@ -22,6 +22,7 @@ from solver.terms import Term, Terms, in_order
 
 _MOST_CASES = 32
 _MANY_MOVES = 8
+_MANY_COPIES = 6
 _FEW_BITS = 32
 """A pile that takes no more than this is as easily added up."""
 _MOST_CELLS = 6_000
@@ -130,7 +131,7 @@ class CardKeeping:
         sums, laws = stand_ins(self._terms, facts)
         if sums and self._solver.check([*laws, *facts], abstract=sums) is Answer.UNSAT:
             return True
-        return self._solver.check(facts) is Answer.UNSAT
+        return self._solver.check(facts, wide=_MANY_COPIES) is Answer.UNSAT
 
     def _sized(self, pile: Pile, row: Expr) -> Expr:
         """What follows from a pile's size being the number of its cards."""

@@ -248,7 +248,7 @@ class Prover:
         return {one for one in formulas if one in kept}
 
     def can_be_read(self, shown: Sequence[Expr]) -> bool:
-        """Whether no rating faults, nor any of `shown` in any position. It starts from the facts that bear on them."""
+        """Whether no reason or rating faults, nor any of `shown` anywhere. The nearest facts are tried first."""
         terms, free = self.terms, Formulas(self.terms, self.free)
         if self.solver.check([*self.typed, terms.no(terms.all(map(free.safe, shown)))]) is Answer.UNSAT:
             shown = ()

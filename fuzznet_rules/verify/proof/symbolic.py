@@ -18,6 +18,7 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.candidates import Each, Gate, Offer, Plan, Subsets, digit_of, mask, plan_option
 from fuzznet_rules.ir.expressions import Checked, Expr, Sum, Var, cells_read, nodes
+from fuzznet_rules.ir.readings import text_values
 from fuzznet_rules.verify.proof.formulas import Formulas, member
 from fuzznet_rules.verify.proof.history import History
 from fuzznet_rules.verify.proof.plans import AIM, FIRST, Juncture, Junctures, PlannedMove, argument_value
@@ -77,6 +78,8 @@ class Run:
     hazards: Sequence[_Hazard]
     blocked: Term
     """A planned move was due, and wasn't shown to be legal."""
+    bad_reasons: Sequence[Term]
+    """When a move is refused, and the reason faults."""
 
     def counted_cells(self, sums: Sequence[Sum]) -> set[Term]:
         """What the cells of these sums have become, wherever a check of a range reads them."""
@@ -111,7 +114,7 @@ class Run:
         return moves
 
     def misread(self, terms: Terms, shown: Sequence[Expr]) -> Term:
-        """When one of `shown` faults at a choice or at the end, or a legal move's rating does."""
+        """When one of `shown` faults at a choice or at the end, or a reason or a legal move's rating does."""
         reads = {one: sorted(cells_read(one)) for one in shown}
         known: dict[object, Term] = {}
 
@@ -128,7 +131,7 @@ class Run:
                 faults.append(
                     terms.all((one.legal, one.reached, terms.eq(one.pick, terms.const(place)), terms.no(fine)))
                 )
-        return terms.any(faults)
+        return terms.any((*faults, *self.bad_reasons))
 
 
 def position_at(terms: Terms, history: History, variables: Mapping[Var, Term] | None = None) -> Formulas:
@@ -161,6 +164,7 @@ class _Executor:
     """The one that is under way, and the cells from just before it."""
     hazards: list[_Hazard] = field(default_factory=list)
     blocked: list[Term] = field(default_factory=list)
+    bad_reasons: list[Term] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
     variables: dict[Var, Term] = field(default_factory=dict)
     counters: dict[Var, int] = field(default_factory=dict)
@@ -387,8 +391,15 @@ class _Executor:
             self.oblige(state, terms.implies(so_far, formulas.safe(expr)), expr)
             return formulas.value(expr)
 
+        def meet(guard: ir.Guard) -> Term:
+            is_met = attempt(guard.condition)
+            if told := [one for one in text_values(guard.reason) if one.faults]:
+                refused = self.legal, state.path, so_far, formulas.safe(guard.condition), terms.no(is_met)
+                self.bad_reasons.append(terms.all((*refused, terms.no(terms.all(map(formulas.safe, told))))))
+            return terms.all((so_far, is_met))
+
         for guard in option.guards:
-            so_far = terms.all((so_far, attempt(guard.condition)))
+            so_far = meet(guard)
         for param in option.params:
             argument = self.variables[param.var]
             inside = [
@@ -402,7 +413,7 @@ class _Executor:
                 so_far = terms.all((earlier, is_made))
                 so_far = terms.all((earlier, terms.implies(is_made, attempt(fits))))
             for guard in param.guards:
-                so_far = terms.all((so_far, attempt(guard.condition)))
+                so_far = meet(guard)
         return so_far
 
     def some_move(self, option: ir.Option, formulas: Formulas) -> Term:
@@ -509,4 +520,14 @@ def execute(
     fault = terms.any(hazard.fault for hazard in executor.hazards)
     completed = terms.all((executor.legal, terms.no(fault))) if end else terms.false
     after, blocked = end.history() if end else history, terms.any(executor.blocked)
-    return Run(history.cells, after.cells, completed, fault, executor.decisions, after, executor.hazards, blocked)
+    return Run(
+        history.cells,
+        after.cells,
+        completed,
+        fault,
+        executor.decisions,
+        after,
+        executor.hazards,
+        blocked,
+        executor.bad_reasons,
+    )

@@ -153,7 +153,11 @@ def text_report(rules: RuleSet, report: Report) -> str:
     told: set[tuple[str, ...]] = set()
     unmet = [result for result in report.results if result.outcome != "met"]
     for result in sorted(map(most_telling, by_claim(unmet)), key=_weight):
-        if result.outcome == "undecided" and (report.failed or report.stopped) and not result.moves:
+        if (
+            result.outcome == "undecided"
+            and (report.failed or (report.stopped and not result.details))
+            and not result.moves
+        ):
             continue
         if result.outcome == "undecided" and not result.moves and (result.reason, *result.details) in told:
             continue

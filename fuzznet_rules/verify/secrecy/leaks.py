@@ -1,7 +1,7 @@
 """Finds and judges pairs of real games that look the same to a seat, and offer it different moves."""
 
 from collections import deque
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from operator import itemgetter
@@ -43,11 +43,18 @@ class LeakFinder:
         self._playable, self._machine, program = playable, playable.machine, playable.program
         assert program.secrets
         self._veil, self._seats = program.secrets.veil.base, range(1, program.players + 1)
-        self._views = [
-            itemgetter(*(one.base + at for one, at in seen_cells(program.arrays, seat))) for seat in self._seats
-        ]
+        self._revealed = program.secrets.revealed
+        self._views = [self._viewer(seat) for seat in self._seats]
         self._traces = [one for one in program.arrays if not one.is_in_play]
         self._numbers: dict[Hashable, int] = {}
+
+    def _viewer(self, seat: int) -> Callable[[Sequence[int]], Hashable]:
+        """A revealed move goes by its notation, since one move can have several numbers."""
+        program, revealed = self._playable.program, self._revealed
+        plain = itemgetter(*(one.base + at for one, at in seen_cells(program.arrays, seat) if one is not revealed))
+        if revealed is None:
+            return plain
+        return lambda cells: (plain(cells), *(move and program.notation(move - 1) for move in cells[revealed.cells]))
 
     def _number(self, seen: Hashable) -> int:
         return self._numbers.setdefault(seen, len(self._numbers))
@@ -113,14 +120,14 @@ class LeakFinder:
             waiting = deque(filter(None, [self._first()]))
             while waiting:
                 stop = waiting.popleft()
+                if leak := self._compared(stop, met):
+                    return leak
                 if (most_moves := most_moves - len(stop.legal)) < 0:
                     return False
                 for later in filter(None, (self._after(stop, move) for move in stop.legal)):
                     if (later.cells, later.seen) not in known:
                         known.add((later.cells, later.seen))
                         waiting.append(later)
-                        if leak := self._compared(later, met):
-                            return leak
         except RuleFault:
             return False
         return True

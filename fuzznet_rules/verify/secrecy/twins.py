@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fuzznet_rules.backends.playout import onward, random_move
 from fuzznet_rules.backends.protocol import Arena, Backend, Ints, ints, mix
 from fuzznet_rules.game.guessing import Guess, begin, blank_guess, fit, is_among, stir
-from fuzznet_rules.game.histories import History, blank_history, witness
+from fuzznet_rules.game.histories import SeatHistory, blank_history, witness
 from fuzznet_rules.verify.judge import Moves
 
 _TRIES = 6
@@ -14,7 +14,7 @@ _LONGEST = 400
 
 
 def twin_length(
-    backend: Backend, history: History, guess: Guess, arena: Arena, moves: Ints, trail: Ints, stop: Ints
+    backend: Backend, history: SeatHistory, guess: Guess, arena: Arena, moves: Ints, trail: Ints, stop: Ints
 ) -> int:
     """Plays one game into `trail`. If it comes to a choice that a guess offers other moves at, the result is the
     number of moves before that, and the guess is in `guess.tried`. Otherwise it is the complement of the work done."""

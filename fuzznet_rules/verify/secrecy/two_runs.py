@@ -12,6 +12,7 @@ from itertools import product
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.expressions import Var
 from fuzznet_rules.ir.secrets import Veil, seen_cells
+from fuzznet_rules.language.builtins import DRAW_MOVE
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.verify.proof.formulas import Formulas, member
 from fuzznet_rules.verify.proof.prover import Prover
@@ -137,6 +138,14 @@ class TwoRuns:
     def _other_cells(self) -> list[Term]:
         return [self._terms.unknown(cell.low, cell.high) for cell in self._prover.free]
 
+    def _seen(self, seat: int) -> list[int]:
+        """Without the moves that were revealed, if one move could have two numbers."""
+        program = self._program
+        assert program.secrets
+        names = [kind.name for kind in program.move_kinds if kind.name != DRAW_MOVE or kind not in program.chance_kinds]
+        left_out = program.secrets.revealed if len(set(names)) < len(names) else None
+        return [array.base + index for array, index in seen_cells(program.arrays, seat) if array is not left_out]
+
     def doubt(self) -> Doubt | None:
         """None if it is proved."""
         prover, terms, program = self._prover, self._terms, self._program
@@ -145,7 +154,7 @@ class TwoRuns:
             for seat in range(1, program.players + 1):
                 if not any(terms.eq(move.actor, terms.const(seat)).high for move in first):
                     continue
-                seen = [array.base + index for array, index in seen_cells(program.arrays, seat)]
+                seen = self._seen(seat)
                 start, given = list(transition.run.before), list[Term]()
                 if transition.before:
                     start, second = list(self._other_cells), None

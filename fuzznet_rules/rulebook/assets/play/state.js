@@ -1,7 +1,7 @@
 // Puts the state that a seat sees into words, and how it has changed, as the package `view` and listing.py do.
 const cardCount = (count) => `${count.toLocaleString("en")} card${count === 1 ? "" : "s"}`;
 const sumOf = (numbers) => numbers.reduce((sum, number) => sum + number, 0);
-const UNDONE = { "is out": "is back in", "is to miss a turn": "misses a turn", "is reversed": "goes the usual way again" };
+const UNDONE = { "is out": "is back in", "is reversed": "goes the usual way again" };
 
 class StateWords {
   constructor(data, words) {
@@ -50,7 +50,8 @@ class StateWords {
     const isNewRound = seating ? !after.slice(seating.hadTurn, seating.hadTurn + players).some(Boolean) : after[toMove] === 1;
     const resets = rested ? ["turn", ...(isNewRound ? ["round"] : [])] : [];
     for (const state of this.data.state) {
-      if (resets.includes(state.reset) && upTo(state.size).every((at) => after[state.base + at] === (state.initial[at] ?? 0))) continue;
+      const isSeen = (at) => this.isSeen(state, Math.floor((at * state.labels.length) / state.size), seat);
+      if (resets.includes(state.reset) && upTo(state.size).every((at) => !isSeen(at) || after[state.base + at] === (state.initial[at] ?? 0))) continue;
       for (const [at, label] of state.labels.entries()) {
         const told = state.shape === "pile" ? this.pileChanges(state, at, before, after, seat, mover) : this.valueChanges(state, at, before, after, seat);
         for (const change of told) yield { ...change, words: `${label}: ${change.words}` };
@@ -59,7 +60,7 @@ class StateWords {
     const [old, now] = [this.seating(before), this.seating(after)];
     const onlyIn = (these, others) => these.filter((one) => !others.some((other) => other.join() === one.join()));
     for (const [who, what] of onlyIn(now, old)) yield { words: `${who} ${what}`, isNews: true };
-    for (const [who, what] of onlyIn(old, now)) yield { words: `${who} ${UNDONE[what]}`, isNews: true };
+    for (const [who, what] of onlyIn(old, now)) if (what in UNDONE) yield { words: `${who} ${UNDONE[what]}`, isNews: true };
     const ending = after[this.data.ending];
     if (ending && ending !== before[this.data.ending]) yield { words: `the end is triggered: ${this.data.standing.endings[ending - 1]}` };
   }
