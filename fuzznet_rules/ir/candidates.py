@@ -37,6 +37,8 @@ class Each:
     var: Var
     domain: Domain
     plan: "Plan"
+    only_first: Var | None = None
+    """How many of the values are worth trying. It is the variable of an outer loop, and at least 1."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,8 @@ def _plan(option: Option) -> Plan:
         if not blank or not (further := picks(at, picking, made + 1, known, move)):
             return stop
         gate = Gate(build.substitute(picking.fits[made], known), further)
-        return (*stop, Each(picking.picks[made], Domain(NUMBER, range(1, len(param.slot.domain) + 1)), (gate,)))
+        places = Domain(NUMBER, range(1, len(param.slot.domain) + 1))
+        return (*stop, Each(picking.picks[made], places, (gate,), picking.picks[made - 1] if made else None))
 
     copies = UNROLLED_NODES // max(len(nodes(*(guard.condition for guard in option.all_guards))), 1)
     return guarded(option.guards, 0, {}, build.const(option.kind.base), min(UNROLLED_MOVES, copies))

@@ -1,5 +1,6 @@
 """A whole rule set, read and checked. Everything after this point can rely on its names and types."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -22,6 +23,9 @@ LANGUAGE_VERSION = 1
 MOST_PLAYERS = 16
 _UNKNOWN = ("unknown-name", "unknown-edition", "unknown-rule")
 _HEADERS = {"language": "language 1", "game": 'game "Its name"', "players": "players 2 to 4"}
+
+
+_CARD_FILE = re.compile(r"\s*(replace\s+)?kind\s+\w+\s+from\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +115,8 @@ def analyse(sources: Sequence[Source]) -> RuleSet:
     if len(written := [one for one in top_level if isinstance(one, s.Edition)]) > limits.EDITIONS:
         syntax_errors += limits.too_large("there are too many editions", limits.EDITIONS, written[-1].span).diagnostics
         top_level = []
+    if any(_CARD_FILE.match(one.span.source.text.split("\n")[one.span.line - 1]) for one in syntax_errors if one.span):
+        top_level = []  # Any name could be that of a card in the file.
     try:
         top_level = fill_in(top_level, sources)
     except RulesError as problem:

@@ -6,7 +6,7 @@ from functools import reduce
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.diagnostics import Diagnostic, RulesError
+from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, error
 from fuzznet_rules.lowering.cell_layout import Moment
 from fuzznet_rules.lowering.evaluator import Env, Evaluator
 from fuzznet_rules.lowering.seating import is_in_play
@@ -37,7 +37,11 @@ def teams(x: Evaluator) -> dict[s.Team, tuple[int, ...]]:
     """Those that have any seats."""
     found: dict[s.Team, tuple[int, ...]] = {}
     for team in x.edition.all(s.Team):
-        seats = tuple(fixed(x.members(team.members, x.top), team.members.span).values)
+        members = x.members(team.members, x.top)
+        if any(present.reads for present, _ in members.candidates(team.members.span)):
+            advice = "for sides that are dealt or chosen in play, say who wins with `a player wins when`"
+            raise error("not-fixed", "a team must be known before the game starts", team.members.span, advice)
+        seats = tuple(fixed(members, team.members.span).values)
         for other, seat in ((other, seat) for other in found for seat in seats if seat in found[other]):
             related = ((other.name.span, "the other is here"),)
             raise RulesError(Diagnostic("named-twice", f"seat {seat} is in two teams", team.name.span, None, related))

@@ -166,6 +166,8 @@ class Schedule:
             self._learn(
                 [one for one in unproved if one in proved], {}, WITH_LEMMAS if prover.found[before:] else BY_INDUCTION
             )
+            if prover.stubborn_fault and not prover.faultless and gaps[0] and gaps[0].start:
+                self.ledger.gaps[NO_FAULT] = prover.stubborn_fault
 
     def prove_with_patience(self, formulas: Sequence[Expr]) -> None:
         """With the whole budget, where a proof ran out of it."""

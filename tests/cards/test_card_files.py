@@ -119,3 +119,10 @@ def test_a_missing_file_is_located_in_the_rules(game):
         game(SAVED["plain"], RULES.replace("cards.csv", "card.csv"))
     [found] = caught.value.diagnostics
     assert (found.span.text, found.help) == ('"card.csv"', "did you mean `cards.csv`?")
+
+
+def test_a_slip_on_the_line_that_names_the_file_is_the_only_error(write_rules):
+    path = write_rules('kind Card from "cards.csv" with value 1 to 8\nstate last: Card = Guard\nturn: choose wait')
+    with pytest.raises(RulesError) as caught:
+        load(path)
+    assert [one.code for one in caught.value.diagnostics] == ["syntax"]

@@ -182,3 +182,8 @@ def test_a_given_position_passes_over_a_seat_that_is_out(write_rules):
         expect to_move == seat(2)
     """
     assert [one.passed for one in verify(read_rules(write_rules(text, "3")), Options()).examples] == [True]
+
+
+def test_a_team_that_is_dealt_is_refused_with_what_to_write_instead(refusal):
+    found = refusal(SCORED + "state spies: set of Player\nteam baddies = spies")
+    assert found.code == "not-fixed" and "a player wins when" in found.help

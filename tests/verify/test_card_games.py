@@ -11,6 +11,8 @@ from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import compile_game
 from fuzznet_rules.lowering.pile_rows import PileRow
 from fuzznet_rules.verify.options import Options
+from fuzznet_rules.verify.proof.card_keeping import CardKeeping
+from fuzznet_rules.verify.proof.deep_piles import DEEP
 from fuzznet_rules.verify.proof.prover import Prover
 from fuzznet_rules.verify.reports.text import trouble
 from fuzznet_rules.verify.run import verify
@@ -325,3 +327,47 @@ def test_the_example_games_verify(root, game):
     assert report.exit_code == 0 and {one.verdict for one in report.results} == {"proved", "witnessed"}
     built_in = {"every_card_is_in_one_place", "moves_keep_secrets"}
     assert game == "hex" or built_in <= {one.claim for one in report.results}
+
+
+def test_the_fault_that_is_reported_is_the_one_that_no_lemma_rules_out(verified):
+    rules = """
+    state a: 0 to 900
+    state b: 0 to 900
+    state points: 0 to 900
+    end done at once when a == 30
+    turn:
+        choose go where a == b
+        points += a
+        a += 1
+        b += 1
+    """
+    found = verified(rules, effort={"lemmas": 20})
+    assert "`points`" in " ".join(found["every_value_in_range"].details)
+    assert "until `every_value_in_range`" in found["every_choice_has_a_move"].reason
+
+
+DEEP_PILE = """
+kind Card = 1 to 6
+state stock: pile of Card = 2 of each Card
+state hand: pile of Card
+turn:
+    choose:
+        take(card in stock): move card from stock to hand
+        back(card in hand): put card from hand on top of stock
+"""
+
+
+@pytest.mark.parametrize("spoilt", [None, 0, 5, 11])
+def test_a_pile_in_order_all_the_way_down_is_kept_unless_a_level_is_left_behind(write_rules, monkeypatch, spoilt):
+    set_order = PileRow.set_order
+    monkeypatch.setattr(
+        PileRow, "set_order", lambda row, at, card: set_order(row, at, row.ordered[at] if at == spoilt else card)
+    )
+    compiled, prover = prover_of(write_rules(DEEP_PILE))
+    by_levels = []
+    keeps = CardKeeping._keeps_by_levels
+    monkeypatch.setattr(
+        CardKeeping, "_keeps_by_levels", lambda *given: by_levels.append(keeps(*given)) or by_levels[-1]
+    )
+    assert compiled.program.piles[0].depth > DEEP
+    assert prover.cards.is_proved == all(by_levels) == (spoilt is None) and by_levels

@@ -41,10 +41,10 @@ def write_lister(unit: Unit, pause: Pause) -> None:
         out.enter(top)
         now = out.let(f"load i64, ptr {counter}")
         if isinstance(step, Subsets):
-            value, last = now, 0
+            value, last = now, "0"
             following = out.let(f"and i64 {out.let(f'sub i64 {now}, {eligible}')}, {eligible}")
         else:
-            domain, last = step.domain, len(step.domain)
+            domain, last = step.domain, writer.number(step.only_first) if step.only_first else str(len(step.domain))
             following = out.let(f"add i64 {now}, 1")
             gapless = domain.gapless
             value = out.let(f"add i64 {now}, {domain.low}") if gapless else writer.look_up(tuple(domain.values), now)

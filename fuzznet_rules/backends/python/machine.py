@@ -181,7 +181,8 @@ def _lister(flow: Flow, pause: Pause) -> Callable[[Sequence[int]], list[int]]:
                 case Gate():
                     yield f"{indent}if {writer.write(step.condition, known)}:"
                 case Each():
-                    yield f"{indent}for {writer.variable(step.var)} in {module.datum(step.domain.values)}:"
+                    part = f"[:{writer.variable(step.only_first)}]" if step.only_first else ""
+                    yield f"{indent}for {writer.variable(step.var)} in {module.datum(step.domain.values)}{part}:"
                 case Subsets():
                     masks = f"{module.datum(_submasks)}({writer.write(step.eligible, known)})"
                     yield f"{indent}for {writer.variable(step.var)} in {masks}:"

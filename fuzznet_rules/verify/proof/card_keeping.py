@@ -14,6 +14,7 @@ from fuzznet_rules.ir.expressions import Expr, Load, Var, cells_read, nodes
 from fuzznet_rules.ir.interpret import evaluate
 from fuzznet_rules.ir.piles import Pile, all_kept, counts, kept_counts, rows_of, starting_counts
 from fuzznet_rules.ir.program import Program
+from fuzznet_rules.verify.proof.deep_piles import DEEP, Changes, least_counts
 from fuzznet_rules.verify.proof.formulas import Formulas
 from fuzznet_rules.verify.proof.symbolic import Run, execute, is_about_a_pile, position_at
 from solver.counts import stand_ins
@@ -94,12 +95,16 @@ class CardKeeping:
             changed = {cell for cell, (old, new) in enumerate(zip(cells, run.after, strict=True)) if old is not new}
             rows = [one for one, own in self._cells.items() if not own.isdisjoint(changed)]
             before, after, held = Formulas(terms, cells), Formulas(terms, run.after), counts(rows)
-            bounds = [terms.le(before.value(count), terms.const(self._started[what])) for what, count in held.items()]
-            bounds += (before.value(pile.has_no_gap(row)) for pile, row in rows)
+            is_deep, gapless = any(pile.depth > DEEP for pile, _ in rows), [pile.has_no_gap(row) for pile, row in rows]
+            bounded = least_counts(rows) if is_deep else held
+            bounds = [terms.le(before.value(one), terms.const(self._started[what])) for what, one in bounded.items()]
+            bounds += map(before.value, gapless)
             laws = [before.value(self._laws[one]) for one in rows]
             found = terms.no(terms.any(one.fault for one in run.hazards if is_about_a_pile(one.read)))
             faults = [one.fault for one in run.hazards if not is_about_a_pile(one.read)]
             is_in_range = is_in_range and self._none_of(faults, [found], bounds, laws)
+            if is_deep and self._keeps_by_levels(Changes(terms, before, after, rows), run, gapless):
+                continue
             completed = [found if is_in_range else run.completed]
             lost = [terms.no(terms.eq(before.value(count), after.value(count))) for count in held.values()]
             lost += (terms.no(after.value(pile.has_no_gap(row))) for pile, row in rows)
@@ -112,6 +117,12 @@ class CardKeeping:
             ):
                 return False, False
         return True, is_in_range
+
+    def _keeps_by_levels(self, changes: Changes, run: Run, gapless: Sequence[Expr]) -> bool:
+        terms, whole = self._terms, build.every(gapless)
+        before, after = (Formulas(terms, cells).value(whole) for cells in (run.before, run.after))
+        goals = (terms.no(after), *changes.losses(), *changes.miscounts())
+        return all(self._solver.check([before, run.completed, goal]) is Answer.UNSAT for goal in goals)
 
     def _none_of(self, goals: list[Term], given: list[Term], facts: list[Term], laws: list[Term]) -> bool:
         """Each is first tried with only the facts about its own cells. Most are alike, and so asked only once."""

@@ -130,6 +130,8 @@ class Prover:
         self.known: list[Expr] = list(known)
         self.found: list[str] = []
         self.faultless = False
+        self.stubborn_fault: Gap | None = None
+        """The last that no lemma could rule out. Lemmas may have dealt with those that came before it."""
         self.free = [terms.false]
         """The cells of any rest, given what is `typed`."""
         self.typed: list[Term] = []
@@ -232,6 +234,8 @@ class Prover:
                 cases.add([lemma.value])
                 induction.kept.append(lemma.value)
             else:
+                if formula is NO_FAULT and model and drop.case:
+                    self.stubborn_fault = cases.gap(drop)
                 induction.drop(found if drop.case == 0 else {formula: drop})
                 if not (NO_FAULT in induction.kept or any(one in induction.kept for one in formulas)):
                     return set()

@@ -14,13 +14,20 @@ _LONGEST = 400
 
 
 def twin_length(
-    backend: Backend, history: SeatHistory, guess: Guess, arena: Arena, moves: Ints, trail: Ints, stop: Ints
+    backend: Backend,
+    history: SeatHistory,
+    guess: Guess,
+    arena: Arena,
+    moves: Ints,
+    trail: Ints,
+    budget: int,
+    stop: Ints,
 ) -> int:
     """Plays one game into `trail`. If it comes to a choice that a guess offers other moves at, the result is the
     number of moves before that, and the guess is in `guess.tried`. Otherwise it is the complement of the work done."""
     count, work = onward(backend, arena, 0, moves, backend.start(arena, 0, moves)), 1
     for length in range(len(trail)):
-        if count <= 0:
+        if count <= 0 or work > budget:
             break
         seat = backend.actor(arena, 0)
         if seat != 0:
@@ -53,6 +60,6 @@ def twins(backend: Backend, seed: int, work: int) -> Iterator[tuple[Moves, Moves
     arena, moves = backend.arena(1), backend.move_buffer()
     backend.seed(mix(seed, 7))
     while work > 0:
-        length = backend.run(twin_length, history, guess, arena, moves, trail, ints(1))
+        length = backend.run(twin_length, history, guess, arena, moves, trail, work, ints(1))
         work -= max(~length, 1000)
         yield (tuple(trail[:length]), tuple(guess.tried[:length])) if length >= 0 else None
