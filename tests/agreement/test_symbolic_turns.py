@@ -162,7 +162,7 @@ def test_symbolic_turns_agree(monkeypatch):
 
 def test_with_many_subsets_no_real_run_is_lost(monkeypatch):
     monkeypatch.setattr(symbolic, "EXACT_SUBSETS", 0)
-    assert run_trials(symbolic_turns, RICH, 4)["runs"] > 10
+    assert run_trials(symbolic_turns, RICH, 6)["runs"] > 10
 
 
 @pytest.mark.parametrize("text", awkward_games())

@@ -28,6 +28,7 @@ LOW_THRESHOLDS = {
     "fuzznet_rules.backends.python.source.LONGEST_SUM": 1,
     "fuzznet_rules.verify.proof.long_sums.FEWEST_BITS": 1,
     "fuzznet_rules.verify.proof.prover._LONG_TURN": 0,
+    "fuzznet_rules.verify.proof.card_keeping.DEEP": 0,
     "solver.integers.LONG": 3,
     "solver.counts.LONG": 3,
 }

@@ -14,7 +14,7 @@ from fuzznet_rules.ir.expressions import Expr, Load, Var, cells_read, nodes
 from fuzznet_rules.ir.interpret import evaluate
 from fuzznet_rules.ir.piles import Pile, all_kept, counts, kept_counts, rows_of, starting_counts
 from fuzznet_rules.ir.program import Program
-from fuzznet_rules.verify.proof.deep_piles import DEEP, Changes, least_counts
+from fuzznet_rules.verify.proof.deep_piles import DEEP, CardChanges, least_counts
 from fuzznet_rules.verify.proof.formulas import Formulas
 from fuzznet_rules.verify.proof.symbolic import Run, execute, is_about_a_pile, position_at
 from solver.counts import stand_ins
@@ -103,7 +103,7 @@ class CardKeeping:
             found = terms.no(terms.any(one.fault for one in run.hazards if is_about_a_pile(one.read)))
             faults = [one.fault for one in run.hazards if not is_about_a_pile(one.read)]
             is_in_range = is_in_range and self._none_of(faults, [found], bounds, laws)
-            if is_deep and self._keeps_by_levels(Changes(terms, before, after, rows), run, gapless):
+            if is_deep and self._keeps_by_levels(CardChanges(terms, before, after, rows), run, gapless):
                 continue
             completed = [found if is_in_range else run.completed]
             lost = [terms.no(terms.eq(before.value(count), after.value(count))) for count in held.values()]
@@ -118,7 +118,7 @@ class CardKeeping:
                 return False, False
         return True, is_in_range
 
-    def _keeps_by_levels(self, changes: Changes, run: Run, gapless: Sequence[Expr]) -> bool:
+    def _keeps_by_levels(self, changes: CardChanges, run: Run, gapless: Sequence[Expr]) -> bool:
         terms, whole = self._terms, build.every(gapless)
         before, after = (Formulas(terms, cells).value(whole) for cells in (run.before, run.after))
         goals = (terms.no(after), *changes.losses(), *changes.miscounts())

@@ -28,7 +28,7 @@ def least_counts(rows: Sequence[TableRow]) -> dict[Counted, Expr]:
     return {what: build.total(parts) for what, parts in found.items()}
 
 
-class Changes:
+class CardChanges:
     """Between two positions. A difference that grows past `_SLACK` counts as a loss, which errs on the safe side."""
 
     def __init__(self, terms: Terms, before: Formulas, after: Formulas, rows: Sequence[TableRow]) -> None:
@@ -58,7 +58,7 @@ class Changes:
         for family in dict.fromkeys(pile.family for pile, _ in self._rows):
             own = [(pile, row) for pile, row in self._rows if pile.family == family]
             card = build.variable("card", min(one.cards.low for one, _ in own), max(one.cards.high for one, _ in own))
-            unknown, pairs = self._terms.unknown(card.low, card.high), []
+            unknown, pairs = self._terms.unknown(card.low, card.high), list[tuple[Term, Term]]()
             before, after = (one.given(card, unknown) for one in (self._before, self._after))
             for pile, row in own:
                 is_held, place = build.member(pile.cards, card), build.place(pile.cards, card)
