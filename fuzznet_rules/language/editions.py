@@ -59,13 +59,13 @@ class Edition:
 
     @cached_property
     def picks_first_player(self) -> bool:
-        """Whether set-up can say whose turn is next."""
+        """Whether set-up can say whose turn is next, or pass over seat 1."""
         waiting: list[s.Node] = [one for one in self.all(s.Phase) if one.phase == "setup"]
         seen = set(waiting)
         while waiting:
             for node in s.descendants(waiting.pop()):
                 called = self.rules.get(node.call.name.text) if isinstance(node, s.Do) else None
-                if isinstance(node, s.NextTurn):
+                if isinstance(node, s.NextTurn | s.Reseat):
                     return True
                 if called and called not in seen:
                     seen.add(called)

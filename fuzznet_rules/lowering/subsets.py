@@ -75,6 +75,10 @@ def several(
     slot = Slot(universe, True, count)
     fitting = (one for one in range(held.high, count - 1, -1) if _ways(one, count) <= limits.SUBSETS_ON_OFFER)
     room = count if wanted > most else held.high if slot.radix <= limits.SUBSETS_ON_OFFER else next(fitting, count)
+    if held.low > room:
+        raise limits.too_large(
+            "there are too many to choose several from", room, span, "say how many, as in `1 to 3 of`"
+        )
     slot = Slot(universe, True, count, min(slot.radix, _ways(room, count)))
     advice = (
         f"there are {{value}} to choose from, and at most {room} are allowed; choose fewer at once, as in `1 to 3 of`"

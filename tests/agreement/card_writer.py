@@ -173,28 +173,34 @@ class CardWriter(ExpressionWriter):
         )
 
     def _plot(self, whose):
-        chooser = self.pick("secretly chance", "secretly choose")
+        chooser = self.pick("secretly chance", "secretly chance", "secretly choose")
         return [f"{chooser} {self.fresh('plot')}(d in {self.plan.kind.text}):", f"    {whose}.plan = d"]
 
     def guess(self):
         """A choice that depends on a secret, which its player may or may not have had the means to learn."""
-        whose = self.pick("me", "next_player(me)", "seat(players)")
+        whose = self.pick("me", "next_player(me)", "next_player(me)", "seat(players)")
+        if is_unseen := self.chance(0.5):
+            whose = "me" if self.plan.seen_by == "others" else "next_player(me)"
         secret, kind, relation = f"{whose}.plan", self.plan.kind, "!="
-        if self.piles and self.chance(0.5):
+        if self.piles and not is_unseen and self.chance(0.7):
             secret, kind, relation = self.pick(f"{whose}.hand", "heap"), self.piles[0].kind, "not in"
         audience = self.pick("me", "next_player(me)", "seat(1)", "Player - {to_move}")
+        together = [f"everybody chooses {self.fresh('nod')}: do nothing"]
         hint = self.pick(
             ["do nothing"],
             [f"look at {secret}"],
             [f"show {secret} to {audience}"],
             [f"if {self.flag(Scope(), 0)}: reveal {secret}"],
             [f"if {kind.values[0]} {relation} {secret}: look at pot"],
+            [f"if {kind.values[0]} {relation} {secret}: go again"],
+            [f"if {kind.values[0]} {relation} {secret}:", *indented(together), "else:", *indented(together)],
             relation == "not in" and [f"for d in {secret}: reveal {self.pick('d', 'pot')}"],
             relation == "not in" and [f"look at the top 2 of {secret}"],
         )
         offer = f"may choose {self.fresh('guess')}(d in {kind.text}) where d {relation} {secret}: do nothing"
-        lines = [hint, *[self._plot(whose)] * self.chance(0.5), *[[f"choose {self.fresh('wait')}"]] * self.chance(0.3)]
-        return [line for part in self.random.sample(lines, len(lines)) for line in part] + [offer]
+        lines = [hint, *[[f"choose {self.fresh('wait')}"]] * self.chance(0.3)]
+        lines.insert(self.random.choice([0, 0, len(lines)]), self._plot(whose) * (is_unseen or self.chance(0.6)))
+        return [line for part in lines for line in part] + [offer]
 
     def _telling(self, at):
         """Words with a secret in them, by way of some local name."""

@@ -156,7 +156,7 @@ class ExpressionWriter:
             number = str(self.random.randint(-4, 7))
             return self.pick(number, number, number, "players", not hidden and "limit")
         if sort == "flag":
-            played = at.looks_back and f"played({self.random.choice(self.moves)})"
+            played = at.looks_back and self.moves and f"played({self.random.choice(self.moves)})"
             ended = self.endings and f"ended_by({self.random.choice(self.endings)})"
             compared = depth >= 0 and (lambda: self._comparison("number", at, -1))
             rare = self.pick("true", "false", "first_round", "end_triggered", "game_over", ended)

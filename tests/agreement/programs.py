@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from random import Random
 
 from hypothesis import strategies as st
 
@@ -44,6 +45,9 @@ TINY = Size(states=3, statements=6, depth=2, claims=40, probes=0, tiny=True)
 """Most of these have few enough positions to visit them all."""
 STAGED = Size(states=4, statements=5, depth=2, claims=0, probes=0, tiny=True, scenarios=4)
 SECRETIVE = Size(states=2, statements=3, depth=2, claims=0, probes=0, tiny=True, topics=("secrets",), pictures=1)
+
+GUESSING = Size(states=1, statements=0, depth=1, claims=0, probes=0, tiny=True, topics=("secrets",))
+"""A turn is nothing but a choice that depends on a secret, and what leads up to it."""
 
 
 class ProgramWriter(CardWriter, ContestWriter):
@@ -310,6 +314,8 @@ class ProgramWriter(CardWriter, ContestWriter):
 
     def turn(self):
         at, self.room = Scope(), self.size.statements
+        if not self.room:
+            return ["turn:", *indented([*self.guess()])]
         if self.chance(0.25):
             sort = self.pick(*WHOLE)
             self.moves.append(name := self.fresh("move"))
@@ -484,6 +490,8 @@ def without_refused_claims(text):
 
 
 def programs(size):
-    """Hypothesis's own choices lean too far towards the simplest to give varied games, so it only picks the seed."""
-    written = st.randoms(use_true_random=True).map(lambda random: ProgramWriter(random, size).program())
+    """Hypothesis's own choices lean too far towards the simplest to give varied games, so it only picks the seed.
+    It does that bit by bit, since the numbers that it picks depend on which modules have been imported."""
+    seeds = st.lists(st.booleans(), min_size=48, max_size=48).map(bytes)
+    written = seeds.map(lambda seed: ProgramWriter(Random(seed), size).program())
     return written.map(without_refused_claims) if size.claims else written

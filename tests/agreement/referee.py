@@ -105,6 +105,8 @@ class Referee(Meaning):
         for statement in body:
             list(self._statement(statement, View(state, state["to_move"], names), turn := {}))
             state["to_move"] = turn.get("next", state["to_move"])
+        if state["to_move"] in state["the seating"].out:
+            state["to_move"] = state["the seating"].after(state["to_move"])
         return state
 
     def setup(self):

@@ -44,7 +44,7 @@ def wanted():
             if (
                 (hint is bool or type(None) in choices)
                 and field not in ("prose", "title")
-                and (shape, field) != (s.Claim, "wording")
+                and (shape, field) not in ((s.Claim, "wording"), (s.NamesKind, "file"))
             ):
                 yield from [(shape, field, False), (shape, field, True)]
 

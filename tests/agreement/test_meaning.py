@@ -146,6 +146,7 @@ def meaning(text, random, seen):
             expected, found = step(run), attempt(machine.resume, cells)
 
 
+@pytest.mark.slow
 def test_lowering_keeps_the_meaning():
     seen = run_trials(meaning, RICH, 50)
     assert min(seen["moves"], seen["rests"], seen["values"], seen["faults"]) > 10

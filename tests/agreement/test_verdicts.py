@@ -12,7 +12,7 @@ from fuzznet_rules.verify.options import Effort
 from fuzznet_rules.verify.run import Options, verify
 from tests.agreement.census import Census, Undecidable, replay
 from tests.agreement.leaks import judge_secrecy
-from tests.agreement.programs import PURSUITS, SECRETIVE, TINY
+from tests.agreement.programs import GUESSING, PURSUITS, TINY
 from tests.agreement.referee import Referee
 from tests.agreement.trials import awkward_games, read, run_trials
 from tests.agreement.values import Fault, written
@@ -133,8 +133,8 @@ def verdicts(text, random, seen):
 
 @pytest.mark.slow
 def test_verdicts_are_true():
-    seen = run_trials(verdicts, TINY, 16)
-    assert all(seen[f"{verdict} {how}"] >= 5 for verdict in ("proved", "refuted", "witnessed") for how in EFFORTS)
+    wanted = [f"{verdict} {how}" for verdict in ("proved", "refuted", "witnessed") for how in EFFORTS]
+    run_trials(verdicts, TINY, 12, lambda seen: all(seen[one] >= 5 for one in wanted))
 
 
 def secrecy(text, random, seen):
@@ -153,8 +153,12 @@ def secrecy(text, random, seen):
 
 @pytest.mark.slow
 def test_verdicts_on_secrecy_are_true():
-    seen = run_trials(secrecy, replace(SECRETIVE, pictures=0), 12)
-    assert all(seen[f"{found} with guesses"] >= 2 for found in ("leaky and refuted", "tight and proved"))
+    wanted = (
+        "leaky and refuted with a census of its own",
+        "leaky and unknown by proof alone",
+        "tight and proved by proof alone",
+    )
+    run_trials(secrecy, GUESSING, 12, lambda seen: all(seen[one] >= 2 for one in wanted))
 
 
 @pytest.mark.slow

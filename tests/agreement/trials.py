@@ -13,6 +13,7 @@ from random import Random
 import pytest
 from hypothesis import Phase, given, seed, settings
 
+from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.ruleset import check_rules
@@ -73,10 +74,20 @@ def cut_down(check, text, tries=150):
     return "\n".join(lines)
 
 
-def run_trials(check, size, games):
+def is_long(program, seen):
+    """Whether one game would take a solver or a browser as long as all the rest. The long run has time for them."""
+    body = program.setup + program.turn
+    picks = sum(slot.picks for one in ir.walk(body) for each in getattr(one, "options", ()) for slot in each.kind.slots)
+    skipped = SCALE == 1 and (ir.unrolled_size(body) > 2000 or picks > 12)
+    seen["games left to the long run"] += skipped
+    return skipped
+
+
+def run_trials(check, size, games, enough=lambda seen: True):
     """`check(text, random, seen)` counts what it has compared in `seen`, which is returned.
 
-    A third of the games are compiled in the ways that are meant for very large ones.
+    A third of the games are compiled in the ways that are meant for very large ones. A few more are tried until
+    `enough` has been seen, and it fails if that doesn't happen.
     """
     seen, games = Counter(), round(games * SCALE)
     _run(check, size, games - games // 3, 2 * SEED, seen)
@@ -84,8 +95,11 @@ def run_trials(check, size, games):
         for name, value in LOW_THRESHOLDS.items():
             patch.setattr(name, value)
         _run(check, size, games // 3, 2 * SEED + 1, seen)
+    for more in range(1, 11):
+        if not enough(seen):
+            _run(check, size, 4, 1000 * more + SEED, seen)
     print(f"\n{check.__name__}:", ", ".join(f"{count:,} {what}" for what, count in sorted(seen.items())))
-    assert seen["games too large to compile"] <= seen["games"] / 4
+    assert seen["games too large to compile"] <= seen["games"] / 4 and enough(seen)
     return seen
 
 

@@ -9,6 +9,8 @@ from random import Random
 
 import pytest
 
+from fuzznet_rules.backends.llvm import jit, wasm
+from fuzznet_rules.backends.llvm.wasm_locals import most_locals
 from fuzznet_rules.backends.python.backend import PythonBackend
 from fuzznet_rules.game.notation import IllegalMove
 from fuzznet_rules.game.positions import Playable, cells_of, legal_moves
@@ -28,7 +30,7 @@ from fuzznet_rules.rulebook.play.engines import engine_data
 from fuzznet_rules.rulebook.play.state import watchers
 from fuzznet_rules.rulebook.templating import asset
 from tests.agreement.programs import RICH
-from tests.agreement.trials import any_rest, read, run_trials
+from tests.agreement.trials import any_rest, is_long, lower, read, run_trials
 
 pytest.importorskip("llvmlite")
 EXAMPLES = sorted(Path(__file__).parents[2].glob("docs/examples/*/"))
@@ -224,10 +226,12 @@ def test_fuzznet_labs(scripts, root, number):
 @pytest.mark.slow
 def test_generated_games(scripts):
     def in_the_browser(text, random, seen):
-        agree(scripts, rules := read(text), variants(rules)[-1], random, seen, most=20)
+        if not is_long(lower(text, "play").program, seen):
+            agree(scripts, rules := read(text), variants(rules)[-1], random, seen, most=20)
 
-    seen = run_trials(in_the_browser, RICH, 15)
-    assert min(seen["legal"], seen["fault"], seen["refusal"], seen["thought"]) > 3
+    run_trials(
+        in_the_browser, RICH, 12, lambda seen: min(seen["legal"], seen["fault"], seen["refusal"], seen["thought"]) > 3
+    )
 
 
 def test_whether_a_value_can_be_worked_out_is_itself_worked_out_rightly():
@@ -249,3 +253,15 @@ def test_whether_a_value_can_be_worked_out_is_itself_worked_out_rightly():
 
     seen = run_trials(succeeding, RICH, 15)
     assert min(seen["faults"], seen["values"]) > 20
+
+
+@pytest.mark.slow
+def test_code_with_too_many_locals_for_a_browser_is_written_with_fewer(scripts, root, monkeypatch):
+    counts = []
+    emit = jit.web_assembly
+    monkeypatch.setattr(wasm, "web_assembly", lambda *texts: counts.append(most_locals(code := emit(*texts))) or code)
+    rules = read_rules(root / "docs/examples/pig")
+    for allowed in (jit.MOST_LOCALS, 0):
+        monkeypatch.setattr(jit, "MOST_LOCALS", allowed)
+        agree(scripts, rules, variants(rules)[0], Random(0), Counter(), most=20)
+    assert counts[-1] < counts[0] / 2

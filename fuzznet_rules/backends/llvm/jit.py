@@ -6,6 +6,8 @@ from typing import Any
 
 import llvmlite.binding as llvm
 
+from fuzznet_rules.backends.llvm.wasm_locals import MOST_LOCALS, most_locals
+
 llvm.initialize_native_target()
 llvm.initialize_native_asmprinter()
 
@@ -58,7 +60,7 @@ class Code:
 
 
 @cache
-def wasm_machine() -> Any:
+def wasm_machine(effort: int = 0) -> Any:
     """None if this build of LLVM can't write WebAssembly."""
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
@@ -67,7 +69,9 @@ def wasm_machine() -> Any:
     except RuntimeError:
         return None
     # A browser optimises the code itself, and doing that here too takes ten times as long.
-    return target.create_target_machine("mvp", "+bulk-memory,+sign-ext", opt=0, reloc="static", codemodel="default")
+    return target.create_target_machine(
+        "mvp", "+bulk-memory,+sign-ext", opt=effort, reloc="static", codemodel="default"
+    )
 
 
 @cache
@@ -76,7 +80,12 @@ def _wasm_kernel(text: str) -> str:
 
 
 def web_assembly(rules: str, kernel: str) -> bytes:
-    """An object file that needs no linker: its addresses hold as they are, with its data at the start of memory."""
-    module = _optimised(rules, wasm_machine(), Optimisation.RULES)
-    module.link_in(llvm.parse_assembly(_wasm_kernel(kernel)))
-    return bytes(wasm_machine().emit_object(module))
+    """An object file that needs no linker: its addresses hold as they are, with its data at the start of memory.
+    Without optimising, each value has a local of its own, and a browser allows a function only so many."""
+
+    def emitted(effort: int) -> bytes:
+        module = _optimised(rules, wasm_machine(), Optimisation.RULES)
+        module.link_in(llvm.parse_assembly(_wasm_kernel(kernel)))
+        return bytes(wasm_machine(effort).emit_object(module))
+
+    return code if most_locals(code := emitted(0)) <= MOST_LOCALS else emitted(1)
