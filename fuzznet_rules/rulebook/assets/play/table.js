@@ -129,12 +129,15 @@ class Table {
     const hasOwn = outlined.some(({ outline }) => outline.owner === seat);
     const layers = this.figures.map((figure) => figure.querySelector(".targets"));
     for (const layer of layers) layer.replaceChildren();
+    const drawn = new Set();
     for (const { target, outline } of outlined) {
       if (hasOwn && outline.owner && outline.owner !== seat) continue;
       const css = `target-place ${target.isOn ? "chosen" : target.isLegal ? "legal" : "refused"}`;
       const hexagons = () => `<g>${(outline.boxes ?? [outline.box]).map((box) => new Spot(...box).hexagon(css, 2)).join("")}</g>`;
       const rounded = () => new Spot(...outline.box).box(css, outline.name ? 99 : 8, 3);
       const shape = outline.path ? `<path class="${css}" d="${outline.path}"/>` : this.game.data.pictures[target.picture].isHexagonal ? hexagons() : rounded();
+      // Two marks on one place, such as a token and its badge, give the same choice twice.
+      if (drawn.size === drawn.add(JSON.stringify([target.picture, shape, target.choice?.picks, target.choice?.toggle])).size) continue;
       const where = outline.path && !target.isLegal ? "afterbegin" : "beforeend";
       layers[target.picture].insertAdjacentHTML(where, shape);
       layers[target.picture][where === "afterbegin" ? "firstChild" : "lastChild"].addEventListener("click", () => target.choice && this.choose(target.choice));
