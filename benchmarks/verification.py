@@ -1,5 +1,5 @@
 """How long `fuzznet verify` takes, from nothing, after an edit to prose and to the first failure after a bad edit,
-and how that grows with the board.
+and how that grows with the board; and how long each variant of the example games with cards or a large board takes.
 
 Each run is the whole command, on a copy of the rules. It exits with 1 if a target is missed.
 """
@@ -22,6 +22,12 @@ BAD_EDITS = {
     "3 players can't draft": ("03_setup.rules", "if players == 2 then 1 else 2", "if players == 4 then 2 else 1"),
     "a wrong detector": ("09_ending.rules", "passed(p, animal) or cut_off(p, animal)", "cut_off(p, animal)"),
 }
+EXAMPLES = {
+    **{"kuhn_poker": (2,), "leduc_poker": (2, 3), "goofspiel": (2, 3), "hex": (2,), "love_letter": (2, 3, 4)},
+    **{"hanabi": (2, 3, 4, 5), "hearts": (4,), "whist": (4,)},
+}
+"""With their numbers of players."""
+EXAMPLE_SECONDS = 60
 ON_WIDE_BOARDS = ("every_value_in_range", "every_animal_can_be_passed")
 """Asking for any claim proves all those about positions and turns, as its support."""
 
@@ -65,6 +71,14 @@ def verify(label: str, rules: Path, *options: str, verb: str = "verify", exit_co
     return cost
 
 
+def slowest_example() -> float:
+    runs = ((name, str(players)) for name, counts in EXAMPLES.items() for players in counts)
+    folder = HERE.parent / "docs" / "examples"
+    return max(
+        verify(f"{name}, {n} players, --fresh", folder / name, "--fresh", "--players", n).seconds for name, n in runs
+    )
+
+
 def main() -> int:
     print(f"{'fuzznet verify':<44}{'s':>8}{'CPU s':>8}{'MB':>8}")
     with tempfile.TemporaryDirectory() as folder:
@@ -92,6 +106,7 @@ def main() -> int:
         "time for everything": fresh.seconds <= EVERYTHING_CHECKS * check,
         "time for one variant": max(small.seconds, large.seconds) <= ONE_VARIANT_CHECKS * check,
         "wait for the first failure": max(one.seconds for one in failures) <= FAILURE_CHECKS * check,
+        "time for an example game": slowest_example() <= EXAMPLE_SECONDS,
         "memory on two cores": fresh.megabytes <= MEGABYTES,
     }
     for target in (name for name, met in targets.items() if not met):

@@ -14,7 +14,7 @@ from tests.agreement.contest_writer import ContestWriter
 from tests.agreement.expression_writer import LOCALS
 from tests.agreement.vocabulary import CAN_BE_NONE, TOPICS, WHOLE, Holder, Kind, Routine, Scope, indented, mentions
 
-CLAIM_FORMS = ("always", "never", "at the end", "every turn", "possible", "still possible")
+CLAIM_FORMS = ("always", "never", "at the end", "every turn", "possible", "possible", "still possible")
 PURSUITS = ("still possible", "sooner or later", "can force", "can keep")
 SECRET_CHOOSERS = (
     *("secretly choose", "secretly choose", "may secretly choose", "secretly chance"),

@@ -52,6 +52,7 @@ def native_code(text, random, seen):
             seen["moves"] += 1
 
 
+@pytest.mark.slow
 def test_native_code_agrees():
     seen = run_trials(native_code, RICH, 15)
     assert min(seen["moves"], seen["faults"]) > 5

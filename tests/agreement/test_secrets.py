@@ -126,6 +126,7 @@ def views(text, random, seen):
             seen["faults"] += 1
 
 
+@pytest.mark.slow
 def test_each_seat_sees_its_own_view():
     seen = run_trials(views, SECRETIVE, 12)
     assert (

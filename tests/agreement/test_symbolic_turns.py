@@ -162,6 +162,7 @@ def test_symbolic_turns_agree(monkeypatch):
     assert seen["queries over budget"] <= seen["queries"] / 50
 
 
+@pytest.mark.slow
 def test_with_many_subsets_no_real_run_is_lost(monkeypatch):
     monkeypatch.setattr(symbolic, "EXACT_SUBSETS", 0)
     assert run_trials(symbolic_turns, RICH, 6)["runs"] > 10

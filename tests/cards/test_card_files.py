@@ -93,7 +93,9 @@ def test_an_error_names_the_row_and_the_column(game, old, new, words, line):
     assert words in found.message and found.span.file.endswith("cards.csv") and found.span.line == line
 
 
-@pytest.mark.parametrize(("data", "words"), [(b"", "no members"), (b"PK\x03\x04", "not CSV"), (b"\0\1\2" * 9, "")])
+@pytest.mark.parametrize(
+    ("data", "words"), [(b"", "no members"), (b"PK\x03\x04", "not CSV"), (b"\0\1\2" * 9, "no members")]
+)
 def test_what_is_no_table_is_refused(game, data, words):
     with pytest.raises(RulesError, match=words):
         game(data)

@@ -234,6 +234,7 @@ def test_generated_games(scripts):
     )
 
 
+@pytest.mark.slow
 def test_whether_a_value_can_be_worked_out_is_itself_worked_out_rightly():
     def succeeding(text, random, seen):
         compiled = compile_game(rules := read(text), variants(rules)[-1])

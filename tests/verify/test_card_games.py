@@ -84,6 +84,7 @@ def prover_of(path, change=lambda program: program):
     return compiled, Prover(change(compiled.program), Solver(50_000_000))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", TIGHT)
 def test_moves_that_keep_secrets_are_proved_to(verified, way):
     found = verified(f'{CARDS}turn:\n    {TIGHT[way]}\nalways two "T": every p in Player: count(p.hand) == 2')
@@ -93,6 +94,7 @@ def test_moves_that_keep_secrets_are_proved_to(verified, way):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", LEAKY)
 def test_a_leak_is_refuted_with_two_games_and_never_proved(verified, way):
     found = verified(f'{CARDS}turn:\n    {LEAKY[way]}\nalways two "T": every p in Player: count(p.hand) == 2')
@@ -189,6 +191,7 @@ def test_a_leak_planted_in_hearts_is_found(root, tmp_path, verify_path):
     assert (result.claim, result.verdict) == ("moves_keep_secrets", "refuted") and result.moves != result.other_moves
 
 
+@pytest.mark.slow
 def test_cards_are_kept_through_every_kind_of_handling(verified):
     found = verified(
         CARDS
