@@ -23,8 +23,14 @@ BAD_EDITS = {
     "a wrong detector": ("09_ending.rules", "passed(p, animal) or cut_off(p, animal)", "cut_off(p, animal)"),
 }
 EXAMPLES = {
-    **{"kuhn_poker": (2,), "leduc_poker": (2, 3), "goofspiel": (2, 3), "hex": (2,), "love_letter": (2, 3, 4)},
-    **{"hanabi": (2, 3, 4, 5), "hearts": (4,), "whist": (4,)},
+    "kuhn_poker": (2,),
+    "leduc_poker": (2,),
+    "goofspiel": (2, 3),
+    "hex": (2,),
+    "love_letter": (2, 3, 4),
+    "hanabi": (2, 3, 4, 5),
+    "hearts": (4,),
+    "whist": (4,),
 }
 """With their numbers of players."""
 EXAMPLE_SECONDS = 60

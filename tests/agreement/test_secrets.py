@@ -3,6 +3,8 @@
 from collections import Counter
 from random import Random
 
+import pytest
+
 from fuzznet_rules.game.positions import Playable, cells_of
 from fuzznet_rules.game.replay import as_seen_by, replay
 from fuzznet_rules.ir.interpret import RuleFault
