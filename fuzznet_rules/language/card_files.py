@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ MOST_ROWS = 5_000
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _NUMBER = re.compile(r"([-+]?) ?([0-9]{1,15})(?:[.,]00?)?")
+_SCIENTIFIC = re.compile(r"[-+]?[0-9](?:[.,][0-9]{1,15})?[eE]\+[0-9]{2}")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad")) | dict.fromkeys(range(32), " ")
 _FLAGS = {
     **dict.fromkeys(("true", "yes", "y", "x", "1", "wahr", "vrai", "verdadero"), True),
@@ -210,7 +212,10 @@ class _Table:
         return self._single(cell, names)
 
     def _single(self, cell: _Cell, names: Mapping[str, str]) -> s.Expr:
-        if number := _NUMBER.fullmatch(as_typed(cell.text)):
+        text = as_typed(cell.text)
+        if _SCIENTIFIC.fullmatch(text) and (exact := Decimal(text.replace(",", "."))) == int(exact):
+            text = str(int(exact))
+        if number := _NUMBER.fullmatch(text):
             size = s.Number(cell.span, int(number[2]))
             return s.Unary(cell.span, "-", size) if number[1] not in ("", "+") else size
         if name := names.get(_as_name(cell.text)) or names.get(_folded(cell.text)):

@@ -39,6 +39,7 @@ SAVED = {
     "Unicode text": sheet("\t").encode("utf-16"),
     "with its separator named": ("sep=;\r\n" + sheet(";")).encode(),
     "with other digits and dashes": sheet().replace("-1", "\u2212\uff11").encode(),
+    "in scientific notation": sheet().replace("-1", "-1.00E+00").encode(),
     "all quoted": sheet(quote_all=True).encode(),
     "with a title, gaps and notes": sheet(
         rows=[["My cards"] + [""] * 7, [""] * 8, *(["", *row, "note"] for row in ROWS), [""] * 8]
