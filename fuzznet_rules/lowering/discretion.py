@@ -8,6 +8,7 @@ from fuzznet_rules.ir.expressions import All, Expr
 from fuzznet_rules.ir.moves import MoveKind
 from fuzznet_rules.ir.readings import requirements, told_values
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.checker.statements import split_requirements
 from fuzznet_rules.language.diagnostics import Diagnostic, error
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering.declarations import Declarations
@@ -26,10 +27,11 @@ class Discretion:
     ) -> list[ir.Guard]:
         """Returns the guards whose reasons may be given only once those before them are met."""
         sight, met, waiting = self._sight, list[Expr](), []
+        written = {one.span for one in split_requirements(option.body)[0]}
         for guard in guards:
             if not sight.is_seen_by(seat, told := list(told_values(guard.reason))):
                 waiting.append(guard)
-                if not sight.is_seen_by(seat, told, met):
+                if guard.span in written and not sight.is_seen_by(seat, told, met):
                     message = "this reason tells the player something that they can't see"
                     raise error("secret", message, guard.span, _UNSEEN)
             met += guard.condition.parts if isinstance(guard.condition, All) else (guard.condition,)

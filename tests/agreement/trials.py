@@ -75,11 +75,11 @@ def cut_down(check, text, tries=150):
 
 
 def is_long(program, seen):
-    """Whether one game would take a solver or a browser as long as all the rest. The long run has time for them."""
+    """Whether one game would take a solver or a compiler as long as all the rest. The long run allows more."""
     body = program.setup + program.turn
     picks = sum(slot.picks for one in ir.walk(body) for each in getattr(one, "options", ()) for slot in each.kind.slots)
-    skipped = SCALE == 1 and (ir.unrolled_size(body) > 2000 or picks > 12)
-    seen["games left to the long run"] += skipped
+    skipped = max(ir.unrolled_size(body) / 2000, picks / 12) > min(SCALE, 2)
+    seen["games left out for their length"] += skipped
     return skipped
 
 

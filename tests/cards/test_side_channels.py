@@ -82,6 +82,11 @@ def test_a_card_in_a_loop_over_a_hidden_pile_is_hidden(refusal, rest):
     assert refusal(EACH_CARD + rest).code == "secret"
 
 
+def test_a_secret_number_to_choose_is_not_told_in_a_refusal(after):
+    position = after(COIN + "    choose take(some_ in coin of 1 to 3)", "toss 2")
+    assert reason(position, "take {1}") == "it is not on offer"
+
+
 def test_a_rating_may_not_read_a_constant_that_a_secret_picked(refusal):
     rules = """
     for n in 1 to 2 where n == coin: choose guess(side in 1 to 2)
