@@ -1,5 +1,6 @@
 """Starts worker processes and waits for work, so that Ctrl-C stops it quietly on every system."""
 
+import gc
 import multiprocessing
 import multiprocessing.connection
 import os
@@ -129,8 +130,8 @@ def as_they_finish(futures: Iterable[Future[T]]) -> Iterator[Future[T]]:
 
 @contextmanager
 def _starting_workers() -> Iterator[None]:
-    """Signals wait until the end: a fork would swallow their exception, and a spawn would be left half done. The new
-    processes don't hear Ctrl-C, which would give a traceback before they reach `_start_worker`."""
+    """Signals wait until the end: a fork would swallow their exception, and a spawn would be left half done. In the new
+    processes they wait for `_start_worker`, or Ctrl-C would give a traceback and an order to stop would be lost."""
     with ExitStack() as afterwards:
         heard: list[int] = []
         afterwards.callback(lambda: signal.raise_signal(heard[0]) if heard else None)
@@ -142,7 +143,7 @@ def _starting_workers() -> Iterator[None]:
             windll.kernel32.SetConsoleCtrlHandler(None, True)
             afterwards.callback(windll.kernel32.SetConsoleCtrlHandler, None, False)
         else:
-            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, *handled_signals()])
             afterwards.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
         yield
 
@@ -156,6 +157,9 @@ def _start_worker(prepare: Callable[[], object]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for number in handled_signals():  # A forked worker has its parent's handlers.
         signal.signal(number, signal.SIG_DFL)
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_SETMASK, [])
+    gc.freeze()  # Looking for garbage in what a fork shares with its parent would copy it all.
     threading.Thread(target=_follow_parent, daemon=True).start()
     prepare()
 

@@ -151,6 +151,19 @@ def test_ctrl_c_while_a_spawned_worker_starts(fuzznet, write_rules, customised):
     assert (done.returncode, done.stderr.splitlines()[1:]) == (130, [])
 
 
+STOPPED_DURING_A_FORK = """
+import time
+signal.signal(signal.SIGTERM, signal.SIG_DFL)
+os.register_at_fork(after_in_parent=lambda: signal.raise_signal(signal.SIGTERM), after_in_child=lambda: time.sleep(1))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only on Linux")
+def test_being_told_to_stop_while_a_forked_worker_starts(fuzznet, write_rules, customised):
+    done = fuzznet("verify", write_rules(TRUE), "--fresh", env=customised(STOPPED_DURING_A_FORK), timeout=60)
+    assert (done.returncode, done.stderr) == (128 + signal.SIGTERM, "")
+
+
 def test_the_public_names_are_listed_and_no_others_appear():
     import fuzznet_rules
 
