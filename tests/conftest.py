@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -16,6 +17,12 @@ settings.register_profile(
     "fuzznet", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("fuzznet")
+
+
+def pytest_runtest_logstart():
+    """The verifier and Hypothesis collect garbage often, and each time would look through all that pytest holds."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
