@@ -9,11 +9,12 @@ unexport PYTHONDONTWRITEBYTECODE
 verify: .venv/.installed
 	$(BIN)/fuzznet verify spec
 
-# The other side of each ruling that a setting switches, in the editions that it touches.
+# The other side of each ruling that a setting switches, in the editions that it touches. PLAYERS picks one player count.
+RULING = $(BIN)/fuzznet verify spec $(if $(PLAYERS),--players $(PLAYERS))
 rulings: .venv/.installed
-	$(BIN)/fuzznet verify spec --set clean_once_per_test=true
-	$(BIN)/fuzznet verify spec --set impossible_for=any_player
-	$(BIN)/fuzznet verify spec --set train_on_blocked_path=false --edition standard
+	$(RULING) --set clean_once_per_test=true
+	$(RULING) --set impossible_for=any_player
+	$(RULING) --set train_on_blocked_path=false --edition standard
 
 # Builds the wheel, and runs the main job from it outside the checkout.
 wheel: .venv/.installed
@@ -63,7 +64,8 @@ bench: .venv/.installed-openspiel
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[test]'
 	@touch $@
 
-# An optional extra of pyproject.toml, such as .venv/.installed-lint.
+# Optional extras of pyproject.toml, such as .venv/.installed-lint or .venv/.installed-lint,print.
+COMMA := ,
 .venv/.installed-%: .venv/.installed
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
-	@touch $@
+	@touch $@ $(addprefix .venv/.installed-,$(subst $(COMMA), ,$*))

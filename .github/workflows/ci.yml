@@ -46,6 +46,19 @@ jobs:
           python-version: "3.11"
       - run: bash .ci/run
 
+  # .ci/run has time for one player count of these.
+  rulings:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: make rulings
+
   # Most designers use these. Neither make nor bash is relied on, and each step is one command so that none fails unseen.
   systems:
     strategy:

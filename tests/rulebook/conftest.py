@@ -122,7 +122,7 @@ def playwright():
 @pytest.fixture(scope="module")
 def browser(playwright):
     _needs("Chromium", CHROMIUM)
-    return playwright.chromium.launch(executable_path=CHROMIUM)
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])  # Emulating one is slow.
 
 
 @pytest.fixture
