@@ -83,6 +83,8 @@ class Contest:
     """Whether the players always win or lose together."""
     is_drawn: Expr = FALSE
     """Whether a rule would call the game a draw if it ended now."""
+    is_won_by_all: Expr = FALSE
+    """Whether a rule would say that everybody wins, which rivals who are merely level don't."""
     payoffs: tuple[Expr, ...] = ()
     """By seat, if the rules state them."""
 

@@ -163,6 +163,7 @@ def lower_game(
         teams=tuple(Team(*named(team), members) for team, members in scoring.teams(x).items()),
         is_cooperative=scoring.is_cooperative(x),
         is_drawn=standings.is_drawn,
+        is_won_by_all=standings.is_won_by_all,
         payoffs=tuple(x.expr(rule.value, Env(seat)) for rule in edition.all(s.Payoff) for seat in seats),
     )
     tie_breaks = tuple(map(tie_line, scoring.tie_breaks(x), standings.comparisons[1:]))
@@ -170,7 +171,7 @@ def lower_game(
     if verifying:
         written = zip(scoring.tie_breaks(x), tie_breaks, strict=True)
         at_rest += (one for line, lowered in written if isinstance(line, s.TieValue) for one in lowered.points)
-        at_rest += (*standings.leaders, standings.is_drawn) if edition.all(s.Result) else ()
+        at_rest += (*standings.leaders, standings.is_drawn, standings.is_won_by_all) if edition.all(s.Result) else ()
     blind_moves = frozenset(statements.choices.discretion.blind)
     (setup, turn), secrets = statements.shower.with_veils([setup, turn], totals, blind_moves)
     endings = tuple(Ending(*named(one), x.expr(one.condition, x.top)) for one in edition.all(s.Ending))

@@ -21,6 +21,7 @@ class Standings:
     leaders: tuple[Expr, ...]
     deciding_line: Expr
     is_drawn: Expr
+    is_won_by_all: Expr
 
 
 def tie_breaks(x: Evaluator) -> list[s.Score | s.TieValue]:
@@ -111,6 +112,7 @@ def standings(x: Evaluator, moment: Moment) -> Standings:
     if is_alone or ("everybody wins" in verdicts and "a player wins" not in verdicts):
         leaders, deciding = (build.FALSE,) * len(partners), build.FALSE
     drawn: Expr = build.FALSE
+    won_by_all: Expr = build.FALSE
     for rule in reversed(results):
         if rule.verdict == "a player wins":
             won = [build.some(x.expr(rule.condition, Env(seat, moment=moment)) for seat in side) for side in partners]
@@ -121,4 +123,5 @@ def standings(x: Evaluator, moment: Moment) -> Standings:
         leaders = tuple(build.choose(fits, *pair) for pair in zip(won, leaders, strict=True))
         deciding = build.choose(fits, build.FALSE, deciding)
         drawn = build.choose(fits, build.const(rule.verdict == "it is a draw"), drawn)
-    return Standings(tuple(comparisons), leaders, deciding, drawn)
+        won_by_all = build.choose(fits, build.const(rule.verdict == "everybody wins"), won_by_all)
+    return Standings(tuple(comparisons), leaders, deciding, drawn, won_by_all)

@@ -80,16 +80,10 @@ class Utilities:
         winners = self._playable.view.winners(cells)
         sharing = sum(side[0] in winners for side in self._sides)
         if sharing in (0, sides):
-            all_win = contest.is_cooperative or any(evaluate(one, cells) for one in self._wins_for_all)
-            is_won = all_win and not evaluate(contest.is_drawn, cells)
+            is_drawn, is_won_by_all = (evaluate(one, cells) for one in (contest.is_drawn, contest.is_won_by_all))
+            is_won = is_won_by_all or (contest.is_cooperative and not is_drawn)
             return [float(is_won) if sharing else self._loss] * program.players
         return [((seat in winners) * sides / sharing - 1) / (sides - 1) for seat in range(1, program.players + 1)]
-
-    @cached_property
-    def _wins_for_all(self) -> list[Expr]:
-        """Rivals who all win are told from rivals who are level by the rule that says so."""
-        queries, rules = self._playable.compiled.queries, self._playable.compiled.edition.all(s.Result)
-        return [queries.expression(one.condition) for one in rules if one.verdict == "everybody wins"]
 
     @property
     def bounds(self) -> tuple[float, float]:
