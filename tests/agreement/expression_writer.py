@@ -170,11 +170,11 @@ class ExpressionWriter:
 
     def _foldable(self, at):
         """A flag that looks back, though the compiler can tell its value without doing so."""
-        low, move = self.low.values[0], self.random.choice(self.moves)
+        low, move = self.low.values[0], self.moves and self.random.choice(self.moves)
         return self.pick(
             f"(before(pot) {self.pick('>=', '<')} {low})",
             f"(before(players) {self.pick('==', '>')} players)",
-            f"(played({move}) == played({move}))",
+            move and f"(played({move}) == played({move}))",
             f"(count(before(Suit)) + rank(to_move, Player) {self.pick('>', '<')} 3)",
             f"(mover {self.pick('<=', '>')} seat(players))",
         )

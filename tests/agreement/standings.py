@@ -28,10 +28,10 @@ class Standings:
 
     def must_make_sense(self):
         values = [value for values, _ in self._comparisons() for value in values]
-        values += [rule.condition for rule in self.edition.all(s.Result)]
         for player in self.meaning.seats:
             for value in values:
                 self.of(player, value)
+        self._stated()
         self.payoffs()
 
     def result(self):
@@ -43,12 +43,15 @@ class Standings:
     def _sides(self):
         return set(map(self.meaning.team_of, self.meaning.seats))
 
+    def _fits(self, rule, side):
+        return any(self.of(player, rule.condition) for player in self.meaning.seats if player in side)
+
     def _stated(self):
         everybody, rules = frozenset(self.meaning.seats), self.edition.all(s.Result)
         for rule in rules:
-            if fitting := [player for player in self.meaning.seats if self.of(player, rule.condition)]:
+            if fitting := [side for side in self._sides() if self._fits(rule, side)]:
                 if rule.verdict == "a player wins":
-                    return frozenset().union(*map(self.meaning.team_of, fitting))
+                    return frozenset().union(*fitting)
                 return frozenset() if rule.verdict == "everybody loses" else everybody
         verdicts = {rule.verdict for rule in rules}
         all_lose = len(self._sides()) == 1 if "a player wins" in verdicts else "everybody wins" in verdicts

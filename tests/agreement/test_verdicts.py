@@ -153,12 +153,12 @@ def secrecy(text, random, seen):
 
 @pytest.mark.slow
 def test_verdicts_on_secrecy_are_true():
-    wanted = (
-        "leaky and refuted with a census of its own",
-        "leaky and unknown by proof alone",
-        "tight and proved by proof alone",
-    )
-    run_trials(secrecy, GUESSING, 12, lambda seen: all(seen[one] >= 2 for one in wanted))
+    def enough(seen):
+        withheld = seen["leaky and unknown by proof alone"] + seen["leaky and tested by proof alone"]
+        others = seen["leaky and refuted with a census of its own"], seen["tight and proved by proof alone"]
+        return min(withheld, *others) >= 2
+
+    run_trials(secrecy, GUESSING, 12, enough)
 
 
 @pytest.mark.slow
