@@ -69,8 +69,8 @@ class Tabletop:
         self._console.print(Text("\n").join(lines), soft_wrap=True)
 
     def _picture(self, scene: Scene) -> Panel:
-        rested = any(step.ends_turn for step in self._game.steps[-1:])
-        cells = self._view.pictured(cells_of(self._game.position), rested=rested)
+        rest = self._game.steps[-1].rest if self._game.steps else ()
+        cells = self._view.pictured(cells_of(self._game.position), rest)
         try:
             picture = TextPicture(scene, cells, unicode=not self._console.options.ascii_only)
         except (RuleFault, RulesError) as fault:

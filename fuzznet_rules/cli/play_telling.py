@@ -30,5 +30,5 @@ def news(game: GameInProgress, seat: int, first: int) -> Iterator[str]:
         (start, _), (end, last) = run[0], run[-1]
         assert last.after
         yield f"{start + 1:>4}. chance: {len(run)} cards are dealt, up to move {end + 1}"
-        changes = view.changes(cells_of(game.before(start)), cells_of(last.after), rested=last.ends_turn)
+        changes = view.changes(cells_of(game.before(start)), cells_of(last.after), last.rest)
         yield from (f"        {change}" for change in changes)

@@ -51,13 +51,13 @@ class Playable:
     def start(self) -> "Position":
         return self.position(Stepper.at(self.machine).set_up())
 
-    def advance(self, position: "Position", move: int) -> tuple["Position", bool]:
-        """The position after a legal move, and whether the move finished a turn or the set-up."""
+    def advance(self, position: "Position", move: int) -> tuple["Position", tuple[int, ...]]:
+        """The position after a legal move, and the rest on the way there if the move finished a turn or the set-up."""
         stepper = Stepper(self.machine, list(position._cells))
         if log := self.compiled.narration.log:
             stepper.cells[log.length.base] = 0
-        rested = not stepper.play(move).legal
-        return self.position(stepper, position._rest), rested
+        rest = () if stepper.play(move).legal else tuple(stepper.cells)
+        return self.position(stepper, position._rest), rest
 
     def position(self, stepper: Stepper, rest: Sequence[int] = ()) -> "Position":
         """Where the next move is to be made."""

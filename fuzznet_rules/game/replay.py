@@ -21,13 +21,18 @@ class Step:
     changes: tuple[str, ...]
     after: Position | None
     """None if the rules faulted."""
-    ends_turn: bool = False
+    rest: tuple[int, ...] = ()
+    """The cells as the move left them, if it finished a turn or the set-up."""
     said: tuple[str, ...] = ()
     """Sentences in the rules' own wording."""
     unworded: str = ""
     """A sentence for the move, if it has no wording of its own."""
     inferred: bool = False
     """An outcome of chance that the record left out."""
+
+    @property
+    def ends_turn(self) -> bool:
+        return bool(self.rest)
 
     @property
     def words(self) -> str:
@@ -58,23 +63,20 @@ class Replay:
         return self.steps[-1].after if self.steps else self.start
 
 
-def told(view: View, before: Position, move: int, after: Position, *, rested: bool) -> Step:
+def told(view: View, before: Position, move: int, after: Position, rest: tuple[int, ...]) -> Step:
     """As that seat saw it."""
     option, cells = legal_moves(before)[0].machine.option(cells_of(before), move)[0], cells_of(after)
     said, veil = view.said(cells), view.veil(cells)
     plain = "" if any(is_move for _, is_move in said) else plain_move(option, move, before.player or 0, veil)
-    changes, sentences = (
-        view.changes(cells_of(before), cells, rested=rested),
-        tuple(words for words, _ in said if words),
-    )
-    return Step(before.player, veiled_notation(option, move, veil), changes, after, rested, sentences, plain)
+    changes, sentences = view.changes(cells_of(before), cells, rest), tuple(words for words, _ in said if words)
+    return Step(before.player, veiled_notation(option, move, veil), changes, after, rest, sentences, plain)
 
 
 def as_seen_by(seat: int, before: Position, step: Step) -> Step:
     playable = legal_moves(before)[0]
     if not (seat and playable.program.secrets and step.after):
         return step
-    seen = told(playable.view_of(seat), before, playable.read(before, step.move), step.after, rested=step.ends_turn)
+    seen = told(playable.view_of(seat), before, playable.read(before, step.move), step.after, step.rest)
     return replace(seen, inferred=step.inferred)
 
 
@@ -86,8 +88,8 @@ def replay(playable: Playable, moves: Iterable[str], start: Position | None = No
             move = playable.read(position, text)
             plain = plain_move(playable.machine.option(cells_of(position), move)[0], move, position.player or 0)
             game.steps.append(Step(position.player, playable.notation(move), (), None, unworded=plain))
-            after, rested = playable.advance(position, move)
-            game.steps[-1] = told(playable.view, position, move, after, rested=rested)
+            after, rest = playable.advance(position, move)
+            game.steps[-1] = told(playable.view, position, move, after, rest)
             position = after
     except (IllegalMove, RuleFault) as problem:
         game.problem = problem

@@ -35,5 +35,3 @@ class Narration:
     """A piece of state's own wording, for each combination of its keys. With none, its changes aren't told."""
     outcomes: tuple[tuple[Expr, Text], ...] = ()
     """The first whose condition holds announces the result."""
-    dice: tuple[tuple[Array, Array], ...] = ()
-    """Each array that is drawn as dice and reset each turn, with the one that keeps it as the last turn left it."""

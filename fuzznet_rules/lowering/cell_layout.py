@@ -16,8 +16,8 @@ from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.sight import Sight
 from fuzznet_rules.lowering.values import Members, Scalar, Table, Value, counted_members, known_place, place_in
 
-Moment: TypeAlias = Literal["now", "turn start", "before resets"]
-"""When the position is read: `before` reads the start of the last turn, and an odds goal reads its end."""
+Moment: TypeAlias = Literal["now", "turn start"]
+"""When the position is read: `before` reads the rest from which the last turn began."""
 
 
 @dataclass(slots=True)
@@ -73,7 +73,12 @@ class CellLayout:
         self.next_player = self.add("next to move", (), self.seats_or_none, "system", seen_by=unannounced)
         self.first_round: Array | None = None
         self.mover: Array | None = None
-        self.shadows: dict[tuple[Array, Moment], Array] = {}
+        self.shadows: dict[Array, Array] = {}
+        """For each array that `before` reads, its copy."""
+        self.new_round: Array | None = None
+        """Whether the next turn is to reset a round's state, where the seat to move doesn't tell."""
+        self.is_given: Array | None = None
+        """Whether this is a scenario's given position, from which the turn resets nothing."""
         self.round_ended: Array | None = None
         self.went_again: Array | None = None
         self.played: dict[str, Array] = {}
@@ -130,12 +135,11 @@ class CellLayout:
 
     def at(self, array: Array, moment: Moment) -> Array:
         """The array that holds what this one held at that moment of the last turn."""
-        if moment == "now" or (moment == "before resets" and not array.reset):
+        if moment == "now":
             return array
-        if (array, moment) not in self.shadows:
-            name = f"before({array.name})" if moment == "turn start" else f"{array.name} before its reset"
-            self.shadows[array, moment] = self.add(name, array.axes, array.domain, "trace", array.initial)
-        return self.shadows[array, moment]
+        if array not in self.shadows:
+            self.shadows[array] = self.add(f"before({array.name})", array.axes, array.domain, "trace", array.initial)
+        return self.shadows[array]
 
     def first_round_cell(self) -> Array:
         self.first_round = self.first_round or self.add("first_round", (), FLAGS, "system", [1])

@@ -30,13 +30,12 @@ from fuzznet_rules.lowering.statements import StatementLowerer
 
 Purpose = Literal["play", "playtest", "examples", "odds", "verify"]
 """What is compiled besides play. `playtest`: the strategies' ratings. `examples`: the claims that a given position must
-meet. `odds`: who moved last, and what the resets cleared. `verify`: ratings, all claims, and the notes and traces."""
+meet. `odds`: who moved last, and whether they go again. `verify`: ratings, all claims, and the notes and traces."""
 
 
 @dataclass(frozen=True)
 class Playtest:
-    """The strategies to compile in place of the rules' own list, and measures that are no part of the rules.
-    Those are read before anything is reset."""
+    """The strategies to compile in place of the rules' own list, and measures that are no part of the rules."""
 
     strategies: tuple[TunedStrategy, ...] = ()
     measures: tuple[s.Measure, ...] = ()
@@ -129,7 +128,7 @@ def lower_game(
         purpose if isinstance(purpose, Playtest) else Playtest(tuple(TunedStrategy(one.name.text) for one in own))
     )
     strategies = [Rater(x.declared, one) for one in playtest.strategies]
-    asked = tuple(found for one in playtest.measures for found in lower_measure(x, one, "before resets"))
+    asked = tuple(found for one in playtest.measures for found in lower_measure(x, one))
     narrator = Narrator(x.declared) if narrated else None
     statements = StatementLowerer(x.declared, strategies, coverage=verifying, narrator=narrator)
     made = (one for one in edition.all(s.Claim) if verifying or (purpose == "examples" and is_invariant(edition, one)))
@@ -139,11 +138,13 @@ def lower_game(
     if purpose == "odds":
         layout.mover_cell()
         layout.went_again = layout.add("went again", (), FLAGS, "trace")
-        for array in tuple(layout.arrays):
-            layout.at(array, "before resets")
-    setup = turns.phase(statements, "setup", build.TRUE) + turns.first_turn(statements) + turns.resets(layout, "turn")
+    has_givens = any(one.scenario.given is not None for one in rules.scenarios())
+    if has_givens and not verifying and any(array.reset for array in layout.arrays):
+        layout.is_given = layout.add("the position was given", (), FLAGS, "system")
+    setup = turns.phase(statements, "setup", build.TRUE) + turns.first_turn(statements)
     play = turns.play_of_turn(statements)
-    turn = turns.start_of_trace(statements) + play + turns.hand_over(statements, play) + notes
+    opening = turns.start_of_trace(statements) + turns.resets(layout, setup, play)
+    turn = opening + play + turns.hand_over(statements, play) + notes
 
     def tie_line(line: s.Score | s.TieValue, points: tuple[Expr, ...]) -> ScoreLine:
         if isinstance(line, s.Score):

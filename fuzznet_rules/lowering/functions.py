@@ -11,7 +11,6 @@ from fuzznet_rules.language.builtins import DECK_PILES, FUNCTIONS, VALUES, Built
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import scoring
-from fuzznet_rules.lowering.cell_layout import Moment
 from fuzznet_rules.lowering.connection import connected
 from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.evaluator import Env, Evaluator
@@ -34,11 +33,6 @@ from fuzznet_rules.lowering.values import (
 
 def _read(declared: Declarations, array: Array, env: Env) -> Expr:
     return build.load(declared.layout.at(array, env.moment))
-
-
-def _of_outcome(env: Env) -> Moment:
-    """Who has won is settled after the resets, so it is never read from before them."""
-    return "now" if env.moment == "before resets" else env.moment
 
 
 def builtin_value(declared: Declarations, name: str, env: Env) -> Value:
@@ -68,10 +62,10 @@ def builtin_value(declared: Declarations, name: str, env: Env) -> Value:
         case BuiltinValue.GAME_OVER:
             return flag(_read(declared, layout.over, env))
         case BuiltinValue.WINNERS:
-            over, leaders = _read(declared, layout.over, env), declared.standings(_of_outcome(env)).leaders
+            over, leaders = _read(declared, layout.over, env), declared.standings(env.moment).leaders
             return set_of(layout.seats, [build.every((over, leads)) for leads in leaders])
         case BuiltinValue.DECIDING_LINE:
-            line = declared.standings(_of_outcome(env)).deciding_line
+            line = declared.standings(env.moment).deciding_line
             return Scalar(build.choose(_read(declared, layout.over, env), line, build.FALSE), NUMBER)
         case _:
             assert_never(builtin)

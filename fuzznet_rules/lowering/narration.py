@@ -7,7 +7,7 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.candidates import mask
 from fuzznet_rules.ir.domains import NUMBER, Domain
-from fuzznet_rules.ir.expressions import Array, Const, Expr, Load, Var, nodes
+from fuzznet_rules.ir.expressions import Const, Expr, Var
 from fuzznet_rules.ir.narration import Log, Narration, Saying
 from fuzznet_rules.ir.readings import text_values, told_values
 from fuzznet_rules.language import syntax as s
@@ -17,7 +17,6 @@ from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.claims import fixed_text
 from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.evaluator import Env
-from fuzznet_rules.lowering.pictures import lower_picture
 from fuzznet_rules.lowering.sight import Seers
 from fuzznet_rules.lowering.values import Scalar
 
@@ -31,14 +30,6 @@ class Narrator:
         self._declared, self._x, self._layout = declared, declared.x, declared.layout
         self._log: Log | None = None
         self._sayings: list[Saying] = []
-        self._dice = tuple((one, self._layout.at(one, "before resets")) for one in dict.fromkeys(self._drawn_as_dice()))
-
-    def _drawn_as_dice(self) -> Iterator[Array]:
-        for rule in self._x.edition.all(s.Picture):
-            if any(isinstance(node, s.Mark) and node.shape.text == "die" for node in s.descendants(rule)):
-                marks = (mark for one in lower_picture(self._declared, rule) for mark in one.marks)
-                read = nodes(*(value for mark in marks if mark.shape == "die" for value in text_values(mark.label)))
-                yield from (node.array for node in read if isinstance(node, Load) and node.array.reset == "turn")
 
     def say(self, wording: s.Template, env: Env, *, is_move: bool, seers: Seers | None = None) -> ir.Body:
         """To those of `seers` who can see its values."""
@@ -112,7 +103,7 @@ class Narrator:
             outcomes.append((build.every(applies), text))
         worded = ((one, one.wording) for one in x.edition.all(s.State) if one.wording)
         labels = {self._declared.ref(one).array: tuple(self._labels(one, wording)) for one, wording in worded}
-        return Narration(self._log, tuple(self._sayings), labels, tuple(outcomes), self._dice)
+        return Narration(self._log, tuple(self._sayings), labels, tuple(outcomes))
 
     def _labels(self, state: s.State, wording: s.Template) -> Iterator[str]:
         """An owner or a key that the wording doesn't mention is added to it."""

@@ -10,7 +10,6 @@ from fuzznet_rules.ir.variant import TunedStrategy
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import did_you_mean, error
 from fuzznet_rules.lowering import limits
-from fuzznet_rules.lowering.cell_layout import Moment
 from fuzznet_rules.lowering.claims import fixed_text
 from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.evaluator import Env, Evaluator
@@ -51,7 +50,7 @@ def _setting_names(lineage: list[s.Strategy]) -> set[str]:
     return {rule.name.text for one in lineage for rule in one.settings}
 
 
-def lower_measure(x: Evaluator, rule: s.Measure, moment: Moment = "now") -> Iterator[Measure]:
+def lower_measure(x: Evaluator, rule: s.Measure) -> Iterator[Measure]:
     """A `for each` value that the title doesn't mention is added to it."""
     instances = list(islice(x.instances(rule.each, x.top), limits.MEASURES + 1))
     if len(instances) > limits.MEASURES:
@@ -61,6 +60,6 @@ def lower_measure(x: Evaluator, rule: s.Measure, moment: Moment = "now") -> Iter
         keys = {one.name.text: single(x.scalar(one.name, env)) for one in rule.each}
         title = fixed_text(x, rule.title, env) if rule.title else rule.name.text.replace("_", " ")
         others = ", ".join(key.sort.words(key.value) for name, key in keys.items() if name not in mentioned)
-        found = x.scalar(rule.value, Env(env.me, env.locals, moment))
+        found = x.scalar(rule.value, env)
         written = tuple((name, key.sort.notation(key.value)) for name, key in keys.items())
         yield Measure(rule.name.text, f"{title} ({others})" if others else title, found.expr, found.sort, written)

@@ -14,7 +14,6 @@ from fuzznet_rules.ir.variant import SettingValue, Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.lowering.blame import blame, figures
-from fuzznet_rules.lowering.cell_layout import Moment
 from fuzznet_rules.lowering.claims import applies, fixed_text, lower_claim
 from fuzznet_rules.lowering.evaluator import Env
 from fuzznet_rules.lowering.expressions import ExpressionLowerer
@@ -31,9 +30,9 @@ class Queries:
     def __init__(self, x: ExpressionLowerer) -> None:
         self._x = x
 
-    def _env(self, names: Names | None, me: Expr | None = None, moment: Moment = "now") -> Env:
+    def _env(self, names: Names | None, me: Expr | None = None) -> Env:
         values = {name: Scalar(build.const(one.value), one.sort) for name, one in (names or {}).items()}
-        return Env(me or self._x.top.me, values, moment)
+        return Env(me or self._x.top.me, values)
 
     def setting(self, rule: s.Setting) -> tuple[Single, Domain]:
         """Its value, and those that it could have."""
@@ -80,14 +79,14 @@ class Queries:
 
     def goal(self, odds: s.Odds, names: Names, seat: int) -> Expr:
         """To be read for `seat` at the rest after a turn, in a game that was compiled for `odds`."""
-        return self._x.expr(odds.goal, self._env(names, build.const(seat), "before resets"))
+        return self._x.expr(odds.goal, self._env(names, build.const(seat)))
 
     def given(self, body: s.Body, names: Names | None = None) -> Body:
         """Statements that turn the cells before set-up into a given position, at rest after the first round."""
-        statements, first_round = StatementLowerer(self._x.declared, []), self._x.layout.first_round
+        statements, layout, me = StatementLowerer(self._x.declared, []), self._x.layout, self._x.top.me
         statements.in_given = True
-        start = (put(first_round, build.FALSE),) if first_round else ()
-        layout, me = self._x.layout, self._x.top.me
+        flags = (layout.first_round, build.FALSE), (layout.is_given, build.TRUE)
+        start = tuple(put(flag, value) for flag, value in flags if flag)
         passed_on = when(build.negate(is_in_play(layout, me)), (put(layout.to_move, next_seat(layout, me)),))
         return start + statements.body(body, Place(self._env(names))) + passed_on
 

@@ -1,5 +1,7 @@
 """Wraps the designer's set-up and turn in what every game shares: end triggers, rounds, resets and who moves next."""
 
+from collections.abc import Container
+
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.domains import FLAGS
@@ -8,7 +10,7 @@ from fuzznet_rules.ir.program import Seating
 from fuzznet_rules.ir.readings import checks
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.lowering import limits
-from fuzznet_rules.lowering.cell_layout import CellLayout, Moment
+from fuzznet_rules.lowering.cell_layout import CellLayout
 from fuzznet_rules.lowering.evaluator import Env, Evaluator
 from fuzznet_rules.lowering.seating import is_in_play, next_seat
 from fuzznet_rules.lowering.statements import Place, StatementLowerer
@@ -26,8 +28,25 @@ def phase(statements: StatementLowerer, name: str, me: Expr) -> ir.Body:
     return body
 
 
-def resets(layout: CellLayout, moment: str) -> ir.Body:
-    return clear([array for array in layout.arrays if array.reset == moment])
+def _reset_each(layout: CellLayout, period: str) -> list[Array]:
+    return [array for array in layout.arrays if array.reset == period]
+
+
+def _writes(body: ir.Body, arrays: Container[Array]) -> bool:
+    return any(isinstance(one, ir.Store) and one.array in arrays for one in ir.walk(body))
+
+
+def resets(layout: CellLayout, setup: ir.Body, play: ir.Body) -> ir.Body:
+    """The first thing that a turn does, so that every rest shows what the last turn left. Set-up isn't a round, and a
+    given position is played as it stands."""
+    each_round = _reset_each(layout, "round")
+    if each_round and (layout.seating or _writes(play, [layout.next_player]) or _writes(setup, each_round)):
+        layout.new_round = layout.add("a round has just ended", (), FLAGS, "system")
+        due = when(build.load(layout.new_round), clear([*each_round, layout.new_round]))
+    else:
+        due = when(build.equal(build.load(layout.to_move), build.TRUE), clear(each_round))
+    due += clear(_reset_each(layout, "turn"))
+    return when(build.load(layout.is_given), clear([layout.is_given]), due) if layout.is_given else due
 
 
 def play_of_turn(statements: StatementLowerer) -> ir.Body:
@@ -71,30 +90,23 @@ def hand_over(statements: StatementLowerer, play: ir.Body) -> ir.Body:
         following = build.clamp(build.load(layout.next_player), 1, layout.seats.high)
         ends_round = build.load(seating.round_over)
         forget = (*clear([layout.next_player, seating.round_over]), *_somebody_is_left(statements))
-    elif any(isinstance(one, ir.Store) and one.array is layout.next_player for one in ir.walk(play)):
+    elif _writes(play, [layout.next_player]):
         chosen = build.load(layout.next_player)
         usual = build.equal(chosen, build.FALSE)
         back_to_first = build.every((build.equal(chosen, build.TRUE), build.less(build.TRUE, me)))
         following = build.choose(usual, following, build.clamp(chosen, 1, layout.seats.high))
         ends_round, forget = build.choose(usual, ends_round, back_to_first), (put(layout.next_player, build.FALSE),)
-    new_round = resets(layout, "round")
+    new_round: ir.Body = (put(layout.new_round, build.TRUE),) if layout.new_round else ()
     if layout.first_round:
         new_round += (put(layout.first_round, build.FALSE),)
     new_round += when(build.less(build.FALSE, build.load(layout.ending)), (put(layout.over, build.TRUE),))
-    kept = _copies(layout, "before resets")
+    kept: ir.Body = ()
     if layout.went_again:
         kept += (put(layout.went_again, build.equal(build.load(layout.next_player), me)),)
     if forget and not seating and statements.visits is not None and _has_rounds(statements.x):
         layout.round_ended = layout.add("the round ended", (), FLAGS, "trace")
         kept += (put(layout.round_ended, ends_round),)
-    return (
-        *kept,
-        *passed,
-        *when(ends_round, new_round),
-        put(layout.to_move, following),
-        *forget,
-        *resets(layout, "turn"),
-    )
+    return (*kept, *passed, *when(ends_round, new_round), put(layout.to_move, following), *forget)
 
 
 def _misses(statements: StatementLowerer, seat: Expr, skipped: Array, had_turn: Array) -> ir.Body:
@@ -150,7 +162,7 @@ def _somebody_is_left(statements: StatementLowerer) -> ir.Body:
 def _has_rounds(x: Evaluator) -> bool:
     """Whether any rule waits for the end of a round."""
     waiting = any(not ending.at_once for ending in x.edition.all(s.Ending))
-    return waiting or bool(x.layout.first_round or resets(x.layout, "round"))
+    return waiting or bool(x.layout.first_round or _reset_each(x.layout, "round"))
 
 
 def note_updates(statements: StatementLowerer) -> ir.Body:
@@ -179,16 +191,12 @@ def start_of_trace(statements: StatementLowerer) -> ir.Body:
     layout = statements.declared.layout
     mover = [put(layout.mover, build.load(layout.to_move))] if layout.mover else []
     cleared = clear([*layout.played.values(), *(statements.visits or {}).values()])
-    return (*_copies(layout, "turn start"), *mover, *cleared)
-
-
-def _copies(layout: CellLayout, moment: Moment) -> ir.Body:
-    shadows = (pair for pair in layout.shadows.items() if pair[0][1] == moment)
-    return tuple(
+    copies = (
         put(shadow, build.load(array, build.const(at)), at)
-        for (array, _), shadow in shadows
+        for array, shadow in layout.shadows.items()
         for at in range(array.size)
     )
+    return (*copies, *mover, *cleared)
 
 
 def _exits_without_move(body: ir.Body) -> set[int | None]:

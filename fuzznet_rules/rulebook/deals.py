@@ -21,7 +21,7 @@ def with_deals_folded(playable: Playable, seat: int, start: Position, steps: Seq
     for is_deal, group in groupby(steps, lambda step: bool(playable.program.piles) and _is_dealt(step)):
         *earlier, last = run = list(group)
         if is_deal and earlier and last.after:
-            changes = playable.view_of(seat).changes(cells_of(before), cells_of(last.after), rested=last.ends_turn)
+            changes = playable.view_of(seat).changes(cells_of(before), cells_of(last.after), last.rest)
             yield replace(last, changes=changes, unworded=f"{len(run)} cards are drawn.")
         else:
             yield from run

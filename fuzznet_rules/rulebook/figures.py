@@ -144,7 +144,7 @@ def moves_told(playable: Playable, drawings: Sequence[Drawing], game: Replay) ->
             lines.append(([], []))
         lines[-1][0].append(_with_cards_received(step) if has_piles else step.words)
         if step.after and not (following and following.player is None):
-            now = [one.scene.marks(view.pictured(cells_of(step.after), rested=step.ends_turn)) for one in dice]
+            now = [one.scene.marks(view.pictured(cells_of(step.after), step.rest)) for one in dice]
             lines[-1][1].extend(
                 one.svg(new) for one, old, new in zip(dice, showing, now, strict=True) if new and new != old
             )

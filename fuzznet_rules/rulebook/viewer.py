@@ -121,7 +121,7 @@ class Viewer:
         scenes = [own for own, whole in pairs if whole.is_live]
         for step in self._as_seen(game, seat):
             position, switched = step.after or position, []
-            cells = view.pictured(cells_of(step.after), rested=step.ends_turn) if step.after else cells
+            cells = view.pictured(cells_of(step.after), step.rest) if step.after else cells
             for number, scene in enumerate(scenes if cells else ()):
                 old, new = showing[number], scene.marks(cells or ())
                 if new is not old:

@@ -1,13 +1,14 @@
 """A position as one seat sees it. The terminal, the reports, the site and OpenSpiel all show it from here."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from fuzznet_rules.backends.python.source import compile_expressions
-from fuzznet_rules.ir.expressions import Array, Expr
+from fuzznet_rules.ir.expressions import Array, Expr, Load, nodes
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.ir.program import AT_REST, PAUSE, Ending, ScoreLine
+from fuzznet_rules.ir.readings import text_values
 from fuzznet_rules.ir.secrets import ONLOOKER, Veil, seen_cells, sees_row
 from fuzznet_rules.ir.statements import Text
 from fuzznet_rules.lowering import CompiledGame
@@ -103,12 +104,24 @@ class View:
         """What was said on the way here from the last choice, each with whether it is the move's own wording."""
         return list(said(self._compiled.narration, cells, self.seat))
 
-    def pictured(self, cells: Sequence[int], *, rested: bool) -> Sequence[int]:
-        """The cells to draw. Dice that a turn has just reset are left as they fell."""
-        drawn = list(cells)
-        for array, kept in self._compiled.narration.dice if rested else ():
-            drawn[array.cells] = cells[kept.cells]
-        return drawn
+    @cached_property
+    def dice(self) -> list[Array]:
+        """The state that is drawn as dice, and reset each turn."""
+        marks = (mark for one in self._compiled.queries.pictures for mark in one.marks if mark.shape == "die")
+        read = nodes(*(value for mark in marks for value in text_values(mark.label)))
+        return list(dict.fromkeys(one.array for one in read if isinstance(one, Load) and one.array.reset == "turn"))
+
+    def _as_left(self, cells: Sequence[int], rest: Sequence[int], arrays: Iterable[Array]) -> list[int]:
+        """With each of those arrays that is blank put back as it was at `rest`, the one just gone by, if any."""
+        left = list(cells)
+        for array in arrays if rest else ():
+            if is_blank(array, cells, self.seat):
+                left[array.cells] = rest[array.cells]
+        return left
+
+    def pictured(self, cells: Sequence[int], rest: Sequence[int]) -> Sequence[int]:
+        """The cells to draw. After a move that ended at `rest`, the dice lie as they did there."""
+        return self._as_left(cells, rest, self.dice)
 
     def state(self, cells: Sequence[int], arrays: Container[Array]) -> list[str]:
         return [line for one in self.state_words if one.array in arrays for line in one.lines(cells)]
@@ -117,17 +130,11 @@ class View:
         """Under the names that the rule files use."""
         return [line for array in self.arrays if array in arrays for line in state_lines(array, cells)]
 
-    def changes(self, before: Sequence[int], after: Sequence[int], *, rested: bool) -> tuple[str, ...]:
-        """What a move did. If it `rested`, resets go without saying."""
-        seating = self._program.seating
-        is_new_round = not any(after[seating.had_turn.cells]) if seating else after[self._program.to_move.base] == 1
-        resets = ("turn", "round") if is_new_round else ("turn",)
+    def changes(self, before: Sequence[int], after: Sequence[int], rest: Sequence[int]) -> tuple[str, ...]:
+        """What a move did. If it ended a turn at `rest`, the next turn's resets go without saying."""
+        left = tuple(self._as_left(after, rest, (one for one in self.arrays if one.reset)))
         told = [
-            change
-            for one in self.state_words
-            if one.is_changed(before, after)
-            if not (rested and one.array.reset in resets and is_blank(one.array, after, self.seat))
-            for change in one.changes(before, after)
+            words for one in self.state_words if one.is_changed(before, left) for words in one.changes(before, left)
         ]
         old, new = self.seating(before), self.seating(after)
         told += (one for one in new if one not in old)

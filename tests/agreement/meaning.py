@@ -32,13 +32,11 @@ class View:
     played: frozenset = frozenset()
     passed: dict = field(default_factory=dict)
     """For each parameter in scope, its argument as it was written, and the view in which that was."""
-    settled: dict | None = None
-    """For an odds goal, which reads the state before the resets: the state after them."""
 
     def bind(self, name, value):
         passed = self.passed and {key: one for key, one in self.passed.items() if key != name.text}
         names = {**self.names, name.text: value}
-        return View(self.state, self.me, names, self.last, self.mover, self.played, passed, self.settled)
+        return View(self.state, self.me, names, self.last, self.mover, self.played, passed)
 
 
 def passed(rule, arguments, view):
@@ -215,7 +213,6 @@ class Meaning:
         if rule:
             return self.kind(rule)
         if name in ("winners", "deciding_line"):
-            view = replace(view, state=view.settled or view.state)
             winners, line = Standings(self, view).result() if view.state["game_over"] else (frozenset(), 0)
             return winners if name == "winners" else line
         if name == "end_triggered":

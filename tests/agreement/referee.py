@@ -41,7 +41,7 @@ class _EndOfTurn(Exception):
 
 class Referee(Meaning):
     for_goal = None
-    """What an odds goal sees of the turn that finished last."""
+    """The last rest, with `me` for the player who had just moved."""
     went_again = False
 
     @cached_property
@@ -97,7 +97,7 @@ class Referee(Meaning):
         stored = [rule for rule in self.edition.declarations if isinstance(rule, s.State | s.Deck | s.Note)]
         state = {rule.name.text: self._initial(rule) for rule in stored}
         state |= {"to_move": seat(1), "first_round": True, "game_over": False, "the ending": None}
-        return state | {"the seating": Seating(len(self.seats)), "the shown": ()}
+        return state | {"the seating": Seating(len(self.seats)), "the shown": (), "the resets": ()}
 
     def given(self, body, names):
         """There, who is next changes at once, and with it `me`."""
@@ -115,8 +115,7 @@ class Referee(Meaning):
         need(state["the seating"].in_play)
         seating, first, _ = state["the seating"].passed_to(state["the seating"].first)
         state.update({"the seating": seating._replace(first=first), "to_move": first})
-        self._reset(state, "turn")
-        return self._rest(View(state, first))
+        return self._rest(View(state | {"the resets": ("turn",)}, first))
 
     def _pass_play(self, state, mover, chosen):
         """Returns whether the round ends."""
@@ -131,6 +130,8 @@ class Referee(Meaning):
     def turn(self, last):
         state, mover, turn = dict(last), last["to_move"], {"played": set()}
         view = View(state, mover)
+        for period in state["the resets"]:
+            self._reset(state, period)
         with suppress(_EndOfTurn):
             yield from self._phase("turn", view, turn)
         yield from self._phase("after each turn", view, turn)
@@ -140,13 +141,12 @@ class Referee(Meaning):
             if waiting and self.value(ending.condition, view):
                 state.update({"the ending": ending.name.text, "game_over": ending.at_once})
         round_ends = self._pass_play(state, mover, turn.get("next"))
-        unreset, self.went_again = dict(state), turn.get("next") == mover == state["to_move"]
+        self.went_again = turn.get("next") == mover == state["to_move"]
+        state["the resets"] = ("turn", "round") if round_ends else ("turn",)
         if round_ends:
-            self._reset(state, "round")
             state.update(first_round=False, game_over=state["the ending"] is not None)
         need(state["game_over"] or state["the seating"].in_play)
-        self._reset(state, "turn")
-        self.for_goal = View(unreset | {key: state[key] for key in ("first_round", "game_over")}, mover, settled=state)
+        self.for_goal = View(state, mover)
         view = View(state, state["to_move"], {}, last, mover, frozenset(turn["played"]))
         state.update({note.name.text: self._noted(note, note.binders, view) for note in self.edition.all(s.Note)})
         return self._rest(view)

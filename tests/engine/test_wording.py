@@ -73,7 +73,7 @@ def test_each_say_is_told_in_order_and_dice_stay_as_they_fell(told):
     assert not step.changes and "dice" not in game.steps[3].words
 
     def faces(step):
-        return [mark.label for mark in view.scenes[0].marks(view.pictured(cells_of(step.after), rested=step.ends_turn))]
+        return [mark.label for mark in view.scenes[0].marks(view.pictured(cells_of(step.after), step.rest))]
 
     assert [*map(faces, game.steps)] == [[], ["3"], ["3", "5"], []]
 

@@ -97,7 +97,7 @@ def test_a_witness_steps_through_what_the_engine_plays(page, site, game):
         assert page.inner_text(".count") == f"Move {number} of 150"
         assert page.inner_text(".now .words") == (steps[-1].words if number else "The starting position.")
         assert not number or page.inner_text(".move") == moves[number - 1]
-        cells = engine.view.pictured(cells_of(position), rested=bool(number) and steps[-1].ends_turn)
+        cells = engine.view.pictured(cells_of(position), steps[-1].rest if number else ())
         assert page.locator(".scores .total td").all_inner_texts() == [*map(str, position.scores)]
         for at, drawing in enumerate(drawings):
             marks, svg = drawing.scene.marks(cells), page.locator(f"[data-picture='{at}'] svg")

@@ -44,7 +44,7 @@ PLAY_ALONG = """async ([json, games, seats]) => {
         for (const { move, illegal, bot, seat } of asked) {
             if (move) game.play(game.read(move));
             const [{ actor, fault, cells }, { text, words, changes }] = [game.now, game.told(game.now, seat)];
-            const values = fault ? [] : game.pictured();
+            const values = fault ? [] : game.pictured(game.now, seat);
             const marks = values.map((own, at) => placedMarks(data.pictures[at], own, game.words, seat).map(
                 (mark) => markSvg(data.pictures[at], mark, true) + markWords(data.pictures[at], mark)));
             const holding = (one, at) => game.stateWords.holding(one, at, cells, seat);
@@ -129,7 +129,7 @@ class Witness:
         is_asked = len(earlier) % 4 == 0 or (position.player and len(earlier) < 8 and len(self.watchers) > 1)
         bot, thought = (None, None) if is_over or not is_asked else self.thought(position, earlier)
         scenes = [own for own, whole in zip(view.scenes, self.playable.view.scenes, strict=True) if whole.is_live]
-        shown = [one.marks(view.pictured(cells, rested=step.ends_turn)) for one in scenes]
+        shown = [one.marks(view.pictured(cells, step.rest)) for one in scenes]
         return {"move": move, "illegal": illegal, "bot": bot, "seat": seat}, {
             "text": step.move,
             "words": step.words,

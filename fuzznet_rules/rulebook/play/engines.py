@@ -185,7 +185,7 @@ class _EngineWriter:
             "hasPiles": bool(program.piles),
             "sayings": [*map(self._saying, self._narration.sayings)],
             "log": log and {"length": log.length.base, "entries": log.entries.base},
-            "dice": [[array.base, kept.base, array.size] for array, kept in self._narration.dice],
+            "dice": [array.base for array in self._playable.view.dice],
             "starts": {name: given_cells(self._playable, one.scenario.given or ()) for name, one in starts.items()},
         }
         tree = plant(backend, MOST_SIMULATIONS, _MOST_NODES)

@@ -63,7 +63,6 @@ def seating(program: Program) -> Json:
 
     one = program.seating
     return one and {
-        "hadTurn": one.had_turn.base,
         "eliminated": base(one.eliminated),
         "skipped": base(one.skipped),
         "reversed": base(one.reversed),

@@ -51,9 +51,9 @@ class Game {
     const before = this.steps?.at(-1).cells;
     try {
       this.legal = run();
-      const rested = !this.legal.length;
-      if (rested && !machine.cells[data.over]) this.legal = machine.step("resume");
-      return { ...step, before, cells: machine.cells, rested, tellings: [], actor: this.legal.length ? machine.actor() : null };
+      const rest = this.legal.length ? null : machine.cells;
+      if (rest && !rest[data.over]) this.legal = machine.step("resume");
+      return { ...step, before, cells: machine.cells, rest, tellings: [], actor: this.legal.length ? machine.actor() : null };
     } catch (problem) {
       if (!problem.isFault) throw problem;
       this.legal = [];
@@ -73,13 +73,13 @@ class Game {
   // A step as a seat saw it. That cards have moved is no news if its words name them.
   told(step, seat) {
     if (step.tellings[seat]) return step.tellings[seat];
-    const { offer, move, cells, before, fault, rested } = step;
+    const { offer, move, cells, before, fault, rest } = step;
     const veil = !seat ? 0 : !fault ? cells[this.data.veil + seat - 1] : step.seat === seat ? 0 : VEIL_ALL;
     const said = fault ? [] : this.words.said(cells, seat);
     const plain = offer && !said.some((one) => one.isMove) ? this.words.plainMove(offer, move, step.seat, veil) : "";
     const sentences = [plain, ...said.map((one) => one.words)].filter(Boolean);
     const words = sentences.join(" ");
-    const changes = before ? [...this.stateWords.changes(before, cells, rested, seat, step.seat)] : [];
+    const changes = before ? [...this.stateWords.changes(before, cells, rest, seat, step.seat)] : [];
     const split = (text) => text.toLowerCase().replace(/\bseat [0-9]+/g, "").match(/[\p{L}\p{N}]+/gu) ?? [];
     for (const change of changes.filter((one) => one.cards)) change.isNews &&= !change.cards.flatMap(split).every((word) => split(words).includes(word));
     const text = offer ? this.words.veiledNotation(offer, move, veil) : "";
@@ -99,7 +99,7 @@ class Game {
         continue;
       }
       step.deals ??= {};
-      const changes = (step.deals[[seat, number]] ??= [...this.stateWords.changes(start.before, step.cells, step.rested, seat, 0)]);
+      const changes = (step.deals[[seat, number]] ??= [...this.stateWords.changes(start.before, step.cells, step.rest, seat, 0)]);
       found.push({ words: `${last - number + 1} cards are drawn.`, changes, number, step });
     }
     return found;
@@ -141,11 +141,9 @@ class Game {
     return { points, totals, shared, paid, ending: endings[this.now.cells[this.data.ending] - 1], result: outcome && this.words.text(outcome, values) };
   }
 
-  // For each picture, the values of its blanks. Dice that a turn has just reset are left as they fell.
-  pictured({ cells, rested } = this.now) {
-    const drawn = [...cells];
-    for (const [base, kept, size] of rested ? this.data.dice : []) drawn.splice(base, size, ...cells.slice(kept, kept + size));
-    this.machine.cells = drawn;
+  // For each picture, the values of its blanks. After a move that ended at a rest, the dice lie as they did there.
+  pictured({ cells, rest } = this.now, seat = ONLOOKER) {
+    this.machine.cells = this.stateWords.asLeft(cells, rest, seat, (state) => this.data.dice.includes(state.base));
     const values = this.data.pictures.map((picture) => this.machine.survey(picture.survey));
     this.machine.cells = this.now.cells;
     return values;

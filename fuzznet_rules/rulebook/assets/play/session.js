@@ -180,7 +180,7 @@
         const [move] = await Promise.all([game.now.actor ? thinker.think(game.now.cells, asked()) : game.machine.think(asked()), pause]);
         if (mine !== turn) return;
         game.play(move);
-        while (!game.now.seat && !game.now.rested && isDealing()) game.play(game.machine.think(asked()));
+        while (!game.now.seat && !game.now.rest && isDealing()) game.play(game.machine.think(asked()));
       } catch (problem) {
         if (mine === turn) ask(`This bot can't go on: ${problem.message}. Give its seat to somebody else, under \u201cWho plays\u201d.`);
         return;

@@ -44,14 +44,22 @@ class StateWords {
     return [...marked(eliminated, "is out"), ...marked(skipped, "is to miss a turn"), ...(reversed && cells[reversed] ? [["play", "is reversed"]] : [])];
   }
 
+  // With each wanted piece of state that is blank put back as it was at `rest`, the one just gone by, if any.
+  asLeft(cells, rest, seat, isWanted) {
+    const left = [...cells];
+    for (const state of rest ? this.data.state.filter(isWanted) : []) {
+      const isOwn = (at) => Math.floor((at * this.data.players) / state.size) === seat - 1;
+      const isSeen = (at) => seat === ONLOOKER || { all: true, nobody: false, owner: isOwn(at), others: !isOwn(at) }[state.seenBy];
+      const isBlank = upTo(state.size).every((at) => !isSeen(at) || cells[state.base + at] === (state.initial[at] ?? 0));
+      if (isBlank) left.splice(state.base, state.size, ...rest.slice(state.base, state.base + state.size));
+    }
+    return left;
+  }
+
   // Each has `words`, the `cards` that moved, and `isNews` if it is worth telling beside a move's own wording.
-  *changes(before, after, rested, seat, mover) {
-    const { seating, players, toMove } = this.data;
-    const isNewRound = seating ? !after.slice(seating.hadTurn, seating.hadTurn + players).some(Boolean) : after[toMove] === 1;
-    const resets = rested ? ["turn", ...(isNewRound ? ["round"] : [])] : [];
+  *changes(before, cells, rest, seat, mover) {
+    const after = this.asLeft(cells, rest, seat, (state) => state.reset);
     for (const state of this.data.state) {
-      const isSeen = (at) => this.isSeen(state, Math.floor((at * state.labels.length) / state.size), seat);
-      if (resets.includes(state.reset) && upTo(state.size).every((at) => !isSeen(at) || after[state.base + at] === (state.initial[at] ?? 0))) continue;
       for (const [at, label] of state.labels.entries()) {
         const told = state.shape === "pile" ? this.pileChanges(state, at, before, after, seat, mover) : this.valueChanges(state, at, before, after, seat);
         for (const change of told) yield { ...change, words: `${label}: ${change.words}` };

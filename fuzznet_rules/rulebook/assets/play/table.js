@@ -42,7 +42,7 @@ class Table {
   }
 
   marksAt(step) {
-    const values = this.game.pictured(step);
+    const values = this.game.pictured(step, this.seat);
     return this.game.data.pictures.map((picture, at) => placedMarks(picture, values[at], this.game.words, this.seat));
   }
 
