@@ -6,24 +6,25 @@ is its history.
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote_to_bytes
 
-import numpy
 import pyspiel
 
 from fuzznet_rules.game.positions import Playable, Position, cells_of
-from fuzznet_rules.ir.secrets import ONLOOKER
 from fuzznet_rules.ir.variant import parse_assignments, variant
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.ruleset import MOST_PLAYERS, RuleSet
 from fuzznet_rules.language.source import Source
 from fuzznet_rules.lowering import compile_game
 from fuzznet_rules.playtest.experiment import checked_rules, shared_rules
-from fuzznet_rules.playtest.information_states import Recollection, Witness
+from fuzznet_rules.playtest.information_states import Recollection
+from fuzznet_rules.playtest.observations import Audience
+from fuzznet_rules.playtest.observers import OpenObserver, SecretObserver, history_rows, seat_of, witness_of
+from fuzznet_rules.playtest.resampling import NoGuess, Resampler
 from fuzznet_rules.playtest.utilities import Utilities
 
 PARAMETERS: dict[str, Any] = {"rules": "spec", "edition": "", "players": 0, "settings": "", "move_limit": 100_000}
@@ -33,7 +34,7 @@ _UTILITIES = {"zero sum": "ZERO_SUM", "identical": "IDENTICAL", "general": "GENE
 _QUOTED = "quoted:"
 _playables: dict[object, Playable] = {}
 """OpenSpiel copies and pickles all that a state holds, so a state holds only its engine's identity."""
-_utilities, _witness = cache(Utilities), cache(Witness)
+_utilities, _resampler = cache(Utilities), cache(Resampler)
 
 
 @lru_cache(maxsize=16)
@@ -53,7 +54,7 @@ def _actions(playable: Playable) -> int:
     return actions
 
 
-def _game_type(*, chance: bool, secrets: bool, utility: str) -> Any:
+def _game_type(*, chance: bool, secrets: bool, history_tensor: bool, utility: str) -> Any:
     kinds = pyspiel.GameType
     return kinds(
         short_name="fuzznet",
@@ -66,9 +67,10 @@ def _game_type(*, chance: bool, secrets: bool, utility: str) -> Any:
         max_num_players=MOST_PLAYERS,
         min_num_players=1,
         provides_information_state_string=True,
-        provides_information_state_tensor=False,
+        provides_information_state_tensor=history_tensor,
         provides_observation_string=True,
         provides_observation_tensor=True,
+        provides_factored_observation_string=secrets,
         parameter_specification=PARAMETERS,
         default_loadable=False,
     )
@@ -108,7 +110,8 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             utility_sum=0.0 if utilities.kind == "zero sum" else None,
             max_game_length=self.move_limit,
         )
-        game_type = _game_type(chance=chance, secrets=bool(program.secrets), utility=utilities.kind)
+        secrets, has_tensor = bool(program.secrets), history_rows(self.playable, self.move_limit) is not None
+        game_type = _game_type(chance=chance, secrets=secrets, history_tensor=has_tensor, utility=utilities.kind)
         super().__init__(game_type, facts, self._parameters)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -120,17 +123,15 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
     def max_chance_nodes_in_history(self) -> int:
         return self.move_limit if self.max_chance_outcomes() else 0
 
-    def make_py_observer(self, observation_type: Any = None, parameters: Any = None) -> "Observer":
+    def make_py_observer(self, kind: Any = None, parameters: Any = None) -> OpenObserver | SecretObserver:
+        """With no type of observation, OpenSpiel's C++ passes the parameters first."""
+        if not isinstance(kind, pyspiel.IIGObservationType):
+            kind, parameters = pyspiel.IIGObservationType(perfect_recall=False), parameters or kind
         if parameters:
             raise ValueError("observations take no parameters")
-        program, size = self.playable.program, self.playable.machine.flow.size
-        if program.secrets:
-            one_seat = pyspiel.PrivateInfoType.SINGLE_PLAYER
-            is_own = getattr(observation_type, "private_info", one_seat) == one_seat
-            if not (is_own and getattr(observation_type, "public_info", True)):
-                raise ValueError("a game with secrets can be observed only as one seat sees it")
-            size = len(program.seen_values(1))
-        return Observer(size, bool(getattr(observation_type, "perfect_recall", False)))
+        if self.playable.program.secrets:
+            return SecretObserver(self.playable, kind, self.move_limit)
+        return OpenObserver(self.playable, kind)
 
 
 class SpielState(pyspiel.State):  # type: ignore[misc]
@@ -139,7 +140,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
     def __init__(self, game: SpielGame) -> None:
         super().__init__(game)
         self._identity, self._moves_left = game.playable.identity, game.move_limit
-        self._recalled: dict[int, Recollection] = {}
+        self._recalled: dict[Audience, Recollection] = {}
         self._settle(game.playable.start())
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -191,44 +192,34 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
             return [0.0] * playable.program.players
         return _utilities(playable).at_the_end(self.cells)
 
-    def seen_by(self, seat: int) -> str:
-        return self._playable().view_of(seat).observation(self.cells)
+    def recalled_by(self, audience: Audience) -> str:
+        """A history is worked out only when it is asked for, and then from where it was left."""
+        witness = witness_of(self._playable(), audience)
+        earlier = self._recalled.get(audience) or witness.at_the_start()
+        self._recalled[audience] = witness.after(earlier, self.history()[earlier.moves :])
+        return self._recalled[audience].text
 
-    def values_seen_by(self, seat: int) -> tuple[int, ...]:
-        playable = self._playable()
-        return _witness(playable, seat).view(self.cells) if playable.program.secrets else self.cells
-
-    def recalled_by(self, seat: int) -> str:
-        """It is worked out only when it is asked for, and then from where it was left."""
-        if not self._playable().program.secrets:
-            return str(self.history_str())
-        witness = _witness(self._playable(), seat)
-        earlier = self._recalled.get(seat) or witness.at_the_start()
-        self._recalled[seat] = witness.after(earlier, self.history()[earlier.moves :])
-        return self._recalled[seat].text
+    def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> Any:
+        """A state that the player can't tell from this one. It depends only on what they saw and on the sampler."""
+        program = self._playable().program
+        seat = seat_of(player, program.players)
+        if not program.secrets:
+            return self.clone()
+        try:
+            moves = _resampler(program).draw(self.history(), seat, int(sampler() * 2**53))
+        except NoGuess:
+            raise pyspiel.SpielError(f"no game was found that fits all that player {player} has seen") from None
+        state = self.get_game().new_initial_state()
+        for move in moves:
+            state.apply_action(move)
+        return state
 
     def __str__(self) -> str:
-        return self.seen_by(ONLOOKER)
+        return self._playable().view.observation(self.cells)
 
 
 def _restored(game: SpielGame, state: str) -> Any:
     return game.deserialize_state(state)
 
 
-class Observer:
-    """The tensor holds the position's cells or, in a game with secrets, the values that the seat sees."""
-
-    def __init__(self, size: int, perfect_recall: bool) -> None:
-        self._perfect_recall = perfect_recall
-        self.tensor = None if perfect_recall else numpy.zeros(size, numpy.float32)
-        self.dict = {} if self.tensor is None else {"cells": self.tensor}
-
-    def set_from(self, state: SpielState, player: int) -> None:
-        if self.tensor is not None:
-            self.tensor[:] = state.values_seen_by(player + 1)
-
-    def string_from(self, state: SpielState, player: int) -> str:
-        return state.recalled_by(player + 1) if self._perfect_recall else state.seen_by(player + 1)
-
-
-pyspiel.register_game(_game_type(chance=True, secrets=True, utility="general"), SpielGame)
+pyspiel.register_game(_game_type(chance=True, secrets=True, history_tensor=False, utility="general"), SpielGame)
