@@ -2,6 +2,8 @@
 
 import secrets
 import shlex
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,10 +11,12 @@ import typer
 
 from fuzznet_rules.cli import options
 from fuzznet_rules.cli.terminal import say, show_diagnostics, warn
+from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.lowering import compile_game
 
 if TYPE_CHECKING:
+    from fuzznet_rules.cli.play_session import Session
     from fuzznet_rules.game.in_progress import GameInProgress
     from fuzznet_rules.game.positions import Playable
     from fuzznet_rules.ir.variant import Variant
@@ -58,8 +62,8 @@ def _seat(names: list[str], compiled: "CompiledGame") -> "dict[int, Bot]":
 
 def _sit_down(
     rules: Path, record: Path | None, edition: str | None, players: int | None, sets: list[str], names: list[str]
-) -> "tuple[GameInProgress, bytes]":
-    """With the record as it was read."""
+) -> "tuple[GameInProgress, bytes, RuleFault | None]":
+    """The game, its record as it was read, and the fault that the record ends with."""
     from fuzznet_rules.game.in_progress import GameInProgress
     from fuzznet_rules.game.records.opening import open_record
     from fuzznet_rules.ir.variant import parse_assignments, variant
@@ -72,7 +76,7 @@ def _sit_down(
     data = read_bytes(record) if record and record.exists() else b""
     source = decode_source(str(record), data)
     if not source.text.strip():
-        return GameInProgress(_compile(checked, variant(checked, edition, players, settings), names)), data
+        return GameInProgress(_compile(checked, variant(checked, edition, players, settings), names)), data, None
     opened = open_record(checked, source)
     recorded = opened.playable.compiled.variant
     kept = dict(recorded.settings) | settings
@@ -87,9 +91,12 @@ def _sit_down(
     if opened.refusal:
         raise typer.Exit(1)
     game = GameInProgress(playable, opened.located, source.text)
-    for move in opened.located.record.moves:
-        game.play(move)
-    return game, data
+    try:
+        for move in opened.located.record.moves:
+            game.play(move)
+    except RuleFault as fault:
+        return game, data, fault
+    return game, data, None
 
 
 def _welcome(game: "GameInProgress", watcher: int | None, seed: str) -> None:
@@ -98,6 +105,31 @@ def _welcome(game: "GameInProgress", watcher: int | None, seed: str) -> None:
     if made := len(game.steps):
         last = "" if watcher is None else f", {game.seen(made - 1, watcher).move}"
         say(f"Carrying on after move {made}{last}.")
+
+
+def _ask_before_telling_fault(session: "Session") -> None:
+    """Exits unless they want the message. Its values and its line, and the game that a bot imagined, can be secrets."""
+    from fuzznet_rules.cli.play_screen import ask
+
+    if not session.screen.seats:
+        return
+    session.save()
+    warn("fault: the rules have broken down, and the message may give away a secret")
+    answer = ask("Type `show` to see it, which every seat will be told, or press Enter to leave. ")
+    if (answer or "").casefold() != "show":
+        raise typer.Exit(1)
+    session.game.notify("The message of a fault in the rules was read. It may have shown something.")
+
+
+def _rescue(game: "GameInProgress", is_secret: bool) -> None:
+    """Keeps a game that couldn't be saved. One with secrets is printed only if no file at all can be written."""
+    if is_secret:
+        with suppress(OSError):
+            with tempfile.NamedTemporaryFile("wb", prefix="game-", suffix=".txt", delete=False) as spare:
+                spare.write(game.record().encode(errors="replace"))
+            say(f"The game is saved in {spare.name} instead, with every secret.")
+            return
+    say(game.record())
 
 
 def play(
@@ -116,7 +148,7 @@ def play(
     from fuzznet_rules.playtest.opponents import FaultInPlay, Opponents
 
     names = [name.strip() for name in (HUMAN if bots is None else bots).split(",")]
-    game, data = _sit_down(
+    game, data, fault = _sit_down(
         rules, record, edition, len(names) if players is None and names[1:] else players, settings or [], names
     )
     compiled = game.playable.compiled
@@ -127,14 +159,20 @@ def play(
     luck = secrets.randbelow(2**62 if is_secret else 10**6) if seed is None else seed
     file = RecordFile(record, data)
     session = Session(game, Opponents(compiled.program, seated, luck), people | {None} if ask_chance else people, file)
-    _welcome(game, session.screen.watcher, "hidden" if is_secret else str(luck))
-    if is_secret:
-        say("The saved record holds every secret, so don't look at it until the game is over.")
-        if ask_chance:
-            say("You are asked only for chance that is open to all. Draws from hidden piles are made for you.")
     try:
+        if fault:
+            raise fault
+        _welcome(game, session.screen.watcher, "hidden" if is_secret else str(luck))
+        if is_secret:
+            say("The saved record holds every secret, so don't look at it until the game is over.")
+            if ask_chance:
+                say("You are asked only for chance that is open to all. Draws from hidden piles are made for you.")
         session.run()
+    except RuleFault:
+        _ask_before_telling_fault(session)
+        raise
     except FaultInPlay as found:
+        _ask_before_telling_fault(session)
         line = f", in which the game goes on: {'; '.join(found.moves)}" if found.moves else ""
         warn(f"note: a bot met this fault while it was thinking{line}")
         raise found.fault from None
@@ -143,11 +181,11 @@ def play(
         raise
     finally:
         if not session.save():
-            say(game.record())
+            _rescue(game, is_secret)
         elif file.path and file.path.exists():
             again = ["fuzznet", "play", str(rules), "--record", str(file.path), *(["--bots", bots] if bots else [])]
             is_unsaid = ask_chance or (is_secret and seed is None)
-            again += ["--ask-chance"] * ask_chance + ([] if is_unsaid else ["--seed", str(luck)])
+            again += (["--ask-chance"] if ask_chance else []) + ([] if is_unsaid else ["--seed", str(luck)])
             advice = "" if game.position.is_over else f" To carry on: {shlex.join(again)}"
             advice = f" The seed was {luck}." if is_secret and game.position.is_over else advice
-            say(f"The game is saved in {file.path}{', with every secret' * is_secret}.{advice}")
+            say(f"The game is saved in {file.path}{', with every secret' if is_secret else ''}.{advice}")

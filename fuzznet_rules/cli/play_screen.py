@@ -10,7 +10,6 @@ from fuzznet_rules.cli.terminal import plain, say
 from fuzznet_rules.game.in_progress import GameInProgress
 from fuzznet_rules.game.positions import cells_of
 from fuzznet_rules.ir.secrets import ONLOOKER
-from fuzznet_rules.language.phrases import counted
 
 _WIPE = "\x1b[H\x1b[2J\x1b[3J"
 """The screen, and then the scrollback."""
@@ -61,7 +60,8 @@ class Screen:
         own = {step.player: at for at, step in enumerate(game.steps)}
         self._told = {seat: own.get(seat, 0) for seat in self.seats} or {ONLOOKER: len(game.steps)}
         """How many steps each has been told. One who carries on a game is told again from their last move."""
-        self._taken_back = dict.fromkeys(self.seats, 0)
+        self._notified = {seat: sum(one.after < told for one in game.notices) for seat, told in self._told.items()}
+        """How many notices each has been told."""
         self._unwelcomed = {seat for seat, told in self._told.items() if not told and game.playable.program.secrets}
 
     def catch_up(self) -> None:
@@ -71,18 +71,26 @@ class Screen:
             self._unwelcomed.remove(seat)
             for words, _ in self._game.playable.view_of(seat).said(cells_of(self._game.start)):
                 say(words)
-        if undone := self._taken_back.pop(seat, 0):
-            say(f"{counted(undone, 'move')} that you saw {'was' if undone == 1 else 'were'} taken back.")
-        first, self._told[seat] = self._told[seat], len(self._game.steps)
-        for line in news(self._game, seat, first):
+        for notice in self._game.notices[self._notified[seat] :]:
+            self._tell_up_to(seat, notice.after)
+            self._notified[seat] += 1
+            say(f"Told to all: {notice.words}")
+        self._tell_up_to(seat, len(self._game.steps))
+
+    def _tell_up_to(self, seat: int, stop: int) -> None:
+        first, self._told[seat] = self._told[seat], max(self._told[seat], stop)
+        for line in news(self._game, seat, first, stop):
             say(line)
 
     def rewind(self) -> None:
         """After moves have been taken back."""
         for seat, told in self._told.items():
             self._told[seat] = min(told, len(self._game.steps))
-            if seat != self.watcher:
-                self._taken_back[seat] = self._taken_back.get(seat, 0) + told - self._told[seat]
+        self.catch_up()
+
+    def shows_moves_of(self, mover: int | None) -> bool:
+        """Whether the person at the screen may see which moves are on offer. `mover` is None for chance."""
+        return not self.seats or mover in (None, self.watcher)
 
     def cover(self) -> None:
         if self.seats[1:] and self.watcher is not None:

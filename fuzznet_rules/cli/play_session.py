@@ -22,6 +22,7 @@ from fuzznet_rules.cli.terminal import plain, say, warn
 from fuzznet_rules.game.in_progress import GameInProgress
 from fuzznet_rules.game.notation import IllegalMove, fold, words_of
 from fuzznet_rules.game.positions import Position, legal_moves
+from fuzznet_rules.game.records.notices import with_notices
 from fuzznet_rules.ir.secrets import ONLOOKER
 from fuzznet_rules.language.phrases import counted
 from fuzznet_rules.playtest.opponents import Opponents
@@ -60,7 +61,7 @@ class Session:
         try:
             if self._play_on():
                 self._conclude()
-        except KeyboardInterrupt:
+        except BaseException:
             self.screen.cover()
             raise
         finally:
@@ -172,7 +173,8 @@ class Session:
         undone = range(game.last_made(self._is_typed), len(game.steps))
         if not undone:
             say("There is nothing to undo.")
-        elif seat is None or (game.playable.program.piles and len(undone) > _MOST_UNDONE):
+            return
+        if seat is None or (game.playable.program.piles and len(undone) > _MOST_UNDONE):
             first = "" if seat is None else f", starting with {game.seen(undone.start, seat).move}"
             say(f"Took back {counted(len(undone), 'move')}{first}.")
         else:
@@ -185,8 +187,9 @@ class Session:
         if (seat := self.screen.watcher) is None:
             self._show()
             return
-        for at in range(len(self.game.steps)):
-            say(self.game.seen(at, seat).line(at + 1))
+        lines = [self.game.seen(at, seat).line(at + 1) for at in range(len(self.game.steps))]
+        for line in with_notices(lines, self.game.notices, with_secrets=False):
+            say(line)
 
     def _save_as(self, name: str) -> None:
         path = Path(os.path.expanduser(name.strip("\"'"))) if name else self.file.path
@@ -265,6 +268,8 @@ class Session:
                 readline.parse_and_bind("bind ^I rl_complete" if is_libedit else "tab: complete")
 
     def _complete(self, typed: str, text: str, number: int) -> str | None:
+        if not self.screen.shows_moves_of(self.game.position.player):
+            return None
         start = f"{self._narrowed} {typed}"
         depth = len(words_of(start))
         words = next_words(offered(self.game.position, start), depth)

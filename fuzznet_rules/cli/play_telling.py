@@ -18,10 +18,10 @@ def _only_deals(step: Step) -> bool:
     return is_draw and not step.said and len(step.changes) <= 2
 
 
-def news(game: GameInProgress, seat: int, first: int) -> Iterator[str]:
-    """From step `first`, counted from 0."""
+def news(game: GameInProgress, seat: int, first: int, stop: int) -> Iterator[str]:
+    """The steps from `first` up to `stop`, counted from 0."""
     has_piles, view = bool(game.playable.program.piles), game.playable.view_of(seat)
-    steps = [(at, game.seen(at, seat)) for at in range(first, len(game.steps)) if game.steps[at].after]
+    steps = [(at, game.seen(at, seat)) for at in range(first, stop) if game.steps[at].after]
     for is_deal, group in groupby(steps, lambda pair: has_piles and _only_deals(pair[1])):
         run = list(group)
         if not is_deal or len(run) < LONG_DEAL:

@@ -86,7 +86,7 @@ def test_the_table_is_covered_between_people_and_each_is_told_what_they_missed(p
     assert "Seat 1 can see seat 2's hand: Princess." in first and "press Enter to cover the table" in first
     assert "seat 2's hand: Princess added" in second and "Seat 1 looks at the card of seat 2." in second
     assert "seat 1's hand: 2 cards" in second and "seat 1's hand: Guard" not in second and "1 can see" not in second
-    assert "2 moves that you saw were taken back." in again
+    assert "Told to all: Seat 1's move 9 and the one after it were taken back." in again
 
 
 def test_each_person_has_a_last_look_and_a_folded_card_stays_hidden(play):

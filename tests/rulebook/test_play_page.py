@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 
+from fuzznet_rules.game.records.notices import taken_back
 from fuzznet_rules.language.files import source_from_text
 from fuzznet_rules.language.ruleset import check_rules, read_rules
 from fuzznet_rules.rulebook.play.links import play_address
@@ -68,10 +69,9 @@ def log(page):
 
 def address_now(page):
     """It is written a moment after the move."""
-    while (
-        not page.evaluate("""async () =>
-        (await GameLink.read(location.hash)).moves?.length === Number(document.querySelector(".play").dataset.moves)""")
-    ):
+    while not page.evaluate("""async () =>
+        (await GameLink.read(location.hash)).moves?.filter((line) => line[0] !== "#").length ===
+        Number(document.querySelector(".play").dataset.moves)"""):
         page.wait_for_timeout(20)
     return page.url
 
@@ -188,14 +188,24 @@ def test_undo_reload_back_and_a_shared_link(page, browser, example):
     assert log(page) == seen[3]
     page.go_back()
     page.wait_for_selector('.play[data-moves="4"]')
-    assert log(page) == seen[2]
+    back, undo = (taken_back(after, "seat 1", ["drop 1", "drop 2"]).words for after in (4, 2))
+    assert log(page) == [*seen[2], back]
     page.get_by_role("button", name="Undo").click()
-    assert log(page) == seen[1]
+    assert log(page) == [*seen[1], back, undo]
     press(page, "2")
-    assert log(page) == seen[2]  # Taking a move back doesn't change the luck.
+    assert log(page) == [*seen[1], back, undo, *seen[2][2:]]  # Taking a move back doesn't change the luck.
     with browser.new_page() as other:
         other.goto(link)
         assert log(other) == seen[3]
+
+
+def test_without_secrets_an_undo_is_told_only_if_the_move_was_answered(page, example):
+    start(page, (example("connect_four") / "play.html").as_uri(), "person", "person")
+    press(page, "1", "2")
+    page.get_by_role("button", name="Undo").click()
+    assert len(log(page)) == 1
+    page.get_by_role("button", name="Undo").click()
+    assert log(page) == [taken_back(0, "seat 1", ["drop 1"]).words]
 
 
 def test_by_keyboard_alone(page, example):

@@ -1,6 +1,6 @@
 """Opens a record against the rules, plays it, and checks what it says about who moved."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
@@ -9,6 +9,7 @@ from fuzznet_rules.game.positions import Playable, Position, cells_of
 from fuzznet_rules.game.records.gaps import fill_in, has_gaps
 from fuzznet_rules.game.records.inference import Explainer, Explanation
 from fuzznet_rules.game.records.moves import entries
+from fuzznet_rules.game.records.notices import GameNotice
 from fuzznet_rules.game.records.reader import FROM_EXAMPLE, RecordReader
 from fuzznet_rules.game.records.record import LocatedRecord
 from fuzznet_rules.game.records.vocabulary import Vocabulary
@@ -36,6 +37,8 @@ class RecordedGame:
     """For a record that leaves out outcomes of chance."""
     names: Mapping[int, str] = field(default_factory=dict)
     """What it calls the person in each seat."""
+    notices: Sequence[GameNotice] = ()
+    """Placed among the game's steps, of which the record may have left some out."""
 
 
 def open_record(
@@ -70,7 +73,7 @@ def open_record(
         game, written, explanation = filled.game, filled.written, filled.explanation
     doubts = _check_movers(playable, located, game, written, people)
     warnings = [*page_breaks(source), *reader.warnings, *_numbering(located), *doubts]
-    warnings += [] if located.entries else [_nothing_read(source, vocabulary)]
+    warnings += [] if located.entries or located.notices else [_nothing_read(source, vocabulary)]
     refusal = None
     if isinstance(problem := game.problem, IllegalMove):
         may_be_note = not vocabulary.is_move(problem.move) and not (game.steps and problem.span)
@@ -79,7 +82,9 @@ def open_record(
         refusal = Diagnostic(
             "illegal-move", str(problem), located.place(sum(written[: len(game.steps)])), advice, related
         )
-    return RecordedGame(playable, located, game, warnings, refusal, explanation, people)
+    places = [*compress(range(len(game.steps)), written), len(game.steps)]
+    notices = [replace(one, after=places[min(one.after, len(places) - 1)]) for one in located.notices]
+    return RecordedGame(playable, located, game, warnings, refusal, explanation, people, notices)
 
 
 def given_start(playable: Playable, located: LocatedRecord) -> Position | None:

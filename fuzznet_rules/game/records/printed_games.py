@@ -12,7 +12,7 @@ INFERRED = re.compile(r" \(inferred[:)]")
 """After a step. It stays unknown, so that a guess never becomes a fact."""
 CUT_SHORT = re.compile(r"\([0-9,]+ earlier moves?\)")
 ASIDE = re.compile(
-    r"The game is (?:not )?over: .*|Carrying on after move .*|The saved record holds every secret.*"
+    r"The game is (?:not )?over: .*|Carrying on after move .*|The saved record holds every secret.*|Told to all: .*"
     r"|(?:seat [0-9]+|chance)>(?: /?history)?"
 )
 CLOSING = re.compile(r"The game is saved in .*|(?:- )?The (?:old|new) version .*|(?:OK|FAILED|UNDECIDED): .* Seed .*")

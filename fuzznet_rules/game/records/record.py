@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from fuzznet_rules.game.records.moves import WrittenMove
+from fuzznet_rules.game.records.notices import GameNotice, read_notices
 from fuzznet_rules.game.records.reader import FROM_EXAMPLE, HEADERS, RecordReader
 from fuzznet_rules.game.records.vocabulary import Vocabulary
 from fuzznet_rules.ir.variant import SettingValue, Variant, setting_text
@@ -42,6 +43,7 @@ class LocatedRecord:
     """For each move, the row that it is in."""
     entries: list[WrittenMove]
     has_title: bool
+    notices: list[GameNotice]
     example: str | None = None
     """The one whose given position the game starts from."""
 
@@ -55,8 +57,9 @@ class LocatedRecord:
             moves=[entry.move for entry in entries],
         )
         rows = [row for _, row in reader.moves]
+        notices = read_notices(reader.source.text, rows)
         return LocatedRecord(
-            record, reader.headers.places, rows, entries, bool(reader.titles), single.get(FROM_EXAMPLE)
+            record, reader.headers.places, rows, entries, bool(reader.titles), notices, single.get(FROM_EXAMPLE)
         )
 
     def place(self, index: int) -> Span:

@@ -22,6 +22,7 @@ PLAY_SCRIPTS = (
     "picker.js",
     "table.js",
     "screen.js",
+    "notices.js",
     "session.js",
 )
 MOST_SIMULATIONS = 5000

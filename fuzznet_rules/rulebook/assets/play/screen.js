@@ -50,7 +50,8 @@ class SharedScreen {
     return told.map((versions) => versions[0].filter((one) => versions.every((other) => other.includes(one))).join(" ")).filter(Boolean);
   }
 
-  showCover(status) {
+  // `notified` gives the words of the notices since a seat's last move.
+  showCover(status, notified) {
     const [cover, { actor }] = [this.one(".cover"), this.game.now];
     const wasHidden = cover.hidden;
     [cover.hidden, this.one(".stage").hidden] = [!this.isCovered, this.isCovered];
@@ -60,8 +61,9 @@ class SharedScreen {
     const buttons = next.map((seat) => this.button(`I am seat ${seat}: show my view`, isAwaited ? "main" : "", () => this.uncover(seat)));
     if (isAwaited && this.seat && this.seat !== actor) buttons.push(this.button(`I am still seat ${this.seat}: look again`, "", () => this.uncover(this.seat)));
     const heading = made("p", { className: "status", role: "status", tabIndex: -1 }, isAwaited ? `Pass the device to seat ${actor}.` : status);
+    const told = made("p", { className: "told" }, notified(isAwaited ? actor : this.seat));
     cover.className = `cover ${seatClass(isAwaited ? actor : 0)}`;
-    cover.replaceChildren(heading, made("p", { className: "public" }, this.common().join("\n")), ...buttons);
+    cover.replaceChildren(heading, made("p", { className: "public" }, this.common().join("\n")), told, ...buttons);
     heading.focus({ preventScroll: true });
     if (wasHidden) this.one(".tools").scrollIntoView({ block: "nearest" });
   }

@@ -8,12 +8,16 @@
   const engines = new Map();
   const quiet = matchMedia("(prefers-reduced-motion: reduce)");
   // `fields` are the address's. `turn` goes up whenever what was under way is no longer wanted.
-  let [game, table, screen, picker, thinker, fields, seats, lastAsked] = [];
+  let [game, table, screen, picker, thinker, notices, fields, seats, lastAsked] = [];
   let turn = 0;
 
   const editionOf = (name) => site.editions.find((edition) => edition.name === name);
   const botAt = (seat) => editionOf(fields.edition).bots.find((bot) => bot.name === seats[seat - 1]);
   const isPerson = (seat) => seat > 0 && !botAt(seat);
+  const people = () => upTo(seats.length + 1).filter(isPerson);
+  // What a fault says, and its line, can depend on a secret.
+  const keepsSecrets = () => game.hasSecrets && people().length > 0;
+  const address = () => GameLink.write({ ...fields, seats: seats.join() }, notices.lines());
   const newSeed = () => String(crypto.getRandomValues(new Uint32Array(1))[0] % 1e9);
   const ruleLink = (rule, words) => (rule ? [" ", made("a", { href: rule, target: "_blank" }, words)] : []);
 
@@ -77,7 +81,7 @@
   let saving = Promise.resolve();
   let retry;
   function save(how = "replaceState") {
-    const [saved, written] = [game, GameLink.write({ ...fields, seats: seats.join() }, game.moves)];
+    const [saved, written] = [game, address()];
     saving = saving.then(async () => {
       const hash = await written;
       if (saved !== game) return;
@@ -93,9 +97,18 @@
   // The move that a person made last, or else the start.
   const lastByPerson = () => Math.max(0, game.steps.findLastIndex((step) => isPerson(step.seat)));
 
+  // Makes a change that a person asked for. What was pending is settled first, so that each has its own notice.
+  function change(make, how) {
+    notices.keep(people());
+    make();
+    notices.keep(people());
+    save(how);
+    carryOn();
+  }
+
   function show() {
     const { actor, fault } = game.now;
-    screen.follow(upTo(seats.length + 1).filter(isPerson));
+    screen.follow(people());
     const { seat, isCovered } = screen;
     one('[data-do="undo"]').ariaDisabled = !lastByPerson();
     picker = isPerson(actor) && screen.isHeldBy(actor) ? new Picker(game) : null;
@@ -103,13 +116,16 @@
     root.dataset.waiting = picker ? "person" : actor === null ? "nobody" : isPerson(actor) ? "handover" : "bot";
     const { ending, result } = game.standing();
     const thinking = actor ? `Seat ${actor} (${botAt(actor)?.title}) is thinking\u2026` : "\u2026";
-    const broken = `The rules break down here, at ${fault}. Download the record and send it to the designer.`;
+    const broken = `The rules break down here${keepsSecrets() ? "" : `, at ${fault}`}. Download the record and send it to the designer.`;
     const status = fault ? broken : game.isOver ? `The game is over: ${ending}. ${sentence(result)}` : isPerson(actor) ? `It is seat ${actor}'s move.` : thinking;
-    screen.showCover(status);
+    const notified = (one) => notices.since(one ? screen.lastMoveOf(one) : 0);
+    screen.showCover(status, notified);
     if (isCovered) return table.clear();
     const since = seat ? screen.lastMoveOf(seat) : lastByPerson();
     if (isPerson(actor)) lastAsked = actor;
-    table.show(seat, Math.max(0, since - 1), seat || lastAsked);
+    notices.showIn(one(".log"), () => table.show(seat, Math.max(0, since - 1), seat || lastAsked));
+    const [told, words] = [one(".asking .told"), notified(seat || lastAsked)];
+    if (told.textContent !== words) [told.textContent, told.scrollTop] = [words, told.scrollHeight];
     table.showRecent(since);
     ask(status);
   }
@@ -159,9 +175,7 @@
     const { move, refusal } = picker.choose(choice);
     if (refusal) return one(".refusal").replaceChildren(`Not allowed: ${refusal.words}.`, ...ruleLink(refusal.rule, "Read the rule"));
     if (move === undefined) return ask();
-    game.play(move);
-    save("pushState");
-    carryOn();
+    change(() => game.play(move), "pushState");
   }
 
   const isDealing = () => game.data.hasPiles && game.now.actor === 0 && game.offers.every((offer) => offer.isDraw);
@@ -182,16 +196,19 @@
         game.play(move);
         while (!game.now.seat && !game.now.rest && isDealing()) game.play(game.machine.think(asked()));
       } catch (problem) {
-        if (mine === turn) ask(`This bot can't go on: ${problem.message}. Give its seat to somebody else, under \u201cWho plays\u201d.`);
-        return;
+        if (mine !== turn) return;
+        const why = problem.isFault && keepsSecrets() ? "the rules broke down while it was thinking" : problem.message;
+        return ask(`This bot can't go on: ${why}. Give its seat to somebody else, under \u201cWho plays\u201d.`);
       }
+      notices.keep(people());
       show();
       if (Date.now() - saved > 1000) saved = (save(), Date.now());
     }
     save();
   }
 
-  async function open(asked, moves, anyway = false) {
+  // `lines` are the moves, with the notices among them.
+  async function open(asked, lines, anyway = false) {
     leave();
     const mine = turn;
     const same = (variant) => ["edition", "players", "set"].every((name) => variant.fields[name] === asked[name]);
@@ -201,28 +218,32 @@
     if (asked.example && !Object.hasOwn(data.starts, asked.example)) return refuse(asked, "This link starts from an example that these rules don't have.");
     const opened = await Game.open(data, asked.example);
     if (mine !== turn) return;
+    const { moves, found } = Notices.read(lines);
     const illegal = moves.findIndex((text) => {
       const move = opened.read(text);
       if (move !== undefined) opened.play(move);
       return move === undefined;
     });
+    const named = `move ${illegal + 1}${opened.hasSecrets ? "" : `, \u201c${moves[illegal]}\u201d,`}`;
     if (asked.rules !== variant.rules && !anyway) {
       const words = "This link was made for other rules, or for another version of these.";
-      if (illegal >= 0) return refuse(asked, `${words} Its move ${illegal + 1}, \u201c${moves[illegal]}\u201d, is not legal here.`);
-      const button = made("button", { type: "button", onclick: () => guarded(open(asked, moves, true)) }, "Play on by these rules");
+      if (illegal >= 0) return refuse(asked, `${words} Its ${named} is not legal here.`);
+      const button = made("button", { type: "button", onclick: () => guarded(open(asked, lines, true)) }, "Play on by these rules");
       return refuse(asked, `${words} All its moves are legal here too. `, button);
     }
-    if (illegal >= 0) return refuse(asked, `This link is damaged: its move ${illegal + 1}, \u201c${moves[illegal]}\u201d, is not legal.`);
-    const seed = /^[0-9]{1,15}$/.test(asked.seed) ? asked.seed : newSeed();
-    fields = { ...variant.fields, ...(asked.example && { example: asked.example }), rules: variant.rules, seed };
+    if (illegal >= 0) return refuse(asked, `This link is damaged: its ${named} is not legal.`);
+    const [seed, id] = [asked.seed, asked.game].map((given) => (/^[0-9]{1,15}$/.test(given) ? given : newSeed()));
+    fields = { ...variant.fields, ...(asked.example && { example: asked.example }), rules: variant.rules, seed, game: id };
     const edition = editionOf(fields.edition);
     seats = upTo(data.players).map((at) => edition.bots.find((bot) => bot.name === asked.seats?.split(",")[at])?.name ?? PERSON);
     [game, thinker, table, lastAsked] = [opened, new Thinker(data.machine), new Table(root, opened, choose), seats.indexOf(PERSON) + 1];
+    notices = new Notices(game, found, [fields.edition, fields.players, fields.set, fields.example, seed, id].join());
+    notices.open(people());
     screen = new SharedScreen(root, game, show);
     root.classList.toggle("with-secrets", game.hasSecrets);
     one(".variant").textContent = variant.words;
     one(".tools .book").href = edition.book;
-    one(".who .seats").replaceChildren(...seatChoices(edition, seats, (at, name) => ((seats[at] = name), carryOn())));
+    one(".who .seats").replaceChildren(...seatChoices(edition, seats, (at, name) => change(() => (seats[at] = name))));
     [form.hidden, one(".in-play").hidden] = [true, false];
     tell("");
     return true;
@@ -259,19 +280,16 @@
     const settings = fields.set ? fields.set.split(",").map((setting) => `set: ${setting}`) : [];
     const start = fields.example ? [`from-example: ${fields.example}`] : [];
     const warning = game.hasSecrets ? ["# This record holds every secret of the game."] : [];
-    return [`# ${site.title}`, ...warning, "format: 1", `edition: ${fields.edition}`, `players: ${fields.players}`, ...settings, ...start, "", ...game.moves, ""].join("\n");
+    return [`# ${site.title}`, ...warning, "format: 1", `edition: ${fields.edition}`, `players: ${fields.players}`, ...settings, ...start, "", ...notices.lines(), ""].join("\n");
   }
 
   const tools = {
     undo() {
-      if (!lastByPerson()) return;
-      game.backTo(lastByPerson() - 1);
-      save("pushState");
-      carryOn();
+      if (lastByPerson()) change(() => game.backTo(lastByPerson() - 1), "pushState");
     },
     async share() {
-      const address = location.href.split("#")[0] + (await GameLink.write({ ...fields, seats: seats.join() }, game.moves));
-      const copied = await navigator.clipboard?.writeText(address).then(() => true, () => false);
+      const link = location.href.split("#")[0] + (await address());
+      const copied = await navigator.clipboard?.writeText(link).then(() => true, () => false);
       const warning = game?.hasSecrets ? " It holds every secret: whoever has it can see all the cards." : "";
       one(".done").textContent = (copied ? "The link is copied." : "Copy the page's address: it holds the whole game.") + warning;
     },
