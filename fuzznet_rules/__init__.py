@@ -9,10 +9,12 @@ if TYPE_CHECKING:
     from fuzznet_rules.game.notation import IllegalMove
     from fuzznet_rules.game.positions import Game, Position, SeatView, load
     from fuzznet_rules.ir.interpret import RuleFault
+    from fuzznet_rules.ir.results import GameResult
     from fuzznet_rules.language.diagnostics import RulesError
 else:
     _HOMES = {
         **dict.fromkeys(("Game", "Position", "SeatView", "load"), "game.positions"),
+        "GameResult": "ir.results",
         "IllegalMove": "game.notation",
         "RuleFault": "ir.interpret",
         "RulesError": "language.diagnostics",
@@ -29,4 +31,4 @@ else:
         return [*globals(), *_HOMES]
 
 
-__all__ = ["Game", "IllegalMove", "Position", "RuleFault", "RulesError", "SeatView", "load"]
+__all__ = ["Game", "GameResult", "IllegalMove", "Position", "RuleFault", "RulesError", "SeatView", "load"]

@@ -24,7 +24,7 @@ Seat = Annotated[int | None, typer.Option("--seat", metavar="N", min=1, help="Te
 
 def _results(program: Program) -> tuple[Expr, ...]:
     """All that is told of a finished game."""
-    return (*program.totals, *program.leaders, program.contest.is_drawn, *program.contest.payoffs)
+    return (*program.totals, *program.result.fates, program.result.deciding_line, *program.result.payoffs)
 
 
 def _seen_steps(game: Replay, seat: int) -> list[Step]:
@@ -103,7 +103,7 @@ def replay(
             say(standing(playable, last, seat or ONLOOKER))
     if found and not game.problem:
         is_sure = found.is_over and None not in found.figures
-        is_scored = playable.program.score_lines and not playable.program.contest.payoffs
+        is_scored = playable.program.score_lines and not playable.program.result.payoffs
         other = "other scores" if is_scored else "another result"
         doubt = "" if is_sure else f"; others that fit the record may give {other}"
         warn(f"note: {counted(len(inferred), 'outcome')} of chance had to be inferred{doubt}")

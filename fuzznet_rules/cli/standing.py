@@ -1,8 +1,8 @@
 """How a game stands, or how it came out, in one line."""
 
 from fuzznet_rules.game.positions import Playable, Position, cells_of
-from fuzznet_rules.ir.interpret import evaluate
 from fuzznet_rules.ir.program import Team
+from fuzznet_rules.ir.results import GameResult
 from fuzznet_rules.ir.secrets import ONLOOKER
 from fuzznet_rules.language.phrases import sentence_case
 
@@ -17,20 +17,22 @@ def team_total(team: Team, scores: list[int | None]) -> int | None:
     return None if None in own else sum(filter(None, own))
 
 
-def _result(playable: Playable, position: Position) -> str:
+def _result(playable: Playable, position: Position, result: GameResult) -> str:
     """Where the rules' own words may leave it unsaid, it adds whether everybody won or lost."""
-    contest, cells = playable.program.contest, cells_of(position)
-    words = playable.view.result(cells)
-    if position.winners and (not contest.is_cooperative or evaluate(contest.is_drawn, cells)):
+    program, words = playable.program, playable.view.result(cells_of(position))
+    if set(result.outcomes) == {"lost"}:
+        verdict = "everybody loses"
+    elif set(result.outcomes) == {"won"} and (program.players > 1 or program.contest.is_cooperative):
+        verdict = "everybody wins"
+    else:
         return words
-    verdict = "everybody wins" if position.winners else "everybody loses"
     return words if verdict in words.casefold() else f"{words}. {sentence_case(verdict)}"
 
 
 def standing(playable: Playable, position: Position, seat: int = ONLOOKER) -> str:
     program, scores = playable.program, seen_scores(position, seat)
-    if position.is_over:
-        parts = [f"The game is over: {_result(playable, position)}"]
+    if result := position.result:
+        parts = [f"The game is over: {_result(playable, position, result)}"]
     else:
         parts = [f"The game is not over: {f'seat {position.player}' if position.player else 'chance'} is to move"]
         parts += map(sentence_case, playable.view.seating(cells_of(position)))

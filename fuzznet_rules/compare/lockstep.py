@@ -1,25 +1,28 @@
 """Plays one game in two versions at once, and says when a player could tell them apart."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from fuzznet_rules.backends.buffers import BufferLayout
 from fuzznet_rules.compare.report import Difference
+from fuzznet_rules.compare.sights import Sights
 from fuzznet_rules.game.notation import IllegalMove
 from fuzznet_rules.game.positions import Playable, Position
 from fuzznet_rules.game.stepper import Stepper
-from fuzznet_rules.ir.interpret import RuleFault, evaluate
+from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.program import PAUSE
-from fuzznet_rules.ir.secrets import Veil
-from fuzznet_rules.language.phrases import listed
-from fuzznet_rules.view.plain_data import shown_data
+from fuzznet_rules.ir.results import GameResult
 
 _LISTED = 6
 _FREE_TO_LIST, _LISTED_IN_A_MOVE = 500, 10
 _FREE_TO_WEIGH, _WEIGHED_IN_A_MOVE = 20, 2
-_SEEN_BY = {"all": "everybody", "owner": "its owner alone", "others": "all but its owner", "nobody": "nobody"}
-_VEILS = {Veil.NOTHING: "all", Veil.ARGUMENTS: "only the name", Veil.ALL: "nothing"}
+_DECIDED = {
+    "goal missed": "finds that no rule for winning fits",
+    "elimination": "decides it by elimination",
+    "total": "breaks no tie, and decides it by the totals",
+    "level": "breaks no tie, and leaves them level",
+}
 
 
 class Version:
@@ -28,8 +31,6 @@ class Version:
     def __init__(self, playable: Playable) -> None:
         self.playable = playable
         self.uneven = BufferLayout(playable.program).uneven
-        secrets = playable.program.secrets
-        self.shown = [*filter(None, [secrets.revealed]), *(one.array for one in secrets.showings)] if secrets else []
 
 
 @dataclass(slots=True)
@@ -42,6 +43,8 @@ class _Side:
     scores: tuple[int, ...] = ()
     points: dict[str, tuple[int, ...]] = field(default_factory=dict)
     """By scoring line."""
+    rest: tuple[int, ...] = ()
+    """The cells at the latest rest."""
     fault: RuleFault | None = None
 
     def play(self, move: str | None) -> None:
@@ -50,6 +53,7 @@ class _Side:
         try:
             self.rested = not (stepper.set_up() if move is None else stepper.play(self.legal[move])).legal
             if self.rested:
+                self.rest = tuple(stepper.cells)
                 self.scores = playable.view.totals(stepper.cells)
                 self.points = {line.name: points for line, points in playable.view.points(stepper.cells).items()}
             moves = stepper.go_on().legal
@@ -65,29 +69,6 @@ class _Side:
     def weights(self) -> dict[str, int]:
         return {text: self.stepper.machine.weight(self.stepper.cells, move) for text, move in self.legal.items()}
 
-    def decided(self) -> str:
-        program = self.version.playable.program
-        line = evaluate(program.deciding_line, self.stepper.cells)
-        return f"breaks the tie by `{program.tie_breaks[line - 1].name}`" if line else "breaks no tie"
-
-    def result(self) -> str:
-        """Of a game that is over."""
-        if evaluate(self.version.playable.program.contest.is_drawn, self.stepper.cells):
-            return "calls it a draw"
-        return f"gives the win to {' and '.join(f'seat {seat}' for seat in self.position.winners) or 'nobody'}"
-
-    def pays(self) -> str:
-        payoffs = self.position.payoffs
-        return f"pays {', '.join(map(str, payoffs))}" if payoffs else "states no payoffs"
-
-    def sights(self) -> Iterator[tuple[Veil, list[str]]]:
-        """For each seat, how much it saw of the last move, and what it has been shown since."""
-        playable, cells = self.version.playable, self.stepper.cells
-        is_shown = any(any(cells[array.cells]) for array in self.version.shown)
-        for seat in range(1, playable.program.players + 1):
-            shown = shown_data(playable.program, seat, cells) if is_shown else []
-            yield playable.view_of(seat).veil(cells), sorted(_told(one) for _, one in shown)
-
     def refusal(self, move: str) -> str:
         try:
             self.version.playable.read(self.position, move)
@@ -101,6 +82,7 @@ class Pair:
 
     def __init__(self, old: Version, new: Version) -> None:
         self._old, self._new = (_Side(version, Stepper.at(version.playable.machine), {}) for version in (old, new))
+        self._sights = Sights(old.playable, new.playable)
         self.played: list[str] = []
         self.movers: list[int | None] = []
         self.turn_starts: list[int] = []
@@ -135,7 +117,7 @@ class Pair:
             for side in (self._old, self._new)
         )
         twin.played, twin.movers, twin.turn_starts = self.played[:], self.movers[:], self.turn_starts[:]
-        twin.difference = self.difference
+        twin.difference, twin._sights = self.difference, self._sights
         return twin
 
     def play(self, move: str) -> None:
@@ -148,21 +130,27 @@ class Pair:
         self._new.play(move)
         if self._old.rested:
             self.turn_starts.append(len(self.played))
-        if found := _contrast(self._old, self._new) or _contrast_secrets(self._old, self._new, at_start=move is None):
+        if found := _contrast(self._old, self._new) or self._contrast_sights(at_start=move is None):
             about, old, new = found
             faults = self._new.fault is not None
             self.difference = Difference(
                 about=about, moves=self.played, movers=self.movers, old=old, new=new, new_faults=faults
             )
 
+    def _contrast_sights(self, *, at_start: bool) -> tuple[Any, str, str] | None:
+        old, new, sights = self._old, self._new, self._sights
+        if old.fault or new.fault:
+            return None
+        return (
+            (sights.declared() if at_start else None)
+            or (sights.contrast(old.rest, new.rest) if old.rested and new.rested and old.legal else None)
+            or sights.contrast(old.stepper.cells, new.stepper.cells)
+        )
+
 
 def _some(items: Sequence[str]) -> str:
     more = f" and {len(items) - _LISTED:,} more" if items[_LISTED:] else ""
     return ", ".join(items[:_LISTED]) + more
-
-
-def _told(shown: object) -> str:
-    return "{" + ", ".join(map(str, shown)) + "}" if isinstance(shown, list) else str(shown)
 
 
 def _status(side: _Side) -> str:
@@ -175,7 +163,36 @@ def _status(side: _Side) -> str:
 def _offers(side: _Side, other: _Side) -> str:
     only = [f"`{move}`" for move in side.legal if move not in other.legal]
     missing = next((move for move in other.legal if move not in side.legal), None)
-    return "; ".join([f"allows {_some(only)}"] * bool(only) + ([side.refusal(missing)] if missing else []))
+    return "; ".join(([f"allows {_some(only)}"] if only else []) + ([side.refusal(missing)] if missing else []))
+
+
+def _fates(result: GameResult) -> str:
+    if set(result.outcomes) == {"drawn"}:
+        return "calls it a draw"
+    seats = " and ".join(f"seat {seat}" for seat, outcome in enumerate(result.outcomes, 1) if outcome != "lost")
+    return f"has {seats} share first place" if "drawn" in result.outcomes else f"gives the win to {seats or 'nobody'}"
+
+
+def _pays(result: GameResult) -> str:
+    return f"pays {', '.join(map(str, result.payoffs))}" if result.payoffs else "states no payoffs"
+
+
+def _decided(result: GameResult) -> str:
+    if result.tie_break:
+        return f"breaks the tie by `{result.tie_break}`"
+    return _DECIDED.get(result.decided_by, f"decides it by the rule `{result.decided_by}`")
+
+
+def _contrast_ends(old: Position, new: Position) -> tuple[Any, str, str] | None:
+    before, after = old.result, new.result
+    assert before and after
+    aspects = (
+        ("winners", _fates(before), _fates(after)),
+        ("payoffs", _pays(before), _pays(after)),
+        ("ending", f"ends by the rule `{old.ended_by}`", f"ends by the rule `{new.ended_by}`"),
+        ("winners", _decided(before), _decided(after)),
+    )
+    return next((one for one in aspects if one[1] != one[2]), None)
 
 
 def _contrast(old: _Side, new: _Side) -> tuple[Any, str, str] | None:
@@ -196,16 +213,8 @@ def _contrast(old: _Side, new: _Side) -> tuple[Any, str, str] | None:
         return "mover", _status(old), _status(new)
     if old.legal.keys() != new.legal.keys():
         return "moves", _offers(old, new), _offers(new, old)
-    if not old.legal and (was := old.result()) != (now := new.result()):
-        is_together = any(side.version.playable.program.contest.is_cooperative for side in (old, new))
-        if is_together or old.position.winners != new.position.winners:
-            return "winners", was, now
-    if not old.legal and (was := old.pays()) != (now := new.pays()):
-        return "payoffs", was, now
-    if not old.legal and (was := old.position.ended_by or "") != (now := new.position.ended_by or ""):
-        return "ending", f"ends by the rule `{was}`", f"ends by the rule `{now}`"
-    if not old.legal and (was := old.decided()) != (now := new.decided()):
-        return "winners", was, now
+    if not old.legal:
+        return _contrast_ends(old.position, new.position)
     if not old.mover and (old.version.uneven[old.stepper.cells[PAUSE]] or new.version.uneven[new.stepper.cells[PAUSE]]):
         if old.weights() == new.weights():
             return None
@@ -213,29 +222,4 @@ def _contrast(old: _Side, new: _Side) -> tuple[Any, str, str] | None:
         if changed := [move for move in before if before[move] != after[move]]:
             was, now = (_some([f"`{move}` {odds[move]}" for move in changed]) for odds in (before, after))
             return "chances", f"has the chances {was}", f"has the chances {now}"
-    return None
-
-
-def _contrast_secrets(old: _Side, new: _Side, *, at_start: bool) -> tuple[Any, str, str] | None:
-    """As `_contrast`, for what each seat is allowed to see."""
-    programs = old.version.playable.program, new.version.playable.program
-    if old.fault or new.fault or not any(program.secrets for program in programs):
-        return None
-    if at_start:
-        before, after = (
-            {one.name: one.seen_by for one in program.arrays if one.role == "state" and one.shape != "order"}
-            for program in programs
-        )
-        if name := next((name for name in before if before[name] != after.get(name, before[name])), None):
-            return (
-                "secrets",
-                f"has `{name}` seen by {_SEEN_BY[before[name]]}",
-                f"has it seen by {_SEEN_BY[after[name]]}",
-            )
-    for seat, ((veil, shown), (new_veil, newly_shown)) in enumerate(zip(old.sights(), new.sights(), strict=True), 1):
-        if veil != new_veil:
-            was, now = (f"lets seat {seat} see {_VEILS[one]} of the last move" for one in (veil, new_veil))
-            return "secrets", was, now
-        if shown != newly_shown:
-            return "secrets", f"shows seat {seat} {listed(shown)}", f"shows seat {seat} {listed(newly_shown)}"
     return None

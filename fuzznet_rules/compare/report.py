@@ -53,7 +53,7 @@ class VerdictChange(_InVariant):
 class Difference(BaseModel):
     """Both versions accept all of `moves`, and agree until after the last. Then `old` and `new` hold."""
 
-    about: Literal["fault", "ending", "mover", "moves", "chances", "scores", "winners", "payoffs", "secrets"]
+    about: Literal["fault", "ending", "mover", "moves", "chances", "scores", "winners", "payoffs", "secrets", "state"]
     moves: list[str]
     movers: list[int | None]
     old: str

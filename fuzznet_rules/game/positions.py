@@ -11,7 +11,7 @@ from typing import Any
 from fuzznet_rules.backends.python.machine import Machine
 from fuzznet_rules.game.notation import Reader
 from fuzznet_rules.game.stepper import Stepper
-from fuzznet_rules.ir.interpret import evaluate
+from fuzznet_rules.ir.results import GameResult
 from fuzznet_rules.ir.secrets import ONLOOKER
 from fuzznet_rules.ir.variant import SettingValue, variant
 from fuzznet_rules.language.ruleset import read_rules
@@ -125,14 +125,19 @@ class Position:
         return self._playable.view.scores_so_far(self._cells)
 
     @property
+    def result(self) -> GameResult | None:
+        """Who won, drew and lost, what each is paid, and what decided. None until the game is over."""
+        return self._playable.program.result.at(self._cells) if self.is_over else None
+
+    @property
     def winners(self) -> list[int]:
-        """Seats. Empty until the game is over."""
-        return self._playable.view.winners(self._cells) if self.is_over else []
+        """The seats that won or drew. Empty until the game is over."""
+        return self._playable.program.result.winners(self._cells) if self.is_over else []
 
     @property
     def payoffs(self) -> list[int]:
         """By seat. Empty until the game is over, and if the rules state none."""
-        return [evaluate(one, self._cells) for one in self._playable.program.contest.payoffs] if self.is_over else []
+        return self._playable.program.result.paid(self._cells) if self.is_over else []
 
     def view(self, seat: int) -> SeatView:
         """Everything else about a position is the referee's, and gives its secrets away."""

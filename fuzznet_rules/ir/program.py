@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from fuzznet_rules.ir.build import FALSE
 from fuzznet_rules.ir.domains import Sort
 from fuzznet_rules.ir.expressions import Array, Expr
 from fuzznet_rules.ir.moves import MoveKind, kind_of
 from fuzznet_rules.ir.piles import Pile
+from fuzznet_rules.ir.results import ResultFormulas
 from fuzznet_rules.ir.secrets import Secrets, seen_values
 from fuzznet_rules.ir.statements import Body, Choose, most_moves, walk
 
@@ -81,12 +81,13 @@ class Contest:
     teams: tuple[Team, ...] = ()
     is_cooperative: bool = False
     """Whether the players always win or lose together."""
-    is_drawn: Expr = FALSE
-    """Whether a rule would call the game a draw if it ended now."""
-    is_won_by_all: Expr = FALSE
-    """Whether a rule would say that everybody wins, which rivals who are merely level don't."""
     payoffs: tuple[Expr, ...] = ()
     """By seat, if the rules state them."""
+
+    @property
+    def sides(self) -> list[tuple[int, ...]]:
+        """The seats of each team, of each player who is in none, or of everybody in a co-operative game."""
+        return list(dict.fromkeys(self.side_of(seat) for seat in range(1, len(self.compared) + 1)))
 
     def side_of(self, seat: int) -> tuple[int, ...]:
         """The seat and its partners."""
@@ -113,13 +114,10 @@ class Program:
     score_lines: tuple[ScoreLine, ...]
     totals: tuple[Expr, ...]
     """By seat."""
-    leaders: tuple[Expr, ...]
-    """By seat: whether it would win, alone or not, if the game ended now."""
+    result: ResultFormulas
     contest: Contest
     tie_breaks: tuple[ScoreLine, ...]
     """With each seat's points added to its partners'."""
-    deciding_line: Expr
-    """0, or the number from 1 of the entry in `tie_breaks` that would decide the game if it ended now."""
     measures: tuple[Measure, ...]
     strategies: tuple[str, ...]
     first_round: Array | None = None
@@ -139,10 +137,26 @@ class Program:
         """The pause cell and the arrays, before set-up."""
         return [AT_REST, *(value for array in self.arrays for value in array.initial)]
 
+    @property
+    def leaders(self) -> tuple[Expr, ...]:
+        return self.result.leaders
+
+    @property
+    def deciding_line(self) -> Expr:
+        return self.result.deciding_line
+
+    def _kinds_offered(self, *, to_chance: bool) -> frozenset[MoveKind]:
+        choices = (one for one in walk(self.setup + self.turn) if isinstance(one, Choose))
+        return frozenset(option.kind for one in choices if (one.actor.high == 0) == to_chance for option in one.options)
+
     @cached_property
     def chance_kinds(self) -> frozenset[MoveKind]:
-        choices = (one for one in walk(self.setup + self.turn) if isinstance(one, Choose) and one.actor.high == 0)
-        return frozenset(option.kind for choice in choices for option in choice.options)
+        return self._kinds_offered(to_chance=True)
+
+    @cached_property
+    def player_kinds(self) -> frozenset[MoveKind]:
+        """A kind can be both chance's and the players'. One that is never offered is the players'."""
+        return self._kinds_offered(to_chance=False) | (frozenset(self.move_kinds) - self.chance_kinds)
 
     @property
     def longest_turn(self) -> int:

@@ -21,7 +21,7 @@ from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import scoring, turns
 from fuzznet_rules.lowering.claims import card_claim, fixed_text, is_invariant, lower_claim
-from fuzznet_rules.lowering.evaluator import Env
+from fuzznet_rules.lowering.dealt_sides import dealt_sides
 from fuzznet_rules.lowering.expressions import ExpressionLowerer
 from fuzznet_rules.lowering.narration import Narrator
 from fuzznet_rules.lowering.playtesting import Rater, lower_measure
@@ -158,21 +158,20 @@ def lower_game(
     standings, seats = x.declared.standings("now"), [build.const(seat) for seat in layout.seats.values]
     measures = tuple(found for one in edition.all(s.Measure) for found in lower_measure(x, one))
     totals = tuple(scoring.total(x, seat) for seat in seats)
+    tie_breaks = tuple(map(tie_line, scoring.tie_breaks(x), standings.comparisons[1:]))
+    result = scoring.result(x, standings, tuple(line.name for line in tie_breaks), dealt_sides(x, turn))
     contest = Contest(
         compared=standings.comparisons[0],
         lowest_wins=bool(edition.all(s.LowestWins)),
         teams=tuple(Team(*named(team), members) for team, members in scoring.teams(x).items()),
         is_cooperative=scoring.is_cooperative(x),
-        is_drawn=standings.is_drawn,
-        is_won_by_all=standings.is_won_by_all,
-        payoffs=tuple(x.expr(rule.value, Env(seat)) for rule in edition.all(s.Payoff) for seat in seats),
+        payoffs=result.payoffs,
     )
-    tie_breaks = tuple(map(tie_line, scoring.tie_breaks(x), standings.comparisons[1:]))
-    at_rest = [*totals, *(measure.value for measure in measures), *contest.payoffs] if verifying else []
+    at_rest = [*totals, *(measure.value for measure in measures), *result.payoffs] if verifying else []
     if verifying:
         written = zip(scoring.tie_breaks(x), tie_breaks, strict=True)
         at_rest += (one for line, lowered in written if isinstance(line, s.TieValue) for one in lowered.points)
-        at_rest += (*standings.leaders, standings.is_drawn, standings.is_won_by_all) if edition.all(s.Result) else ()
+        at_rest += result.leaders if edition.all(s.Result) else ()
     blind_moves = frozenset(statements.choices.discretion.blind)
     (setup, turn), secrets = statements.shower.with_veils([setup, turn], totals, blind_moves)
     endings = tuple(Ending(*named(one), x.expr(one.condition, x.top)) for one in edition.all(s.Ending))
@@ -197,9 +196,8 @@ def lower_game(
         piles=tuple(layout.piles.values()),
         secrets=secrets,
         seating=layout.seating,
-        leaders=standings.leaders,
+        result=result,
         tie_breaks=tie_breaks,
-        deciding_line=standings.deciding_line,
         measures=measures,
         strategies=tuple(strategy.name for strategy in strategies),
     )

@@ -1,10 +1,11 @@
-"""Totals, winners and the deciding tie-break line, from the scoring lines, the teams and the rules for winning."""
+"""Totals and the result, from the scoring lines, the teams and the rules for winning."""
 
 from dataclasses import dataclass
 from functools import reduce
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.results import DealtSide, Decider, ResultFormulas
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, error
 from fuzznet_rules.lowering.cell_layout import Moment
@@ -20,8 +21,9 @@ class Standings:
     comparisons: tuple[tuple[Expr, ...], ...]
     leaders: tuple[Expr, ...]
     deciding_line: Expr
-    is_drawn: Expr
-    is_won_by_all: Expr
+    decider: Expr
+    deciders: tuple[Decider, ...]
+    tied: tuple[tuple[Expr, ...], ...]
 
 
 def tie_breaks(x: Evaluator) -> list[s.Score | s.TieValue]:
@@ -100,19 +102,25 @@ def standings(x: Evaluator, moment: Moment) -> Standings:
             for me, side in enumerate(partners)
         )
 
+    def is_one_left(left: tuple[Expr, ...]) -> Expr:
+        return build.at_most(build.total(left[at] for at in rivals), build.TRUE)
+
+    running_after = [running(line) for line in range(len(comparisons))]
     deciding: Expr = build.FALSE
-    for line in reversed(range(len(comparisons))):
-        left = running(line)
-        deciding = build.choose(
-            build.at_most(build.total(left[at] for at in rivals), build.TRUE), build.const(line), deciding
-        )
-    results, leaders = x.edition.all(s.Result), running(len(lines))
+    for line, left in reversed(list(enumerate(running_after))):
+        deciding = build.choose(is_one_left(left), build.const(line), deciding)
+    leaders = running_after[-1]
+    in_order = [(Decider.ELIMINATION, build.equal(build.total(ranks[0][at] for at in rivals), build.TRUE))]
+    in_order = in_order if x.layout.can_eliminate and len(rivals) > 1 else []
+    in_order += [(Decider.TOTAL, is_one_left(running_after[0]))]
+    in_order += [(Decider.TIE_BREAK, is_one_left(leaders))] if lines else []
+    in_order += [(Decider.LEVEL, build.TRUE)] if len(rivals) > 1 else []
+
+    results = x.edition.all(s.Result)
     verdicts = {rule.verdict for rule in results}
     is_alone = len(rivals) == 1 and "a player wins" in verdicts
     if is_alone or ("everybody wins" in verdicts and "a player wins" not in verdicts):
-        leaders, deciding = (build.FALSE,) * len(partners), build.FALSE
-    drawn: Expr = build.FALSE
-    won_by_all: Expr = build.FALSE
+        leaders, deciding, in_order = (build.FALSE,) * len(partners), build.FALSE, [(Decider.GOAL_MISSED, build.TRUE)]
     for rule in reversed(results):
         if rule.verdict == "a player wins":
             won = [build.some(x.expr(rule.condition, Env(seat, moment=moment)) for seat in side) for side in partners]
@@ -122,6 +130,16 @@ def standings(x: Evaluator, moment: Moment) -> Standings:
             won = [build.const(rule.verdict != "everybody loses")] * len(partners)
         leaders = tuple(build.choose(fits, *pair) for pair in zip(won, leaders, strict=True))
         deciding = build.choose(fits, build.FALSE, deciding)
-        drawn = build.choose(fits, build.const(rule.verdict == "it is a draw"), drawn)
-        won_by_all = build.choose(fits, build.const(rule.verdict == "everybody wins"), won_by_all)
-    return Standings(tuple(comparisons), leaders, deciding, drawn, won_by_all)
+        in_order.insert(0, (Decider[rule.verdict.upper().replace(" ", "_")], fits))
+    decider: Expr = build.const(in_order[-1][0])
+    for one, decides in reversed(in_order[:-1]):
+        decider = build.choose(decides, build.const(one), decider)
+    deciders = tuple(one for one, _ in in_order)
+    return Standings(tuple(comparisons), leaders, deciding, decider, deciders, tuple(running_after[:-1]))
+
+
+def result(x: Evaluator, now: Standings, lines: tuple[str, ...], dealt: tuple[DealtSide, ...]) -> ResultFormulas:
+    """`lines` are the names of the tie-break lines."""
+    seats = [build.const(seat) for seat in x.layout.seats.values]
+    payoffs = tuple(x.expr(rule.value, Env(seat)) for rule in x.edition.all(s.Payoff) for seat in seats)
+    return ResultFormulas(now.leaders, now.decider, now.deciders, now.deciding_line, lines, now.tied, payoffs, dealt)

@@ -7,7 +7,16 @@ from fuzznet_rules.ir.variant import SettingValue, setting_text
 from fuzznet_rules.language.phrases import counted, listed, sentence_case
 from fuzznet_rules.playtest import conclusions as said
 from fuzznet_rules.playtest import remarks
-from fuzznet_rules.playtest.estimates import FEWEST_FOR_MEANS, Spread, percentage, sure_gap, sure_gap_of_means
+from fuzznet_rules.playtest.advantages import is_played_for_pay, pay_edges, seat_edges
+from fuzznet_rules.playtest.estimates import (
+    FEWEST_FOR_MEANS,
+    Spread,
+    gap_words,
+    percentage,
+    points,
+    sure_gap,
+    sure_gap_of_means,
+)
 from fuzznet_rules.playtest.ranking import Wish, rank
 from fuzznet_rules.playtest.report import BalanceReport, Sweep, Takeaway
 
@@ -73,13 +82,19 @@ def _some_cases(labels: Sequence[str]) -> str:
 
 def _questions(reports: Mapping[str, BalanceReport]) -> Iterator[said.Question]:
     contested = {label: report for label, report in reports.items() if said.has_rivals(report)}
-    if any(map(said.confounded, contested.values())):
+    paid = {label: report for label, report in reports.items() if is_played_for_pay(report)}
+    if any(map(said.confounded, (contested | paid).values())):
         is_recorded = any(one.seating == "recorded" for one in reports.values())
         noun, advice = ("player", "Have people change seats.") if is_recorded else ("bot", "Add --rotate.")
         text = f"Seat and {noun} are confounded, so a seat's wins are also those of whoever sat there. {advice}"
         yield lambda _: Takeaway(topic="confounded", text=text)
-    elif contested:
-        yield partial(_seats, contested)
+    elif contested or paid:
+        yield partial(_seats, contested | paid)
+    by_side: dict[str, Counts] = {}
+    for label, side in ((label, side) for label, report in reports.items() for side in report.dealt_sides):
+        by_side.setdefault(f"the share of games won by {side.words}", {})[label] = side.won, side.games
+    if by_side := _varying(by_side):
+        yield partial(_shares, "dealt_sides", "the dealt sides' shares of the wins", by_side)
     together = {label: (one.cooperative.won.games, one.finished) for label, one in reports.items() if one.cooperative}
     if won := _varying({"the share of games won": dict(together)}):
         yield partial(_shares, "wins", "the share of games won", won)
@@ -111,6 +126,11 @@ def _questions(reports: Mapping[str, BalanceReport]) -> Iterator[said.Question]:
     endings["the share of games that nobody wins"] = {
         label: (one.unwon, one.finished) for label, one in reports.items() if not one.cooperative
     }
+    endings["the share of games that everybody wins"] = {
+        label: (one.won_by_all.games if one.won_by_all else 0, one.finished)
+        for label, one in reports.items()
+        if not one.cooperative
+    }
     for label, report in reports.items():
         for ending in report.endings:
             endings.setdefault(f'the share of the ending "{ending.title}"', {})[label] = ending.games, report.finished
@@ -129,20 +149,34 @@ def _varying(figures: Mapping[str, Counts]) -> dict[str, Counts]:
 
 
 def _seats(reports: Mapping[str, BalanceReport], risk: float) -> Takeaway:
-    edges = {label: said.seat_edges(report, risk / len(reports)) for label, report in reports.items()}
-    uneven = [label for label, own in edges.items() if any(edge.low > 0 or edge.high < 0 for edge in own.values())]
-    others = [edge.reach for label, own in edges.items() if label not in uneven for edge in own.values()]
+    """A case with payoffs is judged by them."""
+    paid = {label for label, report in reports.items() if is_played_for_pay(report)}
+    edges = {
+        label: own
+        for label, report in reports.items()
+        if (own := (pay_edges if label in paid else seat_edges)(report, risk / len(reports)))
+    }
     noun = "team" if all(report.teams for report in reports.values()) else "seat"
-    missed = f"an edge of up to {said.points(max(others, default=0))} could have been missed"
+    if not edges:
+        return Takeaway(topic="seats", text=f"There are too few games to compare the {noun}s' payoffs.")
+    uneven = [label for label, own in edges.items() if any(edge.low > 0 or edge.high < 0 for edge in own.values())]
+    others = [
+        (label in paid, edge.reach) for label, own in edges.items() if label not in uneven for edge in own.values()
+    ]
+    reaches = [f"{reach:,.2f} in pay" if is_paid else points(reach) for is_paid, reach in dict(sorted(others)).items()]
+    missed = f"an edge of up to {' or '.join(reaches)} could have been missed"
     if not uneven:
         return Takeaway(topic="seats", found=False, text=f"No {noun} advantage found in any case, though {missed}.")
     seen = ((label, side, edge) for label in uneven for side, edge in edges[label].items())
-    label, side, edge = max(seen, key=lambda one: one[2].low / one[2].fair)
-    text = (
-        f"The {noun}s are uneven {'in every case' if not others else f'with {_some_cases(uneven)}'}. "
-        f"With {label}, {side.words} wins {edge}, where {percentage(edge.fair)} is a fair share."
+    label, side, edge = max(seen, key=lambda one: one[2].low if one[0] in paid else one[2].low / one[2].fair)
+    does = (
+        f"is paid {edge}, where {edge.fair:z,.2f}" if label in paid else f"wins {edge}, where {percentage(edge.fair)}"
     )
-    return Takeaway(topic="seats", found=True, text=text + f" Elsewhere {missed}." * bool(others))
+    text = (
+        f"The {noun}s are uneven {'in every case' if len(uneven) == len(reports) else f'with {_some_cases(uneven)}'}. "
+        f"With {label}, {side.words} {does} is a fair share."
+    )
+    return Takeaway(topic="seats", found=True, text=f"{text} Elsewhere {missed}." if others else text)
 
 
 def _pairs(count: int) -> int:
@@ -157,13 +191,13 @@ def _shares(topic: str, subject: str, figures: Mapping[str, Counts], risk: float
         least, *_, most = sorted(shares, key=shares.__getitem__)
         low, high = sure_gap(counts[most], counts[least], each)
         ends = f"{percentage(shares[most])} with {most}, and {percentage(shares[least])} with {least}"
-        gap = said.gap_words(shares[most] - shares[least], low, high)
+        gap = gap_words(shares[most] - shares[least], low, high)
         gaps.append(
             (low, high, f"{sentence_case(name) if topic != 'bots' else name} is {ends}: a difference of {gap}.")
         )
     if (clearest := max(gaps))[0] > 0:
         return Takeaway(topic=topic, found=True, text=clearest[2])
-    missed = said.points(min(1, max(high for _, high, _ in gaps)))
+    missed = points(min(1, max(high for _, high, _ in gaps)))
     return Takeaway(
         topic=topic,
         found=False,
@@ -221,4 +255,4 @@ def _unfinished(reports: Mapping[str, BalanceReport]) -> Iterator[Takeaway]:
     count = sum(bool(report.cut_off) for report in reports.values())
     for one in remarks.unfinished(worst):
         where = f" That is with {label}" + (f", the worst of {counted(count, 'case')} with any." if count > 1 else ".")
-        yield Takeaway(topic=one.topic, text=one.text + where * bool(count))
+        yield Takeaway(topic=one.topic, text=one.text + where if count else one.text)

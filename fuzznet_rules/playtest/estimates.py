@@ -21,6 +21,14 @@ def percentage(share: Fraction | float, places: int = 1) -> str:
     return f"{float(share):.{places}%}"
 
 
+def points(share: float) -> str:
+    return f"{100 * share:z.1f} percentage points"
+
+
+def gap_words(gap: float, low: float, high: float) -> str:
+    return f"{points(gap)} ({100 * low:z.1f} to {100 * high:z.1f})"
+
+
 class Share(BaseModel):
     """A share of games, with Wilson's score interval. A shared win counts in part, which only makes it cautious."""
 

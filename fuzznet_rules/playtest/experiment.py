@@ -20,7 +20,6 @@ from fuzznet_rules.playtest.bots import Bot, read_bots
 from fuzznet_rules.playtest.game_runner import GameRunner
 from fuzznet_rules.playtest.groupings import PAYOFFS, formulas_among, groupings
 from fuzznet_rules.playtest.opponents import FaultInPlay
-from fuzznet_rules.playtest.sides import sides_of
 from fuzznet_rules.playtest.tally import Tally
 
 checked_rules = lru_cache(maxsize=2)(check_rules)
@@ -75,7 +74,7 @@ class Experiment:
         if not checked_rules(self.sources).edition(self.variant.edition).all(s.Team):
             return ()
         contest = self.compiled().program.contest
-        return () if contest.is_cooperative or not contest.teams else sides_of(contest)
+        return () if contest.is_cooperative or not contest.teams else contest.sides
 
     def _bots(self) -> tuple[dict[str, Bot], tuple[TunedStrategy, ...]]:
         return read_bots(self.bots, checked_rules(self.sources).edition(self.variant.edition))
@@ -86,7 +85,7 @@ class Experiment:
 
     def runner(self, backend: Backend) -> GameRunner:
         compiled, bots = self.compiled(), self._bots()[0]
-        pays_several = bool(compiled.program.contest.payoffs) and len(bots) > 1
+        pays_several = bool(compiled.program.result.payoffs) and len(bots) > 1
         return GameRunner(
             backend,
             compiled,

@@ -15,7 +15,7 @@ from fuzznet_rules.playtest.bots import NO_STRATEGY, Bot
 from fuzznet_rules.playtest.groupings import Grouping, count_in_groups
 from fuzznet_rules.playtest.likings import forget
 from fuzznet_rules.playtest.opponents import FaultInPlay, blind_bot_move, bot_move, quick_move
-from fuzznet_rules.playtest.tally import Column, Tally, closing_figures
+from fuzznet_rules.playtest.tally import Column, Placing, Tally, closing_figures
 from fuzznet_rules.playtest.tree_search import Tree, plant
 
 WINDOW = 1024
@@ -97,7 +97,7 @@ def _play(backend: Backend, game: Buffers, lineup: int, seed: int, stop: Ints, s
                     row[peaks + at] = max(row[peaks + at], game.measures[at]) if turns else game.measures[at]
             if backend.is_over(arena, 0):
                 backend.survey(game.closing, arena, 0, row)
-                row[0] |= lineup << game.players
+                row[0] |= lineup << game.players + 1
                 row[len(row) - 2], row[len(row) - 1] = turns, played
                 _count(game)
                 break
@@ -263,8 +263,8 @@ class GameRunner:
 
     def _add(self, tally: Tally, column: int, value: int, games: int) -> None:
         if column == 0:
-            lineup, winners = divmod(value, 1 << self._game.players)
-            tally.columns[Column("winners", lineup)][winners] += games
+            lineup, result = divmod(value, 2 << self._game.players)
+            tally.columns[Column("result", lineup)][result] += games
         else:
             tally.columns[self._columns[column]][value] += games
 
@@ -273,7 +273,7 @@ class GameRunner:
         while start < game.counters[LOGGED]:
             number, is_finished, *row, count = game.log[start : start + 3 + width]
             start += 3 + width + count
-            lineup, row[0] = divmod(row[0], 1 << game.players)
+            lineup, row[0] = divmod(row[0], 2 << game.players)
             figures = dict(zip(self._columns, row, strict=True))
             if is_finished:
                 made = (divmod(entry, 1 << SEAT_BITS)[::-1] for entry in game.log[start - count : start])
@@ -292,7 +292,7 @@ def _note(tally: Tally, number: int, figures: dict[Column, int], contest: Contes
         tally.note("cut-off", (number,))
         return
     tally.note("longest", (-turns, number))
-    sides, won = {contest.side_of(seat + 1) for seat in range(len(contest.compared))}, figures[Column("winners")]
+    sides, won = contest.sides, Placing.unpacked(figures[Column("result")]).leaders
     if len(sides) > 1 and won:
         totals = (sum(figures[Column("total", 0, seat)] for seat in side) for side in sides)
         first, second, *_ = sorted(totals, reverse=not contest.lowest_wins)

@@ -10,7 +10,7 @@ from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Source
 from fuzznet_rules.lowering import CompiledGame
-from fuzznet_rules.playtest.tally import Column, GroupKey, Tally
+from fuzznet_rules.playtest.tally import IN_GROUPS, Column, GroupKey, Tally
 
 
 def formulas_among(rules: RuleSet, edition: Edition, asked: Iterable[str]) -> tuple[s.Measure, ...]:
@@ -59,9 +59,9 @@ def count_in_groups(
     if None not in paid:
         tally.payoffs[lineup, tuple(one or 0 for one in paid)] += 1
     for key in _keys(program, wanted, figures, set(made)):
-        tally.groups[key][Column("winners", lineup)][figures[Column("winners")]] += 1
-        if (turns := figures.get(Column("turns"))) is not None:
-            tally.groups[key][Column("turns")][turns] += 1
+        tally.groups[key][Column("result", lineup)][figures[Column("result")]] += 1
+        for column in (one for one in figures if one.topic in IN_GROUPS):
+            tally.groups[key][column][figures[column]] += 1
 
 
 def _keys(

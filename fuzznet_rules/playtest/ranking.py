@@ -6,11 +6,14 @@ from dataclasses import dataclass
 
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.language.diagnostics import did_you_mean, error
+from fuzznet_rules.playtest.advantages import is_played_for_pay, pay_leads
 from fuzznet_rules.playtest.estimates import Share, Spread
 from fuzznet_rules.playtest.report import BalanceReport, Ranked
 
-_PLAIN = ("even_seats", "no_draws")
-_ADVICE = "write even_seats, no_draws, turns=30, moves=100, won=40, or a measure's name and the mean to aim for"
+_PLAIN = ("even_seats", "even_sides", "no_draws")
+_ADVICE = (
+    "write even_seats, even_sides, no_draws, turns=30, moves=100, won=40, or a measure's name and the mean to aim for"
+)
 _WON = "won"
 """The percentage of games that somebody wins."""
 
@@ -36,6 +39,8 @@ def read_wishes(texts: Sequence[str], programs: Sequence[Program]) -> list[Wish]
         if not is_readable:
             guess = None if name in {*amounts, *_PLAIN} else did_you_mean(name, {*amounts, *_PLAIN})
             raise error("bad-option", f"can't read the wish `{text}`", help=guess or _ADVICE)
+        if name == "even_sides" and not has_target and not all(one.result.dealt_sides for one in programs):
+            raise error("bad-option", "these rules deal no sides", help="for seats and teams, write even_seats")
         wishes.append(Wish(name, float(target) if has_target else None))
     return list(dict.fromkeys(wishes))
 
@@ -49,7 +54,14 @@ def _off(value: float, low: float, high: float, target: float, scale: float) -> 
 
 def _miss(report: BalanceReport, wish: Wish) -> tuple[float, ...]:
     """As a share of the target, with the least and the most that it could be. Of several, the worst counts."""
-    if wish.target is None:
+    if wish == Wish("even_sides"):
+        fair = sum(one.share for one in report.dealt_sides) / (len(report.dealt_sides) or 1)
+        misses = [_off(one.share, one.low, one.high, fair, fair or 1) for one in report.dealt_sides] or [
+            (1.0, 1.0, 1.0)
+        ]
+    elif wish == Wish("even_seats") and is_played_for_pay(report):
+        misses = [_off(lead, lead - margin, lead + margin, 0, 1) for lead, margin in pay_leads(report)]
+    elif wish.target is None:
         is_seats = wish.name == "even_seats"
         shares: Sequence[Share] = report.seats if is_seats else [report.shared_wins]
         target = report.fair_share * is_seats

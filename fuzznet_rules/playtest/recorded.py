@@ -31,7 +31,7 @@ from fuzznet_rules.playtest.tally import Column, Tally, closing_figures
 
 SUFFIXES = (".txt", ".csv", ".tsv", ".md", "")
 UNNAMED = "people"
-_RESULT = (Column("winners"), Column("ending"), Column("tie_break"), Column("drawn"))
+_RESULT = (Column("result"), Column("decider"), Column("ending"), Column("tie_break"))
 
 
 def record_files(folder: Path) -> tuple[list[Path], list[Path]]:
@@ -170,7 +170,7 @@ class RecordCounter:
         tally.cut_off += not figures
         tally.uses.update((seat, program.move_kinds.index(kind_of(program.move_kinds, move))) for seat, move in made)
         for column, value in figures.items():
-            tally.columns[column._replace(number=lineup) if column.topic == "winners" else column][value] += 1
+            tally.columns[column._replace(number=lineup) if column.topic == "result" else column][value] += 1
         if figures:
             count_in_groups(tally, program, groupings(playable.compiled, self._by), lineup, figures, made)
 

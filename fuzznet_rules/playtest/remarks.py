@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from fuzznet_rules.language.phrases import counted, listed
+from fuzznet_rules.language.phrases import counted, listed, sentence_case
 from fuzznet_rules.playtest.estimates import Share, most_if_never_seen, percentage
-from fuzznet_rules.playtest.report import BalanceReport, Takeaway
+from fuzznet_rules.playtest.report import BalanceReport, DealtSideWins, Takeaway
 
 
 def some_of(items: Sequence[str], most: int = 6) -> str:
@@ -20,8 +20,19 @@ def won_and_lost(report: BalanceReport) -> Iterator[Takeaway]:
         drawn = f", {_with_range(result.drawn)} are drawn," * bool(result.drawn.games)
         text = f"{_with_range(result.won)} of games are won{drawn} and {_with_range(result.lost)} are lost."
         yield Takeaway(topic="cooperative", text="The players win or lose together. " * (report.players > 1) + text)
-    elif report.no_winner and report.unwon:
+    if report.no_winner and report.unwon:
         yield Takeaway(topic="no_winner", text=f"Nobody wins {_with_range(report.no_winner)} of games.")
+    if report.won_by_all and report.won_by_all.games:
+        yield Takeaway(topic="won_by_all", text=f"Everybody wins {_with_range(report.won_by_all)} of games.")
+
+
+def dealt_sides(report: BalanceReport) -> Iterator[Takeaway]:
+    def told(side: DealtSideWins) -> str:
+        among = f" of the {counted(side.games, 'game')} that it is in" if side.games < report.finished else ""
+        return f"{side.words} wins {_with_range(side)}{among}"
+
+    if report.dealt_sides:
+        yield Takeaway(topic="dealt_sides", text=f"{sentence_case('; '.join(map(told, report.dealt_sides)))}.")
 
 
 def with_margin(mean: float, margin: float | None, places: int = 1) -> str:
@@ -59,7 +70,7 @@ def length(report: BalanceReport) -> Iterator[Takeaway]:
             text = f"A game lasts {with_margin(turns.mean, turns.margin)} turns on average, counting every player's"
             text += f", and nine in ten last from {turns.p5:,} to {turns.p95:,}." if turns.games >= 20 else "."
         yield Takeaway(topic="length", text=text)
-    if report.shared_wins.games and report.is_contested:
+    if report.shared_wins.games and len(report.sides) > 1 and report.all_level < report.finished:
         yield Takeaway(topic="draws", text=f"{_with_range(report.shared_wins)} of games are drawn or shared.")
 
 
@@ -98,7 +109,9 @@ def _unused(counts: Iterable[tuple[str, int]]) -> list[str]:
 def never_seen(reports: Sequence[BalanceReport]) -> Iterator[Takeaway]:
     """In any of the reports."""
     uses = ((report, use) for report in reports for use in report.move_use)
-    moves = _unused((f"`{use.name}`", use.count + report.inferred * use.is_chance) for report, use in uses)
+    moves = _unused(
+        (report.move_words(use, f"`{use.name}`"), use.count + report.inferred * use.is_chance) for report, use in uses
+    )
     finished = sum(report.finished for report in reports)
     endings = _unused((f'"{one.title}"', one.games) for report in reports for one in report.endings) if finished else []
     said = [

@@ -44,6 +44,18 @@ class Side(NamedTuple):
     at: int
 
 
+class DealtSideWins(Share):
+    """Of the `games` in which somebody was on the side, those that it `won`."""
+
+    title: str
+    games: int
+    won: int
+
+    @property
+    def words(self) -> str:
+        return f'the side "{self.title}"'
+
+
 class BotPayoff(BaseModel):
     """The mean for one of its seats, with half its 95% interval."""
 
@@ -80,6 +92,9 @@ class Group(BaseModel):
     seats: list[Share]
     by_bot: list[BotWins]
     length_in_turns: Spread | None
+    drawn: int = 0
+    dealt_sides: list[DealtSideWins] = _if_any([])
+    payoffs: list[Spread | None] = _if_any([])
 
 
 class Breakdown(BaseModel):
@@ -161,6 +176,7 @@ class BalanceReport(BaseModel):
     outright_wins: GameShare
     tie_breaks: list[GameShare]
     shared_wins: GameShare
+    decided_by: list[GameShare] = []
     all_level: int
     totals: list[Spread | None]
     score_lines: list[Points]
@@ -173,9 +189,14 @@ class BalanceReport(BaseModel):
     """How many outcomes the records left out."""
     left_out: list[Uncounted] = []
     teams: list[TeamWins] = _if_any([])
+    dealt_sides: list[DealtSideWins] = _if_any([])
     cooperative: SharedResult | None = _if_any()
     no_winner: GameShare | None = _if_any()
     """Where the players are rivals, but can all lose."""
+    won_by_all: GameShare | None = _if_any()
+    """Where the players are rivals, but can all win."""
+    joint_wins: int = _if_any(0)
+    """Games that several rivals won, or all of them."""
     lowest_wins: bool = _if_any(False)
     payoffs: list[Spread | None] = _if_any([])
     payoffs_by_bot: list[BotPayoff] = _if_any([])
@@ -192,7 +213,12 @@ class BalanceReport(BaseModel):
     @property
     def telling_sides(self) -> list[Side]:
         """Without the second of two, if its wins follow from the first's."""
-        return self.sides if len(self.sides) > 2 or self.unwon else self.sides[:1]
+        return self.sides if len(self.sides) > 2 or self.unwon or self.joint_wins else self.sides[:1]
+
+    def move_words(self, use: MoveUse, name: str) -> str:
+        """`name`, and whose move it is if chance and the players each have one of that name."""
+        is_shared = sum(one.name == use.name for one in self.move_use) > 1
+        return f"{name} (by chance)" if is_shared and use.is_chance else name
 
     @property
     def unwon(self) -> int:
@@ -200,13 +226,20 @@ class BalanceReport(BaseModel):
         return self.no_winner.games if self.no_winner else 0
 
     @property
+    def even_games(self) -> int:
+        """Games between rivals that came out the same for all."""
+        return self.all_level + self.unwon + (self.won_by_all.games if self.won_by_all else 0)
+
+    @property
     def is_contested(self) -> bool:
         """Whether one side did better than another in any game."""
-        return len(self.sides) > 1 and self.all_level + self.unwon < self.finished
+        return len(self.sides) > 1 and self.even_games < self.finished
 
     @property
     def fair_share(self) -> float:
         """Of the games, for one side."""
+        if self.joint_wins:
+            return sum(self.win_share[side.at] for side in self.sides) / len(self.sides)
         return (1 - self.unwon / (self.finished or 1)) / len(self.sides)
 
 

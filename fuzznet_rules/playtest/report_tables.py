@@ -17,7 +17,14 @@ from fuzznet_rules.playtest.report import BalanceReport, BotPayoff, Breakdown, G
 MOST_GROUPS = 20
 MOST_HISTOGRAMS = 8
 MOST_COLUMNS = 8
-_IN_THE_OVERVIEW = ("Wins by seat", "Wins by team", "Games won and lost", "Mean payoff by seat", "Game length")
+_IN_THE_OVERVIEW = (
+    "Wins by seat",
+    "Wins by team",
+    "Wins by dealt side",
+    "Games won and lost",
+    "Mean payoff by seat",
+    "Game length",
+)
 RANGES = (
     "At most one report in 20 claims a difference that isn't there, so confirm a surprise with other games. "
     "Ranges in the tables are 95% confidence intervals."
@@ -132,6 +139,9 @@ def _payoffs(report: BalanceReport) -> Iterator[ReportTable]:
 
 def _wins(report: BalanceReport) -> Iterator[ReportTable]:
     is_fixed, is_contested, fair_share = report.seating == "fixed", report.is_contested, report.fair_share
+    if report.dealt_sides:
+        dealt = [(sentence_case(one.title), [_share(one, one.games)]) for one in report.dealt_sides]
+        yield ReportTable("Wins by dealt side", ["Share"], dealt)
     if report.teams:
         teams = [
             (one.title + f" ({_seats(one.seats)})" * bool(one.name), [_share(one, report.finished)])
@@ -164,21 +174,37 @@ def _of_breakdown(report: BalanceReport, breakdown: Breakdown, most: int | None)
         note += "JSON and CSV have them all."
     bots = report.by_bot if report.seating in ("rotated", "round robin") and len(report.by_bot) > 1 else []
     seats = {side.at: f"{sentence_case(side.words)} wins" for side in report.telling_sides}
+    drawn = ["Drawn"] if report.cooperative and report.shared_wins.games else []
     rows = [
         (
             group.label,
             [
                 *(_share(group.seats[at], group.games) for at in seats),
+                *(_share(one, one.games) for one in group.dealt_sides),
                 *(_share(one, one.games) for one in group.by_bot[: len(bots)]),
+                *(_share(Share.of(group.drawn, group.games), group.games) for _ in drawn),
+                *map(_mean, group.payoffs),
                 _mean(group.length_in_turns),
                 Figure("count", group.games),
             ],
         )
         for group in groups
     ]
-    headings = [*seats.values(), *(f"{one.bot} wins" for one in bots), "Turns", "Games"]
+    winners = [*(sentence_case(one.words) for one in report.dealt_sides), *(one.bot for one in bots)]
+    paid = [f"Seat {at + 1} is paid" for at in range(len(report.payoffs))]
+    headings = [*seats.values(), *(f"{name} wins" for name in winners), *drawn, *paid, "Turns", "Games"]
     fair = (report.fair_share,) * len(rows) * (len(report.sides) > 1)
     return ReportTable(f"By {breakdown.by}", headings, rows, fair=fair, note=note)
+
+
+def _deciding(report: BalanceReport) -> Iterator[tuple[str, GameShare]]:
+    """Each game is in one row."""
+    for one in report.decided_by:
+        if one.name == "tie_break":
+            yield from ((f"Tie-break {number}: {line.title}", line) for number, line in enumerate(report.tie_breaks, 1))
+        elif one.name not in ("level", "it_is_a_draw"):
+            yield one.title, one
+    yield report.shared_wins.title, report.shared_wins
 
 
 def _of_report(report: BalanceReport, most_groups: int | None = MOST_GROUPS) -> Iterator[ReportTable]:
@@ -199,13 +225,9 @@ def _of_report(report: BalanceReport, most_groups: int | None = MOST_GROUPS) -> 
     yield _spreads("Game length", [("Moves", report.length_in_moves), ("Turns", report.length_in_turns)], slice(1, 2))
     endings = [(ending.title, ending) for ending in report.endings]
     yield shares("How games end", endings, sum(bool(ending.games) for ending in report.endings) > 1)
-    tie_breaks = ((f"Tie-break {number}: {line.title}", line) for number, line in enumerate(report.tie_breaks, 1))
-    outright, shared = report.outright_wins, report.shared_wins
-    deciding = [(outright.title, outright), *tie_breaks, (shared.title, shared)]
-    deciding += [(report.no_winner.title, report.no_winner)] if report.no_winner else []
-    yield shares(
-        "What decides the winner", deciding, any(line.games for line in report.tie_breaks) or bool(report.unwon)
-    )
+    usual = {"total", "level", "a_player_wins", *(("everybody_wins", "goal_missed") if report.cooperative else ())}
+    is_telling = any(one.games and one.name not in usual for one in report.decided_by)
+    yield shares("What decides the winner", list(_deciding(report)), is_telling)
     points = [*((line.title, line.by_seat) for line in report.score_lines), ("Total", report.totals)]
     scores = {value for _, by_seat in points for one in by_seat if one for value, _ in one.histogram}
     lowest = "Lower scores are better." * report.lowest_wins
@@ -214,7 +236,11 @@ def _of_report(report: BalanceReport, most_groups: int | None = MOST_GROUPS) -> 
     if report.teams:
         teams = [(one.title, [_mean(one.total)]) for one in report.teams]
         yield ReportTable("Mean score by team", ["Total"], teams, telling=len(scores) > 2, note=lowest)
-    uses = [(use.name, [use.count, *use.by_seat]) for use in report.move_use if not (use.is_chance and report.inferred)]
+    uses = [
+        (report.move_words(use, use.name), [use.count, *use.by_seat])
+        for use in report.move_use
+        if not (use.is_chance and report.inferred)
+    ]
     per_game = [(name, [Figure("mean", count / report.games) for count in counts]) for name, counts in uses]
     yield ReportTable(
         "Moves per game", ["All", *seats], per_game, telling=sum(not use.is_chance for use in report.move_use) > 1
@@ -255,6 +281,10 @@ def _overview(sweep: Sweep) -> Iterator[ReportTable]:
         fair=tuple(one.fair_share for _, one in rivals),
         telling=any(one.is_contested for _, one in rivals),
     )
+    dealt = [(label, {side.words: _share(side, side.games) for side in one.dealt_sides}) for label, one in cases]
+    if sides := list(dict.fromkeys(name for _, own in dealt for name in own)):
+        by_side = [(label, [own.get(name, none) for name in sides]) for label, own in dealt]
+        yield ReportTable("Wins by dealt side", [f"{sentence_case(name)} wins" for name in sides], by_side)
     most = max(len(one.payoffs) for one in sweep.reports)
     paid = [(label, list(map(_mean, [*one.payoffs, *[None] * most][:most]))) for label, one in cases]
     yield ReportTable("Mean payoff", [f"Seat {at + 1}" for at in range(most)], paid, telling=most > 0)

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from fuzznet_rules.backends.protocol import Floats, Ints, floats, ints
+from fuzznet_rules.playtest.appraisal import LOSERS
 
 EXPLORATION = 0.7
 MOST_FAVOURED = 12
@@ -21,8 +22,8 @@ class Nodes(NamedTuple):
     """The sum of results for the seat that chose the node's move."""
     favour: Floats
     """With a strategy: the share of attention that the move's rank among the ratings earns."""
-    winners: Ints
-    """Those who are sure to win from here, as a bit for each seat, or 0 while that is open."""
+    fates: Ints
+    """Those who are sure to win from here and those who are sure to lose, in the bits that `judge` gives."""
     used: Ints
     """Holds the number of nodes."""
 
@@ -55,9 +56,9 @@ def rough_log(number: int) -> float:
     return 0.6931 * (whole - 1 + number / (1 << whole))
 
 
-def _certainty(winners: int, seat: int) -> int:
-    """1 for a sure win alone, and -1 for a sure loss."""
-    return 1 if winners == 1 << seat else -1 if winners != 0 and winners >> seat & 1 == 0 else 0
+def _certainty(fates: int, seat: int) -> int:
+    """1 for a sure win, and -1 for a sure loss."""
+    return (fates >> seat & 1) - (fates >> LOSERS + seat & 1)
 
 
 def most_promising(nodes: Nodes, node: int, seat: int, scale: float) -> int:
@@ -67,7 +68,7 @@ def most_promising(nodes: Nodes, node: int, seat: int, scale: float) -> int:
     for child in range(first, first + nodes.children[node]):
         visits = nodes.visits[child]
         bound = 50.0 if visits == 0 else nodes.reward[child] / visits + spread / math.sqrt(visits)
-        bound += 100.0 * _certainty(nodes.winners[child], seat)
+        bound += 100.0 * _certainty(nodes.fates[child], seat)
         if bound > best_bound:
             best, best_bound = child, bound
     return best
@@ -82,7 +83,7 @@ def most_favoured(nodes: Nodes, node: int, seat: int, scale: float) -> int:
     best, best_bound = first, -1e9
     for child in range(first, first + nodes.children[node]):
         bound = (nodes.reward[child] + usual + spread * nodes.favour[child]) / (nodes.visits[child] + 1)
-        bound += 1e5 * _certainty(nodes.winners[child], seat)
+        bound += 1e5 * _certainty(nodes.fates[child], seat)
         if bound > best_bound:
             best, best_bound = child, bound
     return best
@@ -92,26 +93,20 @@ def most_visited(nodes: Nodes, node: int, seat: int) -> int:
     """A sure win comes before any, and a sure loss after."""
     best = nodes.first_child[node]
     for child in range(best + 1, best + nodes.children[node]):
-        surer = _certainty(nodes.winners[child], seat) - _certainty(nodes.winners[best], seat)
+        surer = _certainty(nodes.fates[child], seat) - _certainty(nodes.fates[best], seat)
         ahead = surer if surer != 0 else nodes.visits[child] - nodes.visits[best]
         if ahead > 0 or (ahead == 0 and nodes.reward[child] > nodes.reward[best]):
             best = child
     return best
 
 
-def settle_winners(nodes: Nodes, node: int, seat: int) -> None:
-    """The node's winners are sure if `seat`, who chooses there, can win alone, or once all its children's are sure."""
-    first, found, is_sure = nodes.first_child[node], 0, True
+def settle_fates(nodes: Nodes, node: int, seat: int) -> None:
+    """What is sure at the node is what is sure after each of the moves that `seat`, or chance, might make there."""
+    first, best, fates = nodes.first_child[node], -2, 0
     for child in range(first, first + nodes.children[node]):
-        winners = nodes.winners[child]
-        if seat != 0 and winners == 1 << seat:
-            nodes.winners[node] = winners
-            return
-        if winners == 0:
-            is_sure = False
-        elif found == 0 or (seat != 0 and _certainty(winners, seat) > _certainty(found, seat)):
-            found = winners
-        elif winners != found and (seat == 0 or _certainty(winners, seat) == _certainty(found, seat)):
-            is_sure = False
-    if is_sure:
-        nodes.winners[node] = found
+        certainty = _certainty(nodes.fates[child], seat) if seat != 0 else 0
+        if certainty > best:
+            best, fates = certainty, nodes.fates[child]
+        elif certainty == best:
+            fates &= nodes.fates[child]
+    nodes.fates[node] = fates

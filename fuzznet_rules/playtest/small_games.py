@@ -1,7 +1,8 @@
 """Solves a game outright if it is small, so that the search need only choose among moves that are all best.
 
 Each seat plays for its own result, and chance is drawn by weight. A position is known by its hash and by the way to
-it, so the room that is needed doesn't grow with the size of a position. A game that goes round for ever is a draw.
+it, so the room that is needed doesn't grow with the size of a position. Worth is counted from that of a game that
+goes round for ever.
 """
 
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from fuzznet_rules.backends.playout import onward
 from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Floats, Ints, floats, ints
 from fuzznet_rules.backends.traces import Traces, clear_traces, traces_of
-from fuzznet_rules.playtest.appraisal import Appraisal, judge
+from fuzznet_rules.playtest.appraisal import Appraisal, endless, judge
 
 MOVES_PER_SIMULATION = 500
 """A search of 200 simulations solves a game that has up to 100,000 moves between all its positions."""
@@ -41,7 +42,7 @@ class Solution(NamedTuple):
     target: Ints
     weight: Ints
     worth: Floats
-    """For each node, by seat from 0. A draw is worth 0."""
+    """For each node, by seat from 0. A game that never ends is worth 0."""
     buckets: Ints
     counts: Ints
     arena: Arena
@@ -97,7 +98,7 @@ def _node(backend: Backend, solution: Solution, appraisal: Appraisal, parent: in
         solution.seat[node] = backend.actor(solution.arena, 1) if count > 0 else OVER
         if count == 0 and judge(backend, appraisal, solution.arena, 1, FOR_LEAD, FOR_POINTS) != FAULT:
             for seat in range(players):
-                solution.worth[node * players + seat] = appraisal.worth[seat + 1] - 1.0 / players
+                solution.worth[node * players + seat] = appraisal.worth[seat + 1] - endless(appraisal)
     return solution.buckets[at]
 
 

@@ -7,25 +7,40 @@ from typing import Literal, NamedTuple, TypeAlias
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.candidates import mask
 from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.results import DealtSide, ResultFormulas
 from fuzznet_rules.lowering import CompiledGame
 
 Topic = Literal[
-    "moves", "turns", "winners", "ending", "tie_break", "total", "line", "measure", "peak", "asked", "met",
-    "drawn", "payoff", "team",
+    "moves", "turns", "result", "decider", "ending", "tie_break", "total", "line", "measure", "peak", "asked", "met",
+    "payoff", "team", "side",
 ]  # fmt: skip
 Notable: TypeAlias = Literal["cut-off", "longest", "closest", "matching"]
 MOST_SAVED: dict[Notable, int] = {"cut-off": 3, "longest": 3, "closest": 3, "matching": 20}
+ABSENT = -1
+IN_GROUPS = ("side", "payoff", "turns")
+"""What is counted in each group besides the result."""
 
 
 class Column(NamedTuple):
-    """One figure of a finished game. `winners` is a bit mask of seats; `peak` is a measure's highest between turns;
-    `asked` is a formula from the command line, and `met` whether the condition for saving ever held. A co-operative
-    game that is `drawn` has no winners here. `team` is a team's total, under its first seat."""
+    """One figure of a finished game. `result` is a packed `Placing`; `peak` is a measure's highest between turns;
+    `asked` is a formula from the command line, and `met` whether the condition for saving ever held. `team` is a team's
+    total, under its first seat. `side` is the best fate on a dealt side, or `ABSENT`."""
 
     topic: Topic
     number: int = 0
-    """Which scoring line, measure or formula. A tally keeps `winners` apart by line-up."""
+    """Which scoring line, measure, formula or dealt side. A tally keeps `result` apart by line-up."""
     seat: int = 0
+
+
+class Placing(NamedTuple):
+    """The fates of all the seats: a bit for each that didn't lose, and whether those drew or else won."""
+
+    leaders: int
+    is_drawn: bool
+
+    @classmethod
+    def unpacked(cls, figure: int) -> "Placing":
+        return cls(figure >> 1, bool(figure & 1))
 
 
 class GroupKey(NamedTuple):
@@ -36,17 +51,24 @@ class GroupKey(NamedTuple):
     value: int
 
 
+def _fate_of(side: DealtSide, result: ResultFormulas) -> Expr:
+    best: Expr = build.const(ABSENT)
+    for is_member, fate in zip(side.members, result.fates, strict=True):
+        best = build.binary("max", best, build.choose(is_member, fate, build.const(ABSENT)))
+    return best
+
+
 def closing_figures(compiled: CompiledGame) -> dict[Column, Expr]:
-    """What can be read from the last position. The winners come first."""
-    program, contest = compiled.program, compiled.program.contest
-    drawn = contest.is_drawn if contest.is_cooperative else build.FALSE
+    """What can be read from the last position. The result comes first."""
+    program, contest, result = compiled.program, compiled.program.contest, compiled.program.result
     figures = {
-        Column("winners"): build.choose(drawn, build.FALSE, mask(program.leaders)),
+        Column("result"): mask((result.is_drawn, *result.leaders)),
+        Column("decider"): result.decider,
         Column("ending"): build.load(program.ending),
-        Column("tie_break"): program.deciding_line,
+        Column("tie_break"): result.deciding_line,
     }
-    figures |= {} if drawn is build.FALSE else {Column("drawn"): drawn}
-    figures |= {Column("payoff", 0, seat): paid for seat, paid in enumerate(contest.payoffs, 1)}
+    figures |= {Column("side", at): _fate_of(side, result) for at, side in enumerate(result.dealt_sides)}
+    figures |= {Column("payoff", 0, seat): paid for seat, paid in enumerate(result.payoffs, 1)}
     figures |= {Column("team", 0, one.seats[0]): contest.compared[one.seats[0] - 1] for one in contest.teams}
     figures |= {Column("total", 0, seat): total for seat, total in enumerate(program.totals, 1)}
     for number, line in enumerate(program.score_lines):
@@ -66,7 +88,7 @@ class Tally:
     groups: defaultdict[GroupKey, defaultdict[Column, Counter[int]]] = field(
         default_factory=lambda: defaultdict(_columns)
     )
-    """The winners and the turns, over each group's games."""
+    """The result and all that is `IN_GROUPS`, over each group's games."""
     notable: defaultdict[Notable, list[tuple[int, ...]]] = field(default_factory=lambda: defaultdict(list))
     """The games most worth saving first. Each is what it is ranked by, and then its number."""
     payoffs: Counter[tuple[int, tuple[int, ...]]] = field(default_factory=Counter)

@@ -2,7 +2,7 @@
 
 Each seat picks the child that is best for itself, and chance picks by weight. A player picks a move's name first and
 then its arguments, in the tree and beyond it, so a move with many forms doesn't crowd out the others. A simulation
-that reaches its horizon is judged as if the game ended with that turn, so endless games need no special care.
+that reaches its horizon is judged by how the game stands after that turn, and for less than a real win.
 """
 
 from array import array
@@ -12,7 +12,15 @@ from typing import NamedTuple
 from fuzznet_rules.backends.playout import onward, random_move
 from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Floats, Ints, floats, ints, mix
 from fuzznet_rules.ir.program import PAUSE
-from fuzznet_rules.playtest.appraisal import Appraisal, add_progress, appraisal_of, judge, note_rest
+from fuzznet_rules.ir.results import LOST
+from fuzznet_rules.playtest.appraisal import (
+    Appraisal,
+    add_the_way_there,
+    appraisal_of,
+    judge,
+    note_rest,
+    start_appraisal,
+)
 from fuzznet_rules.playtest.bots import NO_STRATEGY
 from fuzznet_rules.playtest.likings import CONTESTS, OWNER, Likings, liked_move, no_likings, reinforce
 from fuzznet_rules.playtest.search_tree import (
@@ -22,7 +30,7 @@ from fuzznet_rules.playtest.search_tree import (
     most_visited,
     node_room,
     rank_children,
-    settle_winners,
+    settle_fates,
 )
 from fuzznet_rules.playtest.small_games import MOVES_PER_SIMULATION, Solution, keep_best, solution_room
 from fuzznet_rules.playtest.strategies import rated_move
@@ -90,7 +98,7 @@ def plant(backend: Backend, simulations: int, most_nodes: int = MOST_NODES) -> T
         draws=ints(seats * (1 + len(backend.layout.flow.pauses))),
         to_move=program.to_move.base,
         line=ints(longest),
-        learns=len({kind.name for kind in program.move_kinds if kind not in program.chance_kinds}) > FEW_NAMES,
+        learns=len({kind.name for kind in program.move_kinds if kind in program.player_kinds}) > FEW_NAMES,
         is_cooperative=program.contest.is_cooperative,
         likings=no_likings(seats, longest if simulations else 0),
         appraisal=appraisal_of(backend, wanted=simulations > 0),
@@ -120,7 +128,7 @@ def _expand(backend: Backend, tree: Tree, node: int, first: int, count: int, by_
         child, other = used + at, used + backend.below(at + 1)
         nodes.move[child] = nodes.move[other]
         nodes.move[other] = ~at if by_name else tree.moves[first + at]
-        nodes.children[child], nodes.visits[child], nodes.reward[child], nodes.winners[child] = 0, 0, 0.0, 0
+        nodes.children[child], nodes.visits[child], nodes.reward[child], nodes.fates[child] = 0, 0, 0.0, 0
 
 
 def _rate(backend: Backend, tree: Tree, node: int, strategy: int) -> None:
@@ -142,7 +150,7 @@ def make_move(backend: Backend, tree: Tree, move: int) -> int:
     tree.line[tree.line[0]] = move
     count = backend.play(tree.arena, 0, move, tree.moves)
     if count == 0:
-        note_rest(backend, tree.appraisal, tree.arena)
+        note_rest(backend, tree.appraisal, tree.arena, 2 * tree.line[0] >= HORIZON)
     return onward(backend, tree.arena, 0, tree.moves, count) if tree.line[0] < HORIZON else count
 
 
@@ -196,7 +204,7 @@ def _loses_at_once(backend: Backend, tree: Tree, move: int) -> bool:
         return False
     return (
         backend.survey(tree.appraisal.survey, tree.arena, 1, tree.appraisal.values) != FAULT
-        and tree.appraisal.values[0] == 0
+        and tree.appraisal.values[0] == LOST
     )
 
 
@@ -228,7 +236,7 @@ def play_on(backend: Backend, tree: Tree, count: int, strategy: int) -> int:
 def learn_worth(tree: Tree) -> None:
     """Takes in how the simulation that has just been judged went, apart from what it says of the tree's nodes."""
     nodes, worth = tree.nodes, tree.appraisal.worth
-    add_progress(tree.appraisal)
+    add_the_way_there(tree.appraisal, min(tree.line[0] / HORIZON, 1.0))
     nodes.visits[0] += 1
     for seat in range(1, len(worth)):
         tree.lowest[seat] = min(tree.lowest[seat], worth[seat])
@@ -245,9 +253,9 @@ def _learn(tree: Tree, depth: int) -> None:
         nodes.visits[tree.path[at]] += 1
         nodes.reward[tree.path[at]] += worth[tree.choosers[at]]
     for at in range(depth - 1, 0, -1):
-        if nodes.winners[tree.path[at]] == 0:
+        if nodes.fates[tree.path[at]] == 0:
             break
-        settle_winners(nodes, tree.path[at - 1], tree.choosers[at])
+        settle_fates(nodes, tree.path[at - 1], tree.choosers[at])
 
 
 def _simulate(backend: Backend, tree: Tree, count: int, strategy: int, patience: int) -> None:
@@ -268,9 +276,9 @@ def _simulate(backend: Backend, tree: Tree, count: int, strategy: int, patience:
             count = make_move(backend, tree, nodes.move[node])
     ends_in_tree = count == 0 and backend.is_over(tree.arena, 0)
     if play_on(backend, tree, count, strategy) != FAULT:
-        winners = judge(backend, tree.appraisal, tree.arena, 0, FOR_LEAD, FOR_POINTS)
-        if winners != FAULT:
-            nodes.winners[node] = winners if ends_in_tree else nodes.winners[node]
+        fates = judge(backend, tree.appraisal, tree.arena, 0, FOR_LEAD, FOR_POINTS)
+        if fates != FAULT:
+            nodes.fates[node] = fates if ends_in_tree else nodes.fates[node]
             _learn(tree, depth)
 
 
@@ -285,7 +293,7 @@ def start_simulation(backend: Backend, tree: Tree, number: int) -> None:
     for at in range(len(tree.draws)):
         tree.draws[at] = 0
     tree.line[0], tree.likings.used[CONTESTS] = 0, 0
-    tree.appraisal.on_the_way[0], tree.appraisal.on_the_way[1] = 0.0, 1.0
+    start_appraisal(tree.appraisal)
     backend.seed(tree.luck[SALT] + number)
 
 

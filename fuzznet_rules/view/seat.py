@@ -84,9 +84,6 @@ class View:
         ]
         return told + ["play is reversed"] * bool(seating.reversed and cells[seating.reversed.base])
 
-    def winners(self, cells: Sequence[int]) -> list[int]:
-        return [seat for seat, leads in enumerate(self._program.leaders, 1) if evaluate(leads, cells)]
-
     def ending(self, cells: Sequence[int]) -> Ending | None:
         """The one that has been triggered."""
         number = cells[self._program.ending.base]

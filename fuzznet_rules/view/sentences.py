@@ -8,6 +8,7 @@ from fuzznet_rules.ir.expressions import Expr, Var
 from fuzznet_rules.ir.interpret import evaluate
 from fuzznet_rules.ir.narration import Narration
 from fuzznet_rules.ir.program import Program
+from fuzznet_rules.ir.results import WON, Decider
 from fuzznet_rules.ir.secrets import ONLOOKER, Veil
 from fuzznet_rules.ir.statements import Option, Shown, Text
 from fuzznet_rules.language.builtins import DRAW_MOVE
@@ -69,44 +70,48 @@ def plain_move(option: Option, move: int, seat: int, veil: Veil = Veil.NOTHING) 
     if is_draw(option):
         return f"Drawn from the {arguments[0][1]}: {'a card' if veil else arguments[1][1]}."
     name, details = spoken(option.kind.name), "; ".join(map(" ".join, arguments))
-    details = ", in secret" * bool(option.params) if veil else f": {details}" * bool(details)
+    if veil:
+        details = ", in secret" if option.params else ""
+    elif details:
+        details = f": {details}"
     return (f"Seat {seat} chooses to {name}" if seat else f"By chance, {name}") + details + "."
 
 
 def outcomes(program: Program, narration: Narration) -> list[tuple[Expr, Text]]:
-    """The first whose condition holds says how a game that is over has come out."""
-    leaders, seats = program.leaders, [build.const(seat) for seat in range(1, program.players + 1)]
-    winner, how_many = Shown(PLAYER, tuple(zip(leaders, seats, strict=True))), build.total(leaders)
+    """The first whose condition holds says how a game that is over has come out. A dealt side isn't named, since the
+    rules may never have shown who was on it."""
+    result, contest = program.result, program.contest
+    leaders, seats = result.leaders, [build.const(seat) for seat in range(1, program.players + 1)]
 
-    def of_winner(points: Sequence[Expr]) -> Shown:
-        return Shown(NUMBER, tuple(zip(leaders, points, strict=True)))
+    def of_leaders(values: Sequence[Expr]) -> Shown:
+        return Shown(NUMBER, tuple(zip(leaders, values, strict=True)))
 
-    def still_level(rivals: Sequence[Expr], points: Sequence[Expr]) -> list[Expr]:
-        best = build.total(build.choose(leads, mine, build.FALSE) for leads, mine in zip(leaders, points, strict=True))
-        return [build.every((rival, build.equal(mine, best))) for rival, mine in zip(rivals, points, strict=True)]
+    def decides(number: int) -> Expr:
+        return build.equal(result.deciding_line, build.const(number))
 
-    found, contest = list(narration.outcomes), program.contest
-    found += [(build.negate(build.some(leaders)), ("everybody loses",)), (contest.is_drawn, ("it is a draw",))]
-    if contest.is_cooperative:
-        return [*found, (build.TRUE, ("everybody wins",))]
+    found, winner = list(narration.outcomes), Shown(PLAYER, of_leaders(seats).items)
+    found.append((build.negate(build.some(leaders)), ("everybody loses",)))
+    found.append((result.is_decided_by(Decider.IT_IS_A_DRAW), ("it is a draw",)))
+    if program.players > 1 or contest.is_cooperative:
+        found.append((build.every(build.equal(fate, build.const(WON)) for fate in result.fates), ("everybody wins",)))
     for team in contest.teams:
         alone = build.every(
             leads if seat in team.seats else build.negate(leads) for seat, leads in enumerate(leaders, 1)
         )
         for number, line in enumerate(program.tie_breaks, 1):
-            decides = build.every((alone, build.equal(program.deciding_line, build.const(number))))
-            found.append((decides, (f"the tie goes to {team.title}, on “{spoken(line.title)}”",)))
+            words = f"the tie goes to {team.title}, on “{spoken(line.title)}”"
+            found.append((build.every((alone, decides(number))), (words,)))
         found.append((alone, (f"the win goes to {team.title}",)))
-    rivals = still_level([*map(build.negate, leaders)], contest.compared)
-    tied: Text = (" wins the tie with ", Shown(PLAYER, tuple(zip(rivals, seats, strict=True))), " at ")
-    for number, line in enumerate(program.tie_breaks, 1):
-        against = Shown(NUMBER, tuple(zip(rivals, line.points, strict=True)))
-        decided: Text = (f", on “{spoken(line.title)}”: ", of_winner(line.points), " against ", against)
-        decides = build.equal(program.deciding_line, build.const(number))
-        found.append((decides, (winner, *tied, of_winner(program.totals), *decided)))
-        rivals = still_level(rivals, line.points)
-    found.append((build.equal(how_many, build.TRUE), (winner, " wins")))
+    for number, (line, tied) in enumerate(zip(program.tie_breaks, result.tied, strict=True), 1):
+        beaten = [build.every((level, build.negate(leads))) for level, leads in zip(tied, leaders, strict=True)]
+        rivals = Shown(PLAYER, tuple(zip(beaten, seats, strict=True)))
+        against = Shown(NUMBER, tuple(zip(beaten, line.points, strict=True)))
+        tie: Text = (winner, " wins the tie with ", rivals, " at ", of_leaders(program.totals))
+        why: Text = (f", on “{spoken(line.title)}”: ", of_leaders(line.points), " against ", against)
+        found.append((decides(number), (*tie, *why)))
+    found.append((build.equal(build.total(leaders), build.TRUE), (winner, " wins")))
+    found.append((build.negate(result.is_drawn), ("seats ", of_leaders(seats), " win")))
     if not program.tie_breaks:
         found.append((build.every(leaders), ("it is a draw",)))
     found = [one for one in found if one[0] is not build.FALSE]
-    return [*found, (build.TRUE, ("seats ", Shown(NUMBER, winner.items), " share the win"))]
+    return [*found, (build.TRUE, ("seats ", of_leaders(seats), " share the win"))]

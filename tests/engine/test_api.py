@@ -39,7 +39,8 @@ def tic_tac_toe():
 
 
 def test_the_public_names():
-    assert fuzznet_rules.__all__ == ["Game", "IllegalMove", "Position", "RuleFault", "RulesError", "SeatView", "load"]
+    names = ["Game", "GameResult", "IllegalMove", "Position", "RuleFault", "RulesError", "SeatView", "load"]
+    assert fuzznet_rules.__all__ == names
 
 
 def test_defaults_are_the_first_edition_and_the_fewest_players(monkeypatch):

@@ -20,6 +20,7 @@ from fuzznet_rules.ir.expressions import Array, Site
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.ir.moves import MoveKind, Slot
 from fuzznet_rules.ir.program import Contest, Program
+from fuzznet_rules.ir.results import Decider, ResultFormulas
 from fuzznet_rules.ir.statements import Choose, Guard, Option, Param, Store
 from fuzznet_rules.language.source import Source, Span
 
@@ -61,10 +62,9 @@ def race(room):
         (),
         (),
         (here,),
-        (build.TRUE,),
+        ResultFormulas((build.TRUE,), build.const(Decider.TOTAL), (Decider.TOTAL,)),
         Contest((here,)),
         (),
-        build.FALSE,
         (),
         ("far",),
     )

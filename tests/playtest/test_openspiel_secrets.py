@@ -146,7 +146,7 @@ IN_ORDER = "a player wins when me.bid == 0\neverybody wins when 2 / seat(1).bid 
         ("team odd = {seat(1), seat(3)}", UTILITY.GENERAL_SUM, {"120": [-1, 1, -1]}),
         (TOGETHER, UTILITY.IDENTICAL, {"20": [1, 1], "10": [0, 0], "02": [-1, -1]}),
         (ALL_OR_ONE, UTILITY.GENERAL_SUM, {"02": [-1, -1], "10": [1, 1], "11": [0, 0], "12": [-1, 1]}),
-        (IN_ORDER, UTILITY.GENERAL_SUM, {"00": [0, 0], "20": [-1, 1], "21": [1, 1]}),
+        (IN_ORDER, UTILITY.GENERAL_SUM, {"00": [1, 1], "20": [-1, 1], "21": [1, 1]}),
         ("lowest score wins", UTILITY.GENERAL_SUM, {"2": [-2]}),
         ("payoff = me.bid - next_player(me).bid", UTILITY.ZERO_SUM, {"210": [1, 1, -2]}),
         ("payoff = if me.bid == 2 and winners == Player then 1 else 0", UTILITY.GENERAL_SUM, {"22": [1, 1]}),

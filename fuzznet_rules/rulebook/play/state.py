@@ -81,7 +81,7 @@ def standing(playable: Playable, sorts: Sorts, blanks: Blanks) -> Json:
         "lines": [{"title": spoken(line.title), "points": so_far(line.points)} for line in program.score_lines],
         "seen": [blanks(seers(one)) for one in by_scorer],
         "sides": [contest.side_of(seat + 1) for seat in range(program.players)] if contest.teams else [],
-        "payoffs": so_far(contest.payoffs),
+        "payoffs": so_far(program.result.payoffs),
         "about": contest_words(program),
         "outcomes": [[blanks(applies), sorts.text(text, blanks)] for applies, text in playable.view.outcomes],
         "endings": [ending.title for ending in program.endings],
