@@ -56,8 +56,9 @@ def replay(
 ) -> None:
     """Play a recorded game through the rules, and say what each move changed. Options override its header lines."""
     from fuzznet_rules.game.records.inference import Explainer
+    from fuzznet_rules.game.records.notices import with_notices
     from fuzznet_rules.game.records.opening import open_record
-    from fuzznet_rules.game.records.record import ReplayReport
+    from fuzznet_rules.game.records.record import ReplayReport, ReportedNotice
 
     if seat and html:
         raise error("bad-option", "--html writes a page that holds every secret, so it can't be used with --seat")
@@ -92,13 +93,15 @@ def replay(
             inferred=inferred,
             payoffs=last.payoffs if last else [],
             seat=seat,
+            notices=[ReportedNotice(after=one.after, words=one.words) for one in recorded.notices],
         )
         say_json(report)
     else:
         for line in _headers(playable, recorded.located.example):
             say(line)
-        for number, step in enumerate(steps, 1):
-            say(step.line(number))
+        lines = [step.line(number) for number, step in enumerate(steps, 1)]
+        for line in with_notices(lines, recorded.notices, with_secrets=not seat):
+            say(line)
         if last and not game.problem:
             say(standing(playable, last, seat or ONLOOKER))
     if found and not game.problem:

@@ -151,6 +151,21 @@ def test_ctrl_c_loses_no_notice(play, record, monkeypatch):
     assert kept(record)[0] == [] and FIRST_TWO in record.read_text()
 
 
+def test_replay_shows_a_notice_and_keeps_its_moves_from_a_seat(record, write_rules):
+    notice = f"# told to all: {FIRST_TWO}"
+
+    def replayed(card, *options):
+        record.write_text(f"take\n{notice} (undone: take; draw stock {card})\npass_up\n")
+        return invoke("replay", record, write_rules(DRAWING), *options)
+
+    for options in (("--seat", 2), ("--seat", 1, "--format", "json")):
+        assert replayed(27, *options) == replayed(28, *options)
+    assert f"\n{notice}\n   3. seat 2: pass_up" in replayed(27, "--seat", 2)  # The draw that is left out is move 2.
+    assert json.loads(replayed(27, "--format", "json"))["notices"] == [{"after": 2, "words": FIRST_TWO}]
+    record.write_text(replayed(27))
+    assert kept(record)[1] == [(2, "take; draw stock 27")]
+
+
 def test_a_report_reads_a_record_with_notices(play, record, write_rules):
     assert "The game is over" in play(DRAWING, "take", "undo", "take", "take", "take", players="1")
     report = json.loads(invoke("report", record.parent, write_rules(DRAWING, "1"), "--format", "json"))

@@ -78,6 +78,13 @@ def parse_record(source: Source) -> LocatedRecord:
     return LocatedRecord.of(reader)
 
 
+class ReportedNotice(BaseModel):
+    """What every seat was told, and after how many moves."""
+
+    after: int
+    words: str
+
+
 class ReplayReport(BaseModel):
     """What `fuzznet replay --format json` writes. `moves` are those that were played."""
 
@@ -94,3 +101,4 @@ class ReplayReport(BaseModel):
     payoffs: list[int] = Field(default=[], exclude_if=lambda payoffs: not payoffs)
     seat: int | None = Field(default=None, exclude_if=lambda seat: seat is None)
     """The one that it is told for."""
+    notices: list[ReportedNotice] = Field(default=[], exclude_if=lambda notices: not notices)
