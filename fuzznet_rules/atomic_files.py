@@ -1,11 +1,22 @@
-"""Writes files without ever leaving one half done."""
+"""Writes files without ever leaving one half done, and tells beforehand whether that can be done."""
 
 import errno
 import os
 import stat
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from fuzznet_rules.leftovers import temporary_path
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as problem:
+        raise OSError(problem.errno, problem.strerror, str(path)) from None
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
@@ -14,12 +25,30 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     A symbolic link is replaced, not followed: resolve a path that the user named.
     """
     data = content.encode(errors="replace") if isinstance(content, str) else content
-    try:
+    with _naming(path):
         if not path.parent.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
         _replace(path, data, _replaceable(path))
-    except OSError as problem:
-        raise OSError(problem.errno, problem.strerror, str(path)) from None
+
+
+def check_folder(folder: Path) -> None:
+    """Raises an `OSError` that names `folder`, unless files can be written in it, once it is made. It makes nothing.
+
+    It tries a write, since permissions don't tell of a full disk or of a server's own rules.
+    """
+    with _naming(folder):
+        nearest = next(one for one in (folder, *folder.parents) if os.path.lexists(one))
+        if not nearest.is_dir():
+            raise OSError(errno.ENOTDIR, "Not a folder: a file is in the way")
+        with temporary_path(nearest) as trial:
+            trial.write_bytes(b"\n")
+
+
+def check_file(path: Path) -> None:
+    """Raises the `OSError` that `write_atomically` would, and changes nothing."""
+    check_folder(path.parent)
+    with _naming(path):
+        _replaceable(path)
 
 
 def _replaceable(path: Path) -> os.stat_result | None:
@@ -35,9 +64,7 @@ def _replaceable(path: Path) -> os.stat_result | None:
 
 
 def _replace(path: Path, data: bytes, old: os.stat_result | None) -> None:
-    # Not `tempfile`: on Windows it retries for ever in a folder that denies writing, and its files stay private.
-    draft = path.parent / f".writing-{os.urandom(8).hex()}"
-    try:
+    with temporary_path(path.parent) as draft:
         with draft.open("xb") as file:
             if old:
                 if sys.platform != "win32":
@@ -47,6 +74,3 @@ def _replace(path: Path, data: bytes, old: os.stat_result | None) -> None:
                     draft.chmod(stat.S_IMODE(old.st_mode))
             file.write(data)
         os.replace(draft, path)
-    finally:
-        with suppress(OSError):
-            draft.unlink()

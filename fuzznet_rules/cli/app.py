@@ -1,13 +1,12 @@
 """The commands and their exit codes. Each command imports what it needs when it runs, so that start-up stays quick."""
 
-import os
 import sys
 from typing import Annotated
 
 import typer
 
 from fuzznet_rules.cli import check, diff, docs, init, lsp, mutate, odds, play, replay, report, simulate, verify
-from fuzznet_rules.cli.terminal import show_diagnostics, warn
+from fuzznet_rules.cli.terminal import in_words, show_diagnostics, warn
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.language.diagnostics import RulesError
 
@@ -55,5 +54,5 @@ def run() -> None:
         warn(f"{fault.site.span}: fault: {fault.site.describe(fault.value)}")
         sys.exit(1)
     except OSError as problem:
-        warn(f"error: {os.fsdecode(problem.filename) + ': ' if problem.filename else ''}{problem.strerror or problem}")
+        warn(f"error: {in_words(problem)}")
         sys.exit(2)

@@ -1,10 +1,12 @@
 """`fuzznet docs`."""
 
+import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fuzznet_rules.atomic_files import check_folder
 from fuzznet_rules.cli import options
 from fuzznet_rules.cli.terminal import say, show_diagnostics, warn
 from fuzznet_rules.cli.verify import TimeLimit, run_verifier
@@ -54,7 +56,7 @@ def docs(
 ) -> None:
     """Verify the rules, and build their rulebook as a static site."""
     from fuzznet_rules.backends.choosing import why_not_wasm
-    from fuzznet_rules.rulebook.output import write_site
+    from fuzznet_rules.rulebook.output import check_site_folder, write_site
     from fuzznet_rules.rulebook.play.engines import engine_scripts
     from fuzznet_rules.rulebook.printing.pdf import can_print, pdfs
     from fuzznet_rules.rulebook.publication import publish
@@ -62,6 +64,9 @@ def docs(
 
     checked, other_pages = read_rules(rules), Manual.read(manual) if manual else None
     show_diagnostics(checked.analysis.diagnostics)
+    with options.checking_destination("--out"):
+        check_site_folder(out)
+    check_folder(Path(tempfile.gettempdir()))
     asked = Options(seed=seed, jobs=jobs, store=store_beside(rules), plans=plans_beside(rules), time_limit=time_limit)
     verdicts = _saved_report(report) if report else run_verifier(checked, asked)
     book = publish(checked, verdicts, playable=not why_not_wasm(), printable=can_print())
@@ -74,6 +79,6 @@ def docs(
     write_site(out, build_site(book, other_pages, engine_scripts(book.library, jobs) | pdfs(book)))
     if why := why_not_wasm():
         warn(f"note: the game can't be played in this site, because {why}")
-    say(f"Built the {'draft ' * bool(book.objections)}rulebook. Open {out / 'index.html'} to read it.")
+    say(f"Built the {'draft ' if book.objections else ''}rulebook. Open {out / 'index.html'} to read it.")
     if not book.printable:
         say("To add a PDF of each edition, install fuzznet with its extra `print`.")

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fuzznet_rules.atomic_files import check_folder
 from fuzznet_rules.cli import options
 from fuzznet_rules.cli.playtest_text import Groupings, PlaytestFormat, PlaytestOutput, one_line_each, show_playtest
 from fuzznet_rules.cli.progress import progress_bar
-from fuzznet_rules.cli.terminal import say, say_json, warn
+from fuzznet_rules.cli.terminal import in_words, say, say_json, warn
 from fuzznet_rules.ir.variant import Variant, parse_assignments
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.phrases import hyphenated
@@ -122,25 +123,32 @@ def _workers(jobs: int | None, cluster: str | None, games: int) -> "Workers":
     return LocalWorkers(jobs, games, native=not reason)
 
 
+def _folder_for(case: "SweptCase", save: Path) -> Path:
+    words = " ".join(f"{key} {value}" for key, value in case.values.items())
+    return save / hyphenated(re.sub(r"\W", " ", words))[-120:]
+
+
 def _play(
     cases: "list[SweptCase]", games: list[int], workers: "Workers", save: Path | None, output: PlaytestFormat
-) -> "list[BalanceReport]":
+) -> "tuple[list[BalanceReport], OSError | None]":
+    """The reports, and what kept a game from being saved, if anything did."""
     from fuzznet_rules.playtest import simulation
     from fuzznet_rules.playtest.opponents import FaultInPlay
     from fuzznet_rules.playtest.saved_games import save_games
     from fuzznet_rules.playtest.workers import WorkersError
     from fuzznet_rules.worker_pool import WorkerDied
 
-    reports = []
+    reports, unsaved = [], None
     try:
         with closing(workers), _progress(sum(games)) as advance:
             for case, count in zip(cases, games, strict=True):
                 played = simulation.simulate(case.experiment, count, workers, advance)
                 if save:
-                    name = hyphenated(
-                        re.sub(r"\W", " ", " ".join(f"{key} {value}" for key, value in case.values.items()))
-                    )
-                    played.report.saved = list(save_games(case.experiment, played.tally, workers, save / name[-120:]))
+                    try:
+                        for saved in save_games(case.experiment, played.tally, workers, _folder_for(case, save)):
+                            played.report.saved.append(saved)
+                    except OSError as problem:
+                        unsaved = problem
                     played.report.matching = None if case.experiment.condition is None else played.tally.matching
                 reports.append(played.report)
     except WorkerDied:
@@ -148,7 +156,7 @@ def _play(
     except FaultInPlay as found:
         _show_fault(case.experiment, found, output)
         raise found.fault from None
-    return reports
+    return reports, unsaved
 
 
 def simulate(
@@ -187,8 +195,6 @@ def simulate(
         )
     if save_if is not None and save is None:
         raise error("bad-option", "`--save-if` needs somewhere to save the games", help="add --save FOLDER")
-    if save and not next(one for one in (save, *save.parents) if one.exists()).is_dir():
-        raise error("bad-option", f"games can't be saved in {save}, because a file is in the way")
     versions, names = _versions(rules, against), tuple(name.strip() for name in bots.split(","))
     seating: Seating = "round robin" if round_robin else "rotated" if rotate else "fixed"
     condition = save_if and " ".join(save_if.split())
@@ -200,10 +206,17 @@ def simulate(
         raise error("bad-option", "seats can't be judged while different bots keep to them", help="add --rotate")
     if rotate and not round_robin and set(counts) != {games}:
         warn(f"note: playing up to {max(counts):,} games, so that each bot has each seat equally often")
+    if save:
+        with options.checking_destination("--save"):
+            for case in cases:
+                check_folder(_folder_for(case, save))
 
-    reports = _play(cases, counts, _workers(jobs, cluster, max(counts)), save, output)
+    reports, unsaved = _play(cases, counts, _workers(jobs, cluster, max(counts)), save, output)
     if cluster is not None and any(report.engine == "python" for report in reports):
         warn("note: some workers used the slower Python engine")
     is_single = not sweeps and against is None
     result = reports[0] if is_single else compare([case.values for case in cases], reports, wishes)
     show_playtest(result, [*versions.values()][-1].title, output)
+    if unsaved:
+        warn(f"error: not every game was saved: {in_words(unsaved)}")
+        raise typer.Exit(2)

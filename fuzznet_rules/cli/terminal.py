@@ -7,7 +7,9 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from fuzznet_rules.language.characters import spelled_out, spelling
 from fuzznet_rules.language.diagnostics import Diagnostic
+from fuzznet_rules.language.phrases import counted
 from fuzznet_rules.language.rendering import rows
 
 if TYPE_CHECKING:
@@ -15,12 +17,12 @@ if TYPE_CHECKING:
 
 MOST_DIAGNOSTICS = 50
 _COLOURS = {"strong": "1", "error": "1;31", "warning": "1;33", "aside": "36"}
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_REORDERING = re.compile("[\r\u202a-\u202e\u2066-\u2069]")
 
 
 def plain(text: str) -> str:
-    """What JSON leaves unescaped is escaped in the way that JSON reads."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1] if found[0] < " " else f"\\u{ord(found[0]):04x}", text)
+    """The text with control characters spelled out, and those too that could overwrite or reorder a line."""
+    return _REORDERING.sub(lambda found: spelling(found[0]), spelled_out(text))
 
 
 def say(text: str = "") -> None:
@@ -50,6 +52,12 @@ def warn(text: str) -> None:
     print(plain(text), file=sys.stderr)
 
 
+def in_words(problem: OSError) -> str:
+    """The file, if the system names one, and what is wrong with it."""
+    why = problem.strerror or str(problem)
+    return f"{os.fsdecode(problem.filename)}: {why}" if problem.filename else why
+
+
 def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
     """Past `MOST_DIAGNOSTICS`, warnings give way to errors."""
     found = list(diagnostics)
@@ -62,10 +70,10 @@ def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
             )
             for row in rows(diagnostic)
         )
-        print("\n" * (number > 0) + "\n".join(lines), file=sys.stderr)
+        print("\n".join(["", *lines] if number else lines), file=sys.stderr)
     if len(found) > 1:
         counts = Counter(sorted(one.severity for one in found))
-        total = " and ".join(f"{count} {severity}{'s' * (count > 1)}" for severity, count in counts.items())
+        total = " and ".join(counted(count, severity) for severity, count in counts.items())
         warn(f"\n{total}" + (f"; the first {len(shown)} are shown." if len(shown) < len(found) else "."))
 
 

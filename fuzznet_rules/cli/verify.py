@@ -1,5 +1,6 @@
 """`fuzznet verify`."""
 
+import errno
 import os
 import sys
 import time
@@ -12,12 +13,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fuzznet_rules.atomic_files import write_atomically
+from fuzznet_rules.atomic_files import check_folder, write_atomically
 from fuzznet_rules.cli import options
 from fuzznet_rules.cli.progress import progress_bar
-from fuzznet_rules.cli.terminal import say, say_json, show_diagnostics, warn
+from fuzznet_rules.cli.terminal import in_words, say, say_json, show_diagnostics, warn
 from fuzznet_rules.cli.watch import watch
-from fuzznet_rules.ir.variant import parse_assignments
+from fuzznet_rules.ir.variant import Variant, parse_assignments
 from fuzznet_rules.language.diagnostics import RulesError, error
 from fuzznet_rules.language.ruleset import RuleSet, read_rules
 from fuzznet_rules.verify.options import Effort, Options, plans_beside, store_beside
@@ -102,6 +103,9 @@ def verify(
         if save_failures:
             raise error("bad-option", "--watch can't be used with --save-failures, which needs an empty folder")
         watch(rules, [argument for argument in sys.argv[1:] if argument != "--watch"])
+    if save_failures:
+        with options.checking_destination("--save-failures"):
+            check_folder(save_failures)
     raise typer.Exit(verify_once(rules, asked, output, save_failures))
 
 
@@ -122,7 +126,10 @@ def verify_once(path: Path, asked: Options, output: VerifyFormat, save_failures:
                 say(annotation(one.severity, one.span.file, one.span.line, one.code, one.message))
         raise
     if save_failures:
-        _save_failures(report, save_failures)
+        try:
+            _save_failures(report, save_failures)
+        except OSError as problem:
+            warn(f"error: not every failing game was saved: {in_words(problem)}")
     _print(rules, report, output)
     return 130 if report.stopped == "interrupted" else report.exit_code
 
@@ -156,17 +163,19 @@ def _save_failures(report: "Report", folder: Path) -> None:
     from fuzznet_rules.game.records.record import Record
     from fuzznet_rules.verify.saved import record_path
 
+    def save(variant: Variant, name: str, moves: list[str], comment: str) -> str:
+        if os.path.lexists(path := record_path(folder, variant, name)):
+            raise OSError(errno.EEXIST, "Something else wrote this file during the run", str(path))
+        write_atomically(path, Record.of(variant, moves).text(comment))
+        return str(path)
+
     for result in report.results:
         if result.moves is not None and result.outcome != "met":
-            path = record_path(folder, result.variant, " ".join(map(str, [result.claim, *result.for_.values()])))
-            write_atomically(path, Record.of(result.variant, result.moves).text(f"{result.label}: {result.title}"))
-            result.record = str(path)
+            name = " ".join(map(str, [result.claim, *result.for_.values()]))
+            result.record = save(result.variant, name, result.moves, f"{result.label}: {result.title}")
             if result.other_moves is not None:
-                path = record_path(folder, result.variant, f"{result.claim} other")
-                write_atomically(
-                    path, Record.of(result.variant, result.other_moves).text(f"{result.label}: the second game")
-                )
-                result.other_record = str(path)
+                comment = f"{result.label}: the second game"
+                result.other_record = save(result.variant, f"{name} other", result.other_moves, comment)
 
 
 def _print(rules: RuleSet, report: "Report", output: VerifyFormat) -> None:
@@ -180,7 +189,10 @@ def _print(rules: RuleSet, report: "Report", output: VerifyFormat) -> None:
     elif output is VerifyFormat.github:
         say("\n".join([*ci.github_annotations(rules, report), tally(report)]))
         if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
-            with open(summary, "a", encoding="utf-8") as page:
-                page.write(ci.github_summary(rules, report))
+            try:
+                with open(summary, "a", encoding="utf-8") as page:
+                    page.write(ci.github_summary(rules, report))
+            except OSError as problem:
+                warn(f"warning: the job summary wasn't written: {in_words(problem)}")
     else:
         say(text_report(rules, report))

@@ -1,5 +1,6 @@
 """Names characters that can't be told apart on screen, and knows what word processors turn plain ones into."""
 
+import re
 import unicodedata
 
 PLAIN = {
@@ -8,6 +9,7 @@ PLAIN = {
 }  # fmt: skip
 SINGLE_QUOTES = "'`\u2018\u2019\u00ab\u00bb"
 DOUBLE_QUOTES = '"\u201c\u201d\u201e'
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def is_invisible(character: str) -> bool:
@@ -17,6 +19,25 @@ def is_invisible(character: str) -> bool:
 def visible(text: str) -> str:
     """With a space for each invisible character, apart from the joiners that some scripts are written with."""
     return "".join(" " if is_invisible(one) and one not in "\u200c\u200d" else one for one in text)
+
+
+def spelling(character: str) -> str:
+    """The character's escape. For one that JSON leaves unescaped, it is an escape that JSON reads."""
+    return ascii(character)[1:-1] if character < " " else f"\\u{ord(character):04x}"
+
+
+def spelled_out(text: str) -> str:
+    """The text with an escape for each control character but tabs and line ends, and for all else that XML forbids."""
+    return _CONTROL.sub(lambda found: spelling(found[0]), text)
+
+
+def spelled_throughout(data: object) -> object:
+    """Plain data, with each text in its lists and values `spelled_out`."""
+    if isinstance(data, dict):
+        return {key: spelled_throughout(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return [*map(spelled_throughout, data)]
+    return spelled_out(data) if isinstance(data, str) else data
 
 
 def describe(character: str) -> str:

@@ -1,16 +1,19 @@
 """Writes a site into a folder, replacing or deleting only files that an earlier build wrote and nobody has changed."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from fuzznet_rules.atomic_files import write_atomically
+from fuzznet_rules.atomic_files import check_file, check_folder, write_atomically
 from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.leftovers import remove_leftovers
 
 MANIFEST = ".fuzznet-site.json"
+_IN_EVERY_SITE = ("index.html", "play.html", "verified.html", "assets/rulebook.css", "search/search_index.json")
 
 
 class _Manifest(BaseModel):
@@ -42,23 +45,51 @@ def _holds(folder: Path, name: str, digests: list[str]) -> bool:
     return path.is_file() and _is_inside(folder, name) and _digest(path.read_bytes()) in digests
 
 
-def write_site(folder: Path, files: Mapping[str, bytes]) -> None:
-    """If anything is in the way, nothing is written."""
-    if folder.exists() and not folder.is_dir():
-        raise error("not-ours", f"{folder} is not a folder")
-    old, new = _written_before(folder), {name: [_digest(data)] for name, data in sorted(files.items())}
-    both = {name: old.get(name, []) + new.get(name, []) for name in old | new}
-    for name in new:
+def _refuse_strangers(folder: Path, digests: Mapping[str, list[str]]) -> None:
+    """Each of these paths must be free, or hold a file with one of its digests."""
+    for name, ours in digests.items():
         path = folder / name
         blocked = not _is_inside(folder, name) or any((folder / parent).is_file() for parent in Path(name).parents)
-        if blocked or (path.exists() and not _holds(folder, name, both[name])):
+        if blocked or (path.exists() and not _holds(folder, name, ours)):
             message = f"{path} is in the way: fuzznet didn't write it, or it has been changed since"
             raise error("not-ours", message, help="move it, or name another folder with --out")
+
+
+def _folders_of(folder: Path, names: Iterable[str]) -> list[Path]:
+    """The subfolders that these files lie in, each before its parent."""
+    inner = {parent for name in names if _is_inside(folder, name) for parent in Path(name).parents[:-1]}
+    return [folder / one for one in sorted(inner, reverse=True)]
+
+
+def check_site_folder(folder: Path) -> None:
+    """Refuses what is sure to stop `write_site`, as far as that can be told before the site is built."""
+    if folder.exists() and not folder.is_dir():
+        raise error("not-ours", f"{folder} is not a folder")
+    check_file(folder / MANIFEST)
+    old = _written_before(folder)
+    _refuse_strangers(folder, {name: old.get(name, []) for name in _IN_EVERY_SITE})
+    for inner in filter(Path.is_dir, _folders_of(folder, [*old, *_IN_EVERY_SITE])):
+        check_folder(inner)
+
+
+def write_site(folder: Path, files: Mapping[str, bytes]) -> None:
+    """If anything is in the way, nothing is written. The manifest lists a file before it is begun, so wherever a build
+    is killed, the next one finishes or removes all that it did."""
+    check_site_folder(folder)
+    old, new = _written_before(folder), {name: [_digest(data)] for name, data in sorted(files.items())}
+    both = {name: old.get(name, []) + new.get(name, []) for name in old | new}
+    _refuse_strangers(folder, {name: both[name] for name in new})
+    changed = [name for name in files if not _holds(folder, name, new[name])]
+    for name in changed:
+        check_file(folder / name)
     write_atomically(folder / MANIFEST, _Manifest(files=both).model_dump_json())
-    for name, data in files.items():
-        if not _holds(folder, name, new[name]):
-            write_atomically(folder / name, data)
+    for name in changed:
+        write_atomically(folder / name, files[name])
     for name in old.keys() - new.keys():
         if _holds(folder, name, old[name]):
             (folder / name).unlink()
+    for inner in _folders_of(folder, old):
+        remove_leftovers(inner)
+        with suppress(OSError):  # Only an empty folder goes.
+            inner.rmdir()
     write_atomically(folder / MANIFEST, _Manifest(files=new).model_dump_json())

@@ -13,6 +13,7 @@ from markupsafe import Markup, escape
 
 from fuzznet_rules.backends.choosing import why_not_wasm
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.characters import spelled_out
 from fuzznet_rules.language.editions import name_of
 from fuzznet_rules.language.phrases import listed
 from fuzznet_rules.language.ruleset import RuleSet
@@ -69,15 +70,15 @@ class Publication:
 
 def _markdown(block: PagePart) -> str:
     if isinstance(block, Heading):
-        title = re.sub(r"[^\w ,.?'’-]|_", lambda found: f"&#{ord(found[0])};", block.title)  # noqa: RUF001
+        title = re.sub(r"[^\w ,.?'’-]|_", lambda found: f"&#{ord(found[0])};", spelled_out(block.title))  # noqa: RUF001
         other = f'<div class="other-anchor" id="{block.other_anchor}"></div>\n\n' * bool(block.other_anchor)
         return f"{other}{'#' * block.level} {title} {{#{block.anchor}}}"
-    return re.sub(r"\r\n?|\n", "&#10;", block)
+    return re.sub(r"\r\n?|\n", "&#10;", spelled_out(block))
 
 
 def for_theme(title: str) -> str:
     """The theme treats titles as HTML, and in places undoes their escaping, so angle brackets become look-alikes."""
-    return str(escape(title.replace("<", "\uff1c").replace(">", "\uff1e")))
+    return str(escape(spelled_out(title).replace("<", "\uff1c").replace(">", "\uff1e")))
 
 
 def _untold(outline: Outline, page: Page) -> Iterator[PagePart]:

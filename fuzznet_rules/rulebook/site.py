@@ -5,7 +5,6 @@ import logging
 import os
 import re
 import shutil
-import tempfile
 from collections.abc import Iterator, Mapping
 from html.parser import HTMLParser
 from io import StringIO
@@ -20,9 +19,11 @@ from mkdocs.config import load_config
 from mkdocs.exceptions import MkDocsException
 from pydantic import BaseModel, ValidationError
 
+from fuzznet_rules.language.characters import spelled_throughout
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, error
 from fuzznet_rules.language.files import read_source
 from fuzznet_rules.language.source import Span
+from fuzznet_rules.leftovers import scratch_folder
 from fuzznet_rules.rulebook.html_tree import read_html
 from fuzznet_rules.rulebook.play.page import PLAY_SCRIPTS
 from fuzznet_rules.rulebook.publication import Publication, Volume, for_theme
@@ -120,7 +121,7 @@ class _Complaints(logging.Handler):
 
 
 def _build(volume: Volume, pages: Mapping[str, str], manual: Manual | None) -> dict[str, bytes]:
-    with tempfile.TemporaryDirectory(prefix="fuzznet-docs-") as folder:
+    with scratch_folder() as folder:
         docs, site, theme = (Path(folder, name) for name in ("docs", "site", "theme"))
         texts = {docs / "assets" / name: asset(name) for name in (*_STYLES, *_SCRIPTS, *_OTHER_ASSETS)}
         texts |= {docs / name: text for name, text in pages.items()} | {theme / "partials/nav.html": asset("nav.html")}
@@ -150,7 +151,8 @@ def _search_files(volume: Volume, built: dict[str, Any]) -> dict[str, bytes]:
         for one in built["docs"]
         if one["location"].startswith(f"{MANUAL}/")
     ]
-    index = json.dumps({"config": built["config"], "docs": [one.model_dump() for one in (*volume.search, *of_manual)]})
+    entries = [spelled_throughout(one.model_dump()) for one in (*volume.search, *of_manual)]
+    index = json.dumps({"config": built["config"], "docs": entries})
     return {_INDEX: index.encode(), _INDEX.removesuffix("on"): f"var __index = {index}".encode()}
 
 

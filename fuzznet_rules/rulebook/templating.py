@@ -1,9 +1,11 @@
-"""Fills in the templates of the pages, with every value escaped."""
+"""Fills in the templates of the pages, with every value escaped and control characters spelled out."""
 
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
+
+from fuzznet_rules.language.characters import spelled_out
 
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -11,7 +13,7 @@ _TEMPLATES = Environment(
 
 
 def render(template: str, **values: object) -> Markup:
-    return Markup(_TEMPLATES.get_template(f"{template}.html.jinja").render(values).strip())
+    return Markup(spelled_out(_TEMPLATES.get_template(f"{template}.html.jinja").render(values)).strip())
 
 
 def asset(name: str) -> str:

@@ -164,8 +164,6 @@ class Conclusion:
             name, title = verdicts.OBLIGATIONS[kind]
             if name in self._names or not self._names:
                 finding = self._readings.finding(kind, verdicts.obligation_finding(ledger, kind, self.games))
-                if finding.excused:
-                    report.warnings.append(self._notice("\n  ".join([f"`{name}`: {finding.reason}", *finding.details])))
                 report.results.append(
                     self._result({"claim": name, "title": title}, finding, finding.span or self._turn, name)
                 )

@@ -45,6 +45,7 @@ class Readings:
             schedule.ledger.note_faults(known_games)
             schedule.wander()
             schedule.rule_out()
+            schedule.prove_with_lemmas([])
             schedule.shorten_faults(play.effort.shortening)
         for faulted in filter(
             None, (self._read_along(schedule.judge, one.game) for one in schedule.ledger.faults.values())
@@ -83,5 +84,7 @@ class Readings:
         unproved = verdicts.obligation_finding(schedule.ledger, kind, schedule.random_games)
         why = "it is proved of play, but not of every picture, reason and rating"
         if unproved.verdict == "refuted":
-            return Finding("tested", why, tested=schedule.random_games, excused=True)
-        return replace(unproved, verdict="tested", reason=f"{why}: {unproved.reason}", excused=True)
+            advice = "That is at a choice with no legal move, where nobody is shown it. Word it so that it can't fault."
+            details = [f"{unproved.span}: {unproved.reason}.", advice]
+            return Finding("tested", why, tested=schedule.random_games, details=details)
+        return replace(unproved, reason=f"{why}: {unproved.reason}")

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fuzznet_rules.ir.variant import Variant, variants
 from fuzznet_rules.language import syntax as s
@@ -13,6 +13,7 @@ from fuzznet_rules.lowering import queries_about
 from fuzznet_rules.verify.conclusion import Reach, VariantReport, not_begun
 from fuzznet_rules.verify.dispatch import Job, Update, updates
 from fuzznet_rules.verify.options import Options
+from fuzznet_rules.verify.progress.hints import check_plans_can_be_saved
 from fuzznet_rules.verify.reports.model import ExampleResult, Notice, Report, Result, Stop
 from fuzznet_rules.verify.saved import prepare_store
 from fuzznet_rules.verify.verdicts import BUILT_IN
@@ -72,15 +73,18 @@ def verify(
     """Raises `RulesError` if the rules don't compile, or the options select nothing. It calls `observe` often."""
     options, started = options or Options(), time.monotonic()
     chosen = variants(rules, options.edition, options.players, options.settings)
-    changed = any(queries_about(rules, one).changed_settings() for one in chosen)
+    changed = {one: queries_about(rules, one).changed_settings() for one in chosen}
     _check_claim_names(rules, chosen, options.claims)
+    if options.save_plans and options.plans:
+        for one, settings in changed.items():
+            check_plans_can_be_saved(options.plans, replace(one, settings=tuple(sorted(settings.items()))))
     if options.store:
         prepare_store(options.store)
     report = Report(
         ok=False,
         seed=options.seed,
         rules_digest=rules.digest,
-        complete=not (changed or options.claims) and len(chosen) == len(variants(rules)),
+        complete=not (any(changed.values()) or options.claims) and len(chosen) == len(variants(rules)),
         versions={"fuzznet": version_of("fuzznet"), "z3": solving.VERSION, "hypothesis": version_of("hypothesis")},
         results=[],
     )

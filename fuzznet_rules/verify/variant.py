@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import chain
+from pathlib import Path
 
 from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.ir import build
@@ -12,6 +13,7 @@ from fuzznet_rules.ir.claims import Holds, Possible, Pursuit
 from fuzznet_rules.ir.expressions import Expr, FaultKind
 from fuzznet_rules.ir.fingerprint import fingerprint
 from fuzznet_rules.ir.variant import Variant
+from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.phrases import counted
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.lowering import collector_paused, compile_game
@@ -20,7 +22,7 @@ from fuzznet_rules.verify.conclusion import Conclusion, VariantReport, label, ma
 from fuzznet_rules.verify.judge import Judge, Moves, Stages
 from fuzznet_rules.verify.ledger import Ledger
 from fuzznet_rules.verify.options import Options
-from fuzznet_rules.verify.progress.hints import PlanBook
+from fuzznet_rules.verify.progress.hints import PlanBook, check_plans_can_be_saved
 from fuzznet_rules.verify.progress.pursuits import Pursuits, dead_end
 from fuzznet_rules.verify.proof.prover import NO_FAULT, Prover
 from fuzznet_rules.verify.readings import Readings
@@ -198,10 +200,20 @@ class Verification:
                 lenient=claim.syntax.testing_is_enough,
             )
         if options.save_plans and options.plans:
-            book.save(options.plans)
+            self._save_plans(book, options.plans)
         if cached and not options.read_only:
             with suppress(OSError):
                 book.save(cached)
+
+    def _save_plans(self, book: PlanBook, folder: Path) -> None:
+        """The folder was checked before the run. If it has changed since, the report says so, and is not lost."""
+        try:
+            check_plans_can_be_saved(folder, self.compiled.variant)
+            book.save(folder)
+        except RulesError as problem:
+            self.conclusion.problem(f"the plans weren't saved: {problem.diagnostics[0].message}")
+        except OSError as problem:
+            self.conclusion.problem(f"the plans weren't saved: {problem.filename}: {problem.strerror}")
 
     def _check_further(self) -> Iterator[str]:
         yield "having Hypothesis play against the claims"

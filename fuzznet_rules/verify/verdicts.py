@@ -35,8 +35,7 @@ STOPPED = "the run stopped before this was settled"
 
 @dataclass(frozen=True)
 class Finding:
-    """`empty` marks a claim whose condition can never arise. `span` is where a fault happened. What is `excused` gets
-    a warning, and doesn't hold up the run."""
+    """`empty` marks a claim whose condition can never arise. `span` is where a fault happened."""
 
     verdict: Verdict
     reason: str
@@ -45,14 +44,13 @@ class Finding:
     details: list[str] = field(default_factory=list)
     empty: bool = False
     span: Span | None = None
-    excused: bool = False
     other_game: Moves | None = None
 
     def outcome(self, *, known_finding: bool = False, testing_is_enough: bool = False) -> Outcome:
         if self.empty:
             return "failed"
         if self.verdict in ("tested", "unknown"):
-            return "met" if self.verdict == "tested" and (testing_is_enough or self.excused) else "undecided"
+            return "met" if self.verdict == "tested" and testing_is_enough else "undecided"
         return "met" if (self.verdict == "refuted") == known_finding else "failed"
 
 

@@ -211,13 +211,13 @@ def test_a_signal_that_lands_in_a_finalizer_still_stops_the_command(root, number
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
 def test_being_told_to_stop_leaves_no_temporary_folders(root, write_rules, tmp_path, name):
     (scratch := tmp_path / "scratch").mkdir()
-    command = [sys.executable, "-m", "fuzznet_rules", "mutate", write_rules(TRUE)]
+    command = [sys.executable, "-m", "fuzznet_rules", "docs", write_rules(TRUE), "--out", tmp_path / "site"]
     env = {**os.environ, "PYTHONPATH": str(root), "TMPDIR": str(scratch)}
     number = getattr(signal, name)
     with subprocess.Popen(
         command, env=env, stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)
     ) as run:
-        while not (list(scratch.glob("fuzznet-*")) and (tmp_path / ".fuzznet").exists()):
+        while not list(scratch.glob(".fuzznet-unfinished-*/docs")):
             assert run.poll() is None
             time.sleep(0.01)
         run.send_signal(number)

@@ -75,7 +75,8 @@ def test_one_that_is_never_read_where_it_would_fault_is_proved(verified, text):
 
 def test_a_reason_that_nobody_is_shown_refutes_nothing(verified):
     verdicts = verified(spending(second='require false else "{6 / cards}"', otherwise="otherwise: cards += 1"))
-    assert verdicts["no_division_by_zero"].verdict == "tested" and verdicts.report.ok
+    assert (verdicts["no_division_by_zero"].verdict, verdicts.report.exit_code) == ("tested", 3)
+    assert "game.rules:11:" in verdicts["no_division_by_zero"].details[0]
 
 
 def test_a_reason_is_protected_by_the_requirements_before_it(write_rules):
@@ -96,11 +97,42 @@ EVENS = """
 """
 
 
-def test_an_unproved_picture_is_a_warning_and_never_proved(verified):
+def test_an_unproved_picture_is_undecided(verified):
     verdicts = verified(EVENS.format("") + PICTURE.format('mark 1 with text labelled "{60 / (rung - 7)}"'))
     assert (verdicts["no_division_by_zero"].verdict, verdicts["low"].verdict) == ("tested", "proved")
-    [warning] = verdicts.report.warnings
-    assert verdicts.report.ok and "not of every picture" in warning.message and "rung" in warning.message
+    left_open = verdicts["no_division_by_zero"]
+    assert (left_open.outcome, verdicts.report.exit_code, verdicts.report.warnings) == ("undecided", 3, [])
+    assert "not of every picture" in left_open.reason and any("rung" in line for line in left_open.details)
+
+
+def test_lemmas_are_found_for_a_picture_as_they_are_for_play(verified):
+    text = EVENS.format("") + PICTURE.format('mark 1 with text labelled "{60 / (rung - 7)}"')
+    verdicts = verified(text, effort={"lemmas": 80})
+    assert verdicts["no_division_by_zero"].verdict == "proved" and verdicts.report.ok
+
+
+@pytest.mark.parametrize(
+    ("reason", "more", "obligation"),
+    [
+        ("no", "    strategy s:\n        rate step = 100 / (80000 - n)\n", "no_division_by_zero"),
+        ("no", "    strategy s:\n        rate step = [1, 2][n / 80000 * 5 + 1]\n", "every_value_in_range"),
+        ("{100 / (80000 - n)}", "", "no_division_by_zero"),
+        ("no", PICTURE.format("mark n / 20000 + 1 with disc"), "every_mark_is_in_its_picture"),
+    ],
+)
+def test_a_fault_in_a_reading_that_is_too_far_off_to_find_is_no_pass(verified, reason, more, obligation):
+    rules = f"""
+    state n: 0 to 90000
+    turn:
+        choose step(size in 1 to 2):
+            require size == 1 else "{reason}"
+            n = min(n + 1, 90000)
+    end over at once when n == 90000
+    always c "c": n >= 0
+"""
+    verdicts = verified(rules + more, counts="1", effort={"lemmas": 80})
+    assert (verdicts[obligation].outcome, verdicts["c"].verdict) == ("undecided", "proved")
+    assert verdicts.report.exit_code == 3
 
 
 def test_an_undecided_obligation_gives_only_its_own_explanation(verified):

@@ -1,13 +1,14 @@
 """Sets each edition's PDF. The only importer of Typst, which the extra `print` installs."""
 
 import json
-import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.characters import spelled_throughout
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.phrases import player_counts
+from fuzznet_rules.leftovers import scratch_folder
 from fuzznet_rules.rulebook.book import Book, pdf_address
 from fuzznet_rules.rulebook.printing import sheets
 from fuzznet_rules.rulebook.printing.content import Setter
@@ -37,11 +38,11 @@ def _pdf(book: Book, why_a_draft: str) -> bytes:
         "wanted": wanted,
         "listed": bool(outline.edition.all(s.Component)),
     }
-    with tempfile.TemporaryDirectory(prefix="fuzznet-print-") as folder:
-        Path(folder, "book.json").write_text(json.dumps(data), encoding="utf-8")
+    with scratch_folder() as folder:
+        Path(folder, "book.json").write_text(json.dumps(spelled_throughout(data)), encoding="utf-8")
         (source := Path(folder, "rulebook.typ")).write_text(asset("rulebook.typ"), encoding="utf-8")
         try:
-            return bytes(typst.compile(str(source), root=folder))
+            return bytes(typst.compile(str(source), root=str(folder)))
         except RuntimeError as problem:
             raise error("bad-page", f"the PDF of {book.title} can't be set: {problem}") from None
 

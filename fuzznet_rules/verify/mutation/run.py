@@ -1,10 +1,9 @@
 """Tries a sample of edits, and sorts them into those that are noticed and those that survive."""
 
-import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from random import Random
 from typing import Literal, TypeAlias
 
@@ -16,6 +15,7 @@ from fuzznet_rules.ir.variant import Variant, variants
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import RulesError, error
 from fuzznet_rules.language.ruleset import RuleSet, check_rules
+from fuzznet_rules.leftovers import scratch_folder
 from fuzznet_rules.lowering import collector_paused, compile_game, queries_about
 from fuzznet_rules.verify.examples import run_examples
 from fuzznet_rules.verify.mutation.edits import Edit, all_edits
@@ -116,8 +116,8 @@ def mutate(
         raise error("nothing-selected", "there is nothing in these rules to edit")
     waiting = Random(options.seed).sample(edits, len(edits))
     mutants: list[Mutant] = []
-    with tempfile.TemporaryDirectory(prefix="fuzznet-") as scratch:
-        options = replace(options, store=options.store or Path(scratch))
+    with nullcontext(options.store) if options.store else scratch_folder() as store:
+        options = replace(options, store=store)
         if not (baseline := verify(rules, options)).ok:
             raise NotVerified(baseline)
         effort = options.effort

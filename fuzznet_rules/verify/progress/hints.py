@@ -1,6 +1,7 @@
 """Plans that earlier runs found, in the cache or beside the rules. They are only hints: every run checks them again."""
 
 import json
+import os
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import product
@@ -9,8 +10,9 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from fuzznet_rules.atomic_files import write_atomically
+from fuzznet_rules.atomic_files import check_file, write_atomically
 from fuzznet_rules.ir.variant import Variant
+from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.verify.proof.plans import TurnPlan
 from fuzznet_rules.verify.saved import variant_name
 
@@ -45,6 +47,26 @@ def _read(path: Path) -> dict[tuple[str, int], Hint]:
         }
     except (OSError, ValidationError, IndexError):
         return {}
+
+
+def _is_plan_file(path: Path) -> bool:
+    if path.is_symlink() or not path.is_file():
+        return False
+    try:
+        _PlanFile.model_validate_json(data := path.read_bytes())
+        return bool(json.loads(data).keys() == _PlanFile.model_fields.keys())
+    except ValueError:
+        return False
+
+
+def check_plans_can_be_saved(folder: Path, variant: Variant) -> None:
+    """Among the user's files, plans replace only plans. It raises `RulesError` or `OSError`."""
+    path = plans_path(folder, variant)
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise error("not-ours", f"{folder} is in the way of the plans: it is not a folder", help="move it")
+    if os.path.lexists(path) and not _is_plan_file(path):
+        raise error("not-ours", f"{path} is in the way: it doesn't hold plans that fuzznet wrote", help="move it")
+    check_file(path)
 
 
 class PlanBook:

@@ -6,12 +6,11 @@ from itertools import count
 from pathlib import Path
 from xml.etree import ElementTree
 
+from fuzznet_rules.language.characters import spelled_out
 from fuzznet_rules.language.repository import repository_of
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.verify.reports.model import Report
 from fuzznet_rules.verify.reports.text import by_claim, most_telling, scope, standing, tally, trouble
-
-_NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
 def junit(rules: RuleSet, report: Report) -> str:
@@ -55,9 +54,7 @@ def junit(rules: RuleSet, report: Report) -> str:
         for total, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
             element.set(total, str(sum(1 for _ in element.iter(tag))))
     ElementTree.indent(root)
-    text = _NOT_XML.sub(
-        "\ufffd", ElementTree.tostring(root, encoding="unicode").encode(errors="backslashreplace").decode()
-    )
+    text = spelled_out(ElementTree.tostring(root, encoding="unicode"))
     return '<?xml version="1.0" encoding="utf-8"?>\n' + text.encode("ascii", "xmlcharrefreplace").decode()
 
 
@@ -94,7 +91,7 @@ def github_annotations(rules: RuleSet, report: Report) -> list[str]:
 
 
 def _markdown(text: str) -> str:
-    return re.sub(r"[^\w ,.;']|_", lambda found: f"&#{ord(found[0])};", text)
+    return re.sub(r"[^\w ,.;']|_", lambda found: f"&#{ord(found[0])};", spelled_out(text))
 
 
 def github_summary(rules: RuleSet, report: Report) -> str:
