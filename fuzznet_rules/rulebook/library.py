@@ -10,7 +10,7 @@ from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.rulebook.editions import changes_in
-from fuzznet_rules.rulebook.outline import Outline, Page, anchors_for
+from fuzznet_rules.rulebook.outline import Outline, Page, anchor_for
 from fuzznet_rules.rulebook.play.links import PlayLinks
 from fuzznet_rules.rulebook.reading_order import ReadingOrder
 from fuzznet_rules.rulebook.variant_cache import VariantCache
@@ -56,13 +56,12 @@ class Library:
         return is_shown
 
     def share(self, title: str, address: str) -> None:
-        for anchor in anchors_for(title):
-            self.shared.setdefault(anchor, address)
+        self.shared.setdefault(anchor_for(title), address)
 
     def address(self, edition: Edition, anchor: str, span: Span) -> str | None:
         """None for a part that another edition has, and this one's book doesn't."""
         own = self.outlines[edition].addresses
-        for wanted in dict.fromkeys([anchor, anchors_for(anchor)[0]]):
+        for wanted in dict.fromkeys([anchor, anchor_for(anchor)]):
             if found := own.get(wanted) or self.shared.get(wanted):
                 return found
             if any(wanted in outline.addresses for outline in self.outlines.values()):

@@ -12,6 +12,7 @@ from fuzznet_rules.language.editions import Edition, name_of
 from fuzznet_rules.language.phrases import hyphenated, sentence_case, spoken
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.rulebook.attribute_tables import has_attributes
+from fuzznet_rules.rulebook.play.links import PLAY
 from fuzznet_rules.rulebook.prose import Section, sections
 from fuzznet_rules.rulebook.variant_cache import VariantCache
 
@@ -26,8 +27,6 @@ class Heading:
     level: int
     title: str
     anchor: str
-    other_anchor: str = ""
-    """The one in ASCII letters alone, where that differs."""
 
 
 @dataclass(eq=False)
@@ -58,10 +57,10 @@ class Page:
         return [item for item in self.items if isinstance(item, Passage)]
 
     def heading(self, level: int, title: str, anchor: str | None = None) -> Heading:
-        return Heading(level, title, *self.new_anchors([anchor] if anchor else anchors_for(title)))
+        return Heading(level, title, self.new_anchor(anchor or anchor_for(title)))
 
-    def new_anchors(self, wanted: Sequence[str]) -> list[str]:
-        return [unique(anchor, self.anchors) for anchor in reversed(wanted)][::-1]
+    def new_anchor(self, wanted: str) -> str:
+        return unique(wanted, self.anchors)
 
 
 @dataclass(frozen=True)
@@ -97,10 +96,9 @@ def slug(title: str) -> str:
     return slugify(title.replace("_", "-").replace("'", ""), "-")[:_LONGEST_SLUG].strip("-") or "part"
 
 
-def anchors_for(title: str, prefix: str = "") -> list[str]:
-    """In the title's own letters, and then in ASCII if that is different."""
-    own = slug(title) if title.isascii() else hyphenated(title)[:_LONGEST_SLUG].strip("-") or slug(title)
-    return [prefix + anchor for anchor in dict.fromkeys([own, slug(title)])]
+def anchor_for(title: str) -> str:
+    """The title's anchor, in its own letters."""
+    return slug(title) if title.isascii() else hyphenated(title)[:_LONGEST_SLUG].strip("-") or slug(title)
 
 
 def rule_title(node: s.Node) -> str:
@@ -108,11 +106,11 @@ def rule_title(node: s.Node) -> str:
     return sentence_case(spoken(name.text)) if name else ""
 
 
-def _anchors(node: s.Node) -> list[str]:
+def _anchor(node: s.Node) -> str | None:
     if isinstance(node, s.Example | s.Term):
-        return anchors_for(node.title.raw, "example-" if isinstance(node, s.Example) else "term-")
+        return ("example-" if isinstance(node, s.Example) else "term-") + anchor_for(node.title.raw)
     name = name_of(node)
-    return [f"rule-{name.text}"] if name else []
+    return f"rule-{name.text}" if name else None
 
 
 def documented_parts(declaration: s.Node) -> list[s.Step | s.Require]:
@@ -153,7 +151,7 @@ class Outline:
         self.rules = rules = cache.rules
         self.homes: dict[Span, Home] = {}
         self.addresses: dict[str, str] = {}
-        self._names = {"index", "404", FAQ, ODDS, VERIFIED}
+        self._names = {"index", "404", FAQ, ODDS, PLAY, VERIFIED}
         self.chapters: list[Page] = []
         self.untold: list[s.Node] = []
         """Declarations from files that have no prose for players."""
@@ -171,7 +169,7 @@ class Outline:
                 title = item.title if isinstance(item, Section) and starts else rules.title
                 self.chapters.append(self.page(title) if self.chapters else Page(f"{folder}index", title))
                 self.name_page(self.chapters[-1])
-                self.chapters[-1].anchors.add(slug(title))
+                self.chapters[-1].anchors.add(anchor_for(title))
             if not starts:
                 self.place(self.chapters[-1], item)
         self.chapters = self.chapters or [Page(f"{folder}index", rules.title)]
@@ -188,8 +186,7 @@ class Outline:
 
     def name_page(self, page: Page) -> None:
         """Lets prose link to it by its title."""
-        for anchor in anchors_for(page.title):
-            self.addresses.setdefault(anchor, f"{page.name}.html")
+        self.addresses.setdefault(anchor_for(page.title), f"{page.name}.html")
 
     def _for_players(self, declarations: Sequence[s.Documented]) -> list[s.Documented]:
         """Claims and odds have pages of their own. So has a heading over claims, in a file that starts no chapter."""
@@ -221,7 +218,7 @@ class Outline:
         return sections([self.cache.compiled(variant) for variant in variants], prose)
 
     def told(self, edition: Edition, node: s.Documented) -> Iterator[Section | Passage]:
-        """A section stands for its heading."""
+        """A section stands for its heading. An example of another edition is left out, with its own last words."""
         is_elsewhere = isinstance(node, s.Example) and not self.cache.scenario_in(edition, node)
         found = self.sections(
             self.rules.edition_of(node) if isinstance(node, s.Example) and is_elsewhere else edition, node.prose
@@ -229,7 +226,8 @@ class Outline:
         for section in found:
             if section.level:
                 yield section
-            yield Passage(node, edition, section, is_last=section is found[-1])
+            if not (is_elsewhere and section is found[-1]):
+                yield Passage(node, edition, section, is_last=section is found[-1])
 
     def items(self, edition: Edition, declarations: Iterable[s.Documented]) -> list[Section | Passage]:
         """Code without prose joins the next rule under the same heading, or else the passage before it in its file."""
@@ -267,16 +265,14 @@ class Outline:
     def place(self, page: Page, item: Section | Passage) -> None:
         if isinstance(item, Section):
             page.items.append(heading := page.heading(max(item.level, 2), item.title))
-            for anchor in filter(None, (heading.anchor, heading.other_anchor)):
-                self.addresses.setdefault(anchor, f"{page.name}.html#{heading.anchor}")
+            self.addresses.setdefault(heading.anchor, f"{page.name}.html#{heading.anchor}")
             return
         under = next((one.title for one in reversed(page.items) if isinstance(one, Heading)), page.title)
         for node in dict.fromkeys([item.node, *item.sources]) if item.is_last else item.sources:
-            if anchors := page.new_anchors(_anchors(node)):
-                item.anchors += anchors
-                self.homes.setdefault(node.span, home := Home(page, anchors[0], under))
-                for anchor in anchors:
-                    self.addresses.setdefault(anchor, home.address)
+            if wanted := _anchor(node):
+                item.anchors.append(anchor := page.new_anchor(wanted))
+                self.homes.setdefault(node.span, home := Home(page, anchor, under))
+                self.addresses.setdefault(anchor, home.address)
             elif isinstance(node, s.Prose):
                 self.homes.setdefault(node.span, Home(page, "", under))
         page.items.append(item)

@@ -12,18 +12,15 @@ from urllib.parse import quote
 from markupsafe import Markup, escape
 
 from fuzznet_rules.backends.choosing import why_not_wasm
-from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.characters import spelled_out
 from fuzznet_rules.language.editions import name_of
 from fuzznet_rules.language.phrases import listed
 from fuzznet_rules.language.ruleset import RuleSet
-from fuzznet_rules.playtest.odds import declared_odds
-from fuzznet_rules.rulebook.appendices import rulings_on
 from fuzznet_rules.rulebook.book import Book, BookWriter, pdf_address
 from fuzznet_rules.rulebook.differences import differences
 from fuzznet_rules.rulebook.library import Library, seen_from
-from fuzznet_rules.rulebook.outline import FAQ, ODDS, VERIFIED, Heading, Outline, Page, anchors_for
-from fuzznet_rules.rulebook.passages import PagePart, PassageWriter, signpost, source_of
+from fuzznet_rules.rulebook.outline import VERIFIED, Heading, Outline, Page, anchor_for
+from fuzznet_rules.rulebook.passages import PagePart, PassageWriter, source_of
 from fuzznet_rules.rulebook.play.links import PLAY
 from fuzznet_rules.rulebook.play.page import play_page
 from fuzznet_rules.rulebook.search_index import SearchEntry, search_entries
@@ -71,8 +68,7 @@ class Publication:
 def _markdown(block: PagePart) -> str:
     if isinstance(block, Heading):
         title = re.sub(r"[^\w ,.?'’-]|_", lambda found: f"&#{ord(found[0])};", spelled_out(block.title))  # noqa: RUF001
-        other = f'<div class="other-anchor" id="{block.other_anchor}"></div>\n\n' * bool(block.other_anchor)
-        return f"{other}{'#' * block.level} {title} {{#{block.anchor}}}"
+        return f"{'#' * block.level} {title} {{#{block.anchor}}}"
     return re.sub(r"\r\n?|\n", "&#10;", spelled_out(block))
 
 
@@ -94,33 +90,6 @@ def _untold(outline: Outline, page: Page) -> Iterator[PagePart]:
             below="",
             source=source_of(outline.untold),
         )
-
-
-def _signposts(library: Library, first: BookWriter) -> Iterator[tuple[Page, Markup]]:
-    """The first book's FAQ and odds have anchors for what only other editions have, which lead on to their books."""
-    for changes in (one for one in library.changes if rulings_on(one.page)):
-        title, folder = edition_title(changes.edition), library.outlines[changes.edition].folder
-        heading = first.faq.heading(2, changes.page.title)
-        yield (
-            first.faq,
-            signpost(
-                filter(None, (heading.anchor, heading.other_anchor)), f"{title} has its own FAQ.", f"{folder}{FAQ}.html"
-            ),
-        )
-        for name in (one.node.name.text for one in rulings_on(changes.page) if isinstance(one.node, s.Ruling)):
-            yield (
-                first.faq,
-                signpost(
-                    first.faq.new_anchors([f"rule-{name}"]),
-                    f"This question is about {title}.",
-                    f"{folder}{FAQ}.html#rule-{name}",
-                ),
-            )
-    for declared in declared_odds(library.rules):
-        own, anchor = library.outlines[library.rules.edition_of(declared)], f"rule-{declared.name.text}"
-        if own is not library.first and (own.edition.rules.get(declared.name.text) is declared):
-            words = f"These odds are for {edition_title(own.edition)}."
-            yield first.odds, signpost(first.odds.new_anchors([anchor]), words, f"{own.folder}{ODDS}.html")
 
 
 def _nav(library: Library, book: Book, own: Iterable[Page], *, printable: bool) -> Nav:
@@ -156,32 +125,26 @@ def publish(rules: RuleSet, report: Report, *, playable: bool = False, printable
         library.share(page.title, f"{page.name}.html")
     for opener in library.first.claim_headings.values():
         for section in library.first.sections(library.first.edition, opener.prose):
-            library.share(section.title, f"{VERIFIED}.html#{anchors_for(section.title)[0]}")
+            library.share(section.title, f"{VERIFIED}.html#{anchor_for(section.title)}")
 
     books = [writer.write(printable=printable) for writer in writers]
     shared = {changes.page: list(differences(first, changes)) for changes in library.changes}
     shared[verified] = [*what_is_verified(first, verified, report)]
     shared[verified] += _untold(library.first, verified)
     linked = {address.partition("#")[2] for address in library.shared.values() if address.startswith(f"{VERIFIED}.")}
-    shared[verified].append(
-        signpost(sorted(linked - verified.anchors - {""}), "There are no verdicts on this.", "#top")
-    )
+    # Prose can link to a group of claims that has no verdicts here. Such a link leads to the top of the page.
+    shared[verified][:0] = map(Markup('<div id="{}"></div>').format, sorted(linked - verified.anchors - {""}))
     searches = [
         search_entries(PassageWriter(library, book.outline), book, shared if book is books[0] else {}) for book in books
     ]
 
     parts = {page: list(blocks) for book in books for page, blocks in book.parts.items()} | shared
-    for page, onward in _signposts(library, writers[0]):
-        parts.setdefault(page, [Markup("<p>This edition has none.</p>")]).append(onward)
     wide = {
         page: [viewer.html(), _WAYS_BACK.format(library.outlines[rules.edition(variant.edition)].folder)]
         for variant, (page, viewer) in library.viewers.items()
     }
-    # A chapter of that name keeps its address, and has the game below it.
-    play = next((page for page in library.first.chapters if page.name == PLAY), None) or Page(
-        PLAY, f"Play {rules.title}"
-    )
-    (parts if play in parts else wide).setdefault(play, []).append(play_page(library, why_not_wasm()))
+    play = Page(PLAY, f"Play {rules.title}")
+    wide[play] = [play_page(library, why_not_wasm())]
 
     reasons = listed(dict.fromkeys(objection.words for objection in library.objections))
     pages = {}

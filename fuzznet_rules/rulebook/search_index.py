@@ -38,7 +38,7 @@ class SearchEntry(BaseModel):
 
 
 def _plain(html: str) -> str:
-    return read_html(html).text(lambda one: "data-search-exclude" in one.attributes or "signpost" in one.classes)
+    return read_html(html).text(lambda one: "data-search-exclude" in one.attributes)
 
 
 class _Indexer:
@@ -66,8 +66,6 @@ class _Indexer:
                 yield (section := SearchEntry(location=f"{address}#{item.anchor}", title=item.title, weight=weight))
                 continue
             node, nodes = item.node, dict.fromkeys([item.node, *item.sources]) if item.is_last else item.sources
-            if isinstance(node, s.Example) and not writer.cache.scenario_in(item.edition, node):
-                continue
             text = _plain(writer.prose(item) + writer.unwritten(item.edition, node) * item.is_last)
             words = list(dict.fromkeys(self._other_words(item.edition, nodes)))
             if item.is_last and isinstance(node, s.Ruling | s.Term | s.Example):

@@ -91,7 +91,7 @@ def read():
     """What a player reads on a generated page without opening any source."""
 
     def visible(page):
-        page = re.sub(r'<(pre|svg|script)\b.*?</\1>|<p class="signpost".*?</p>', " ", page)
+        page = re.sub(r"<(pre|svg|script)\b.*?</\1>", " ", page)
         return " ".join(html.unescape(re.sub(r"</?(a|b|strong|em)\b[^>]*>|(<[^>]*>)", _gap, page)).split())
 
     return visible

@@ -6,7 +6,9 @@ import re
 import pytest
 
 from fuzznet_rules.language.diagnostics import RulesError
-from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.language.files import source_from_text
+from fuzznet_rules.language.ruleset import check_rules, read_rules
+from fuzznet_rules.rulebook.publication import publish
 from fuzznet_rules.rulebook.site import build_site
 from fuzznet_rules.verify.reports.model import ExampleResult, Notice
 
@@ -15,7 +17,7 @@ WIN = {"moves": ["take 2", "take 2"]}
 
 def test_headings_start_pages_and_clashing_names_stay_apart(nim, book_of):
     book = book_of(nim("> # Welcome\n\n> # Index\n\n> # FAQ\n\n> # Правила\n\n> # ../../x\n\n> # Play\n\n> # Play\n"))
-    names = ["index", "index_1", "faq_1", "part", "x", "play", "play_1", "quick-reference", "verified"]
+    names = ["index", "index_1", "faq_1", "part", "x", "play_1", "play_2", "quick-reference", "verified", "play"]
     assert list(book.pages) == [f"{name}.md" for name in names]
 
 
@@ -130,7 +132,7 @@ def test_prose_in_a_file_of_claims_heads_its_claims(nim_text, book_of, read, tmp
 SCRIPTS = """
     > # Правила игры
     >
-    > See [ход](#ваш-ход), [得点](#得点計算), [नियम](#खेल-के-नियम), [Größe](#größe) and [the same](#groe).
+    > See [ход](#ваш-ход), [得点](#得点計算), [नियम](#खेल-के-नियम) and [Größe](#größe).
     >
     > ## Ваш ход
     >
@@ -142,11 +144,10 @@ SCRIPTS = """
 """
 
 
-def test_anchors_are_in_the_headings_own_script_and_ascii_ones_lead_there_too(nim, book_of):
+def test_anchors_are_in_the_headings_own_script(nim, book_of):
     site = build_site(book_of(nim(SCRIPTS)))
     links = re.findall(r'href="(.*?)"', re.search(r"<p>See .*?</p>", site["index.html"].decode())[0])
-    assert links == ["index.html#ваш-ход", "part.html", "part.html#खेल-के-नियम", *["part.html#größe"] * 2]
-    assert 'id="groe"' in site["part.html"].decode() and 'id="part_1"' in site["index.html"].decode()
+    assert links == ["index.html#ваш-ход", "part.html", "part.html#खेल-के-नियम", "part.html#größe"]
 
 
 def test_rules_with_no_quick_reference_get_one_that_gives_the_order_of_play(nim, book_of, read):
@@ -212,3 +213,29 @@ def test_a_known_finding_says_where_it_is_false(nim, book_of, read):
         **WIN,
     }
     assert "It is big (false in: Two)" in read(book_of(rules, finding).pages["verified.md"])
+
+
+def test_an_example_for_another_edition_is_only_in_that_book(nim, book_of, read):
+    more = """
+        edition usual "Usual"
+        edition long "Long" extends usual:
+            setting _spare = 1
+
+        > See [the opening](#example-opening).
+
+        > A first move.
+        example "Opening":
+            edition long
+            play take 1
+    """
+    book = book_of(nim(after=more))
+    assert "See the opening." in read(book.pages["index.md"]) and "example-opening" not in book.pages["index.md"]
+    assert b'id="example-opening"' in build_site(book)["edition-long/index.html"]
+
+
+def test_a_link_to_claims_that_have_no_verdicts_leads_to_their_page(report_for):
+    rules = 'language 1\ngame "G"\nplayers 2\n> # G\n> See [why](#safety).\nturn: choose go\n'
+    claims = '> ## Safety\n\npossible ends "Ends": game_over\n'
+    checked = check_rules([source_from_text("a.rules", rules), source_from_text("b.rules", claims)])
+    site = build_site(publish(checked, report_for(checked)))
+    assert b'href="verified.html#safety"' in site["index.html"] and b'id="safety"' in site["verified.html"]

@@ -83,11 +83,6 @@ def test_the_manual_has_copy_buttons(page, site):
     assert page.get_by_title("Copy to clipboard").count() > 5
 
 
-def test_a_link_to_what_has_moved_leads_on(page, site):
-    page.goto((site / "faq.html").as_uri() + "#rule-no_legal_action")
-    page.wait_for_url("**/edition-family/faq.html#rule-no_legal_action")
-
-
 def test_a_witness_steps_through_what_the_engine_plays(page, site, game):
     engine, moves = game
     drawings = [drawing for drawing in map(Drawing, engine.view.scenes) if drawing.scene.is_live]

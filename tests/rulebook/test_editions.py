@@ -132,11 +132,9 @@ def test_an_inherited_example_is_shown_where_it_holds(published, slow):
     assert "A step" in published.pages["edition-plain/walking.md"] and "A long step" in slow
 
 
-def test_the_first_book_only_points_to_what_the_others_have(published, read):
-    faq, odds = published.pages["faq.md"], published.pages["odds.md"]
-    assert "May I go back?" not in read(faq) and "Arriving" not in read(odds)
-    assert re.search('id="rule-going_back">.*?href="edition-slow/faq.html#rule-going_back"', faq)
-    assert re.search('id="rule-arriving">.*?href="edition-slow/odds.html"', odds)
+def test_the_first_book_leaves_out_what_only_the_others_have(published, read):
+    assert "going_back" not in published.pages["faq.md"] and "odds.md" not in published.pages
+    assert "May I go back?" in read(published.pages["edition-slow/faq.md"])
     assert "Arriving" in read(published.pages["edition-slow/odds.md"])
 
 

@@ -1,6 +1,5 @@
 """The rulebook of FuzzNet Labs follows its rule files."""
 
-import json
 import re
 from collections import Counter
 from itertools import product
@@ -147,11 +146,3 @@ def test_the_examples_show_positions_that_could_arise(book, rules):
             assert game.steps[-1].ends_turn, example.title.raw
             shown[edition.name] += 1
     assert min(shown.values()) >= 8 and len(shown) == 3
-
-
-def test_every_address_of_the_first_release_still_resolves(site, root):
-    """Claims have anchors only where there are verdicts."""
-    then = json.loads((root / "tests/release/2bbf407/anchors.json").read_text(encoding="utf-8"))["spec"]
-    pages = (page for page in then if not page.startswith(("games-", "verified")))
-    texts = {page: (site / page).read_text(encoding="utf-8") for page in pages}
-    assert [f"{page}#{one}" for page, text in texts.items() for one in then[page] if f'id="{one}"' not in text] == []

@@ -1,4 +1,4 @@
-// Lets the keyboard open the theme's menu, and follows a link to something that has moved.
+// Lets the keyboard open the theme's menu.
 (() => {
   const drawer = document.getElementById("__drawer");
   const button = document.querySelector('.md-header__button[for="__drawer"]');
@@ -19,6 +19,4 @@
   document.addEventListener("focusin", (event) => {
     if (drawer.checked && event.target.closest(".md-content")) drawer.click();
   });
-  const onward = document.getElementById(location.hash.slice(1))?.closest(".signpost")?.querySelector("a");
-  if (onward && !onward.getAttribute("href").startsWith("#")) location.replace(onward.href);
 })();

@@ -10,7 +10,7 @@ from fuzznet_rules.rulebook.outline import Heading, Page
 from fuzznet_rules.rulebook.printing.styles import with_style
 
 Content: TypeAlias = str | dict[str, Any]
-_ONLY_ON_SCREEN = {"source", "step-through", "signpost", "on-screen", "front", "target", "question"}
+_ONLY_ON_SCREEN = {"source", "step-through", "on-screen", "front", "target", "question"}
 _BLOCKS = (
     "p",
     "div",
