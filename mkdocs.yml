@@ -20,6 +20,7 @@ nav:
       - Playing at the terminal: playing.md
       - Comparing versions: comparing.md
       - Playtesting: playtesting.md
+      - Exact odds: odds.md
       - OpenSpiel: openspiel.md
       - Engines and performance: performance.md
       - Publishing the rulebook: rulebook.md

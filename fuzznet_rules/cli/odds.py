@@ -53,8 +53,8 @@ def _show(table: "OddsTable") -> None:
     played = Variant(table.edition, table.players, tuple(table.settings.items()))
     say(f"{table.title} ({played}), {REACH_WORDS[table.reach]}")
     show_table(", ".join(down), headings, [[at, *(row.get(h, "") for h in headings)] for at, row in grid.items()])
-    if table.note:
-        say(f"\n{table.note}")
+    for remark in filter(None, (table.who_plays, table.note)):
+        say(f"\n{remark}")
 
 
 def odds(

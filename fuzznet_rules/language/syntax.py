@@ -708,6 +708,8 @@ class Odds(Rule):
     scenario: Scenario
     goal: Expr
     reach: Reach
+    by: Expr | None = None
+    """Who plays for the goal."""
 
 
 Declaration: TypeAlias = (

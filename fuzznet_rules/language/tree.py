@@ -295,10 +295,16 @@ class TreeBuilder:
             given[clause] = value
         return s.Claim(span, name, form, title, body, later, **given)
 
-    def odds(self, span: Span, name: s.Name, title: s.Template, each: Any, scenario: Any, *rest: Any) -> s.Odds:
-        looking, goal = rest
-        reach: s.Reach = "turn" if not looking else "game" if looking.endswith("end") else "go-again"
-        return s.Odds(span, name, title, each[2] if each else (), scenario, goal, reach)
+    def odds(self, span: Span, name: s.Name, title: s.Template, each: Any, *lines: Any) -> s.Odds:
+        scenario, *others, goal = lines
+        seats = [line for line in others if isinstance(line, s.Expr)]
+        looking = [line for line in others if isinstance(line, str)]
+        if len(seats) > 1:
+            raise error("repeated-clause", "this table already has a `by` line", seats[1].span, "keep one of them")
+        if len(looking) > 1:
+            raise error("repeated-clause", "this table has two `look ahead` lines", name.span, "keep one of them")
+        reach: s.Reach = "turn" if not looking else "game" if looking[0].endswith("end") else "go-again"
+        return s.Odds(span, name, title, each[2] if each else (), scenario, goal, reach, seats[0] if seats else None)
 
     def check(self, span: Span, title: s.Template, scenario: s.Scenario) -> s.Example:
         return s.Example(span, title, scenario, published=False)

@@ -1,6 +1,6 @@
 """What can be asked of a variant apart from its program: the values in its prose, its examples and its pictures."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from fuzznet_rules.ir import build
@@ -17,6 +17,7 @@ from fuzznet_rules.lowering.blame import blame, figures
 from fuzznet_rules.lowering.claims import applies, fixed_text, lower_claim
 from fuzznet_rules.lowering.evaluator import Env
 from fuzznet_rules.lowering.expressions import ExpressionLowerer
+from fuzznet_rules.lowering.odds import NamedSeat, named_seats
 from fuzznet_rules.lowering.pictures import lower_component, lower_picture
 from fuzznet_rules.lowering.seating import is_in_play, next_seat
 from fuzznet_rules.lowering.statements import Place, StatementLowerer
@@ -77,9 +78,16 @@ class Queries:
     def expression(self, expr: s.Expr, names: Names | None = None) -> Expr:
         return self._x.expr(expr, self._env(names))
 
-    def goal(self, odds: s.Odds, names: Names, seat: int) -> Expr:
-        """To be read for `seat` at the rest after a turn, in a game that was compiled for `odds`."""
-        return self._x.expr(odds.goal, self._env(names, build.const(seat)))
+    def goal(self, odds: s.Odds, names: Names, me: Expr) -> Expr:
+        """To be read at the rest after a turn, in a game that was compiled for `odds`."""
+        return self._x.expr(odds.goal, self._env(names, me))
+
+    def player(self, expr: s.Expr, names: Names, me: Expr) -> Expr:
+        return self._x.player(expr, self._env(names, me))
+
+    def named_seats(self, odds: s.Odds, names: Names, me: Expr, is_settled: Callable[[Expr], bool]) -> list[NamedSeat]:
+        """The seats that the table's goal names."""
+        return named_seats(self._x, odds.goal, self._env(names, me), is_settled)
 
     def given(self, body: s.Body, names: Names | None = None) -> Body:
         """Statements that turn the cells before set-up into a given position, at rest after the first round."""

@@ -1,4 +1,4 @@
-"""The chance of reaching a goal, if one side tries for it and all others try to prevent it. It is a fraction where
+"""The chance of reaching a goal, if some players try for it and the others try to prevent it. It is a fraction where
 that is practical, and otherwise two close bounds."""
 
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fuzznet_rules.backends.protocol import Backend
 from fuzznet_rules.playtest.chance_bounds import LOOPS, ORDERED, Bounds, hem_in, sorted_nodes
-from fuzznet_rules.playtest.position_graph import MET, MISSED, ROOT, PositionGraph
+from fuzznet_rules.playtest.position_graph import CHANCE, FOR, MET, MISSED, ROOT, PositionGraph
 
 MOST_BITS = 1 << 26
 """In all the different fractions of one graph, past one turn."""
@@ -32,9 +32,9 @@ def _edges(graph: PositionGraph, node: int) -> slice:
     return slice(graph.first_edge[node], graph.first_edge[node + 1])
 
 
-def _combined(graph: PositionGraph, mover: int, node: int, children: list[Fraction]) -> Fraction:
-    if seat := graph.seat[node]:
-        return max(children) if seat == mover else min(children)
+def _combined(graph: PositionGraph, node: int, children: list[Fraction]) -> Fraction:
+    if chooser := graph.chooser[node]:
+        return max(children) if chooser == FOR else min(children)
     weights = graph.weight[_edges(graph, node)]
     return Fraction(sum(map(mul, children, weights)), sum(weights))
 
@@ -48,8 +48,8 @@ def _without_loops(bounds: Bounds, most_bits: float) -> Fraction | None:
     for node in _nodes(bounds):
         edges = _edges(graph, node)
         children = tuple(map(numbers.__getitem__, graph.target[edges]))
-        if (key := (graph.seat[node], children, graph.weight[edges].tobytes())) not in sums:
-            chance = _combined(graph, bounds.mover, node, [chances[child] for child in children])
+        if (key := (graph.chooser[node], children, graph.weight[edges].tobytes())) not in sums:
+            chance = _combined(graph, node, [chances[child] for child in children])
             sums[key] = number_of.setdefault(chance, len(chances))
             if sums[key] == len(chances):
                 chances.append(chance)
@@ -60,18 +60,18 @@ def _without_loops(bounds: Bounds, most_bits: float) -> Fraction | None:
 
 
 def _ways_on(bounds: Bounds) -> dict[int, int] | None:
-    """A child for each player's node whose chance is over 0: one that looks best. The mover's are taken working back
-    from the goal, so that with them play has some chance of getting there whatever the others do."""
+    """A child for each player's node whose chance is over 0: one that looks best. Those for the goal are taken working
+    back from it, so that with them play has some chance of getting there whatever the others do."""
     graph, low, high = bounds.graph, bounds.low, bounds.high
     waiting = [node for node in _nodes(bounds) if high[node]]
     chosen, reached = dict[int, int](), {MET}
     while waiting:
         for node in waiting:
-            children, seat = graph.target[_edges(graph, node)], graph.seat[node]
-            near = [child for child in children if child in reached and (not seat or high[child] >= low[node])]
-            if near and (seat in (0, bounds.mover) or len(near) == len(children)):
+            children, chooser = graph.target[_edges(graph, node)], graph.chooser[node]
+            near = [child for child in children if child in reached and (not chooser or high[child] >= low[node])]
+            if near and (chooser in (CHANCE, FOR) or len(near) == len(children)):
                 reached.add(node)
-                chosen[node] = (max if seat == bounds.mover else min)(near, key=low.__getitem__)
+                chosen[node] = (max if chooser == FOR else min)(near, key=low.__getitem__)
         if len(left := [node for node in waiting if node not in reached]) == len(waiting):
             return None
         waiting = left
@@ -85,7 +85,9 @@ def _solved(bounds: Bounds, chosen: dict[int, int]) -> dict[int, Fraction] | Non
     for node in rank:
         edges, own = _edges(graph, node), dict[int, Fraction]()
         parts = (
-            [(chosen[node], 1)] if graph.seat[node] else [*zip(graph.target[edges], graph.weight[edges], strict=True)]
+            [(chosen[node], 1)]
+            if graph.chooser[node]
+            else [*zip(graph.target[edges], graph.weight[edges], strict=True)]
         )
         total = sum(weight for _, weight in parts)
         for child, weight in (part for part in parts if part[0] == MET or part[0] in rank):
@@ -107,26 +109,27 @@ def _solved(bounds: Bounds, chosen: dict[int, int]) -> dict[int, Fraction] | Non
 
 def _with_loops(bounds: Bounds) -> Fraction | None:
     """If no player can better the chances of `_ways_on`, they solve the equations, and so lie over the least solution.
-    They also lie under it, since the mover's ways never let play go round for ever while a chance is left."""
+    They also lie under it, since the ways for the goal never let play go round for ever while a chance is left."""
     graph, zero = bounds.graph, Fraction(0)
-    chosen = _ways_on(bounds) if len(graph.seat) <= MOST_LOOPING_NODES else None
+    chosen = _ways_on(bounds) if len(graph.chooser) <= MOST_LOOPING_NODES else None
     if chosen is None or (chances := _solved(bounds, chosen)) is None:
         return None
     for node in _nodes(bounds):
         children = [chances.get(child, zero) for child in graph.target[_edges(graph, node)]]
-        if _combined(graph, bounds.mover, node, children) != chances.get(node, zero):
+        if _combined(graph, node, children) != chances.get(node, zero):
             return None
     return chances.get(ROOT, zero)
 
 
-def best_chance(backend: Backend, graph: PositionGraph, mover: int, *, must_be_exact: bool) -> Chance:
-    """`must_be_exact` is for a graph without loops. Bounds that won't come to rest leave a high of 1."""
-    bounds = sorted_nodes(backend, graph, mover)
+def best_chance(backend: Backend, graph: PositionGraph, *, must_be_exact: bool) -> Chance:
+    """No node may be `EITHER`. `must_be_exact` is for a graph without loops. Bounds that won't come to rest leave a
+    high of 1."""
+    bounds = sorted_nodes(backend, graph)
     has_loops = bool(bounds.used[LOOPS])
     if not has_loops and (exact := _without_loops(bounds, float("inf") if must_be_exact else MOST_BITS)) is not None:
         return Chance(exact, exact)
     if not hem_in(backend, bounds):
-        for node in range(ROOT, len(graph.seat)):
+        for node in range(ROOT, len(graph.chooser)):
             bounds.high[node] = bounds.whole
     if has_loops and (exact := _with_loops(bounds)) is not None:
         return Chance(exact, exact)

@@ -9,7 +9,7 @@ from array import array
 from typing import NamedTuple
 
 from fuzznet_rules.backends.protocol import Backend, Ints, ints
-from fuzznet_rules.playtest.position_graph import MET, ROOT, STEPS_IN_A_RUN, PositionGraph
+from fuzznet_rules.playtest.position_graph import CHANCE, FOR, MET, ROOT, STEPS_IN_A_RUN, PositionGraph
 
 FINEST = 1 << 44
 WORK_PER_EDGE, LEAST_WORK = 2_000, 50_000_000
@@ -23,7 +23,6 @@ class Bounds(NamedTuple):
     """Chances are in parts of `whole`."""
 
     graph: PositionGraph
-    mover: int
     whole: int
     low: Ints
     high: Ints
@@ -88,15 +87,15 @@ def _sort(backend: Backend, bounds: Bounds, walk: _Walk) -> bool:
 
 def _raised(bounds: Bounds, values: Ints, node: int, rounding: int) -> bool:
     graph = bounds.graph
-    first, last, seat = graph.first_edge[node], graph.first_edge[node + 1], graph.seat[node]
-    value, weights = 0 if seat == 0 else values[graph.target[first]], 0
+    first, last, chooser = graph.first_edge[node], graph.first_edge[node + 1], graph.chooser[node]
+    value, weights = 0 if chooser == CHANCE else values[graph.target[first]], 0
     for edge in range(first, last):
         child = values[graph.target[edge]]
-        if seat == 0:
+        if chooser == CHANCE:
             value, weights = value + child * graph.weight[edge], weights + graph.weight[edge]
         else:
-            value = max(value, child) if seat == bounds.mover else min(value, child)
-    if seat == 0:
+            value = max(value, child) if chooser == FOR else min(value, child)
+    if chooser == CHANCE:
         value = (value + rounding * (weights - 1)) // weights
     bounds.used[WORK] += last - first
     if value <= values[node]:
@@ -127,7 +126,7 @@ def _tighten(backend: Backend, bounds: Bounds) -> bool:
 
 def _heaviest(backend: Backend, graph: PositionGraph) -> int:
     most = 1
-    for node in range(ROOT, len(graph.seat)):
+    for node in range(ROOT, len(graph.chooser)):
         total = 0
         for edge in range(graph.first_edge[node], graph.first_edge[node + 1]):
             total += graph.weight[edge]
@@ -135,11 +134,11 @@ def _heaviest(backend: Backend, graph: PositionGraph) -> int:
     return most
 
 
-def sorted_nodes(backend: Backend, graph: PositionGraph, mover: int) -> Bounds:
+def sorted_nodes(backend: Backend, graph: PositionGraph) -> Bounds:
     """With `order` and `used[LOOPS]` filled in, and as yet no bounds."""
-    count = len(graph.seat)
+    count = len(graph.chooser)
     whole = min(FINEST, (1 << 62) // backend.run(_heaviest, graph))
-    bounds = Bounds(graph, mover, whole, ints(count), ints(count), ints(count - ROOT), ints(LOOPS + 1))
+    bounds = Bounds(graph, whole, ints(count), ints(count), ints(count - ROOT), ints(LOOPS + 1))
     walk = _Walk(ints(count), ints(count), ints(count))
     while backend.run(_sort, bounds, walk):
         pass

@@ -47,9 +47,9 @@ def referee_for(rules, scenario, players=None, settings=None):
 class Stage:
     """A scenario, played again from its start for each line of play."""
 
-    def __init__(self, referee, scenario, names, reach="turn", goal=None):
+    def __init__(self, referee, scenario, names, reach="turn", goal=None, by=None):
         self.referee, self.scenario, self.names, self.runs = referee, scenario, names, 0
-        self.reach, self.goal, self.asker = reach, goal, None
+        self.reach, self.goal, self.by, self.asker = reach, goal, by, None
 
     def is_met(self):
         view = self.referee.for_goal
@@ -92,7 +92,7 @@ class Stage:
         if not (choice := self.after(moves, played)):
             return Fraction(self.is_met())
         self.asker = self.asker or choice.state["to_move"]
-        helps = choice.actor == self.asker.order
+        helps = choice.actor == self.referee.value(self.by, View(choice.state, self.asker)).order
         chances = {move: self.chance([*moves, move], played) for move in choice.weights}
         if choice.actor:
             return (max if helps else min)(chances.values())
@@ -100,10 +100,14 @@ class Stage:
 
 
 def with_moves(text, random):
-    """Adds some legal moves to each scenario, before its last line."""
+    """Adds some legal moves to each scenario, before its last line, and names a seat to play for each table's goal."""
     rules = read(text)
     for declaration in reversed(rules.scenarios()):
         scenario = declaration.scenario
+        last = declaration.goal if isinstance(declaration, s.Odds) else scenario.events[0]
+        at = text.rindex("\n", 0, last.span.start) + 1
+        if isinstance(declaration, s.Odds):
+            text = f"{text[:at]}    by {random.choice(['me', 'seat(1)', 'seat(players)'])}\n{text[at:]}"
         try:
             moves = (
                 []
@@ -112,8 +116,6 @@ def with_moves(text, random):
             )
         except Fault:
             continue
-        last = declaration.goal if isinstance(declaration, s.Odds) else scenario.events[0]
-        at = text.rindex("\n", 0, last.span.start) + 1
         text = text[:at] + "".join(f"    play {move}\n" for move in moves) + text[at:]
     return text
 
@@ -141,7 +143,8 @@ def check_odds(rules, odds, random, seen, reach):
     referee = referee_for(rules, scenario, **asked)
     try:
         stages = [
-            Stage(referee, scenario, view.names, reach, odds.goal) for view in referee.cases(odds.each, None, View({}))
+            Stage(referee, scenario, view.names, reach, odds.goal, odds.by)
+            for view in referee.cases(odds.each, None, View({}))
         ]
         expected = [stage.chance(moves, len(moves)) for stage in stages]
     except (Fault, Undecidable):

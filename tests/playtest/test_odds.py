@@ -189,7 +189,7 @@ SIXES = """
     [
         ("2", "false", "to the end", "game_over and winners == {me}", "5/9"),
         ("2", "true", "to the end", "winner == me", "5/9"),
-        ("2", "true", "to the end", "winner == seat(2)", "0"),
+        ("2", "true", "to the end", "winner == seat(2)", "4/9"),
         ("2", "true", "to the end", "game_over", "1"),
         ("1", "true", "to the end", "game_over", "1"),
         ("1", "true", "through go again", "game_over", "1/5"),
@@ -202,9 +202,9 @@ def test_loops_give_exact_fractions(write_rules, monkeypatch, engine, players, w
 
 
 def by_every_policy(graph):
-    """Seat 1 tries for the goal. Each way of choosing is played out until next to nothing is left in play."""
-    own = {seat: [node for node in range(2, len(graph.seat)) if graph.seat[node] == seat] for seat in (1, 2)}
-    edges = {node: range(graph.first_edge[node], graph.first_edge[node + 1]) for node in range(2, len(graph.seat))}
+    """Chooser 1 tries for the goal. Each way of choosing is played out until next to nothing is left in play."""
+    own = {seat: [node for node in range(2, len(graph.chooser)) if graph.chooser[node] == seat] for seat in (1, 2)}
+    edges = {node: range(graph.first_edge[node], graph.first_edge[node + 1]) for node in range(2, len(graph.chooser))}
 
     def chance(chosen):
         values = [0.0, 1.0, *[0.0] * len(edges)]
@@ -237,7 +237,7 @@ def test_any_graph_has_the_chance_that_trying_every_policy_gives(root, monkeypat
         expected = by_every_policy(graph)
         for most in (5000, 0):
             monkeypatch.setattr(best_play, "MOST_LOOPING_NODES", most)
-            low, high = best_play.best_chance(backend, graph, 1, must_be_exact=False)
+            low, high = best_play.best_chance(backend, graph, must_be_exact=False)
             assert low - 1e-12 <= expected <= high + 1e-12 and high - low <= (0 if most else 1e-9), graph
             kinds[low == high, 0 < expected < 0.999999] += 1
     assert kinds[True, True] > 20 and kinds[False, True] > 10

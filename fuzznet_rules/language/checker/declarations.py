@@ -309,6 +309,8 @@ class EditionChecker:
                 inner = x.bind(rule.each, scope)
                 self._scenario(rule.scenario, inner)
                 x.expect(rule.goal, t.FLAG, inner)
+                if rule.by:
+                    x.expect(rule.by, t.PLAYER, inner)
             case _:
                 assert_never(rule)
         return _NOTHING
