@@ -14,15 +14,20 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.domains import FLAG, NOBODY, NUMBER, PLAYER
 from fuzznet_rules.ir.expressions import Array, Binary, Const, Expr, Load, Var, nodes
+from fuzznet_rules.ir.interpret import evaluate
 from fuzznet_rules.ir.results import DealtSide
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.phrases import listed, spoken
 from fuzznet_rules.lowering import scoring
 from fuzznet_rules.lowering.evaluator import Env, Evaluator
+from fuzznet_rules.lowering.seating import is_in_play
+from fuzznet_rules.lowering.values import pick
 
 MOST_ROLES = 256
 _MOST_NAMED = 4
+_MOST_TRIED = 2048
+"""How many values of the conditions are worked out, to find those that say the same in other words."""
 _OTHERS = "the others"
 
 
@@ -45,10 +50,11 @@ def dealt_sides(x: Evaluator, turn: ir.Body) -> tuple[DealtSide, ...]:
         wins = build.without_faults(x.expr(rule.condition, Env(me)))
     except RulesError:
         return ()  # It can be lowered only seat by seat, so it isn't the same for the players of a side.
+    if x.layout.can_eliminate:  # A side may win without its dead.
+        by_seat = [is_in_play(x.layout, build.const(seat)) for seat in x.layout.seats.values]
+        is_alive = (is_in_play(x.layout, me), pick(build.shift(me, -1), by_seat))
+        wins = build.replaced(wins, dict.fromkeys(is_alive, build.TRUE))
     reads = _reads_of(x, wins, me)
-    if (out := x.layout.seating and x.layout.seating.eliminated) and out in reads:
-        wins = build.replaced(wins, dict.fromkeys(reads.pop(out), build.FALSE))  # A side may win without its dead.
-        reads = _reads_of(x, wins, me)
     changed = {one.array for one in ir.walk(turn) if isinstance(one, ir.Store)}
     roles = {array: found for array, read in reads.items() if (found := list(_roles(x, array, read, me)))}
     dealt = [array for array in roles if array not in changed]
@@ -120,7 +126,7 @@ def _roles(x: Evaluator, array: Array, reads: Sequence[Expr], me: Var) -> Iterat
 
 def _sides(wins: Expr, me: Var, kinds: list[list[_Role]], most: int, *, is_dealt: bool) -> tuple[DealtSide, ...]:
     """A player has one role of each kind. What changes in play is more often an achievement than a side, so it must
-    make two sides that can win, and each must win together."""
+    make two sides that can win and none that has won already, and each must win together."""
     if prod(map(len, kinds)) > MOST_ROLES:
         return ()
 
@@ -132,9 +138,10 @@ def _sides(wins: Expr, me: Var, kinds: list[list[_Role]], most: int, *, is_dealt
     alike: dict[Expr, list[tuple[int, ...]]] = {}
     for places in product(*(range(len(kind)) for kind in kinds)):
         alike.setdefault(left_by(*(kind[at] for kind, at in zip(kinds, places, strict=True))), []).append(places)
+    alike = _merged(alike, me)
     hopes = [one for one in alike if not isinstance(one, Const)]
     together = sum(me not in one.variables for one in hopes)
-    are_sides = 2 * together >= len(hopes) > 0 if is_dealt else together == len(hopes) > 1
+    are_sides = 2 * together >= len(hopes) > 0 if is_dealt else together == len(hopes) > 1 and build.TRUE not in alike
     if not are_sides or len(alike) < 2 or len(hopes) > most:
         return ()
     seats, held = range(me.high), [[_first_held(kind, at) for at in range(me.high)] for kind in kinds]
@@ -149,6 +156,28 @@ def _sides(wins: Expr, me: Var, kinds: list[list[_Role]], most: int, *, is_dealt
         )
         for side in alike.values()
     )
+
+
+def _merged(alike: dict[Expr, list[tuple[int, ...]]], me: Var) -> dict[Expr, list[tuple[int, ...]]]:
+    """Joins the conditions that hold in the same positions, where they read little enough to try every one."""
+    loads = (one for one in nodes(*alike) if isinstance(one, Load))
+    domains = {
+        one.array.base + place: one.array.domain for one in loads for place in range(one.index.low, one.index.high + 1)
+    }
+    if len(alike) * me.high * prod(map(len, domains.values())) > _MOST_TRIED:
+        return alike
+    cells, tables = [0] * (max(domains, default=0) + 1), {one: list[int]() for one in alike}
+    for seat, *values in product(range(1, me.high + 1), *(domain.values for domain in domains.values())):
+        for cell, value in zip(domains, values, strict=True):
+            cells[cell] = value
+        for condition, table in tables.items():
+            table.append(evaluate(condition, cells, {me: seat}))
+    first: dict[tuple[int, ...], Expr] = {}
+    merged: dict[Expr, list[tuple[int, ...]]] = {}
+    for condition, table in tables.items():
+        plainest = build.const(table[0]) if len(set(table)) == 1 else first.setdefault(tuple(table), condition)
+        merged[plainest] = sorted(merged.get(plainest, []) + alike[condition])
+    return merged
 
 
 def _first_held(kind: Sequence[_Role], at: int) -> Expr:
