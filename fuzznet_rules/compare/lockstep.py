@@ -19,6 +19,7 @@ _FREE_TO_LIST, _LISTED_IN_A_MOVE = 500, 10
 _FREE_TO_WEIGH, _WEIGHED_IN_A_MOVE = 20, 2
 _DECIDED = {
     "goal missed": "finds that no rule for winning fits",
+    "survival": "finds that no rule for losing fits",
     "elimination": "decides it by elimination",
     "total": "breaks no tie, and decides it by the totals",
     "level": "breaks no tie, and leaves them level",

@@ -34,6 +34,8 @@ class Decider(IntEnum):
     TIE_BREAK = 7
     LEVEL = 8
     """Nothing parted the best sides."""
+    SURVIVAL = 9
+    """No rule fitted, in a game that the players can lose together and in which nothing can part them."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class GameResult:
     """Empty if the rules state none."""
     decided_by: str
     """`a player wins`, `everybody wins`, `everybody loses` or `it is a draw` for that rule; `goal missed`,
-    `elimination`, `total`, `tie break` or `level`."""
+    `survival`, `elimination`, `total`, `tie break` or `level`."""
     tie_break: str | None
     """The name of the line that broke the tie."""
     sides: list[str]

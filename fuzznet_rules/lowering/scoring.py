@@ -58,10 +58,16 @@ def sides(x: Evaluator) -> list[tuple[int, ...]]:
     return [next((team for team in formed if seat in team), (seat,)) for seat in x.layout.seats.values]
 
 
-def is_cooperative(x: Evaluator) -> bool:
+def _is_for_survival(x: Evaluator) -> bool:
+    """Whether the players can lose together, and nothing can set one above another."""
     verdicts = {rule.verdict for rule in x.edition.all(s.Result)}
     is_unscored = not any((x.edition.all(s.Score), x.edition.all(s.TieBreak), x.layout.can_eliminate))
-    together = "everybody wins" in verdicts or ("everybody loses" in verdicts and is_unscored)
+    return is_unscored and "everybody loses" in verdicts and "a player wins" not in verdicts
+
+
+def is_cooperative(x: Evaluator) -> bool:
+    verdicts = {rule.verdict for rule in x.edition.all(s.Result)}
+    together = "everybody wins" in verdicts or _is_for_survival(x)
     is_one_side = len(set(sides(x))) == 1 and bool(verdicts or x.edition.all(s.Team))
     return is_one_side or (together and "a player wins" not in verdicts)
 
@@ -121,6 +127,8 @@ def standings(x: Evaluator, moment: Moment) -> Standings:
     is_alone = len(rivals) == 1 and "a player wins" in verdicts
     if is_alone or ("everybody wins" in verdicts and "a player wins" not in verdicts):
         leaders, deciding, in_order = (build.FALSE,) * len(partners), build.FALSE, [(Decider.GOAL_MISSED, build.TRUE)]
+    elif _is_for_survival(x):
+        in_order = [(Decider.SURVIVAL, build.TRUE)]
     for rule in reversed(results):
         if rule.verdict == "a player wins":
             won = [build.some(x.expr(rule.condition, Env(seat, moment=moment)) for seat in side) for side in partners]

@@ -26,6 +26,7 @@ _DECIDERS = {
     Decider.TOTAL: "Highest total",
     Decider.TIE_BREAK: "A tie-break",
     Decider.LEVEL: "Level",
+    Decider.SURVIVAL: "The players survive",
 }
 
 

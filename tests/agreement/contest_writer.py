@@ -1,9 +1,10 @@
-"""Writes the order of turns, the rules for winning, and what `connected` follows."""
+"""Writes the order of turns, the rules for winning, and what `connected` follows; and short games about who wins."""
 
 from tests.agreement.expression_writer import ExpressionWriter
 from tests.agreement.vocabulary import WHOLE, Scope, indented, unbracketed
 
 VERDICTS = ("a player wins", "everybody wins", "everybody loses", "it is a draw")
+FINISHES = (0, 1, 2, 3)
 
 
 class ContestWriter(ExpressionWriter):
@@ -67,3 +68,87 @@ class ContestWriter(ExpressionWriter):
                     f"payoff = {self.one('number', Scope(), 2)}{' + count(winners - {me})' * self.chance(0.5)}"
                 )
         return lines + [f"break ties by {', '.join(ties)}"] * bool(ties)
+
+
+class ResultWriter:
+    """Writes a whole game of one round, in which little happens but what bears on the result.
+
+    Chance picks a `finish` on each turn. A dealt side is a set of roles that win on the same finishes.
+    """
+
+    def __init__(self, random):
+        self.random = random
+        self.players = random.choice([1, 2, 2, 3, 3, 4])
+        self.has_dealt_sides = self.players > 1 and random.random() < 0.35
+        self.can_eliminate = self.players > 1 and random.random() < 0.4
+
+    def perhaps(self, probability, *lines):
+        return list(lines) if self.random.random() < probability else []
+
+    def finishes(self):
+        return f"finish in {{{', '.join(map(str, self.random.sample(FINISHES, self.random.randint(1, 2))))}}}"
+
+    def roles(self):
+        """The declarations, the deal, and a test of `me` for each role but the last."""
+        picked, each = "chance pick(first in Player)", "for p in Player:"
+        return self.random.choice(
+            [
+                (
+                    ["each player has role: Role"],
+                    [each, *indented(["chance cast(part in Role)", "p.role = part"])],
+                    ["me.role == fox", "me.role == hen"],
+                ),
+                (
+                    [
+                        "state box: pile of Role = 2 of each r in Role, seen by nobody",
+                        "each player has card: pile of Role, seen by owner",
+                    ],
+                    [each, *indented(["draw from box to p.card"])],
+                    ["fox in me.card", "hen in me.card"],
+                ),
+                (["state traitor: Player"], [picked, "traitor = first"], ["me == traitor"]),
+                (["each player has is_thief: flag"], [picked, "first.is_thief = true"], ["me.is_thief"]),
+                (["state gang: set of Player"], [picked, "gang = {first, seat(1)}"], ["me in gang"]),
+            ]
+        )
+
+    def rule_for_sides(self, tests):
+        """Of three roles, two may have one aim."""
+        aims = [f"finish == {finish}" for finish in self.random.sample(FINISHES, 3)]
+        aims = [aims[0], self.random.choice([aims[1], f"not {aims[0]}"]), self.random.choice(aims)][: len(tests) + 1]
+        rule = self.random.choice(
+            [
+                "".join(f"if {test} then {aim} else " for test, aim in zip(tests, aims, strict=False)) + aims[-1],
+                f"({tests[0]}) == ({aims[0]})",
+                f"{tests[0]} and {aims[0]}",
+            ]
+        )
+        return f"me in in_play and ({rule})" if self.can_eliminate and self.random.random() < 0.5 else rule
+
+    def rules_for_winning(self, tests):
+        verdicts = self.random.sample(VERDICTS, self.random.choice([0, 0, 1, 1, 2, 3]))
+        if tests and VERDICTS[0] not in verdicts:
+            verdicts.insert(self.random.randint(0, len(verdicts)), VERDICTS[0])
+        own = self.rule_for_sides(tests) if tests else self.random.choice(["me.coins > 1", "me.coins == finish"])
+        return [f"{verdict} when {own if verdict == VERDICTS[0] else self.finishes()}" for verdict in verdicts]
+
+    def scoring(self):
+        ties = ["highest me.gems", 'lowest me.coins "thrift"', "highest rank(me, Player) mod 2"]
+        return [
+            *self.perhaps(0.6, "score wealth = me.coins", *self.perhaps(0.3, "lowest score wins")),
+            *self.perhaps(0.4, f"break ties by {', '.join(self.random.sample(ties, self.random.randint(1, 2)))}"),
+            *self.perhaps(0.3, f"payoff = me.gems - finish{self.random.choice(['', ' + count(winners - {me})'])}"),
+            *self.perhaps(0.2, f"team ends = {self.random.choice(['{seat(1), seat(players)}', 'Player'])}"),
+        ]
+
+    def program(self):
+        lines = ["language 1", 'game "Generated"', f"players {self.players}", "kind Role: fox, hen, owl"]
+        lines += [f"state finish: {FINISHES[0]} to {FINISHES[-1]}", "each player has coins: 0 to 2"]
+        lines += ["each player has gems: 0 to 1"]
+        state, deal, tests = self.roles() if self.has_dealt_sides else ([], [], [])
+        lines += [*state, "setup:", *indented(deal)] if deal else []
+        turn = ["choose earn(many in 0 to 2, few in 0 to 1)", "me.coins = many", "me.gems = few"]
+        turn += [f"chance roll(face in {FINISHES[0]} to {FINISHES[-1]})", "finish = face"]
+        turn += ["if few == 0: eliminate me"] * self.can_eliminate
+        lines += ["turn:", *indented(turn), "end over after the round when true"]
+        return "\n".join([*lines, *self.rules_for_winning(tests), *self.scoring(), ""])

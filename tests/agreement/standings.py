@@ -1,4 +1,4 @@
-"""Who wins, as "Winning" in docs/language.md has it."""
+"""The result of a game, as "Winning" in docs/language.md has it."""
 
 from dataclasses import replace
 
@@ -35,10 +35,46 @@ class Standings:
         self.payoffs()
 
     def result(self):
-        """Who would win, and the number of the tie-break line that would decide it."""
+        """Who would win or draw, and the number of the tie-break line that would decide it."""
+        return self._settled()[:2]
+
+    def decided_by(self):
+        return self._settled()[2]
+
+    def outcomes(self):
+        best, _, decided_by = self._settled()
+        fate = "drawn" if decided_by in ("it is a draw", "level") else "won"
+        return [fate if player in best else "lost" for player in self.meaning.seats]
+
+    def would_win(self, player):
+        """By the rule `a player wins when`, if nobody had been eliminated."""
+        seating = self.view.state["the seating"]._replace(out=frozenset())
+        revived = Standings(self.meaning, replace(self.view, state=self.view.state | {"the seating": seating}))
+        [rule] = (one for one in self.edition.all(s.Result) if one.verdict == "a player wins")
+        return revived.of(player, rule.condition)
+
+    def is_cooperative(self):
+        """A lone player with nothing but a score is no partner of anybody."""
+        verdicts = self._verdicts()
+        if len(self._sides()) == 1 and (verdicts or self.edition.all(s.Team)):
+            return True
+        return "a player wins" not in verdicts and ("everybody wins" in verdicts or self._is_for_survival())
+
+    def _verdicts(self):
+        return {rule.verdict for rule in self.edition.all(s.Result)}
+
+    def _is_for_survival(self):
+        """Whether the players can lose together, and nothing could set one above another."""
+        rules = [rule for rule in self.edition.declarations if not isinstance(rule, s.Example | s.Odds)]
+        reseatings = (one for rule in rules for one in s.descendants(rule) if isinstance(one, s.Reseat))
+        can_part = self.edition.all(s.Score) or self.edition.all(s.TieBreak)
+        can_part = can_part or any(one.verb != "skip" for one in reseatings)
+        return "everybody loses" in self._verdicts() and "a player wins" not in self._verdicts() and not can_part
+
+    def _settled(self):
         with only_if_needed():
             stated = self._stated()
-            return self._by_scores() if stated is None else (stated, 0)
+            return self._by_scores() if stated is None else (stated[0], 0, stated[1])
 
     def _sides(self):
         return set(map(self.meaning.team_of, self.meaning.seats))
@@ -47,22 +83,24 @@ class Standings:
         return any(self.of(player, rule.condition) for player in self.meaning.seats if player in side)
 
     def _stated(self):
-        everybody, rules = frozenset(self.meaning.seats), self.edition.all(s.Result)
-        for rule in rules:
+        everybody, verdicts = frozenset(self.meaning.seats), self._verdicts()
+        for rule in self.edition.all(s.Result):
             if fitting := [side for side in self._sides() if self._fits(rule, side)]:
                 if rule.verdict == "a player wins":
-                    return frozenset().union(*fitting)
-                return frozenset() if rule.verdict == "everybody loses" else everybody
-        verdicts = {rule.verdict for rule in rules}
-        all_lose = len(self._sides()) == 1 if "a player wins" in verdicts else "everybody wins" in verdicts
-        return frozenset() if all_lose else None
+                    return frozenset().union(*fitting), rule.verdict
+                return frozenset() if rule.verdict == "everybody loses" else everybody, rule.verdict
+        if len(self._sides()) == 1 if "a player wins" in verdicts else "everybody wins" in verdicts:
+            return frozenset(), "goal missed"
+        return (everybody, "survival") if self._is_for_survival() else None
 
     def _by_scores(self):
-        in_play = self.view.state["the seating"].in_play
-        level = [side for side in self._sides() if side & in_play] or self._sides()
+        sides, in_play = self._sides(), self.view.state["the seating"].in_play
+        level = [side for side in sides if side & in_play] or sides
+        if len(level) == 1 < len(sides):
+            return level[0], 0, "elimination"
         for number, (values, sign) in enumerate(self._comparisons()):
             points = {side: sign * sum(self.of(one, value) for one in side for value in values) for side in level}
             level = [side for side in level if points[side] == max(points.values())]
             if len(level) == 1:
-                return level[0], number
-        return frozenset().union(*level), 0
+                return level[0], number, "tie break" if number else "total"
+        return frozenset().union(*level), 0, "level"

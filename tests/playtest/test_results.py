@@ -93,6 +93,14 @@ def test_the_result_its_sentence_and_its_returns_agree(name, moves, outcomes, de
     assert (words(position), returns(position)) == (sentence, paid)
 
 
+def test_to_survive_a_game_that_can_only_be_lost_is_to_win_it(edited):
+    path = edited("levee", ("everybody wins when water < 3\n", ""), ("it is a draw when water == 3\n", ""))
+    position = after(path, "rain 3")
+    assert (position.result.decided_by, words(position), returns(position)) == ("survival", "everybody wins", [1, 1])
+    report = report_of(trial_of(path), 40)
+    assert report.cooperative.drawn.games == 0 < report.cooperative.won.games == decided(report)["survival"]
+
+
 def test_a_position_has_a_result_only_at_the_end():
     assert after(case("mutiny"), *LOTS).result is None
     sides = ["mutineer", "sailor", "sailor"]
