@@ -152,7 +152,10 @@ def chance(path):
     ],
 )
 def test_best_play_has_partners_help_and_the_others_hinder(rules, more, goal, expected):
-    assert chance(rules(f'{more}\nodds it "It":\n    look ahead to the end\n    goal {goal}', 3)) == expected
+    assert (
+        chance(rules(f'{more}\nodds it "It":\n    by seat(1)\n    look ahead to the end\n    goal {goal}', 3))
+        == expected
+    )
 
 
 def test_a_later_partner_plays_for_the_goal_too(rules):
