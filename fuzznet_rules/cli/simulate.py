@@ -53,7 +53,7 @@ Wishes = Annotated[
     typer.Option(
         "--want",
         metavar="WISH[,WISH...]",
-        help="Rank by: even_seats, no_draws, turns=N, moves=N, won=PERCENT, MEASURE=N.",
+        help="Rank by: even_seats, even_sides, no_draws, turns=N, moves=N, won=PERCENT, MEASURE=N.",
     ),
 ]
 Save = Annotated[
