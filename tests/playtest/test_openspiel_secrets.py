@@ -85,7 +85,7 @@ def test_leduc_poker_has_openspiels_information_states_and_value(ours):
         ("leduc_poker", UTILITY.ZERO_SUM, (-13, 13)),
         ("hanabi", UTILITY.IDENTICAL, (0, 25)),
         pytest.param("whist", UTILITY.ZERO_SUM, (-20, 20), marks=pytest.mark.slow),
-        pytest.param("love_letter", UTILITY.ZERO_SUM, (-1, 1), marks=pytest.mark.slow),
+        pytest.param("love_letter", UTILITY.GENERAL_SUM, (-1, 1), marks=pytest.mark.slow),  # Both can win, at 7 all.
         pytest.param("hearts", UTILITY.GENERAL_SUM, (0, 26), marks=pytest.mark.slow),
     ],
 )
