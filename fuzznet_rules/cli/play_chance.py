@@ -14,7 +14,10 @@ def is_open_to(seats: Collection[int], position: Position) -> bool:
         return True
     known = playable.machine.locals(cells)
     for option in playable.machine.pause(cells).choice.options:
-        if option.veils and any(evaluate(option.veils[seat - 1], cells, known) for seat in seats):
+        veils = [option.veils[seat - 1] for seat in seats] if option.veils else []
+        if playable.program.is_blind(option.kind) or any(
+            one.variables.intersection(option.variables) or evaluate(one, cells, known) for one in veils
+        ):
             return False
         read: list[Expr] = [option.weight, *(guard.condition for guard in option.all_guards)]
         for param in option.params:

@@ -81,7 +81,7 @@ def blank_history(backend: Backend, *, wanted: bool) -> SeatHistory:
         surveys=array("q", [0, *map(backend.add_survey, views)]),
         is_known=is_known,
         names=array("q", map(names.index, names)),
-        is_blind=array("q", [bool(secrets and kind.name in secrets.blind_moves) for kind in program.move_kinds]),
+        is_blind=array("q", map(program.is_blind, program.move_kinds)),
         veil=secrets.veil.base if secrets else 0,
         rests_matter=not isinstance(next(iter(program.turn), None), Choose),
         values=ints(width),

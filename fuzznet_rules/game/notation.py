@@ -57,27 +57,24 @@ class Reader:
         if self.machine.is_over(cells):
             raise IllegalMove(text, "the game is over")
         name, *words = words_of(text) or [""]
-        options = self.machine.pause(cells).choice.options
+        written, is_blind = self.machine.pause(cells).choice.options, self.machine.program.is_blind
+        options = [one for one in written if not is_blind(one.kind) or any(map(one.kind.has, legal))]
         named = [option for option in options if option.kind.name == name]
         if not (named := named or [option for option in options if fold(option.kind.name) == fold(name)]):
-            open_now = [
-                one.kind.name for one in options if any(0 <= move - one.kind.base < one.kind.count for move in legal)
-            ]
+            open_now = [one.kind.name for one in options if any(map(one.kind.has, legal))]
             advice = did_you_mean(name, open_now)
             raise IllegalMove(text, f"the move here is {' or '.join(open_now)}" + (f"; {advice}" if advice else ""))
         option = named[0]
         digits = self.digits(option.kind, words)
         if digits is None:
-            own = [move for move in legal[:_MOST_RESPELT] if 0 <= move - option.kind.base < option.kind.count]
             spoken = [
                 move
-                for move in own
+                for move in filter(option.kind.has, legal[:_MOST_RESPELT])
                 if fold(option.kind.notation(move).replace("_", " ")) == fold(text.replace("_", " "))
             ]
             if len(spoken) == 1:
                 return spoken[0]
-            any_own = (move for move in legal if 0 <= move - option.kind.base < option.kind.count)
-            like = option.kind.notation(next(any_own, option.kind.base))
+            like = option.kind.notation(next(filter(option.kind.has, legal), option.kind.base))
             raise IllegalMove(text, f"there is no such move; it is written like `{like}`", option.span)
         move = option.kind.number(digits)
         if move not in legal:

@@ -84,6 +84,9 @@ class MoveKind:
     def strides(self) -> tuple[int, ...]:
         return tuple(prod(slot.radix for slot in self.slots[at + 1 :]) for at in range(len(self.slots)))
 
+    def has(self, move: int) -> bool:
+        return 0 <= move - self.base < self.count
+
     def digits(self, move: int) -> list[int]:
         offset = move - self.base
         return [offset // stride % slot.radix for slot, stride in zip(self.slots, self.strides, strict=True)]

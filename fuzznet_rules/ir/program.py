@@ -163,6 +163,10 @@ class Program:
         """In moves. Set-up counts as a turn."""
         return max(most_moves(self.setup), most_moves(self.turn), 1)
 
+    def is_blind(self, kind: MoveKind) -> bool:
+        """Whether a secret may decide where in the rules it is offered."""
+        return self.secrets is not None and kind.name in self.secrets.blind_moves
+
     def seen_values(self, seat: int) -> list[Expr]:
         return seen_values(self.arrays, seat)
 

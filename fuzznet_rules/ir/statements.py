@@ -106,6 +106,8 @@ class Param:
     """The sets that the rules take it from, as written, with the narrowest last. Pictures are matched by them."""
     picking: Picking | None = None
     """With this, its picks are read in place of `var`."""
+    name: str = ""
+    """What the players know the argument as."""
 
     @property
     def variables(self) -> tuple[Var, ...]:
@@ -131,7 +133,9 @@ class Option:
     body: "Body"
     span: Span
     veils: tuple[Expr, ...] = ()
-    """By seat, if any is kept from seeing it all: a `Veil`. They can't fault, and don't read its arguments."""
+    """By seat, if any is kept from seeing it all: a `Veil`. They can't fault, and may read its arguments."""
+    open_arguments: frozenset[int] = frozenset()
+    """The places of those that `Veil.ARGUMENTS` leaves in view."""
     unsaid: frozenset[int] = frozenset()
     """The places among its `requirements` of those that the player can't judge, and so is given no reason for."""
 
@@ -229,6 +233,16 @@ def own_expressions(statement: Statement) -> Iterator[Expr]:
                     yield from (expr for part in shown for item in part.items for expr in item)
         case _:
             assert_never(statement)
+
+
+def own_writes(statement: Statement) -> Iterator[Array | Var]:
+    """The arrays and locals that the statement itself changes."""
+    if isinstance(statement, Store):
+        yield statement.array
+    elif isinstance(statement, Bind | Loop):
+        yield statement.var
+    elif isinstance(statement, Choose):
+        yield from (var for option in statement.options for var in option.variables)
 
 
 def unrolled_size(body: Body) -> int:

@@ -58,6 +58,7 @@ class BuiltinFunction(Enum):
 VALUES = {one.word: one for one in BuiltinValue}
 FUNCTIONS = {one.word: one for one in BuiltinFunction}
 DECK_PILES = ("draw_pile", "face_up", "discards", "retired")
+DECLINE_MOVE = "decline"
 DRAW_MOVE = "draw"
 SHAPES = ("badge", "cross", "die", "disc", "highlight", "ring", "square", "text")
 COMPONENT_SHAPES = ("badge", "board", "card", "cross", "die", "disc", "ring", "square")

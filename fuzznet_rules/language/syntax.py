@@ -297,9 +297,9 @@ class Peek(Node):
 
 @node
 class Show(Node):
-    """With no `audience`, to everybody."""
+    """With no `audience`, to everybody. With no `value`, it shows the wording and every value in it."""
 
-    value: Expr
+    value: Expr | None
     audience: Expr | None
     wording: Template | None
 

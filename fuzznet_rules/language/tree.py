@@ -394,6 +394,12 @@ class TreeBuilder:
     def reveal(self, span: Span, value: s.Expr, wording: s.Template | None) -> s.Show:
         return s.Show(span, value, None, wording)
 
+    def reveal_words(self, span: Span, wording: s.Template) -> s.Show:
+        return s.Show(span, None, None, wording)
+
+    def show_words(self, span: Span, wording: s.Template, audience: s.Expr) -> s.Show:
+        return s.Show(span, None, audience, wording)
+
     def look_at(self, span: Span, value: s.Expr, wording: s.Template | None) -> s.Show:
         return s.Show(span, value, s.Word(span, "me"), wording)
 

@@ -1,26 +1,26 @@
-"""Lowers the head of a move: its arguments, and its guards, each placed at the first argument that can decide it."""
+"""Lowers the head of a move: its arguments, its guards and its ratings."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from math import prod
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.domains import Domain, Sort
-from fuzznet_rules.ir.expressions import All, Expr, Site, Var
-from fuzznet_rules.ir.moves import MoveKind, Slot
-from fuzznet_rules.ir.readings import text_values
+from fuzznet_rules.ir.expressions import Expr, Site, Var
+from fuzznet_rules.ir.moves import Slot
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.builtins import DRAW_MOVE
+from fuzznet_rules.language.builtins import DECLINE_MOVE, DRAW_MOVE
 from fuzznet_rules.language.checker.statements import split_requirements
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.declarations import Declarations
-from fuzznet_rules.lowering.discretion import Discretion
 from fuzznet_rules.lowering.evaluator import Env
+from fuzznet_rules.lowering.guards import with_guards
+from fuzznet_rules.lowering.numbering import checked_kind
 from fuzznet_rules.lowering.pictures import set_as_written
 from fuzznet_rules.lowering.playtesting import Rater
-from fuzznet_rules.lowering.sight import Seers
+from fuzznet_rules.lowering.secrets.cues import Origin, WrittenOption
 from fuzznet_rules.lowering.subsets import several
 from fuzznet_rules.lowering.values import Members, Scalar, Value
 
@@ -30,9 +30,6 @@ class ChoiceLowerer:
         self.declared = declared
         self.x = declared.x
         self.strategies = strategies
-        self.kinds: dict[tuple[str, tuple[Slot, ...]], MoveKind] = {}
-        self.discretion = Discretion(declared)
-        self._moves = 0
         self._deck_names: dict[str, Domain] = {}
 
     def noted(self, move: str) -> ir.Body:
@@ -41,15 +38,14 @@ class ChoiceLowerer:
         return (ir.Store(played, build.FALSE, build.TRUE),) if played else ()
 
     def offer(
-        self, option: s.Option, env: Env, *, chance: bool = False, seers: Seers | None = None
-    ) -> tuple[ir.Option, Env, s.Body] | None:
-        """The option without its body, the names in scope there, and the body. None if it can never be legal.
-        `seers` are those who see a secret move's arguments."""
+        self, option: s.Option, env: Env, choice: s.Choice | s.TakeAction
+    ) -> tuple[WrittenOption, Env, s.Body] | None:
+        """The option without its body, the names in scope there, and the body. None if it can never be legal."""
         arguments: list[ir.Param] = []
         guards: list[ir.Guard] = []
         requirements, body = split_requirements(option.body)
         conditions = [*filter(None, [option.where]), *(one.condition for one in requirements)]
-        sight = self.x.layout.sight
+        outer, chance = frozenset(env.locals), isinstance(choice, s.Choice) and choice.chance
         for binder in option.arguments:
             source = self.x.members(binder.source, env)
             if not len(source.universe) and binder.subset != "any":
@@ -59,9 +55,7 @@ class ChoiceLowerer:
                 argument, value, own = several(self.x, option, binder, source, conditions, env)
             else:
                 argument, value, own = _single(binder, source)
-            for var in argument.variables:
-                sight.declare(var, seers or sight.everybody)
-            arguments.append(replace(argument, sources=tuple(_sources(binder, conditions))))
+            arguments.append(replace(argument, sources=tuple(_sources(binder, conditions)), name=binder.name.text))
             guards += own
             env = env.bind(binder.name, value)
         if option.where:
@@ -79,51 +73,35 @@ class ChoiceLowerer:
             guards.append(ir.Guard(build.less(build.FALSE, weight), ("it has no chance of happening",), site.span))
         rated = [None if chance else one.rating(option, env) for one in self.strategies]
         ratings = tuple(one[0] if one else build.FALSE for one in rated)
-        name, span = option.name.text, option.name.span
-        if chance or not sight.is_needed:
-            return self._option(name, arguments, guards, weight, ratings, span), env, body
-        waiting = self.discretion.check(option, env.me, guards, list(filter(None, rated)))
-        head = self._option(name, arguments, guards, weight, ratings, span, waiting)
-        return self.discretion.applied(head, env.me), env, body
+        is_secret = isinstance(choice, s.Choice) and choice.secret
+        is_one_player = isinstance(choice, s.Choice) and not (choice.chance or choice.together)
+        is_discreet = is_one_player and (is_secret or option.name.text == DECLINE_MOVE)
+        written = tuple(one[1] if one else None for one in rated)
+        head = _option(option.name.text, arguments, guards, weight, ratings, option.name.span)
+        return replace(head, origin=Origin(option, tuple(guards), written, outer, is_secret, is_discreet)), env, body
 
     def draw(
         self, pile: str, cards: Domain, copies: Callable[[Expr], Expr], reason: str, span: Span
     ) -> tuple[ir.Option, Var]:
-        """The chance move `draw PILE CARD`, and its card."""
+        """The chance move `draw PILE CARD`, and its card. Everybody sees which pile is drawn from."""
         name = self._deck_names.setdefault(pile, Domain(Sort("name", ("none", pile)), range(1, 2)))
         card = build.variable("card", cards.low, cards.high)
         arguments = [
-            ir.Param(build.variable("deck", 1, 1), Slot(name, False), (), ()),
-            ir.Param(card, Slot(cards, False), (), ()),
+            ir.Param(build.variable("deck", 1, 1), Slot(name, False), (), (), name="deck"),
+            ir.Param(card, Slot(cards, False), (), (), name="card"),
         ]
         is_even = (there := copies(card)).high <= 1
         guard = ir.Guard(there if is_even else build.less(build.FALSE, there), (reason,), span)
         ratings = (build.FALSE,) * len(self.strategies)
-        return self._option(DRAW_MOVE, arguments, [guard], build.TRUE if is_even else there, ratings, span), card
+        option = _option(DRAW_MOVE, arguments, [guard], build.TRUE if is_even else there, ratings, span)
+        return replace(option, open_arguments=frozenset([0])), card
 
-    def _option(
-        self,
-        name: str,
-        arguments: list[ir.Param],
-        guards: list[ir.Guard],
-        weight: Expr,
-        ratings: tuple[Expr, ...],
-        span: Span,
-        waiting: Container[ir.Guard] = (),
-    ) -> ir.Option:
-        slots = tuple(one.slot for one in arguments)
-        if (name, slots) not in self.kinds:
-            kind, what = MoveKind(name, slots, self._moves), "this move has too many combinations of arguments"
-            if sum(slot.picks for slot in slots) > 2 * limits.PICKS:
-                raise limits.too_large("this move can pick too many at once", 2 * limits.PICKS, span)
-            if kind.most_legal > limits.CHOICE_MOVES:
-                raise limits.too_large(what, limits.CHOICE_MOVES, span)
-            self.kinds[name, slots], self._moves = kind, self._moves + kind.count
-            if self._moves > limits.MOVE_NUMBERS:
-                raise limits.too_large(what, limits.MOVE_NUMBERS, span, "say how many are chosen, as in `1 to 3 of`")
-        first, *later = _hoist(guards, [one.variables for one in arguments], waiting)
-        params = tuple(replace(one, guards=tuple(own)) for one, own in zip(arguments, later, strict=True))
-        return ir.Option(self.kinds[name, slots], tuple(first), params, weight, ratings, (), span)
+
+def _option(
+    name: str, arguments: list[ir.Param], guards: list[ir.Guard], weight: Expr, ratings: tuple[Expr, ...], span: Span
+) -> WrittenOption:
+    kind = checked_kind(name, tuple(one.slot for one in arguments), span)
+    return with_guards(WrittenOption(kind, (), tuple(arguments), weight, ratings, (), span), guards)
 
 
 def _single(binder: s.Binder, source: Members) -> tuple[ir.Param, Scalar, list[ir.Guard]]:
@@ -134,26 +112,6 @@ def _single(binder: s.Binder, source: Members) -> tuple[ir.Param, Scalar, list[i
     reason = (ir.Shown(universe.sort, ((build.TRUE, var),)), f" is not in {_source_text(binder.source)}")
     guard = ir.Guard(source.known(var), reason, binder.span)
     return ir.Param(var, Slot(universe, False), (), ()), Scalar(var, universe.sort), [guard]
-
-
-def _hoist(
-    guards: Iterable[ir.Guard], variables: list[tuple[Var, ...]], waiting: Container[ir.Guard]
-) -> list[list[ir.Guard]]:
-    """A guard that can fault keeps its place in the order, so that those before it still protect it. So does one whose
-    reason can, or that is `waiting`, and that waits for all the arguments, which the reason may use."""
-    levels: list[list[ir.Guard]] = [[] for _ in range(len(variables) + 1)]
-    deepest = barrier = 0
-    for guard in guards:
-        if guard in waiting or any(value.faults for value in text_values(guard.reason)):
-            barrier = deepest = len(variables)
-        for part in guard.condition.parts if isinstance(guard.condition, All) else (guard.condition,):
-            if part is build.TRUE:
-                continue
-            level = max((at for at, own in enumerate(variables, 1) if part.variables.intersection(own)), default=0)
-            level = max(level, deepest if part.faults else barrier)
-            deepest, barrier = max(deepest, level), level if part.faults else barrier
-            levels[level].append(ir.Guard(part, guard.reason, guard.span))
-    return levels
 
 
 def _sources(binder: s.Binder, conditions: Iterable[s.Expr]) -> Iterator[str]:

@@ -23,6 +23,7 @@ from fuzznet_rules.lowering import scoring, turns
 from fuzznet_rules.lowering.claims import card_claim, fixed_text, is_invariant, lower_claim
 from fuzznet_rules.lowering.dealt_sides import dealt_sides
 from fuzznet_rules.lowering.expressions import ExpressionLowerer
+from fuzznet_rules.lowering.finishing import finished
 from fuzznet_rules.lowering.narration import Narrator
 from fuzznet_rules.lowering.playtesting import Rater, lower_measure
 from fuzznet_rules.lowering.queries import Queries
@@ -172,8 +173,7 @@ def lower_game(
         written = zip(scoring.tie_breaks(x), tie_breaks, strict=True)
         at_rest += (one for line, lowered in written if isinstance(line, s.TieValue) for one in lowered.points)
         at_rest += result.leaders if edition.all(s.Result) else ()
-    blind_moves = frozenset(statements.choices.discretion.blind)
-    (setup, turn), secrets = statements.shower.with_veils([setup, turn], totals, blind_moves)
+    setup, turn, move_kinds, secrets = finished(statements, setup, turn, totals)
     endings = tuple(Ending(*named(one), x.expr(one.condition, x.top)) for one in edition.all(s.Ending))
     lines = tuple(ScoreLine(*named(one), tuple(x.score(one, seat) for seat in seats)) for one in edition.all(s.Score))
     program = Program(
@@ -181,7 +181,7 @@ def lower_game(
         arrays=tuple(layout.arrays),
         setup=setup + checks(at_rest),
         turn=turn + checks(at_rest),
-        move_kinds=tuple(statements.choices.kinds.values()),
+        move_kinds=move_kinds,
         to_move=layout.to_move,
         over=layout.over,
         ending=layout.ending,

@@ -39,7 +39,7 @@ class Declarations:
         self.attributes = Attributes(x, self.names)
         self.fixed_links: dict[tuple[s.Definition, Domain], dict[tuple[int, int], Expr]] = {}
         """What `connected` has found out about relations that never change."""
-        self._piles = PileLayout(x)
+        self.piles = PileLayout(x)
         self.warnings: dict[Span, Diagnostic] = {}
 
     def value(self, name: str, env: Env) -> Value | None:
@@ -163,7 +163,7 @@ class Declarations:
         if isinstance(rule, s.Deck):
             return Ref(self.layout.add(name.text, [x.domain(rule.cards, self.top)], PILES, "state", span=name.span))
         if rule.type.form == "pile" and isinstance(rule, s.State):
-            return self._piles.allocate(rule)
+            return self.piles.allocate(rule)
         keys = rule.keys if isinstance(rule, s.State) else [binder.source for binder in rule.binders]
         axes = [self.layout.seats] if isinstance(rule, s.State) and rule.per_player else []
         axes += [x.domain(key, self.top) for key in keys]

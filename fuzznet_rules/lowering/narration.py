@@ -1,6 +1,6 @@
 """Lowers the wording of moves, state and outcomes. What is said is written into a log in the position."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import product
 
 from fuzznet_rules.ir import build
@@ -9,15 +9,14 @@ from fuzznet_rules.ir.candidates import mask
 from fuzznet_rules.ir.domains import NUMBER, Domain
 from fuzznet_rules.ir.expressions import Const, Expr, Var
 from fuzznet_rules.ir.narration import Log, Narration, Saying
-from fuzznet_rules.ir.readings import text_values, told_values
+from fuzznet_rules.ir.readings import text_values
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.diagnostics import Diagnostic
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.claims import fixed_text
 from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.evaluator import Env
-from fuzznet_rules.lowering.sight import Seers
+from fuzznet_rules.lowering.secrets.sight import Seers
 from fuzznet_rules.lowering.values import Scalar
 
 
@@ -31,39 +30,7 @@ class Narrator:
         self._log: Log | None = None
         self._sayings: list[Saying] = []
 
-    def say(self, wording: s.Template, env: Env, *, is_move: bool, seers: Seers | None = None) -> ir.Body:
-        """To those of `seers` who can see its values."""
-        text, sight = self._x.text(wording, env), self._layout.sight
-        hearers = sight.both([seers or sight.everybody, sight.of(told_values(text))])
-        if not is_move and all(one is build.FALSE for one in hearers):
-            message = "no player is told this, since none can see all the values in it"
-            advice = 'to tell them a secret, write `reveal VALUE "words"`'
-            self._declared.warnings[wording.span] = Diagnostic(
-                "secret", message, wording.span, advice, severity="warning"
-            )
-        return self._write(text, hearers, wording.span, is_move)
-
-    def reveal(self, wording: s.Template | None, plain: ir.Text, env: Env, span: Span) -> ir.Body:
-        """Tells a move that has just been revealed."""
-        own = self._x.text(wording, env) if wording else None
-        return self.show(plain, plain, own, self._layout.sight.everybody, (), span)
-
-    def show(
-        self, plain: ir.Text, bare: ir.Text, wording: ir.Text | None, seers: Seers, shown: Sequence[Expr], span: Span
-    ) -> ir.Body:
-        """Each of `seers` hears the first of `wording`, `plain` and `bare` that gives nothing else away."""
-        sight, out, left = self._layout.sight, list[ir.Statement](), seers
-        for text in filter(None, (wording, plain, bare)):
-            hearers = sight.both([left, sight.everybody if text is bare else sight.of(told_values(text), shown)])
-            if not out or hearers != sight.nobody:
-                out += self._write(text, hearers, span, False, for_onlookers=not out)
-            left = tuple(
-                build.FALSE if one is hears else build.every((one, build.negate(hears)))
-                for one, hears in zip(left, hearers, strict=True)
-            )
-        return tuple(out)
-
-    def _write(self, text: ir.Text, seers: Seers, span: Span, is_move: bool, *, for_onlookers: bool = True) -> ir.Body:
+    def written(self, text: ir.Text, seers: Seers, span: Span, *, is_move: bool, for_onlookers: bool) -> ir.Body:
         """Nothing is said if a value can't be worked out, or if the log is full."""
         blanks = dict[Expr, Var]()
 

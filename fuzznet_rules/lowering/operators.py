@@ -74,6 +74,9 @@ def _of_sets(operator: str, left: Members, right: Members, span: Span) -> Value:
         return Members(both.universe, lambda item: build.some((left.has(item), right.has(item))))
     items = (item.expr for _, item in both.candidates(span))
     same = build.every(build.equal(left.amount(item), right.amount(item)) for item in items)
+    for pile, other in ((left, right), (right, left)):
+        if pile.copies and pile.size and not len(other.universe):
+            same = build.equal(pile.size, build.FALSE)  # Unlike its cards, a pile's size is seen by all.
     return flag(same if operator == "==" else build.negate(same))
 
 

@@ -1,6 +1,6 @@
 """Lays out the piles: how many copies of a card there can be in one, and how much of its order has to be kept."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -55,18 +55,50 @@ class PileLayout:
                 raise error("wrong-size", f"there can't be {copies} copies", (stock.copies if stock else source).span)
             yield card.value, copies
 
-    def _depth(self, name: str, cards: int) -> int:
-        """A pile that is only ever added to, or emptied whole, need only know its top card."""
-        looks, is_stacked, is_taken_from = [0], False, False
+    @cached_property
+    def _uses(self) -> dict[str, set[str]]:
+        """By pile, what the rules do with it."""
+        uses: dict[str, set[str]] = defaultdict(set)
         for node in self._nodes:
-            if isinstance(node, s.Peek) and _name_of(node.pile) == name:
-                looks.append(1 if not node.count else node.count.value if isinstance(node.count, s.Number) else cards)
-            elif isinstance(node, s.Transfer | s.Deal):
-                is_stacked |= _name_of(node.target) == name and (
-                    node.on_top if isinstance(node, s.Deal) else node.verb == "put"
-                )
-                is_taken_from |= _name_of(node.source) == name and (isinstance(node, s.Deal) or bool(node.cards))
-        return max(min(cards, cards if is_stacked and (is_taken_from or looks[1:]) else max(looks)), int(is_stacked))
+            if isinstance(node, s.Deal):
+                uses[_name_of(node.source)].add("draw")
+                uses[_name_of(node.target)].add("put" if node.on_top else "add")
+            elif isinstance(node, s.Transfer):
+                uses[_name_of(node.source)].add("take" if node.cards else "empty")
+                uses[_name_of(node.target)].add(node.verb if node.verb in ("put", "shuffle") else "add")
+            elif isinstance(node, s.Peek):
+                uses[_name_of(node.pile)].add("look")
+            elif isinstance(node, s.Call) and node.name.text == "top" and node.arguments:
+                uses[_name_of(node.arguments[0])].add("top")
+        return uses
+
+    @cached_property
+    def _whole_moves(self) -> set[tuple[str, str]]:
+        """Each pair of piles such that the order of the first can pass to the second."""
+        pairs = {(node.pile.text,) * 2 for node in self._nodes if isinstance(node, s.PassRound)}
+        for node in (one for one in self._nodes if isinstance(one, s.Transfer) and not one.cards):
+            ends = _name_of(node.source), _name_of(node.target)
+            pairs |= {ends, ends[::-1]} if node.verb == "swap" else {ends} if node.verb == "move" else set()
+        while further := {(first, last) for first, middle in pairs for other, last in pairs if middle == other} - pairs:
+            pairs |= further
+        return pairs
+
+    def _depth(self, name: str, cards: int) -> int:
+        """As much order as some rule can ask about. A pile that is only ever added to need only know its top card."""
+        own, pairs = self._uses[name], self._whole_moves
+        earlier = {use for source, target in pairs if target == name for use in self._uses[source]}
+        later = {use for source, target in pairs if source == name for use in self._uses[target]}
+        peeks = (one.count for one in self._nodes if isinstance(one, s.Peek) and _name_of(one.pile) == name)
+        looks = [1 if not one else one.value if isinstance(one, s.Number) else cards for one in peeks]
+        is_handed_order = bool(earlier & {"put", "look"} and (own | later) & {"draw", "look", "top"})
+        if not ("put" in own or is_handed_order):
+            return min(cards, max(looks, default=0))
+        is_deep = own & {"draw", "take", "look"} or later & {"draw", "look", "top"}
+        return max(cards, 1) if is_deep else 1
+
+    def stays_stacked(self, name: str) -> bool:
+        """Whether the pile starts empty, has cards put on top of it, and is never shuffled."""
+        return not any(self._start(self._states[name])) and self._uses[name] & {"put", "shuffle"} == {"put"}
 
     def allocate(self, state: s.State) -> Ref:
         layout, name, cards = self._x.layout, state.name, self._x.type_domain(state.type)

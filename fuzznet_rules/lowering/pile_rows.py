@@ -60,6 +60,17 @@ class PileRow(NamedTuple):
         assert self.pile.order
         return ir.Store(self.pile.order, self.pile.order_index(self.row, level), card)
 
+    def card_numbered(self, number: Expr) -> Expr:
+        """The card that an entry of the order stands for, if it isn't 0."""
+        return build.nth(self.pile.cards, build.clamp(build.shift(number, -1), 0, len(self.pile.cards) - 1))
+
+    def placed_at(self, level: Expr, place: Expr) -> ir.Body:
+        """Puts a card at that empty level of the order, or among the loose cards if the order isn't kept so deep."""
+        assert self.pile.order
+        index = build.total((self.pile.order_index(self.row, 0), build.clamp(level, 0, self.pile.depth - 1)))
+        stored = ir.Store(self.pile.order, index, build.shift(place, 1))
+        return when(build.less(level, build.const(self.pile.depth)), (stored,), (self.change(place, build.TRUE),))
+
     def place_of(self, card: Expr, span: Span) -> Expr:
         return place_in(self.pile.cards, card, f"a card of {self.words}", span)
 

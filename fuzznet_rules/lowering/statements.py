@@ -1,14 +1,14 @@
 """Lowers statements. Procedures are put in line, and a loop is written out unless it pauses for a move."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import assert_never
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.domains import FLAGS, PLAYER
-from fuzznet_rules.ir.expressions import Array, Expr, Site
+from fuzznet_rules.ir.expressions import Array, Expr, Site, Var
 from fuzznet_rules.ir.readings import checks
 from fuzznet_rules.ir.secrets import Veil
 from fuzznet_rules.language import syntax as s
@@ -24,13 +24,15 @@ from fuzznet_rules.lowering.functions import pile
 from fuzznet_rules.lowering.narration import Narrator
 from fuzznet_rules.lowering.piles import PileLowerer
 from fuzznet_rules.lowering.playtesting import Rater
-from fuzznet_rules.lowering.showing import Shower
-from fuzznet_rules.lowering.sight import Seers
+from fuzznet_rules.lowering.secrets.chosen_cards import hidden_arguments
+from fuzznet_rules.lowering.secrets.contradictions import check_secret_options
+from fuzznet_rules.lowering.secrets.showing import ShowLowerer
 from fuzznet_rules.lowering.together import Together
 from fuzznet_rules.lowering.values import (
     Deck,
     Members,
     Scalar,
+    Value,
     known_place,
     place_in,
     within,
@@ -40,15 +42,23 @@ from fuzznet_rules.lowering.writing import TURN_LABEL, StatementWriter, put, sco
 
 _PILE = {name: build.const(number) for number, name in enumerate(DECK_PILES, 1)}
 _PAUSING = {s.Choice, s.TakeAction, s.Refill, s.Deal, s.Peek}
-_TELLING = {s.Say, s.Show}
 
 
 @dataclass(frozen=True)
 class Place:
-    """Where a statement stands: the names in scope, and the label of the loop around it."""
+    """Where a statement stands: the names in scope, the label of the loop around it, and the names that stand for a
+    move's argument or a member of one."""
 
     env: Env
     loop: int | None = None
+    arguments: Mapping[str, Var] = field(default_factory=dict)
+
+    def argument(self, written: s.Expr | None) -> Var | None:
+        return self.arguments.get(written.text) if isinstance(written, s.Name) else None
+
+    def bind(self, name: s.Name, value: Value, argument: Var | None) -> "Place":
+        others = {other: one for other, one in self.arguments.items() if other != name.text}
+        return Place(self.env.bind(name, value), self.loop, others | ({name.text: argument} if argument else {}))
 
 
 def _no_move(statement: s.Node, options: Sequence[s.Option]) -> Site:
@@ -68,16 +78,16 @@ class StatementLowerer:
         narrator: Narrator | None = None,
     ) -> None:
         self.declared = declared
-        self._narrator = narrator
+        self.narrator = narrator
         self.x = declared.x
         self.choices = ChoiceLowerer(declared, strategies)
         self.visits: dict[tuple[Span, str], Array] | None = {} if coverage else None
         self.in_given = False
         self.in_setup = False
         self.writer = StatementWriter(declared)
-        self.shower = Shower(self.writer, narrator)
-        self._piles = PileLowerer(self.writer, self.choices, self.shower)
-        self._together = Together(self.writer, self.choices, self.shower, narrator)
+        self.showing = ShowLowerer(self.writer, is_narrated=bool(narrator))
+        self._piles = PileLowerer(self.writer, self.choices, self.showing)
+        self._together = Together(self.writer, self.choices, self.showing)
         self._forms: dict[s.Body, set[type]] = {}
 
     def visit(self, span: Span, what: str) -> ir.Body:
@@ -88,17 +98,13 @@ class StatementLowerer:
         return (put(self.visits[span, what], build.TRUE),)
 
     def body(self, body: s.Body, at: Place) -> ir.Body:
-        with self.x.layout.sight.block():
-            return self._body(body, at)
-
-    def _body(self, body: s.Body, at: Place) -> ir.Body:
         out: list[ir.Statement] = []
         for number, statement in enumerate(body, 1):
             self.writer.add(1, statement.span)
             try:
                 if isinstance(statement, s.Let):
                     value = self.writer.hold(self.x.value(statement.value, at.env), statement.name, out)
-                    at = replace(at, env=at.env.bind(statement.name, value))
+                    at = at.bind(statement.name, value, at.argument(statement.value))
                 elif isinstance(statement, s.Deal):
                     out += self._piles.deal(statement, at.env, partial(self._rest, body[number:], at))
                     if statement.name:
@@ -128,27 +134,25 @@ class StatementLowerer:
             case s.Do(call=call):
                 procedure = self.declared.edition.rules[call.name.text]
                 assert isinstance(procedure, s.Procedure)
-                inner = Env(env.me)
+                inner = Place(Env(env.me))
                 for parameter, argument in zip(procedure.parameters, call.arguments, strict=True):
-                    inner = inner.bind(
-                        parameter.name, self.writer.hold(x.argument(parameter, argument, env), parameter.name, out)
-                    )
-                return (*out, *self.body(procedure.body, Place(inner)))
+                    value = self.writer.hold(x.argument(parameter, argument, env), parameter.name, out)
+                    inner = inner.bind(parameter.name, value, at.argument(argument))
+                return (*out, *self.body(procedure.body, inner))
             case s.If():
                 condition = x.expr(statement.condition, env)
-                with x.layout.sight.branch(condition):
-                    then = () if condition is build.FALSE else self._branch(statement.then, at)
-                    otherwise = () if condition is build.TRUE else self._branch(statement.otherwise, at)
+                then = () if condition is build.FALSE else self._branch(statement.then, at)
+                otherwise = () if condition is build.TRUE else self._branch(statement.otherwise, at)
                 return when(condition, then, otherwise)
             case s.For():
                 label = next(self.writer.labels)
-                return scope(label, self._for(statement, 0, Place(env, label)))
+                return scope(label, self._for(statement, 0, replace(at, loop=label)))
             case s.Repeat():
                 times, label = self.writer.keep(x.expr(statement.times, env), "times", out), next(self.writer.labels)
                 if times.high > 0:
                     counter = build.variable("repeat", 0, times.high - 1)
                     done = when(build.at_most(times, counter), (ir.Leave(label),))
-                    body = self.body(statement.body, Place(env, label))
+                    body = self.body(statement.body, replace(at, loop=label))
                     out += scope(label, self.writer.loop(counter, done + body, statement))
                 return tuple(out)
             case s.As():
@@ -177,15 +181,15 @@ class StatementLowerer:
             case s.Reseat() | s.ReversePlay():
                 return self._reseat(statement, env)
             case s.Transfer():
-                return self._piles.transfer(statement, env)
+                return self._piles.transfer(statement, env, at.argument(statement.cards))
             case s.PassRound():
                 return self._piles.pass_round(statement, env)
             case s.Peek():
                 return self._piles.peek(statement, env)
             case s.Show():
-                return self.shower.statement(statement, env)
+                return self.showing.statement(statement, env)
             case s.Say():
-                return self._say(statement.wording, env, is_move=False)
+                return self.showing.say(statement.wording, env, is_move=False)
             case s.Control(word="do nothing"):
                 return ()
             case s.Control():
@@ -193,13 +197,10 @@ class StatementLowerer:
             case _:
                 assert_never(statement)
 
-    def _say(self, wording: s.Template | None, env: Env, *, is_move: bool, seers: Seers | None = None) -> ir.Body:
-        return self._narrator.say(wording, env, is_move=is_move, seers=seers) if self._narrator and wording else ()
-
     def announce(self, seat: Expr, words: str, span: Span) -> ir.Body:
         """Tells everybody about the order of play."""
         text: ir.Text = (ir.Shown(PLAYER, ((build.TRUE, seat),)), f" {words}")
-        return self._narrator.show(text, text, None, self.x.layout.sight.everybody, (), span) if self._narrator else ()
+        return self.showing.announce(text, span)
 
     def _reseat(self, statement: s.Reseat | s.ReversePlay, env: Env) -> ir.Body:
         seating, verb = self.declared.layout.seating, statement.verb if isinstance(statement, s.Reseat) else ""
@@ -212,10 +213,13 @@ class StatementLowerer:
             ir.Store(array, build.shift(self.x.player(statement.player, env), -1), build.const(verb != "bring back")),
         )
 
-    def _chosen(self, at: Place, option: s.Option | None, body: s.Body, env: Env) -> ir.Body:
-        if option is None:
+    def _chosen(self, at: Place, chosen: tuple[s.Option, ir.Option] | None, body: s.Body, env: Env) -> ir.Body:
+        """The block of a move, or of `otherwise`."""
+        if chosen is None:
             return self._branch(body, replace(at, env=env))
-        return self.visit(option.name.span, f"the move `{option.name.text}`") + self._rest(body, at, env)
+        name, own = chosen[0].name, {one.name: one.var for one in chosen[1].params}
+        at = Place(env, at.loop, {**at.arguments, **own})
+        return self.visit(name.span, f"the move `{name.text}`") + self.body(body, at)
 
     def _branch(self, body: s.Body, at: Place) -> ir.Body:
         first = next((statement for statement in body if not isinstance(statement, s.Say)), None)
@@ -233,27 +237,20 @@ class StatementLowerer:
         return self._forms[body]
 
     def _for(self, loop: s.For, depth: int, at: Place) -> ir.Body:
-        """Whether a value is a member, and meets the `where`, is asked when the loop reaches it. A member of a hidden
-        set that might be told is held in a local, since a constant is known to all."""
-        sight = self.x.layout.sight
+        """Whether a value is a member, and meets the `where`, is asked when the loop reaches it."""
         if depth == len(loop.binders):
             condition = self.x.expr(loop.where, at.env) if loop.where else build.TRUE
-            with sight.branch(condition):
-                return () if condition is build.FALSE else when(condition, self.body(loop.body, at))
+            return () if condition is build.FALSE else when(condition, self.body(loop.body, at))
         binder = loop.binders[depth]
         members = self.x.members(binder.source, at.env)
         cases = list(members.each_copy(binder.source.span))
         self.x.go_through(members.universe, binder.span)
 
         def once(present: Expr, item: Scalar) -> ir.Body:
-            with sight.branch(present):
-                return when(present, self._for(loop, depth + 1, replace(at, env=at.env.bind(binder.name, item))))
+            return when(present, self._for(loop, depth + 1, at.bind(binder.name, item, at.argument(binder.source))))
 
         cases = sorted(cases, key=lambda case: case[1].expr.low, reverse=loop.reverse)
-        forms, seers = self._forms_in(loop.body), sight.everybody
-        if sight.is_needed and (forms & _PAUSING or (self._narrator and forms & _TELLING)):
-            seers = sight.both(sight.remembering(present) for present, _ in cases)
-        if len(cases) < 2 or not (forms & _PAUSING or seers != sight.everybody):
+        if len(cases) < 2 or not self._forms_in(loop.body) & _PAUSING:
             return tuple(statement for case in cases for statement in once(*case))
         counter = build.variable(binder.name.text, 0, len(cases) - 1)
         item = build.lookup(tuple(item.expr.low for _, item in cases), counter)
@@ -261,11 +258,7 @@ class StatementLowerer:
         if members.copies:
             later = tuple(sum(other is one for _, other in cases[place + 1 :]) for place, (_, one) in enumerate(cases))
             present = build.less(build.lookup(later, counter), members.copies(item))
-        held: ir.Body = ()
-        if seers != sight.everybody:
-            sight.declare(local := build.variable(binder.name.text, item.low, item.high), seers)
-            held, item = (ir.Bind(local, item),), local
-        return self.writer.loop(counter, held + once(present, Scalar(item, members.universe.sort)), loop)
+        return self.writer.loop(counter, once(present, Scalar(item, members.universe.sort)), loop)
 
     def _target(self, target: s.Expr, env: Env) -> Ref:
         if not isinstance(target, s.Name) or isinstance(self.declared.edition.rules.get(target.text), s.State):
@@ -306,25 +299,36 @@ class StatementLowerer:
     ) -> ir.Body:
         sight, is_secret = self.x.layout.sight, isinstance(statement, s.Choice) and statement.secret
         seers = sight.only(actor) if is_secret else sight.everybody
-        if isinstance(statement, s.Choice) and is_secret and not statement.chance:
-            self.choices.discretion.check_asking(statement, actor)
-        veils = self.shower.veils(seers, Veil.ALL if options[1:] else Veil.ARGUMENTS)
+        veils = self.showing.veils(seers, Veil.ALL if options[1:] else Veil.ARGUMENTS)
 
         def lowered() -> Iterator[ir.Option]:
             for option, place in options:
-                if offer := self.choices.offer(option, place.env, chance=actor is build.FALSE, seers=seers):
+                if offer := self.choices.offer(option, place.env, statement):
                     head, inner, rest = offer
-                    visit = self.visit(option.name.span, f"the move `{option.name.text}`")
-                    opening = self.choices.noted(option.name.text) + visit
-                    opening += self._say(option.wording, inner, is_move=True, seers=seers)
-                    yield replace(
-                        head,
-                        veils=veils if head.params or options[1:] else (),
-                        body=opening + self._rest(rest, place, inner),
-                    )
+                    opening = self.choices.noted(option.name.text)
+                    opening += self.showing.say(option.wording, inner, is_move=True, audience=seers)
+                    body = opening + self._chosen(place, (option, head), rest, inner)
+                    whole = replace(head, veils=veils if head.params or options[1:] else (), body=body)
+                    yield whole if is_secret or not sight.is_needed else self._with_cards_hidden(whole, actor, inner)
 
         otherwise = None if statement.otherwise is None else self._branch(statement.otherwise, at)
-        return (ir.Choose(actor, tuple(lowered()), otherwise, _no_move(statement, [one for one, _ in options])),)
+        choice = ir.Choose(actor, tuple(lowered()), otherwise, _no_move(statement, [one for one, _ in options]))
+        if veils:
+            check_secret_options([one.kind.name for one in choice.options], [one.body for one in choice.options])
+        return (choice,)
+
+    def _with_cards_hidden(self, option: ir.Option, actor: Expr, env: Env) -> ir.Option:
+        """Those who don't see a card are shown the move's other arguments."""
+        sight = self.x.layout.sight
+        hidden = {place: seers for place, seers, _ in hidden_arguments(sight, option, option.body, actor)}
+        if not (veils := self.showing.veils(seers := sight.both(hidden.values()))):
+            return option
+        others, body = {at: one.name for at, one in enumerate(option.params) if at not in hidden}, option.body
+        for name in reversed(others.values()):
+            value = env.locals[name]
+            assert isinstance(value, Scalar | Members)
+            body = self.showing.noted(value, tuple(map(build.negate, seers)), f"the {name}", option.span) + body
+        return replace(option, veils=veils, open_arguments=frozenset(others), body=body)
 
     def _deck(self, name: s.Name, env: Env) -> Deck:
         deck = self.x.value(name, env)

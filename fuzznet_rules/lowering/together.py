@@ -6,27 +6,29 @@ from dataclasses import replace
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
-from fuzznet_rules.ir.candidates import number_of
 from fuzznet_rules.ir.domains import NUMBER, PLAYER, Domain
 from fuzznet_rules.ir.expressions import Array, Expr, Site
 from fuzznet_rules.ir.secrets import Veil
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.phrases import spoken
 from fuzznet_rules.lowering.choices import ChoiceLowerer
 from fuzznet_rules.lowering.evaluator import Env
-from fuzznet_rules.lowering.narration import Narrator
 from fuzznet_rules.lowering.seating import is_in_play
-from fuzznet_rules.lowering.showing import Shower
+from fuzznet_rules.lowering.secrets.chosen_cards import hidden_arguments
+from fuzznet_rules.lowering.secrets.contradictions import check_secret_options
+from fuzznet_rules.lowering.secrets.cues import Moved, Revealed
+from fuzznet_rules.lowering.secrets.showing import ShowLowerer
+from fuzznet_rules.lowering.secrets.sight import Seers
 from fuzznet_rules.lowering.writing import StatementWriter, clear, when
+
+Lower = Callable[[tuple[s.Option, ir.Option] | None, s.Body, Env], ir.Body]
+"""Gives the statements for an option's body, or with no option, for `otherwise`."""
 
 
 class Together:
-    """`lower` gives the statements for an option's body, or with no option, for `otherwise`."""
-
-    def __init__(
-        self, writer: StatementWriter, choices: ChoiceLowerer, shower: Shower, narrator: Narrator | None
-    ) -> None:
-        self._writer, self._choices, self._shower, self._narrator = writer, choices, shower, narrator
+    def __init__(self, writer: StatementWriter, choices: ChoiceLowerer, showing: ShowLowerer) -> None:
+        self._writer, self._choices, self._showing = writer, choices, showing
         self._x, self._layout = writer.x, writer.x.layout
 
     def _pending(self, name: str, low: int, high: int, choice: s.Choice) -> Array:
@@ -43,16 +45,14 @@ class Together:
             text += [f"{'; ' if at else ': '}{spoken(binder.name.text)} ", *value]
         return tuple(text)
 
-    def lowered(
-        self, choice: s.Choice, env: Env, site: Site, lower: Callable[[s.Option | None, s.Body, Env], ir.Body]
-    ) -> ir.Body:
-        writer, layout, sight, narrator = self._writer, self._layout, self._layout.sight, self._narrator
+    def lowered(self, choice: s.Choice, env: Env, site: Site, lower: Lower) -> ir.Body:
+        writer, layout, sight, showing = self._writer, self._layout, self._layout.sight, self._showing
         seat = build.variable("seat", 0, len(layout.seats) - 1)
         env, chooser = replace(env, me=build.shift(seat, 1)), sight.only(build.shift(seat, 1))
-        veils = self._shower.veils(chooser, Veil.ALL if choice.options[1:] else Veil.ARGUMENTS)
-        offers = [(one, offer) for one in choice.options if (offer := self._choices.offer(one, env, seers=chooser))]
+        veils = showing.veils(chooser, Veil.ALL if choice.options[1:] else Veil.ARGUMENTS)
+        offers = [(one, offer) for one in choice.options if (offer := self._choices.offer(one, env, choice))]
         which = self._pending("move", 0, len(offers) + 1, choice)
-        moves = max((head.kind.base + head.kind.count for _, (head, _, _) in offers), default=0)
+        effects: list[ir.Body] = []
         heads, reveals, bodies, arrays = list[ir.Option](), list[ir.Statement](), list[ir.Statement](), [which]
 
         def chosen(array: Array) -> Expr:
@@ -65,15 +65,13 @@ class Together:
             noted.append(ir.Store(which, seat, build.const(number)))
             recalled = tuple(ir.Bind(var, chosen(array)) for var, array in kept.items())
             is_chosen, said = build.equal(chosen(which), build.const(number)), tuple[ir.Statement, ...]()
-            if not choice.secret:
-                sight.learn(kept, sight.everybody)
-                told = (
-                    narrator.reveal(option.wording, self._plain(option, inner), inner, option.span) if narrator else ()
-                )
-                move = build.clamp(build.shift(number_of(head), 1), 0, moves)
-                reveals += when(is_chosen, (*recalled, self._shower.reveal_move(seat, move), *told))
-            elif narrator and option.wording:
-                said = narrator.say(option.wording, inner, is_move=True, seers=chooser)
+            effects.append(lower((option, head), rest, inner))
+            if choice.secret:
+                said = showing.say(option.wording, inner, is_move=True, audience=chooser)
+            else:
+                _check_revealed(option, next(hidden_arguments(sight, head, effects[-1], env.me), None))
+                told = showing.announce(self._plain(option, inner), option.span, option.wording, inner)
+                reveals += when(is_chosen, (*recalled, Revealed(place=seat, option=head), *told))
             heads.append(
                 replace(
                     head,
@@ -81,14 +79,26 @@ class Together:
                     body=(*self._choices.noted(option.name.text), *said, *noted),
                 )
             )
-            bodies += when(is_chosen, (*recalled, *lower(option, rest, inner)))
+            bodies += when(is_chosen, (*recalled, *effects[-1]))
         passed = None
         if choice.otherwise is not None:
             passed = (ir.Store(which, seat, stuck := build.const(len(offers) + 1)),)
             bodies += when(build.equal(chosen(which), stuck), lower(None, choice.otherwise, env))
         asked = when(is_in_play(layout, env.me), (ir.Choose(env.me, tuple(heads), passed, site),))
-        rounds = [writer.loop(seat, tuple(one), choice) for one in (asked, reveals, bodies)]
+        if choice.secret:
+            check_secret_options([one.name.text for one, _ in offers], effects)
+        known = showing.learnt(map(chosen, arrays), chooser if choice.secret else sight.everybody)
+        known += () if choice.options[1:] else showing.learnt([chosen(which)], sight.everybody)
+        later = [(*known, *one) if one else () for one in (reveals, bodies)]
+        rounds = [writer.loop(seat, one, choice) for one in (asked, *later)]
         return _tidied(rounds[0] + rounds[1] + rounds[2], clear(arrays))
+
+
+def _check_revealed(option: s.Option, hidden: tuple[int, Seers, Moved] | None) -> None:
+    if hidden:
+        name, target = option.arguments[hidden[0]].name, hidden[2].target.pile.loose.name
+        message = f"these moves are revealed, which would give away the `{name.text}` that goes unseen to `{target}`"
+        raise error("secret", message, name.span, "write `everybody secretly chooses`")
 
 
 def _tidied(body: ir.Body, cleared: ir.Body) -> ir.Body:

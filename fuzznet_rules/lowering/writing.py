@@ -59,7 +59,6 @@ class StatementWriter:
         if not (expr.reads or expr.faults):
             return expr
         out.append(ir.Bind(var := build.variable(name, expr.low, expr.high), expr))
-        self.x.layout.sight.bind(var, expr)
         return var
 
     def hold(self, value: Value, name: s.Name, out: list[ir.Statement], exists: Expr = build.TRUE) -> Value:

@@ -32,9 +32,9 @@ from fuzznet_rules.playtest.position_graph import (
     FOR,
     MET,
     MISSED,
-    Aim,
     BlindChoice,
     Mapped,
+    Objective,
     PositionGraph,
     TooManyPositions,
     map_positions,
@@ -145,7 +145,7 @@ class _Solver:
         self.is_in_reach = False
         """Whether any play at all meets the goal, in an entry so far."""
 
-    def _map(self, cells: Sequence[int], aim: Aim, where: str) -> Mapped:
+    def _map(self, cells: Sequence[int], aim: Objective, where: str) -> Mapped:
         reach, span = self._reach, self._odds.name.span
         try:
             return map_positions(self._backend, self._probe, cells, aim, reach, self._memory * 10**6)
@@ -173,7 +173,7 @@ class _Solver:
     def _best_play(self, seats: GoalSeats, goal: Expr, cells: Sequence[int], where: str) -> tuple[Chance, str | None]:
         """The chance, and who plays for it."""
         seat = seats.find()
-        aim = Aim(goal, seats.stances(seat), seats.standing(seat), [goal])
+        aim = Objective(goal, seats.stances(seat), seats.standing(seat), [goal])
         graph, standings, has_choices = self._map(cells, aim, where)
         is_another = isinstance(seat, GoalSeat) and seat.is_inferred and not seats.is_to_move(seat)
         if has_choices and is_another and self._reach == "turn":

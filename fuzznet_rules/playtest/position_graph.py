@@ -38,7 +38,7 @@ class BlindChoice(Exception):
     """In a game with secrets, a player has a choice to make. It holds the choice's place in the rules."""
 
 
-class Aim(NamedTuple):
+class Objective(NamedTuple):
     goal: Expr
     stances: Sequence[tuple[Expr, Expr]]
     """By seat, once set-up is over: whether it may be playing for the goal, and whether against."""
@@ -232,7 +232,7 @@ def _grow(backend: Backend, mapping: _Mapping, most_bytes: int) -> None:
 
 
 def map_positions(
-    backend: Backend, probe: Callable[[Expr], int], cells: Sequence[int], aim: Aim, reach: Reach, most_bytes: int
+    backend: Backend, probe: Callable[[Expr], int], cells: Sequence[int], aim: Objective, reach: Reach, most_bytes: int
 ) -> Mapped:
     """`cells` must be paused at a choice. If that is in set-up, the turn is the first one. `probe` compiles an
     expression. Raises `BlindChoice`, since play that is best for one who sees every secret is no guide."""

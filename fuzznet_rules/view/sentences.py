@@ -49,10 +49,11 @@ def is_draw(option: Option) -> bool:
 
 
 def veiled_notation(option: Option, move: int, veil: Veil) -> str:
-    """With `?` for what is kept from a seat. Everybody sees which pile is drawn from."""
+    """With `?` for what is kept from a seat."""
     if veil == Veil.ARGUMENTS:
-        pile = [option.kind.slots[0].notation(0)] * is_draw(option) if option.params else []
-        return " ".join([option.kind.name, *pile, *"?" * (len(option.params) - len(pile))])
+        digits = enumerate(zip(option.kind.slots, option.kind.digits(move), strict=True))
+        seen = (slot.notation(digit) if at in option.open_arguments else "?" for at, (slot, digit) in digits)
+        return " ".join([option.kind.name, *seen])
     return "?" if veil else option.kind.notation(move)
 
 
@@ -61,19 +62,18 @@ def plain_move(option: Option, move: int, seat: int, veil: Veil = Veil.NOTHING) 
     if veil == Veil.ALL:
         return f"Seat {seat} chooses in secret." if seat else "Chance decides in secret."
     arguments = []
-    for param, digit in zip(option.params, option.kind.digits(move), strict=True):
+    for place, (param, digit) in enumerate(zip(option.params, option.kind.digits(move), strict=True)):
         domain, places = param.slot.domain, param.slot.places(digit)
-        if places:
-            arguments.append(
-                (spoken(param.var.name), listed(value_words(domain.sort, domain.values[at]) for at in places))
-            )
+        if places and (not veil or place in option.open_arguments):
+            words = listed(value_words(domain.sort, domain.values[at]) for at in places)
+            arguments.append((spoken(param.name), words))
     if is_draw(option):
         return f"Drawn from the {arguments[0][1]}: {'a card' if veil else arguments[1][1]}."
     name, details = spoken(option.kind.name), "; ".join(map(" ".join, arguments))
-    if veil:
-        details = ", in secret" if option.params else ""
-    elif details:
-        details = f": {details}"
+    if details:
+        details = f": {details}; the rest in secret" if veil else f": {details}"
+    elif veil and option.params:
+        details = ", in secret"
     return (f"Seat {seat} chooses to {name}" if seat else f"By chance, {name}") + details + "."
 
 

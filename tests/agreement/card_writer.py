@@ -70,7 +70,10 @@ class CardWriter(ExpressionWriter):
         narrow = ODD if kind.sort == "Suit" and self.risk and self.chance(0.3) else kind
         piles = [Holder("heap", (), kind, "pile"), Holder("hand", (), kind, "pile", per_player=True)]
         piles += [Holder("tray", tuple(keys), narrow, "pile", self.chance(0.3))] * self.chance(0.4 if tiny else 0.9)
-        self.piles = self.all_piles = [self.perhaps_secret(one) for one in piles]
+        piles = [self.perhaps_secret(one) for one in piles]
+        if piles[1].seen_by and not piles[0].seen_by:
+            piles[0] = replace(piles[0], seen_by="nobody")
+        self.piles = self.all_piles = piles
         self.stacked = self.random.choice(self.piles[:2]) if self.chance(0.3) else None
         lines = []
         for pile in self.piles:
@@ -144,7 +147,7 @@ class CardWriter(ExpressionWriter):
             lambda: self.moved(self.set(sort, at, 1), source, at, many=True),
             lambda: self.moved(f"{{d in {source} where {self.flag(at.bind('d', sort), 1)}}}", source, at, many=True),
             not mentions(f"{source} {target}", "d") and [loop, *indented(self.guarded(f"d in {source}", [emptied]))],
-            [f"move {source} to {target}"],
+            *[[f"move {source} to {target}"]] * 2,
             [self.pick(f"shuffle {source}", f"shuffle {source} into {target}")],
             [f"swap {source} with {target}"],
             [f"everybody passes hand to {receiver}"],
@@ -193,6 +196,7 @@ class CardWriter(ExpressionWriter):
             [f"if {self.flag(Scope(), 0)}: reveal {secret}"],
             [f"if {kind.values[0]} {relation} {secret}: look at pot"],
             [f"if {kind.values[0]} {relation} {secret}: go again"],
+            [f'if {kind.values[0]} {relation} {secret}: reveal "so it is"'],
             [f"if {kind.values[0]} {relation} {secret}:", *indented(together), "else:", *indented(together)],
             relation == "not in" and [f"for d in {secret}: reveal {self.pick('d', 'pot')}"],
             relation == "not in" and [f"look at the top 2 of {secret}"],
@@ -201,6 +205,36 @@ class CardWriter(ExpressionWriter):
         lines = [hint, *[[f"choose {self.fresh('wait')}"]] * self.chance(0.3)]
         lines.insert(self.random.choice([0, 0, len(lines)]), self._plot(whose) * (is_unseen or self.chance(0.6)))
         return [line for part in lines for line in part] + [offer]
+
+    def blind_choice(self):
+        """A move that a secret offers from one place or another, each with its own order, range, reason or pass."""
+        whose, name, other = self.pick("me", "next_player(me)"), self.fresh("call"), self.fresh("duck")
+        is_so, first = f"{whose}.plan == {self.plan.kind.values[0]}", self.low.values[0]
+
+        def place():
+            most = self.pick("2", "3")
+            limit = self.pick("require d < 2", 'require d < 2 else "too many"', 'require d != 2 and d != 3 else "no"')
+            wording = self.pick(" ", ' "told of a call"', ' "told {d}"').rstrip()
+            options = [
+                [f"{name}(d in 0 to {most}){wording}:", *indented([limit, f"{whose}.plan = {whose}.plan"])],
+                [f"{other}:", f"    {self.pick('do nothing', f'pot = {first}')}"],
+                *[[f"{self.fresh('never')} where pot != pot + 0 * count(in_play): do nothing"]] * self.chance(0.3),
+            ]
+            return ["choose:", *indented([line for one in self.random.sample(options, len(options)) for line in one])]
+
+        def passes():
+            self.ratings += [f"rate {name}(d, e) = if d == e then 1 else 0"] * self.chance(0.2)
+            wanted = f"(if {is_so} then 0 else 1)"
+            choice = f'choose {name}(d in 0 to 1){self.pick(" ", """ "told {e}" """).rstrip()}'
+            return [
+                "for e in 0 to 1:",
+                "    repeat up to 1 times:",
+                f"        if e != {wanted}: stop repeating",
+                f"        {choice}",
+            ]
+
+        branches = [f"if {is_so}:", *indented(place()), "else:", *indented(place())]
+        return [*self._plot(whose), *self.pick(branches, branches, passes)]
 
     def _telling(self, at):
         """Words with a secret in them, by way of some local name."""
@@ -217,6 +251,8 @@ class CardWriter(ExpressionWriter):
                 *indented([f"let d = {secret}", *self._plot(whose) * self.chance(0.3), telling]),
             ],
             [f"for d in {cards}:", *indented([telling])],
+            [f'if {whose}.plan == {self.plan.kind.values[0]}: {self.pick("say", "say", "reveal")} "told of a plan"'],
+            [f'show "told {{{whose}.plan}}" to {self.one("Player", at, 0)}'] * ("{" not in whose) or None,
             [
                 f"as (if {whose}.plan == {self.plan.kind.values[0]} then seat(1) else seat(players)):",
                 '    say "told {me}"',

@@ -32,7 +32,7 @@ class Place:
         self.state[self.name] = changed(self.state[self.name], self.keys, self.referee.fit(cards, self.rule.type))
 
     def emptied(self):
-        cards, self.cards = each(self.cards), Cards()
+        cards, self.cards = self.cards, Cards()
         return cards
 
     def watchers(self):
@@ -81,18 +81,19 @@ class Dealer:
     def transfer(self, statement):
         source, target = self.place(statement.source), self.place(statement.target)
         if statement.verb == "swap":
-            first, second = each(source.cards), each(target.cards)
-            source.cards, target.cards = Cards(second), Cards(first)
-            return
-        if statement.cards is None:
-            cards = source.emptied()
+            source.cards, target.cards = target.cards, source.cards
+        elif statement.verb == "shuffle":
+            target.cards = Cards([*each(source.emptied()), *each(target.emptied())])
+        elif statement.cards is None:
+            whole = source.emptied()
+            target.cards = target.cards.with_pile(whole)
         else:
             found = self.referee.value(statement.cards, self.view)
             for card in (cards := each(found) if isinstance(found, frozenset) else [found]):
                 source.cards = source.cards.without(card)
-        if statement.verb == "shuffle":
-            cards += target.emptied()
-        target.cards = target.cards.with_on_top(*cards) if statement.verb == "put" else target.cards.with_loose(cards)
+            lying = target.cards
+            target.cards = lying.with_on_top(*cards) if statement.verb == "put" else lying.with_loose(cards)
+            self.referee.on_move(statement, source.watchers() | target.watchers())
 
     def pass_round(self, statement):
         def pile(player):
@@ -102,4 +103,4 @@ class Dealer:
         givers = sorted(self.view.state["the seating"].in_play)
         takers = [pile(self.referee.value(statement.receiver, replace(self.view, me=giver))) for giver in givers]
         for taker, cards in zip(takers, [pile(giver).emptied() for giver in givers], strict=True):
-            taker.cards = taker.cards.with_loose(cards)
+            taker.cards = taker.cards.with_pile(cards)

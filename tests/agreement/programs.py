@@ -6,9 +6,12 @@ from random import Random
 
 from hypothesis import strategies as st
 
+from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.ruleset import analyse
+from fuzznet_rules.language.diagnostics import RulesError
+from fuzznet_rules.language.ruleset import analyse, check_rules
 from fuzznet_rules.language.source import Source
+from fuzznet_rules.lowering import compile_game
 from tests.agreement.card_writer import CardWriter
 from tests.agreement.contest_writer import ContestWriter
 from tests.agreement.expression_writer import LOCALS
@@ -323,7 +326,7 @@ class ProgramWriter(CardWriter, ContestWriter):
         else:
             lines = self.choice(at, must_move=not self.risky())
         if self.plan and self.chance(0.8 if self.size.topics else 0.3):
-            lines += self.guess()
+            lines += self.blind_choice() if self.size.pictures and self.chance(0.5) else self.guess()
         while self.room > 0:
             lines += [f"step {self.fresh('part')}:", *self.block(at)]
         return ["turn:", *indented(lines)]
@@ -489,9 +492,28 @@ def without_refused_claims(text):
     return "".join(kept)
 
 
+def keeps_its_secrets(text):
+    """The compiler refuses rules that hide something and then give it away."""
+    try:
+        rules = check_rules([Source("generated.rules", without_refused_claims(text))])
+        for one in variants(rules):
+            compile_game(rules, one, "playtest")
+    except RulesError as problem:
+        return problem.diagnostics[0].code != "secret"
+    return True
+
+
+def accepted_program(random, size):
+    while True:
+        writer = ProgramWriter(random, size)
+        text = writer.program()
+        if "secrets" not in writer.topics or keeps_its_secrets(text):
+            return text
+
+
 def programs(size):
     """Hypothesis's own choices lean too far towards the simplest to give varied games, so it only picks the seed.
     It does that bit by bit, since the numbers that it picks depend on which modules have been imported."""
     seeds = st.lists(st.booleans(), min_size=48, max_size=48).map(bytes)
-    written = seeds.map(lambda seed: ProgramWriter(Random(seed), size).program())
+    written = seeds.map(lambda seed: accepted_program(Random(seed), size))
     return written.map(without_refused_claims) if size.claims else written

@@ -26,6 +26,8 @@ class Choice(NamedTuple):
     state: dict
     watchers: frozenset
     veils: dict
+    options: tuple = ()
+    """As the rules wrote them."""
 
     def seen_by(self, player, move):
         return move if player in self.watchers else self.veils[move]
@@ -48,8 +50,11 @@ class Referee(Meaning):
     def _has_turn_order(self):
         return has_turn_order(self.edition)
 
-    def on_say(self, statement, view):
-        """It changes nothing."""
+    def on_done(self, statement, view):
+        """After each statement. It changes nothing, and nor does `on_move`."""
+
+    def on_move(self, statement, watchers):
+        """When cards that the statement names go from one pile to another."""
 
     def _filled(self, axes, entry):
         for axis in reversed(axes):
@@ -166,6 +171,7 @@ class Referee(Meaning):
                 view = view.bind(statement.name, card) if statement.name else view
             else:
                 yield from self._statement(statement, view, turn)
+            self.on_done(statement, view)
 
     def _statement(self, statement, view, turn):
         match statement:
@@ -222,7 +228,7 @@ class Referee(Meaning):
                 seating = view.state["the seating"]
                 view.state["the seating"] = seating._replace(direction=-seating.direction)
             case s.Say():
-                self.on_say(statement, view)
+                pass
             case s.Control(word="stop repeating"):
                 raise _StopRepeating
             case s.Control(word="end the turn"):
@@ -234,6 +240,11 @@ class Referee(Meaning):
         audience = self.value(statement.audience, view) if statement.audience else frozenset(self.seats)
         need(audience != NONE)
         audience = audience if isinstance(audience, frozenset) else {audience}
+        if statement.value is None:
+            sight.show(view.state, audience, statement.wording.raw, True)
+            for part in (one for one in statement.wording.parts if not isinstance(one, str)):
+                sight.show(view.state, audience, part.span.text, self.value(part, view))
+            return
         root = s.root_of(statement.value)
         what = (root if isinstance(root, s.Name) else statement.value).span.text
         sight.show(view.state, audience, what, self.value(statement.value, view))
@@ -297,8 +308,9 @@ class Referee(Meaning):
         for value in values:
             yield from self._combinations(binders[1:], view.bind(binders[0].name, value), [*words, written(value)])
 
-    def ask(self, actor, weights, view, turn, watchers=None, veils=None):
-        move = yield Choice(actor, weights, view.state, frozenset(self.seats if watchers is None else watchers), veils)
+    def ask(self, actor, weights, view, turn, watchers=None, veils=None, options=()):
+        watchers = frozenset(self.seats if watchers is None else watchers)
+        move = yield Choice(actor, weights, view.state, watchers, veils, tuple(options))
         turn["played"].add(move.split()[0])
         view.state["the shown"] = ()
         return move
@@ -337,7 +349,7 @@ class Referee(Meaning):
         is_choice = isinstance(statement, s.Choice)
         actor = 0 if is_choice and statement.chance else outside.me.order
         watchers = {seat(actor)} if is_choice and (statement.secret or statement.together) else None
-        move = yield from self.ask(actor, weights, outside, turn, watchers, veils)
+        move = yield from self.ask(actor, weights, outside, turn, watchers, veils, options)
         return move, *legal[move]
 
     def _refill(self, name, view, turn):

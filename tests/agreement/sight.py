@@ -80,6 +80,12 @@ def state_data(edition, state, player):
     return found
 
 
+def may_move_cards(option):
+    """Whether the move might take a card that it names from one pile to another."""
+    inside = (node for statement in option.body for node in (statement, *s.descendants(statement)))
+    return bool(option.arguments) and any(isinstance(one, s.Transfer | s.Do) for one in inside)
+
+
 def veiled(name, arguments):
     return " ".join([name, *"?" * arguments])
 

@@ -59,7 +59,7 @@ def compare_state(program, cells, rest):
     for pile in program.piles:
         for row, cards in enumerate(rows(state[pile.loose.name])):
             top, loose = (list(map(pile.cards.sort.notation, part)) for part in pile.contents(cells, row))
-            assert top == list(map(written, cards.top[: max(pile.depth, 1)])), pile.loose.name
+            assert top == list(map(written, cards.top[: pile.depth])), pile.loose.name
             assert sorted(top + loose) == sorted(map(written, each(cards))), pile.loose.name
     of_piles = {pile.loose.name for pile in program.piles}
     for array in (one for one in program.arrays if one.name in state.keys() - of_piles):

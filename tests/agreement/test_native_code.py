@@ -8,9 +8,11 @@ import pytest
 from fuzznet_rules.backends.python.machine import Machine
 from fuzznet_rules.ir.interpret import RuleFault
 from tests.agreement.programs import RICH
-from tests.agreement.trials import any_rest, awkward_games, is_long, lower, run_trials
+from tests.agreement.trials import any_rest, awkward_games, lower, run_trials
+from tests.native_engine import HAS_LLVM
 
-pytest.importorskip("llvmlite")
+if not HAS_LLVM:
+    pytest.importorskip("llvmlite")
 from tests.native_machine import NativeMachine
 
 
@@ -24,8 +26,6 @@ def outcome(machine, what, cells, *details):
 
 def native_code(text, random, seen):
     program = lower(text, "playtest" if len(text) % 2 else "verify").program
-    if is_long(program, seen):
-        return
     python, natives = Machine(program), [NativeMachine(program, optimise=optimise) for optimise in (False, True)]
 
     def agreed(*question):

@@ -10,60 +10,34 @@ from fuzznet_rules.game.replay import as_seen_by, replay
 from fuzznet_rules.ir.interpret import RuleFault
 from tests.agreement import sight
 from tests.agreement.programs import SECRETIVE
-from tests.agreement.referee import Choice, Referee, step
+from tests.agreement.referee import Choice
 from tests.agreement.standings import Standings
 from tests.agreement.trials import lower, run_trials
 from tests.agreement.values import Fault
+from tests.agreement.witness import Witness
 
 GAMES, MOVES = 40, 9
-
-
-class Witness(Referee):
-    """Plays one game, and keeps each seat's history. What is announced is kept apart, as a designer may announce a
-    secret: with a `say` under a condition, or with public state that is changed again before anybody has a view."""
-
-    def begin(self):
-        self.histories, self.announced = dict.fromkeys(self.seats, ()), dict.fromkeys(self.seats, ())
-        self._run = self.setup()
-        self._go_on(None)
-
-    def on_say(self, statement, view):
-        for player in self.seats:
-            self.announced[player] += ((statement, sight.view(self.edition, view.state, player)),)
-
-    def _go_on(self, move):
-        self.now = found = step(self._run, move)
-        if isinstance(found, Fault):
-            raise found
-        for player in self.seats:
-            self.histories[player] += ((getattr(found, "actor", None), sight.view(self.edition, found.state, player)),)
-        if not isinstance(found, Choice) and not found.state["game_over"]:
-            self._run = self.turn(found.state)
-            self._go_on(None)
-
-    def play(self, move):
-        for player in self.seats:
-            self.histories[player] += (self.now.seen_by(player, move),)
-        self._go_on(move)
 
 
 def in_any_order(values):
     return Counter(repr(list(one) if isinstance(one, tuple) else one) for one in values)
 
 
-def unordered_below_the_top(data):
-    """A pile from which no card is ever taken keeps no more of its order than the top card."""
+def unordered(data):
+    """A pile keeps only as much of its order as some rule can ask about. `test_meaning` compares that."""
     if isinstance(data, dict):
-        return {key: unordered_below_the_top(one) for key, one in data.items()}
-    return (data[:1], in_any_order(data)) if isinstance(data, list) else data
+        return {key: unordered(one) for key, one in data.items()}
+    return in_any_order(data) if isinstance(data, list) else data
 
 
-def compare_view(position, witness, player, seen):
+def compare_view(position, witness, player, seen, hides_a_card):
+    """A seat that doesn't see a move's card is shown its other arguments."""
     view, now = position.view(player.order), witness.now
     expected = sight.state_data(witness.edition, now.state, player)
-    assert unordered_below_the_top(view.state) == unordered_below_the_top(expected), (view.state, expected)
+    assert unordered(view.state) == unordered(expected), (view.state, expected)
     shown = sight.shown_to(now.state, player)
-    assert in_any_order(value for _, value in view.shown) == in_any_order(one.value for one in shown), (view, shown)
+    found, due = in_any_order(value for _, value in view.shown), in_any_order(one.value for one in shown)
+    assert found >= due if hides_a_card else found == due, (view, shown)
     assert view.in_play == sorted(one.order for one in now.state["the seating"].in_play)
     is_its_move = isinstance(now, Choice) and now.actor == player.order
     assert sorted(view.moves) == (sorted(now.weights) if is_its_move else [])
@@ -75,14 +49,14 @@ def views(text, random, seen):
     compiled = lower(text, "play", narrated=True)
     playable, witness, told = Playable(compiled), Witness(compiled.rules, compiled.variant), {}
 
-    def compare(position, steps, moves):
+    def compare(position, steps, moves, hides_a_card=False):
         for player, heard in zip(witness.seats, steps, strict=True):
-            view = compare_view(position, witness, player, seen)
+            view = compare_view(position, witness, player, seen, hides_a_card)
             marks = [scene.marks(cells_of(position)) for scene in playable.view_of(player.order).scenes]
             found = {"marks": marks, "view": view, "step": heard and (heard.move, heard.words, heard.changes)}
             if position.is_over:
                 del found["view"]
-            key = player, witness.histories[player], witness.announced[player]
+            key = player, witness.histories[player], witness.glimpses[player]
             earlier, other_moves = told.setdefault(key, (found, moves))
             for part in found:
                 if part != "view":
@@ -105,16 +79,13 @@ def views(text, random, seen):
             choice = witness.now
             is_public = choice.watchers >= set(witness.seats)
             move = (Random(len(moves) + hidden) if is_public else random).choice(sorted(choice.weights))
-            witness.play(move)
             (made,) = replay(playable, [move], position).steps
             steps = [as_seen_by(player.order, position, made) for player in witness.seats]
-            assert [one.move for one in steps] == [choice.seen_by(player, move) for player in witness.seats], (
-                steps,
-                choice.watchers,
-            )
+            hides_a_card = witness.play(move, [one.move for one in steps])
+            seen["chosen cards that some didn't see"] += hides_a_card
             seen["sentences kept from some"] += any(one.said != made.said for one in steps)
             seen["moves that some didn't see"] += not is_public
-            compare(position := made.after, steps, moves := (*moves, move))
+            compare(position := made.after, steps, moves := (*moves, move), hides_a_card)
         if position.is_over:
             standings = Standings(witness, witness.now)
             assert position.winners == sorted(one.order for one in standings.result()[0])

@@ -20,7 +20,7 @@ from fuzznet_rules.verify.proof.quantities import Quantities
 from solver.solving import Answer, Solver
 from solver.terms import Model, Terms
 from tests.agreement.programs import RICH
-from tests.agreement.trials import any_rest, awkward_games, is_long, lower, run_trials
+from tests.agreement.trials import any_rest, awkward_games, lower, run_trials
 
 MOST_RUNS = 60
 
@@ -133,8 +133,6 @@ class Comparison:
 def symbolic_turns(text, random, seen):
     compiled = lower(text)
     program, machine = compiled.program, Machine(compiled.program)
-    if is_long(program, seen):
-        return
     probes = [one.value for one in compiled.edition.all(s.Definition) if one.name.text.startswith("probe")]
     expressions = [
         *map(compiled.queries.expression, probes),

@@ -6,20 +6,19 @@ FUZZNET_AGREEMENT_SCALE multiplies the number of games, and FUZZNET_AGREEMENT_SE
 import os
 import traceback
 from collections import Counter
-from importlib.util import find_spec
 from pathlib import Path
 from random import Random
 
 import pytest
 from hypothesis import Phase, given, seed, settings
 
-from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.ruleset import check_rules
 from fuzznet_rules.language.source import Source
 from fuzznet_rules.lowering import compile_game
 from tests.agreement.programs import programs
+from tests.native_engine import HAS_LLVM
 
 SCALE = float(os.environ.get("FUZZNET_AGREEMENT_SCALE", "1"))
 SEED = int(os.environ.get("FUZZNET_AGREEMENT_SEED", "0"))
@@ -33,7 +32,7 @@ LOW_THRESHOLDS = {
     "solver.integers.LONG": 3,
     "solver.counts.LONG": 3,
 }
-if find_spec("llvmlite"):
+if HAS_LLVM:
     LOW_THRESHOLDS["fuzznet_rules.backends.llvm.values.WORTH_SKIPPING"] = 2
 
 
@@ -72,15 +71,6 @@ def cut_down(check, text, tries=150):
             del lines[at:end]
         tries = max(tries - 1, 0)
     return "\n".join(lines)
-
-
-def is_long(program, seen):
-    """Whether one game would take a solver or a compiler as long as all the rest. The long run allows more."""
-    body = program.setup + program.turn
-    picks = sum(slot.picks for one in ir.walk(body) for each in getattr(one, "options", ()) for slot in each.kind.slots)
-    skipped = max(ir.unrolled_size(body) / 2000, picks / 12) > min(SCALE, 2)
-    seen["games left out for their length"] += skipped
-    return skipped
 
 
 def run_trials(check, size, games, enough=lambda seen: True):

@@ -59,6 +59,10 @@ class Cards(frozenset):
     def with_loose(self, cards):
         return Cards((*self.loose, *cards), self.top)
 
+    def with_pile(self, pile):
+        """Its order comes next below this one's."""
+        return Cards((*self.loose, *pile.loose), (*self.top, *pile.top))
+
     def with_on_top(self, card):
         return Cards(self.loose, (card, *self.top))
 

@@ -19,8 +19,10 @@ from fuzznet_rules.playtest.game_runner import GameRunner
 from fuzznet_rules.playtest.opponents import Opponents
 from fuzznet_rules.playtest.redealing import dealer_of, redeal
 from fuzznet_rules.playtest.tally import Column
+from tests.native_engine import HAS_LLVM
 
-pytest.importorskip("llvmlite")
+if not HAS_LLVM:
+    pytest.importorskip("llvmlite")
 
 
 def playable_of(path, names=(), players=None):

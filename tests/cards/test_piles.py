@@ -239,3 +239,41 @@ def test_each_entry_of_some_state_can_start_differently(after):
 def test_a_name_can_be_typed_with_spaces_as_it_is_shown(after):
     rules = "kind Card: Royal_Guard, Spy\nstate last: Card = Spy\nturn:\n    choose pick(card in Card): last = card"
     assert after(rules, "pick royal guard").view(1).state == {"last": "Royal_Guard"}
+
+
+STACKED = """
+kind Card = 1 to 4
+state box: pile of Card = Card
+state packet: pile of Card
+state stock: pile of Card
+each player has rack: pile of Card
+state drawn: pile of Card
+setup:
+    for card in 1 to 3: put card from box on top of packet
+    {0}
+turn:
+    if count({1}) > 0: draw from {1} to drawn
+    else: choose wait
+"""
+
+
+@pytest.mark.parametrize(
+    ("statements", "pile", "order"),
+    [
+        (["move packet to stock"], "stock", [3, 2, 1]),
+        (["swap packet with stock"], "stock", [3, 2, 1]),
+        (["put 4 from box on top of stock", "move packet to stock"], "stock", [4, 3, 2, 1]),
+        (["move box to stock", "move packet to stock"], "stock", [3, 2, 1, 4]),
+        (["move packet to me.rack", "everybody passes rack to next_player(me)"], "seat(2).rack", [3, 2, 1]),
+    ],
+)
+def test_a_pile_that_is_moved_whole_keeps_its_order(after, statements, pile, order):
+    position = after(STACKED.format("\n    ".join(statements), pile))
+    for card in order:
+        [move] = position.moves()
+        assert move.endswith(f" {card}")
+        position = position.play(move)
+
+
+def test_a_pile_that_is_shuffled_into_another_loses_its_order(after):
+    assert len(after(STACKED.format("shuffle packet into stock", "stock")).moves()) == 3

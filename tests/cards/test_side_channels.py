@@ -121,10 +121,10 @@ def test_a_reason_may_not_list_hidden_cards(refusal):
     assert refusal(CARDS.format("owner") + rules).code == "secret"
 
 
-def test_a_secret_move_that_a_secret_leads_to_gets_a_warning(write_rules):
-    [warning] = warnings(write_rules(COIN + "    if coin == 1: secretly choose act(n in 1 to 2)"))
-    assert "whose move it is" in warning
-    assert warnings(write_rules(COIN + "    as seat(coin): secretly choose act(n in 1 to 2)")) == [warning]
+def test_a_secret_move_that_a_secret_leads_to_is_refused(write_rules, refusal):
+    for cause in ("if coin == 1", "as seat(coin)"):
+        message = refusal(COIN + f"    {cause}: secretly choose act(n in 1 to 2)").message
+        assert "whose move it is" in message and "`coin`" in message
     assert not warnings(write_rules(COIN + "    as next_player(me): secretly choose act(n in 1 to 2)"))
 
 
@@ -148,10 +148,9 @@ turn:
     assert told(path, "toss 0; write; write", 1) == told(path, "toss 1; write; write", 1)
 
 
-def test_moves_whose_numbers_could_give_a_secret_away_get_a_warning(write_rules):
-    rules = "    if coin == 1: choose guess(n in 1 to 2)\n    else: choose guess(n in 1 to {}) where n < 3"
-    assert "tree search can tell which" in warnings(write_rules(COIN + rules.format(3)))[0]
-    assert not warnings(write_rules(COIN + rules.format(2)))
+def test_a_move_has_one_number_wherever_a_secret_offers_it(after):
+    rules = COIN + "    if coin == 1: choose guess(n in 1 to 2)\n    else: choose guess(n in 1 to 3) where n < 3"
+    assert legal_moves(after(rules, "toss 1"))[1] == legal_moves(after(rules, "toss 2"))[1]
 
 
 @pytest.mark.parametrize("has_history", [True, False])
@@ -172,3 +171,19 @@ def test_a_bot_cannot_tell_where_a_secret_has_sent_the_rules(write_rules, rest, 
         earlier = [toss] if has_history else None
         guesses.append([Opponents(playable.program, {1: bot}, 1).choose(position, n, earlier) for n in range(8)])
     assert guesses[0] == guesses[1]
+
+
+def test_words_can_be_revealed_from_under_a_secret(write_rules):
+    rules = COIN + '    if coin == 1: {} "It is heads"\n    choose wait'
+    assert told(write_rules(rules.format("say")), "toss 1", 2) == told(write_rules(rules.format("say")), "toss 2", 2)
+    assert "It is heads" in str(told(write_rules(rules.format("reveal")), "toss 1", 2))
+    assert not warnings(write_rules(rules.format("reveal")))
+
+
+def test_a_card_that_goes_face_down_is_hidden_and_the_rest_of_the_move_is_not(write_rules):
+    rules = """
+turn:
+    choose give(card in me.hand, fee in 0 to 1): move card from me.hand to stock
+"""
+    heard = str(told(write_rules(CARDS.format("owner") + rules), f"{DEAL}; give 1 0", 2))
+    assert heard.startswith("Seat 1 chooses to give: fee 0; the rest in secret.")

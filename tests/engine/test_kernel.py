@@ -23,8 +23,10 @@ from fuzznet_rules.ir.program import Contest, Program
 from fuzznet_rules.ir.results import Decider, ResultFormulas
 from fuzznet_rules.ir.statements import Choose, Guard, Option, Param, Store
 from fuzznet_rules.language.source import Source, Span
+from tests.native_engine import HAS_LLVM
 
-pytest.importorskip("llvmlite")
+if not HAS_LLVM:
+    pytest.importorskip("llvmlite")
 from fuzznet_rules.backends.llvm.backend import NativeBackend
 from fuzznet_rules.backends.llvm.translate import Translation
 

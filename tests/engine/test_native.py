@@ -4,12 +4,15 @@ import random
 
 import pytest
 
+from fuzznet_rules.backends.choosing import why_not_native
 from fuzznet_rules.backends.python.machine import Machine
 from fuzznet_rules.ir.variant import variant
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import compile_game
+from tests.native_engine import HAS_LLVM
 
-pytest.importorskip("llvmlite")
+if not HAS_LLVM:
+    pytest.importorskip("llvmlite")
 from tests.native_machine import NativeMachine
 
 
@@ -45,3 +48,7 @@ def test_lock_step(root, path, edition, players, optimise):
         moves = getattr(python, step[0])(cells, *step[1:])
         assert getattr(native, step[0])(twin, *step[1:]) == moves
         assert twin == cells
+
+
+def test_the_native_engine_is_the_one_that_the_tests_use():
+    assert why_not_native() is None

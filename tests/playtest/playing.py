@@ -4,7 +4,6 @@ import json
 import re
 from contextlib import closing
 
-import pytest
 from typer.testing import CliRunner
 
 from fuzznet_rules.backends.choosing import why_not_native
@@ -14,8 +13,6 @@ from fuzznet_rules.ir.variant import variant
 from fuzznet_rules.playtest.experiment import Experiment, shared_rules
 from fuzznet_rules.playtest.simulation import simulate
 from fuzznet_rules.playtest.workers import LocalWorkers
-
-needs_native = pytest.mark.skipif(bool(why_not_native()), reason="needs the native engine")
 
 
 def trial_of(path, bots="random", edition=None, players=None, move_limit=100_000, seed=1, settings=None, **more):

@@ -11,7 +11,8 @@ from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import compile_game
 from fuzznet_rules.playtest.bots import Bot
 from fuzznet_rules.playtest.opponents import Opponents
-from tests.playtest.playing import invoke, needs_native, report_of, trial_of
+from tests.native_engine import needs_native
+from tests.playtest.playing import invoke, report_of, trial_of
 
 CASES = "tests/playtest/cases"
 

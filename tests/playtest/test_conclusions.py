@@ -12,7 +12,8 @@ from fuzznet_rules.playtest.comparison import compare
 from fuzznet_rules.playtest.estimates import sure_range
 from fuzznet_rules.playtest.report_tables import report_tables
 from fuzznet_rules.playtest.summary import summarise
-from tests.playtest.playing import needs_native, report_of, said, trial_of
+from tests.native_engine import needs_native
+from tests.playtest.playing import report_of, said, trial_of
 
 DICE = """
     setting edge = 0

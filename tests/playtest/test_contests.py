@@ -9,7 +9,8 @@ from fuzznet_rules import RulesError
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.playtest.lineups import games_needed, lineups
 from fuzznet_rules.playtest.odds import declared_odds, work_out
-from tests.playtest.playing import invoke, needs_native, report_of, said, trial_of
+from tests.native_engine import needs_native
+from tests.playtest.playing import invoke, report_of, said, trial_of
 
 BIDS = """
     setting need = 6

@@ -10,10 +10,11 @@ from random import Random
 import pytest
 
 from fuzznet_rules import RuleFault, RulesError, load
-from fuzznet_rules.backends.choosing import open_backend, why_not_native
+from fuzznet_rules.backends.choosing import open_backend
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.playtest import best_play, position_graph
 from fuzznet_rules.playtest.odds import ScenarioFailed, declared_odds, work_out
+from tests.native_engine import needs_native
 
 FACES = range(1, 7)
 
@@ -42,7 +43,7 @@ def holding(dice, needed, uses):
     )
 
 
-@pytest.mark.skipif(bool(why_not_native()), reason="needs the native engine")
+@needs_native
 def test_the_chance_to_pass_a_test(root):
     table = chances(root / "spec")
     known = ["1/216", "1/54", "5/108", "5/54", "35/216", "7/27", "3/8", "1/2", "5/8", "20/27"]
@@ -148,7 +149,7 @@ def test_a_table_that_looks_one_turn_ahead_says_so(root):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(bool(why_not_native()), reason="needs the native engine")
+@needs_native
 def test_the_shipped_pig_has_its_known_odds(root):
     rules = read_rules(root / "docs/examples/pig")
     wins, pots = (work_out(rules, odds) for odds in declared_odds(rules))

@@ -11,7 +11,8 @@ from typer.testing import CliRunner
 from fuzznet_rules import RulesError, load
 from fuzznet_rules.cli.app import app
 from fuzznet_rules.game.records import inference
-from tests.playtest.playing import invoke, needs_native, said
+from tests.native_engine import needs_native
+from tests.playtest.playing import invoke, said
 
 MARKET = """
     kind Card: ace, two, three, four, five, six

@@ -8,7 +8,8 @@ import pytest
 from fuzznet_rules import GameResult, RulesError, load
 from fuzznet_rules.game.positions import cells_of, legal_moves
 from fuzznet_rules.playtest.utilities import Utilities
-from tests.playtest.playing import invoke, needs_native, report_of, said, trial_of
+from tests.native_engine import needs_native
+from tests.playtest.playing import invoke, report_of, said, trial_of
 
 CASES = Path(__file__).with_name("results")
 NOISE = "chance gust(n in 0 to 999)\n    litter[(n mod 4)] = n"

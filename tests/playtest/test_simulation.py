@@ -10,7 +10,8 @@ from fuzznet_rules.backends.choosing import open_backend
 from fuzznet_rules.backends.python.backend import PythonBackend
 from fuzznet_rules.playtest.estimates import Share, Spread, percentage
 from fuzznet_rules.playtest.opponents import FaultInPlay
-from tests.playtest.playing import needs_native, report_of, tally_of, trial_of
+from tests.native_engine import needs_native
+from tests.playtest.playing import report_of, tally_of, trial_of
 
 
 @needs_native

@@ -30,9 +30,11 @@ from fuzznet_rules.rulebook.play.engines import engine_data
 from fuzznet_rules.rulebook.play.state import watchers
 from fuzznet_rules.rulebook.templating import asset
 from tests.agreement.programs import RICH
-from tests.agreement.trials import any_rest, is_long, lower, read, run_trials
+from tests.agreement.trials import any_rest, read, run_trials
+from tests.native_engine import HAS_LLVM
 
-pytest.importorskip("llvmlite")
+if not HAS_LLVM:
+    pytest.importorskip("llvmlite")
 EXAMPLES = sorted(Path(__file__).parents[2].glob("docs/examples/*/"))
 LONG_GAMES = {"hearts": (1, 120), "whist": (1, 110), "hanabi": (1, 70), "love_letter": (1, 90), "goofspiel": (1, 60)}
 """How many games to play, and how many moves of each."""
@@ -226,8 +228,7 @@ def test_fuzznet_labs(scripts, root, number):
 @pytest.mark.slow
 def test_generated_games(scripts):
     def in_the_browser(text, random, seen):
-        if not is_long(lower(text, "play").program, seen):
-            agree(scripts, rules := read(text), variants(rules)[-1], random, seen, most=20)
+        agree(scripts, rules := read(text), variants(rules)[-1], random, seen, most=20)
 
     run_trials(
         in_the_browser, RICH, 12, lambda seen: min(seen["legal"], seen["fault"], seen["refusal"], seen["thought"]) > 3

@@ -140,7 +140,8 @@ def test_a_leak_between_the_first_choice_and_a_later_one_is_found(verified):
     state armed: flag, seen by nobody
     turn:
         choose:
-            wait: armed = true
+            wait:
+                secretly chance arm(is_armed in {true, false}): armed = is_armed
             fire where armed: do nothing
     """
     assert verified(rules, effort={"positions": 1000})["moves_keep_secrets"].verdict == "refuted"
@@ -175,9 +176,10 @@ def test_a_leak_between_games_with_different_pasts_is_found(verified):
     state code: 0 to 2, seen by nobody
     turn:
         choose a(m in 0 to 2) where m != code
-        code = m
+        {}chance pick(n in 0 to 2): code = n
     """
-    assert verified(rules, effort={"positions": 1000})["moves_keep_secrets"].verdict == "refuted"
+    assert verified(rules.format("secretly "), effort={"positions": 1000})["moves_keep_secrets"].verdict == "refuted"
+    assert verified(rules.format(""), effort={"positions": 1000})["moves_keep_secrets"].verdict == "proved"
 
 
 @pytest.mark.slow

@@ -141,8 +141,8 @@ class StatementChecker:
     def _show(self, show: s.Show, scope: Surroundings) -> None:
         x = self.expressions
         scope.needs.setdefault("show", show.span)
-        found = x.check(show.value, scope)
-        if isinstance(found, t.Table | t.Deck) or found == t.NONE:
+        found = x.check(show.value, scope) if show.value else t.FLAG
+        if show.value and (isinstance(found, t.Table | t.Deck) or found == t.NONE):
             x.mismatch(show.value, "a single value, a set or a pile", found, "use `for` to show each entry")
         if show.audience:
             audience = x.check(show.audience, scope)

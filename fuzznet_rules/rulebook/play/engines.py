@@ -82,7 +82,8 @@ class _EngineWriter:
         found, piles = targets(option, self._drawings), {pile.loose.name for pile in self._program.piles}
         return {
             "kind": self._program.move_kinds.index(option.kind),
-            "names": [spoken(param.var.name) for param in option.params],
+            "names": [spoken(param.name) for param in option.params],
+            "open": sorted(option.open_arguments),
             "fromPile": [bool(param.sources) and param.sources[0].strip(".") in piles for param in option.params],
             "isDraw": is_draw(option),
             "rule": self._address_of(option.span),
@@ -103,6 +104,7 @@ class _EngineWriter:
                 "name": kind.name,
                 "words": spoken(kind.name),
                 "base": kind.base,
+                "isBlind": self._program.is_blind(kind),
                 "count": kind.count,
                 "slots": [
                     {**self._sorts.domain(slot.domain), "isSubset": slot.subset, "picks": slot.picks}

@@ -1,9 +1,9 @@
 """Finds and judges pairs of real games that look the same to a seat, and offer it different moves."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import itemgetter
 
 from fuzznet_rules.game.positions import Playable
@@ -28,12 +28,16 @@ class Leak:
 
 @dataclass(frozen=True)
 class _Stop:
-    """A choice. `seen` numbers, by seat, all that it has seen since the turn began."""
+    """A choice. `seen` numbers, by seat, all that it has seen."""
 
     cells: tuple[int, ...]
     legal: Sequence[int]
     seen: tuple[int, ...]
     game: Moves
+
+
+class _TooMany(Exception):
+    """The moves that were allowed have run out."""
 
 
 class LeakFinder:
@@ -47,6 +51,7 @@ class LeakFinder:
         self._views = [self._viewer(seat) for seat in self._seats]
         self._traces = [one for one in program.arrays if not one.is_in_play]
         self._numbers: dict[Hashable, int] = {}
+        self._moves_left = 0
 
     def _viewer(self, seat: int) -> Callable[[Sequence[int]], Hashable]:
         """A revealed move goes by its notation, since one move can have several numbers."""
@@ -59,10 +64,12 @@ class LeakFinder:
     def _number(self, seen: Hashable) -> int:
         return self._numbers.setdefault(seen, len(self._numbers))
 
-    def _stop(self, stepper: Stepper, seen: Sequence[Hashable], game: Moves) -> _Stop | None:
-        """At the next choice, unless the game is over."""
+    def _stop(self, stepper: Stepper, seen: Sequence[Hashable], game: Moves, *, forgets: bool = False) -> _Stop | None:
+        """At the next choice, unless the game is over. A seat that `forgets` keeps nothing from before a rest."""
         if not stepper.legal:
-            seen = [view(stepper.cells) for view in self._views]
+            seen = [
+                (None if forgets else one, view(stepper.cells)) for one, view in zip(seen, self._views, strict=True)
+            ]
         if not stepper.go_on().legal:
             return None
         cells, actor = stepper.cells, self._machine.actor(stepper.cells)
@@ -74,13 +81,13 @@ class LeakFinder:
     def _first(self) -> _Stop | None:
         return self._stop(Stepper.at(self._machine).set_up(), ["set-up"] * len(self._seats), ())
 
-    def _after(self, stop: _Stop, move: int) -> _Stop | None:
+    def _after(self, stop: _Stop, move: int, *, forgets: bool = False) -> _Stop | None:
         option, stepper = self._machine.option(stop.cells, move)[0], Stepper(self._machine, list(stop.cells)).play(move)
         veils = (Veil(stepper.cells[self._veil + seat - 1]) for seat in self._seats)
         seen = [
             (so_far, veil, veiled_notation(option, move, veil)) for so_far, veil in zip(stop.seen, veils, strict=True)
         ]
-        return self._stop(stepper, seen, (*stop.game, move))
+        return self._stop(stepper, seen, (*stop.game, move), forgets=forgets)
 
     def _leak(self, one: _Stop, other: _Stop) -> Leak | None:
         for first, second in ((one, other), (other, one)):
@@ -113,21 +120,53 @@ class LeakFinder:
         return next(filter(None, (self._compared(stop, met) for stop in stops)), None)
 
     def everywhere(self, most_moves: int) -> Leak | bool:
-        """The nearest leak; or else whether the whole game was gone through within so many moves, with no fault."""
+        """A leak; or else whether the whole game was gone through within so many moves, with no fault."""
+        try:
+            self._moves_left = most_moves
+            if not (suspected := self._among_the_forgetful()):
+                return True
+            self._moves_left = most_moves
+            seats = sorted(self._seats, key=lambda seat: seat != suspected.seat)
+            leak = self.among([suspected.game, suspected.other])
+            return leak or next(filter(None, map(self._among_histories, seats)), None) or True
+        except (RuleFault, _TooMany):
+            return False
+
+    def _onward(self, stop: _Stop, *, forgets: bool = False) -> Iterator[_Stop]:
+        self._moves_left -= len(stop.legal)
+        if self._moves_left < 0:
+            raise _TooMany
+        return filter(None, (self._after(stop, move, forgets=forgets) for move in stop.legal))
+
+    def _among_the_forgetful(self) -> Leak | None:
+        """The nearest, if seats knew only the turn so far. There is no leak without one, and it takes far less work."""
         met: dict[tuple[int, int], _Stop] = {}
         known: set[Hashable] = set()
-        try:
-            waiting = deque(filter(None, [self._first()]))
-            while waiting:
-                stop = waiting.popleft()
-                if leak := self._compared(stop, met):
+        waiting = deque(filter(None, [self._first()]))
+        while waiting:
+            if leak := self._compared(stop := waiting.popleft(), met):
+                return leak
+            for later in self._onward(stop, forgets=True):
+                if (later.cells, later.seen) not in known:
+                    known.add((later.cells, later.seen))
+                    waiting.append(later)
+        return None
+
+    def _among_histories(self, seat: int) -> Leak | None:
+        """Visits each set of positions that some history leaves this seat unable to tell apart."""
+        known: set[frozenset[tuple[int, ...]]] = set()
+        waiting = deque([first] for first in filter(None, [self._first()]))
+        while waiting:
+            first, *others = alike = waiting.popleft()
+            if self._machine.actor(first.cells) == seat:
+                leaks = (self._leak(first, other) for other in others if other.legal != first.legal)
+                if leak := next(filter(None, leaks), None):
                     return leak
-                if (most_moves := most_moves - len(stop.legal)) < 0:
-                    return False
-                for later in filter(None, (self._after(stop, move) for move in stop.legal)):
-                    if (later.cells, later.seen) not in known:
-                        known.add((later.cells, later.seen))
-                        waiting.append(later)
-        except RuleFault:
-            return False
-        return True
+            groups: dict[int, dict[tuple[int, ...], _Stop]] = defaultdict(dict)
+            for later in (one for stop in alike for one in self._onward(stop)):
+                groups[later.seen[seat - 1]].setdefault(later.cells, replace(later, seen=first.seen))
+            for group in groups.values():
+                if (positions := frozenset(group)) not in known:
+                    known.add(positions)
+                    waiting.append(list(group.values()))
+        return None

@@ -9,7 +9,7 @@ from fuzznet_rules.verify.judge import Moves
 from fuzznet_rules.verify.schedule import Schedule
 from fuzznet_rules.verify.secrecy.leaks import Leak, LeakFinder
 from fuzznet_rules.verify.secrecy.twins import twins
-from fuzznet_rules.verify.secrecy.two_runs import Doubt, TwoRuns
+from fuzznet_rules.verify.secrecy.two_runs import OpenQuestion, TwoRuns
 from fuzznet_rules.verify.verdicts import Finding
 
 _MOVES_PER_TURN = 20
@@ -21,7 +21,7 @@ class Secrecy:
         self._schedule, self._ledger = schedule, schedule.ledger
         self.leak: Leak | None = None
         self._how: str | None = None
-        self._doubt: Doubt | None = None
+        self._doubt: OpenQuestion | None = None
         self._games = 0
         self._is_settled = False
 

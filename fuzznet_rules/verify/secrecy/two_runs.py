@@ -22,7 +22,7 @@ from solver.terms import Model, Term, Terms
 
 
 @dataclass(frozen=True)
-class Doubt:
+class OpenQuestion:
     """Where the proof stopped. `span` is None if the budget ran out, and `games` are given if it was in set-up."""
 
     seat: int
@@ -146,7 +146,7 @@ class TwoRuns:
         left_out = program.secrets.revealed if len(set(names)) < len(names) else None
         return [array.base + index for array, index in seen_cells(program.arrays, seat) if array is not left_out]
 
-    def doubt(self) -> Doubt | None:
+    def doubt(self) -> OpenQuestion | None:
         """None if it is proved."""
         prover, terms, program = self._prover, self._terms, self._program
         for transition in (prover.setup, *prover.turns):
@@ -170,9 +170,9 @@ class TwoRuns:
                 found = self._ask(_Pair(terms, seat, seen, first, _moves(terms, second)), seat, given)
                 if isinstance(found, tuple):
                     games = tuple(transition.run.moves(found[0])), tuple(second.moves(found[0]))
-                    return Doubt(seat, found[1], None if transition.before else games)
+                    return OpenQuestion(seat, found[1], None if transition.before else games)
                 if found is not Answer.UNSAT:
-                    return Doubt(seat)
+                    return OpenQuestion(seat)
         return None
 
     def _ask(self, pair: _Pair, seat: int, given: list[Term]) -> tuple[Model, Span] | Answer:

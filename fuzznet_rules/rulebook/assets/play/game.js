@@ -38,12 +38,18 @@ class Game {
     return !this.legal.length && !this.now.fault;
   }
 
+  // Where a secret may decide which choice this is, what it could have offered isn't told.
   get offers() {
-    return this.legal.length ? this.data.pauses[this.now.cells[0]].map((number) => this.data.offers[number]) : [];
+    const written = this.legal.length ? this.data.pauses[this.now.cells[0]].map((number) => this.data.offers[number]) : [];
+    return written.filter((offer) => !this.data.kinds[offer.kind].isBlind || this.legal.some((move) => this.isOf(offer, move)));
+  }
+
+  isOf({ kind }, move) {
+    return move >= this.data.kinds[kind].base && move < this.data.kinds[kind].base + this.data.kinds[kind].count;
   }
 
   offerOf(move) {
-    return this.offers.find(({ kind }) => move >= this.data.kinds[kind].base && move < this.data.kinds[kind].base + this.data.kinds[kind].count);
+    return this.data.offers[this.data.pauses[this.now.cells[0]].find((number) => this.isOf(this.data.offers[number], move))];
   }
 
   arrive(run, step) {

@@ -70,8 +70,10 @@ class Words {
     return placesIn(slot, digit).map((place) => this.value(slot.sort, valueAt(slot, place), how));
   }
 
-  notation(kind, move) {
+  // With `open`, only the arguments at those places are written.
+  notation(kind, move, open) {
     const written = digitsOf(kind, move).map((digit, at) => {
+      if (open && !open.includes(at)) return "?";
       const members = this.argument(kind.slots[at], digit, "notation").join(",");
       return kind.slots[at].isSubset ? `{${members}}` : members;
     });
@@ -91,11 +93,9 @@ class Words {
     return move >= kind.base && move < kind.base + kind.count && this.notation(kind, move) === text ? move : undefined;
   }
 
-  // With `?` for what is kept from a seat. Everybody sees which pile is drawn from.
+  // With `?` for what is kept from a seat.
   veiledNotation(offer, move, veil) {
-    const kind = this.data.kinds[offer.kind];
-    if (veil !== VEIL_ARGUMENTS) return veil ? "?" : this.notation(kind, move);
-    return [kind.name, ...kind.slots.map((slot, at) => (offer.isDraw && !at ? this.argument(slot, 0, "notation") : "?"))].join(" ");
+    return veil === VEIL_ALL ? "?" : this.notation(this.data.kinds[offer.kind], move, veil ? offer.open : null);
   }
 
   plainMove(offer, move, seat, veil) {
@@ -103,8 +103,9 @@ class Words {
     const kind = this.data.kinds[offer.kind];
     const given = digitsOf(kind, move).map((digit, at) => [offer.names[at], this.argument(kind.slots[at], digit)]);
     if (offer.isDraw) return `Drawn from the ${given[0][1]}: ${veil ? "a card" : given[1][1]}.`;
-    const details = given.filter(([, values]) => values.length).map(([name, values]) => `${name} ${listed(values)}`);
-    const rest = veil ? (given.length ? ", in secret" : "") : `${details.length ? ": " : ""}${details.join("; ")}`;
+    const seen = given.filter(([, values], at) => values.length && (!veil || offer.open.includes(at)));
+    const details = seen.map(([name, values]) => `${name} ${listed(values)}`).join("; ");
+    const rest = details ? `: ${details}${veil ? "; the rest in secret" : ""}` : veil && given.length ? ", in secret" : "";
     return `${seat ? `Seat ${seat} chooses to` : "By chance,"} ${kind.words}${rest}.`;
   }
 

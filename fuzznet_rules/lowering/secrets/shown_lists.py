@@ -12,12 +12,13 @@ from fuzznet_rules.ir.expressions import Expr, Var
 from fuzznet_rules.ir.secrets import Showing
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering.cell_layout import CellLayout
-from fuzznet_rules.lowering.sight import Seers
+from fuzznet_rules.lowering.secrets.sight import Seers
 from fuzznet_rules.lowering.writing import when
 
 
 class _Heading(NamedTuple):
     words: str
+    wording: str
     sort: Sort
     is_several: bool
 
@@ -37,10 +38,14 @@ class ShownLists:
         self._additions: dict[Var, _Addition] = {}
         self._lengths: Counter[_Heading] = Counter()
 
-    def add(self, words: str, sort: Sort, value: Expr | Mapping[int, Expr], seers: Seers, span: Span) -> ir.Statement:
+    def add(
+        self, words: str, wording: str, sort: Sort, value: Expr | Mapping[int, Expr], seers: Seers, span: Span
+    ) -> ir.Statement:
         """A statement that keeps the place until the lists are `laid_out`."""
         marker = build.variable("shown", 0, 1)
-        self._additions[marker] = _Addition(_Heading(words, sort, isinstance(value, Mapping)), value, seers, span)
+        self._additions[marker] = _Addition(
+            _Heading(words, wording, sort, isinstance(value, Mapping)), value, seers, span
+        )
         return ir.Bind(marker, build.FALSE)
 
     def laid_out(self, setup: ir.Body, turn: ir.Body) -> tuple[list[ir.Body], tuple[Showing, ...]]:
@@ -94,7 +99,7 @@ class ShownLists:
         most = max([1, *(one.high + 1 - low for one in values), *(n.high for one in sets for n in one.values())])
         sizes = max(self._lengths[heading], 1), 1 + len(members or ())
         axes = [self._layout.seats, *(Domain(NUMBER, range(size)) for size in sizes)]
-        name, domain = f"shown: {heading.words}", Domain(NUMBER, range(most + 1))
+        name, domain = f"shown: {heading.words} {heading.wording}".rstrip(), Domain(NUMBER, range(most + 1))
         array = self._layout.add(name, axes, domain, "system", span=additions[0].span, seen_by="owner")
         return Showing(array, heading.words, heading.sort, low, members)
 
