@@ -76,7 +76,9 @@ def docs(
     if book.objections and not draft:
         warn("help: see `fuzznet verify`, or add --draft to build pages that say they are not verified")
         raise typer.Exit(min(_EXIT_CODES[objection.trouble] for objection in book.objections))
-    write_site(out, build_site(book, other_pages, engine_scripts(book.library, jobs) | pdfs(book)))
+    told, printed = len(book.library.warnings), pdfs(book)
+    show_diagnostics(book.library.warnings[told:])
+    write_site(out, build_site(book, other_pages, engine_scripts(book.library, jobs) | printed))
     if why := why_not_wasm():
         warn(f"note: the game can't be played in this site, because {why}")
     say(f"Built the {'draft ' if book.objections else ''}rulebook. Open {out / 'index.html'} to read it.")

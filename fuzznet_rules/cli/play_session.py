@@ -23,6 +23,7 @@ from fuzznet_rules.game.in_progress import GameInProgress
 from fuzznet_rules.game.notation import IllegalMove, fold, words_of
 from fuzznet_rules.game.positions import Position, legal_moves
 from fuzznet_rules.game.records.notices import with_notices
+from fuzznet_rules.game.records.told_headers import told_headers
 from fuzznet_rules.ir.secrets import ONLOOKER
 from fuzznet_rules.language.phrases import counted
 from fuzznet_rules.playtest.opponents import Opponents
@@ -188,7 +189,8 @@ class Session:
             self._show()
             return
         lines = [self.game.seen(at, seat).line(at + 1) for at in range(len(self.game.steps))]
-        for line in with_notices(lines, self.game.notices, with_secrets=False):
+        headers = told_headers(self.game.playable, self.game.example)
+        for line in (*headers, *with_notices(lines, self.game.notices, with_secrets=False)):
             say(line)
 
     def _save_as(self, name: str) -> None:

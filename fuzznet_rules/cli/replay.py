@@ -8,12 +8,12 @@ import typer
 from fuzznet_rules.cli import options
 from fuzznet_rules.cli.standing import seen_scores, standing
 from fuzznet_rules.cli.terminal import say, say_json, show_diagnostics, warn
-from fuzznet_rules.game.positions import Playable
+from fuzznet_rules.game.records.told_headers import told_headers
 from fuzznet_rules.game.replay import Replay, Step, as_seen_by
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.ir.secrets import ONLOOKER
-from fuzznet_rules.ir.variant import parse_assignments, setting_text
+from fuzznet_rules.ir.variant import parse_assignments
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.files import read_source
 from fuzznet_rules.language.phrases import counted
@@ -31,15 +31,6 @@ def _seen_steps(game: Replay, seat: int) -> list[Step]:
     """A move on which the rules faulted is told as it was written."""
     before = [game.start, *(step.after for step in game.steps)]
     return [as_seen_by(seat, position, step) for position, step in zip(before, game.steps, strict=False) if position]
-
-
-def _headers(playable: Playable, example: str | None) -> list[str]:
-    """Those that it takes to play the same game from the output."""
-    rules, played = playable.compiled.rules, playable.compiled.variant
-    lines = [f"edition: {played.edition}"] * (played.edition != rules.edition(None).name)
-    lines += [f"players: {played.players}"] * (played.players != rules.player_counts[0])
-    lines += [f"set: {name}={setting_text(value)}" for name, value in played.settings]
-    return lines + [f"from-example: {example}"] * bool(example)
 
 
 def replay(
@@ -97,7 +88,7 @@ def replay(
         )
         say_json(report)
     else:
-        for line in _headers(playable, recorded.located.example):
+        for line in told_headers(playable, recorded.located.example):
             say(line)
         lines = [step.line(number) for number, step in enumerate(steps, 1)]
         for line in with_notices(lines, recorded.notices, with_secrets=not seat):

@@ -15,7 +15,7 @@ class GameInProgress:
     """A resumed record keeps its own text. A line that holds more than an undone move is kept as a comment."""
 
     def __init__(self, playable: Playable, resumed: LocatedRecord | None = None, text: str = "") -> None:
-        self.playable = playable
+        self.playable, self.example = playable, resumed.example if resumed else None
         given = given_start(playable, resumed) if resumed else None
         self.start, self._is_given = given or playable.start(), given is not None
         self._numbers: list[int] = []

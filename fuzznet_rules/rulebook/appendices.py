@@ -63,6 +63,7 @@ def odds_tables(writer: PassageWriter, page: Page) -> Iterator[PagePart]:
             table = odds.work_out(rules, declared, edition=edition)
         except (odds.ScenarioFailed, RulesError, RuleFault) as failure:
             if edition is not rules.edition_of(declared):
+                writer.library.leave_out(edition, declared)
                 continue
             if isinstance(failure, RulesError) and declared.reach != "turn" and (why := why_not_native()):
                 yield page.heading(2, writer.words(edition, declared.title), f"rule-{declared.name.text}")

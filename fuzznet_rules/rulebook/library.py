@@ -41,6 +41,9 @@ class Library:
             folder = next(f"{one.page.name}/" for one in self.changes if one.edition is edition)
             shown = [one for one in order.of(edition) if not isinstance(one, s.Example) or self._shows(edition, one)]
             self.outlines[edition] = Outline(self.cache, edition, shown, folder, self.first)
+            for table in edition.all(s.Odds):
+                if not self.cache.scenario_in(edition, table):
+                    self.leave_out(edition, table)
         self.play_links = PlayLinks(self.cache) if playable else None
         self.viewers: dict[Variant, tuple[Page, Viewer]] = {}
         self.objections: list[Objection] = []
@@ -49,11 +52,18 @@ class Library:
 
     def _shows(self, edition: Edition, example: s.Example) -> bool:
         is_shown = example.published and self.cache.scenario_in(edition, example) is not None
-        if example.published and not (is_shown or example.scenario.edition):
-            message = f"this example doesn't work in {edition_title(edition)}, so that book leaves it out"
-            advice = f"write `edition {self.rules.edition_of(example).name}` in it, and give the other edition its own"
-            self.warnings.append(Diagnostic("left-out", message, example.title.span, advice, severity="warning"))
+        if example.published and not is_shown:
+            self.leave_out(edition, example)
         return is_shown
+
+    def leave_out(self, edition: Edition, inherited: s.Example | s.Odds) -> None:
+        """Warns that the edition's book goes without it, unless it says which edition it is for."""
+        if not inherited.scenario.edition:
+            what = "example" if isinstance(inherited, s.Example) else "table of odds"
+            message = f"this {what} doesn't work in {edition_title(edition)}, so that book leaves it out"
+            own = self.rules.edition_of(inherited).name
+            advice = f"write `edition {own}` in it, and give the other edition its own"
+            self.warnings.append(Diagnostic("left-out", message, inherited.title.span, advice, severity="warning"))
 
     def share(self, title: str, address: str) -> None:
         self.shared.setdefault(anchor_for(title), address)

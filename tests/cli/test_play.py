@@ -248,10 +248,11 @@ def test_a_write_protected_record_is_left_alone(play, tmp_path):
     assert (moves_in(record), moves_in(tmp_path / "friday-2.txt")) == (["mark a 1"], ["mark a 1", "mark b 1"])
 
 
-def test_the_history_is_a_record(play, tmp_path):
+@pytest.mark.parametrize("with_first_line", [False, True])
+def test_the_history_is_a_record(play, tmp_path, with_first_line):
     out = play("pig", "roll", "face 3", "history", settings=["target=7"], ask_chance=True)
     history = out[out.index("seat 1> history") : out.rindex("seat 1> ")]
-    (record := tmp_path / "pasted.txt").write_text(out.splitlines()[0] + "\n" + history)
+    (record := tmp_path / "pasted.txt").write_text(f"{out.splitlines()[0]}\n{history}" if with_first_line else history)
     again = play("pig", record=record)
     assert "target=7" in again and "after move 2, face 3" in again
 

@@ -1,12 +1,13 @@
 """Sets each edition's PDF. The only importer of Typst, which the extra `print` installs."""
 
 import json
+import re
 from importlib.util import find_spec
 from pathlib import Path
 
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.characters import spelled_throughout
-from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.characters import describe, spelled_throughout
+from fuzznet_rules.language.diagnostics import Diagnostic, error
 from fuzznet_rules.language.phrases import player_counts
 from fuzznet_rules.leftovers import scratch_folder
 from fuzznet_rules.rulebook.book import Book, pdf_address
@@ -21,7 +22,21 @@ def can_print() -> bool:
     return find_spec("typst") is not None
 
 
-def _pdf(book: Book, why_a_draft: str) -> bytes:
+def _without_font(text: str) -> str | None:
+    """A character of the text that no font here has. Typst sets an empty box for it, and objects only in PDF/A."""
+    import typst
+
+    if not (letters := " ".join(sorted(one for one in set(text) if one.isprintable() and not one.isascii()))):
+        return None
+    try:
+        typst.compile(f'#"{letters}"'.encode(), pdf_standards=["a-2b"])
+    except RuntimeError as problem:
+        if "could not be displayed" in str(problem) and (found := re.search(r"[^\0-\x7f]", str(problem))):
+            return found[0]
+    return None
+
+
+def _pdf(book: Book, why_a_draft: str, warnings: list[Diagnostic]) -> bytes:
     import typst
 
     outline, rules = book.outline, book.outline.rules
@@ -38,8 +53,13 @@ def _pdf(book: Book, why_a_draft: str) -> bytes:
         "wanted": wanted,
         "listed": bool(outline.edition.all(s.Component)),
     }
+    text = json.dumps(spelled_throughout(data), ensure_ascii=False)
+    if missing := _without_font(text):
+        message = f"no font on this computer has {describe(missing)}, so the PDF of {book.title} has empty boxes"
+        advice = "install a font for that script, and build the site again"
+        warnings.append(Diagnostic("left-out", message, help=advice, severity="warning"))
     with scratch_folder() as folder:
-        Path(folder, "book.json").write_text(json.dumps(spelled_throughout(data)), encoding="utf-8")
+        Path(folder, "book.json").write_text(text, encoding="utf-8")
         (source := Path(folder, "rulebook.typ")).write_text(asset("rulebook.typ"), encoding="utf-8")
         try:
             return bytes(typst.compile(str(source), root=str(folder)))
@@ -48,6 +68,7 @@ def _pdf(book: Book, why_a_draft: str) -> bytes:
 
 
 def pdfs(publication: Publication) -> dict[str, bytes]:
-    """By path."""
+    """By path. Text that can't be printed adds to the library's warnings."""
     books = publication.books if publication.printable else []
-    return {pdf_address(book.outline): _pdf(book, publication.why_a_draft) for book in books}
+    warnings = publication.library.warnings
+    return {pdf_address(book.outline): _pdf(book, publication.why_a_draft, warnings) for book in books}

@@ -1,0 +1,13 @@
+"""The header lines above a game that is told move by move, so that what is printed can be read as a record."""
+
+from fuzznet_rules.game.positions import Playable
+from fuzznet_rules.ir.variant import setting_text
+
+
+def told_headers(playable: Playable, example: str | None) -> list[str]:
+    """Only those that differ from the defaults."""
+    rules, played = playable.compiled.rules, playable.compiled.variant
+    lines = [f"edition: {played.edition}"] * (played.edition != rules.edition(None).name)
+    lines += [f"players: {played.players}"] * (played.players != rules.player_counts[0])
+    lines += [f"set: {name}={setting_text(value)}" for name, value in played.settings]
+    return lines + [f"from-example: {example}"] * bool(example)
