@@ -1,8 +1,8 @@
 """Records a release's corpus: python tests/release/record.py CHECKOUT NAME"""
 
 import argparse
-import ast
 import gzip
+import html
 import json
 import re
 import shutil
@@ -12,6 +12,7 @@ from pathlib import Path
 from random import Random
 
 import cases
+from playwright.sync_api import sync_playwright
 
 
 def write(path, content):
@@ -28,9 +29,35 @@ def laid_out(value, depth):
     return "{\n" + ",\n".join(f"{json.dumps(key)}: {laid_out(one, depth - 1)}" for key, one in value.items()) + "\n}"
 
 
+def link_to_a_game(browser, site, choices, seats, presses):
+    def wait_for_a_person():
+        waiting = ".play:is([data-waiting=person], [data-waiting=handover], [data-waiting=nobody])"
+        page.wait_for_selector(waiting, timeout=300_000)
+
+    with browser.new_page(reduced_motion="reduce") as page:
+        page.goto(f"{site.as_uri()}/play.html")
+        for name, value in choices.items():
+            page.select_option(f"form [name={name}]", value)
+        for number, seat in enumerate(seats):
+            page.locator("form [name=seat]").nth(number).select_option(seat)
+        page.click("form .main")
+        for _ in range(presses):
+            wait_for_a_person()
+            if page.get_attribute(".play", "data-waiting") == "handover":
+                page.locator(".cover .main:visible").click()
+            if page.get_attribute(".play", "data-waiting") == "person":
+                done = page.locator(".choices .legal.main")
+                (done if done.count() else page.locator(".choices .legal")).first.click()
+        wait_for_a_person()
+        page.wait_for_timeout(1500)  # The address is written a moment after the move.
+        return f"play.html#{page.url.partition('#')[2]}"
+
+
 class Recorder:
     def __init__(self, surface, corpus, scratch):
         self.surface, self.checkout, self.corpus, self.scratch = surface, surface.PRODUCT, corpus, scratch
+        manual = "\n".join(page.read_text(encoding="utf-8") for page in self.checkout.glob("docs/*.md"))
+        self.shown = set(re.findall(r"\w+", " ".join(re.findall(r"```.*?```|`[^`\n]+`", manual, flags=re.DOTALL))))
 
     def save(self, name, value, depth):
         write(self.corpus / name, laid_out(value, depth) + "\n")
@@ -38,34 +65,42 @@ class Recorder:
     def folder(self):
         return self.surface.workspace(self.corpus, Path(tempfile.mkdtemp(dir=self.scratch), "work"))
 
+    def is_shown(self, name):
+        """Whether the release's manual has every word of this name, as code."""
+        return set(re.findall(r"\w+", name)) <= self.shown
+
     def rules(self):
-        for folder in [self.checkout / "spec", *sorted(self.checkout.glob("docs/examples/*"))]:
-            for file in folder.glob("*.rules"):
-                write(self.corpus / "rules" / folder.name / file.name, file.read_bytes())
-        orchard = (self.checkout / "tests/language/orchard.rules").read_text(encoding="utf-8")
-        write(self.corpus / "rules/orchard/orchard.rules", orchard)
-        for old, new in cases.ORCHARD_EDITS:
-            orchard = orchard.replace(old, new)
-        for name, text in {**cases.EXTRA_RULES, "orchard_edited": orchard}.items():
-            write(self.corpus / "rules" / name / f"{name}.rules", text)
+        rules = self.corpus / "rules"
+        for folder in [self.checkout / "spec", *(self.checkout / "docs/examples" / name for name in cases.EXAMPLES)]:
+            shutil.copytree(folder, rules / folder.name, ignore=shutil.ignore_patterns(".*"))
+        write(rules / "orchard/orchard.rules", (self.checkout / "tests/language/orchard.rules").read_bytes())
+        for name, text in cases.EXTRA_RULES.items():
+            write(rules / name / f"{name}.rules", text)
+        for name, content in cases.OTHER_FILES.items():
+            write(rules / name, content)
         for part in ("records", "reports"):
             (self.corpus / part).mkdir(exist_ok=True)
 
+    def plans(self):
+        folder = self.folder()
+        for name, *options in map(str.split, cases.SAVE_PLANS):
+            done = self.surface.run(folder, "verify", name, *options, "--fresh", "--save-plans")
+            assert done.returncode == 0, done.stdout + done.stderr
+            shutil.copytree(folder / name / "plans", self.corpus / "rules" / name / "plans")
+
     def verdicts(self):
         folder, found = self.folder(), {}
-        names = {one.name for one in (self.corpus / "rules").iterdir()} - {*cases.INVALID_RULES, "orchard_edited"}
-        for name in sorted(names):
-            done = self.surface.run(folder, "verify", name, "--fresh", "--format", "json")
+        for name in cases.VERIFIED:
+            done = self.surface.run(folder, "verify", *name.split(), "--fresh", "--format", "json")
             found[name] = {"exit": done.returncode, "verdicts": self.surface.verdicts(self.surface.json_of(done))}
-            write(self.corpus / "reports" / f"{name}.json.gz", gzip.compress(done.stdout.encode(), mtime=0))
+            if name in cases.LINKS:
+                write(self.corpus / "reports" / f"{name}.json.gz", gzip.compress(done.stdout.encode(), mtime=0))
         self.save("verdicts.json", found, 3)
 
     def records(self):
         folder, records = self.folder(), self.corpus / "records"
         for name, content in cases.TYPED_RECORDS.items():
             write(records / f"{name}.txt", content)
-        for name, content in cases.BAD_RECORDS.items():
-            write(records / "bad" / f"{name}.txt", content)
         for number, (name, (options, typed)) in enumerate(cases.PLAYED_RECORDS.items()):
             record = folder / f"played{number}.txt"
             done = self.surface.run(
@@ -73,12 +108,12 @@ class Recorder:
             )
             assert done.returncode == 0, done.stderr
             write(records / f"{name}.txt", record.read_bytes())
-        for name in cases.SAVE_FAILURES:
-            self.surface.run(folder, "verify", name, "--fresh", "--save-failures", f"failed-{name}")
-            shutil.copytree(folder / f"failed-{name}", records / name / "failures", dirs_exist_ok=True)
+        for command in map(str.split, cases.SAVED_RECORDS):
+            self.surface.run(folder, *command, records / command[1] / "saved")
         names = sorted(file.relative_to(records).as_posix() for file in records.rglob("*.*"))
-        readable = [name for name in names if not name.startswith("bad/")]
-        self.save("records.json", self.surface.replay_all(self.folder(), readable), 1)
+        found = self.surface.replay_all(self.folder(), names)
+        assert all(one["ok"] for one in found.values()), found
+        self.save("records.json", found, 1)
 
     def random_game(self, game, seed):
         """Picks a move's name and then its arguments, and favours some names, so that games differ and finish."""
@@ -93,10 +128,10 @@ class Recorder:
                 position = position.play(moves[-1])
             except self.surface.RuleFault:
                 return "fault", moves
-        return position.ended_by and f"{position.ended_by}{', shared' * (len(position.winners) > 1)}", moves
+        return position.ended_by and f"{position.ended_by}{', shared' if len(position.winners) > 1 else ''}", moves
 
     def games(self):
-        """Of many games, the shortest with each ending, unless it is long. Of a short game, the longest too."""
+        """Of many games, the shortest with each ending, unless it is long."""
         found = {}
         for variant in cases.VARIANTS:
             game = self.surface.game_for(self.corpus, variant)
@@ -105,50 +140,44 @@ class Recorder:
             assert kept, f"no game of {variant} finished"
             longest = max(400, min(map(len, kept.values())))
             kept = {ending: moves for ending, moves in kept.items() if len(moves) <= longest}
-            if len(tries[0][1]) < 150:
-                kept["longest"] = tries[0][1]
             found[variant] = {name: self.surface.trace(game, moves) for name, moves in sorted(kept.items())}
         self.save("games.json", found, 4)
 
     def outputs(self):
         surface = self.surface
-        self.save("odds.json", {command: surface.odds(self.folder(), command) for command in cases.ODDS}, 2)
-        groups = {name: surface.json_outputs(self.folder(), group) for name, group in cases.JSON_OUTPUTS.items()}
+        tables = surface.run_each(self.folder(), cases.ODDS, "--format", "json")
+        self.save("odds.json", {command: surface.odds(done) for command, done in tables.items()}, 2)
+        groups = surface.json_outputs(self.folder(), cases.JSON_OUTPUTS)
+        for group in groups.values():
+            group["fields"] = {path: types for path, types in group["fields"].items() if self.is_shown(path)}
         self.save("json.json", groups, 3)
-        self.save("csv.json", {one: surface.csv_headings(self.folder(), one) for one in cases.CSV_OUTPUTS}, 1)
+        self.save("csv.json", surface.csv_headings(self.folder(), cases.CSV_OUTPUTS), 1)
 
     def interfaces(self):
         surface, folder = self.surface, self.folder()
         self.save("commands.json", surface.command_line(folder), 3)
-        self.save("api.json", surface.python_api(self.corpus), 1)
+        api = surface.python_api(self.corpus)
+        self.save("api.json", {name: api[name] for name in api if self.is_shown(name.partition(".")[2])}, 1)
         self.save("openspiel.json", surface.openspiel(folder), 1)
-        exits = [{"command": one, **surface.ending(surface.run(folder, *one.split()))} for one in cases.EXITS]
-        self.save("exits.json", exits, 1)
-
-    def diagnostics(self):
-        """mistakes.txt has what the release said. The edits that it said it about are in a table of its tests."""
-        tests, table = self.checkout / "tests/language", {}
-        for node in ast.parse((tests / "test_mistakes.py").read_text(encoding="utf-8")).body:
-            if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) in ("TERM", "MISTAKES"):
-                exec(ast.unparse(node), table)
-        self.save("mistakes.json", {name: edits for name, (_, *edits) in table["MISTAKES"].items()}, 1)
-        write(self.corpus / "mistakes.txt", (tests / "mistakes.txt").read_bytes())
+        self.save("exits.json", surface.endings(folder, cases.EXITS), 1)
         page = (self.checkout / "docs/errors.md").read_text(encoding="utf-8")
-        self.save("codes.json", self.surface.listed_codes(page), 1)
+        self.save("codes.json", surface.listed_codes(page), 1)
 
-    def sites(self):
+    def links(self):
+        """Those of examples, and those that the page's address shows in a game."""
         folder, found = self.folder(), {}
-        for name, verified in json.loads((self.corpus / "verdicts.json").read_bytes()).items():
-            site = self.surface.build_site(folder, name, f"reports/{name}.json", draft=verified["exit"] != 0)
-            found[name] = {
-                page: [one for one, tag in tags.items() if re.fullmatch(r"h\d", tag) or re.match("rule-|example-", one)]
-                for page, tags in self.surface.anchors(site).items()
-            }
-            for file in (self.surface.MANIFEST, "search/search_index.json", "faq.html") if name == "orchard" else ():
-                write(self.corpus / "old_site" / file, (site / file).read_bytes())
-        self.save("anchors.json", found, 2)
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            for name, games in cases.LINKS.items():
+                site = self.surface.build_site(folder, name)
+                pages = " ".join(page.read_text(encoding="utf-8") for page in sorted(site.rglob("*.html")))
+                links = [*dict.fromkeys(map(html.unescape, re.findall(r'play\.html#[^"]*moves=[^"]*', pages)))]
+                links = links[:: len(links) // 6 + 1]
+                links += (link_to_a_game(browser, site, *game) for game in games)
+                found[name] = {link: self.surface.game_behind(browser, site, link) for link in links}
+        self.save("links.json", found, 2)
 
-    PARTS = (rules, verdicts, records, games, outputs, interfaces, diagnostics, sites)
+    PARTS = (rules, plans, verdicts, records, games, outputs, interfaces, links)
 
 
 def main():

@@ -12,9 +12,11 @@ import re
 import shutil
 import subprocess
 import sys
+import zlib
+from base64 import urlsafe_b64decode
 from hashlib import sha256
-from html.parser import HTMLParser
 from pathlib import Path
+from urllib.parse import parse_qs
 
 import fuzznet_rules
 from fuzznet_rules import IllegalMove, RuleFault, RulesError, load
@@ -57,12 +59,17 @@ def run(folder, *arguments, typed=""):
 
 
 def run_many(folder, commands):
-    """Takes and returns a dictionary. It is for commands that start no workers."""
+    """Takes and returns a dictionary."""
     done = _call([sys.executable, "-c", _MANY], folder, json.dumps(list(commands.values())))
     assert done.returncode == 0, done.stderr
     return {
         name: subprocess.CompletedProcess(*one) for name, one in zip(commands, json.loads(done.stdout), strict=True)
     }
+
+
+def run_each(folder, commands, *more):
+    """By command. Each is given as one text, and gets the arguments `more` as well."""
+    return run_many(folder, {command: [*command.split(), *more] for command in commands})
 
 
 def json_of(done):
@@ -111,7 +118,7 @@ def trace(game, moves):
     """Each step is the choice that was faced, and the move made. It stops at a move that is refused, or faults."""
     position, steps = game.start(), []
     for move in moves:
-        early = " (ended)" * bool(position.is_over or position.winners or position.ended_by)
+        early = " (ended)" if position.is_over or position.winners or position.ended_by else ""
         steps.append(f"{choice_at(position)}{early}|{move}")
         try:
             position = position.play(move)
@@ -123,8 +130,11 @@ def trace(game, moves):
 
 
 def replayed(done):
-    """What `replay --format json` made of a record, without its wording."""
+    """What `replay --format json` made of a record, without its wording. Which outcomes it infers may change."""
     report = json_of(done)
+    if report["inferred"]:
+        written = [move for number, move in enumerate(report["moves"], 1) if number not in report["inferred"]]
+        return {"exit": done.returncode, "ok": report["ok"], "written": f"{len(written)} {digest(written)}"}
     kept = {name: report[name] for name in ("ok", "is_over", "scores", "winners")}
     return {"exit": done.returncode, **kept, "moves": f"{len(report['moves'])} {digest(report['moves'])}"}
 
@@ -165,8 +175,8 @@ def verdicts(report):
     return found
 
 
-def odds(folder, command):
-    tables = json_of(run(folder, *command.split(), "--format", "json"))["tables"]
+def odds(done):
+    tables = json_of(done)["tables"]
     return {
         " ".join([table["name"], _variant(table), *_pairs(entry["for"])]): entry["probability"]
         for table in tables
@@ -193,46 +203,30 @@ def fields(documents):
     return {path: sorted(types) for path, types in found.items()}
 
 
-def json_outputs(folder, commands):
-    runs = {command: run(folder, *command.split(), "--format", "json") for command in commands}
-    documents = [json_of(done) for done in runs.values()]
+def json_outputs(folder, groups):
+    """For each group of commands: their exit codes, their `format`, and their fields."""
+    runs, found = run_each(folder, [one for group in groups.values() for one in group], "--format", "json"), {}
+    for name, commands in groups.items():
+        documents = [json_of(runs[command]) for command in commands]
+        found[name] = {
+            "exits": {command: runs[command].returncode for command in commands},
+            "formats": sorted({document.get("format", 0) for document in documents}),
+            "fields": fields(documents),
+        }
+    return found
+
+
+def csv_headings(folder, commands):
+    runs = run_each(folder, commands, "--format", "csv")
+    return {command: done.stdout.partition("\n")[0].split(",") for command, done in runs.items()}
+
+
+def endings(folder, commands):
+    """Each command's exit code, and the codes of its errors."""
     return {
-        "exits": {command: done.returncode for command, done in runs.items()},
-        "formats": sorted({document.get("format", 0) for document in documents}),
-        "fields": fields(documents),
+        command: {"exit": done.returncode, "errors": sorted(set(re.findall(r"\berror\[([a-z-]+)\]", done.stderr)))}
+        for command, done in run_each(folder, commands).items()
     }
-
-
-def csv_headings(folder, command):
-    return run(folder, *command.split(), "--format", "csv").stdout.partition("\n")[0].split(",")
-
-
-def codes_in(text):
-    found = re.findall(r"^(?:\S+: )?(error|warning)\[([a-z-]+)\]", text, flags=re.MULTILINE)
-    return {f"{kind}s": sorted({code for sort, code in found if sort == kind}) for kind in ("error", "warning")}
-
-
-def ending(done):
-    """A traceback exits with 1 too, so it is told apart."""
-    crashed = "Traceback (most recent call last)" in done.stderr
-    return {"exit": "crashed" if crashed else done.returncode, "errors": codes_in(done.stderr)["errors"]}
-
-
-def check_mistakes(folder, mistakes):
-    """Each mistake is pairs of old and new text for orchard.rules."""
-    commands = {}
-    for number, (name, edits) in enumerate(mistakes.items()):
-        text = (folder / "orchard" / "orchard.rules").read_text(encoding="utf-8")
-        for old, new in zip(edits[::2], edits[1::2], strict=True):
-            text = text.replace(old, new)
-        (folder / f"mistake{number}.rules").write_text(text, encoding="utf-8")
-        commands[name] = ["check", f"mistake{number}.rules"]
-    return run_many(folder, commands)
-
-
-def codes_by_mistake(transcript):
-    _, *parts = re.split(r"^=== (.*)\n", transcript, flags=re.MULTILINE)
-    return {name: codes_in(text) for name, text in zip(parts[::2], parts[1::2], strict=True)}
 
 
 def listed_codes(page):
@@ -287,6 +281,7 @@ def python_api(corpus):
     samples = {
         "Game": game,
         "Position": over,
+        "SeatView": over.view(1),
         "IllegalMove": _raised(lambda: game.start().play("roll").play("face 7")),
         "RuleFault": _raised(lambda: load(corpus / "rules" / "overflow").start().play("leap")),
         "RulesError": _raised(lambda: load(corpus / "rules" / "pig", players=3)),
@@ -301,7 +296,7 @@ def python_api(corpus):
                 continue
             if inspect.ismethod(value := getattr(sample, attribute)):
                 found[f"{name}.{attribute}()"] = _parameters(value)
-            elif type(value).__module__ == "builtins":  # Any other is an internal object, and may change.
+            else:
                 found[f"{name}.{attribute}"] = type(value).__name__
     rolling = game.start().play("roll")
     returned = {"moves()": rolling.moves(), "chances()": rolling.chances(), "a chance": rolling.chances()["face 1"]}
@@ -329,25 +324,39 @@ def openspiel(folder):
 # The site
 
 
-class _Anchors(HTMLParser):
-    def __init__(self, text):
-        super().__init__()
-        self.found = {}
-        self.feed(text)
-
-    def handle_starttag(self, tag, attributes):
-        if anchor := dict(attributes).get("id"):
-            self.found[anchor] = tag
-
-
-def anchors(site):
-    """For each page, each anchor and the tag that has it."""
-    pages = sorted(site.rglob("*.html"))
-    return {page.relative_to(site).as_posix(): _Anchors(page.read_text(encoding="utf-8")).found for page in pages}
-
-
-def build_site(folder, rules, report, *, draft):
-    out = folder / f"site-{rules}-{Path(report).stem}"
-    done = run(folder, "docs", rules, "--report", report, "--out", out, *["--draft"] * draft)
+def build_site(folder, rules):
+    """From the saved report on these rules, or else as a draft."""
+    report, out = folder / f"reports/{rules}.json", folder / f"site-{rules}"
+    if report.exists():
+        options = ["--report", report] if json.loads(report.read_bytes())["ok"] else ["--report", report, "--draft"]
+    else:
+        options = ["--draft", "--time-limit", "0.001"]
+    done = run(folder, "docs", rules, "--out", out, *options)
     assert done.returncode == 0, done.stderr
     return out
+
+
+def as_far_as_the_link(lines, link):
+    """A record's headers and moves, without those that chance or a bot made once the link was open."""
+    [packed] = parse_qs(link.partition("#")[2])["moves"]
+    moves = zlib.decompress(urlsafe_b64decode(packed + "==")).decode().splitlines()
+    kept = [line for line in lines if line and not line.startswith("#")]
+    headers = sum(bool(re.match(r"[a-z-]+: ", line)) for line in kept)
+    return kept[: headers + sum(not move.startswith("#") for move in moves)]
+
+
+def game_behind(browser, site, link):
+    """Who plays, and the lines of the record that the page gives for a play link."""
+    with browser.new_page() as page:
+        page.goto(f"{site.as_uri()}/{link}")
+        # A link tells which compiled rules it is for, so after an upgrade the page may ask before it opens one.
+        opened, offer = page.locator(".in-play:visible"), page.locator(".notice:visible")
+        opened.or_(offer).first.wait_for()
+        if not opened.count():
+            assert offer.get_by_role("button").count(), offer.inner_text()
+            offer.get_by_role("button").click()
+        with page.expect_download() as download:
+            page.click("[data-do=download]")
+        lines = download.value.path().read_text(encoding="utf-8").splitlines()
+        seats = page.locator(".who select").evaluate_all("all => all.map(one => one.value)")
+    return {"seats": seats, "record": as_far_as_the_link(lines, link)}

@@ -1,18 +1,21 @@
-"""Holds fuzznet to what each pinned release did. See README.md before changing anything here."""
+"""Holds fuzznet to its two promises about each pinned release. See README.md before changing anything here."""
 
 import json
+import re
 import shutil
-import signal
-import subprocess
-import sys
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
+from fuzznet_rules.ir.variant import variants
+from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.verify.options import Effort, Options
+from fuzznet_rules.verify.progress.hints import PlanBook, check_plans_can_be_saved, plans_path
+from fuzznet_rules.verify.run import verify
 from tests.release import surface
-from tests.release.corrections import CORRECTIONS, GONE
+from tests.release.corrections import CORRECTIONS, GONE, UPGRADES
 
 HERE = Path(__file__).parent
 RELEASES = sorted(file.parent.name for file in HERE.glob("*/games.json"))
@@ -23,8 +26,7 @@ STRENGTH = {"unknown": 0, "tested": 1}
 @cache
 def pinned(release, file):
     """What the release did, with its corrections made."""
-    text = (HERE / release / file).read_text(encoding="utf-8")
-    data = surface.codes_by_mistake(text) if file == "mistakes.txt" else json.loads(text)
+    data = json.loads((HERE / release / file).read_bytes())
     for correction in CORRECTIONS:
         if (correction.release, correction.file) == (release, file):
             *route, last = correction.path
@@ -40,15 +42,19 @@ def pinned(release, file):
     return data
 
 
-def each(file, slow=lambda key: False):
-    """One test for each entry of a file, in each release."""
-    entries = [(release, key) for release in RELEASES for key in pinned(release, file)]
-    return pytest.mark.parametrize(
-        ("release", "key"), [pytest.param(*one, marks=[pytest.mark.slow] * slow(one[1])) for one in entries]
-    )
+def releases_with(file):
+    return pytest.mark.parametrize("release", [one for one in RELEASES if (HERE / one / file).exists()])
 
 
-each_release = pytest.mark.parametrize("release", RELEASES)
+def each(file):
+    """One test for each entry of a file, in each release that has the file."""
+    releases = [one for one in RELEASES if (HERE / one / file).exists()]
+    return pytest.mark.parametrize(("release", "key"), [(one, key) for one in releases for key in pinned(one, file)])
+
+
+def each_path(pattern):
+    paths = [path.relative_to(HERE) for path in sorted(HERE.glob(f"*/{pattern}"))]
+    return pytest.mark.parametrize(("release", "key"), [(path.parts[0], path.parts[2]) for path in paths])
 
 
 @pytest.fixture
@@ -56,9 +62,27 @@ def folder(release, tmp_path):
     return surface.workspace(HERE / release, tmp_path / "work")
 
 
-def test_the_first_release_is_pinned_and_each_correction_belongs_to_a_corpus():
-    assert "2bbf407" in RELEASES
+@pytest.fixture
+def upgraded(release, folder):
+    for step in (one for one in UPGRADES if one.release == release):
+        text = (folder / step.file).read_text(encoding="utf-8")
+        assert text.count(step.was) == 1, step
+        (folder / step.file).write_text(text.replace(step.was, step.now), encoding="utf-8")
+    return folder
+
+
+def test_the_changelog_gives_each_upgrade_step(root):
+    changelog = (root / "CHANGELOG.md").read_text(encoding="utf-8")
+    lines = [line.strip() for step in UPGRADES for line in f"{step.was}\n{step.now}".splitlines()]
+    assert [line for line in lines if line not in changelog] == []
+
+
+def test_the_releases_are_pinned_and_each_correction_belongs_to_a_corpus():
+    assert {"2bbf407", "d9d6682"} <= set(RELEASES)
     assert [one for one in CORRECTIONS if not (HERE / one.release / one.file).is_file()] == []
+
+
+# Programs and rule files that follow the manual keep working.
 
 
 @each("games.json")
@@ -71,12 +95,6 @@ def test_games_play_as_they_did(release, key):
             assert new == old, f"{key}, game `{name}`, before move {number} (mover, count, digest, scores|move)"
         where = f"{key}, game `{name}`, at move {len(now['steps'])}"
         assert (now["end"], len(now["steps"])) == (then["end"], len(then["steps"])), where
-
-
-@each_release
-def test_records_replay_as_they_did(release, folder):
-    then = pinned(release, "records.json")
-    assert surface.replay_all(folder, then) == then
 
 
 def keeps(old, new):
@@ -104,57 +122,60 @@ def test_what_counts_as_keeping_a_verdict(old, new, kept):
     assert keeps(old, new) is kept
 
 
-def retyped(old, new):
+@pytest.mark.slow
+@releases_with("verdicts.json")
+def test_verdicts_only_get_stronger(release, upgraded):
+    pins = pinned(release, "verdicts.json")
+    runs = surface.run_each(upgraded, [f"verify {name}" for name in pins], "--fresh", "--format", "json")
+    runs = dict(zip(pins, runs.values(), strict=True))
+    for name, then in pins.items():
+        now = surface.verdicts(surface.json_of(runs[name]))
+        broken = [
+            f"{name}: {claim} ({variant}) was {old}, and is {new or 'gone'}"
+            for claim, cells in then["verdicts"].items()
+            for variant, old in cells.items()
+            if not (new := now.get(claim, {}).get(variant)) or not keeps(old, new)
+        ]
+        assert not broken, "\n".join(broken)
+        outcomes = {cell.split()[1] for cells in now.values() for cell in cells.values()}
+        by_outcomes = 1 if "failed" in outcomes else 3 if "undecided" in outcomes else 0
+        assert runs[name].returncode == (by_outcomes if then["exit"] == 3 else then["exit"]), name
+
+
+@pytest.mark.slow
+@releases_with("odds.json")
+def test_odds_are_exactly_the_same(release, folder):
+    then = pinned(release, "odds.json")
+    runs = surface.run_each(folder, then, "--format", "json")
+    assert {command: surface.odds(done) for command, done in runs.items()} == then
+
+
+@pytest.mark.slow
+@releases_with("json.json")
+def test_json_fields_keep_their_types(release, folder):
     """A field that was only ever seen empty has no known type."""
-    return old != ["null"] and not set(new) <= {*old, "null"}
+    pins = pinned(release, "json.json")
+    outputs = surface.json_outputs(folder, {group: list(then["exits"]) for group, then in pins.items()})
+    for group, then in pins.items():
+        now = outputs[group]
+        changed = [
+            f"{group}: {path} was {' or '.join(old)}, and is {' or '.join(new) or 'gone'}"
+            for path, old in then["fields"].items()
+            if not (new := now["fields"].get(path, []))
+            or (old != ["null"] and not set(old) - {"null"} <= set(new) <= set(old))
+        ]
+        assert not changed, "\n".join(changed)
+        assert (now["exits"], now["formats"]) == (then["exits"], then["formats"])
 
 
-@each("verdicts.json", slow=lambda rules: rules != "pig")
-def test_verdicts_only_get_stronger(release, key, folder):
-    then = pinned(release, "verdicts.json")[key]
-    done = surface.run(folder, "verify", key, "--fresh", "--format", "json")
-    now = surface.verdicts(report := surface.json_of(done))
-    broken = [
-        f"{claim} ({variant}) was {old}, and is {new or 'gone'}"
-        for claim, cells in then["verdicts"].items()
-        for variant, old in cells.items()
-        if not (new := now.get(claim, {}).get(variant)) or not keeps(old, new)
-    ]
-    assert not broken, "\n".join(broken)
-    # Some fields, such as `games_tested`, are filled in only while a verdict is weak. So types are compared here too.
-    saved, fresh = surface.fields([json.loads((folder / f"reports/{key}.json").read_bytes())]), surface.fields([report])
-    assert [path for path in saved.keys() & fresh.keys() if retyped(saved[path], fresh[path])] == []
-    outcomes = {cell.split()[1] for cells in now.values() for cell in cells.values()}
-    by_outcomes = 1 if "failed" in outcomes else 3 if "undecided" in outcomes else 0
-    assert done.returncode == (by_outcomes if then["exit"] == 3 else then["exit"])
+@releases_with("csv.json")
+def test_csv_headings_keep_their_places(release, folder):
+    then = pinned(release, "csv.json")
+    now = surface.csv_headings(folder, then)
+    assert {command: now[command][: len(then[command])] for command in then} == then
 
 
-@each("odds.json", slow=lambda command: "orchard" not in command)
-def test_odds_are_exactly_the_same(release, key, folder):
-    assert surface.odds(folder, key) == pinned(release, "odds.json")[key]
-
-
-@each("json.json", slow=lambda group: group not in ("check", "replay", "fault report"))
-def test_json_fields_keep_their_types(release, key, folder):
-    then = pinned(release, "json.json")[key]
-    now = surface.json_outputs(folder, then["exits"])
-    changed = [
-        f"{path} was {' or '.join(old)}, and is {' or '.join(new) or 'gone'}"
-        for path, old in then["fields"].items()
-        if not (new := now["fields"].get(path, []))
-        or (old != ["null"] and not set(old) - {"null"} <= set(new) <= set(old))
-    ]
-    assert not changed, "\n".join(changed)
-    assert (now["exits"], now["formats"]) == (then["exits"], then["formats"])
-
-
-@each("csv.json", slow=lambda command: "--sweep" in command)
-def test_csv_headings_keep_their_places(release, key, folder):
-    then = pinned(release, "csv.json")[key]
-    assert surface.csv_headings(folder, key)[: len(then)] == then
-
-
-@each_release
+@releases_with("commands.json")
 def test_commands_keep_their_arguments_flags_and_choices(release, tmp_path):
     then = pinned(release, "commands.json")
     now = surface.command_line(tmp_path, then)
@@ -165,40 +186,20 @@ def test_commands_keep_their_arguments_flags_and_choices(release, tmp_path):
         assert arguments.count("required") <= old["arguments"].count("required"), command
         for flag, takes in old["flags"].items():
             where = f"fuzznet {command} {flag}"
-            if flag not in flags:  # It may live on as a hidden alias.
-                value = takes[:1] if isinstance(takes, list) else ["1"] * (takes == "value")
-                assert surface.run(tmp_path, *command.split(), flag, *value, "--help").returncode == 0, where
-            elif isinstance(takes, list):
+            assert flag in flags, where
+            if isinstance(takes, list):
                 assert set(takes) <= set(flags[flag]), where
             else:
                 assert flags[flag] == takes, where
 
 
-@pytest.mark.slow
-@each_release
+@releases_with("exits.json")
 def test_exit_codes_and_the_commands_own_error_codes(release, folder):
-    then = {(at, one["command"]): one for at, one in enumerate(pinned(release, "exits.json"))}
-    now = {key: {"command": key[1], **surface.ending(surface.run(folder, *key[1].split()))} for key in then}
-    assert now == then
+    then = pinned(release, "exits.json")
+    assert surface.endings(folder, then) == then
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
-@each_release
-def test_an_interrupt_exits_with_130(folder):
-    with subprocess.Popen(
-        [*surface.COMMAND, "play", "pig"],
-        cwd=folder,
-        env=surface.ENVIRONMENT,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background job inherits SIG_IGN.
-    ) as playing:
-        assert playing.stdout.readline()
-        playing.send_signal(signal.SIGINT)
-        assert playing.wait(timeout=60) == 130
-
-
-@each_release
+@releases_with("api.json")
 def test_the_python_api_keeps_its_names_and_signatures(release):
     now = surface.python_api(HERE / release)
     for name, old in pinned(release, "api.json").items():
@@ -212,41 +213,81 @@ def test_the_python_api_keeps_its_names_and_signatures(release):
 
 
 @pytest.mark.skipif(not find_spec("pyspiel"), reason="OpenSpiel is not installed")
-@each_release
+@releases_with("openspiel.json")
 def test_the_openspiel_game_registers_with_its_parameters(release, folder):
     then, now = pinned(release, "openspiel.json"), surface.openspiel(folder)
     assert {name: now["parameters"].get(name) for name in then["parameters"]} == then["parameters"]
     assert now["game"] == then["game"]
 
 
-@pytest.mark.slow
-@each_release
-def test_mistakes_give_the_same_codes(release, folder):
-    """A new warning is allowed."""
-    then, now = pinned(release, "mistakes.txt"), {}
-    for name, done in surface.check_mistakes(folder, pinned(release, "mistakes.json")).items():
-        codes = surface.codes_in(done.stderr)
-        now[name] = codes | {"warnings": [code for code in codes["warnings"] if code in then[name]["warnings"]]}
-        assert done.returncode == (2 if then[name]["errors"] else 0), name
-    assert now == then
-
-
-@each_release
+@releases_with("codes.json")
 def test_every_code_is_still_listed(release, root):
     listed = surface.listed_codes((root / "docs" / "errors.md").read_text(encoding="utf-8"))
     assert [code for code in pinned(release, "codes.json") if code not in listed] == []
 
 
-@each("anchors.json", slow=lambda rules: rules != "pig")
-def test_a_saved_report_builds_a_site_in_which_old_links_resolve(release, key, folder):
-    draft = pinned(release, "verdicts.json")[key]["exit"] != 0
-    now = surface.anchors(surface.build_site(folder, key, f"reports/{key}.json", draft=draft))
-    then = pinned(release, "anchors.json")[key]
-    assert [page for page in then if page not in now] == []
-    assert [f"{page}#{anchor}" for page in then for anchor in then[page] if anchor not in now[page]] == []
+# What users stored opens whole.
 
 
-@each_release
+@releases_with("records.json")
+def test_records_replay_as_they_did(release, folder):
+    then = pinned(release, "records.json")
+    assert surface.replay_all(folder, then) == then
+
+
+@each_path("rules/*/plans")
+def test_every_saved_plan_is_read_and_may_be_replaced(release, key, folder):
+    plans = folder / key / "plans"
+    by_path = {plans_path(plans, variant): variant for variant in variants(read_rules(plans.parent))}
+    for path in plans.iterdir():
+        variant = by_path[path]
+        saved, book = json.loads(path.read_bytes()), PlanBook(None, plans, variant)
+        assert saved["proofs"]
+        for label, cases in saved["proofs"].items():
+            for case, (places, unused) in cases.items():
+                hint = book.hinted(label, int(case))
+                assert json.loads(json.dumps(hint.plans)) == [saved["plans"][place] for place in places]
+                assert hint.unused == set(saved["unused"][unused])
+        check_plans_can_be_saved(plans, variant)
+
+
+@pytest.mark.slow
+@each_path("rules/*/plans")
+def test_saved_plans_still_spare_the_search(release, key, upgraded):
+    """A proof may find one plan for itself here. `passing` needs more, which shows that the saved ones are used."""
+    rules = read_rules(path := upgraded / key)
+    variant = next(one for one in variants(rules) if plans_path(path / "plans", one).exists())
+    proofs = json.loads(plans_path(path / "plans", variant).read_bytes())["proofs"]
+    claims = tuple(dict.fromkeys(label.split()[0] for label in proofs))
+
+    def verdicts(plans):
+        effort = Effort(plans=1, property_games=0, samples=1, searching=100_000)
+        asked = Options(variant.edition, variant.players, claims=claims, jobs=0, effort=effort, plans=plans)
+        return {result.verdict for result in verify(rules, asked).results}
+
+    assert verdicts(path / "plans") == {"proved"}
+    assert key != "passing" or "proved" not in verdicts(None)
+
+
+@pytest.mark.slow
+@each("links.json")
+def test_play_links_open_whole(release, key, folder, browser):
+    site, then = surface.build_site(folder, key), pinned(release, "links.json")[key]
+    assert {link: surface.game_behind(browser, site, link) for link in then} == then
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("key", ["orchard", "wrong"])
+@pytest.mark.parametrize("release", ["2bbf407"])
+def test_a_saved_report_builds_a_site_with_its_verdicts(release, key, folder):
+    page = (surface.build_site(folder, key) / "verified.html").read_text(encoding="utf-8")
+    results = json.loads((folder / f"reports/{key}.json").read_bytes())["results"]
+    shown = re.findall(r'title="[^"]*\d players: (\w+)', page)
+    assert sorted(shown) == sorted(result["verdict"] for result in results)
+
+
+@pytest.mark.slow
+@releases_with("old_site")
 def test_an_old_site_is_recognised_and_replaced(release, folder):
     """The old site is Orchard's, which has a FAQ. Pig has none."""
     site = shutil.copytree(HERE / release / "old_site", folder / "site")
@@ -254,5 +295,5 @@ def test_an_old_site_is_recognised_and_replaced(release, folder):
     assert (site / "faq.html").exists()
     done = surface.run(folder, "docs", "pig", "--report", "reports/pig.json")
     assert done.returncode == 0, done.stderr
-    assert "rule-roll" in surface.anchors(site)["index.html"]
+    assert 'id="rule-roll"' in (site / "index.html").read_text(encoding="utf-8")
     assert not (site / "faq.html").exists() and (site / "mine.txt").exists()

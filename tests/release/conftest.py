@@ -1,0 +1,3 @@
+from tests.rulebook.conftest import browser, playwright
+
+__all__ = ["browser", "playwright"]
