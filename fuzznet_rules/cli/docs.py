@@ -10,9 +10,10 @@ from fuzznet_rules.atomic_files import check_folder
 from fuzznet_rules.cli import options
 from fuzznet_rules.cli.terminal import say, show_diagnostics, warn
 from fuzznet_rules.cli.verify import TimeLimit, run_verifier
+from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.files import read_source
-from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.language.ruleset import RuleSet, read_rules
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.verify.options import Options, plans_beside, store_beside
 
@@ -22,17 +23,24 @@ if TYPE_CHECKING:
 _EXIT_CODES = {"failing": 1, "stale": 2, "undecided": 3}
 
 
-def _saved_report(path: Path) -> "Report":
+def _saved_report(path: Path, rules: RuleSet) -> "Report | None":
+    """None if its verdicts are about what the rules used to mean."""
     from pydantic import ValidationError
 
-    from fuzznet_rules.verify.reports.model import Report
+    from fuzznet_rules.verify.reports.model import MEANING, Report
 
     source = read_source(path)
     try:
-        return Report.model_validate_json(source.text)
+        report = Report.model_validate_json(source.text)
     except ValidationError:
         advice = "write one with `fuzznet verify --format json`"
         raise error("bad-report", "this is not a verification report", Span(source, 0, 0), advice) from None
+    states = (one for edition in rules.editions.values() for one in edition.all(s.State))
+    is_affected = any(one.reset or one.type.form == "pile" for one in states)
+    if report.meaning < MEANING and report.rules_digest == rules.digest and is_affected:
+        warn(f"note: resets and piles have changed since {path} was written, so the rules are verified again")
+        return None
+    return report
 
 
 def docs(
@@ -68,7 +76,7 @@ def docs(
         check_site_folder(out)
     check_folder(Path(tempfile.gettempdir()))
     asked = Options(seed=seed, jobs=jobs, store=store_beside(rules), plans=plans_beside(rules), time_limit=time_limit)
-    verdicts = _saved_report(report) if report else run_verifier(checked, asked)
+    verdicts = (report and _saved_report(report, checked)) or run_verifier(checked, asked)
     book = publish(checked, verdicts, playable=not why_not_wasm(), printable=can_print())
     show_diagnostics(book.library.warnings)
     for objection in book.objections:

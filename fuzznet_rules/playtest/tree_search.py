@@ -285,6 +285,7 @@ def _simulate(backend: Backend, tree: Tree, count: int, strategy: int, patience:
 def start_search(backend: Backend, tree: Tree, seat: int) -> None:
     tree.nodes.used[0], tree.nodes.children[0], tree.nodes.visits[0] = 1, 0, 0
     tree.luck[SALT], tree.likings.used[OWNER] = backend.below(1 << 62), seat
+    tree.luck[LUCK] = tree.luck[SALT]
     for at in range(len(tree.mean)):
         tree.lowest[at], tree.highest[at], tree.mean[at] = 1.0, 0.0, 0.0
 

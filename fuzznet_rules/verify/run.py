@@ -14,7 +14,7 @@ from fuzznet_rules.verify.conclusion import Reach, VariantReport, not_begun
 from fuzznet_rules.verify.dispatch import Job, Update, updates
 from fuzznet_rules.verify.options import Options
 from fuzznet_rules.verify.progress.hints import check_plans_can_be_saved
-from fuzznet_rules.verify.reports.model import ExampleResult, Notice, Report, Result, Stop
+from fuzznet_rules.verify.reports.model import MEANING, ExampleResult, Notice, Report, Result, Stop
 from fuzznet_rules.verify.saved import prepare_store
 from fuzznet_rules.verify.verdicts import BUILT_IN
 from fuzznet_rules.versions import version_of
@@ -84,6 +84,7 @@ def verify(
         ok=False,
         seed=options.seed,
         rules_digest=rules.digest,
+        meaning=MEANING,
         complete=not (any(changed.values()) or options.claims) and len(chosen) == len(variants(rules)),
         versions={"fuzznet": version_of("fuzznet"), "z3": solving.VERSION, "hypothesis": version_of("hypothesis")},
         results=[],

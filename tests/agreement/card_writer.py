@@ -273,6 +273,8 @@ class CardWriter(ExpressionWriter):
         )
         audience = self.pick(lambda: self.one("Player", at, 1), lambda: self.set("Player", at, 1))
         words = f" {self.wording(at)}" if self.chance(0.3) else ""
+        if self.chance(0.2):
+            return [self.pick('reveal "told {pot}"', f'show "told {{me.plan}}" to {audience}')]
         return [
             self.pick(
                 f"show {value} to {audience}", f"look at {value}", f"reveal {value if words else unbracketed(value)}"

@@ -50,10 +50,16 @@ class Stage:
     def __init__(self, referee, scenario, names, reach="turn", goal=None, by=None):
         self.referee, self.scenario, self.names, self.runs = referee, scenario, names, 0
         self.reach, self.goal, self.by, self.asker = reach, goal, by, None
+        self.starts_in_setup, self.first = None, None
+
+    @property
+    def me(self):
+        """For a table that starts in set-up, whoever has the first turn in this line of play."""
+        return (self.starts_in_setup and self.first) or self.asker
 
     def is_met(self):
         view = self.referee.for_goal
-        return self.referee.value(self.goal, replace(view, names=self.names, me=self.asker or view.me))
+        return self.referee.value(self.goal, replace(view, names=self.names, me=self.me or view.me))
 
     def goes_on(self):
         is_in_reach = self.reach == "game" or (self.reach == "go-again" and self.referee.went_again)
@@ -65,12 +71,13 @@ class Stage:
         if self.runs > MOST_RUNS:
             raise Undecidable
         referee, made, given = self.referee, 0, self.scenario.given
-        self.state = None if given is None else referee.given(given, self.names)
+        self.state, self.first = None if given is None else referee.given(given, self.names), None
         found = step(run := referee.setup() if given is None else referee.turn(self.state))
         while True:
             if isinstance(found, Fault):
                 raise found
             self.state = found.state
+            self.first = self.first or (not isinstance(found, Choice) and found.state["to_move"])
             if isinstance(found, Choice):
                 if made == len(moves):
                     return found
@@ -91,8 +98,9 @@ class Stage:
             raise Undecidable
         if not (choice := self.after(moves, played)):
             return Fraction(self.is_met())
-        self.asker = self.asker or choice.state["to_move"]
-        helps = choice.actor == self.referee.value(self.by, View(choice.state, self.asker)).order
+        if self.asker is None:
+            self.asker, self.starts_in_setup = choice.state["to_move"], self.scenario.given is None and not self.first
+        helps = choice.actor == self.referee.value(self.by, View(choice.state, self.me)).order
         chances = {move: self.chance([*moves, move], played) for move in choice.weights}
         if choice.actor:
             return (max if helps else min)(chances.values())

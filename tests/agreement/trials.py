@@ -34,6 +34,7 @@ LOW_THRESHOLDS = {
 }
 if HAS_LLVM:
     LOW_THRESHOLDS["fuzznet_rules.backends.llvm.values.WORTH_SKIPPING"] = 2
+    LOW_THRESHOLDS["fuzznet_rules.backends.llvm.rules.PIECE"] = 40
 
 
 def awkward_games():

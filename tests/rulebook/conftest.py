@@ -22,7 +22,7 @@ from fuzznet_rules.rulebook.output import write_site
 from fuzznet_rules.rulebook.play.engines import engine_scripts
 from fuzznet_rules.rulebook.publication import publish
 from fuzznet_rules.rulebook.site import Manual, build_site
-from fuzznet_rules.verify.reports.model import Report, Result
+from fuzznet_rules.verify.reports.model import MEANING, Report, Result
 
 NIM = """
 setting heap = 4
@@ -75,7 +75,8 @@ def report_for():
         usual |= {"claim": "second_can_win", "title": "Seat 2 can win", "verdict": "witnessed", "outcome": "met"}
         results = [Result(**usual | one, as_expected=one.get("outcome", "met") == "met") for one in results]
         return Report(
-            **{"ok": True, "seed": 0, "rules_digest": rules.digest, "complete": True} | fields, results=results
+            **{"ok": True, "seed": 0, "rules_digest": rules.digest, "complete": True, "meaning": MEANING} | fields,
+            results=results,
         )
 
     return report

@@ -1,5 +1,7 @@
 """`fuzznet docs` and `fuzznet replay --html`, as their users run them."""
 
+import json
+
 import pytest
 
 
@@ -48,3 +50,21 @@ def test_replay_replaces_only_its_own_page(fuzznet, game, tmp_path):
         fuzznet("replay", "game.txt", game, "--html", name).returncode for name in ("a.html", "a.html", "game.txt")
     ]
     assert codes == [0, 0, 2] and (tmp_path / "game.txt").read_text() == "take 1\n"
+
+
+def test_a_report_on_what_the_rules_used_to_mean_is_not_published(fuzznet, write_rules, tmp_path):
+    rules = write_rules("""
+        state spent: 0 to 9, reset each turn
+        turn:
+            choose buy(n in 0 to 9): spent = n
+        end over at once when true
+        always thrifty "Nothing is spent": spent == 0
+    """)
+    report = json.loads(fuzznet("verify", rules, "--format", "json").stdout)
+    del report["meaning"]
+    proved = {"verdict": "proved", "outcome": "met", "as_expected": True, "moves": None}
+    (tmp_path / "old.json").write_text(
+        json.dumps(report | {"ok": True, "results": [one | proved for one in report["results"]]})
+    )
+    run = fuzznet("docs", rules, "--report", "old.json")
+    assert run.returncode == 1 and "verified again" in run.stderr and "thrifty" in run.stderr

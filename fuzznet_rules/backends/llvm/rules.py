@@ -8,13 +8,14 @@ from fuzznet_rules.backends.llvm.values import Unit, Writer
 from fuzznet_rules.backends.protocol import FAULT
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.candidates import arguments
-from fuzznet_rules.ir.expressions import Expr, Var
+from fuzznet_rules.ir.expressions import Expr, Var, nodes
 from fuzznet_rules.ir.flow import Block, Branch, Flow, Jump, Pause, Rest
 from fuzznet_rules.ir.program import AT_REST, PAUSE
 from fuzznet_rules.ir.readings import refusals
-from fuzznet_rules.ir.statements import Bind, Guard, Option, Statement, Store, When
+from fuzznet_rules.ir.statements import Bind, Guard, Option, Statement, Store, When, own_expressions, walk
 
 _LARGEST_TABLE = 1 << 15
+PIECE = 600
 _READING = "ptr %e, ptr noalias %s"
 _PASSED = "ptr %e, ptr %s, ptr %moves"
 
@@ -103,7 +104,55 @@ def _options(writer: Writer, pause: Pause) -> Iterator[tuple[Option, int, dict[V
         out.begin(other)
 
 
-def _statements(writer: Writer, body: Sequence[Statement]) -> None:
+def _weight(body: Sequence[Statement]) -> int:
+    """About how many instructions the statements take."""
+    return sum(1 + len(nodes(*own_expressions(one))) for one in walk(tuple(body)))
+
+
+def _in_pieces(writer: Writer, body: Sequence[Statement]) -> None:
+    """LLVM's time grows much faster than a function does, so long runs of statements get functions of their own."""
+    piece, weight = list[Statement](), 0
+    for statement in body:
+        piece.append(statement)
+        if (weight := weight + _weight([statement])) > PIECE:
+            _call_piece(writer, piece)
+            piece, weight = [], 0
+    (_call_piece if weight > PIECE // 10 else _statements)(writer, piece)
+
+
+def _call_piece(writer: Writer, body: Sequence[Statement]) -> None:
+    """The locals that have no cell go to and fro in a frame."""
+    unit, out, everything = writer.unit, writer.out, list(walk(tuple(body)))
+    bound = {one.var for one in everything if isinstance(one, Bind)} - unit.layout.flow.cells.keys()
+    read = {var for one in everything for expr in own_expressions(one) for var in expr.variables}
+    shared = sorted((read | bound) - unit.layout.flow.cells.keys(), key=lambda var: var.number)
+    name, frame = f"piece{next(unit.pieces)}", out.slot(f"[{len(shared)} x i64]")
+    inner = Writer(
+        unit, f"internal i64 @{name}({_READING}, ptr noalias %frame) noinline", FAULT, unit.layout.flow.cells
+    )
+
+    def place(function: Writer, base: str, var: Var) -> str:
+        return function.out.let(f"getelementptr i64, ptr {base}, i64 {shared.index(var)}")
+
+    for var in shared:
+        out.do(f"store i64 {writer.number(var)}, ptr {place(writer, frame, var)}")
+        inner.bind(var, inner.out.let(f"load i64, ptr {place(inner, '%frame', var)}"))
+    _statements(inner, body, may_split=True)
+    for var in (var for var in shared if var in bound):
+        inner.out.do(f"store i64 {inner.number(var)}, ptr {place(inner, '%frame', var)}")
+    inner.out.end("ret i64 0")
+    inner.out.finish()
+    failed, result = out.label(), out.let(f"call i64 @{name}(ptr %e, ptr %s, ptr {frame})")
+    out.branch(out.let(f"icmp eq i64 {result}, 0"), onward := out.label(), failed)
+    out.begin(failed)
+    out.end(f"ret i64 {FAULT}")
+    out.begin(onward)
+    for var in (var for var in shared if var in bound):
+        writer.bind(var, out.let(f"load i64, ptr {place(writer, frame, var)}"))
+    writer.forget()
+
+
+def _statements(writer: Writer, body: Sequence[Statement], *, may_split: bool = False) -> None:
     out = writer.out
     for statement in body:
         writer.forget()
@@ -115,17 +164,18 @@ def _statements(writer: Writer, body: Sequence[Statement]) -> None:
             assert isinstance(statement, When)
             otherwise, after = out.label(), out.label()
             out.only_if(writer.flag(statement.condition), otherwise)
-            _statements(writer, statement.then)
+            branch = _in_pieces if may_split and _weight([statement]) > 2 * PIECE else _statements
+            branch(writer, statement.then)
             out.jump(after)
             out.begin(otherwise)
-            _statements(writer, statement.otherwise)
+            branch(writer, statement.otherwise)
             out.enter(after)
     writer.forget()
 
 
-def _block(writer: Writer, block: Block) -> None:
+def _block(writer: Writer, block: Block, *, is_long: bool) -> None:
     out = writer.out
-    _statements(writer, block.statements)
+    (_in_pieces if is_long else _statements)(writer, block.statements)
     match leaving := block.exit:
         case Jump():
             out.jump(f"block{leaving.target}")
@@ -157,9 +207,10 @@ def _run(unit: Unit) -> None:
             for var, value in values.items():
                 writer.bind(var, value)
             writer.out.jump(f"block{target}")
+    is_long = sum(_weight(block.statements) for block in flow.blocks) > 10 * PIECE
     for number, block in enumerate(flow.blocks):
         writer.out.begin(f"block{number}")
-        _block(writer, block)
+        _block(writer, block, is_long=is_long)
     writer.out.finish()
 
 

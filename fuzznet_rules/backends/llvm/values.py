@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import count
 from typing import assert_never
 
 from fuzznet_rules.backends.buffers import BufferLayout
@@ -23,6 +24,7 @@ class Unit:
     module: Module
     layout: BufferLayout
     number_site: Callable[[e.Site], int]
+    pieces: Iterator[int] = field(default_factory=count)
 
     @property
     def cell(self) -> str:

@@ -93,6 +93,10 @@ class PropertyRun(_Model):
     moves: int
 
 
+MEANING = 2
+"""In 1, state was reset at the end of a turn, and a pile that was moved whole lost its order."""
+
+
 class Report(_Model):
     """`rules_digest` identifies the exact text of the rule files. `problems` are failures of the run as a whole."""
 
@@ -100,6 +104,8 @@ class Report(_Model):
     ok: bool
     seed: int
     rules_digest: str
+    meaning: int = 1
+    """Of the rule language. It goes up when the same text comes to mean something else."""
     complete: bool
     """Whether it covers every claim, edition and player count, with the rules' own settings."""
     versions: dict[str, str] = {}
