@@ -57,6 +57,7 @@ bench: .venv/.installed-openspiel
 	$(BIN)/python benchmarks/playouts.py
 	$(BIN)/python benchmarks/verification.py
 	$(BIN)/python benchmarks/bots.py
+	$(BIN)/python benchmarks/tables.py
 
 .venv/.installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "fuzznet needs Python 3.11 or newer: try make PYTHON=python3.12")'

@@ -11,6 +11,7 @@ nav:
       - Tutorial: tutorial.md
       - The rule language: language.md
       - Cards and secrets: cards.md
+      - Cards from a spreadsheet: tables.md
       - Example games: examples.md
       - Verifying: verifying.md
       - Verifying on GitHub: ci.md

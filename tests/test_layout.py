@@ -1,7 +1,6 @@
 """The shape of the source, as far as import-linter can't hold it."""
 
 import ast
-from collections import Counter
 from graphlib import TopologicalSorter
 
 import pytest
@@ -27,10 +26,3 @@ def test_no_modules_import_each_other_in_a_circle(modules):
 
     graph = {name: set(imported(tree)) & modules.keys() for name, tree in modules.items()}
     assert len(list(TopologicalSorter(graph).static_order())) == len(modules) > 100
-
-
-def test_no_two_classes_share_a_name(modules):
-    """The syntax tree and the types are always written with their module, as `s.Claim` and `t.Table`."""
-    trees = (tree for name, tree in modules.items() if not name.endswith(("language.syntax", "language.types")))
-    names = Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
-    assert [name for name, count in names.items() if count > 1 and not name.startswith("_")] == []

@@ -6,7 +6,7 @@ let client;
 
 exports.activate = async (context) => {
   const command = vscode.workspace.getConfiguration("fuzznet").get("path");
-  const files = vscode.workspace.createFileSystemWatcher("**/*.{rules,csv,tsv}");
+  const files = vscode.workspace.createFileSystemWatcher("**/*.{rules,csv,tsv,xlsx,xlsm,xls,ods}");
   context.subscriptions.push(files);
   client = new LanguageClient(
     "fuzznet",

@@ -1,6 +1,7 @@
 """`fuzznet check`."""
 
 import gc
+from collections.abc import Sequence
 
 import typer
 
@@ -12,10 +13,10 @@ from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import compile_everything
 
 
-def _say_json(diagnostics: list[Diagnostic]) -> None:
+def _say_json(diagnostics: list[Diagnostic], tables: Sequence[str] = ()) -> None:
     from fuzznet_rules.language.report import CheckReport
 
-    say_json(CheckReport.of(diagnostics))
+    say_json(CheckReport.of(diagnostics, tables))
 
 
 def check(
@@ -40,9 +41,11 @@ def check(
         gc.freeze()
         gc.enable()
     if output is options.Format.json:
-        _say_json(warnings)
+        _say_json(warnings, checked.analysis.tables)
         return
     show_diagnostics(warnings)
+    for note in checked.analysis.tables:
+        say(note)
     editions = ", ".join(dict.fromkeys(one.edition for one in chosen))
     counts = ", ".join(dict.fromkeys(str(one.players) for one in chosen))
     say(f"{checked.title}: the rules compile ({editions}; for {counts} player{'s' * (counts != '1')}).")

@@ -77,9 +77,9 @@ def _effort(search: GameSearch) -> str:
 def _game(variant: Variant, difference: Difference, shortest: bool, style: Plain) -> Iterator[str]:
     length = counted(len(difference.moves), "move")
     yield style.paragraph(f"{variant}: they differ after {length}{'. No shorter game shows it' * shortest}.")
-    width = max(map(len, difference.moves), default=0)
+    width = max(map(len, difference.shown), default=0)
     movers = (f"  # seat {seat}" if seat else "" for seat in difference.movers)
-    moves = [f"{move:<{width}}{who}".rstrip() for move, who in zip(difference.moves, movers, strict=True)]
+    moves = [f"{move:<{width}}{who}".rstrip() for move, who in zip(difference.shown, movers, strict=True)]
     if moves:
         yield style.block(Record.of(variant, moves).text().splitlines(), "text")
     for age, does, changes in (

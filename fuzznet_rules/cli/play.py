@@ -103,7 +103,7 @@ def _welcome(game: "GameInProgress", watcher: int | None, seed: str) -> None:
     compiled = game.playable.compiled
     say(f"{compiled.rules.title} ({compiled.variant}; seed {seed}). Type `help` for the commands.")
     if made := len(game.steps):
-        last = "" if watcher is None else f", {game.seen(made - 1, watcher).move}"
+        last = "" if watcher is None else f", {game.seen(made - 1, watcher).shown}"
         say(f"Carrying on after move {made}{last}.")
 
 

@@ -2,7 +2,7 @@
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
@@ -123,8 +123,9 @@ def entries(moves: Sequence[Words]) -> list[MenuItem]:
     return found
 
 
-def numbered(menu: Sequence[MenuItem]) -> dict[int, MenuItem]:
+def numbered(menu: Sequence[MenuItem], labels: Mapping[str, str]) -> dict[int, MenuItem]:
     """Where the entries differ first by a number, that is the one to type: 7 should never mean `bid 8`."""
     depth = len(shared_words([entry.words for entry in menu])) - (len(menu) == 1)
-    own = {int(word): entry for entry in menu for word in entry.words[depth:][:1] if word.isdecimal()}
+    shown = ((labels.get(word, word), entry) for entry in menu for word in entry.words[depth:][:1])
+    own = {int(word): entry for word, entry in shown if word.isdecimal() and len(word) < 10}
     return own if len(own) == len(menu) else dict(enumerate(menu, 1))

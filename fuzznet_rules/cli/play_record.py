@@ -18,7 +18,7 @@ class RecordFile:
     def __init__(self, path: Path | None, data: bytes = b"") -> None:
         """`data` is what was read from `path`. Its encoding and line ends are kept."""
         self.path, self._seen, self._is_ours = path, data, False
-        self._encoding = encoding_of(data)
+        self._encoding = "utf-8" if data.isascii() and b"\0" not in data else encoding_of(data)
         text = data.decode(self._encoding, "replace")
         self._mark = "\ufeff" if text.startswith("\ufeff") else ""
         self._line_end = found[0] if (found := re.search(r"\r\n|\r(?!\r)|\n", text)) else "\n"

@@ -49,7 +49,7 @@ class Session:
         self._console = Console(highlight=False, markup=False, emoji=False)
         self._table = Tabletop(game, self._console)
         self.screen = Screen(game, [seat for seat in people if seat])
-        self._saved = game.record()
+        self._saved, self._labels = game.record(), game.playable.labels
         self._narrowed = ""
         self._menu: dict[int, MenuItem] = {}
         self._last_asked: int | None = 0
@@ -96,7 +96,7 @@ class Session:
         self._list("")
         steps, who = len(self.game.steps), f"seat {position.player}" if position.player else "chance"
         while steps == len(self.game.steps):
-            line = ask(f"{who}> {self._narrowed}{' ' if self._narrowed else ''}")
+            line = ask(f"{who}> {self._labels.shown(self._narrowed)}{' ' if self._narrowed else ''}")
             if line is None or not self._obey(line):
                 return False
         self.save()
@@ -136,7 +136,8 @@ class Session:
         """False to leave."""
         position = self.game.position
         attempts = [f"{self._narrowed} {line}"] if self._narrowed and line else []
-        fitting = next((text for text in (*attempts, line) if offered(position, text)), None)
+        texts = (one for text in (*attempts, line) for one in (self._labels.named(text), text))
+        fitting = next((text for text in texts if offered(position, text)), None)
         command, _, rest = line.removeprefix("/").partition(" ")
         if line.isdecimal() and len(line) < 10:
             if entry := self._numbered(int(line)):
@@ -176,10 +177,10 @@ class Session:
             say("There is nothing to undo.")
             return
         if seat is None or (game.playable.program.piles and len(undone) > _MOST_UNDONE):
-            first = "" if seat is None else f", starting with {game.seen(undone.start, seat).move}"
+            first = "" if seat is None else f", starting with {game.seen(undone.start, seat).shown}"
             say(f"Took back {counted(len(undone), 'move')}{first}.")
         else:
-            say(f"Took back: {'; '.join(game.seen(at, seat).move for at in undone)}")
+            say(f"Took back: {'; '.join(game.seen(at, seat).shown for at in undone)}")
         game.undo(undone.start)
         self.screen.rewind()
         self._last_asked = 0
@@ -229,7 +230,7 @@ class Session:
             self._show_menu([MenuItem(words) for words in moves], None, len(moves))
         else:
             for words in moves:
-                say(" ".join(words))
+                say(self._labels.shown(" ".join(words)))
 
     def _numbered(self, number: int) -> MenuItem | None:
         """A list of numbers that was cut short goes on in the same way."""
@@ -242,9 +243,14 @@ class Session:
 
     def _show_menu(self, menu: list[MenuItem], most: int | None, total: int) -> None:
         position = self.game.position
-        self._menu, chances = numbered(menu), position.chances() if len(legal_moves(position)[1]) <= MANY else {}
+        self._menu, chances = (
+            numbered(menu, self._labels.by_name),
+            position.chances() if len(legal_moves(position)[1]) <= MANY else {},
+        )
         lines = [
-            Text.assemble((f"{number:>3} ", "bold"), plain(entry.text), (_aside(entry, chances), "dim"))
+            Text.assemble(
+                (f"{number:>3} ", "bold"), plain(self._labels.shown(entry.text)), (_aside(entry, chances), "dim")
+            )
             for number, entry in islice(self._menu.items(), most)
         ]
         across = max(1, self._console.width // (2 + max(line.cell_len for line in lines)))
@@ -255,7 +261,8 @@ class Session:
             left = total - listed + sum(entry.count for entry in menu[len(lines) :])
             say(f"    and {left:,} more moves; type the one that you want, or `moves` to list them all")
         elif len(lines) < len(menu):
-            say(f"    and {len(menu) - len(lines):,} more, up to {menu[-1].text}; `moves` lists them all")
+            last = self._labels.shown(menu[-1].text)
+            say(f"    and {len(menu) - len(lines):,} more, up to {last}; `moves` lists them all")
 
     def _offer_completion(self) -> None:
         with suppress(ImportError):
@@ -272,9 +279,9 @@ class Session:
     def _complete(self, typed: str, text: str, number: int) -> str | None:
         if not self.screen.shows_moves_of(self.game.position.player):
             return None
-        start = f"{self._narrowed} {typed}"
+        start = self._labels.named(f"{self._narrowed} {typed}")
         depth = len(words_of(start))
-        words = next_words(offered(self.game.position, start), depth)
+        words = [self._labels.by_name.get(one, one) for one in next_words(offered(self.game.position, start), depth)]
         found = [word for word in dict.fromkeys([*words, *_COMMANDS * (not depth)]) if word.startswith(text)]
         return f"{found[number]} " if number < len(found) else None
 

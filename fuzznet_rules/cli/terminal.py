@@ -59,9 +59,10 @@ def in_words(problem: OSError) -> str:
 
 
 def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
-    """Past `MOST_DIAGNOSTICS`, warnings give way to errors."""
+    """Past `MOST_DIAGNOSTICS`, warnings give way to errors. All the bad cells of a table are shown."""
     found = list(diagnostics)
-    shown = found if len(found) <= MOST_DIAGNOSTICS else sorted(found, key=lambda one: one.severity)[:MOST_DIAGNOSTICS]
+    shown = found if len(found) <= MOST_DIAGNOSTICS else sorted(found, key=lambda one: one.severity)
+    shown = [one for at, one in enumerate(shown) if at < MOST_DIAGNOSTICS or (one.span and one.span.source.named)]
     colours = _COLOURS if sys.stderr.isatty() and not os.environ.get("NO_COLOR") and _understands_colour() else {}
     for number, diagnostic in enumerate(shown):
         lines = (

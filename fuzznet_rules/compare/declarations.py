@@ -36,18 +36,21 @@ class _Written:
 
 
 def _rows_from_file(node: s.Node) -> Iterator[str]:
-    """The cards of a CSV file, as they would be written in the rules."""
-    if isinstance(node, s.NamesKind) and node.file:
-        width = len(node.attributes)
-        for at, member in enumerate(node.members):
-            values = ", ".join(_cell(entry.value) for entry in node.entries[at * width : (at + 1) * width])
-            yield f"    {member.text}: {values}".removesuffix(": ")
+    """The members that come from a table, much as they would be written in the rules."""
+    if isinstance(node, s.NamesKind):
+        for at, label in ((at, label) for at, label in enumerate(node.labels) if label):
+            values = ", ".join(_cell(one.entries[one.places[at]].value) for one in node.columns)
+            copies = f" \u00d7{node.copies[at]}" if node.copies and node.copies[at] > 1 else ""
+            yield f"    {label}{copies}: {values}".removesuffix(": ")
 
 
 def _cell(value: s.Node) -> str:
     match value:
         case s.Template():
-            return f'"{" ".join(value.raw.split())}"'
+            return '"' + value.raw.replace("\n", "\\n") + '"'
+        case s.TableOf():
+            pairs = zip(value.keys, value.values, strict=True)
+            return "{" + ", ".join(f"{_cell(member)}: {_cell(copies)}" for member, copies in pairs) + "}"
         case s.SetOf():
             return "{" + ", ".join(map(_cell, s.children(value))) + "}"
         case s.Unary():

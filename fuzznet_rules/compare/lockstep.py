@@ -74,7 +74,7 @@ class _Side:
         try:
             self.version.playable.read(self.position, move)
         except IllegalMove as refused:
-            return f"refuses `{move}`: {refused.reason}"
+            return f"refuses `{self.version.playable.labels.shown(move)}`: {refused.reason}"
         return f"spells `{move}` differently"
 
 
@@ -134,8 +134,9 @@ class Pair:
         if found := _contrast(self._old, self._new) or self._contrast_sights(at_start=move is None):
             about, old, new = found
             faults = self._new.fault is not None
+            shown = [*map(self._old.version.playable.labels.shown, self.played)]
             self.difference = Difference(
-                about=about, moves=self.played, movers=self.movers, old=old, new=new, new_faults=faults
+                about=about, moves=self.played, shown=shown, movers=self.movers, old=old, new=new, new_faults=faults
             )
 
     def _contrast_sights(self, *, at_start: bool) -> tuple[Any, str, str] | None:
@@ -162,7 +163,7 @@ def _status(side: _Side) -> str:
 
 
 def _offers(side: _Side, other: _Side) -> str:
-    only = [f"`{move}`" for move in side.legal if move not in other.legal]
+    only = [f"`{side.version.playable.labels.shown(move)}`" for move in side.legal if move not in other.legal]
     missing = next((move for move in other.legal if move not in side.legal), None)
     return "; ".join(([f"allows {_some(only)}"] if only else []) + ([side.refusal(missing)] if missing else []))
 

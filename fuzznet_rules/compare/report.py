@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from fuzznet_rules.ir.variant import SettingValue, Variant
 
@@ -55,6 +55,8 @@ class Difference(BaseModel):
 
     about: Literal["fault", "ending", "mover", "moves", "chances", "scores", "winners", "payoffs", "secrets", "state"]
     moves: list[str]
+    shown: list[str] = Field(default=[], exclude=True)
+    """The moves, for people."""
     movers: list[int | None]
     old: str
     new: str

@@ -24,7 +24,7 @@ def _state(program: Program) -> dict[str, Array]:
 
 def _meaning(array: Array) -> object:
     """Equal where equal cells read the same."""
-    sorts = [(one.sort.family, tuple(one.sort.labels)) for one in (array.domain, *array.axes)]
+    sorts = [(one.sort.family, tuple(one.sort.names)) for one in (array.domain, *array.axes)]
     return array.shape, array.seen_by, sorts, [tuple(axis.values) for axis in array.axes]
 
 

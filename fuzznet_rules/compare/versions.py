@@ -6,11 +6,11 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from fuzznet_rules.language.card_files import with_card_files
 from fuzznet_rules.language.diagnostics import RulesError, error
 from fuzznet_rules.language.files import decode_source, is_rule_file
 from fuzznet_rules.language.ruleset import RuleSet, check_rules, read_rules
 from fuzznet_rules.language.source import Source
+from fuzznet_rules.language.tables.finding import with_tables
 
 _ADVICE = "name a folder of .rules files, a git revision such as HEAD, or both, as in HEAD~1:spec"
 
@@ -64,8 +64,8 @@ class _Git:
             return beside(label, name), self.run("cat-file", "blob", beside(target, name))
 
         if is_file:
-            return with_card_files([decode_source(label, self.run("cat-file", "blob", target))], read)
-        return with_card_files(self._rule_files(target, label), read)
+            return with_tables([decode_source(label, self.run("cat-file", "blob", target))], read)
+        return with_tables(self._rule_files(target, label), read)
 
     def _rule_files(self, target: str, label: str) -> list[Source]:
         sources = []

@@ -96,7 +96,7 @@ class GameInProgress:
             start = self._typed.rfind("\n", 0, row.start) + 1
             end = self._typed.find("\n", row.end) + 1 or len(self._typed)
             lines = self._typed[start:end].removesuffix("\n")
-            is_bare = fold(lines) == fold(self.steps[len(self._typed_rows)].move)
+            is_bare = fold(lines) == fold(self.steps[len(self._typed_rows)].shown)
             kept = "" if is_bare else "".join(f"# undone: {line.strip()}\n" for line in lines.split("\n"))
             self._typed = self._typed[:start] + kept + self._typed[end:]
         # The notices below the last row that is left are written anew too, which keeps them in their places.
@@ -112,6 +112,6 @@ class GameInProgress:
         typed = self._typed.rstrip(" \t")
         first = len(self._typed_rows)
         notices = [replace(one, after=one.after - first) for one in self.notices[self._typed_notices :]]
-        lines = with_notices([step.move for step in self.steps[first:]], notices, with_secrets=True)
+        lines = with_notices([step.shown for step in self.steps[first:]], notices, with_secrets=True)
         later = "".join(f"{line}\n" for line in lines)
         return typed + ("\n" if typed and not typed.endswith("\n") else "") + later

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from fuzznet_rules.game.labels import Labels
 from fuzznet_rules.game.notation import fold, words_of
 from fuzznet_rules.ir.moves import MoveKind
 from fuzznet_rules.language import syntax as s
@@ -23,7 +24,7 @@ def misspelling(compiled: CompiledGame, text: str) -> str | None:
     names = {fold(member.text) for node in nodes if isinstance(node, s.NamesKind) for member in node.members}
     known = names | decks | {"true", "false", "none"}
 
-    name, *words = words_of(fold(text)) or [""]
+    name, *words = words_of(fold(Labels(compiled.program.move_kinds).named(text))) or [""]
     if name not in moves:
         return _no_such(text, f"no move is called `{name}`", did_you_mean(name, moves))
     for value in (value for word in words for value in _values(word)):

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from fuzznet_rules.backends.python.machine import Machine
+from fuzznet_rules.game.labels import Labels
 from fuzznet_rules.ir.interpret import evaluate, write
 from fuzznet_rules.ir.moves import MoveKind, Slot
 from fuzznet_rules.ir.readings import refusals
@@ -14,8 +15,6 @@ from fuzznet_rules.language.source import Span
 
 UNKNOWN = "?"
 """In a record, an outcome of chance that wasn't written down, or a part of one."""
-_MOST_RESPELT = 2_000
-"""Moves that are tried with a space for each `_`, as the table shows names."""
 _WORD = re.compile(r"\{[^{}]*\}|[^\s{}]+|[{}]")
 
 
@@ -48,7 +47,7 @@ def _width(slot: Slot) -> int:
 
 class Reader:
     def __init__(self, machine: Machine) -> None:
-        self.machine = machine
+        self.machine, self.labels = machine, Labels(machine.program.move_kinds)
         self._spellings: dict[Slot, dict[str, list[int]]] = {}
 
     def read(self, cells: Sequence[int], legal: Sequence[int], text: str) -> int:
@@ -65,20 +64,14 @@ class Reader:
             advice = did_you_mean(name, open_now)
             raise IllegalMove(text, f"the move here is {' or '.join(open_now)}" + (f"; {advice}" if advice else ""))
         option = named[0]
-        digits = self.digits(option.kind, words)
+        if (digits := self.digits(option.kind, words)) is None:
+            digits = self.digits(option.kind, words_of(self.labels.named(text))[1:])
         if digits is None:
-            spoken = [
-                move
-                for move in filter(option.kind.has, legal[:_MOST_RESPELT])
-                if fold(option.kind.notation(move).replace("_", " ")) == fold(text.replace("_", " "))
-            ]
-            if len(spoken) == 1:
-                return spoken[0]
-            like = option.kind.notation(next(filter(option.kind.has, legal), option.kind.base))
+            like = self.labels.shown(option.kind.notation(next(filter(option.kind.has, legal), option.kind.base)))
             raise IllegalMove(text, f"there is no such move; it is written like `{like}`", option.span)
         move = option.kind.number(digits)
         if move not in legal:
-            raise self._refusal(cells, option, digits, text)
+            raise self._refusal(cells, option, digits, self.labels.shown(text))
         return move
 
     def starting_with(self, cells: Sequence[int], words: list[str]) -> Iterator[range]:

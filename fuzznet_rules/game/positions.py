@@ -32,6 +32,7 @@ class Playable:
         self.machine = Machine(self.program)
         self.reader = Reader(self.machine)
         self.identity = (compiled.variant, compiled.rules.digest)
+        self.labels = self.reader.labels
         self.notation = cache(self.program.notation)
         self._scores_fault = any(total.faults for total in self.program.totals)
         self._long_choice: tuple[tuple[int, ...], Sequence[int]] = (), ()

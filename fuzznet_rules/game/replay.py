@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from fuzznet_rules.game.labels import Labels
 from fuzznet_rules.game.notation import IllegalMove
 from fuzznet_rules.game.positions import Playable, Position, cells_of, legal_moves
 from fuzznet_rules.ir.interpret import RuleFault
@@ -29,6 +30,12 @@ class Step:
     """A sentence for the move, if it has no wording of its own."""
     inferred: bool = False
     """An outcome of chance that the record left out."""
+    labels: Labels | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def shown(self) -> str:
+        """The move, for people."""
+        return self.labels.shown(self.move) if self.labels else self.move
 
     @property
     def ends_turn(self) -> bool:
@@ -47,7 +54,7 @@ class Step:
         changed = "; ".join(changes)
         told = " ".join(filter(None, (*self.said, sentence_case(changed) if self.said else changed)))
         told = f"{INFERRED}: {told}".removesuffix(": ") if self.inferred else told
-        return f"{number:>4}. {self.who}: {self.move}" + (f"  ({told})" if told else "")
+        return f"{number:>4}. {self.who}: {self.shown}" + (f"  ({told})" if told else "").replace("\n", "\n      : ")
 
 
 @dataclass
@@ -65,11 +72,21 @@ class Replay:
 
 def told(view: View, before: Position, move: int, after: Position, rest: tuple[int, ...]) -> Step:
     """As that seat saw it."""
-    option, cells = legal_moves(before)[0].machine.option(cells_of(before), move)[0], cells_of(after)
+    playable = legal_moves(before)[0]
+    option, cells = playable.machine.option(cells_of(before), move)[0], cells_of(after)
     said, veil = view.said(cells), view.veil(cells)
     plain = "" if any(is_move for _, is_move in said) else plain_move(option, move, before.player or 0, veil)
     changes, sentences = view.changes(cells_of(before), cells, rest), tuple(words for words, _ in said if words)
-    return Step(before.player, veiled_notation(option, move, veil), changes, after, rest, sentences, plain)
+    return Step(
+        before.player,
+        veiled_notation(option, move, veil),
+        changes,
+        after,
+        rest,
+        sentences,
+        plain,
+        labels=playable.labels,
+    )
 
 
 def as_seen_by(seat: int, before: Position, step: Step) -> Step:
@@ -87,7 +104,9 @@ def replay(playable: Playable, moves: Iterable[str], start: Position | None = No
         for text in moves:
             move = playable.read(position, text)
             plain = plain_move(playable.machine.option(cells_of(position), move)[0], move, position.player or 0)
-            game.steps.append(Step(position.player, playable.notation(move), (), None, unworded=plain))
+            game.steps.append(
+                Step(position.player, playable.notation(move), (), None, unworded=plain, labels=playable.labels)
+            )
             after, rest = playable.advance(position, move)
             game.steps[-1] = told(playable.view, position, move, after, rest)
             position = after

@@ -21,7 +21,14 @@ class Single(NamedTuple):
         )
 
 
-Constant: TypeAlias = "Single | Domain | dict[Single, Constant]"
-"""One value, a set or a table."""
+class Copies(NamedTuple):
+    """Each member of a pile, with how many there are of it."""
+
+    counts: tuple[tuple[int, int], ...]
+    sort: Sort
+
+
+Constant: TypeAlias = "Single | Domain | Copies | dict[Single, Constant]"
+"""One value, a set, a pile or a table."""
 Names: TypeAlias = Mapping[str, Single]
 """The values of a `for each`."""

@@ -1,10 +1,12 @@
 """What the integers of the IR stand for, and how they are written for people."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
+
+from fuzznet_rules.language.phrases import spoken
 
 NOBODY = 0
 """The value of `none`, and the seat of chance. Names, rows and seats count from 1."""
@@ -12,10 +14,13 @@ NOBODY = 0
 
 @dataclass(frozen=True, eq=False)
 class Sort:
-    """A family of values. For names and rows, `labels[value]` is the value in move notation."""
+    """A family of values. For names and rows, `names[value]` is the value in move notation. One that comes from a table
+    also has one of `labels`, which is as it was typed there, and may have one of `codes`."""
 
     family: Literal["flag", "number", "player", "name", "row", "none"]
-    labels: Sequence[str] = field(default=(), repr=False)
+    names: Sequence[str] = field(default=(), repr=False)
+    labels: Mapping[int, str] = field(default_factory=dict, repr=False, kw_only=True)
+    codes: Mapping[int, str] = field(default_factory=dict, repr=False, kw_only=True)
 
     def notation(self, value: int) -> str:
         if self.family == "flag":
@@ -24,10 +29,18 @@ class Sort:
             return f"{value:d}"  # Generated Python may leave a bool for 0 or 1.
         if value == NOBODY:
             return "none"
-        return f"{value:d}" if self.family == "player" else self.labels[value]
+        return f"{value:d}" if self.family == "player" else self.names[value]
 
     def words(self, value: int) -> str:
+        if value in self.labels:
+            return self.labels[value]
         return f"seat {value:d}" if self.family == "player" and value else self.notation(value)
+
+    def spoken(self, value: int) -> str:
+        """For players."""
+        if self.family == "flag":
+            return "yes" if value else "no"
+        return self.labels[value] if value in self.labels else spoken(self.words(value))
 
 
 FLAG = Sort("flag")

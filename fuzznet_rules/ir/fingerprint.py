@@ -23,7 +23,7 @@ def fingerprint(program: Program, *more: object) -> str:
             elif isinstance(part, Site):
                 below = [part.kind]
             elif isinstance(part, Sort):
-                below = [part.family, *part.labels]
+                below = [part.family, *part.names]
             elif isinstance(part, tuple):
                 below = list(part)
             else:

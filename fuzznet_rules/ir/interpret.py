@@ -1,12 +1,13 @@
 """Evaluates the IR directly. It serves for what is worked out once (text, pictures, given positions), and as the plain
 statement of what expressions mean."""
 
-from collections.abc import Mapping, MutableSequence, Sequence
+from collections.abc import Callable, Mapping, MutableSequence, Sequence
 from typing import assert_never
 
 from fuzznet_rules.ir import expressions as e
-from fuzznet_rules.ir.statements import Bind, Body, Choose, Leave, Loop, Scope, Store, Text, When
-from fuzznet_rules.language.phrases import listed
+from fuzznet_rules.ir.domains import Sort
+from fuzznet_rules.ir.statements import Bind, Body, Choose, Leave, Loop, Scope, Shown, Store, Text, When
+from fuzznet_rules.language.phrases import listed, spoken
 
 
 class RuleFault(Exception):
@@ -105,12 +106,26 @@ def execute(body: Body, cells: MutableSequence[int], variables: dict[e.Var, int]
     return None
 
 
-def write(text: Text, cells: Sequence[int] = (), variables: Mapping[e.Var, int] | None = None) -> str:
-    parts = []
-    for part in text:
-        if isinstance(part, str):
-            parts.append(part)
-            continue
+def _filled(
+    text: Text, cells: Sequence[int], variables: Mapping[e.Var, int] | None, how: Callable[[Sort, int], str]
+) -> str:
+    def shown(part: Shown) -> str:
         present = (item for condition, item in part.items if evaluate(condition, cells, variables))
-        parts.append(listed(part.sort.words(evaluate(item, cells, variables)) for item in present))
-    return "".join(parts)
+        return listed(how(part.sort, evaluate(item, cells, variables)) for item in present)
+
+    return "".join(part if isinstance(part, str) else shown(part) for part in text)
+
+
+def write(text: Text, cells: Sequence[int] = (), variables: Mapping[e.Var, int] | None = None) -> str:
+    """For a designer."""
+    return _filled(text, cells, variables, Sort.words)
+
+
+def tell(text: Text, cells: Sequence[int] = (), variables: Mapping[e.Var, int] | None = None) -> str:
+    """For players."""
+    return _filled(text, cells, variables, Sort.spoken)
+
+
+def with_spaces(text: Text) -> Text:
+    """With the names in its own words as they are spoken. Its values are left as they are."""
+    return tuple(spoken(part) if isinstance(part, str) else part for part in text)

@@ -50,7 +50,7 @@ class Dependencies:
     def __init__(self, edition: Edition) -> None:
         self._rules = edition.rules
         self._builtin_calls = {name for name in builtins.FUNCTIONS if calls_builtin(name, edition)}
-        self._members = {member.text for kind in edition.all(s.NamesKind) for member in kind.members}
+        self._members = edition.members
         self._of_builtins = _OF_BUILTINS | {"next_player": _OF_BUILTINS["in_play"] if edition.changes_seating else ()}
         self._mentions: dict[s.Expr, list[Mention]] = {}
         self._of_definitions: dict[s.Rule, tuple[Dependency, ...]] = {}

@@ -29,6 +29,20 @@ class Edition:
     def rules(self) -> dict[str, s.Rule]:
         return {rule.name.text: rule for rule in reversed(self.all(s.Rule))}
 
+    @cached_property
+    def members(self) -> dict[str, tuple[s.Name, s.NamesKind]]:
+        """By each way in which the rules can refer to one: its name, its code, and its kind with its label."""
+        found: dict[str, tuple[s.Name, s.NamesKind]] = {}
+        for kind in self.all(s.NamesKind):
+            found |= {code: (name, kind) for name, code in zip(kind.members, kind.codes, strict=False) if code}
+            found |= {s.by_label(kind.name.text, label or name.text): (name, kind) for name, label in kind.labelled}
+        return found | {name.text: (name, kind) for kind in self.all(s.NamesKind) for name in kind.members}
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """By name, for the members that come from tables."""
+        return {name.text: label for kind in self.all(s.NamesKind) for name, label in kind.labelled if label}
+
     def all(self, shape: type[N]) -> list[N]:
         if shape not in self._by_shape:
             self._by_shape[shape] = [one for one in self.declarations if isinstance(one, shape)]
@@ -124,7 +138,7 @@ class Resolver:
         self.diagnostics = diagnostics
         self.references: dict[s.Name, s.Name] = {}
         self.editions: dict[str, Edition] = {}
-        common = tuple(item for item in top_level if not isinstance(item, s.Header | s.Edition))
+        common = tuple(item for item in top_level if not isinstance(item, s.Header | s.Edition | s.Reading))
         written: dict[str, s.Edition] = {}
         for edition in (item for item in top_level if isinstance(item, s.Edition)):
             if (earlier := written.setdefault(edition.name.text, edition)) is not edition:
@@ -159,7 +173,7 @@ class Resolver:
         removed: set[int] = set()
         for change in () if orphan else edition.changes:
             if not isinstance(change, s.Remove | s.Replace):
-                declarations.append(change)
+                declarations += [] if isinstance(change, s.Reading) else [change]
                 continue
             new = change.replacement if isinstance(change, s.Replace) else None
             for target in change.names if isinstance(change, s.Remove) else self._replaced_name(change):

@@ -1,21 +1,20 @@
 """Finds and reads the files that users write."""
 
-import codecs
 import re
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
+import chardet
+
 from fuzznet_rules.language import limits
 from fuzznet_rules.language.diagnostics import Diagnostic, error
 from fuzznet_rules.language.source import Source, Span
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "UTF-32LE",
-    codecs.BOM_UTF32_BE: "UTF-32BE",
-    codecs.BOM_UTF16_LE: "UTF-16LE",
-    codecs.BOM_UTF16_BE: "UTF-16BE",
-}
+_ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "cp1252", "mac-roman"),
+    *(f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")),
+]
 _DOCUMENTS = {
     b"{\\rtf": "rich text (RTF)",
     b"PK\x03\x04": "a word processor's document or a zip archive",
@@ -33,62 +32,44 @@ _NEARLY_RULES = re.compile(
 
 def source_from_text(path: str, text: str) -> Source:
     """Letters are composed, since an accent can be typed in two ways that look the same."""
-    text = _LINE_END.sub("\n", text.lstrip("\ufeff").removesuffix("\x1a"))
+    text = _LINE_END.sub("\n", text.lstrip("\ufeff"))
     return Source(path, unicodedata.normalize("NFC", text))
 
 
 def encoding_of(data: bytes) -> str:
-    if marked := next((name for mark, name in _MARKS.items() if data.startswith(mark)), None):
-        return marked
-    even, odd = data[:400:2].count(0), data[1:400:2].count(0)
-    if max(even, odd) > 4 * min(even, odd) + 1:
-        return "UTF-16BE" if even > odd else "UTF-16LE"
-    return "UTF-8"
+    """Text with many control characters is taken for UTF-8."""
+    return chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"] or "utf-8"
 
 
 def read_source(path: Path) -> Source:
     return decode_source(str(path), read_bytes(path))
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
     """No more than it takes to tell that the file is too large."""
     start = Span(Source(str(path), ""), 0, 0)
     try:
         with path.open("rb") as file:
-            return file.read(limits.FILE_BYTES + 1)
+            return file.read(min(most, path.stat().st_size or most) + 1)
     except OSError as problem:
         raise error("unreadable-file", f"cannot read this file: {problem.strerror}", start) from None
 
 
-def decode_source(path: str, data: bytes) -> Source:
+def decode_text(path: str, data: bytes) -> str:
     start = Span(Source(path, ""), 0, 0)
-    if len(data) > limits.FILE_BYTES:
-        raise limits.too_large("this file has too many bytes", limits.FILE_BYTES, start)
     if document := next((name for mark, name in _DOCUMENTS.items() if data.startswith(mark)), None):
         raise error("bad-encoding", f"this file is {document}, not plain text", start, "save it again as plain text")
-    encoding = encoding_of(data)
     try:
-        return source_from_text(path, data.decode(encoding))
+        return data.decode(encoding_of(data)).lstrip("\ufeff").removesuffix("\x1a")
     except UnicodeDecodeError as problem:
-        at = len(source_from_text("", data[: problem.start].decode(encoding, "replace")).text)
-        place = Span(source_from_text(path, data.decode(encoding, "replace")), at, at + 1)
-        message = f"this file is not {encoding} text: it has the byte 0x{data[problem.start]:02X} here"
-        advice = "it may be in an older encoding, such as Windows-1252; save it again as UTF-8"
-        raise error("bad-encoding", message, place, advice) from None
+        message = f"this file is not text, or is damaged: byte {problem.start + 1:,} can't be read"
+        raise error("bad-encoding", message, start, "save it again as UTF-8") from None
 
 
-def decode_table(path: str, data: bytes) -> Source:
-    """Unless they are told otherwise, spreadsheets save CSV in the system's older encoding."""
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        advice = "save or export the sheet as CSV"
-        raise error("bad-encoding", "this is a spreadsheet's own file, not CSV", Span(Source(path, ""), 0, 0), advice)
-    if encoding_of(data) == "UTF-8" and not data.startswith(codecs.BOM_UTF8):
-        try:
-            data.decode()
-        except UnicodeDecodeError:
-            is_from_a_mac = b"\r" in data and b"\n" not in data
-            data = data.decode("mac-roman" if is_from_a_mac else "cp1252", "replace").encode()
-    return decode_source(path, data)
+def decode_source(path: str, data: bytes) -> Source:
+    if len(data) > limits.FILE_BYTES:
+        raise limits.too_large("this file has too many bytes", limits.FILE_BYTES, Span(Source(path, ""), 0, 0))
+    return source_from_text(path, decode_text(path, data))
 
 
 def is_rule_file(path: Path) -> bool:

@@ -4,6 +4,12 @@ from fuzznet_rules.language.diagnostics import RulesError, error
 from fuzznet_rules.language.source import Span
 
 FILE_BYTES = 4_000_000
+WORKBOOK_BYTES = 100_000_000
+"""With its pictures, which don't count towards `UNPACKED_BYTES`."""
+UNPACKED_BYTES = 50_000_000
+TABLE_BYTES = 20_000_000
+TABLE_ROWS = 20_000
+TABLE_CELLS = 1_000_000
 TOKENS = 100_000
 """In all the files together. A line of prose counts as one, and so does each character in its braces."""
 NAME_LENGTH = 200

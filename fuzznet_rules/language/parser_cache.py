@@ -5,7 +5,6 @@ and so is a folder that can't be written to.
 """
 
 import json
-import os
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -16,6 +15,7 @@ from typing import Any
 import lark
 from lark.grammar import Rule
 from lark.lexer import TerminalDef
+from platformdirs import user_cache_path
 
 from fuzznet_rules.atomic_files import write_atomically
 
@@ -40,9 +40,7 @@ def _checksum(text: str) -> str:
 
 
 def _cache_file() -> Path:
-    named = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or ""
-    folder = Path(named) if os.path.isabs(named) else Path.home() / ".cache"
-    return folder / "fuzznet" / f"grammar-{_checksum('')[:16]}.json"
+    return user_cache_path("fuzznet", appauthor=False) / f"grammar-{_checksum('')[:16]}.json"
 
 
 def _with_numbers(pairs: list[tuple[str, Any]]) -> dict[str | int, Any]:

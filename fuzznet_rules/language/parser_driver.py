@@ -84,6 +84,8 @@ class _Driver:
             if keyword is None:
                 raise self.stuck("token", token)
             return keyword
+        if token.text in RESERVED and _names_an_attribute(tokens, at) and self.accepts("NAME"):
+            return "NAME"
         if keyword is None or token.text in RESERVED:
             return keyword or "NAME"
         if not self.accepts(keyword):
@@ -121,6 +123,12 @@ class _Driver:
         if self.brackets:
             raise Stuck("bracket", *self.brackets[-1], self.parser)
         self.feed("_NL", last, "end of line")
+
+
+def _names_an_attribute(tokens: Sequence[Token], at: int) -> bool:
+    """A column of a table may be headed `To`."""
+    before, after = tokens[at - 1].text if at else "", tokens[at + 1].text if tokens[at + 1 :] else ""
+    return before == "." or (before in ("with", ",") and after == ":" and "kind" in (one.text for one in tokens[:2]))
 
 
 def _reads_as_keyword(tokens: Sequence[Token], at: int) -> bool:

@@ -11,7 +11,8 @@ def spoken(name: str) -> str:
 
 
 def sentence_case(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """A word such as `eBay` stays as it is."""
+    return text if re.match(r"\w[^\W\d_]*?[A-Z]", text) else text[:1].upper() + text[1:]
 
 
 def hyphenated(title: str) -> str:

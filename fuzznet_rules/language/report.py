@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from fuzznet_rules.language.diagnostics import Diagnostic
 from fuzznet_rules.language.source import Span
@@ -45,9 +45,11 @@ class CheckReport(BaseModel):
     format: Literal[1] = 1
     ok: bool
     diagnostics: list[Mistake]
+    tables: list[str] = Field(default=[], exclude_if=lambda tables: not tables)
+    """What was made of each table."""
 
     @staticmethod
-    def of(diagnostics: Sequence[Diagnostic]) -> "CheckReport":
+    def of(diagnostics: Sequence[Diagnostic], tables: Sequence[str] = ()) -> "CheckReport":
         findings = [
             Mistake(
                 severity=one.severity,
@@ -60,7 +62,8 @@ class CheckReport(BaseModel):
             )
             for one in diagnostics
         ]
-        return CheckReport(ok=all(one.severity == "warning" for one in diagnostics), diagnostics=findings)
+        ok = all(one.severity == "warning" for one in diagnostics)
+        return CheckReport(ok=ok, diagnostics=findings, tables=list(tables))
 
 
 def _encodable(text: str) -> str:

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from fuzznet_rules.language import limits, phrases
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.card_files import fill_in, with_card_files
 from fuzznet_rules.language.checker.context import Analysis
 from fuzznet_rules.language.checker.declarations import EditionChecker, scenario_edition
 from fuzznet_rules.language.checker.warnings import warnings
@@ -18,6 +17,8 @@ from fuzznet_rules.language.editions import Edition, Resolver
 from fuzznet_rules.language.files import misnamed_files, page_breaks, read_source, rule_files
 from fuzznet_rules.language.parser import parse, parse_formula
 from fuzznet_rules.language.source import Source, Span
+from fuzznet_rules.language.tables.filling import fill_in
+from fuzznet_rules.language.tables.finding import with_tables
 
 LANGUAGE_VERSION = 1
 MOST_PLAYERS = 16
@@ -25,7 +26,7 @@ _UNKNOWN = ("unknown-name", "unknown-edition", "unknown-rule")
 _HEADERS = {"language": "language 1", "game": 'game "Its name"', "players": "players 2 to 4"}
 
 
-_CARD_FILE = re.compile(r"\s*(replace\s+)?kind\s+\w+\s+from\b")
+_ABOUT_A_TABLE = re.compile(r"\s*(replace\s+)?kind\s+\w+\s+from\b|read\s")
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +81,7 @@ def read_rules(path: str | PathLike[str]) -> RuleSet:
     sources = [read_source(file) for file in rule_files(Path(path))]
     unread = [*misnamed_files(Path(path)), *(warning for source in sources for warning in page_breaks(source))]
     try:
-        rules = check_rules(with_card_files(sources))
+        rules = check_rules(with_tables(sources))
     except RulesError as problem:
         # What wasn't read may be just what the errors miss.
         raise RulesError(*problem.diagnostics, *unread) from None
@@ -115,10 +116,12 @@ def analyse(sources: Sequence[Source]) -> RuleSet:
     if len(written := [one for one in top_level if isinstance(one, s.Edition)]) > limits.EDITIONS:
         syntax_errors += limits.too_large("there are too many editions", limits.EDITIONS, written[-1].span).diagnostics
         top_level = []
-    if any(_CARD_FILE.match(one.span.source.text.split("\n")[one.span.line - 1]) for one in syntax_errors if one.span):
+    if any(
+        _ABOUT_A_TABLE.match(one.span.source.text.split("\n")[one.span.line - 1]) for one in syntax_errors if one.span
+    ):
         top_level = []  # Any name could be that of a card in the file.
     try:
-        top_level = fill_in(top_level, sources)
+        top_level, analysis.tables = fill_in(top_level, sources)
     except RulesError as problem:
         syntax_errors += problem.diagnostics
         top_level = []

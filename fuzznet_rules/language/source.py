@@ -9,8 +9,10 @@ class Source:
 
     path: str
     text: str = field(repr=False)
-    named: str | None = None
-    """For a file of cards, what the rules call it."""
+    named: tuple[str, str] | None = None
+    """For a table, what the rules call its file and its sheet."""
+    sheets: tuple[str, ...] = ()
+    """For a sheet of a workbook, all the workbook's sheets."""
 
     def line(self, number: int) -> str:
         lines = self.text.split("\n", number)

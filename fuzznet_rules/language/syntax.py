@@ -1,12 +1,13 @@
 """The syntax tree of the rule language. Nodes compare by identity, so results can be kept beside the tree."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias, TypeVar, dataclass_transform
 
 from fuzznet_rules.language.source import Span
 
 T = TypeVar("T")
+_QUOTES = dict.fromkeys(map(ord, '"\u201c\u201d\u201e')) | {0x2018: "'", 0x2019: "'"}
 
 
 @dataclass_transform(eq_default=False, frozen_default=True, field_specifiers=(field,))
@@ -396,17 +397,86 @@ class Entry(Node):
 
 
 @node
+class Column(Node):
+    """What the members of a kind have for one attribute: for each of them, the place of its entry."""
+
+    entries: tuple[Entry, ...]
+    places: Sequence[int]
+
+
+@node
 class NamesKind(Rule):
-    """`entries` holds the first member's attributes, then the second's, and so on. With a `file`, they and the members
-    are filled in when it is read."""
+    """With a `file`, the members and all that follows them here are filled in when it is read. By member, `labels` are
+    as they were typed there, `codes` are other names from there, and `copies` counts its rows."""
 
     members: tuple[Name, ...]
     attributes: tuple[Parameter, ...] = ()
-    entries: tuple[Entry, ...] = ()
+    columns: tuple[Column, ...] = ()
     file: Template | None = None
+    sheet: Template | None = None
+    labels: Sequence[str] = ()
+    codes: Sequence[str] = ()
+    copies: Sequence[int] = ()
 
-    def column(self, attribute: Parameter) -> tuple[Entry, ...]:
-        return self.entries[self.attributes.index(attribute) :: len(self.attributes)]
+    @property
+    def table(self) -> tuple[str, str]:
+        return self.file.raw if self.file else "", self.sheet.raw if self.sheet else ""
+
+    @property
+    def labelled(self) -> Iterator[tuple[Name, str]]:
+        """A member that is written in the rules has an empty label."""
+        return zip(self.members, self.labels or [""] * len(self.members), strict=True)
+
+    def column(self, attribute: Parameter) -> Column:
+        return self.columns[self.attributes.index(attribute)]
+
+
+def by_label(kind: str, label: str) -> str:
+    """What `Card("Jab+")` is a name for. A string can't hold a quotation mark, so those make no difference."""
+    return f'{kind}("{" ".join(label.translate(_QUOTES).split())}")'
+
+
+@node
+class Reading(Node):
+    """A `read` line, which says how to take the table of a kind. None is left once the tables are in."""
+
+    kind: Name
+
+
+@node
+class ReadColumns(Reading):
+    """Each is a heading or a letter. With no `attribute`, they give the names."""
+
+    attribute: Name | None
+    columns: tuple[Template | Name, ...]
+
+
+@node
+class ReadWithout(Reading):
+    what: Literal["headings", "names"]
+
+
+@node
+class ReadRows(Reading):
+    """Each is one of a row's cells, or its number."""
+
+    rows: tuple[Template | Number, ...]
+    keeps: bool
+
+
+@node
+class ReadCell(Reading):
+    """With no `attribute`, the cell is a name."""
+
+    attribute: Name | None
+    cell: str
+    value: Expr | Template
+
+
+@node
+class ReadNew(Reading):
+    attribute: Name
+    grown: Name
 
 
 def is_text(type: Type) -> bool:
@@ -729,14 +799,17 @@ class Remove(Documented):
     names: tuple[Name, ...]
 
 
+Change: TypeAlias = Declaration | Replace | Remove | Reading
+
+
 @node
 class Edition(Rule):
     title: Template | None
     extends: Name | None
-    changes: tuple[Declaration | Replace | Remove, ...]
+    changes: tuple[Change, ...]
 
 
-TopLevel: TypeAlias = Declaration | Header | Edition
+TopLevel: TypeAlias = Declaration | Header | Edition | Reading
 
 
 def root_of(target: Expr) -> Expr:

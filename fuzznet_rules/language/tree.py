@@ -30,13 +30,13 @@ _DIRECT: dict[str, Callable[..., s.Node]] = {
     "next_turn": s.NextTurn, "mark": s.Mark, "field": s.Field, "quantified": s.Quantified,
     "if_then_else": s.Conditional, "binder": s.Binder, "say": s.Say, "named_prose": s.NamedProse,
     "announcement": s.Announcement, "team": s.Team, "pass_round": s.PassRound, "peek": s.Peek,
-    "show": s.Show, "reseat": s.Reseat, "reverse_play": s.ReversePlay,
+    "show": s.Show, "reseat": s.Reseat, "reverse_play": s.ReversePlay, "read_without": s.ReadWithout,
 }  # fmt: skip
 _SEQUENCES = {"names", "exprs", "parameters", "arguments", "binders", "pins", "entry", "piece", "showing",
-              "attributes", "member_row"}  # fmt: skip
+              "attributes", "member_row", "columns"}  # fmt: skip
 _PHRASES = {"owner", "trait", "timing", "assumed", "direction", "claim_form", "reverse", "chooser", "how_many",
             "assign_op", "card_op", "quantifier", "slope", "reach", "extreme", "result", "seating",
-            "landing"}  # fmt: skip
+            "landing", "lacking"}  # fmt: skip
 _CLAUSES = {"only_in", "only_when", "whenever", "known_finding", "testing_is_enough", "by", "keeping", "wording"}
 _ONLY_PART = {"name", "number", "otherwise", "later", "board_layout"}
 
@@ -197,11 +197,39 @@ class TreeBuilder:
                 message = f"`{member.text}` has {counted(len(values), 'value')}, and should have {len(attributes)}"
                 advice = f"give its {listed(f'`{one.name.text}`' for one in attributes)}, with commas between them"
                 raise error("wrong-size", message, member.span, advice)
-        entries = tuple(s.Entry(value.span, value) for row in rows for value in row[1:])
-        return s.NamesKind(span, name, tuple(row[0] for row in rows), attributes, entries)
+        members, *values = zip(*rows, strict=True)
+        columns = (s.Column(span, tuple(s.Entry(one.span, one) for one in own), range(len(rows))) for own in values)
+        return s.NamesKind(span, name, members, attributes, tuple(columns))
 
-    def kind_file(self, span: Span, name: s.Name, file: s.Template, attributes: Any) -> s.NamesKind:
-        return s.NamesKind(span, name, (), attributes or (), (), file)
+    def kind_file(self, span: Span, name: s.Name, file: s.Template, sheet: Any, attributes: Any) -> s.NamesKind:
+        return s.NamesKind(span, name, (), attributes or (), (), file, sheet)
+
+    def labelled(self, span: Span, kind: s.Name, label: s.Template) -> s.Name:
+        return s.Name(span, s.by_label(kind.text, label.raw))
+
+    def read_names(self, span: Span, kind: s.Name, columns: Any) -> s.Reading:
+        return s.ReadColumns(span, kind, None, columns)
+
+    def read_column(self, span: Span, kind: s.Name, attribute: s.Name, column: Any) -> s.Reading:
+        return s.ReadColumns(span, kind, attribute, (column,))
+
+    def leave_out(self, span: Span, kind: s.Name, *rows: Any) -> s.Reading:
+        return s.ReadRows(span, kind, rows, keeps=False)
+
+    def keep_in(self, span: Span, kind: s.Name, *rows: Any) -> s.Reading:
+        return s.ReadRows(span, kind, rows, keeps=True)
+
+    def read_cell(self, span: Span, cell: s.Template | s.Name, kind: s.Name, attribute: Any, value: Any) -> s.Reading:
+        if isinstance(cell, s.Name) and cell.text != "blank":
+            raise error("syntax", "this should be a cell in quotes, or `blank`", cell.span, f'write `"{cell.text}"`')
+        if not (attribute or isinstance(value, s.Template)):
+            raise error(
+                "syntax", "a new name goes in quotes", value.span, f"for a value, write `{kind.text}.ATTRIBUTE`"
+            )
+        return s.ReadCell(span, kind, attribute, "" if isinstance(cell, s.Name) else cell.raw, value)
+
+    def read_new(self, span: Span, grown: s.Name, kind: s.Name, attribute: s.Name) -> s.Reading:
+        return s.ReadNew(span, kind, attribute, grown)
 
     def note(self, span: Span, name: s.Name, binders: Any, type: s.Type, start: Any, becomes: s.Expr) -> s.Note:
         return s.Note(span, name, binders or (), type, start, becomes)

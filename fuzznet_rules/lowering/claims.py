@@ -8,7 +8,7 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir.claims import Aim, Assertion, Claim, Guide, Handle, Holds, Possible, Pursuit
 from fuzznet_rules.ir.domains import RowSort
 from fuzznet_rules.ir.expressions import Expr
-from fuzznet_rules.ir.interpret import write
+from fuzznet_rules.ir.interpret import tell, with_spaces, write
 from fuzznet_rules.ir.piles import ALL_CARDS_KEPT, all_kept
 from fuzznet_rules.ir.statements import Shown
 from fuzznet_rules.language import syntax as s
@@ -21,13 +21,13 @@ from fuzznet_rules.lowering.premises import premise, premises_of_parts
 from fuzznet_rules.lowering.values import Scalar, constant, single
 
 
-def fixed_text(x: Evaluator, template: s.Template, env: Env) -> str:
+def fixed_text(x: Evaluator, template: s.Template, env: Env, *, for_players: bool = False) -> str:
     text = x.text(template, env)
     for shown, source in zip(text, template.parts, strict=True):
         if isinstance(shown, Shown) and not isinstance(source, str):
             for expr in (expr for item in shown.items for expr in item):
                 constant(expr, source.span)
-    return write(text)
+    return tell(with_spaces(text)) if for_players else write(text)
 
 
 def applies(x: Evaluator, claim: s.Claim) -> bool:

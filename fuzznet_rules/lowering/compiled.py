@@ -95,8 +95,7 @@ def declare(rules: RuleSet, variant: Variant) -> ExpressionLowerer:
             x.declared.ref(stored)
     if _reads_first_round(rules, x.edition):
         x.layout.first_round_cell()
-    for name in dict.fromkeys(one.name.text for kind in x.edition.all(s.NamesKind) for one in kind.attributes):
-        x.declared.attributes.of(name)
+    x.declared.attributes.check()
     scoring.teams(x)
     return x
 

@@ -108,13 +108,13 @@ def _roles(x: Evaluator, array: Array, reads: Sequence[Expr], me: Var) -> Iterat
             elif array.domain.sort in (FLAG, NUMBER):
                 title = name if value else ""
             else:
-                title = "" if value == NOBODY else spoken(array.domain.sort.words(value))
+                title = "" if value == NOBODY else array.domain.sort.spoken(value)
             holders = tuple(build.equal(one, build.const(value)) for one in held)
             yield _Role(title, dict.fromkeys(reads, build.const(value)), holders)
     elif len(array.axes) == 2 and array.shape != "values" and len(cards := array.axes[1]) < MOST_ROLES:
         places = {one: build.substitute(one.index, {me: build.TRUE}) for one in reads if isinstance(one, Load)}
         for place, card in enumerate(cards.values):
-            row, title = tuple(int(at == place) for at in range(len(cards))), spoken(cards.sort.words(card))
+            row, title = tuple(int(at == place) for at in range(len(cards))), cards.sort.spoken(card)
             copies = (build.load(array, build.const((seat - 1) * len(cards) + place)) for seat in seats)
             yield _Role(
                 f"{name} {title}" if _is_number(array) else title,

@@ -12,6 +12,7 @@ from fuzznet_rules.ir.expressions import Expr, Role
 from fuzznet_rules.ir.variant import SettingValue, Variant, setting_text
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean, error
+from fuzznet_rules.language.phrases import spoken
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.attributes import Attributes
@@ -29,9 +30,16 @@ class Declarations:
     def __init__(self, x: Evaluator, variant: Variant) -> None:
         self.x, self.variant = x, variant
         self.edition, self.layout, self.top = x.edition, x.layout, x.top
-        members = [member.text for kind in x.edition.all(s.NamesKind) for member in kind.members]
-        self.names = Sort("name", ("none", *members))
-        self._numbers = {member: number for number, member in enumerate(members, 1)}
+        kinds = x.edition.all(s.NamesKind)
+        numbers = {one.text: at for at, one in enumerate((member for kind in kinds for member in kind.members), 1)}
+        codes = (pair for kind in kinds for pair in zip(kind.members, kind.codes, strict=False))
+        self.names = Sort(
+            "name",
+            ("none", *numbers),
+            labels={numbers[name]: label for name, label in x.edition.labels.items()},
+            codes={numbers[member.text]: code for member, code in codes if code},
+        )
+        self._numbers = {written: numbers[member.text] for written, (member, _) in x.edition.members.items()}
         self._kinds: dict[s.Rule, Domain] = {}
         self._refs: dict[s.Rule, Ref] = {}
         self._settings: dict[s.Setting, Scalar] = {}
@@ -39,7 +47,7 @@ class Declarations:
         self.attributes = Attributes(x, self.names)
         self.fixed_links: dict[tuple[s.Definition, Domain], dict[tuple[int, int], Expr]] = {}
         """What `connected` has found out about relations that never change."""
-        self.piles = PileLayout(x)
+        self.piles = PileLayout(x, self.names)
         self.warnings: dict[Span, Diagnostic] = {}
 
     def value(self, name: str, env: Env) -> Value | None:
@@ -150,8 +158,15 @@ class Declarations:
         if len(rows) > limits.COLLECTION_MEMBERS:
             raise limits.too_large("this kind has too many rows", limits.COLLECTION_MEMBERS, rule.name.span)
         x.step(rule.name.span, len(rows))
-        labels = ("none", *(" ".join(map(Sort.notation, parts, row)) for row in rows))
-        return Domain(RowSort("row", labels, rule.name.text, parts, rows, fields, keys), range(1, len(rows) + 1))
+        names = ("none", *(" ".join(map(Sort.notation, parts, row)) for row in rows))
+        labels = {
+            number: " ".join(
+                part.labels.get(one) or spoken(part.notation(one)) for part, one in zip(parts, row, strict=True)
+            )
+            for number, row in enumerate(rows if any(part.labels for part in parts) else (), 1)
+        }
+        sort = RowSort("row", names, rule.name.text, parts, rows, fields, keys, labels=labels)
+        return Domain(sort, range(1, len(rows) + 1))
 
     def ref(self, rule: s.State | s.Note | s.Deck) -> Ref:
         if rule not in self._refs:
@@ -161,7 +176,13 @@ class Declarations:
     def _allocate(self, rule: s.State | s.Note | s.Deck) -> Ref:
         x, name = self.x, rule.name
         if isinstance(rule, s.Deck):
-            return Ref(self.layout.add(name.text, [x.domain(rule.cards, self.top)], PILES, "state", span=name.span))
+            cards = x.domain(rule.cards, self.top)
+            if several := next((one for one in cards.values if self.piles.rows_of(cards.sort, one) > 1), None):
+                message = (
+                    f"a `deck` holds each card once, and the table has several rows for {cards.sort.words(several)}"
+                )
+                raise error("wrong-size", message, rule.cards.span, "keep the cards in a `pile of` them")
+            return Ref(self.layout.add(name.text, [cards], PILES, "state", span=name.span))
         if rule.type.form == "pile" and isinstance(rule, s.State):
             return self.piles.allocate(rule)
         keys = rule.keys if isinstance(rule, s.State) else [binder.source for binder in rule.binders]
@@ -224,7 +245,8 @@ def _read_setting(rule: s.Setting, domain: Domain, asked: SettingValue) -> int:
         matches = [int(text)] if re.fullmatch(r"[-+]?[0-9]{1,16}", text) and int(text) in domain.values else []
     else:
         wanted = _FLAG_WORDS.get(text.casefold(), text) if domain.sort is FLAG else text
-        matches = [value for value in domain.values if domain.sort.notation(value).casefold() == wanted.casefold()]
+        spellings = ((value, (domain.sort.notation(value), domain.sort.words(value))) for value in domain.values)
+        matches = [value for value, own in spellings if wanted.casefold() in map(str.casefold, own)]
         matches.sort(key=lambda value: domain.sort.notation(value) != wanted)
     if not matches:
         allowed = "a whole number" if domain is _ANY_NUMBER else words(domain)

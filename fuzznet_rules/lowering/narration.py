@@ -6,7 +6,7 @@ from itertools import product
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.candidates import mask
-from fuzznet_rules.ir.domains import NUMBER, Domain
+from fuzznet_rules.ir.domains import FLAG, NUMBER, Domain
 from fuzznet_rules.ir.expressions import Const, Expr, Var
 from fuzznet_rules.ir.narration import Log, Narration, Saying
 from fuzznet_rules.ir.readings import text_values
@@ -84,6 +84,10 @@ class Narrator:
                 if name and name.text in used:
                     env = env.bind(name, Scalar(build.const(key), axis.sort))
                 else:
-                    unnamed.append(axis.sort.words(key))
+                    unnamed.append(axis.sort.words(key) if axis.sort is FLAG else axis.sort.spoken(key))
             owner = f"seat {keys[0]}'s " if state.per_player and not names_owner else ""
-            yield owner + fixed_text(x, wording, env) + (f" for {', '.join(unnamed)}" if unnamed else "")
+            yield (
+                owner
+                + fixed_text(x, wording, env, for_players=True)
+                + (f" for {', '.join(unnamed)}" if unnamed else "")
+            )

@@ -29,7 +29,7 @@ def lower_picture(declared: Declarations, picture: s.Picture) -> list[Picture]:
     return [
         Picture(
             picture.name.text,
-            fixed_text(x, picture.title, env),
+            fixed_text(x, picture.title, env, for_players=True),
             _seat(x, picture, env),
             _layout(declared, picture.layout, env),
             tuple(_marks(x, picture.body, env, build.TRUE, ())),
@@ -69,7 +69,7 @@ def _marks(x: Evaluator, body: s.Body, env: Env, shown: Expr, loops: tuple[tuple
         elif isinstance(statement, s.Mark):
             label = x.text(statement.label, env) if statement.label else ()
             owner = x.expr(statement.owner, env) if statement.owner else build.FALSE
-            meaning = fixed_text(x, statement.meaning, env) if statement.meaning else ""
+            meaning = fixed_text(x, statement.meaning, env, for_players=True) if statement.meaning else ""
             at = tuple(x.expr(place, env) for place in statement.at)
             mark, sight = (
                 Mark(shown, statement.shape.text, at, label, owner, meaning, statement.span, loops),
@@ -84,7 +84,7 @@ def lower_component(x: Evaluator, component: s.Component, pictures: Sequence[Pic
     shown = [one for name in component.pictures for one in pictures if one.name == name.text]
     pieces, total = [], 0
     for env in x.instances(component.each, x.top):
-        label = fixed_text(x, component.label, env) if component.label else ""
+        label = fixed_text(x, component.label, env, for_players=True) if component.label else ""
         owner = constant(x.player(component.owner, env), component.owner.span) if component.owner else 0
         copies = x.constant(component.copies, env) if component.copies else 1
         if copies < 0:

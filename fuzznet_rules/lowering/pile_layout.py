@@ -21,8 +21,10 @@ def _name_of(pile: s.Expr) -> str:
 
 
 class PileLayout:
-    def __init__(self, x: Evaluator) -> None:
-        self._x = x
+    def __init__(self, x: Evaluator, names: Sort) -> None:
+        self._x, self._names = x, names
+        kinds = x.edition.all(s.NamesKind)
+        self._rows = {one.text: rows for kind in kinds for one, rows in zip(kind.members, kind.copies, strict=False)}
         self._states = {one.name.text: one for one in x.edition.all(s.State) if one.type.form == "pile"}
 
     @cached_property
@@ -42,6 +44,10 @@ class PileLayout:
         x = self._x
         return [x.layout.seats] * state.per_player + [x.domain(key, x.top) for key in state.keys]
 
+    def rows_of(self, sort: Sort, card: int) -> int:
+        """How many rows its table has for the card."""
+        return self._rows.get(sort.notation(card), 1) if sort is self._names else 1
+
     def _start(self, state: s.State) -> Iterator[tuple[int, int]]:
         """Each card of one row, with its copies."""
         x, stock = self._x, state.stock
@@ -53,7 +59,7 @@ class PileLayout:
             env = x.top.bind(stock.name, Scalar(card, cards.sort)) if stock and stock.name else x.top
             if (copies := x.constant(stock.copies, env) if stock else 1) < 0:
                 raise error("wrong-size", f"there can't be {copies} copies", (stock.copies if stock else source).span)
-            yield card.value, copies
+            yield card.value, copies * self.rows_of(cards.sort, card.value)
 
     @cached_property
     def _uses(self) -> dict[str, set[str]]:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.claims import Claim
-from fuzznet_rules.ir.constants import Constant, Names, Single
+from fuzznet_rules.ir.constants import Constant, Copies, Names, Single
 from fuzznet_rules.ir.domains import Domain
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.pictures import Picture, Piece
@@ -53,9 +53,9 @@ class Queries:
             (one, is_here and (not wanted or bool(self._x.constant(wanted, self._env(one.names))))) for one in found
         ]
 
-    def text(self, template: s.Template) -> str:
+    def text(self, template: s.Template, *, for_players: bool = False) -> str:
         """A string whose values are known before the game starts, and are not tables."""
-        return fixed_text(self._x, template, self._x.top)
+        return fixed_text(self._x, template, self._x.top, for_players=for_players)
 
     def constant(self, expr: s.Expr) -> Constant:
         def known(value: Value) -> Constant:
@@ -65,7 +65,11 @@ class Queries:
             if isinstance(value, Scalar):
                 return Single(constant(value.expr, expr.span), value.sort)
             self._x.go_through((members := as_members(value, expr.span)).universe, expr.span)
-            return fixed(Members(members.universe, members.known), expr.span)  # It refuses too many to write out.
+            held = fixed(Members(members.universe, members.known), expr.span)  # It refuses too many to write out.
+            if not members.copies:
+                return held
+            counts = ((one, constant(members.copies(build.const(one)), expr.span)) for one in held.values)
+            return Copies(tuple(counts), held.sort)
 
         return known(self._x.value(expr, self._x.top))
 

@@ -194,7 +194,7 @@ def common_sort(sorts: Sequence[Sort]) -> Sort:
 
 
 def union(domains: Sequence[Domain], span: Span) -> Domain:
-    if sum(map(len, domains)) > limits.COLLECTION_MEMBERS:
+    if sum(map(len, domains := list(dict.fromkeys(domains)))) > limits.COLLECTION_MEMBERS:
         raise limits.too_large("this has too many members", limits.COLLECTION_MEMBERS, span)
     sort = common_sort([domain.sort for domain in domains])
     return Domain.of(sort, [value for domain in domains for value in domain.values])

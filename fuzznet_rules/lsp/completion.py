@@ -11,6 +11,7 @@ from fuzznet_rules.language.parser_driver import Stuck, closes_bracket, keywords
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Source
 from fuzznet_rules.language.syntax_errors import accepted_words
+from fuzznet_rules.language.tables.naming import plain_name
 from fuzznet_rules.lsp.names import builtin_heading, heading, nodes
 
 _IN_EXPRESSIONS = (
@@ -100,7 +101,11 @@ def _rules(rules: RuleSet, of_any_sort: bool) -> Iterator[Suggestion]:
         if (name := name_of(node)) and (is_value or of_any_sort):
             yield Suggestion(name.text, "rule", heading(node).split("\n")[0], _prose(node))
         if isinstance(node, s.NamesKind):
-            yield from (Suggestion(member.text, "member", node.name.text) for member in node.members)
+            for member, label in node.labelled:
+                is_plain = not label or plain_name(label) == member.text
+                yield Suggestion(
+                    member.text if is_plain else s.by_label(node.name.text, label), "member", node.name.text
+                )
 
 
 def _parts(rules: RuleSet, *, players_only: bool) -> Iterator[Suggestion]:

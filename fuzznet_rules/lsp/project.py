@@ -8,11 +8,13 @@ from functools import cached_property
 from pathlib import Path
 
 from fuzznet_rules.ir.variant import variants
-from fuzznet_rules.language.card_files import with_card_files
+from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError
 from fuzznet_rules.language.files import is_rule_file, read_source, source_from_text
+from fuzznet_rules.language.parser import parse
 from fuzznet_rules.language.ruleset import RuleSet, analyse
-from fuzznet_rules.language.source import Source
+from fuzznet_rules.language.source import Source, Span
+from fuzznet_rules.language.tables.finding import declared_in, with_tables
 from fuzznet_rules.lowering import compile_everything
 
 _GAME_LINE = re.compile(r'^game\s+["\u201c\u201e]', re.MULTILINE)
@@ -31,6 +33,16 @@ class Project:
 
     def source(self, path: str) -> Source:
         return next(source for source in self.sources if source.path == path)
+
+    def opened_at(self, span: Span) -> Span:
+        """An editor can't open a workbook, so a cell of one is where the rules name the file."""
+        if not span.source.sheets:
+            return span
+        written = (
+            one for source in self.sources if not source.named for one in declared_in(parse(source).declarations)
+        )
+        kinds = (one for one in written if isinstance(one, s.NamesKind) and one.table == span.source.named)
+        return next((one.file.span for one in kinds if one.file), span)
 
     @cached_property
     def diagnostics(self) -> list[Diagnostic]:
@@ -83,6 +95,6 @@ def project_of(path: str, open_texts: Mapping[str, str]) -> Project:
     if own in games and len(games) > 1:
         sources, unreadable = [own], []
     try:
-        return Project(with_card_files(sources), tuple(unreadable))
+        return Project(with_tables(sources), tuple(unreadable))
     except RulesError as problem:
         return Project(tuple(sources), (*unreadable, *problem.diagnostics))

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote_to_bytes, urlparse
@@ -121,7 +122,8 @@ class RulesServer(LanguageServer):
         try:
             for project in {self.project(one.uri)[0] for one in self.workspace.text_documents.values()}:
                 for one in await asyncio.wrap_future(self._worker.submit(lambda p: p.diagnostics, project)):
-                    found.setdefault(one.span.file if one.span else project.sources[0].path, {})[one] = None
+                    span = one.span and project.opened_at(one.span)
+                    found.setdefault(span.file if span else project.sources[0].path, {})[replace(one, span=span)] = None
         except Exception as problem:
             self.window_show_message(lsp.ShowMessageParams(lsp.MessageType.Error, f"fuzznet can't check: {problem!r}"))
             return
@@ -192,7 +194,7 @@ def hover(params: lsp.HoverParams) -> lsp.Hover | None:
 def definition(params: lsp.DefinitionParams) -> lsp.Location | None:
     project, name = server.name_at(params.text_document.uri, params.position)
     declared = project.rules.analysis.references.get(name) if name else None
-    return server.location(declared.span) if declared else None
+    return server.location(project.opened_at(declared.span)) if declared else None
 
 
 @server.feature(lsp.TEXT_DOCUMENT_REFERENCES)
@@ -200,7 +202,11 @@ def references(params: lsp.ReferenceParams) -> list[lsp.Location]:
     project, name = server.name_at(params.text_document.uri, params.position)
     if name is None:
         return []
-    declared = [names.declaration_of(project.rules, name).span] if params.context.include_declaration else []
+    declared = (
+        [project.opened_at(names.declaration_of(project.rules, name).span)]
+        if params.context.include_declaration
+        else []
+    )
     return [server.location(span) for span in dict.fromkeys([*declared, *names.uses_of(project.rules, name)])]
 
 

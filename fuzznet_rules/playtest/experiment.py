@@ -10,10 +10,10 @@ from fuzznet_rules.backends.choosing import open_backend
 from fuzznet_rules.backends.protocol import Backend, Ints, ints
 from fuzznet_rules.ir.variant import TunedStrategy, Variant
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.card_files import with_card_files
 from fuzznet_rules.language.files import read_source, rule_files
 from fuzznet_rules.language.ruleset import RuleSet, check_rules
 from fuzznet_rules.language.source import Source
+from fuzznet_rules.language.tables.finding import with_tables
 from fuzznet_rules.lowering import CompiledGame, Playtest, compile_game
 from fuzznet_rules.playtest import lineups as seats
 from fuzznet_rules.playtest.bots import Bot, read_bots
@@ -30,7 +30,7 @@ worker = threading.local()
 
 def shared_rules(path: Path) -> RuleSet:
     """As `read_rules`, but experiments of these rules in this process won't check them again."""
-    return checked_rules(with_card_files([read_source(file) for file in rule_files(path)]))
+    return checked_rules(with_tables([read_source(file) for file in rule_files(path)]))
 
 
 @lru_cache(maxsize=32)

@@ -19,9 +19,9 @@ def attribute_rows(compiled: CompiledGame, kind: s.NamesKind) -> list[list[str]]
     """The headings, and then a row for each member."""
     names = [one.name for one in kind.attributes]
     rows = [[sentence_case(spoken(one.text)) for one in (kind.name, *names)]]
-    for member in kind.members:
+    for member, label in kind.labelled:
         values = (compiled.queries.constant(s.Field(kind.span, member, name)) for name in names)
-        rows.append([sentence_case(spoken(member.text)), *map(constant_words, values)])
+        rows.append([label or sentence_case(spoken(member.text)), *map(constant_words, values)])
     return rows
 
 

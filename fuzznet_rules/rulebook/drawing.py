@@ -7,7 +7,6 @@ from math import ceil, sqrt
 from markupsafe import Markup
 
 from fuzznet_rules.ir.pictures import BoardLayout, Piece
-from fuzznet_rules.language.phrases import spoken
 from fuzznet_rules.rulebook.layouts import LETTER, Board, Grid, Spot, element
 from fuzznet_rules.view.scenes import Placed, Scene
 
@@ -94,7 +93,7 @@ def _pips(spot: Spot, face: str) -> Markup:
 
 def piece_svg(piece: Piece) -> Markup:
     """A token, whose label shrinks so that it still fits a space. A board or a card is only hinted at."""
-    label = spoken(piece.label)
+    label = piece.label
     if piece.shape in ("board", "card"):
         spot = Spot(22, 22, *((40, 30) if piece.shape == "board" else (28, 40)))
         mark = Placed("square", (), "", piece.owner, "")

@@ -16,7 +16,7 @@ from fuzznet_rules.ir.secrets import ONLOOKER
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.builtins import DRAW_MOVE
 from fuzznet_rules.language.editions import Edition
-from fuzznet_rules.language.phrases import counted, spoken
+from fuzznet_rules.language.phrases import counted
 from fuzznet_rules.rulebook.deals import with_deals_folded
 from fuzznet_rules.rulebook.drawing import SEAT_COLOURS, Drawing, piece_svg
 from fuzznet_rules.rulebook.listing import is_on_show
@@ -52,7 +52,7 @@ def _sample(playable: Playable, scene: Scene) -> Sequence[Placed]:
     cells = _after_set_up(playable)
     dice = (mark for mark in scene.layered if mark.shape == "die" and not any(at.reads for at in mark.at))
     faces = zip(dice, cycle("526341"), strict=False)
-    rolled = [Placed("die", tuple(at.low for at in one.at), face, 0, spoken(one.meaning)) for one, face in faces]
+    rolled = [Placed("die", tuple(at.low for at in one.at), face, 0, one.meaning) for one, face in faces]
     return (cells and scene.marks_before_set_up(cells)) or rolled
 
 

@@ -7,7 +7,6 @@ from markupsafe import Markup, escape
 
 from fuzznet_rules.ir.pictures import BoardLayout, GridLayout
 from fuzznet_rules.view.scenes import Scene, longest, possible
-from fuzznet_rules.view.sentences import value_words
 
 RADIUS = 18
 LETTER = 8
@@ -141,8 +140,8 @@ class Grid:
         self._columns = {value: at for at, value in enumerate(across.values)}
         in_order = list(rows.values[:: -1 if layout.upwards else 1]) if rows else [0]
         self._rows = {value: at for at, value in enumerate(in_order)}
-        tops = [value_words(across.sort, value) for value in across.values] if scene.headed[0] else []
-        sides = [value_words(rows.sort, value) for value in in_order] if rows and scene.headed[1] else []
+        tops = [across.sort.spoken(value) for value in across.values] if scene.headed[0] else []
+        sides = [rows.sort.spoken(value) for value in in_order] if rows and scene.headed[1] else []
         labels = [longest(mark.label) for mark in scene.picture.marks if mark.shape != "badge"]
         badges = [longest(mark.label) - 1 for mark in scene.picture.marks if mark.shape == "badge"]
         self._inner = _width(max([0, *labels, *badges, *map(len, tops)]))

@@ -12,7 +12,7 @@ from fuzznet_rules.game.scenarios import run_scenario
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition
-from fuzznet_rules.language.phrases import player_counts, sentence_case, spoken
+from fuzznet_rules.language.phrases import player_counts, sentence_case
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.rulebook import figures, prose
@@ -69,7 +69,7 @@ class PassageWriter:
         return seen_from(self.outline.folder, address)
 
     def words(self, edition: Edition, template: s.Template) -> str:
-        return spoken(self.cache.compiled(self.cache.variants(edition)[0]).queries.text(template))
+        return self.cache.compiled(self.cache.variants(edition)[0]).queries.text(template, for_players=True)
 
     def prose(self, passage: Passage) -> Markup:
         def address(anchor: str, span: Span) -> str | None:
@@ -196,7 +196,10 @@ class PassageWriter:
             home = own.rule_addresses().find(example.span) or f"{own.folder}index.html"
             return signpost(passage.anchors, f"This example is for {edition_title(own.edition)}.", self.link(home))
         playable = self.cache.playable(variant)
-        title, run = spoken(playable.compiled.queries.text(example.title)), run_scenario(playable, example.scenario)
+        title, run = (
+            playable.compiled.queries.text(example.title, for_players=True),
+            run_scenario(playable, example.scenario),
+        )
         game, drawings = (
             run.game if run.failure else figures.with_cards_drawn(playable, run.game),
             self.cache.drawings(variant),

@@ -3,6 +3,7 @@
 Prose is read as CommonMark with tables, here and not by MkDocs, so it can hold no HTML, attribute or remote image.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote
@@ -11,16 +12,18 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from fuzznet_rules.ir.constants import Constant, Single
-from fuzznet_rules.ir.domains import FLAG, NUMBER
+from fuzznet_rules.ir.constants import Constant, Copies, Single
+from fuzznet_rules.ir.domains import NUMBER
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.characters import spelled_out
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.phrases import listed, ordinal, player_counts, sentence_case, spoken
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import CompiledGame
-from fuzznet_rules.rulebook.wording import setting_words
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False, "typographer": True}).enable(["table", "smartquotes"])
+_BREAK = "&#8232;"
+"""A line separator, which can stand in a heading or a table's cell. It becomes a line break."""
 _ELSEWHERE = ("https://", "http://", "mailto:")
 
 
@@ -45,7 +48,7 @@ def fill(compiled: CompiledGame, template: s.Template) -> str:
             text += f"\n\n{_table(part, value)}\n\n"
         else:
             words = constant_words(value)
-            text += words if text else sentence_case(words)
+            text += _literally(words if text or _is_as_typed(value) else sentence_case(words))
     return text
 
 
@@ -53,23 +56,39 @@ def constant_words(value: Constant) -> str:
     if isinstance(value, dict):
         return "; ".join(f"{constant_words(key)}: {constant_words(entry)}" for key, entry in value.items())
     if isinstance(value, Single):
-        return setting_words(bool(value.value) if value.sort is FLAG else value.sort.words(value.value))
-    return listed(spoken(value.sort.words(member)) for member in value.values)
+        return value.sort.spoken(value.value)
+    if isinstance(value, Copies):
+        return listed(f"{count} {value.sort.spoken(member)}" for member, count in value.counts)
+    return listed(map(value.sort.spoken, value.values))
+
+
+def _is_as_typed(value: Constant) -> bool:
+    return isinstance(value, Single) and value.value in value.sort.labels
+
+
+def _literally(words: str) -> str:
+    """Markdown that reads as these words, with their line breaks, wherever it stands."""
+    return re.sub(
+        r"[^\w\s,]|_|\n|^\s|\s$",
+        lambda found: _BREAK if found[0] == "\n" else f"&#{ord(found[0])};",
+        spelled_out(words),
+    )
 
 
 def _table(expr: s.Expr, table: dict[Single, Constant]) -> str:
     """A table called `points_by_players` has `points` for each number of `players`."""
+
+    def words(value: Constant) -> str:
+        return _literally(constant_words(value))
+
     what, _, by = (sentence_case(spoken(part)) for part in getattr(expr, "text", "").partition("_by_"))
     if inner := {key: row for key, row in table.items() if isinstance(row, dict)}:
         columns = sorted({column for row in inner.values() for column in row}, key=lambda column: column.value)
         are_places = by and columns == [Single(at, NUMBER) for at in range(1, len(columns) + 1)]
-        rows = [[by, *(ordinal(one.value) if are_places else constant_words(one) for one in columns)]]
-        rows += [
-            [f"**{constant_words(key)}**", *(constant_words(row.get(one, {})) for one in columns)]
-            for key, row in inner.items()
-        ]
+        rows = [[by, *(ordinal(one.value) if are_places else words(one) for one in columns)]]
+        rows += [[f"**{words(key)}**", *(words(row.get(one, {})) for one in columns)] for key, row in inner.items()]
     else:
-        rows = [[by, *map(constant_words, table)], [what * bool(by), *map(constant_words, table.values())]]
+        rows = [[by, *map(words, table)], [what * bool(by), *map(words, table.values())]]
         rows = rows if by else [row[1:] for row in rows]
     return "\n".join(f"| {' | '.join(row)} |" for row in (rows[0], [":-:"] * len(rows[0]), *rows[1:]))
 
@@ -122,6 +141,9 @@ def html(section: Section, span: Span, address: Callable[[str, Span], str | None
                 yield token.copy(attrs={**token.attrs, "href": found})
             else:
                 unlinked.append(token)
+        elif token.type == "text" and "\u2028" in token.content:
+            for at, line in enumerate(token.content.split("\u2028")):
+                yield from [Token("hardbreak", "br", 0)] * bool(at) + [token.copy(content=line)]
         elif token.type == "link_close" and unlinked:
             unlinked.pop()
         else:

@@ -52,7 +52,7 @@ class ReadingOrder:
 
     def __init__(self, rules: RuleSet) -> None:
         self._rules = rules
-        self._common = [one for one in rules.top_level if not isinstance(one, s.Header | s.Edition)]
+        self._common = [one for one in rules.top_level if not isinstance(one, s.Header | s.Edition | s.Reading)]
         self.warnings: list[Diagnostic] = []
 
     def of(self, edition: Edition) -> list[s.Documented]:

@@ -1,5 +1,7 @@
 """Decides whether a report's verdicts may be published, and arranges them as a table of claims by variant."""
 
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -61,16 +63,26 @@ class VerdictRow:
         return any(result.outcome != "met" for result in self.results.values())
 
 
+def _value(value: object, labels: Mapping[str, str]) -> str:
+    return " ".join(labels.get(word) or spoken(word) for word in str(value).split())
+
+
+def _spoken_around(title: str, labels: Iterable[str]) -> str:
+    kept = "|".join(re.escape(label) for label in labels if "_" in label)
+    parts = re.split(f"({kept})", title) if kept else [title]
+    return "".join(part if at % 2 else spoken(part) for at, part in enumerate(parts))
+
+
 def rows_of(rules: RuleSet, report: Report) -> list[VerdictRow]:
     """In the order of the rule files."""
     claims = list(dict.fromkeys(claim for edition in rules.editions.values() for claim in edition.all(s.Claim)))
     rows: dict[tuple[s.Claim | None, str, str], VerdictRow] = {}
     for result in report.results:
-        claim = rules.edition(result.edition).rules.get(result.claim)
+        claim, labels = (edition := rules.edition(result.edition)).rules.get(result.claim), edition.labels
         claim = claim if isinstance(claim, s.Claim) else None
-        title = sentence_case(spoken(result.title))
+        title = sentence_case(_spoken_around(result.title, labels.values()))
         if claim and result.for_ and all(isinstance(part, str) for part in claim.title.parts):
-            title += f" ({', '.join(spoken(f'{name} {value}') for name, value in result.for_.items())})"
+            title += f" ({', '.join(f'{spoken(name)} {_value(value, labels)}' for name, value in result.for_.items())})"
         row = rows.setdefault((claim, result.label, title), VerdictRow(title, claim))
         # Of two results for one cell, the worse must be the one that shows.
         if (earlier := row.results.get(result.variant)) is None or earlier.outcome == "met":

@@ -129,7 +129,7 @@ class Viewer:
                     switched += [self._marks((number, mark)) for mark in old + new if mark in changed]
                     showing[number] = new
             scores = self._scores(self._score(position, seat) if position else ())
-            texts = self._texts(step.move), self._texts(step.words), [*map(self._texts, step.changes)]
+            texts = self._texts(step.shown), self._texts(step.words), [*map(self._texts, step.changes)]
             lines = self._listings[seat].lines(cells_of(position)) if self._listings and position else ()
             steps.append((step.player or 0, *texts, switched, scores, [self._texts(line) for line, _ in lines]))
         return steps

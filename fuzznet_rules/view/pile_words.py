@@ -7,7 +7,6 @@ from functools import cached_property
 from fuzznet_rules.ir.piles import Pile
 from fuzznet_rules.ir.secrets import sees_row
 from fuzznet_rules.language.phrases import counted, listed
-from fuzznet_rules.view.sentences import value_words
 from fuzznet_rules.view.state_words import StateWords
 
 
@@ -18,16 +17,14 @@ class PileWords(StateWords):
 
     @cached_property
     def members(self) -> list[str]:
-        return [value_words(self.pile.cards.sort, card) for card in self.pile.cards.values]
+        return [self.pile.cards.sort.spoken(card) for card in self.pile.cards.values]
 
     def is_changed(self, before: Sequence[int], after: Sequence[int]) -> bool:
         return any(before[one.cells] != after[one.cells] for one in (self.array, self.pile.order) if one)
 
     def _cards(self, cards: Iterable[int]) -> str:
         sort = self.pile.cards.sort
-        return listed(
-            value_words(sort, card) + f" \u00d7{copies}" * (copies > 1) for card, copies in Counter(cards).items()
-        )
+        return listed(sort.spoken(card) + f" \u00d7{copies}" * (copies > 1) for card, copies in Counter(cards).items())
 
     def _held(self, cells: Sequence[int], row: int) -> Counter[int]:
         above, loose = self.pile.contents(cells, row)
@@ -50,5 +47,5 @@ class PileWords(StateWords):
             if not sees_row(self.pile, self.seat, row):
                 yield f"{label}: {counted(len(above + loose), 'card')}"
             else:
-                top = ", then ".join(value_words(self.pile.cards.sort, card) for card in above)
+                top = ", then ".join(self.pile.cards.sort.spoken(card) for card in above)
                 yield f"{label}: " + "; ".join([f"on top, {top}"] * bool(above) + [self._cards(loose)] * bool(loose))

@@ -9,12 +9,11 @@ from typing import NamedTuple
 from fuzznet_rules.backends.python.source import compile_expressions
 from fuzznet_rules.ir.domains import NOBODY, NUMBER, Domain
 from fuzznet_rules.ir.expressions import Expr, Load, nodes
-from fuzznet_rules.ir.interpret import RuleFault, evaluate
+from fuzznet_rules.ir.interpret import RuleFault, evaluate, tell, with_spaces
 from fuzznet_rules.ir.pictures import OUTSIDE_ITS_PICTURE, BoardLayout, GridLayout, Mark, Picture
 from fuzznet_rules.ir.statements import Shown, Text
 from fuzznet_rules.language.diagnostics import RulesError, error
-from fuzznet_rules.language.phrases import listed, sentence_case, spoken
-from fuzznet_rules.view.sentences import tell, value_words
+from fuzznet_rules.language.phrases import listed, sentence_case
 
 LAYERS = ("highlight", "square", "die", "disc", "text", "ring", "cross", "badge")
 """The shapes, from the lowest to the topmost."""
@@ -71,7 +70,7 @@ class Scene:
 
     def __init__(self, picture: Picture) -> None:
         self.picture = picture
-        self.title = sentence_case(spoken(picture.title))
+        self.title = sentence_case(picture.title)
         owners = {seat for mark in picture.marks for seat in possible(mark.owner)} | {picture.seat}
         self.is_shared = len(owners - {NOBODY}) > 1
         """Whether it can show more than one player's things, which then need telling apart."""
@@ -94,7 +93,7 @@ class Scene:
         """The spaces of a board."""
         layout = self.picture.layout
         columns = layout.columns if isinstance(layout, BoardLayout) else ()
-        return {space: value_words(column.sort, space) for column in columns for space in column.values}
+        return {space: column.sort.spoken(space) for column in columns for space in column.values}
 
     @cached_property
     def closes_up(self) -> list[bool]:
@@ -146,10 +145,8 @@ class Scene:
                 return None
             advice = "put it under an `if` that leaves this case out"
             raise error("bad-mark", OUTSIDE_ITS_PICTURE, mark.span, advice)
-        label = spoken(tell(mark.label, cells))
-        return Placed(
-            mark.shape, at, label, evaluate(mark.owner, cells), spoken(mark.meaning), slides=any(self.closes_up)
-        )
+        label = tell(with_spaces(mark.label), cells)
+        return Placed(mark.shape, at, label, evaluate(mark.owner, cells), mark.meaning, slides=any(self.closes_up))
 
     def layout_words(self) -> str:
         layout = self.picture.layout
@@ -174,7 +171,7 @@ class Scene:
     def every_sort_of_mark(self) -> list[Placed]:
         """Enough for a key that needn't change from one position to the next."""
         return [
-            Placed(mark.shape, (), "", (self.picture.seat or 1) * bool(mark.owner.high), spoken(mark.meaning))
+            Placed(mark.shape, (), "", (self.picture.seat or 1) * bool(mark.owner.high), mark.meaning)
             for mark in self.layered
         ]
 
@@ -183,7 +180,7 @@ class Scene:
         if isinstance(layout, BoardLayout):
             return " on " + "the line from " * (len(place) > 1) + " to ".join(self.names[at] for at in place)
         parts = zip(("column", "row"), axes(layout), place, self.headed, strict=False)
-        words = ", ".join(f"{way} {value_words(axis.sort, at)}" for way, axis, at, is_headed in parts if is_headed)
+        words = ", ".join(f"{way} {axis.sort.spoken(at)}" for way, axis, at, is_headed in parts if is_headed)
         return words and f" at {words}"
 
     def mark_words(self, mark: Placed) -> str:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from fuzznet_rules.backends.python.source import compile_expressions
 from fuzznet_rules.ir.expressions import Array, Expr, Load, nodes
-from fuzznet_rules.ir.interpret import RuleFault, evaluate
+from fuzznet_rules.ir.interpret import RuleFault, evaluate, tell
 from fuzznet_rules.ir.program import AT_REST, PAUSE, Ending, ScoreLine
 from fuzznet_rules.ir.readings import text_values
 from fuzznet_rules.ir.secrets import ONLOOKER, Veil, seen_cells, sees_row
@@ -16,7 +16,7 @@ from fuzznet_rules.view.arrays import cell_names, is_blank, state_lines
 from fuzznet_rules.view.pile_words import PileWords
 from fuzznet_rules.view.plain_data import state_data
 from fuzznet_rules.view.scenes import Scene
-from fuzznet_rules.view.sentences import outcomes, said, tell
+from fuzznet_rules.view.sentences import outcomes, said
 from fuzznet_rules.view.state_words import StateWords
 
 _UNDONE = {"is out": "is back in", "is reversed": "goes the usual way again"}

@@ -1,11 +1,11 @@
 """Tells moves and results as sentences: in the rules' own wording, or else from their names."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.domains import FLAG, NUMBER, PLAYER, Sort
-from fuzznet_rules.ir.expressions import Expr, Var
-from fuzznet_rules.ir.interpret import evaluate
+from fuzznet_rules.ir.domains import NUMBER, PLAYER
+from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.interpret import evaluate, tell
 from fuzznet_rules.ir.narration import Narration
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.ir.results import WON, Decider
@@ -13,18 +13,6 @@ from fuzznet_rules.ir.secrets import ONLOOKER, Veil
 from fuzznet_rules.ir.statements import Option, Shown, Text
 from fuzznet_rules.language.builtins import DRAW_MOVE
 from fuzznet_rules.language.phrases import listed, sentence_case, spoken
-
-
-def value_words(sort: Sort, value: int) -> str:
-    return ("yes" if value else "no") if sort is FLAG else spoken(sort.words(value))
-
-
-def tell(text: Text, cells: Sequence[int] = (), variables: Mapping[Var, int] | None = None) -> str:
-    def shown(part: Shown) -> str:
-        present = (item for condition, item in part.items if evaluate(condition, cells, variables))
-        return listed(value_words(part.sort, evaluate(item, cells, variables)) for item in present)
-
-    return "".join(part if isinstance(part, str) else shown(part) for part in text)
 
 
 def sentence(words: str) -> str:
@@ -65,7 +53,7 @@ def plain_move(option: Option, move: int, seat: int, veil: Veil = Veil.NOTHING) 
     for place, (param, digit) in enumerate(zip(option.params, option.kind.digits(move), strict=True)):
         domain, places = param.slot.domain, param.slot.places(digit)
         if places and (not veil or place in option.open_arguments):
-            words = listed(value_words(domain.sort, domain.values[at]) for at in places)
+            words = listed(domain.sort.spoken(domain.values[at]) for at in places)
             arguments.append((spoken(param.name), words))
     if is_draw(option):
         return f"Drawn from the {arguments[0][1]}: {'a card' if veil else arguments[1][1]}."

@@ -8,7 +8,6 @@ from fuzznet_rules.ir.domains import FLAG, NOBODY, NUMBER, PILES, PLAYER
 from fuzznet_rules.ir.expressions import Array
 from fuzznet_rules.ir.secrets import ONLOOKER, sees
 from fuzznet_rules.language.phrases import listed, spoken
-from fuzznet_rules.view.sentences import value_words
 
 FEW_VALUES = 16
 """Of more than this, those that are still as they started go without saying."""
@@ -24,11 +23,11 @@ class StateWords:
     @cached_property
     def labels(self) -> list[str]:
         if self._own is not None:
-            return [*map(spoken, self._own)]
+            return list(self._own)
         array, labels = self.array, []
         axes = array.axes if array.shape == "values" else array.axes[:-1]
         for keys in product(*(axis.values for axis in axes)):
-            words = [value_words(axis.sort, key) for axis, key in zip(axes, keys, strict=True)]
+            words = [axis.sort.spoken(key) for axis, key in zip(axes, keys, strict=True)]
             owner = f"{words.pop(0)}'s " if words and axes[0].sort is PLAYER else ""
             labels.append(owner + spoken(array.name) + (f" for {', '.join(words)}" if words else ""))
         return labels
@@ -38,7 +37,7 @@ class StateWords:
         array = self.array
         if array.shape == "values" or (self._own is not None and len(self._own) in (0, array.size)):
             return []
-        return [value_words(array.axes[-1].sort, key) for key in array.axes[-1].values]
+        return [array.axes[-1].sort.spoken(key) for key in array.axes[-1].values]
 
     def _runs(self, cells: Sequence[int]) -> Iterator[Sequence[int]]:
         width, base = len(self.members) or 1, self.array.base
@@ -56,7 +55,7 @@ class StateWords:
         for label, old, new in (run for at, run in enumerate(runs) if self.is_seen(at)):
             if old != new and not self.members:
                 obvious = sort is FLAG or (old[0] == NOBODY and sort is not NUMBER)
-                yield f"{label}: {value_words(sort, new[0])}" + f" (was {value_words(sort, old[0])})" * (not obvious)
+                yield f"{label}: {sort.spoken(new[0])}" + f" (was {sort.spoken(old[0])})" * (not obvious)
             elif old != new:
                 for value in reversed(self.array.domain.values):
                     if moved := [name for name, a, b in zip(self.members, old, new, strict=True) if a != b == value]:
@@ -78,4 +77,4 @@ class StateWords:
             elif self.members and 1 in lying:
                 yield f"{label}: {listed(lying[1])}"
             elif not self.members and (run[0] != blank[at] if is_long else run[0] or sort is NUMBER):
-                yield f"{label}: {value_words(sort, run[0])}"
+                yield f"{label}: {sort.spoken(run[0])}"

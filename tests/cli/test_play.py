@@ -129,7 +129,7 @@ def test_every_move_of_a_long_choice_is_a_few_short_lists_away(root, played):
     moves, menu = position.moves(), [MenuItem((), 2)]
     for _ in range(3):
         lists = [entries(starting_with(moves, entry.text)) if entry.count > 1 else [entry] for entry in menu]
-        assert all(len(numbered(one)) == len(one) <= ROOM for one in lists)
+        assert all(len(numbered(one, {})) == len(one) <= ROOM for one in lists)
         menu = [entry for one in lists for entry in one]
     assert len(moves) > 60 and [entry.text for entry in menu] == moves
 

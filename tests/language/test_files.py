@@ -119,12 +119,11 @@ def test_curly_quotes_inside_plain_ones_are_text(write_rules):
     assert rules.top_level[3].title.raw == "The \u201cpot\u201d"
 
 
-def test_an_older_encoding_is_named_and_located(tmp_path):
-    (path := tmp_path / "game.rules").write_bytes('language 1\r\ngame "Caf\u00e9"\r\n'.encode("cp1252"))
-    found = refusal(lambda: read_rules(path))
-    assert (found.code, found.span.line, found.span.column) == ("bad-encoding", 2, 10)
-    assert "0xE9" in found.message
-    assert "UTF-8" in found.help
+@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman"])
+def test_an_older_encoding_gives_the_same_game(tmp_path, encoding):
+    text = 'language 1\r\ngame "Le caf\u00e9 d\u2019\u00e0 c\u00f4t\u00e9"\r\nplayers 2\r\nturn: choose go\r\n'
+    (path := tmp_path / "game.rules").write_bytes(text.encode(encoding))
+    assert read_rules(path).title == "Le caf\u00e9 d\u2019\u00e0 c\u00f4t\u00e9"
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,11 @@ VARIANT = re.compile(
     rf"^[^\S\n]*+(?:- |[^#\n]*\((?=[^()\n]*; seed ))?{_VARIANT}(?:: .*|; seed \w+\).*|[^\S\n]*)$", re.MULTILINE
 )
 """How `verify`, `diff` and `play` say what is being played. Whatever comes before it is the rest of their report."""
-STEP = re.compile(r"([0-9]+)\. (?:seat ([0-9]{1,6})|chance): ([^()]+?)(?: \((?!.*[0-9]\. (?:seat|chance)).*\))?")
+STEP = re.compile(r"([0-9]+)\. (?:seat ([0-9]{1,6})|chance): ([^()]+?)(?: \((?!.*[0-9]\. (?:seat|chance)).*)?")
 INFERRED = re.compile(r" \(inferred[:)]")
 """After a step. It stays unknown, so that a guess never becomes a fact."""
+MORE_OF_A_STEP = re.compile(r" {6,}:(?: .*)?")
+"""Words from a table can have line breaks."""
 CUT_SHORT = re.compile(r"\([0-9,]+ earlier moves?\)")
 ASIDE = re.compile(
     r"The game is (?:not )?over: .*|Carrying on after move .*|The saved record holds every secret.*|Told to all: .*"

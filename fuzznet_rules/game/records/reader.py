@@ -133,7 +133,7 @@ class RecordReader:
         if is_plain:
             self._in_report = False
             return [WrittenMove(row.text)]
-        typed = _typed(row)
+        typed = self.words.named(_typed(row))
         if step := reports.STEP.fullmatch(typed):
             self._in_report = False
             if len(found := list(entries(step[3], self.words))) == 1:

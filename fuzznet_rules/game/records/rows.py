@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from fuzznet_rules.game.notation import fold
+from fuzznet_rules.game.records.printed_games import MORE_OF_A_STEP
 from fuzznet_rules.game.records.vocabulary import Vocabulary
 from fuzznet_rules.language.characters import as_typed
 from fuzznet_rules.language.source import Source, Span
@@ -95,8 +96,10 @@ def rows(source: Source, words: Vocabulary) -> Iterator[Row]:
         if heading and _OPEN_CELL.fullmatch(line) and (rest := _CELL_ENDS.match(source.text, end)):
             end = rest.end()  # A note with a line break in it.
             line = source.text[start:end].replace("\n", " ")
-        typed = line.partition("#")[0]
-        span = Span(source, start + len(typed) - len(typed.lstrip()), start + len(typed.rstrip()))
+        written, line = line, "" if MORE_OF_A_STEP.fullmatch(line) else words.named(line)
+        typed, comment = line.partition("#")[0], line[len(line.partition("#")[0]) :]
+        kept = written.removesuffix(comment)
+        span = Span(source, start + len(kept) - len(kept.lstrip()), start + len(kept.rstrip()))
         if "\n" in source.text[start:end]:
             span = Span(source, span.start, end)
         start, text = end + 1, " ".join(as_typed(typed).split())

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from functools import cached_property
 
+from fuzznet_rules.game.labels import Labels
 from fuzznet_rules.game.notation import UNKNOWN, fold, words_of
 from fuzznet_rules.ir.domains import Domain
 from fuzznet_rules.ir.moves import MoveKind
@@ -23,6 +24,7 @@ class Vocabulary:
 
     def __init__(self, kinds: Sequence[MoveKind] = ()) -> None:
         self._domains: list[Domain] = [slot.domain for kind in kinds for slot in kind.slots]
+        self._labels = Labels(kinds)
         self.lengths: dict[str, set[int]] = {}
         """How many words can follow each name."""
         for kind in kinds:
@@ -34,6 +36,14 @@ class Vocabulary:
         named = {domain for domain in self._domains if domain.sort.family != "number"}
         words = {word for one in named for value in one.values for word in one.sort.notation(value).split()}
         return set(map(fold, words))
+
+    def named(self, line: str) -> str:
+        """With names in place of any labels, which may hold signs that a record uses for other things."""
+        return self._labels.named(line) if self._has_labels and not self.is_move(line) else line
+
+    @cached_property
+    def _has_labels(self) -> bool:
+        return bool(self._labels.by_name) or any("_" in word for word in self._values)
 
     def is_name(self, word: str) -> bool:
         return word == UNKNOWN or (fold(word) in self.lengths if self.lengths else word.isidentifier())

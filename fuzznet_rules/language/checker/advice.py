@@ -4,7 +4,9 @@ from fuzznet_rules.language import builtins
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language import types as t
 from fuzznet_rules.language.editions import Edition
+from fuzznet_rules.language.phrases import listed
 from fuzznet_rules.language.source import Span
+from fuzznet_rules.language.tables.naming import plain_name
 
 WORDS = (*builtins.VALUES, "true", "false", "none", "me")
 _A_RANGE = "every number has limits: write a range, such as `0 to 99`"
@@ -37,6 +39,9 @@ def for_unknown(name: str, edition: Edition) -> str | None:
         return "write `players` without brackets"
     if isinstance(edition.rules.get(name), s.Ending):
         return f"write `ended_by({name})`"
+    labelled = (s.by_label(kind.name.text, label) for kind in edition.all(s.NamesKind) for label in kind.labels)
+    if meant := [f"`{one}`" for one in labelled if plain_name(one.partition("(")[2]) == name]:
+        return f"write {listed(meant[:5], 'or')}"
     return _ELSEWHERE.get(name.lower())
 
 

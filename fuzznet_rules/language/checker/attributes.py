@@ -19,23 +19,24 @@ def check_attributes(x: ExpressionChecker, kind: s.NamesKind, scope: Surrounding
     for attribute in kind.attributes:
         name, type = attribute.name, x.attribute_type(attribute, scope)
         x.analysis.types.setdefault(name, type)
-        if attribute.type.form == "pile":
-            x.report("wrong-type", "an attribute can't be a pile", attribute.type.span, "write `set of`")
         first = next(
             one for other in x.edition.all(s.NamesKind) for one in other.attributes if one.name.text == name.text
         )
         if _shape(x.attribute_type(first, scope)) != _shape(type):
             message = f"another kind has a `{name.text}` of a different sort"
             x.report("named-twice", message, name.span, "rename one of them")
-        for entry in kind.column(attribute):
+        for entry in kind.column(attribute).entries:
             earlier = len(diagnostics)
             if isinstance(entry.value, s.Template):
                 x.template(entry.value, scope)
                 if type != t.TEXT:
                     x.mismatch(entry.value, t.describe(type), t.TEXT, f"for words, write `{name.text}: text`")
+            elif attribute.type.form == "pile" and isinstance(entry.value, s.TableOf) and isinstance(type, t.Set):
+                for member, copies in zip(entry.value.keys, entry.value.values, strict=True):
+                    x.expect(member, type.item, scope)
+                    x.expect(copies, t.NUMBER, scope)
             else:
                 x.expect(entry.value, type, scope)
             if entry.where and diagnostics[earlier:]:
                 first_mistake = diagnostics[earlier]
                 diagnostics[earlier:] = [replace(first_mistake, message=f"{entry.where}: {first_mistake.message}")]
-                break

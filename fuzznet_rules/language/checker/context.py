@@ -33,6 +33,8 @@ class Analysis:
     """The names given by `let` statements."""
     moves: dict[str, set[str]] = field(default_factory=dict)
     """The name of each move, with the locals that are in scope wherever it is offered."""
+    tables: list[str] = field(default_factory=list)
+    """For each table, a sentence on what was made of it."""
 
     def report(self, code: str, message: str, span: Span, help: str | None = None) -> t.Unknown:
         self.diagnostics.append(Diagnostic(code, message, span, help))

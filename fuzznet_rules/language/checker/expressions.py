@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import cache
 from itertools import chain
 from typing import assert_never
 
@@ -26,11 +27,12 @@ class ExpressionChecker:
         self.analysis = analysis
         self.report = analysis.report
         self._signature = signature
-        self.members = {name.text: (name, kind) for kind in edition.all(s.NamesKind) for name in kind.members}
+        self.members = edition.members
         self.fields = {state.name.text: state for state in edition.all(s.State) if state.per_player}
         self.values = {
             name: rule for name, rule in edition.rules.items() if isinstance(rule, _VALUES) and name not in self.fields
         }
+        self._kinds_of = cache(lambda members: dict.fromkeys(self.members[one][1] for one in sorted(members)))
         self.played: list[s.Name] = []
         self.depth = self.deepest = 0
 
@@ -101,7 +103,7 @@ class ExpressionChecker:
         return t.Set(item) if isinstance(item, t.One | t.Unknown) else None
 
     def declare(self, name: s.Name, type: t.Type, scope: Surroundings) -> Surroundings:
-        if name.text in self.members:
+        if name.text in self.members and self.members[name.text][0].text not in self.edition.labels:
             member, kind = self.members[name.text]
             message = f"`{name.text}` is already a member of {kind.name.text}"
             related = ((member.span, "it is declared here"),)
@@ -235,7 +237,7 @@ class ExpressionChecker:
             return scope.locals[text][1]
         if text in self.members:
             self.analysis.link(name, self.members[text][0])
-            return t.One("name", frozenset([text]))
+            return t.One("name", frozenset([self.members[text][0].text]))
         if text in self.values:
             signature = self.use(self.values[text], name, scope)
             if signature.parameters is None or isinstance(self.values[text], Kind):
@@ -250,7 +252,8 @@ class ExpressionChecker:
             )
         if text in builtins.FUNCTIONS:
             return self.report("wrong-arguments", f"`{text}` needs arguments", name.span, advice.builtin_form(text))
-        return self.unknown("value", name, chain(scope.locals, self.members, self.values, advice.WORDS))
+        members = (one for one in self.members if ("(" in one) == ("(" in text))
+        return self.unknown("value", name, chain(scope.locals, members, self.values, advice.WORDS))
 
     def unknown(self, what: str, name: s.Name, candidates: Iterable[str]) -> t.Unknown:
         hint = advice.for_unknown(name.text, self.edition) if what in ("value", "function") else None
@@ -291,7 +294,7 @@ class ExpressionChecker:
 
     def _attribute(self, base: t.One, name: s.Name, scope: Surroundings) -> t.Type | None:
         """None if it is of a kind without attributes."""
-        kinds = dict.fromkeys(self.members[member][1] for member in sorted(base.members))
+        kinds = self._kinds_of(base.members)
         found: t.Type = t.UNKNOWN
         for kind in kinds:
             attributes = {one.name.text: one for one in kind.attributes}

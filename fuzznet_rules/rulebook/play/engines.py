@@ -13,6 +13,7 @@ from fuzznet_rules.game.histories import MOST_MOVES
 from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.game.scenarios import example_names, given_cells
 from fuzznet_rules.ir.expressions import Expr, Site
+from fuzznet_rules.ir.interpret import with_spaces
 from fuzznet_rules.ir.narration import Saying
 from fuzznet_rules.ir.pictures import BoardLayout
 from fuzznet_rules.ir.statements import Guard, Option
@@ -123,11 +124,9 @@ class _EngineWriter:
                 "isSolid": mark.shape in SOLID,
                 "shown": blanks(mark.shown),
                 "at": [*map(blanks, mark.at)],
-                "label": self._sorts.text(
-                    tuple(spoken(one) if isinstance(one, str) else one for one in mark.label), blanks
-                ),
+                "label": self._sorts.text(with_spaces(mark.label), blanks),
                 "owner": blanks(mark.owner),
-                "meaning": spoken(mark.meaning),
+                "meaning": mark.meaning,
                 **({"seen": blanks(seers(mark.seen))} if mark.seen else {}),
             }
             for mark in scene.layered

@@ -7,7 +7,6 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import NUMBER, Domain, RowSort, Sort
 from fuzznet_rules.ir.expressions import Const, Expr
 from fuzznet_rules.ir.statements import Text
-from fuzznet_rules.view.sentences import value_words
 
 Json: TypeAlias = Any
 
@@ -40,12 +39,12 @@ class Sorts:
         if sort not in self._numbers:
             self._numbers[sort] = len(self.written)
             self.written.append(entry := dict[str, Json](family=sort.family))
-            size = {"flag": 2, "player": self._players + 1, "none": 1}.get(sort.family, len(sort.labels))
+            size = {"flag": 2, "player": self._players + 1, "none": 1}.get(sort.family, len(sort.names))
             if sort is not NUMBER:
-                entry["words"] = [value_words(sort, value) for value in range(size)]
+                entry["words"] = [sort.spoken(value) for value in range(size)]
                 entry["notation"] = [sort.notation(value) for value in range(size)]
             if isinstance(sort, RowSort):
-                names = [value_words(sort.keys.sort, key) for key in sort.keys.values] if sort.keys else sort.fields
+                names = [sort.keys.sort.spoken(key) for key in sort.keys.values] if sort.keys else sort.fields
                 entry |= {"parts": [*map(self, sort.parts)], "rows": sort.rows, "isOrdering": bool(sort.keys)}
                 entry["names"] = [name.replace("_", " ") for name in names]
         return self._numbers[sort]

@@ -19,7 +19,6 @@ from fuzznet_rules.rulebook.layouts import CELL_GAP, RADIUS
 from fuzznet_rules.rulebook.printing.styles import with_style
 from fuzznet_rules.rulebook.variant_cache import VariantCache
 from fuzznet_rules.view.scenes import Placed, Scene
-from fuzznet_rules.view.sentences import value_words
 
 WIDTH, HEIGHT = 186.0, 244.0
 """What fits on both A4 and Letter, inside the cut marks."""
@@ -47,7 +46,7 @@ class Cutout:
 
 def _bare(drawing: Drawing, cells: Sequence[int], loose: set[str]) -> str:
     """Without the marks that stand for components, which are put on it by hand, and without labels that change."""
-    changing = {(mark.shape, spoken(mark.meaning)) for mark in drawing.picture.marks if mark.has_changing_label}
+    changing = {(mark.shape, mark.meaning) for mark in drawing.picture.marks if mark.has_changing_label}
     marks: list[Placed] = [
         mark._replace(label="" if (mark.shape, mark.meaning) in changing else mark.label, share=(0, 0))
         for mark in drawing.scene.marks_before_set_up(cells)
@@ -98,7 +97,7 @@ def _cards_in_piles(compiled: CompiledGame) -> Iterator[tuple[str, Piece]]:
     for pile in compiled.program.piles:
         copies = Counter(card for row in range(pile.rows) for card in pile.contents(compiled.program.initial, row)[1])
         for card, count in copies.items():
-            name = sentence_case(value_words(pile.cards.sort, card))
+            name = pile.cards.sort.labels.get(card) or sentence_case(pile.cards.sort.spoken(card))
             label = f"{name}: {about[name]}" if name in about else name
             yield sentence_case(spoken(pile.loose.name)), Piece("card", label, 0, count)
 
@@ -107,7 +106,7 @@ def _listed(cache: VariantCache, edition: Edition) -> Iterator[tuple[str, Piece]
     """Where the rule files list no components, each open picture is a board, and decks and piles have their cards."""
     compiled = cache.compiled(variant := cache.variants(edition)[-1])
     for declared in edition.all(s.Component):
-        title = spoken(compiled.queries.text(declared.title))
+        title = compiled.queries.text(declared.title, for_players=True)
         yield from ((title, piece) for piece in pieces_in_the_box(cache, edition, declared))
     if not edition.all(s.Component):
         decks = [array for array in compiled.program.arrays if array.shape == "deck" and array.role == "state"]
@@ -116,7 +115,7 @@ def _listed(cache: VariantCache, edition: Edition) -> Iterator[tuple[str, Piece]
                 yield scene.title, Piece("board", "", scene.picture.seat, 1, scene.picture)
         yield from _cards_in_piles(compiled)
         for deck in decks:
-            names = (value_words(deck.axes[0].sort, card) for card in deck.axes[0].values)
+            names = (deck.axes[0].sort.spoken(card) for card in deck.axes[0].values)
             yield from ((sentence_case(spoken(deck.name)), Piece("card", name, 0, 1)) for name in names)
 
 
@@ -143,7 +142,7 @@ def cutouts(cache: VariantCache, edition: Edition) -> tuple[list[Cutout], list[s
             found += [*_board(drawing, svg, scale)] * piece.copies
         elif piece.shape == "card":
             shown = drawing.scene.title.removeprefix(title).strip(" :") if drawing else ""
-            label, text = _label_and_text(sentence_case(spoken(piece.label) or shown))
+            label, text = _label_and_text(sentence_case(piece.label or shown))
             found += [Cutout("card", *CARD, title, label, svg, piece.owner, text=text)] * piece.copies
         else:
             token = piece_svg(piece)

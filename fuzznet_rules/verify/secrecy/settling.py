@@ -65,7 +65,8 @@ class Secrecy:
 
     def finding(self) -> Finding:
         if leak := self.leak:
-            reason = f"two games look the same to seat {leak.seat}, but only the first offers it `{leak.move}`"
+            move = self._ledger.judge.playable.labels.shown(leak.move)
+            reason = f"two games look the same to seat {leak.seat}, but only the first offers it `{move}`"
             return Finding("refuted", reason, leak.game, span=leak.span, other_game=leak.other)
         if not (self._ledger.faultless and self._is_settled):
             return verdicts.waiting_for_faults(self._ledger, self._games)

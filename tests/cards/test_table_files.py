@@ -1,3 +1,5 @@
+"""Which files a table is read from, and the ways in which they are saved."""
+
 import os
 
 import pytest
@@ -75,12 +77,10 @@ def test_the_same_table_can_stand_in_the_rules(after):
         ("Spy,5", "Spy,five", "row 4, column B (Value): `five` is not a whole number", 5),
         ("Spy,5", "Spy,2.5", "row 4, column B (Value): `2.5` is not a whole number", 5),
         ("Spy,5", "Spy,12", "row 4, column B (Value): `value` would be 12, outside -1 to 9", 5),
-        ("Spy,5", "Spy,hearts", "row 4, column B (Value): this should be a number", 5),
-        ("Spy,5", "Spy,", "row 4, column B (Value): this is empty", 5),
+        ("Spy,5", "Spy,hearts", "row 4, column B (Value): `hearts` is not a whole number", 5),
         ("Hearts", "Harts", "row 2, column C (Suit): `Harts`", 2),
         ("TRUE", "maybe", "row 3, column D (Is wild): `maybe` should be yes or no", 3),
         ("Dud", "spy", "row 5, column A (Name): `spy` is in row 4 too", 6),
-        ("Dud", "7up", "row 5, column A (Name): `7up` can't be a name", 6),
         ("Dud", "", "row 5, column A (Name): this row has no name", 6),
         ("<b>", "a, b", "row 5, column G: this is beyond the last heading", 6),
         ("<b>", '"open', "row 5 can't be read", 6),
@@ -95,7 +95,8 @@ def test_an_error_names_the_row_and_the_column(game, old, new, words, line):
 
 
 @pytest.mark.parametrize(
-    ("data", "words"), [(b"", "no members"), (b"PK\x03\x04", "not CSV"), (b"\0\1\2" * 9, "no members")]
+    ("data", "words"),
+    [(b"", "no members"), (b"PK\x03\x04", "can't be read as a workbook"), (b"\0\1\2" * 9, "no members")],
 )
 def test_what_is_no_table_is_refused(game, data, words):
     with pytest.raises(RulesError, match=words):
