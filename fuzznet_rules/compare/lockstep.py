@@ -70,12 +70,12 @@ class _Side:
     def weights(self) -> dict[str, int]:
         return {text: self.stepper.machine.weight(self.stepper.cells, move) for text, move in self.legal.items()}
 
-    def refusal(self, move: str) -> str:
+    def refusal(self, move: str, shown: str) -> str:
         try:
             self.version.playable.read(self.position, move)
         except IllegalMove as refused:
-            return f"refuses `{self.version.playable.labels.shown(move)}`: {refused.reason}"
-        return f"spells `{move}` differently"
+            return f"refuses `{shown}`: {refused.reason}"
+        return f"spells `{shown}` differently"
 
 
 class Pair:
@@ -165,7 +165,8 @@ def _status(side: _Side) -> str:
 def _offers(side: _Side, other: _Side) -> str:
     only = [f"`{side.version.playable.labels.shown(move)}`" for move in side.legal if move not in other.legal]
     missing = next((move for move in other.legal if move not in side.legal), None)
-    return "; ".join(([f"allows {_some(only)}"] if only else []) + ([side.refusal(missing)] if missing else []))
+    refused = [side.refusal(missing, other.version.playable.labels.shown(missing))] if missing else []
+    return "; ".join(([f"allows {_some(only)}"] if only else []) + refused)
 
 
 def _fates(result: GameResult) -> str:

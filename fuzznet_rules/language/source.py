@@ -13,6 +13,8 @@ class Source:
     """For a table, what the rules call its file and its sheet."""
     sheets: tuple[str, ...] = ()
     """For a sheet of a workbook, all the workbook's sheets."""
+    struck: frozenset[tuple[int, int]] = frozenset()
+    """For a sheet, the row and column, from 0, of each cell that is struck through."""
 
     def line(self, number: int) -> str:
         lines = self.text.split("\n", number)

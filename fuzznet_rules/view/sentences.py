@@ -1,5 +1,6 @@
 """Tells moves and results as sentences: in the rules' own wording, or else from their names."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 
 from fuzznet_rules.ir import build
@@ -17,7 +18,8 @@ from fuzznet_rules.language.phrases import listed, sentence_case, spoken
 
 def sentence(words: str) -> str:
     words = sentence_case(words.strip())
-    return words + "." * (words[-1:].isalnum() or words.endswith(")"))
+    is_open = words and (words[-1] in ")_*%" or unicodedata.category(words[-1])[0] in "LNS")
+    return f"{words}." if is_open else words
 
 
 def said(narration: Narration, cells: Sequence[int], seat: int = ONLOOKER) -> Iterator[tuple[str, bool]]:

@@ -54,18 +54,29 @@ class Folder:
         return lines
 
 
+def _cells(rows):
+    """A cell that is a pair has a look: a number format, `struck`, or `merged` with the cell below."""
+    for down, row in enumerate(rows):
+        for across, cell in enumerate(row):
+            if cell is not None:
+                yield down, across, *(cell if isinstance(cell, tuple) else (cell, ""))
+
+
 def write_xlsx(path, sheets):
-    """A cell that is a pair has a number format."""
     import openpyxl
 
     book = openpyxl.Workbook()
     book.remove(book.active)
     for title, rows in sheets.items():
         sheet = book.create_sheet(title)
-        for down, row in enumerate(rows, 1):
-            for across, value in enumerate(row, 1):
-                cell = sheet.cell(down, across, value[0] if isinstance(value, tuple) else value)
-                cell.number_format = value[1] if isinstance(value, tuple) else cell.number_format
+        for down, across, value, look in _cells(rows):
+            cell = sheet.cell(down + 1, across + 1, value)
+            if look == "merged":
+                sheet.merge_cells(f"{cell.coordinate}:{cell.offset(1).coordinate}")
+            elif look == "struck":
+                cell.font = openpyxl.styles.Font(strike=True)
+            elif look:
+                cell.number_format = look
     book.save(path)
 
 
@@ -75,11 +86,14 @@ def write_xls(path, sheets):
     book = xlwt.Workbook()
     for title, rows in sheets.items():
         sheet = book.add_sheet(title)
-        for down, across, value in ((a, b, one) for a, row in enumerate(rows) for b, one in enumerate(row)):
+        for down, across, value, look in _cells(rows):
             if value == "#REF!":
                 sheet.row(down).set_cell_error(across, value)
-            elif value is not None:
-                sheet.write(down, across, value)
+            elif look == "merged":
+                sheet.write_merge(down, down + 1, across, across, value)
+            else:
+                style = ("font: struck_out on", None) if look == "struck" else ("", look or None)
+                sheet.write(down, across, value, xlwt.easyxf(*style) if look else xlwt.Style.default_style)
     book.save(str(path))
 
 
@@ -89,15 +103,18 @@ def write_ods(path, sheets, repeats=1):
     def cell(value):
         if value is None:
             return "<table:table-cell/>"
+        value, look = value if isinstance(value, tuple) else (value, "")
         if value == "#REF!":
             own = 'table:formula="of:=#REF!" office:value-type="string" office:string-value=""'
         elif isinstance(value, str):
             own = 'office:value-type="string"'
-        elif isinstance(value, tuple):
-            own = f'office:value-type="percentage" office:value="{value[0]}"'
+        elif look == "0%":
+            own = f'office:value-type="percentage" office:value="{value}"'
         else:
             own = f'office:value-type="float" office:value="{value}"'
-        lines = "".join(f"<text:p>{line.replace('&', '&amp;')}</text:p>" for line in str(value).split("\n"))
+        own += {"merged": ' table:number-rows-spanned="2"', "struck": ' table:style-name="cut"'}.get(look, "")
+        shown = str(value).zfill(look.count("0"))
+        lines = "".join(f"<text:p>{line.replace('&', '&amp;')}</text:p>" for line in shown.split("\n"))
         return f"<table:table-cell {own}>{lines}</table:table-cell>"
 
     def table(title, rows):
@@ -109,7 +126,10 @@ def write_ods(path, sheets, repeats=1):
         return f'<table:table table:name="{title}">{"".join(written)}</table:table>'
 
     spaces = " ".join(
-        f'xmlns:{one}="urn:oasis:names:tc:opendocument:xmlns:{one}:1.0"' for one in ("office", "table", "text")
+        f'xmlns:{one}="urn:oasis:names:tc:opendocument:xmlns:{one}:1.0"' for one in ("office", "style", "table", "text")
+    )
+    struck = (
+        '<style:style style:name="cut"><style:text-properties style:text-line-through-style="solid"/></style:style>'
     )
     body = "".join(table(*one) for one in sheets.items())
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
@@ -117,6 +137,7 @@ def write_ods(path, sheets, repeats=1):
         archive.writestr("META-INF/manifest.xml", "<manifest/>")
         archive.writestr(
             "content.xml",
-            f"<office:document-content {spaces}><office:body><office:spreadsheet>{body}"
+            f"<office:document-content {spaces}><office:automatic-styles>{struck}</office:automatic-styles>"
+            f"<office:body><office:spreadsheet>{body}"
             "</office:spreadsheet></office:body></office:document-content>",
         )

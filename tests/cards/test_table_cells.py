@@ -185,3 +185,9 @@ def test_a_heading_can_be_a_word_of_the_language(tmp_path):
     more = "turn:\n    choose go(card in Card) where card.to == ore and card.from != card.to"
     folder = Folder(tmp_path, "from: Good, to: Good", "Name,From,To\nA,wool,ore\nB,ore,wool\n", more)
     assert load(folder.rules).start().moves() == ["go A"]
+
+
+def test_the_advice_for_a_cost_in_words_makes_no_new_good(tmp_path):
+    folder = Folder(tmp_path, "cost: pile of Good", "Name,Cost\nAxe,2 Wool and an ore\nBow,free\n")
+    advice = ['read "2 Wool and an ore" in Card.cost as {wool: 2, ore: 1}', 'read "free" in Card.cost as {}']
+    assert folder.take_the_advice() == advice and len(folder.cards) == 2

@@ -125,3 +125,19 @@ def test_check_says_what_it_made_of_the_table(priced):
 def test_a_read_line_must_name_a_table_and_an_attribute(priced):
     found = priced("name,cost", "Asp,2", more="read Crad without names\nread blank in Card.cots as 1").errors
     assert [one.help for one in found] == ["did you mean `Card`?", "did you mean `cost`?"]
+
+
+@pytest.mark.parametrize("last", ["Deck size,6,", "Cards,6,7"])
+def test_a_total_may_go_by_the_size_of_the_deck(tmp_path, last):
+    folder = Folder(tmp_path, "copies: 0 to 9, cost: 0 to 9", f"Name,Copies,Cost\nAxe,2,1\nBow,1,2\nCap,3,4\n{last}\n")
+    assert [card[0] for card in folder.cards] == ["Axe", "Bow", "Cap"]
+
+
+def test_a_last_row_of_sums_under_any_other_name_is_asked_about(tmp_path):
+    folder = Folder(tmp_path, "copies: 0 to 9, cost: 0 to 9", "Name,Copies,Cost\nAxe,2,1\nBow,1,2\nCap,3,4\nBox,6,7\n")
+    assert folder.take_the_advice() == ['read Card without "Box"'] and len(folder.cards) == 3
+
+
+def test_the_advice_for_tables_side_by_side_loses_neither(tmp_path):
+    [error] = Folder(tmp_path, "cost: 0 to 9", "Name,Cost,,Name,Cost\nAxe,1,,Cap,4\n").errors
+    assert "side by side" in error.help and "read" not in error.help

@@ -40,9 +40,28 @@ def test_an_error_in_a_cell_is_not_taken_for_a_blank(book, form):
     assert error.message.startswith("row 3, column B (Cost): the spreadsheet shows the error") and error.span.line == 3
 
 
-@pytest.mark.parametrize("form", ["xlsx", "ods"])
-def test_a_percentage_reads_as_it_shows(book, form):
-    assert book(HEADINGS, [(0.51, "0%"), (0.07, "0%"), "a"], form=form).cards == [("51%", "7", "a")]
+@pytest.mark.parametrize("form", WRITERS)
+def test_a_number_reads_as_it_shows(book, form):
+    rows = [(0.51, "0%"), (0.07, "0%"), "a"], [(7, "000"), (0.01, "0%"), "b"]
+    assert book(HEADINGS, *rows, form=form).cards == [("51%", "7", "a"), ("007", "1", "b")]
+
+
+@pytest.mark.parametrize("form", WRITERS)
+def test_a_cell_that_is_merged_downwards_counts_in_each_row_but_makes_no_copy(book, form):
+    rows = ["Asp", (4, "merged"), "a"], ["Bat", None, "b"], [("Cat", "merged"), (5, "merged"), ("c", "merged")], []
+    folder = book(HEADINGS, *rows, ["Dog", 1, "d"], form=form)
+    assert folder.cards == [("Asp", "4", "a"), ("Bat", "4", "b"), ("Cat", "5", "c"), ("Dog", "1", "d")]
+    assert "copy" not in folder.note
+
+
+@pytest.mark.parametrize("form", WRITERS)
+def test_a_name_that_is_struck_through_is_asked_about(book, form):
+    folder = book(HEADINGS, ["Asp", 1, ("a", "struck")], [("Bat", "struck"), 2, "b"], form=form)
+    assert folder.take_the_advice() == ['read Card without "Bat"'] and folder.cards == [("Asp", "1", "a")]
+
+
+def test_a_total_that_was_never_worked_out_is_still_left_out(book):
+    assert book(HEADINGS, ["Asp", 1, "a"], ["TOTAL", "=SUM(B2:B2)"]).cards == [("Asp", "1", "a")]
 
 
 def test_a_formula_that_was_never_worked_out_is_refused(book):

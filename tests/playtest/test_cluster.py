@@ -15,6 +15,7 @@ from fuzznet_rules.playtest import cluster as clustering
 from fuzznet_rules.playtest.experiment import Experiment, shared_rules
 from fuzznet_rules.playtest.simulation import simulate
 from fuzznet_rules.playtest.workers import LocalWorkers, WorkersError
+from tests.cards.tables import Folder, write_xlsx
 from tests.playtest.playing import invoke, timeless
 
 distributed = pytest.importorskip("distributed")
@@ -122,3 +123,17 @@ def test_the_scheduler_needs_fuzznet_too(pig):
         pytest.raises(WorkersError, match="fuzznet on the scheduler"),
     ):
         simulate(pig, 10, workers)
+
+
+@pytest.mark.slow
+def test_a_workbook_travels_with_the_rules(tmp_path):
+    turn = "state points: 0 to 9\nturn:\n    choose pick(card in Card): points = card.cost\n"
+    folder = Folder(tmp_path, "cost: 0 to 9", more=f"{turn}end done at once when true\nscore s = points", file="a.xlsx")
+    write_xlsx(folder.file, {"Cards": [["Name", "Cost"], ["Asp", 7]]})
+    rules = shared_rules(folder.rules)
+    experiment = Experiment(rules.sources, variant(rules), ("random",), 1, 100)
+    with closing(LocalWorkers(1, 5, native=False)) as workers:
+        expected = simulate(experiment, 5, workers).report.model_dump(exclude={"seconds"})
+    folder.file.unlink()
+    with local_cluster(1) as cluster, closing(clustering.Cluster(cluster.scheduler_address)) as workers:
+        assert simulate(experiment, 5, workers).report.model_dump(exclude={"seconds"}) == expected

@@ -12,7 +12,7 @@ from fuzznet_rules.language.source import Span
 from fuzznet_rules.language.tables.grid import Row, key, one_line, quoted
 from fuzznet_rules.language.tables.headings import COUNTS_COPIES, FILE_NAME, Headings, add_line
 from fuzznet_rules.language.tables.lists import Item, items
-from fuzznet_rules.language.tables.mistakes import failed_formula, spoilt
+from fuzznet_rules.language.tables.mistakes import UNSAVED, failed_formula, spoilt
 from fuzznet_rules.language.tables.naming import plain_name
 from fuzznet_rules.language.tables.numbers import Amount, amount
 from fuzznet_rules.language.tables.wanted import Wanted
@@ -24,6 +24,8 @@ _FLAGS = {
     **dict.fromkeys(("false", "no", "n", "", "-", "0", "falsch", "faux", "falso", "\u2610"), False),
 }
 _NOTHING = ("", "-", "--", "none")
+_FREE = ("free", "nothing", "n/a", "nil")
+_PHRASE = re.compile(r"\s(?:or|and|an?|plus|per)\s|[0-9]\s*-\s*[0-9]", re.IGNORECASE)
 _MOST_HINTS = 50
 
 
@@ -98,7 +100,7 @@ class Column:
         if self._told and key(cell) in self._told:
             return self._told[key(cell)]
         if why := failed_formula(cell) if self._is_text else spoilt(cell, is_from_a_sheet=self._is_from_a_sheet):
-            raise self._bad(cell, why)
+            raise BadCell(why, None) if cell == UNSAVED else self._bad(cell, why)
         if self._is_text:
             return s.Template(span, (cell if FILE_NAME.fullmatch(cell) else cell.replace("\\n", "\n"),))
         text = self._swapped(cell)
@@ -184,6 +186,8 @@ class Column:
             and plain_name(words) == words.replace(" ", "_")
             and did_you_mean(words, wanted.labels)
         )
+        if self._type.form in ("set", "pile") and "/" not in words and (known := self._known_in(cell)) is not None:
+            return self._bad(cell, f"`{one_line(cell)}` is not a plain list of {self._type.values.span.text}", known)
         if not wanted.can_grow:
             return self._bad(cell, message, close.split("`")[1] if close else None)
         advice = f"to make it one, {add_line(f'read new {self._type.values.span.text} from {self._path}')}"
@@ -192,6 +196,15 @@ class Column:
             advice = f"for a choice, which is then a member of its own, {advice.removeprefix('to make it one, ')}"
             advice += f'; or for both, `read "/" in {self._path} as ","`'
         return BadCell(message, f"{close} Or {advice}" if close else advice)
+
+    def _known_in(self, cell: str) -> str | None:
+        """What a phrase such as `2 clay or 1 reed` mentions, as a value. None if the cell could be a name."""
+        if key(cell) in _FREE:
+            return "{}"
+        pairs = re.findall(r"(?:([0-9]{1,6})\s*)?([^\W\d]+)", cell) if _PHRASE.search(cell) else []
+        found = {meant: count or "1" for count, word in pairs if (meant := self._wanted.member(word)) is not None}
+        parts = [f"{meant}: {count}" if self._type.form == "pile" else str(meant) for meant, count in found.items()]
+        return "{" + ", ".join(parts) + "}" if parts else None
 
     def _bad(self, cell: str, message: str, meaning: str | None = None) -> BadCell:
         meaning = meaning or self._sample(cell)

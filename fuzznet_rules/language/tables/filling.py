@@ -8,6 +8,7 @@ from fuzznet_rules.language import builtins
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean, error
 from fuzznet_rules.language.editions import Resolver, named_parts
+from fuzznet_rules.language.phrases import listed
 from fuzznet_rules.language.source import Source
 from fuzznet_rules.language.tables.cells import BadCell, Column, Place
 from fuzznet_rules.language.tables.finding import declared_in
@@ -26,6 +27,7 @@ class _Table:
         self.readings, self.headings = readings, Headings(kind, readings, source)
         self.mistakes = Mistakes(self.headings)
         self.found = Roster(self.headings, readings, mentioned, self.mistakes)
+        self.notes = list(self.found.notes())
         self.wishes = wished_names([one.label for one in self.found.members])
 
 
@@ -135,6 +137,7 @@ class _Filler:
                 self._problems.append(Diagnostic("wrong-type", message, reading.grown.span))
                 continue
             labels = list({key(one): one for one in reversed(list(column.unknown_words()))}.values())[::-1]
+            self._tables[kind].notes += [f"new in {reading.grown.text}: {listed(labels)}"] if labels else []
             for written in (one for one in self.kinds if one.name.text == reading.grown.text):
                 old = self.kinds[written]
                 wishes = wished_names([*(one.text for one in old.members), *labels])[len(old.members) :]
@@ -144,7 +147,7 @@ class _Filler:
                 self.kinds[written] = replace(old, members=(*old.members, *names), labels=[*kept, *labels])
 
     def _read_cells(self, kind: s.NamesKind, table: _Table) -> None:
-        columns, notes = list[s.Column](), list(table.found.notes())
+        columns, notes = list[s.Column](), list(table.notes)
         if not table.found.members and not any(table.mistakes.diagnostics()):
             message = f"this table has no members for {kind.name.text}: {'; '.join(notes[1:])}"
             self._problems.append(Diagnostic("bad-table", message, table.headings.rows[0].span(0)))

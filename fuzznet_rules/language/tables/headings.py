@@ -135,6 +135,8 @@ class Headings:
         if found:
             message = f"row {row.number}, column {letters(found[1])}: two columns are headed `{self.heading(found[1])}`"
             advice = f"to read the first, {add_line(f'{start} {letters(found[0])}')}"
+            if len(named := [self.heading(at) for at in self._headed_as_names()]) > len(set(named)):
+                advice = "these look like tables side by side; put one below the other, or each on a sheet of its own"
             return Diagnostic("bad-table", message, row.span(found[1]), advice)
         free = [at for at in range(self.width) if at not in taken and _folded(self.heading(at)) not in self._name_words]
         close = did_you_mean(name.text, map(self.heading, free)) or ""

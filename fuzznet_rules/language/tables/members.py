@@ -45,6 +45,7 @@ class Roster:
         likely = certain or guesses[:1]
         self.rows = list(sieve.without_totals(list(sieve.without_banners(rows, likely)), likely))
         self.names = certain or next(([at] for at in guesses if self._tells_apart([at])), [])
+        sieve.ask_about_struck(self.rows, self.names)
         self.members = self._named() if self.names else [Member(str(at), [one]) for at, one in enumerate(self.rows, 1)]
 
     def _by_label(self, columns: Sequence[int]) -> dict[str, list[Row]]:
@@ -89,8 +90,9 @@ class Roster:
     def _check_copy(self, row: Row, first: Row) -> None:
         label, column = _label(row, self.names), self._difference(row, first)
         if column is not None:
-            message = f"`{label}` is in row {first.number} too, with another {self._headings.column_words(column)}"
+            message = f"`{label}` is in row {first.number} too, but differs in {self._headings.column_words(column)}"
             advice = f"rows with one name are copies of one card; if these are not, {add_line(self._other_names)}"
+            advice += f"; or rename one; or leave it out, with `read {self._title} without row {row.number}`"
             self._mistakes.add(row, self.names[0], message, advice)
         elif label != _label(first, self.names):
             message = f"`{label}` is in row {first.number} too, written `{_label(first, self.names)}`"
@@ -110,7 +112,7 @@ class Roster:
     def notes(self) -> Iterator[str]:
         """What was made of the table, for its designer to check."""
         columns = listed(map(self._headings.column_words, self.names))
-        how = f"named by {columns}" if self.names else "numbered, as no column names them"
+        how = f"named by {columns}" if self.names else "numbered in the order of their rows"
         yield f"{counted(len(self.members), 'member')} of {self._title}, {how}"
         by_reason = defaultdict(list)
         for number, why in sorted(self._sieve.left_out.items()):

@@ -10,11 +10,12 @@ from fuzznet_rules.language.tables.headings import Headings
 
 _ERROR = re.compile(r"#(?:DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!|ERROR!)|Err:[0-9]{3}")
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?: [0-9:.]+)?|[0-9]+:[0-9]{2}:[0-9]{2}")
+UNSAVED = "#UNSAVED!"
 _MOST_ROWS = 20
 
 
 def failed_formula(cell: str) -> str | None:
-    if cell == "#UNSAVED!":
+    if cell == UNSAVED:
         return "this formula has no saved value; open the workbook in a spreadsheet program, and save it"
     return f"the spreadsheet shows the error `{cell}` here" if _ERROR.fullmatch(cell) else None
 

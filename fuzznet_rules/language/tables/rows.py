@@ -7,7 +7,7 @@ from itertools import pairwise
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.tables.grid import Row, key, one_line, quoted
 from fuzznet_rules.language.tables.headings import Headings, add_line
-from fuzznet_rules.language.tables.mistakes import Mistakes
+from fuzznet_rules.language.tables.mistakes import Mistakes, failed_formula
 from fuzznet_rules.language.tables.naming import plain_name
 
 _TOTAL = re.compile(
@@ -15,6 +15,7 @@ _TOTAL = re.compile(
     r"(?: (?:number )?(?:of |in )?(?:cards|copies|count|deck|all))?\W*"
 )
 _PART_TOTAL = re.compile(r".*\b(?:sub-?)?total:?|(?:sub-?)?total\b.*")
+_DECK_SIZE = re.compile(r"(?:\W|all|cards?|copies|count|deck|size|number|of|in)+")
 _AVERAGE = re.compile(r"\W*(?:average|avg|mean|median)\W*")
 _DASHES = "-=*~\u2013\u2014\u2500\u2550"
 _DECORATED = re.compile(rf"(?:#+\s|//|```|[{_DASHES}_#<>]{{2}}).*|[{_DASHES}] .* [{_DASHES}]|\[.*\]|.*:")
@@ -37,6 +38,15 @@ def _adds_up(row: Row, runs: Sequence[Sequence[Row]]) -> bool:
         if any(len(figures) > 1 and abs(sum(figures) - (figure or 0)) < 1e-6 for figures in above):
             return True
     return False
+
+
+def _is_all_sums(row: Row, above: Sequence[Row]) -> bool:
+    """Whether each of its numbers is the sum of those above it, in a way that would hardly happen by chance."""
+    figures = {at: figure for at, figure in enumerate(map(_figure, row.cells)) if figure}
+    sums = (sum(_figure(other.cell(at)) or 0 for other in above) for at in figures)
+    lacks_a_cell = any(not cell and all(other.cell(at) for other in above) for at, cell in enumerate(row.cells))
+    is_striking = len(above) > 4 or (len(above) > 2 and (len(figures) > 1 or lacks_a_cell))
+    return is_striking and bool(figures) and list(sums) == list(figures.values())
 
 
 class Sieve:
@@ -100,11 +110,22 @@ class Sieve:
             ):
                 self.left_out[row.number] = "a banner"
             elif lacks_a_value:
-                keep, drop = (f"read {headings.kind.name.text} {word} {quoted(text)}" for word in ("with", "without"))
-                advice = f"if it is a banner, {add_line(drop)}; or to keep it, `{keep}`"
-                self._mistakes.add(row, column, f"`{one_line(text)}` has nothing else in its row", advice)
+                self._ask(row, column, "has nothing else in its row", "a banner")
             else:
                 yield row
+
+    def _ask(self, row: Row, column: int, why: str, what: str) -> None:
+        text, kind = row.cell(column), self._headings.kind.name.text
+        keep, drop = (f"read {kind} {word} {quoted(text)}" for word in ("with", "without"))
+        advice = f"if it is {what}, {add_line(drop)}; or to keep it, `{keep}`"
+        self._mistakes.add(row, column, f"`{one_line(text)}` {why}", advice)
+
+    def ask_about_struck(self, rows: Sequence[Row], names: Sequence[int]) -> None:
+        """A line through a name may cut the card, or only tick it off."""
+        column = (names or self._headings.columns or [0])[0]
+        for row in rows if (struck := self._headings.source.struck) else ():
+            if (row.number - 1, column) in struck and not self._is_kept(row):
+                self._ask(row, column, "is struck through", "cut from the game")
 
     def _is_a_member_or_a_total(self, text: str, column: int, names: Sequence[int]) -> bool:
         if column in names:
@@ -116,13 +137,17 @@ class Sieve:
         kept, section = list[Row](), 0
         for row in rows:
             words = [cell for cell in row.cells if cell and _figure(cell) is None and not _RULED.fullmatch(cell)]
+            words = [cell for cell in words if not failed_formula(cell)]
             runs = (kept, kept[section:]) if len(words) < 2 and (not words or "otal" in words[0].lower()) else ()
             if len(words) == 1 and plain_name(words[0]) not in self._mentioned:
                 is_total = bool(
                     _TOTAL.fullmatch(label := key(words[0]))
                     or (_PART_TOTAL.fullmatch(label) and _adds_up(row, runs))
                     or (_AVERAGE.fullmatch(label) and row in rows[-3:])
+                    or (_DECK_SIZE.fullmatch(label) and _adds_up(row, [kept]))
                 )
+                if row is rows[-1] and not (is_total or self._is_kept(row)) and _is_all_sums(row, kept):
+                    self._ask(row, row.cells.index(words[0]), "has the sums of the rows above it", "a total")
             else:
                 is_unnamed = not any(map(row.cell, names)) if names else row is rows[-1] and "" in row.cells
                 is_total = not words and is_unnamed and _adds_up(row, runs)

@@ -47,4 +47,4 @@ def read_sheet(path: str, data: bytes, sheet: str | None) -> Source:
     if "text" not in answer:
         advice = did_you_mean(sheet or "", answer["sheets"]) or f"it has {listed(map(repr, answer['sheets']))}"
         raise error("bad-table", f"the workbook has no sheet called `{sheet}`", help=advice)
-    return Source(path, answer["text"], sheets=tuple(answer["sheets"]))
+    return Source(path, answer["text"], sheets=tuple(answer["sheets"]), struck=frozenset(map(tuple, answer["struck"])))

@@ -1,7 +1,7 @@
 // Puts values and moves into words, as the package `view` does. It knows no rule: all comes from the tables.
 const capital = (text) => (/^[\p{L}\p{N}_]\p{L}*?[A-Z]/u.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1));
 const listed = (items) => (items.length > 1 ? `${items.slice(0, -1).join(", ")} and ${items.at(-1)}` : (items[0] ?? "nothing"));
-const sentence = (text) => capital(text.trim()).replace(/([\p{L}\p{N})])$/u, "$1.");
+const sentence = (text) => capital(text.trim()).replace(/([\p{L}\p{N}\p{S})_*%])$/u, "$1.");
 const filled = (blank, values) => (Array.isArray(blank) ? values[blank[0]] : blank);
 const upTo = (count) => Array.from({ length: count }, (_, at) => at);
 const valueAt = (domain, place) => domain.values?.[place] ?? domain.low + place;
