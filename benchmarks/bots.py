@@ -8,11 +8,11 @@ from contextlib import closing
 from pathlib import Path
 
 from fuzznet_rules.ir.variant import variant
-from fuzznet_rules.playtest.bots import SIMULATIONS
-from fuzznet_rules.playtest.experiment import Experiment, shared_rules
-from fuzznet_rules.playtest.report import BalanceReport
-from fuzznet_rules.playtest.simulation import simulate
-from fuzznet_rules.playtest.workers import LocalWorkers
+from fuzznet_rules.playtest.bots.names import SIMULATIONS
+from fuzznet_rules.playtest.reports.model import BalanceReport
+from fuzznet_rules.playtest.running.experiment import Experiment, shared_rules
+from fuzznet_rules.playtest.running.simulation import simulate
+from fuzznet_rules.playtest.running.workers import LocalWorkers
 
 ROOT = Path(__file__).parent.parent
 MOVE_LIMIT = 5000

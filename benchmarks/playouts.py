@@ -16,7 +16,7 @@ from pathlib import Path
 import pyspiel
 
 from fuzznet_rules.ir.variant import variant
-from fuzznet_rules.playtest.experiment import Experiment, play_batch, shared_rules
+from fuzznet_rules.playtest.running.experiment import Experiment, play_batch, shared_rules
 
 ROOT = Path(__file__).parent.parent
 ROUNDS = 7

@@ -5,8 +5,21 @@ from typing import Annotated
 
 import typer
 
-from fuzznet_rules.cli import check, diff, docs, init, lsp, mutate, odds, play, replay, report, simulate, verify
-from fuzznet_rules.cli.terminal import in_words, show_diagnostics, warn
+from fuzznet_rules.cli.commands import (
+    check,
+    diff,
+    docs,
+    init,
+    lsp,
+    mutate,
+    odds,
+    play,
+    replay,
+    report,
+    simulate,
+    verify,
+)
+from fuzznet_rules.cli.output.terminal import in_words, show_diagnostics, warn
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.language.diagnostics import RulesError
 

@@ -29,7 +29,7 @@ def main() -> None:
     if usual is signal.default_int_handler:
         signal.signal(signal.SIGINT, lambda *_: os._exit(130))  # Importing can swallow an exception.
     from fuzznet_rules.cli.app import run
-    from fuzznet_rules.cli.streams import prepare_streams
+    from fuzznet_rules.cli.output.streams import prepare_streams
 
     prepare_streams()
     for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):

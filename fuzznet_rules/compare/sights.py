@@ -9,7 +9,7 @@ from fuzznet_rules.ir.expressions import Array
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.ir.secrets import Veil
 from fuzznet_rules.language.phrases import listed
-from fuzznet_rules.view.plain_data import shown_data, state_data
+from fuzznet_rules.view.table.plain_data import shown_data, state_data
 
 Contrast: TypeAlias = tuple[Literal["secrets", "state", "ending"], str, str]
 """What differs, and what each version does."""

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from fuzznet_rules.language.diagnostics import RulesError, error
-from fuzznet_rules.language.files import decode_source, is_rule_file
+from fuzznet_rules.language.files.reading import decode_source, is_rule_file
+from fuzznet_rules.language.files.tables.finding import with_tables
 from fuzznet_rules.language.ruleset import RuleSet, check_rules, read_rules
 from fuzznet_rules.language.source import Source
-from fuzznet_rules.language.tables.finding import with_tables
 
 _ADVICE = "name a folder of .rules files, a git revision such as HEAD, or both, as in HEAD~1:spec"
 

@@ -16,8 +16,8 @@ from fuzznet_rules.ir.secrets import ONLOOKER
 from fuzznet_rules.ir.variant import SettingValue, variant
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import CompiledGame, compile_game
-from fuzznet_rules.view.plain_data import shown_data, state_data
-from fuzznet_rules.view.seat import View
+from fuzznet_rules.view.table.plain_data import shown_data, state_data
+from fuzznet_rules.view.table.seat import View
 
 _MOST_KEPT = 10_000
 """A position with more moves than this lists them again when asked, so that a game's history stays small."""

@@ -8,8 +8,8 @@ from fuzznet_rules.game.notation import IllegalMove
 from fuzznet_rules.game.positions import Playable, Position, cells_of, legal_moves
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.language.phrases import sentence_case
-from fuzznet_rules.view.seat import View
-from fuzznet_rules.view.sentences import plain_move, veiled_notation
+from fuzznet_rules.view.table.seat import View
+from fuzznet_rules.view.words.sentences import plain_move, veiled_notation
 
 INFERRED = "inferred"
 

@@ -6,6 +6,8 @@ from typing import Self, TypeAlias
 
 from fuzznet_rules.backends.python.machine import Cells, Machine
 
+Moves: TypeAlias = tuple[int, ...]
+"""From set-up."""
 Chooser: TypeAlias = Callable[["Stepper"], int | None]
 """Gives one of the legal moves, or None to stop."""
 

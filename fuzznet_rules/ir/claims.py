@@ -11,6 +11,9 @@ from fuzznet_rules.ir.variant import SettingValue
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.source import Span
 
+Stages: TypeAlias = tuple[Expr, ...]
+"""Formulas to be met in this order, each at a later rest."""
+
 
 @dataclass(frozen=True)
 class Holds:

@@ -14,11 +14,11 @@ from fuzznet_rules.language.checker.declarations import EditionChecker, scenario
 from fuzznet_rules.language.checker.warnings import warnings
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean, error, in_order
 from fuzznet_rules.language.editions import Edition, Resolver
-from fuzznet_rules.language.files import misnamed_files, page_breaks, read_source, rule_files
-from fuzznet_rules.language.parser import parse, parse_formula
+from fuzznet_rules.language.files.reading import misnamed_files, page_breaks, read_source, rule_files
+from fuzznet_rules.language.files.tables.filling import fill_in
+from fuzznet_rules.language.files.tables.finding import with_tables
+from fuzznet_rules.language.parsing.parser import parse, parse_formula
 from fuzznet_rules.language.source import Source, Span
-from fuzznet_rules.language.tables.filling import fill_in
-from fuzznet_rules.language.tables.finding import with_tables
 
 LANGUAGE_VERSION = 1
 MOST_PLAYERS = 16

@@ -2,11 +2,11 @@
 use outside this package."""
 
 from fuzznet_rules.lowering.checking import compile_everything as compile_everything
+from fuzznet_rules.lowering.claims.odds import NamedSeat as NamedSeat
+from fuzznet_rules.lowering.claims.pins import scenario_variant as scenario_variant
 from fuzznet_rules.lowering.compiled import CompiledGame as CompiledGame
 from fuzznet_rules.lowering.compiled import Playtest as Playtest
 from fuzznet_rules.lowering.compiled import Purpose as Purpose
 from fuzznet_rules.lowering.compiled import collector_paused as collector_paused
 from fuzznet_rules.lowering.compiled import compile_game as compile_game
-from fuzznet_rules.lowering.odds import NamedSeat as NamedSeat
-from fuzznet_rules.lowering.pins import scenario_variant as scenario_variant
 from fuzznet_rules.lowering.queries import queries_about as queries_about

@@ -13,8 +13,16 @@ from fuzznet_rules.ir.program import Seating
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits
+from fuzznet_rules.lowering.expressions.values import (
+    Members,
+    Scalar,
+    Table,
+    Value,
+    counted_members,
+    known_place,
+    place_in,
+)
 from fuzznet_rules.lowering.secrets.sight import Sight
-from fuzznet_rules.lowering.values import Members, Scalar, Table, Value, counted_members, known_place, place_in
 
 Moment: TypeAlias = Literal["now", "turn start"]
 """When the position is read: `before` reads the rest from which the last turn began."""

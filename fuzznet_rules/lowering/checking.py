@@ -14,16 +14,16 @@ from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, in_order
 from fuzznet_rules.language.ruleset import RuleSet
-from fuzznet_rules.lowering import turns
-from fuzznet_rules.lowering.claims import lower_claim
+from fuzznet_rules.lowering.claims.formulas import lower_claim
+from fuzznet_rules.lowering.claims.pins import scenario_variant
+from fuzznet_rules.lowering.claims.playtesting import lower_measure
 from fuzznet_rules.lowering.compiled import collector_paused, declare, lower_game
 from fuzznet_rules.lowering.declarations import Declarations
-from fuzznet_rules.lowering.expressions import ExpressionLowerer
+from fuzznet_rules.lowering.expressions.lowerer import ExpressionLowerer
 from fuzznet_rules.lowering.pictures import lower_component, lower_picture
-from fuzznet_rules.lowering.pins import scenario_variant
-from fuzznet_rules.lowering.playtesting import lower_measure
 from fuzznet_rules.lowering.queries import Queries
-from fuzznet_rules.lowering.statements import Place, StatementLowerer
+from fuzznet_rules.lowering.statements import turns
+from fuzznet_rules.lowering.statements.lowerer import Place, StatementLowerer
 
 
 @collector_paused()

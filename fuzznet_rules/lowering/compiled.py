@@ -19,15 +19,16 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
-from fuzznet_rules.lowering import scoring, turns
-from fuzznet_rules.lowering.claims import card_claim, fixed_text, is_invariant, lower_claim
+from fuzznet_rules.lowering import scoring
+from fuzznet_rules.lowering.claims.formulas import card_claim, fixed_text, is_invariant, lower_claim
+from fuzznet_rules.lowering.claims.playtesting import Rater, lower_measure
 from fuzznet_rules.lowering.dealt_sides import dealt_sides
-from fuzznet_rules.lowering.expressions import ExpressionLowerer
+from fuzznet_rules.lowering.expressions.lowerer import ExpressionLowerer
 from fuzznet_rules.lowering.finishing import finished
-from fuzznet_rules.lowering.narration import Narrator
-from fuzznet_rules.lowering.playtesting import Rater, lower_measure
 from fuzznet_rules.lowering.queries import Queries
-from fuzznet_rules.lowering.statements import StatementLowerer
+from fuzznet_rules.lowering.statements import turns
+from fuzznet_rules.lowering.statements.lowerer import StatementLowerer
+from fuzznet_rules.lowering.statements.narration import Narrator
 
 Purpose = Literal["play", "playtest", "examples", "odds", "verify"]
 """What is compiled besides play. `playtest`: the strategies' ratings. `examples`: the claims that a given position must

@@ -20,9 +20,9 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.phrases import listed, spoken
 from fuzznet_rules.lowering import scoring
-from fuzznet_rules.lowering.evaluator import Env, Evaluator
-from fuzznet_rules.lowering.seating import is_in_play
-from fuzznet_rules.lowering.values import pick
+from fuzznet_rules.lowering.expressions.evaluator import Env, Evaluator
+from fuzznet_rules.lowering.expressions.values import pick
+from fuzznet_rules.lowering.statements.seating import is_in_play
 
 MOST_ROLES = 256
 _MOST_NAMED = 4

@@ -15,12 +15,22 @@ from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_m
 from fuzznet_rules.language.phrases import spoken
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits
-from fuzznet_rules.lowering.attributes import Attributes
+from fuzznet_rules.lowering.cards.pile_layout import PileLayout
 from fuzznet_rules.lowering.cell_layout import Ref
-from fuzznet_rules.lowering.evaluator import Env, Evaluator
-from fuzznet_rules.lowering.pile_layout import PileLayout
+from fuzznet_rules.lowering.expressions.attributes import Attributes
+from fuzznet_rules.lowering.expressions.evaluator import Env, Evaluator
+from fuzznet_rules.lowering.expressions.values import (
+    Deck,
+    Members,
+    Scalar,
+    Value,
+    constant,
+    fixed,
+    single,
+    within,
+    words,
+)
 from fuzznet_rules.lowering.scoring import standings
-from fuzznet_rules.lowering.values import Deck, Members, Scalar, Value, constant, fixed, single, within, words
 
 _FLAG_WORDS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 _ANY_NUMBER = Domain(NUMBER, range(-limits.LARGEST_NUMBER, limits.LARGEST_NUMBER + 1))

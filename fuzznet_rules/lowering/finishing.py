@@ -13,13 +13,13 @@ from fuzznet_rules.ir.domains import NUMBER, Domain
 from fuzznet_rules.ir.expressions import Array, Expr, Var
 from fuzznet_rules.ir.moves import MoveKind
 from fuzznet_rules.ir.secrets import Secrets, Veil
-from fuzznet_rules.lowering.numbering import common_kind, numbered, widened
 from fuzznet_rules.lowering.secrets.cues import Cue, Displayed, Revealed, Said, WrittenOption
 from fuzznet_rules.lowering.secrets.following import FlowFollower
 from fuzznet_rules.lowering.secrets.offers import JudgedOption, likeness, without_reasons
 from fuzznet_rules.lowering.secrets.telling import Sentence
-from fuzznet_rules.lowering.statements import StatementLowerer
-from fuzznet_rules.lowering.writing import clear, put, when
+from fuzznet_rules.lowering.statements.lowerer import StatementLowerer
+from fuzznet_rules.lowering.statements.numbering import common_kind, numbered, widened
+from fuzznet_rules.lowering.statements.writing import clear, put, when
 
 
 class Finished(NamedTuple):

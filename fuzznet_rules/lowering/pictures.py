@@ -12,10 +12,10 @@ from fuzznet_rules.ir.pictures import BoardLayout, GridLayout, Mark, Picture, Pi
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.lowering import limits
-from fuzznet_rules.lowering.claims import fixed_text
+from fuzznet_rules.lowering.claims.formulas import fixed_text
 from fuzznet_rules.lowering.declarations import Declarations
-from fuzznet_rules.lowering.evaluator import Env, Evaluator
-from fuzznet_rules.lowering.values import constant, single
+from fuzznet_rules.lowering.expressions.evaluator import Env, Evaluator
+from fuzznet_rules.lowering.expressions.values import constant, single
 
 
 def set_as_written(source: s.Expr) -> str:

@@ -13,16 +13,16 @@ from fuzznet_rules.ir.statements import Body, Text
 from fuzznet_rules.ir.variant import SettingValue, Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.ruleset import RuleSet
-from fuzznet_rules.lowering.blame import blame, figures
-from fuzznet_rules.lowering.claims import applies, fixed_text, lower_claim
-from fuzznet_rules.lowering.evaluator import Env
-from fuzznet_rules.lowering.expressions import ExpressionLowerer
-from fuzznet_rules.lowering.odds import NamedSeat, named_seats
+from fuzznet_rules.lowering.claims.blame import blame, figures
+from fuzznet_rules.lowering.claims.formulas import applies, fixed_text, lower_claim
+from fuzznet_rules.lowering.claims.odds import NamedSeat, named_seats
+from fuzznet_rules.lowering.expressions.evaluator import Env
+from fuzznet_rules.lowering.expressions.lowerer import ExpressionLowerer
+from fuzznet_rules.lowering.expressions.values import Members, Scalar, Table, Value, as_members, constant, fixed, single
 from fuzznet_rules.lowering.pictures import lower_component, lower_picture
-from fuzznet_rules.lowering.seating import is_in_play, next_seat
-from fuzznet_rules.lowering.statements import Place, StatementLowerer
-from fuzznet_rules.lowering.values import Members, Scalar, Table, Value, as_members, constant, fixed, single
-from fuzznet_rules.lowering.writing import put, when
+from fuzznet_rules.lowering.statements.lowerer import Place, StatementLowerer
+from fuzznet_rules.lowering.statements.seating import is_in_play, next_seat
+from fuzznet_rules.lowering.statements.writing import put, when
 
 
 class Queries:

@@ -9,9 +9,9 @@ from fuzznet_rules.ir.results import DealtSide, Decider, ResultFormulas
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, error
 from fuzznet_rules.lowering.cell_layout import Moment
-from fuzznet_rules.lowering.evaluator import Env, Evaluator
-from fuzznet_rules.lowering.seating import is_in_play
-from fuzznet_rules.lowering.values import fixed
+from fuzznet_rules.lowering.expressions.evaluator import Env, Evaluator
+from fuzznet_rules.lowering.expressions.values import fixed
+from fuzznet_rules.lowering.statements.seating import is_in_play
 
 
 @dataclass(frozen=True)

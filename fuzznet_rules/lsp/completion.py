@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from fuzznet_rules.language import builtins, lexer, limits
+from fuzznet_rules.language import builtins, limits
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import name_of
-from fuzznet_rules.language.lexer import Line, Token
-from fuzznet_rules.language.parser_driver import Stuck, closes_bracket, keywords, read_declaration, read_formula
+from fuzznet_rules.language.files.tables.naming import plain_name
+from fuzznet_rules.language.parsing import lexer
+from fuzznet_rules.language.parsing.driver import Stuck, closes_bracket, keywords, read_declaration, read_formula
+from fuzznet_rules.language.parsing.lexer import Line, Token
+from fuzznet_rules.language.parsing.syntax_errors import accepted_words
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Source
-from fuzznet_rules.language.syntax_errors import accepted_words
-from fuzznet_rules.language.tables.naming import plain_name
 from fuzznet_rules.lsp.names import builtin_heading, heading, nodes
 
 _IN_EXPRESSIONS = (

@@ -10,11 +10,11 @@ from pathlib import Path
 from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError
-from fuzznet_rules.language.files import is_rule_file, read_source, source_from_text
-from fuzznet_rules.language.parser import parse
+from fuzznet_rules.language.files.reading import is_rule_file, read_source, source_from_text
+from fuzznet_rules.language.files.tables.finding import declared_in, with_tables
+from fuzznet_rules.language.parsing.parser import parse
 from fuzznet_rules.language.ruleset import RuleSet, analyse
 from fuzznet_rules.language.source import Source, Span
-from fuzznet_rules.language.tables.finding import declared_in, with_tables
 from fuzznet_rules.lowering import compile_everything
 
 _GAME_LINE = re.compile(r'^game\s+["\u201c\u201e]', re.MULTILINE)

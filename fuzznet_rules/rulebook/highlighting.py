@@ -9,7 +9,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexer import RegexLexer, words
 from pygments.token import Comment, Keyword, Name, Number, Operator, String, Whitespace
 
-from fuzznet_rules.language.parser_cache import grammar_text
+from fuzznet_rules.language.parsing.table_cache import grammar_text
 
 _KEYWORDS = sorted(set(re.findall(r'"([a-z]+)"', grammar_text())))
 

@@ -17,7 +17,8 @@ def render(template: str, **values: object) -> Markup:
 
 
 def asset(name: str) -> str:
-    return files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
+    folder = files("fuzznet_rules.web") if name.endswith(".js") else files(__package__).joinpath("assets")
+    return folder.joinpath(name).read_text(encoding="utf-8")
 
 
 def in_script(json: str) -> Markup:

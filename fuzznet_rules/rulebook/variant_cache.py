@@ -10,7 +10,7 @@ from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.lowering import compile_game, queries_about, scenario_variant
-from fuzznet_rules.rulebook.drawing import Drawing
+from fuzznet_rules.rulebook.drawing.svg import Drawing
 from fuzznet_rules.verify.examples import example_failure
 
 

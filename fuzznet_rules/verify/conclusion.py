@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import Any
 
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.claims import Claim, Holds, Possible
+from fuzznet_rules.ir.claims import Claim, Holds, Possible, Stages
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.piles import ALL_CARDS_KEPT
 from fuzznet_rules.ir.variant import Variant, setting_text, variants
@@ -17,13 +17,12 @@ from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import queries_about
 from fuzznet_rules.verify import verdicts
-from fuzznet_rules.verify.judge import Stages
 from fuzznet_rules.verify.moments import key_moment
+from fuzznet_rules.verify.properties import Played
 from fuzznet_rules.verify.readings import Readings
 from fuzznet_rules.verify.reports.model import FoundLemmas, LeftOut, Notice, PropertyRun, Result
 from fuzznet_rules.verify.saved import SavedGames
 from fuzznet_rules.verify.schedule import Schedule
-from fuzznet_rules.verify.search.properties import Played
 from fuzznet_rules.verify.secrecy.settling import Secrecy
 from fuzznet_rules.verify.verdicts import Finding
 

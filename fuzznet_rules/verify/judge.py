@@ -8,14 +8,10 @@ from fuzznet_rules.backends.python.machine import Cells
 from fuzznet_rules.backends.python.source import compile_expressions
 from fuzznet_rules.game.notation import IllegalMove
 from fuzznet_rules.game.positions import Playable
-from fuzznet_rules.game.stepper import Stepper, following
+from fuzznet_rules.game.stepper import Moves, Stepper, following
+from fuzznet_rules.ir.claims import Stages
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
-
-Moves = tuple[int, ...]
-"""Moves from set-up."""
-Stages = tuple[Expr, ...]
-"""Formulas to be met in this order, each at a later rest."""
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,11 @@ is entered only once the judge has replayed it, and no proof counts until faults
 
 from collections.abc import Iterable
 
+from fuzznet_rules.game.stepper import Moves
 from fuzznet_rules.ir import build
+from fuzznet_rules.ir.claims import Stages
 from fuzznet_rules.ir.expressions import FaultKind
-from fuzznet_rules.verify.judge import Faulted, Judge, Moves, Stages
+from fuzznet_rules.verify.judge import Faulted, Judge
 from fuzznet_rules.verify.proof.prover import NO_FAULT, Gap, Property
 
 

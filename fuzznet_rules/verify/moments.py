@@ -3,12 +3,12 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from fuzznet_rules.game.stepper import Stepper, following
+from fuzznet_rules.game.stepper import Moves, Stepper, following
 from fuzznet_rules.ir.claims import Claim, Holds, Possible
 from fuzznet_rules.ir.expressions import Load, nodes
 from fuzznet_rules.ir.interpret import RuleFault, tell
-from fuzznet_rules.verify.judge import Judge, Moves
-from fuzznet_rules.view.sentences import sentence
+from fuzznet_rules.verify.judge import Judge
+from fuzznet_rules.view.words.sentences import sentence
 
 _MOST_FIGURES = 3
 

@@ -6,13 +6,13 @@ from itertools import product
 
 from fuzznet_rules.backends.python.source import compile_expressions
 from fuzznet_rules.game.positions import Playable
-from fuzznet_rules.game.stepper import Stepper, following
+from fuzznet_rules.game.stepper import Moves, Stepper, following
 from fuzznet_rules.ir.expressions import FaultKind
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.readings import ratings, reasons, with_readings
 from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.verify import verdicts
-from fuzznet_rules.verify.judge import Faulted, Judge, Moves
+from fuzznet_rules.verify.judge import Faulted, Judge
 from fuzznet_rules.verify.ledger import Ledger
 from fuzznet_rules.verify.proof.prover import Prover
 from fuzznet_rules.verify.schedule import Schedule

@@ -11,7 +11,7 @@ from fuzznet_rules.atomic_files import write_atomically
 from fuzznet_rules.game.records.record import Record, parse_record
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language.diagnostics import RulesError
-from fuzznet_rules.language.files import read_source
+from fuzznet_rules.language.files.reading import read_source
 from fuzznet_rules.leftovers import remove_leftovers
 
 

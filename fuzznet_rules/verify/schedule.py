@@ -7,11 +7,13 @@ from enum import IntEnum
 from functools import cached_property
 from itertools import chain, islice
 
+from fuzznet_rules.game.stepper import Moves
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
+from fuzznet_rules.ir.claims import Stages
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
-from fuzznet_rules.verify.judge import Moves, Stages
+from fuzznet_rules.search.searcher import Ascent, Searcher, Sighting, Survey
 from fuzznet_rules.verify.ledger import Ledger
 from fuzznet_rules.verify.options import Effort
 from fuzznet_rules.verify.proof import lemmas
@@ -20,7 +22,6 @@ from fuzznet_rules.verify.proof.prover import NO_FAULT, Gap, Property, Prover
 from fuzznet_rules.verify.proof.quantities import Quantities
 from fuzznet_rules.verify.proof.templates import Templates
 from fuzznet_rules.verify.proof.unrolling import Unrolling
-from fuzznet_rules.verify.search.searcher import Ascent, Searcher, Sighting, Survey
 
 BY_INDUCTION = "by induction over turns"
 WITH_LEMMAS = "by induction over turns, with lemmas that were found"
@@ -32,7 +33,7 @@ _FIRST_SHARE = 1000
 """Each goal's first guided search gets this fraction of the whole effort, and each later one a few times more."""
 
 
-class Keenness(IntEnum):
+class Priority(IntEnum):
     """How many rounds of guided search a goal gets."""
 
     COVERAGE = 1
@@ -43,7 +44,7 @@ class Keenness(IntEnum):
 class Schedule:
     def __init__(self, ledger: Ledger, prover: Prover, effort: Effort, seed: int) -> None:
         self.ledger, self.judge, self.prover, self.effort, self.seed = ledger, ledger.judge, prover, effort, seed
-        self.goals: dict[Stages, Keenness] = {}
+        self.goals: dict[Stages, Priority] = {}
         self.climbed: set[Stages] = set()
         """Those found by guided search."""
         self.random_games = 0
@@ -58,7 +59,7 @@ class Schedule:
 
     @cached_property
     def searcher(self) -> Searcher:
-        return Searcher(self.judge, self.seed)
+        return Searcher(self.judge.machine, self.seed)
 
     @cached_property
     def survey(self) -> Survey:
@@ -121,8 +122,8 @@ class Schedule:
     def open(self) -> list[Stages]:
         return list(filter(self.ledger.is_open, self.goals))
 
-    def want(self, goal: Stages, keenness: Keenness) -> None:
-        self.goals[goal] = max(keenness, self.goals.get(goal, keenness))
+    def want(self, goal: Stages, priority: Priority) -> None:
+        self.goals[goal] = max(priority, self.goals.get(goal, priority))
 
     def glance(self, goals: Sequence[Stages], games: Iterable[Moves]) -> None:
         """The cheapest look for these goals, and for faults: in the games that are given, and in random ones."""
@@ -210,11 +211,11 @@ class Schedule:
                 self.ledger.rule_out((build.negate(formula),), how)
         self.ledger.note_gaps(gaps)
 
-    def unroll(self, keenness: Keenness) -> None:
-        """Asks the solver for a short game to each open goal of this keenness, and to a fault."""
+    def unroll(self, priority: Priority) -> None:
+        """Asks the solver for a short game to each open goal of this priority, and to a fault."""
         ledger = self.ledger
-        goals: list[Property] = [goal[0] for goal in self.open() if len(goal) == 1 and self.goals[goal] == keenness]
-        goals += [] if ledger.faultless or keenness != Keenness.DOUBT else [NO_FAULT]
+        goals: list[Property] = [goal[0] for goal in self.open() if len(goal) == 1 and self.goals[goal] == priority]
+        goals += [] if ledger.faultless or priority != Priority.DOUBT else [NO_FAULT]
         if goals and self.effort.unrolled and not ledger.faults:
             turns = max(self.effort.unrolled, 2 * self.prover.program.players)
             for goal, game in self.unrolling.games(goals, self.judge.evaluated, turns, QUICK):
@@ -293,7 +294,7 @@ class Schedule:
 
     def denials(self) -> list[Expr]:
         """That the goals which are still open can't be met."""
-        goals = (goal for goal in self.open() if self.goals[goal] > Keenness.COVERAGE)
+        goals = (goal for goal in self.open() if self.goals[goal] > Priority.COVERAGE)
         return [build.negate(stage) for goal in goals for stage in goal]
 
     def rule_out(self) -> None:
@@ -301,7 +302,7 @@ class Schedule:
         if self.prover.faultless and not self.ledger.faults:
             denials = [denial for denial in self.denials() if denial not in self.ledger.gaps]
             self._learn(denials, self.prover.extend(denials, QUICK))
-        unsettled = any(self.goals[goal] > Keenness.COVERAGE for goal in self.open()) or not self.ledger.faultless
+        unsettled = any(self.goals[goal] > Priority.COVERAGE for goal in self.open()) or not self.ledger.faultless
         if unsettled and not self.ledger.faults and (graph := self.graph):
             how = graph.how
             self.ledger.rule_out_faults(how)

@@ -8,8 +8,9 @@ from itertools import chain
 from pathlib import Path
 
 from fuzznet_rules.game.positions import Playable
+from fuzznet_rules.game.stepper import Moves
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.claims import Holds, Possible, Pursuit
+from fuzznet_rules.ir.claims import Holds, Possible, Pursuit, Stages
 from fuzznet_rules.ir.expressions import Expr, FaultKind
 from fuzznet_rules.ir.fingerprint import fingerprint
 from fuzznet_rules.ir.variant import Variant
@@ -19,17 +20,17 @@ from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.lowering import collector_paused, compile_game
 from fuzznet_rules.verify import verdicts
 from fuzznet_rules.verify.conclusion import Conclusion, VariantReport, label, main_goal
-from fuzznet_rules.verify.judge import Judge, Moves, Stages
+from fuzznet_rules.verify.judge import Judge
 from fuzznet_rules.verify.ledger import Ledger
 from fuzznet_rules.verify.options import Options
+from fuzznet_rules.verify.progress.endless_rounds import endless_round
 from fuzznet_rules.verify.progress.hints import PlanBook, check_plans_can_be_saved
 from fuzznet_rules.verify.progress.pursuits import Pursuits, dead_end
 from fuzznet_rules.verify.proof.prover import NO_FAULT, Prover
+from fuzznet_rules.verify.properties import play_against
 from fuzznet_rules.verify.readings import Readings
 from fuzznet_rules.verify.saved import SavedGames
-from fuzznet_rules.verify.schedule import QUICK, Keenness, Schedule
-from fuzznet_rules.verify.search.properties import play_against
-from fuzznet_rules.verify.search.rounds import endless_round
+from fuzznet_rules.verify.schedule import QUICK, Priority, Schedule
 from solver.solving import Solver
 
 
@@ -60,25 +61,25 @@ class Verification:
         self._set_goals()
 
     def _set_goals(self) -> None:
-        def want(stages: Stages, keenness: Keenness, name: str) -> None:
-            self.schedule.want(stages, keenness)
+        def want(stages: Stages, priority: Priority, name: str) -> None:
+            self.schedule.want(stages, priority)
             self._labels.setdefault(stages, name)
 
         for claim in self.claims:
             if goal := main_goal(claim):
                 hoped_for = isinstance(claim.statement, Possible) != claim.syntax.known_finding
-                want(goal, Keenness.WANTED if hoped_for else Keenness.DOUBT, label(claim))
+                want(goal, Priority.WANTED if hoped_for else Priority.DOUBT, label(claim))
                 self._unwanted += [] if hoped_for else [goal]
         for claim, ending in zip(self._pursuits, self._dead_ends(), strict=True):
             if ending is not build.FALSE:
-                want((ending,), Keenness.DOUBT, f"{label(claim)} dead end")
+                want((ending,), Priority.DOUBT, f"{label(claim)} dead end")
         for claim in self.claims:
             if isinstance(claim.statement, Holds | Pursuit):
-                want((claim.statement.condition,), Keenness.WANTED, f"{label(claim)} condition")
+                want((claim.statement.condition,), Priority.WANTED, f"{label(claim)} condition")
             for number, part in enumerate(claim.statement.parts.values() if isinstance(claim.statement, Holds) else ()):
-                want((part,), Keenness.DOUBT, f"{label(claim)} part {number}")
+                want((part,), Priority.DOUBT, f"{label(claim)} part {number}")
         for number, flag in enumerate(() if self.options.claims else self.compiled.visits.values()):
-            want((flag,), Keenness.COVERAGE, f"coverage {number}")
+            want((flag,), Priority.COVERAGE, f"coverage {number}")
 
     def _dead_ends(self) -> list[Expr]:
         return [dead_end(statement, self.compiled.program) for statement in self._pursuits.values()]
@@ -160,14 +161,14 @@ class Verification:
         yield "finding lemmas"
         schedule.prove_with_lemmas(expected)
         yield "asking the solver for a short counterexample"
-        schedule.unroll(Keenness.DOUBT)
+        schedule.unroll(Priority.DOUBT)
         yield "proving what is left, with the whole budget"
         schedule.prove_with_patience(expected)
         schedule.prove_with_lemmas(expected)
-        yield from self._search(range(3, Keenness.WANTED), self._share_of_effort())
+        yield from self._search(range(3, Priority.WANTED), self._share_of_effort())
         if self._share_of_effort() == 1 and self.options.needs_witnesses:
             yield "asking the solver about what the search didn't find"
-            schedule.unroll(Keenness.WANTED)
+            schedule.unroll(Priority.WANTED)
             schedule.prove_with_lemmas(schedule.denials())
             schedule.prove_with_patience(schedule.denials())
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import assert_never
 
+from fuzznet_rules.game.stepper import Moves
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.claims import Claim, Holds, Possible, Pursuit
@@ -12,7 +13,7 @@ from fuzznet_rules.ir.piles import ALL_CARDS_KEPT
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.language.phrases import counted
 from fuzznet_rules.language.source import Span
-from fuzznet_rules.verify.judge import Faulted, Moves
+from fuzznet_rules.verify.judge import Faulted
 from fuzznet_rules.verify.ledger import Ledger
 from fuzznet_rules.verify.proof.gaps import explain
 from fuzznet_rules.verify.proof.prover import NO_FAULT, Gap, Property

@@ -9,8 +9,8 @@ from fuzznet_rules.game.positions import Playable, legal_moves
 from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import compile_game
-from fuzznet_rules.playtest.bots import Bot
-from fuzznet_rules.playtest.opponents import FaultInPlay, Opponents
+from fuzznet_rules.playtest.bots.names import Bot
+from fuzznet_rules.playtest.bots.opponents import FaultInPlay, Opponents
 from fuzznet_rules.rulebook.play.links import play_address
 
 MOST_TRIED = 40
@@ -43,7 +43,7 @@ class Surfaces:
         if find_spec("pyspiel"):
             import pyspiel
 
-            import fuzznet_rules.playtest.openspiel  # noqa: F401
+            import fuzznet_rules.playtest.openspiel.adapter  # noqa: F401
 
             self.spiel = pyspiel.load_game("fuzznet", {"rules": str(path)})
 

@@ -4,8 +4,9 @@ from typing import get_args, get_type_hints
 
 import pytest
 
-from fuzznet_rules.language import builtins, parser_cache
+from fuzznet_rules.language import builtins
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.parsing import table_cache
 from tests.agreement.programs import RICH
 from tests.agreement.trials import read, run_trials
 
@@ -18,8 +19,8 @@ BASES = {s.Node, s.Documented, s.Rule}
 
 
 def operators():
-    signs = {terminal.name: terminal.pattern.value for terminal in parser_cache.parser().terminals}
-    rules = [rule for rule in parser_cache.parser().rules if rule.origin.name.endswith("_op")]
+    signs = {terminal.name: terminal.pattern.value for terminal in table_cache.parser().terminals}
+    rules = [rule for rule in table_cache.parser().rules if rule.origin.name.endswith("_op")]
     return {" ".join(signs[symbol.name] for symbol in rule.expansion) for rule in rules}
 
 

@@ -9,7 +9,7 @@ import pytest
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.playtest.odds import ScenarioFailed, work_out
+from fuzznet_rules.playtest.odds.tables import ScenarioFailed, work_out
 from fuzznet_rules.verify.examples import run_examples
 from tests.agreement.census import Undecidable
 from tests.agreement.meaning import View

@@ -9,7 +9,7 @@ from fuzznet_rules import RulesError
 from fuzznet_rules.ir.variant import variant
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import compile_game
-from fuzznet_rules.rulebook.attribute_tables import attribute_rows
+from fuzznet_rules.rulebook.pages.attribute_tables import attribute_rows
 
 KINDS = "kind Good: wool, ore, sea_salt\nkind Trait: Wild, Tame\n"
 

@@ -6,7 +6,8 @@ import pytest
 from fuzznet_rules.backends.choosing import open_backend
 from fuzznet_rules.backends.protocol import ints
 from fuzznet_rules.backends.python.backend import PythonBackend
-from fuzznet_rules.game import guessing, histories
+from fuzznet_rules.game.hidden import guessing, seat_history
+from fuzznet_rules.game.hidden.redealing import dealer_of, redeal
 from fuzznet_rules.game.positions import Playable, cells_of, legal_moves
 from fuzznet_rules.game.replay import as_seen_by, replay
 from fuzznet_rules.ir.interpret import evaluate
@@ -14,11 +15,10 @@ from fuzznet_rules.ir.piles import all_kept
 from fuzznet_rules.ir.variant import variant
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import Playtest, compile_game
-from fuzznet_rules.playtest.bots import Bot, read_bots
-from fuzznet_rules.playtest.game_runner import GameRunner
-from fuzznet_rules.playtest.opponents import Opponents
-from fuzznet_rules.playtest.redealing import dealer_of, redeal
-from fuzznet_rules.playtest.tally import Column
+from fuzznet_rules.playtest.bots.names import Bot, read_bots
+from fuzznet_rules.playtest.bots.opponents import Opponents
+from fuzznet_rules.playtest.running.game_runner import GameRunner
+from fuzznet_rules.playtest.running.tally import Column
 from tests.native_engine import HAS_LLVM
 
 if not HAS_LLVM:
@@ -54,9 +54,9 @@ def history_of(playable, moves, seat):
 
 def witnessed(playable, moves):
     backend, position = open_backend(playable.program), history_of(playable, moves, 1)[0]
-    history, arena = histories.blank_history(backend, wanted=True), backend.arena(1)
+    history, arena = seat_history.blank_history(backend, wanted=True), backend.arena(1)
     backend.write(arena, 0, cells_of(position))
-    backend.run(histories.witness, history, arena, array("q", moves), len(moves), 0)
+    backend.run(seat_history.witness, history, arena, array("q", moves), len(moves), 0)
     return backend, history, position
 
 

@@ -8,8 +8,8 @@ from fuzznet_rules.game.replay import as_seen_by, replay
 from fuzznet_rules.ir.variant import variant, variants
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import compile_everything, compile_game
-from fuzznet_rules.playtest.bots import Bot
-from fuzznet_rules.playtest.opponents import Opponents
+from fuzznet_rules.playtest.bots.names import Bot
+from fuzznet_rules.playtest.bots.opponents import Opponents
 
 COIN = """
 state coin: 1 to 2, seen by nobody

@@ -7,7 +7,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
-from fuzznet_rules.cli import watch
+from fuzznet_rules.cli.commands import watch
 from fuzznet_rules.language import limits
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lsp.project import project_of

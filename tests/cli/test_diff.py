@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from fuzznet_rules import RulesError
-from fuzznet_rules.cli.diff_text import Markdown
+from fuzznet_rules.cli.output.diff_text import Markdown
 from fuzznet_rules.compare.versions import read_versions
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="needs git")

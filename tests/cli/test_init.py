@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from fuzznet_rules.cli.init import init
+from fuzznet_rules.cli.commands.init import init
 
 URL = "https://example.invalid/a/fuzznet"
 

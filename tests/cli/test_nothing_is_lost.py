@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from fuzznet_rules.cli import app, docs, simulate, verify
-from fuzznet_rules.playtest import simulation
+from fuzznet_rules.cli import app
+from fuzznet_rules.cli.commands import docs, simulate, verify
+from fuzznet_rules.playtest.running import simulation
 from fuzznet_rules.verify.variant import Verification
 
 RACE = """

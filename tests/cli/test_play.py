@@ -9,15 +9,15 @@ import typer
 from rich.console import Console
 
 from fuzznet_rules import RuleFault, RulesError, load
-from fuzznet_rules.cli.play import play as play_command
-from fuzznet_rules.cli.play_menu import ROOM, MenuItem, entries, numbered, starting_with
-from fuzznet_rules.cli.play_table import Tabletop
-from fuzznet_rules.game.in_progress import GameInProgress
+from fuzznet_rules.cli.commands.play import play as play_command
+from fuzznet_rules.cli.play.menu import ROOM, MenuItem, entries, numbered, starting_with
+from fuzznet_rules.cli.play.table import Tabletop
 from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.game.records.record import parse_record
+from fuzznet_rules.game.session.in_progress import GameInProgress
 from fuzznet_rules.ir.moves import MoveKind
 from fuzznet_rules.ir.variant import variant
-from fuzznet_rules.language.files import read_source
+from fuzznet_rules.language.files.reading import read_source
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import compile_game
 

@@ -9,10 +9,10 @@ import pytest
 import typer
 
 from fuzznet_rules import RuleFault
-from fuzznet_rules.cli import play_screen, play_session
-from fuzznet_rules.cli.play import play as play_command
+from fuzznet_rules.cli.commands.play import play as play_command
+from fuzznet_rules.cli.play import conversation, screen
 from fuzznet_rules.game.records.record import parse_record
-from fuzznet_rules.language.files import read_source
+from fuzznet_rules.language.files.reading import read_source
 from tests.playtest.playing import invoke
 
 DRAWING = """
@@ -145,7 +145,7 @@ def test_ctrl_c_loses_no_notice(play, record, monkeypatch):
         if text.startswith("Told to all"):
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(play_screen, "say", interrupt)
+    monkeypatch.setattr(screen, "say", interrupt)
     with pytest.raises(KeyboardInterrupt):
         play(DRAWING, "take", "undo", players="1")
     assert kept(record)[0] == [] and FIRST_TWO in record.read_text()
@@ -173,14 +173,14 @@ def test_a_report_reads_a_record_with_notices(play, record, write_rules):
 
 
 def test_tab_offers_nothing_while_the_screen_changes_hands(play, monkeypatch):
-    sessions, offers, ask = [], {}, play_screen.ask
+    sessions, offers, ask = [], {}, screen.ask
 
     def press_tab(prompt):
         offers[prompt] = sessions[0]._complete("", "ta", 0)
         return ask(prompt)
 
-    monkeypatch.setattr(play_session.Session, "_offer_completion", lambda session: sessions.append(session))
-    for module in (play_screen, play_session):
+    monkeypatch.setattr(conversation.Session, "_offer_completion", lambda session: sessions.append(session))
+    for module in (screen, conversation):
         monkeypatch.setattr(module, "ask", press_tab)
     play(DRAWING, "", "take", "", "", "quit")
     assert len(offers) == 5 and {one: word for one, word in offers.items() if word} == dict.fromkeys(

@@ -10,8 +10,8 @@ import sys
 import pytest
 
 from fuzznet_rules import RulesError
-from fuzznet_rules.cli.play import play as play_command
-from fuzznet_rules.playtest.opponents import Opponents
+from fuzznet_rules.cli.commands.play import play as play_command
+from fuzznet_rules.playtest.bots.opponents import Opponents
 from tests.playtest.playing import invoke
 
 SECRETS = """

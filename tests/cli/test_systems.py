@@ -16,11 +16,11 @@ import pytest
 
 from fuzznet_rules import load
 from fuzznet_rules.ir.variant import variant
-from fuzznet_rules.playtest.bots import Bot
-from fuzznet_rules.playtest.experiment import Experiment, shared_rules
-from fuzznet_rules.playtest.opponents import Opponents
-from fuzznet_rules.playtest.simulation import simulate
-from fuzznet_rules.playtest.workers import LocalWorkers
+from fuzznet_rules.playtest.bots.names import Bot
+from fuzznet_rules.playtest.bots.opponents import Opponents
+from fuzznet_rules.playtest.running.experiment import Experiment, shared_rules
+from fuzznet_rules.playtest.running.simulation import simulate
+from fuzznet_rules.playtest.running.workers import LocalWorkers
 from fuzznet_rules.verify.workers import run_tasks
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
@@ -260,7 +260,7 @@ def test_windows_gets_no_more_than_61_processes(root, monkeypatch):
 
     rules = shared_rules(root / "docs/examples/pig")
     monkeypatch.setattr("concurrent.futures.ProcessPoolExecutor.__init__", refuse)
-    monkeypatch.setattr("fuzznet_rules.playtest.workers.cores", lambda: 128)
+    monkeypatch.setattr("fuzznet_rules.playtest.running.workers.cores", lambda: 128)
     monkeypatch.setattr("fuzznet_rules.worker_pool.sys", SimpleNamespace(platform="win32"))
     with pytest.raises(Asked, match=r"^61$"):
         list(run_tasks(rules, [nap] * 100, 100))

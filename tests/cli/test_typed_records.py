@@ -7,8 +7,8 @@ import pytest
 import typer
 
 from fuzznet_rules import RulesError
-from fuzznet_rules.cli.options import Format
-from fuzznet_rules.cli.replay import replay as replay_command
+from fuzznet_rules.cli.commands.options import Format
+from fuzznet_rules.cli.commands.replay import replay as replay_command
 
 GAME = ["mark a 1", "mark b 1", "mark c 2"]
 PIG = ["roll", "face 3", "stop", "roll"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fuzznet_rules.cli import verify_news
+from fuzznet_rules.cli.output import verify_news
 from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.verify.dispatch import updates

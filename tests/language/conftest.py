@@ -6,7 +6,7 @@ import pytest
 from fuzznet_rules import RuleFault, RulesError
 from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.ir.variant import variants
-from fuzznet_rules.language.files import source_from_text
+from fuzznet_rules.language.files.reading import source_from_text
 from fuzznet_rules.language.ruleset import check_rules
 from fuzznet_rules.lowering import compile_everything, compile_game
 

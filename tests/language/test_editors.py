@@ -1,7 +1,7 @@
 import json
 import re
 
-from fuzznet_rules.language.parser_driver import keywords
+from fuzznet_rules.language.parsing.driver import keywords
 
 
 def test_the_textmate_grammar_has_exactly_the_keywords_of_the_language(root):

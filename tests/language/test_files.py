@@ -10,7 +10,7 @@ from fuzznet_rules import RulesError, load
 from fuzznet_rules.game.records.record import Record, parse_record
 from fuzznet_rules.ir.variant import parse_assignments, variant
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.files import read_source, source_from_text
+from fuzznet_rules.language.files.reading import read_source, source_from_text
 from fuzznet_rules.language.rendering import render
 from fuzznet_rules.language.ruleset import check_rules, read_rules
 from fuzznet_rules.lowering import compile_game

@@ -10,9 +10,9 @@ import pytest
 from fuzznet_rules import RulesError
 from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.files import source_from_text
-from fuzznet_rules.language.parser import parse
-from fuzznet_rules.language.parser_driver import keywords
+from fuzznet_rules.language.files.reading import source_from_text
+from fuzznet_rules.language.parsing.driver import keywords
+from fuzznet_rules.language.parsing.parser import parse
 from fuzznet_rules.language.rendering import render
 from fuzznet_rules.language.ruleset import analyse, check_rules
 from fuzznet_rules.lowering import compile_everything

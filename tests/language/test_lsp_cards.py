@@ -2,7 +2,7 @@
 
 import pytest
 
-from fuzznet_rules.cli.watch import _snapshot
+from fuzznet_rules.cli.commands.watch import _snapshot
 from fuzznet_rules.lsp import names
 from fuzznet_rules.lsp.completion import suggestions
 from fuzznet_rules.lsp.project import project_of

@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from fuzznet_rules.language import parser_cache
-from fuzznet_rules.language.files import source_from_text
-from fuzznet_rules.language.parser import parse
-from fuzznet_rules.language.parser_driver import RESERVED, keywords
+from fuzznet_rules.language.files.reading import source_from_text
+from fuzznet_rules.language.parsing import table_cache
+from fuzznet_rules.language.parsing.driver import RESERVED, keywords
+from fuzznet_rules.language.parsing.parser import parse
 from fuzznet_rules.language.ruleset import check_rules
 
 FREE_WORDS = sorted(word for word in keywords() if word.isalpha() and word not in RESERVED)
@@ -44,7 +44,7 @@ def rules_of(text):
 
 
 def test_the_grammar_has_no_conflicts():
-    assert parser_cache.build_parser(strict=True).rules
+    assert table_cache.build_parser(strict=True).rules
 
 
 def test_the_manual_lists_the_reserved_words(root):
@@ -99,13 +99,13 @@ class TestSavedTables:
     @pytest.fixture
     def load(self, tmp_path, monkeypatch):
         """Loads the parser as a new process would, and says whether it had to be built."""
-        built, builds = parser_cache.parser(), []
+        built, builds = table_cache.parser(), []
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-        monkeypatch.setattr(parser_cache, "build_parser", lambda: builds.append(True) or built)
+        monkeypatch.setattr(table_cache, "build_parser", lambda: builds.append(True) or built)
 
         def load():
             builds.clear()
-            assert parser_cache.parser.__wrapped__().parse_interactive(start="top").accepts() >= {"LET", "TURN"}
+            assert table_cache.parser.__wrapped__().parse_interactive(start="top").accepts() >= {"LET", "TURN"}
             return bool(builds)
 
         return load

@@ -10,9 +10,9 @@ from fuzznet_rules.backends.choosing import why_not_native
 from fuzznet_rules.backends.protocol import ints
 from fuzznet_rules.cli.app import app
 from fuzznet_rules.ir.variant import variant
-from fuzznet_rules.playtest.experiment import Experiment, shared_rules
-from fuzznet_rules.playtest.simulation import simulate
-from fuzznet_rules.playtest.workers import LocalWorkers
+from fuzznet_rules.playtest.running.experiment import Experiment, shared_rules
+from fuzznet_rules.playtest.running.simulation import simulate
+from fuzznet_rules.playtest.running.workers import LocalWorkers
 
 
 def trial_of(path, bots="random", edition=None, players=None, move_limit=100_000, seed=1, settings=None, **more):

@@ -9,8 +9,8 @@ from fuzznet_rules.game.positions import Playable, cells_of
 from fuzznet_rules.ir.variant import variant
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import compile_game
-from fuzznet_rules.playtest.bots import Bot
-from fuzznet_rules.playtest.opponents import Opponents
+from fuzznet_rules.playtest.bots.names import Bot
+from fuzznet_rules.playtest.bots.opponents import Opponents
 from tests.native_engine import needs_native
 from tests.playtest.playing import invoke, report_of, trial_of
 

@@ -11,10 +11,10 @@ import pytest
 
 from fuzznet_rules.backends.choosing import why_not_native
 from fuzznet_rules.ir.variant import variant
-from fuzznet_rules.playtest import cluster as clustering
-from fuzznet_rules.playtest.experiment import Experiment, shared_rules
-from fuzznet_rules.playtest.simulation import simulate
-from fuzznet_rules.playtest.workers import LocalWorkers, WorkersError
+from fuzznet_rules.playtest.running import cluster as clustering
+from fuzznet_rules.playtest.running.experiment import Experiment, shared_rules
+from fuzznet_rules.playtest.running.simulation import simulate
+from fuzznet_rules.playtest.running.workers import LocalWorkers, WorkersError
 from tests.cards.tables import Folder, write_xlsx
 from tests.playtest.playing import invoke, timeless
 

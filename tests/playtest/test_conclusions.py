@@ -8,10 +8,10 @@ import pytest
 
 from fuzznet_rules.backends.choosing import open_backend
 from fuzznet_rules.backends.protocol import ints
-from fuzznet_rules.playtest.comparison import compare
-from fuzznet_rules.playtest.estimates import sure_range
-from fuzznet_rules.playtest.report_tables import report_tables
-from fuzznet_rules.playtest.summary import summarise
+from fuzznet_rules.playtest.reports.comparison import compare
+from fuzznet_rules.playtest.reports.estimates import sure_range
+from fuzznet_rules.playtest.reports.summary import summarise
+from fuzznet_rules.playtest.reports.tables import report_tables
 from tests.native_engine import needs_native
 from tests.playtest.playing import report_of, said, trial_of
 

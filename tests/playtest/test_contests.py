@@ -7,8 +7,8 @@ import pytest
 
 from fuzznet_rules import RulesError
 from fuzznet_rules.language.ruleset import read_rules
-from fuzznet_rules.playtest.lineups import games_needed, lineups
-from fuzznet_rules.playtest.odds import declared_odds, work_out
+from fuzznet_rules.playtest.odds.tables import declared_odds, work_out
+from fuzznet_rules.playtest.running.lineups import games_needed, lineups
 from tests.native_engine import needs_native
 from tests.playtest.playing import invoke, report_of, said, trial_of
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from fuzznet_rules import RulesError, load
-from fuzznet_rules.playtest.lineups import games_needed, lineups
+from fuzznet_rules.playtest.running.lineups import games_needed, lineups
 from tests.playtest.playing import invoke, said, timeless
 
 RACE = """

@@ -6,7 +6,7 @@ import pytest
 
 from fuzznet_rules import RulesError
 from fuzznet_rules.language.ruleset import read_rules
-from fuzznet_rules.playtest.odds import declared_odds, work_out
+from fuzznet_rules.playtest.odds.tables import declared_odds, work_out
 
 # With best play, whoever moves first takes the last stone. Either player can lose against one who tries to win.
 NIM = """

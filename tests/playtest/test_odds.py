@@ -12,8 +12,8 @@ import pytest
 from fuzznet_rules import RuleFault, RulesError, load
 from fuzznet_rules.backends.choosing import open_backend
 from fuzznet_rules.language.ruleset import read_rules
-from fuzznet_rules.playtest import best_play, position_graph
-from fuzznet_rules.playtest.odds import ScenarioFailed, declared_odds, work_out
+from fuzznet_rules.playtest.odds import best_play, position_graph
+from fuzznet_rules.playtest.odds.tables import ScenarioFailed, declared_odds, work_out
 from tests.native_engine import needs_native
 
 FACES = range(1, 7)

@@ -13,7 +13,7 @@ import pytest
 
 pyspiel = pytest.importorskip("pyspiel")
 numpy, mcts = pytest.importorskip("numpy"), pytest.importorskip("open_spiel.python.algorithms.mcts")
-import fuzznet_rules.playtest.openspiel  # noqa: E402, F401
+import fuzznet_rules.playtest.openspiel.adapter  # noqa: E402, F401
 
 NOTATION = {
     "tic_tac_toe": lambda state, action: f"mark {'abc'[action % 3]} {action // 3 + 1}",

@@ -11,7 +11,7 @@ pyspiel, numpy = pytest.importorskip("pyspiel"), pytest.importorskip("numpy")
 from open_spiel.python import observation, rl_environment  # noqa: E402
 from open_spiel.python.algorithms import generate_playthrough, ismcts, mcts  # noqa: E402
 
-import fuzznet_rules.playtest.openspiel  # noqa: E402, F401
+import fuzznet_rules.playtest.openspiel.adapter  # noqa: E402, F401
 from fuzznet_rules.playtest import resampling  # noqa: E402
 
 PRIVATE = pyspiel.PrivateInfoType

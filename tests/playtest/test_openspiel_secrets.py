@@ -11,7 +11,7 @@ from fuzznet_rules import RulesError
 pyspiel = pytest.importorskip("pyspiel")
 from open_spiel.python.algorithms import cfr, expected_game_score, exploitability  # noqa: E402
 
-import fuzznet_rules.playtest.openspiel  # noqa: E402, F401
+import fuzznet_rules.playtest.openspiel.adapter  # noqa: E402, F401
 
 UTILITY = pyspiel.GameType.Utility
 RANKS = "two three four five six seven eight nine ten jack queen king ace".split()  # noqa: SIM905

@@ -7,7 +7,7 @@ import pytest
 
 from fuzznet_rules import GameResult, RulesError, load
 from fuzznet_rules.game.positions import cells_of, legal_moves
-from fuzznet_rules.playtest.utilities import Utilities
+from fuzznet_rules.playtest.returns import Returns
 from tests.native_engine import needs_native
 from tests.playtest.playing import invoke, report_of, said, trial_of
 
@@ -46,7 +46,7 @@ def words(position):
 
 
 def returns(position):
-    return Utilities(legal_moves(position)[0]).at_the_end(cells_of(position))
+    return Returns(legal_moves(position)[0]).at_the_end(cells_of(position))
 
 
 def decided(report):

@@ -8,8 +8,8 @@ import pytest
 from fuzznet_rules import load
 from fuzznet_rules.backends.choosing import open_backend
 from fuzznet_rules.backends.python.backend import PythonBackend
-from fuzznet_rules.playtest.estimates import Share, Spread, percentage
-from fuzznet_rules.playtest.opponents import FaultInPlay
+from fuzznet_rules.playtest.bots.opponents import FaultInPlay
+from fuzznet_rules.playtest.reports.estimates import Share, Spread, percentage
 from tests.native_engine import needs_native
 from tests.playtest.playing import report_of, tally_of, trial_of
 

@@ -305,7 +305,7 @@ def python_api(corpus):
 
 _OPENSPIEL = """
 import json, pyspiel
-import fuzznet_rules.playtest.openspiel
+import fuzznet_rules.playtest.openspiel.adapter
 [kind] = [one for one in pyspiel.registered_games() if one.short_name == "fuzznet"]
 asked = {"rules": "orchard", "edition": "quick", "players": 3, "settings": "goal:2;frost:false", "move_limit": 50}
 game = pyspiel.load_game("fuzznet", asked)

@@ -15,13 +15,13 @@ import pytest
 from fuzznet_rules.backends.choosing import why_not_wasm
 from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.ir.variant import variant, variants
-from fuzznet_rules.language.files import source_from_text
+from fuzznet_rules.language.files.reading import source_from_text
 from fuzznet_rules.language.ruleset import check_rules, read_rules
 from fuzznet_rules.lowering import compile_game
-from fuzznet_rules.rulebook.output import write_site
+from fuzznet_rules.rulebook.pages.publication import publish
 from fuzznet_rules.rulebook.play.engines import engine_scripts
-from fuzznet_rules.rulebook.publication import publish
-from fuzznet_rules.rulebook.site import Manual, build_site
+from fuzznet_rules.rulebook.site.building import Manual, build_site
+from fuzznet_rules.rulebook.site.output import write_site
 from fuzznet_rules.verify.reports.model import MEANING, Report, Result
 
 NIM = """

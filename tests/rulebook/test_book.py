@@ -6,10 +6,10 @@ import re
 import pytest
 
 from fuzznet_rules.language.diagnostics import RulesError
-from fuzznet_rules.language.files import source_from_text
+from fuzznet_rules.language.files.reading import source_from_text
 from fuzznet_rules.language.ruleset import check_rules, read_rules
-from fuzznet_rules.rulebook.publication import publish
-from fuzznet_rules.rulebook.site import build_site
+from fuzznet_rules.rulebook.pages.publication import publish
+from fuzznet_rules.rulebook.site.building import build_site
 from fuzznet_rules.verify.reports.model import ExampleResult, Notice
 
 WIN = {"moves": ["take 2", "take 2"]}

@@ -8,7 +8,7 @@ import pytest
 
 from fuzznet_rules.game.positions import cells_of
 from fuzznet_rules.game.replay import replay
-from fuzznet_rules.rulebook.drawing import Drawing
+from fuzznet_rules.rulebook.drawing.svg import Drawing
 
 
 def search(page, words):

@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 import pytest
 
 from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.rulebook.pages.publication import publish
 from fuzznet_rules.rulebook.printing.pdf import can_print, pdfs
-from fuzznet_rules.rulebook.publication import publish
-from fuzznet_rules.rulebook.site import build_site
+from fuzznet_rules.rulebook.site.building import build_site
 from fuzznet_rules.verify.options import Effort, Options
 from fuzznet_rules.verify.reports import ci
 from fuzznet_rules.verify.run import verify

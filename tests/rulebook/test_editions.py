@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from fuzznet_rules.language.files import source_from_text
+from fuzznet_rules.language.files.reading import source_from_text
 from fuzznet_rules.language.ruleset import check_rules
-from fuzznet_rules.rulebook.site import build_site
+from fuzznet_rules.rulebook.site.building import build_site
 
 RULES = """
 language 1

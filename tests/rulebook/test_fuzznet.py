@@ -10,10 +10,10 @@ from fuzznet_rules.game.positions import cells_of
 from fuzznet_rules.game.scenarios import run_scenario
 from fuzznet_rules.ir.interpret import evaluate
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.parser import parse_expression
+from fuzznet_rules.language.parsing.parser import parse_expression
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.language.source import Source, Span
-from fuzznet_rules.rulebook.figures import with_cards_drawn
+from fuzznet_rules.rulebook.drawing.figures import with_cards_drawn
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import tempfile
 import pytest
 
 from fuzznet_rules.leftovers import remove_leftovers, scratch_folder, temporary_path
-from fuzznet_rules.rulebook.output import write_site
+from fuzznet_rules.rulebook.site.output import write_site
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it needs SIGKILL, and locks on folders")
 
@@ -20,7 +20,7 @@ NEXT = {"index.html": b"next", "same.html": b"same", "assets/b.js": b"next"}
 # It kills itself just before the Nth step that changes a file or a folder. Each N runs in a fork, and has its own copy.
 EVERY_STEP = f"""
 import itertools, os, pathlib, shutil, signal, sys
-from fuzznet_rules.rulebook.output import write_site
+from fuzznet_rules.rulebook.site.output import write_site
 for number in itertools.count():
     folder = shutil.copytree("old", f"killed-{{number}}")
     if not os.fork():

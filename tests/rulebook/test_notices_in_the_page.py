@@ -6,7 +6,7 @@ import pytest
 
 from fuzznet_rules.game.records.notices import taken_back
 from fuzznet_rules.game.records.record import parse_record
-from fuzznet_rules.language.files import read_source, source_from_text
+from fuzznet_rules.language.files.reading import read_source, source_from_text
 from fuzznet_rules.language.ruleset import check_rules
 from fuzznet_rules.rulebook.play.links import play_address
 from tests.rulebook.test_play_page import address_now, is_over, log, press

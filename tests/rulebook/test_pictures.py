@@ -12,7 +12,7 @@ from fuzznet_rules.language.builtins import SHAPES
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import compile_game
-from fuzznet_rules.rulebook.drawing import Drawing
+from fuzznet_rules.rulebook.drawing.svg import Drawing
 
 
 def drawn(rules, *moves):

@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 from fuzznet_rules.game.records.notices import taken_back
-from fuzznet_rules.language.files import source_from_text
+from fuzznet_rules.language.files.reading import source_from_text
 from fuzznet_rules.language.ruleset import check_rules, read_rules
 from fuzznet_rules.rulebook.play.links import play_address
 

@@ -8,9 +8,9 @@ import pytest
 from pypdf import PdfReader
 
 from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.rulebook.pages.publication import publish
 from fuzznet_rules.rulebook.printing import sheets
 from fuzznet_rules.rulebook.printing.pdf import pdfs
-from fuzznet_rules.rulebook.publication import publish
 from fuzznet_rules.rulebook.variant_cache import VariantCache
 
 MILLIMETRE = 72 / 25.4

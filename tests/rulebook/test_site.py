@@ -6,8 +6,8 @@ from hashlib import sha256
 import pytest
 
 from fuzznet_rules.language.diagnostics import RulesError
-from fuzznet_rules.rulebook.output import MANIFEST, write_site
-from fuzznet_rules.rulebook.site import Manual, broken_links, build_site
+from fuzznet_rules.rulebook.site.building import Manual, broken_links, build_site
+from fuzznet_rules.rulebook.site.output import MANIFEST, write_site
 
 
 def contents(folder):

@@ -21,11 +21,11 @@ from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import compile_game
-from fuzznet_rules.playtest import bots
-from fuzznet_rules.playtest.opponents import FaultInPlay, Opponents
-from fuzznet_rules.rulebook.deals import with_deals_folded
-from fuzznet_rules.rulebook.drawing import Drawing
-from fuzznet_rules.rulebook.listing import Listing
+from fuzznet_rules.playtest.bots import names
+from fuzznet_rules.playtest.bots.opponents import FaultInPlay, Opponents
+from fuzznet_rules.rulebook.drawing.listing import Listing
+from fuzznet_rules.rulebook.drawing.svg import Drawing
+from fuzznet_rules.rulebook.pages.deals import with_deals_folded
 from fuzznet_rules.rulebook.play.engines import engine_data
 from fuzznet_rules.rulebook.play.state import watchers
 from fuzznet_rules.rulebook.templating import asset
@@ -86,9 +86,9 @@ class Witness:
         self.playable, self.random = Playable(compiled), random
         self.drawings = [Drawing(scene) for scene in self.playable.view.scenes if scene.is_live]
         program = compiled.program
-        self.bots = [bots.Bot(), bots.Bot(3)]
-        self.bots += [bots.Bot(0, at) for at in range(len(program.strategies))]
-        self.bots += [bots.Bot(2, 0)] * bool(program.strategies)
+        self.bots = [names.Bot(), names.Bot(3)]
+        self.bots += [names.Bot(0, at) for at in range(len(program.strategies))]
+        self.bots += [names.Bot(2, 0)] * bool(program.strategies)
         self.watchers = list(watchers(program))
         self.listings = [Listing(self.playable.view_of(seat), self.playable.view.scenes) for seat in self.watchers]
         seats = range(1, program.players + 1)

@@ -9,7 +9,7 @@ from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.variant import variant
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import compile_game
-from fuzznet_rules.lowering.pile_rows import PileRow
+from fuzznet_rules.lowering.cards.pile_rows import PileRow
 from fuzznet_rules.verify.options import Options
 from fuzznet_rules.verify.proof.card_keeping import CardKeeping
 from fuzznet_rules.verify.proof.deep_piles import DEEP

@@ -3,9 +3,9 @@
 import pytest
 
 from fuzznet_rules import RuleFault
+from fuzznet_rules.search import searcher
 from fuzznet_rules.verify import schedule
 from fuzznet_rules.verify.proof import prover
-from fuzznet_rules.verify.search import searcher
 
 NO_SEARCH = {"wandering": 0, "searching": 0, "property_games": 0, "shortening": 0}
 COUNTER = """

@@ -18,7 +18,7 @@ from fuzznet_rules.game.scenarios import example_names, given_cells
 from fuzznet_rules.game.stepper import Stepper
 from fuzznet_rules.ir.variant import SettingValue, Variant, variant
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean, error
-from fuzznet_rules.language.files import page_breaks
+from fuzznet_rules.language.files.reading import page_breaks
 from fuzznet_rules.language.phrases import hyphenated
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Source, Span

@@ -4,9 +4,9 @@ from fuzznet_rules.language import builtins
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language import types as t
 from fuzznet_rules.language.editions import Edition
+from fuzznet_rules.language.files.tables.naming import plain_name
 from fuzznet_rules.language.phrases import listed
 from fuzznet_rules.language.source import Span
-from fuzznet_rules.language.tables.naming import plain_name
 
 WORDS = (*builtins.VALUES, "true", "false", "none", "me")
 _A_RANGE = "every number has limits: write a range, such as `0 to 99`"

@@ -6,9 +6,9 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.expressions import Expr, Load, nodes
 from fuzznet_rules.ir.readings import requirements
+from fuzznet_rules.lowering.expressions.values import known_place
 from fuzznet_rules.lowering.secrets.cues import Lying, Moved
 from fuzznet_rules.lowering.secrets.sight import Seers, Sight
-from fuzznet_rules.lowering.values import known_place
 
 
 def pile_seers(sight: Sight, *piles: Lying) -> Seers:

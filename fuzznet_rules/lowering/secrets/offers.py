@@ -13,9 +13,9 @@ from fuzznet_rules.ir.readings import requirements, told_values
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.checker.statements import split_requirements
 from fuzznet_rules.language.diagnostics import RulesError, error
-from fuzznet_rules.lowering.guards import with_guards
 from fuzznet_rules.lowering.secrets.cues import Origin, origin_of, wording_of
 from fuzznet_rules.lowering.secrets.knowledge import Knowledge, Secret
+from fuzznet_rules.lowering.statements.guards import with_guards
 
 _SEEN = "use only what the player sees, such as public state, their own `seen by owner` state, or the `count` of a pile"
 _ONE_PLACE = "make the choice in one place, and test the secret inside its block"

@@ -11,12 +11,12 @@ from fuzznet_rules.ir.secrets import Veil
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.phrases import spoken
 from fuzznet_rules.language.source import Span
-from fuzznet_rules.lowering.evaluator import Env
+from fuzznet_rules.lowering.expressions.evaluator import Env
+from fuzznet_rules.lowering.expressions.values import Members, Scalar, Table, as_members
 from fuzznet_rules.lowering.secrets.cues import Displayed, Learnt, Said
 from fuzznet_rules.lowering.secrets.shown_lists import ShownLists
 from fuzznet_rules.lowering.secrets.sight import Seers
-from fuzznet_rules.lowering.values import Members, Scalar, Table, as_members
-from fuzznet_rules.lowering.writing import StatementWriter
+from fuzznet_rules.lowering.statements.writing import StatementWriter
 
 
 class ShowLowerer:

@@ -13,7 +13,7 @@ from fuzznet_rules.ir.secrets import Showing
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering.cell_layout import CellLayout
 from fuzznet_rules.lowering.secrets.sight import Seers
-from fuzznet_rules.lowering.writing import when
+from fuzznet_rules.lowering.statements.writing import when
 
 
 class _Heading(NamedTuple):

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import product
 
 from fuzznet_rules.backends.protocol import Register, ints
-from fuzznet_rules.game.histories import MOST_MOVES
+from fuzznet_rules.game.hidden.seat_history import MOST_MOVES
 from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.game.scenarios import example_names, given_cells
 from fuzznet_rules.ir.expressions import Expr, Site
@@ -23,22 +23,22 @@ from fuzznet_rules.language.phrases import spoken
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import CompiledGame, compile_game
-from fuzznet_rules.playtest.blind_search import blind_room
-from fuzznet_rules.playtest.opponents import blind_opponent_move, opponent_move
-from fuzznet_rules.playtest.tree_search import plant
-from fuzznet_rules.rulebook.drawing import Drawing
-from fuzznet_rules.rulebook.layouts import Board
-from fuzznet_rules.rulebook.library import Library
-from fuzznet_rules.rulebook.listing import is_on_show
-from fuzznet_rules.rulebook.outline import RuleAddresses
+from fuzznet_rules.playtest.bots.blind_search import blind_room
+from fuzznet_rules.playtest.bots.opponents import blind_opponent_move, opponent_move
+from fuzznet_rules.playtest.bots.tree_search import plant
+from fuzznet_rules.rulebook.drawing.layouts import Board
+from fuzznet_rules.rulebook.drawing.listing import is_on_show
+from fuzznet_rules.rulebook.drawing.svg import Drawing
+from fuzznet_rules.rulebook.pages.library import Library
+from fuzznet_rules.rulebook.pages.outline import RuleAddresses
 from fuzznet_rules.rulebook.play.page import MOST_SIMULATIONS, engine_address
 from fuzznet_rules.rulebook.play.state import mask, seating, seers, standing, state, watchers
 from fuzznet_rules.rulebook.play.tables import Blanks, Json, Sorts
 from fuzznet_rules.rulebook.play.targets import targets
 from fuzznet_rules.verify.workers import run_tasks
-from fuzznet_rules.view.scenes import SOLID, axes
-from fuzznet_rules.view.sentences import is_draw
-from fuzznet_rules.view.state_words import FEW_VALUES
+from fuzznet_rules.view.pictures.scenes import SOLID, axes
+from fuzznet_rules.view.words.sentences import is_draw
+from fuzznet_rules.view.words.state import FEW_VALUES
 
 _MOST_NODES = 1 << 18
 """Few enough for a phone's memory."""

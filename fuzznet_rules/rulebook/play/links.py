@@ -1,4 +1,4 @@
-"""Addresses that open `play.html` at a position. `assets/links.js` reads them."""
+"""Addresses that open `play.html` at a position. `web/links.js` reads them."""
 
 import zlib
 from base64 import urlsafe_b64encode

@@ -1,4 +1,4 @@
-"""The page that plays the game. Its scripts are in `assets/play`."""
+"""The page that plays the game. Its scripts are in `web/play`."""
 
 import json
 from dataclasses import asdict
@@ -7,11 +7,11 @@ from markupsafe import Markup
 
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.phrases import sentence_case, spoken
-from fuzznet_rules.playtest import bots
-from fuzznet_rules.rulebook.library import Library
+from fuzznet_rules.playtest.bots import names
+from fuzznet_rules.rulebook.pages.library import Library
+from fuzznet_rules.rulebook.pages.wording import edition_title, variant_words
 from fuzznet_rules.rulebook.play.links import variant_fields
 from fuzznet_rules.rulebook.templating import in_script, render
-from fuzznet_rules.rulebook.wording import edition_title, variant_words
 
 PLAY_SCRIPTS = (
     "machine.js",
@@ -40,17 +40,17 @@ def play_page(library: Library, why_not: str | None) -> Markup:
     for edition, outline in library.outlines.items():
         queries = library.cache.compiled(library.cache.variants(edition)[0]).queries
         strategies = [
-            (at, one) for at, one in enumerate(edition.all(s.Strategy)) if not bots.is_built_in(one.name.text)
+            (at, one) for at, one in enumerate(edition.all(s.Strategy)) if not names.is_built_in(one.name.text)
         ]
         players, guided = [], []
         for at, one in strategies:
             name, words = one.name.text, spoken(one.name.text)
             players.append((name, sentence_case(words), queries.text(one.title) if one.title else "", 0, at))
             about = f"Plays out many games as {words} would, before each move"
-            guided.append((f"mcts+{name}", f"Tree search with {words}", about, bots.SIMULATIONS, at))
-        plain = bots.NO_STRATEGY
+            guided.append((f"mcts+{name}", f"Tree search with {words}", about, names.SIMULATIONS, at))
+        plain = names.NO_STRATEGY
         players += [
-            ("mcts", "Tree search", "Plays out many games before each move", bots.SIMULATIONS, plain),
+            ("mcts", "Tree search", "Plays out many games before each move", names.SIMULATIONS, plain),
             (f"mcts:{MOST_SIMULATIONS}", "Deep tree search", "The same, with many more", MOST_SIMULATIONS, plain),
             *guided,
             ("random", "Random", "Makes any legal move", 0, plain),
@@ -74,7 +74,7 @@ def play_page(library: Library, why_not: str | None) -> Markup:
         }
         for number, variant in enumerate(links.starts)
     ]
-    data = {"title": rules.title, "editions": editions, "variants": variants, "chance": asdict(bots.Bot())}
+    data = {"title": rules.title, "editions": editions, "variants": variants, "chance": asdict(names.Bot())}
     return render(
         "play",
         data=in_script(json.dumps(data)),

@@ -10,10 +10,10 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir.expressions import Array, Expr
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.language.phrases import spoken
-from fuzznet_rules.rulebook.listing import Listing
+from fuzznet_rules.rulebook.drawing.listing import Listing
+from fuzznet_rules.rulebook.pages.wording import contest_words
 from fuzznet_rules.rulebook.play.tables import Blanks, Json, Sorts
-from fuzznet_rules.rulebook.wording import contest_words
-from fuzznet_rules.view.pile_words import PileWords
+from fuzznet_rules.view.words.piles import PileWords
 
 
 def watchers(program: Program) -> range:

@@ -7,8 +7,8 @@ from itertools import product
 from fuzznet_rules.ir.domains import NUMBER, Domain, RowSort
 from fuzznet_rules.ir.pictures import BoardLayout, GridLayout
 from fuzznet_rules.ir.statements import Option, Param, Shown
-from fuzznet_rules.rulebook.drawing import Drawing
-from fuzznet_rules.view.scenes import axes
+from fuzznet_rules.rulebook.drawing.svg import Drawing
+from fuzznet_rules.view.pictures.scenes import axes
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from posixpath import basename
 from typing import Any, TypeAlias
 
-from fuzznet_rules.rulebook.book import Book
 from fuzznet_rules.rulebook.html_tree import Element, read_html
-from fuzznet_rules.rulebook.outline import Heading, Page
+from fuzznet_rules.rulebook.pages.book import Book
+from fuzznet_rules.rulebook.pages.outline import Heading, Page
 from fuzznet_rules.rulebook.printing.styles import with_style
 
 Content: TypeAlias = str | dict[str, Any]

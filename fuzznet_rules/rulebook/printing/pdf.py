@@ -10,12 +10,12 @@ from fuzznet_rules.language.characters import describe, spelled_throughout
 from fuzznet_rules.language.diagnostics import Diagnostic, error
 from fuzznet_rules.language.phrases import player_counts
 from fuzznet_rules.leftovers import scratch_folder
-from fuzznet_rules.rulebook.book import Book, pdf_address
+from fuzznet_rules.rulebook.pages.book import Book, pdf_address
+from fuzznet_rules.rulebook.pages.publication import Publication
+from fuzznet_rules.rulebook.pages.wording import edition_title
 from fuzznet_rules.rulebook.printing import sheets
 from fuzznet_rules.rulebook.printing.content import Setter
-from fuzznet_rules.rulebook.publication import Publication
 from fuzznet_rules.rulebook.templating import asset
-from fuzznet_rules.rulebook.wording import edition_title
 
 
 def can_print() -> bool:

@@ -12,13 +12,13 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.phrases import sentence_case, spoken
 from fuzznet_rules.lowering import CompiledGame
-from fuzznet_rules.rulebook.attribute_tables import attribute_rows
-from fuzznet_rules.rulebook.drawing import Drawing, piece_svg
-from fuzznet_rules.rulebook.figures import pieces_in_the_box
-from fuzznet_rules.rulebook.layouts import CELL_GAP, RADIUS
+from fuzznet_rules.rulebook.drawing.figures import pieces_in_the_box
+from fuzznet_rules.rulebook.drawing.layouts import CELL_GAP, RADIUS
+from fuzznet_rules.rulebook.drawing.svg import Drawing, piece_svg
+from fuzznet_rules.rulebook.pages.attribute_tables import attribute_rows
 from fuzznet_rules.rulebook.printing.styles import with_style
 from fuzznet_rules.rulebook.variant_cache import VariantCache
-from fuzznet_rules.view.scenes import Placed, Scene
+from fuzznet_rules.view.pictures.scenes import Placed, Scene
 
 WIDTH, HEIGHT = 186.0, 244.0
 """What fits on both A4 and Letter, inside the cut marks."""

@@ -54,12 +54,12 @@ class MeasureGuesser:
         for cells in self._random.sample(starts, min(how_many, len(starts))):
             self.add(cells)
 
-    def add(self, cells: Sequence[int], turn: Sequence[int] = (), keenness: int = 1) -> None:
+    def add(self, cells: Sequence[int], turn: Sequence[int] = (), priority: int = 1) -> None:
         with suppress(RuleFault):
             if self._machine.is_over(cells) or not self._look(cells)[0]:
                 return
             before, changes = self._measure(cells), set[tuple[int, ...]]()
-            for number in range(_TURNS_EACH * keenness):
+            for number in range(_TURNS_EACH * priority):
                 _, met, stays = self._look(after := self._turn(cells, () if number else turn))
                 if met and not self._every_turn:
                     return

@@ -11,14 +11,14 @@ from fuzznet_rules.ir.expressions import Var
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.ir.moves import Slot
 from fuzznet_rules.verify.progress.demands import Demand
-from fuzznet_rules.verify.proof.plans import AIM, FIRST, Juncture, Junctures, PlannedMove, TurnPlan
+from fuzznet_rules.verify.proof.plans import AIM, FIRST, ChoicePoint, ChoicePoints, PlannedMove, TurnPlan
 from fuzznet_rules.verify.proof.symbolic import Run, Steering, execute, position_at
 from solver.solving import Answer, Solver
 from solver.terms import Model, Term, Terms
 
 _MOST_NODES = 20_000
 """Of one turn's tree, in the search for a player's answers to what the others choose."""
-Made = tuple[Juncture, tuple[str, ...]]
+Made = tuple[ChoicePoint, tuple[str, ...]]
 
 
 class Planner:
@@ -27,25 +27,25 @@ class Planner:
     def __init__(
         self,
         machine: Machine,
-        junctures: Junctures,
+        points: ChoicePoints,
         solver: Solver,
         demand: Demand,
         cells: Sequence[int],
         aims: Mapping[Var, int],
     ) -> None:
-        self._machine, self._junctures, self._solver, self._demand = machine, junctures, solver, demand
+        self._machine, self._points, self._solver, self._demand = machine, points, solver, demand
         self._cells, self._aims = cells, aims
         self._terms = terms = Terms()
         self._variables = {var: terms.const(value) for var, value in aims.items()}
         self._nodes = 0
-        self._plain: set[Juncture] = set()
+        self._plain: set[ChoicePoint] = set()
         """Those whose choice has only one name on offer."""
 
     def _missed(self, plan: TurnPlan | None) -> tuple[Run, Term]:
         terms, program, demand = self._terms, self._machine.program, self._demand
         aims = {one.name: terms.const(evaluate(one.value, (), self._aims)) for one in demand.handles}
         cells = list(map(terms.const, self._cells or program.initial))
-        steering = Steering(plan.moves if plan else (), self._junctures, aims, demand.seat)
+        steering = Steering(plan.moves if plan else (), self._points, aims, demand.seat)
         run = execute(terms, program.turn if self._cells else program.setup, cells, steering)
         before, after = (position_at(terms, one, self._variables) for one in (run.end.start, run.end))
         return run, demand.missed(run, before, after, plan.part if plan else None)
@@ -65,9 +65,9 @@ class Planner:
         return self._freed(raw) if raw and self.works(raw) else None
 
     def _made(self, choice_size: int, option: ir.Option, counters: Mapping[Var, int], digits: Sequence[int]) -> Made:
-        juncture = self._junctures.of(option, counters)
-        self._plain.update([juncture] if choice_size == 1 else [])
-        return juncture, tuple(map(self._argument, option.kind.slots, digits))
+        point = self._points.of(option, counters)
+        self._plain.update([point] if choice_size == 1 else [])
+        return point, tuple(map(self._argument, option.kind.slots, digits))
 
     def _argument(self, slot: Slot, digit: int) -> str:
         handles = () if slot.subset else (one for one in self._demand.handles if one.sort is slot.domain.sort)
@@ -116,17 +116,17 @@ class Planner:
         return None if ours else found
 
     def _freed(self, plan: TurnPlan) -> TurnPlan:
-        for juncture in reversed(junctures := list(dict.fromkeys(move.juncture for move in plan.moves))):
-            plan = next(filter(self.works, self._looser(plan, juncture)), plan)
-        return plan._replace(moves=tuple(sorted(plan.moves, key=lambda move: junctures.index(move.juncture))))
+        for point in reversed(points := list(dict.fromkeys(move.point for move in plan.moves))):
+            plan = next(filter(self.works, self._looser(plan, point)), plan)
+        return plan._replace(moves=tuple(sorted(plan.moves, key=lambda move: points.index(move.point))))
 
-    def _looser(self, plan: TurnPlan, juncture: Juncture) -> Iterator[TurnPlan]:
+    def _looser(self, plan: TurnPlan, point: ChoicePoint) -> Iterator[TurnPlan]:
         """A choice among several names keeps its name, since that lets the other branches fold away."""
-        here, others = ([move for move in plan.moves if (move.juncture == juncture) == same] for same in (True, False))
-        yield plan._replace(moves=(*[PlannedMove(juncture)] * (juncture not in self._plain), *others))
+        here, others = ([move for move in plan.moves if (move.point == point) == same] for same in (True, False))
+        yield plan._replace(moves=(*[PlannedMove(point)] * (point not in self._plain), *others))
         if len(here) == 1 and (arguments := here[0].arguments):
             firsts = tuple(FIRST if re.fullmatch(r"\{[^,]+\}", one) else one for one in arguments)
-            yield from [plan._replace(moves=(PlannedMove(juncture, firsts), *others))] * (firsts != arguments)
+            yield from [plan._replace(moves=(PlannedMove(point, firsts), *others))] * (firsts != arguments)
         if any(move.after for move in here):
             [(usual, _)] = Counter(move.arguments for move in here).most_common(1)
-            yield plan._replace(moves=(PlannedMove(juncture, usual), *others))
+            yield plan._replace(moves=(PlannedMove(point, usual), *others))

@@ -9,17 +9,17 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from fuzznet_rules.backends.python.machine import Machine
+from fuzznet_rules.game.stepper import Moves
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.claims import Pursuit
 from fuzznet_rules.ir.expressions import Expr, Var
-from fuzznet_rules.verify.judge import Moves
 from fuzznet_rules.verify.progress.demands import Demand
 from fuzznet_rules.verify.progress.hints import Hint, PlanBook
 from fuzznet_rules.verify.progress.planning import Planner
 from fuzznet_rules.verify.proof.formulas import Formulas
-from fuzznet_rules.verify.proof.history import History
-from fuzznet_rules.verify.proof.plans import AIM, Junctures, PlannedMove, TurnPlan
+from fuzznet_rules.verify.proof.plans import AIM, ChoicePoints, PlannedMove, TurnPlan
 from fuzznet_rules.verify.proof.prover import Prover
+from fuzznet_rules.verify.proof.running_totals import History
 from fuzznet_rules.verify.proof.symbolic import Run, Steering, execute, position_at
 from fuzznet_rules.verify.proof.unrolling import Unrolling
 from solver.solving import Answer, Solver
@@ -32,7 +32,7 @@ SET_UP = -1
 
 
 @dataclass(frozen=True)
-class Standstill:
+class StuckProof:
     """Where a proof stopped. The position may be unreachable."""
 
     why: Literal["outside", "over", "no aim", "no turn", "set-up", "solver", "plans"]
@@ -60,24 +60,24 @@ class ProgressProver:
         self._names = names
         self._last_unused: frozenset[str] = frozenset()
         self._prover, self._terms, self._machine, self._book = prover, prover.terms, machine, book
-        self._junctures = {False: Junctures(prover.program.turn), True: Junctures(prover.program.setup)}
+        self._points = {False: ChoicePoints(prover.program.turn), True: ChoicePoints(prover.program.setup)}
         self._planning = Solver(prover.solver.steps // 10 + 1)
         self._variables: dict[Var, Term] = {}
         self._aims: dict[tuple[int, int, int], Term] = {}
         self._before: dict[int, Formulas] = {}
         self._runs: dict[object, tuple[Run, Formulas]] = {}
 
-    def prove(self, claim: Pursuit, demand: Demand, label: str, allowance: Allowance) -> Standstill | None:
+    def prove(self, claim: Pursuit, demand: Demand, label: str, allowance: Allowance) -> StuckProof | None:
         """None is a proof."""
         assert self._prover.faultless
         for place, aim in enumerate(demand.aims):
             key = (place, aim.var.low, aim.var.high)
             self._variables[aim.var] = self._aims.setdefault(key, self._terms.unknown(*key[1:]))
-        return next(filter(None, self._standstills(claim, demand, label, allowance)), None)
+        return next(filter(None, self._stuck_proofs(claim, demand, label, allowance)), None)
 
-    def _standstills(
+    def _stuck_proofs(
         self, claim: Pursuit, demand: Demand, label: str, allowance: Allowance
-    ) -> Iterator[Standstill | None]:
+    ) -> Iterator[StuckProof | None]:
         terms, free = self._terms, Formulas(self._terms, self._prover.free)
         start, over = free.holds(demand.start), free.value(build.load(self._prover.program.over))
         if claim.from_start:
@@ -93,16 +93,16 @@ class ProgressProver:
 
     def _none(
         self, why: Literal["outside", "over", "no aim"], facts: list[Term], allowance: Allowance
-    ) -> Standstill | None:
+    ) -> StuckProof | None:
         prover, free = self._prover, Formulas(self._terms, self._prover.free)
         if prover.solver.check([*prover.typed, *facts], share=min(allowance.share, _PLAINLY)) is Answer.UNSAT:
             return None
         while True:
             answer = prover.solver.check([*prover.typed, *map(free.holds, prover.known), *facts], share=allowance.share)
             if not isinstance(answer, Model):
-                return None if answer is Answer.UNSAT else Standstill("solver")
+                return None if answer is Answer.UNSAT else StuckProof("solver")
             if not allowance.exclude(cells := tuple(answer[cell] for cell in prover.free)):
-                return Standstill(why, cells)
+                return StuckProof(why, cells)
 
     def _start_of(self, case: int) -> Formulas:
         if case not in self._before:
@@ -117,7 +117,7 @@ class ProgressProver:
         aims = {one.name: self._start_of(case).value(one.value) for one in demand.handles if AIM + one.name in named}
         if (key := (case, plan, demand.seat, *aims.items())) not in self._runs:
             body = self._prover.program.setup if case == SET_UP else self._prover.program.turn
-            steering = Steering(plan.moves, self._junctures[case == SET_UP], aims, demand.seat)
+            steering = Steering(plan.moves, self._points[case == SET_UP], aims, demand.seat)
             run = execute(self._terms, body, self._start_of(case).cells, steering)
             self._runs[key] = run, position_at(self._terms, run.end, self._variables)
         return self._runs[key]
@@ -132,7 +132,7 @@ class ProgressProver:
 
     def _cover(
         self, case: int, demand: Demand, label: str, allowance: Allowance, near: Term | None = None
-    ) -> Standstill | None:
+    ) -> StuckProof | None:
         """Whether the plans cover every position of this case, or those of which `near` holds."""
         prover, book = self._prover, self._book
         hint = book.hinted(label, case)
@@ -145,23 +145,23 @@ class ProgressProver:
             if not isinstance(answer := prover.solver.check(facts, share=allowance.share), Model):
                 if answer is Answer.UNSAT and near is None:
                     book.keep(label, case, self._thrifty(case, demand, Hint(plans), allowance))
-                return None if answer is Answer.UNSAT else Standstill("solver")
+                return None if answer is Answer.UNSAT else StuckProof("solver")
             cells = () if case == SET_UP else tuple(answer[cell] for cell in self._start_of(case).cells)
             aims = {aim.var: answer[self._variables[aim.var]] for aim in demand.aims}
             if demand.steering == "nobody":
                 plan, turn = None, tuple(self._run(case, demand, plans[0])[0].moves(answer))
             elif allowance.plans <= 0:
-                return Standstill("plans")
+                return StuckProof("plans")
             else:
                 allowance.plans -= 1
-                plain = [TurnPlan(), *(TurnPlan((PlannedMove(one),)) for one in self._junctures[case == SET_UP].names)]
+                plain = [TurnPlan(), *(TurnPlan((PlannedMove(one),)) for one in self._points[case == SET_UP].names)]
                 known = [*plain * (demand.steering != "all"), *book.plans(label)]
                 plan, turn = self.planner(demand, cells, aims).plan(one for one in known if one not in plans), ()
             if plan is not None and plan not in plans:
                 plans.append(plan)
                 book.add(label, plan)
             elif case == SET_UP or not allowance.exclude(cells):
-                return Standstill("set-up" if case == SET_UP else "no turn", cells, aims, turn, answer)
+                return StuckProof("set-up" if case == SET_UP else "no turn", cells, aims, turn, answer)
 
     def _holds(self, case: int, demand: Demand, hint: Hint, allowance: Allowance) -> bool:
         facts = self._facts(case, demand, hint.plans, hint.unused)
@@ -184,7 +184,7 @@ class ProgressProver:
         return hint
 
     def planner(self, demand: Demand, cells: Sequence[int], aims: Mapping[Var, int]) -> Planner:
-        return Planner(self._machine, self._junctures[not cells], self._planning, demand, cells, aims)
+        return Planner(self._machine, self._points[not cells], self._planning, demand, cells, aims)
 
     def stuck_games(self, demand: Demand, unrolling: Unrolling, turns: int, allowance: Allowance) -> Iterator[Moves]:
         """Games of a few turns that end in a position with no good turn, each followed by a bad one if it is known."""

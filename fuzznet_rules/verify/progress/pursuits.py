@@ -5,16 +5,16 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
+from fuzznet_rules.game.stepper import Moves
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.claims import Guide, Pursuit
 from fuzznet_rules.ir.expressions import Expr, cells_read
 from fuzznet_rules.ir.program import Program
-from fuzznet_rules.verify.judge import Moves
-from fuzznet_rules.verify.progress import standstills
+from fuzznet_rules.verify.progress import stuck_proofs
 from fuzznet_rules.verify.progress.demands import Demand
 from fuzznet_rules.verify.progress.hints import PlanBook
 from fuzznet_rules.verify.progress.measures import GuessedMeasure, MeasureGuesser
-from fuzznet_rules.verify.progress.proving import Allowance, ProgressProver, Standstill
+from fuzznet_rules.verify.progress.proving import Allowance, ProgressProver, StuckProof
 from fuzznet_rules.verify.progress.refuting import Refuter, defeated
 from fuzznet_rules.verify.schedule import QUICK, Schedule
 from fuzznet_rules.verify.verdicts import Finding
@@ -68,7 +68,7 @@ class Pursuits:
             tested = next(filter(None, (self._refuter.test_from(claim, game) for game in games)), tested)
         return tested if tested.verdict == "refuted" else self._unproved(tested, claim, demand, stop, lenient)
 
-    def _near_the_start(self, demand: Demand, stop: Standstill) -> Iterator[Moves]:
+    def _near_the_start(self, demand: Demand, stop: StuckProof) -> Iterator[Moves]:
         """Short games, from the solver, to where a proof stops as this one did."""
         effort, unrolling = self._schedule.effort, self._schedule.unrolling
         if stop.why == "over":
@@ -90,7 +90,7 @@ class Pursuits:
         plans, share = (schedule.effort.plans // 4, QUICK) if guessed else (schedule.effort.plans, 1)
         return Allowance(plans, share, lambda cells: next(tries, None) is not None and schedule.exclude(cells, about))
 
-    def _attempts(self, claim: Pursuit, label: str, guessing: bool) -> Iterator[tuple[Demand, str, Standstill | None]]:
+    def _attempts(self, claim: Pursuit, label: str, guessing: bool) -> Iterator[tuple[Demand, str, StuckProof | None]]:
         """Each proof that is tried, the words for it, and where it stopped."""
         schedule, prover = self._schedule, self._prover
         if not schedule.effort.plans:
@@ -114,10 +114,10 @@ class Pursuits:
                 stop = prover.prove(claim, demand := replace(blank, measure=measure.parts), label, allowance)
                 yield demand, f"{measure.words}, which was guessed" if measure.parts else "in one turn", stop
                 if stop and stop.why == "no turn":
-                    guesser.add(stop.cells, stop.turn, keenness=8)
+                    guesser.add(stop.cells, stop.turn, priority=8)
 
     def _unproved(
-        self, tested: Finding, claim: Pursuit, demand: Demand | None, stop: Standstill | None, lenient: bool
+        self, tested: Finding, claim: Pursuit, demand: Demand | None, stop: StuckProof | None, lenient: bool
     ) -> Finding:
         if tested.game is not None or (lenient and tested.verdict == "tested") or not self._ledger.faultless:
             return tested
@@ -125,8 +125,8 @@ class Pursuits:
         why = [] if given else ["no measure of progress could be guessed, so give one in a `by lowering` line"]
         details = []
         if demand and stop:
-            why += [f"with the last guess, {standstills.REASONS[stop.why]}" if why else standstills.REASONS[stop.why]]
-            details = standstills.describe(
+            why += [f"with the last guess, {stuck_proofs.REASONS[stop.why]}" if why else stuck_proofs.REASONS[stop.why]]
+            details = stuck_proofs.describe(
                 self._schedule.judge, self._prover, self._schedule.prover.known, demand, stop
             )
         return replace(tested, reason=f"{tested.reason}, but {'; '.join(why) or 'no proof was tried'}", details=details)

@@ -12,15 +12,15 @@ from functools import cache, cached_property
 from itertools import islice
 from random import Random
 
-from fuzznet_rules.game.stepper import Stepper
+from fuzznet_rules.game.stepper import Moves, Stepper
 from fuzznet_rules.ir.claims import Pursuit
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.language.phrases import counted
-from fuzznet_rules.verify.judge import Judge, Moves
+from fuzznet_rules.search.searcher import Ascent, Sighting, Survey
+from fuzznet_rules.verify.judge import Judge
+from fuzznet_rules.verify.progress.endless_games import Habits, Shortfall, shortfall
 from fuzznet_rules.verify.proof.exhaustion import Defeat, GameGraph, TooLarge
 from fuzznet_rules.verify.schedule import Schedule
-from fuzznet_rules.verify.search.loops import Habits, Shortfall, shortfall
-from fuzznet_rules.verify.search.searcher import Ascent, Sighting, Survey
 from fuzznet_rules.verify.verdicts import Finding
 
 _HABITS = 4

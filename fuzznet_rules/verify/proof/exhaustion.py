@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from operator import itemgetter
 
 from fuzznet_rules.backends.python.source import compile_expressions
-from fuzznet_rules.game.stepper import Stepper
+from fuzznet_rules.game.stepper import Moves, Stepper
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.claims import Pursuit
+from fuzznet_rules.ir.claims import Pursuit, Stages
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.program import AT_REST, PAUSE
-from fuzznet_rules.verify.judge import Judge, Moves, Stages
-from fuzznet_rules.verify.proof.ways_round import RESUME, shortest_way
+from fuzznet_rules.verify.judge import Judge
+from fuzznet_rules.verify.proof.shortest_loops import RESUME, shortest_way
 
 _STOPS_A_POSITION = 12
 """A rest is kept once for each way of reaching it that a claim can tell apart."""

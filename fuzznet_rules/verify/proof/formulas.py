@@ -5,8 +5,8 @@ from typing import assert_never
 
 from fuzznet_rules.ir import expressions as e
 from fuzznet_rules.ir.domains import Domain
-from fuzznet_rules.verify.proof.history import History, RunningTotal
 from fuzznet_rules.verify.proof.long_sums import LongSum, long_sum
+from fuzznet_rules.verify.proof.running_totals import History, RunningTotal
 from solver.terms import Term, Terms
 
 _MOST_CASES = 8

@@ -4,9 +4,10 @@ import contextlib
 from collections.abc import Sequence
 
 from fuzznet_rules.backends.python.source import compile_expressions
+from fuzznet_rules.game.stepper import Moves
 from fuzznet_rules.ir import expressions as e
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
-from fuzznet_rules.verify.judge import Judge, Moves
+from fuzznet_rules.verify.judge import Judge
 from fuzznet_rules.verify.proof.prover import NO_FAULT, Gap, Property
 
 MOST_VALUES = 10

@@ -15,7 +15,7 @@ FIRST = "{...}"
 """As a subset, the first member that can be in it, alone."""
 
 
-class Juncture(NamedTuple):
+class ChoicePoint(NamedTuple):
     """A place in the turn that offers a move: the move's name, which of the places that offer that name it is, and how
     far each loop around it has come. It means much the same in other variants of the game."""
 
@@ -26,11 +26,11 @@ class Juncture(NamedTuple):
 
 class PlannedMove(NamedTuple):
     """`arguments` are in notation, and with None the adversary picks them. The move is made only if those `after`, each
-    a juncture and arguments, were made earlier in the turn."""
+    a choice point and arguments, were made earlier in the turn."""
 
-    juncture: Juncture
+    point: ChoicePoint
     arguments: tuple[str, ...] | None = None
-    after: tuple[tuple[Juncture, tuple[str, ...]], ...] = ()
+    after: tuple[tuple[ChoicePoint, tuple[str, ...]], ...] = ()
 
 
 class TurnPlan(NamedTuple):
@@ -40,7 +40,7 @@ class TurnPlan(NamedTuple):
     part: int | None = None
 
 
-class Junctures:
+class ChoicePoints:
     """The places in a body that offer moves."""
 
     def __init__(self, body: ir.Body) -> None:
@@ -63,14 +63,14 @@ class Junctures:
         return found
 
     @property
-    def names(self) -> list[Juncture]:
+    def names(self) -> list[ChoicePoint]:
         """The first place that offers each name, the first time round."""
         found = self._found.items()
         return [self.of(option, {}) for option, (number, _) in found if number == 0]
 
-    def of(self, option: ir.Option, values: Mapping[Var, int]) -> Juncture:
+    def of(self, option: ir.Option, values: Mapping[Var, int]) -> ChoicePoint:
         number, counters = self._found[option]
-        return Juncture(option.kind.name, number, tuple(values.get(counter, 0) for counter in counters))
+        return ChoicePoint(option.kind.name, number, tuple(values.get(counter, 0) for counter in counters))
 
 
 def argument_value(slot: Slot, text: str) -> int | None:

@@ -20,8 +20,8 @@ from fuzznet_rules.ir.candidates import Each, Gate, Offer, Plan, Subsets, digit_
 from fuzznet_rules.ir.expressions import Checked, Expr, Sum, Var, cells_read, nodes
 from fuzznet_rules.ir.readings import text_values
 from fuzznet_rules.verify.proof.formulas import Formulas, member
-from fuzznet_rules.verify.proof.history import History
-from fuzznet_rules.verify.proof.plans import AIM, FIRST, Juncture, Junctures, PlannedMove, argument_value
+from fuzznet_rules.verify.proof.plans import AIM, FIRST, ChoicePoint, ChoicePoints, PlannedMove, argument_value
+from fuzznet_rules.verify.proof.running_totals import History
 from solver.terms import Model, Term, Terms
 
 EXACT_SUBSETS = 1024
@@ -35,7 +35,7 @@ class Steering:
     """A plan's moves, the values of the aims that they may name, and the only seat whose choices they may fix."""
 
     moves: Sequence[PlannedMove]
-    junctures: Junctures
+    points: ChoicePoints
     aims: Mapping[str, Term]
     seat: int | None = None
 
@@ -169,7 +169,7 @@ class _Executor:
     variables: dict[Var, Term] = field(default_factory=dict)
     counters: dict[Var, int] = field(default_factory=dict)
     leaving: list[tuple[int, _State]] = field(default_factory=list)
-    made: dict[Juncture, tuple[Term, ir.Option, Sequence[Term]]] = field(default_factory=dict)
+    made: dict[ChoicePoint, tuple[Term, ir.Option, Sequence[Term]]] = field(default_factory=dict)
     """Under a plan: when each move so far was made, and with what arguments."""
 
     def formulas(self, state: _State) -> Formulas:
@@ -298,7 +298,7 @@ class _Executor:
         if self.steering:
             self.follow(choice, state, formulas, planned, allowed)
             for one, (option, made) in zip(picked, offered, strict=False):
-                self.made[self.steering.junctures.of(option, self.counters)] = (
+                self.made[self.steering.points.of(option, self.counters)] = (
                     terms.all((state.path, one)),
                     option,
                     made,
@@ -317,8 +317,8 @@ class _Executor:
         terms, steering, free = self.terms, self.steering, self.terms.true
         assert steering
         for place, option in enumerate(choice.options):
-            juncture = steering.junctures.of(option, self.counters)
-            for move in (move for move in steering.moves if move.juncture == juncture):
+            point = steering.points.of(option, self.counters)
+            for move in (move for move in steering.moves if move.point == point):
                 due = terms.all((free, *(self.was_made(PlannedMove(*one)) for one in move.after)))
                 free = terms.all((free, terms.no(due)))
                 yield due, place, self.arguments(option, move, formulas)
@@ -351,9 +351,9 @@ class _Executor:
         return found
 
     def was_made(self, move: PlannedMove) -> Term:
-        if move.juncture not in self.made:
+        if move.point not in self.made:
             return self.terms.false
-        made, option, arguments = self.made[move.juncture]
+        made, option, arguments = self.made[move.point]
         return self.terms.all((made, *map(self.terms.eq, arguments, self.arguments(option, move) or ())))
 
     def follow(

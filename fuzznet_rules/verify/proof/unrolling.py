@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from fuzznet_rules.game.stepper import Moves
 from fuzznet_rules.ir.expressions import Expr
-from fuzznet_rules.verify.judge import Moves
 from fuzznet_rules.verify.proof.prover import NO_FAULT, Property, Prover
 from fuzznet_rules.verify.proof.symbolic import Run, execute, position_at
 from solver.solving import Answer

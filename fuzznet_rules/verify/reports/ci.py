@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from fuzznet_rules.language.characters import spelled_out
-from fuzznet_rules.language.repository import repository_of
+from fuzznet_rules.language.files.repository import repository_of
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.verify.reports.model import Report
 from fuzznet_rules.verify.reports.text import by_claim, most_telling, scope, standing, tally, trouble

@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 from operator import itemgetter
 
 from fuzznet_rules.game.positions import Playable
-from fuzznet_rules.game.stepper import Stepper
+from fuzznet_rules.game.stepper import Moves, Stepper
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.secrets import Veil, seen_cells
 from fuzznet_rules.language.source import Span
-from fuzznet_rules.verify.judge import Moves
-from fuzznet_rules.view.sentences import veiled_notation
+from fuzznet_rules.view.words.sentences import veiled_notation
 
 
 @dataclass(frozen=True)

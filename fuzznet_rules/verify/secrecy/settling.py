@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from fuzznet_rules.game.stepper import Moves
 from fuzznet_rules.language.phrases import counted
 from fuzznet_rules.verify import verdicts
-from fuzznet_rules.verify.judge import Moves
 from fuzznet_rules.verify.schedule import Schedule
 from fuzznet_rules.verify.secrecy.leaks import Leak, LeakFinder
 from fuzznet_rules.verify.secrecy.twins import twins

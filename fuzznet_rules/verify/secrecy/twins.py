@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from fuzznet_rules.backends.playout import onward, random_move
 from fuzznet_rules.backends.protocol import Arena, Backend, Ints, ints, mix
-from fuzznet_rules.game.guessing import Guess, begin, blank_guess, fit, is_among, stir
-from fuzznet_rules.game.histories import SeatHistory, blank_history, witness
-from fuzznet_rules.verify.judge import Moves
+from fuzznet_rules.game.hidden.guessing import Guess, begin, blank_guess, fit, is_among, stir
+from fuzznet_rules.game.hidden.seat_history import SeatHistory, blank_history, witness
+from fuzznet_rules.game.stepper import Moves
 
 _TRIES = 6
 _LONGEST = 400

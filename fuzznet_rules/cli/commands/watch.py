@@ -1,0 +1,93 @@
+"""`fuzznet verify --watch`. Each run is a process of its own, so a save can cut it short and nothing in a rule file can
+stop the watching."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from fuzznet_rules.cli.output.streams import reader_left
+from fuzznet_rules.cli.output.terminal import warn
+from fuzznet_rules.language.diagnostics import RulesError
+from fuzznet_rules.language.files.reading import is_rule_file, read_source, rule_files
+
+POLL_SECONDS = 0.2
+_NAMED_FILE = re.compile(r'\bfrom\s+["\u201c\u201e]([^"\u201c\u201d\n]+)')
+_GRACE_SECONDS = 2
+_OUTCOMES = {
+    0: "Everything is as the rules claim",
+    1: "Something failed",
+    2: "The rules can't be checked",
+    3: "Something is undecided",
+}
+
+
+def _card_files(rule_file: Path) -> list[Path]:
+    """Found without parsing, which no mistake in the file can then get in the way of."""
+    with suppress(RulesError):
+        names = _NAMED_FILE.findall(read_source(rule_file).text)
+        return [rule_file.parent / name.replace("\\", "/") for name in names if "\0" not in name]
+    return []
+
+
+def _snapshot(rules: Path) -> dict[Path, tuple[int, int, int]]:
+    """Polling also works on network drives, and with editors that save by replacing the file."""
+    found = {}
+    with suppress(OSError):
+        files = list(filter(is_rule_file, rules.iterdir())) if rules.is_dir() else [rules]
+        for file in (*files, *(named for one in files for named in _card_files(one))):
+            with suppress(OSError):
+                status = file.stat()
+                found[file] = (status.st_mtime_ns, status.st_size, status.st_ino)
+    return found
+
+
+def _stop(run: "subprocess.Popen[bytes]") -> None:
+    """Its workers go with it."""
+    if run.poll() is not None:
+        return
+    if sys.platform == "win32":
+        run.kill()
+    else:
+        with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+            os.killpg(run.pid, signal.SIGTERM)
+            run.wait(_GRACE_SECONDS)
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(run.pid, signal.SIGKILL)
+    run.wait()
+
+
+def watch(rules: Path, arguments: Sequence[str]) -> NoReturn:
+    """Runs `fuzznet ARGUMENTS` now, and again whenever a rule file is saved, added or removed."""
+    if not rules.exists():
+        rule_files(rules)
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    # A stray `random.py` in the working folder must not be imported, unless this process would import it too.
+    command = [sys.executable, *([] if os.getcwd() in sys.path else ["-P"]), "-m", "fuzznet_rules", *arguments]
+    seen = _snapshot(rules)
+    while True:
+        run = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
+        try:
+            while (now := _snapshot(rules)) == seen:
+                if run.returncode is None and (code := run.poll()) is not None:
+                    outcome = _OUTCOMES.get(code, f"The run stopped with status {code}")
+                    warn(f"{outcome}. Watching {rules} for changes; Ctrl-C stops.")
+                    if reader_left():
+                        sys.exit(code)
+                time.sleep(POLL_SECONDS)
+        finally:
+            _stop(run)
+        earlier = seen
+        while now != seen:  # An editor may save in several steps.
+            time.sleep(POLL_SECONDS)
+            seen, now = now, _snapshot(rules)
+        changed = sorted(file.name for file in earlier | seen if earlier.get(file) != seen.get(file))
+        warn(f"\n{time.strftime('%H:%M:%S')} {', '.join(changed) or rules} changed.")

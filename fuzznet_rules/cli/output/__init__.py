@@ -1,0 +1,1 @@
+"""Writes results and progress to the terminal."""

@@ -1,0 +1,1 @@
+"""The game at the terminal, in `fuzznet play`."""

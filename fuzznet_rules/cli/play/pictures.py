@@ -1,0 +1,109 @@
+"""Draws the rules' pictures as text."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from fuzznet_rules.cli.output.terminal import plain
+from fuzznet_rules.ir.pictures import BoardLayout, GridLayout
+from fuzznet_rules.view.pictures.scenes import Placed, Scene
+
+SEAT_COLOURS = ("red", "cyan", "green", "yellow", "magenta", "blue")
+_GLYPHS = {"disc": "●", "ring": "○", "square": "■", "cross": "✕", "wire": "→", "empty": "·"}
+_ASCII = {"disc": "*", "ring": "o", "square": "#", "cross": "x", "wire": ">", "empty": "."}
+
+
+def aligned(rows: Sequence[Sequence[Text]], gap: int) -> list[Text]:
+    widths = [max(cell.cell_len for cell in column) + gap for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        padded = (Text.assemble(cell, " " * (width - cell.cell_len)) for cell, width in zip(row, widths, strict=True))
+        lines.append(Text().join(padded))
+        lines[-1].rstrip()
+    return lines
+
+
+class TextPicture:
+    """Raises `RuleFault` or `RulesError` if a mark can't be drawn."""
+
+    def __init__(self, scene: Scene, cells: Sequence[int], *, unicode: bool) -> None:
+        self._scene, self._glyphs = scene, _GLYPHS if unicode else _ASCII
+        self._pieces: dict[tuple[int, ...], list[Placed]] = defaultdict(list)
+        for mark in scene.marks(cells):
+            self._pieces[mark.at].append(mark._replace(label=plain(mark.label)))
+
+    def lines(self) -> list[Text]:
+        layout = self._scene.picture.layout
+        if isinstance(layout, GridLayout) and layout.hexagonal:
+            return self._hexes(layout)
+        rows = list(self._board(layout) if isinstance(layout, BoardLayout) else self._grid(layout))
+        return aligned(rows, 2)
+
+    def key(self) -> dict[str, str]:
+        """What the marks on show mean, with their signs."""
+        signs = self._glyphs | {"badge": "( )", "highlight": "[ ]"}
+        pieces = (piece for pieces in self._pieces.values() for piece in pieces)
+        return {plain(piece.meaning): signs[piece.shape] for piece in pieces if piece.meaning and piece.shape in signs}
+
+    def _place(self, name: str, *at: int) -> Text:
+        pieces, text = self._pieces.get(at, []), Text(name)
+        for piece in sorted(pieces, key=lambda piece: piece.shape != "text"):
+            if piece.shape == "text":
+                written = f"{' ' if name else ''}{piece.label} "
+            elif piece.shape == "die":
+                written = f"[{piece.label}]"
+            elif piece.shape == "badge":
+                written = f"({piece.label})"
+            else:
+                seat = self._scene.whose(piece)
+                sign = self._glyphs.get(piece.shape, "") + seat
+                written = f"{sign}:{piece.label}" if seat and piece.label else sign + piece.label
+            text.append(written, SEAT_COLOURS[(piece.owner - 1) % len(SEAT_COLOURS)] if piece.owner else None)
+        text.rstrip()
+        if any(piece.shape == "highlight" for piece in pieces):
+            return Text.assemble("[", text or " ", "]")
+        return text or Text(self._glyphs["empty"], "dim")
+
+    def _board(self, layout: BoardLayout) -> Iterator[list[Text]]:
+        """Each space lists the spaces that its lines run to. A mark on a line stands beside the far end."""
+        words = layout.columns[0].sort.words
+        for row in range(max(map(len, layout.columns))):
+            line = []
+            for column in layout.columns:
+                text = Text()
+                for space in column.values[row : row + 1]:
+                    text += self._place(words(space), space)
+                    ends = [end for start, end in layout.wires if start == space]
+                    text.append(f" {self._glyphs['wire']}" if ends else "", "dim")
+                    for end in ends:
+                        marked = (space, end) in self._pieces
+                        text += Text(" ") + (self._place(words(end), space, end) if marked else Text(words(end), "dim"))
+                line.append(text)
+            yield line
+
+    def _hexes(self, layout: GridLayout) -> list[Text]:
+        """Each row lies half a place further right than the one before it. The headings are by the first row."""
+        rows = list(self._grid(layout))
+        rows = rows[::-1] if layout.upwards else rows
+        half = max(cell.cell_len for row in rows for cell in row[1:]) // 2 + 1
+        half, margin = max(half, 2), max(row[0].cell_len for row in rows)
+        lines = []
+        for at, (name, *places) in enumerate(rows):
+            line = Text.assemble(" " * (half * at + margin - name.cell_len), name, "  ")
+            for place in places:
+                line += Text.assemble(place, " " * (2 * half - place.cell_len))
+            line.rstrip()
+            lines.append(line)
+        return lines[::-1] if layout.upwards else lines
+
+    def _grid(self, layout: GridLayout) -> Iterator[list[Text]]:
+        across, down = layout.across, layout.rows
+        heading = [Text(across.sort.words(value), "dim") for value in across.values]
+        if down is None:
+            yield from (heading, [self._place("", value) for value in across.values])
+            return
+        rows = [[Text(), *heading]]
+        for row in down.values:
+            rows.append([Text(down.sort.words(row), "dim"), *(self._place("", value, row) for value in across.values)])
+        yield from reversed(rows) if layout.upwards else rows

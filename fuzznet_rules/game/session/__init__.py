@@ -1,0 +1,1 @@
+"""A game that people are playing: its turns, its history and its record."""

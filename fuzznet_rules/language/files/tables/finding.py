@@ -1,0 +1,71 @@
+"""Finds the tables that the rules name, and reads each as text."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from fuzznet_rules.language import limits
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.diagnostics import RulesError, did_you_mean, error
+from fuzznet_rules.language.files.reading import decode_text, read_bytes
+from fuzznet_rules.language.files.tables.workbooks import is_workbook, read_sheet
+from fuzznet_rules.language.parsing.parser import parse
+from fuzznet_rules.language.source import Source, Span
+
+
+def declared_in(top_level: Iterable[s.TopLevel]) -> Iterator[s.Node]:
+    """Each declaration, with those of the editions."""
+    for declaration in top_level:
+        yield declaration
+        for change in declaration.changes if isinstance(declaration, s.Edition) else ():
+            yield change.replacement if isinstance(change, s.Replace) else change
+
+
+def _outside(file: s.Template) -> RulesError:
+    advice = "put the file beside the rule files, or in a folder below them, and name it from there"
+    return error("unreadable-file", "only a file inside the rules' own folder can be read", file.span, advice)
+
+
+def _from_disk(rules: Source, name: PurePosixPath) -> tuple[str, bytes] | None:
+    folder = Path(rules.path).parent
+    if not (path := folder / name).resolve().is_relative_to(folder.resolve()):
+        return None
+    if not path.is_file():
+        others = [one.name for one in path.parent.iterdir()] if path.parent.is_dir() else []
+        raise error("unreadable-file", "there is no such file", help=did_you_mean(path.name, others))
+    return str(path), read_bytes(path, limits.WORKBOOK_BYTES)
+
+
+def _table(path: str, data: bytes, sheet: s.Template | None) -> Source:
+    if is_workbook(data):
+        return read_sheet(path, data, sheet and sheet.raw)
+    if sheet:
+        raise error("bad-table", "only a workbook has sheets", sheet.span, "leave out `sheet` and its name")
+    if len(data) > limits.TABLE_BYTES:
+        raise limits.too_large("this file has too many bytes", limits.TABLE_BYTES, Span(Source(path, ""), 0, 0))
+    return Source(path, re.sub(r"\r\r\n|\r\n?", "\n", decode_text(path, data)))
+
+
+def with_tables(
+    sources: Sequence[Source], read: Callable[[Source, PurePosixPath], tuple[str, bytes] | None] = _from_disk
+) -> tuple[Source, ...]:
+    """The rule files, and then the tables that they name. `read` gives None for a file that is out of the folder."""
+    found: dict[tuple[str, str], Source] = {}
+    for source in sources:
+        for kind in declared_in(parse(source).declarations):
+            if not (isinstance(kind, s.NamesKind) and (file := kind.file)) or kind.table in found:
+                continue
+            name = PurePosixPath(file.raw.replace("\\", "/"))
+            if name.is_absolute() or ".." in name.parts or re.match(r"[A-Za-z]:|~", file.raw):
+                raise _outside(file)
+            try:
+                if (content := read(source, name)) is None:
+                    raise _outside(file)
+                found[kind.table] = replace(_table(*content, kind.sheet), named=kind.table)
+            except (OSError, ValueError, RuntimeError) as problem:
+                raise error("unreadable-file", f"cannot read this file: {problem}", file.span) from None
+            except RulesError as problem:
+                place = (kind.sheet or file).span
+                raise RulesError(*(replace(one, span=one.span or place) for one in problem.diagnostics)) from None
+    return (*sources, *found.values())

@@ -1,0 +1,1 @@
+"""Lays out the piles, and lowers the statements that move cards."""

@@ -1,0 +1,92 @@
+"""One pile on the table, and the stores that change it. They keep its size in step only where they say so."""
+
+from typing import NamedTuple
+
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir import statements as ir
+from fuzznet_rules.ir.expressions import Expr, Site
+from fuzznet_rules.ir.piles import Pile
+from fuzznet_rules.ir.readings import checks
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.source import Span
+from fuzznet_rules.lowering.expressions.values import place_in
+from fuzznet_rules.lowering.statements.writing import when
+
+
+class PileRow(NamedTuple):
+    """One pile on the table. Nothing that is done to the cards changes `row`."""
+
+    pile: Pile
+    row: Expr
+    written: s.Expr
+
+    @property
+    def words(self) -> str:
+        return f"`{' '.join(self.written.span.text.split())}`"
+
+    @property
+    def ordered(self) -> list[Expr]:
+        return self.pile.ordered(self.row)
+
+    def loose(self, place: Expr) -> Expr:
+        return self.pile.loose_copies(self.row, place)
+
+    def set_loose(self, place: Expr, copies: Expr) -> ir.Store:
+        site = Site("range", f"{self.words} would hold {{value}} copies of a card", self.written.span)
+        counted = build.checked(copies, 0, self.pile.loose.domain.high, site)
+        return ir.Store(self.pile.loose, self.pile.loose_index(self.row, place), counted)
+
+    @property
+    def size(self) -> Expr:
+        return self.pile.size(self.row)
+
+    def set_size(self, size: Expr) -> ir.Store:
+        site = Site("range", f"{self.words} would hold {{value}} cards", self.written.span)
+        return ir.Store(self.pile.held, self.row, build.checked(size, 0, self.pile.held.domain.high, site))
+
+    def resize(self, by: int) -> ir.Store:
+        return self.set_size(build.shift(self.size, by))
+
+    def loose_taken(self, place: Expr, span: Span) -> ir.Body:
+        site = Site("pile", f"there is no {{value}} in {self.words} to take", span, among=self.pile.cards)
+        missing = build.checked(build.subtract(build.const(-1), place), 1, 1, site)
+        is_there = checks([build.choose(build.less(build.FALSE, self.loose(place)), build.TRUE, missing)])
+        return (*is_there, self.change(place, build.const(-1)))
+
+    def change(self, place: Expr, by: Expr) -> ir.Store:
+        return self.set_loose(place, build.total((self.loose(place), by)))
+
+    def set_order(self, level: int, card: Expr) -> ir.Store:
+        assert self.pile.order
+        return ir.Store(self.pile.order, self.pile.order_index(self.row, level), card)
+
+    def card_numbered(self, number: Expr) -> Expr:
+        """The card that an entry of the order stands for, if it isn't 0."""
+        return build.nth(self.pile.cards, build.clamp(build.shift(number, -1), 0, len(self.pile.cards) - 1))
+
+    def placed_at(self, level: Expr, place: Expr) -> ir.Body:
+        """Puts a card at that empty level of the order, or among the loose cards if the order isn't kept so deep."""
+        assert self.pile.order
+        index = build.total((self.pile.order_index(self.row, 0), build.clamp(level, 0, self.pile.depth - 1)))
+        stored = ir.Store(self.pile.order, index, build.shift(place, 1))
+        return when(build.less(level, build.const(self.pile.depth)), (stored,), (self.change(place, build.TRUE),))
+
+    def place_of(self, card: Expr, span: Span) -> Expr:
+        return place_in(self.pile.cards, card, f"a card of {self.words}", span)
+
+    def loosened(self, level: int) -> ir.Body:
+        """Counts the card at that level among the loose ones too."""
+        card = self.ordered[level]
+        place = build.clamp(build.shift(card, -1), 0, len(self.pile.cards) - 1)
+        return when(build.less(build.FALSE, card), (self.change(place, build.TRUE),))
+
+    def shuffled(self) -> ir.Body:
+        levels = range(self.pile.depth)
+        return tuple(one for at in levels for one in (*self.loosened(at), self.set_order(at, build.FALSE)))
+
+    def given(self, place: Expr, *, on_top: bool) -> ir.Body:
+        """This one keeps the size in step."""
+        if not on_top:
+            return (self.change(place, build.TRUE), self.resize(1))
+        lowered = [self.set_order(at, card) for at, card in enumerate([build.shift(place, 1), *self.ordered[:-1]])]
+        return (*self.loosened(self.pile.depth - 1), *reversed(lowered), self.resize(1))

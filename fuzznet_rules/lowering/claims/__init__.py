@@ -1,0 +1,1 @@
+"""Lowers what is asked about a game: claims, odds, measures and ratings."""

@@ -1,0 +1,115 @@
+"""The attributes that kinds give their members, as tables."""
+
+from collections import Counter
+from dataclasses import replace
+
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir.domains import Domain, Sort
+from fuzznet_rules.ir.interpret import tell
+from fuzznet_rules.ir.statements import Shown
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, error
+from fuzznet_rules.lowering.expressions.evaluator import Evaluator
+from fuzznet_rules.lowering.expressions.values import (
+    Members,
+    Scalar,
+    Table,
+    Value,
+    cards_of,
+    constant,
+    fixed,
+    table_of,
+    within,
+)
+
+
+class Attributes:
+    def __init__(self, x: Evaluator, names: Sort) -> None:
+        self._x, self._names = x, names
+        self._tables: dict[str, Table] = {}
+        self._texts, self._labels, self._numbers = ["none"], dict[int, str](), dict[str, int]()
+        self._text_sort = Sort("name", self._texts, labels=self._labels)
+
+    def check(self) -> None:
+        """Raises `RulesError` with every entry that doesn't fit."""
+        problems: list[Diagnostic] = []
+        for name in dict.fromkeys(
+            one.name.text for kind in self._x.edition.all(s.NamesKind) for one in kind.attributes
+        ):
+            try:
+                self.of(name)
+            except RulesError as problem:
+                problems += problem.diagnostics
+        if problems:
+            raise RulesError(*problems)
+
+    def of(self, name: str) -> Table:
+        """For every member of any kind that has it."""
+        if name not in self._tables:
+            numbers, entries = {member: at for at, member in enumerate(self._names.names)}, dict[int, Value]()
+            for kind in self._x.edition.all(s.NamesKind):
+                for attribute in (one for one in kind.attributes if one.name.text == name):
+                    values, places = self._values(attribute, kind.column(attribute)), kind.column(attribute).places
+                    entries |= {numbers[one.text]: values[at] for one, at in zip(kind.members, places, strict=True)}
+            self._tables[name] = table_of(Members(Domain.of(self._names, list(entries))), list(entries.values()))
+        return self._tables[name]
+
+    def _values(self, attribute: s.Parameter, column: s.Column) -> list[Value]:
+        values, problems = list[Value](), list[Diagnostic]()
+        for entry in column.entries:
+            try:
+                values.append(self._value(attribute, entry.value))
+            except RulesError as problem:
+                if not entry.where or problem.diagnostics[0].span != entry.value.span:
+                    raise
+                problems += (replace(one, message=f"{entry.where}: {one.message}") for one in problem.diagnostics)
+        if problems:
+            raise RulesError(*problems)
+        return values
+
+    def _text(self, words: str) -> Scalar:
+        if words not in self._numbers:
+            self._numbers[words] = len(self._texts)
+            self._labels[len(self._texts)] = words
+            self._texts.append(words)
+        return Scalar(build.const(self._numbers[words]), self._text_sort)
+
+    def _pile(self, domain: Domain, value: s.Expr, what: str) -> Members:
+        """`{clay, clay}` and `{clay: 2}` are the same."""
+        x, copies = self._x, Counter[int]()
+        if isinstance(value, s.TableOf | s.SetOf):
+            keys = value.keys if isinstance(value, s.TableOf) else value.items
+            amounts = (
+                [x.constant(one, x.top) for one in value.values] if isinstance(value, s.TableOf) else [1] * len(keys)
+            )
+            for key, amount in zip(keys, amounts, strict=True):
+                if amount < 0:
+                    raise error("wrong-size", f"there can't be {amount} copies", value.span)
+                copies[x.constant(key, x.top)] += amount
+        else:
+            copies.update(fixed(x.members(value, x.top), value.span).values)
+        for member in copies:
+            constant(within(domain, build.const(member), f"a member of {what}", value.span), value.span)
+        held = Domain.of(domain.sort, list(copies) or domain.values[:1])
+        return cards_of(held, [build.const(copies[member]) for member in held.values])
+
+    def _value(self, attribute: s.Parameter, value: s.Expr | s.Template) -> Value:
+        x, what = self._x, f"`{attribute.name.text}`"
+        if isinstance(value, s.Template):
+            text = x.text(value, x.top)
+            for part in (part for shown in text if isinstance(shown, Shown) for item in shown.items for part in item):
+                constant(part, value.span)
+            return self._text(tell(text))
+        if s.is_text(attribute.type):
+            return x.value(value, x.top)
+        domain = x.type_domain(attribute.type)
+        if attribute.type.form == "pile":
+            return self._pile(domain, value, what)
+        if attribute.type.form != "set":
+            return Scalar(
+                build.const(constant(within(domain, x.expr(value, x.top), what, value.span), value.span)), domain.sort
+            )
+        members = fixed(x.members(value, x.top), value.span).values
+        for member in members:
+            constant(within(domain, build.const(member), f"a member of {what}", value.span), value.span)
+        return Members(Domain(domain.sort, members))

@@ -1,0 +1,102 @@
+"""Lowers `connected` to a search of a graph that is known before the game starts.
+
+A link, a start or an end that depends on the position becomes a point of its own, which is open only when it holds.
+"""
+
+from itertools import product
+
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir.domains import PLAYER, Domain
+from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.interpret import evaluate
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.lowering import limits
+from fuzznet_rules.lowering.declarations import Declarations
+from fuzznet_rules.lowering.expressions.evaluator import Env
+from fuzznet_rules.lowering.expressions.values import Scalar, within
+
+_MOST_SEATS = 6
+
+
+def _links(declared: Declarations, relation: s.Expr, spaces: Domain, env: Env) -> dict[tuple[int, int], Expr]:
+    x, rule = declared.x, declared.edition.rules.get(relation.span.text)
+    if not isinstance(rule, s.Definition):
+        return {wire: build.TRUE for wire in sorted(declared.wires) if all(end in spaces.values for end in wire)}
+    if (rule, spaces) in declared.fixed_links:
+        return declared.fixed_links[rule, spaces]
+    x.step(relation.span, len(spaces) ** 2 // 4)
+    places = [build.variable("space", 0, len(spaces) - 1) for _ in range(2)]
+    ends = [
+        Scalar(
+            within(x.type_domain(one.type), build.nth(spaces, place), f"`{one.name.text}`", relation.span), spaces.sort
+        )
+        for one, place in zip(rule.parameters or (), places, strict=True)
+    ]
+    holds = x.apply(rule, ends, env)
+    assert isinstance(holds, Scalar)
+    is_fixed, links = not (holds.expr.reads or holds.expr.faults or x.uses_me(relation)), {}
+    for pair in product(range(len(spaces)), repeat=2):
+        if is_fixed:
+            link: Expr = build.const(evaluate(holds.expr, (), dict(zip(places, pair, strict=True))))
+        else:
+            x.step(relation.span)
+            link = build.substitute(holds.expr, dict(zip(places, map(build.const, pair), strict=True)))
+        if link is not build.FALSE:
+            links[spaces.values[pair[0]], spaces.values[pair[1]]] = link
+    if is_fixed:
+        declared.fixed_links[rule, spaces] = links
+    return links
+
+
+def connected(declared: Declarations, call: s.Call, env: Env) -> Expr:
+    """A search for one player, such as `me`, is a choice between a search for each seat. A solver could not otherwise
+    tell that it is the same search as in a claim about that seat."""
+    x = declared.x
+    named = {
+        name: value.expr
+        for name, value in x.locals_in(call, env).items()
+        if isinstance(value, Scalar) and value.sort is PLAYER
+    }
+    unknown = {one for one in (*named.values(), *[env.me] * x.uses_me(call)) if one.low < one.high}
+    if len(unknown) != 1 or (player := unknown.pop()).faults or player.low < 1 or player.high > _MOST_SEATS:
+        return _search(declared, call, env)
+
+    def for_seat(seat: Expr) -> Expr:
+        known = {name: Scalar(seat, PLAYER) for name, one in named.items() if one is player}
+        return _search(declared, call, Env(seat if env.me is player else env.me, {**env.locals, **known}, env.moment))
+
+    found = for_seat(build.const(player.high))
+    for seat in map(build.const, reversed(range(player.low, player.high))):
+        found = build.choose(build.equal(player, seat), for_seat(seat), found)
+    return found
+
+
+def _search(declared: Declarations, call: s.Call, env: Env) -> Expr:
+    x = declared.x
+    starts, ends, through = (x.members(one, env) for one in call.arguments[:3])
+    spaces = through.universe
+    if len(spaces) > limits.SPACES:
+        raise limits.too_large("there are too many spaces to look for a connection in", limits.SPACES, call.span)
+    if not len(spaces):
+        return build.FALSE
+    points = {space: point for point, space in enumerate(spaces.values, 2)}
+    is_open = [build.TRUE, build.TRUE, *(through.known(build.const(space)) for space in points)]
+    onward: list[list[int]] = [[] for _ in is_open]
+
+    def join(start: int, end: int, condition: Expr) -> None:
+        if condition is build.TRUE:
+            onward[start].append(end)
+        elif condition is not build.FALSE:
+            onward[start].append(len(onward))
+            onward.append([end])
+            is_open.append(condition)
+
+    for space, point in points.items():
+        join(0, point, starts.has(build.const(space)))
+        join(point, 1, ends.has(build.const(space)))
+    for (start, end), link in _links(declared, call.arguments[3], spaces, env).items():
+        if link.faults:  # It isn't asked about spaces that the chain can't use.
+            link = build.every((is_open[points[start]], is_open[points[end]], link))
+        join(points[start], points[end], link)
+    x.step(call.span, len(is_open))
+    return build.linked(tuple(map(tuple, onward)), tuple(is_open))

@@ -1,0 +1,1 @@
+"""Exact chances, for the odds tables in the rules."""

@@ -1,0 +1,1 @@
+"""Turns what was counted into figures, sentences and tables."""

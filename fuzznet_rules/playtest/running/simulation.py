@@ -1,0 +1,60 @@
+"""Shares out an experiment's games among workers, and adds up what they count."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from fuzznet_rules.playtest.reports.model import BalanceReport
+from fuzznet_rules.playtest.reports.summary import summarise
+from fuzznet_rules.playtest.running.experiment import Batch, Experiment
+from fuzznet_rules.playtest.running.tally import Tally
+from fuzznet_rules.playtest.running.workers import Workers
+
+BATCH_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Simulation:
+    report: BalanceReport
+    tally: Tally
+
+
+def simulate(
+    experiment: Experiment, games: int, workers: Workers, advance: Callable[[int], None] = lambda games: None
+) -> Simulation:
+    """Batches are sized by the clock, which can't change the result. They are collected in order, so the `FaultInPlay`
+    that is raised is always that of the earliest game."""
+    for ready in [workers.submit(experiment, range(0)) for _ in range(workers.width())]:
+        ready()
+
+    started, tally, native = time.perf_counter(), Tally(), True
+    waiting: deque[Callable[[], Batch]] = deque()
+    dealt, size = 0, 1
+    while tally.games < games:
+        width = workers.width()
+        while dealt < games and len(waiting) < 3 * width:
+            count = max(1, min(size, games - dealt, games // width))
+            waiting.append(workers.submit(experiment, range(dealt, dealt + count)))
+            dealt += count
+        batch = waiting.popleft()()
+        if batch.fault:
+            raise batch.fault
+        tally.add(batch.tally)
+        native &= batch.native
+        advance(batch.tally.games)
+        size = int(batch.tally.games * min(BATCH_SECONDS / max(batch.seconds, 1e-6), 100))
+    seconds = time.perf_counter() - started
+    report = summarise(
+        experiment.compiled(),
+        tally,
+        experiment.lineups,
+        experiment.by,
+        bots=experiment.bots if experiment.seating == "round robin" else experiment.lineups[0],
+        seating=experiment.seating,
+        seed=experiment.seed,
+        move_limit=experiment.move_limit,
+        engine="native" if native else "python",
+        seconds=seconds,
+    )
+    return Simulation(report, tally)

@@ -1,0 +1,1 @@
+"""Chooses the pictures and charts of a book, and draws them."""

@@ -1,0 +1,1 @@
+"""Writes the pages of each edition's book."""

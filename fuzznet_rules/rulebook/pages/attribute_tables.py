@@ -1,0 +1,36 @@
+"""The table of a kind whose members have attributes."""
+
+from markupsafe import Markup
+
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.phrases import sentence_case, spoken
+from fuzznet_rules.lowering import CompiledGame
+from fuzznet_rules.rulebook.pages.prose import constant_words
+from fuzznet_rules.rulebook.templating import render
+
+_ACROSS, _SHORT = 7, 4
+
+
+def has_attributes(node: s.Node) -> bool:
+    return isinstance(node, s.NamesKind) and bool(node.attributes)
+
+
+def attribute_rows(compiled: CompiledGame, kind: s.NamesKind) -> list[list[str]]:
+    """The headings, and then a row for each member."""
+    names = [one.name for one in kind.attributes]
+    rows = [[sentence_case(spoken(one.text)) for one in (kind.name, *names)]]
+    for member, label in kind.labelled:
+        values = (compiled.queries.constant(s.Field(kind.span, member, name)) for name in names)
+        rows.append([label or sentence_case(spoken(member.text)), *map(constant_words, values)])
+    return rows
+
+
+def attribute_table(versions: dict[str, list[list[str]]]) -> Markup:
+    """Each version has words that say when it applies. One short attribute runs across the page, not down it."""
+    tables = []
+    for when, rows in versions.items():
+        heads, *members = rows
+        is_across = len(heads) == 2 and all(len(value) <= _SHORT for _, value in members)
+        runs = [[heads, *members[at : at + _ACROSS]] for at in range(0, len(members), _ACROSS)]
+        tables.append((when, [[*map(list, zip(*run, strict=True))] for run in runs] if is_across else [rows]))
+    return render("attributes", versions=tables)

@@ -1,0 +1,88 @@
+"""What all the books of a site share: each other's addresses, the games that they link to, and what is wrong."""
+
+from urllib.parse import quote
+
+from fuzznet_rules.game.replay import Replay
+from fuzznet_rules.ir.variant import Variant
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.diagnostics import Diagnostic, did_you_mean, error
+from fuzznet_rules.language.editions import Edition
+from fuzznet_rules.language.ruleset import RuleSet
+from fuzznet_rules.language.source import Span
+from fuzznet_rules.rulebook.pages.editions import changes_in
+from fuzznet_rules.rulebook.pages.outline import Outline, Page, anchor_for
+from fuzznet_rules.rulebook.pages.reading_order import ReadingOrder
+from fuzznet_rules.rulebook.pages.verdicts import Objection
+from fuzznet_rules.rulebook.pages.viewer import GameOnShow, Viewer
+from fuzznet_rules.rulebook.pages.wording import edition_title, variant_words
+from fuzznet_rules.rulebook.play.links import PlayLinks
+from fuzznet_rules.rulebook.variant_cache import VariantCache
+
+
+def _generation(edition: Edition) -> int:
+    return 1 + _generation(edition.parent) if edition.parent else 0
+
+
+def seen_from(folder: str, address: str) -> str:
+    """Addresses are kept as from the top of the site."""
+    return address.removeprefix(folder) if address.startswith(folder) else f"../{address}"
+
+
+class Library:
+    """The first edition's book lies at the top of the site, with the pages that belong to no one edition."""
+
+    def __init__(self, rules: RuleSet, *, playable: bool) -> None:
+        self.rules, self.cache, order = rules, VariantCache(rules), ReadingOrder(rules)
+        first, *others = rules.editions.values()
+        self.first = Outline(self.cache, first, order.of(first))
+        self.changes = [changes_in(self.first, edition) for edition in sorted(others, key=_generation)]
+        self.outlines, self.warnings = {first: self.first}, order.warnings
+        for edition in others:
+            folder = next(f"{one.page.name}/" for one in self.changes if one.edition is edition)
+            shown = [one for one in order.of(edition) if not isinstance(one, s.Example) or self._shows(edition, one)]
+            self.outlines[edition] = Outline(self.cache, edition, shown, folder, self.first)
+            for table in edition.all(s.Odds):
+                if not self.cache.scenario_in(edition, table):
+                    self.leave_out(edition, table)
+        self.play_links = PlayLinks(self.cache) if playable else None
+        self.viewers: dict[Variant, tuple[Page, Viewer]] = {}
+        self.objections: list[Objection] = []
+        self.shared: dict[str, str] = {}
+        """The addresses that any book's prose can link to."""
+
+    def _shows(self, edition: Edition, example: s.Example) -> bool:
+        is_shown = example.published and self.cache.scenario_in(edition, example) is not None
+        if example.published and not is_shown:
+            self.leave_out(edition, example)
+        return is_shown
+
+    def leave_out(self, edition: Edition, inherited: s.Example | s.Odds) -> None:
+        """Warns that the edition's book goes without it, unless it says which edition it is for."""
+        if not inherited.scenario.edition:
+            what = "example" if isinstance(inherited, s.Example) else "table of odds"
+            message = f"this {what} doesn't work in {edition_title(edition)}, so that book leaves it out"
+            own = self.rules.edition_of(inherited).name
+            advice = f"write `edition {own}` in it, and give the other edition its own"
+            self.warnings.append(Diagnostic("left-out", message, inherited.title.span, advice, severity="warning"))
+
+    def share(self, title: str, address: str) -> None:
+        self.shared.setdefault(anchor_for(title), address)
+
+    def address(self, edition: Edition, anchor: str, span: Span) -> str | None:
+        """None for a part that another edition has, and this one's book doesn't."""
+        own = self.outlines[edition].addresses
+        for wanted in dict.fromkeys([anchor, anchor_for(anchor)]):
+            if found := own.get(wanted) or self.shared.get(wanted):
+                return found
+            if any(wanted in outline.addresses for outline in self.outlines.values()):
+                return None
+        message = f"the rulebook has no heading or rule with the anchor `{anchor}`"
+        raise error("broken-link", message, span, did_you_mean(anchor, [*own, *self.shared]))
+
+    def game_address(self, variant: Variant, game: Replay, showing: GameOnShow) -> str:
+        if variant not in self.viewers:
+            page = self.first.page(f"{variant.edition} {variant.players}", "games-")
+            page.title = f"Games to step through: {variant_words(self.rules, variant)}"
+            self.viewers[variant] = page, Viewer(self.cache.playable(variant), self.cache.drawings(variant))
+        page, viewer = self.viewers[variant]
+        return f"{page.name}.html?game={quote(viewer.add(game, showing))}"

@@ -1,0 +1,90 @@
+"""A page that sums up the rules of play, for rules that have none of their own."""
+
+from collections.abc import Iterator, Sequence
+
+from markupsafe import Markup
+
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.editions import Edition
+from fuzznet_rules.language.phrases import listed, sentence_case, spoken
+from fuzznet_rules.rulebook.pages.outline import rule_title
+from fuzznet_rules.rulebook.pages.passages import PagePart, PassageWriter
+from fuzznet_rules.rulebook.templating import render
+
+
+def _order_of_play(edition: Edition) -> str:
+    in_play = [one for one in edition.declarations if not isinstance(one, s.Example | s.Odds)]
+    nodes = [node for one in in_play for node in s.descendants(one)]
+    verbs = {node.verb for node in nodes if isinstance(node, s.Reseat)}
+    exceptions = {
+        "says who is next": any(isinstance(node, s.NextTurn) for node in nodes),
+        "reverses play": any(isinstance(node, s.ReversePlay) for node in nodes),
+        "makes somebody miss a turn": "skip" in verbs,
+    }
+    unless = [words for words, applies in exceptions.items() if applies]
+    choices = [node for node in nodes if isinstance(node, s.Choice) and not node.chance]
+    if choices and all(one.together for one in choices) and not any(isinstance(one, s.TakeAction) for one in nodes):
+        return "Number the seats from 1. Everybody chooses at the same time."
+    set_up = [one for one in edition.all(s.Phase) if one.phase == "setup"]
+    if any(isinstance(node, s.NextTurn) for one in set_up for node in s.descendants(one)):
+        start = "Number the seats in the order of play. Set-up says who starts, and turns go round from them"
+    else:
+        start = "Choose who starts: they are seat 1, and the seats are numbered in the order of play. "
+        start += "Turns go round from seat 1"
+    out = " A player who is out has no turns." * ("eliminate" in verbs)
+    return start + f", unless a rule {listed(unless, 'or')}" * bool(unless) + f".{out}"
+
+
+def _ties(writer: PassageWriter) -> Iterator[str]:
+    edition = writer.outline.edition
+    lines = {line.name.text: line for line in edition.all(s.Score)}
+    for one in (one for rule in edition.all(s.TieBreak) for one in rule.lines):
+        if isinstance(one, s.Name):
+            title = lines[one.text].title
+            words = sentence_case(writer.words(edition, title)) if title else rule_title(lines[one.text])
+            yield words + " (lowest)" * bool(edition.all(s.LowestWins))
+        elif one.title:
+            yield writer.words(edition, one.title)
+        else:
+            value = spoken(" ".join(one.value.span.text.split()).replace("me.", ""))
+            yield f"the {'lowest' if one.lowest else 'highest'} {value}"
+
+
+def quick_reference(writer: PassageWriter) -> Iterator[PagePart]:
+    """It has the first paragraph of each rule of play."""
+    outline, edition = writer.outline, writer.outline.edition
+    passages = [one for page in outline.chapters for one in page.passages]
+
+    def entries(rules: Sequence[s.Rule]) -> list[tuple[str, str | None, Markup]]:
+        found = []
+        for rule in rules:
+            told = (writer.prose(one) for one in passages if one.node.span == rule.span and one.section.bodies)
+            opening, end, _ = (next(told, None) or writer.unwritten(edition, rule)).partition(Markup("</p>"))
+            is_plain = opening.startswith("<p>")
+            title = writer.words(edition, named) if (named := getattr(rule, "title", None)) else rule_title(rule)
+            address = outline.rule_addresses().find(rule.span)
+            found.append(
+                (sentence_case(title), address and writer.link(address), opening + end if is_plain else Markup())
+            )
+        return found
+
+    phases, results = edition.all(s.Phase), edition.all(s.Result)
+    programs = [writer.cache.compiled(one).program for one in writer.cache.variants(edition)]
+    yield render(
+        "quick_reference",
+        is_solo=outline.rules.player_counts[-1] == 1,
+        order=_order_of_play(edition),
+        teams=entries(edition.all(s.Team)),
+        set_up=entries([one for one in phases if one.phase == "setup"]),
+        turn=entries([*(one for one in phases if one.phase == "turn"), *edition.all(s.Action)]),
+        after_turn=entries([one for one in phases if one.phase == "after each turn"]),
+        endings=entries(edition.all(s.Ending)),
+        cards=[writer.unwritten(edition, one) for one in edition.all(s.NamesKind) if len(one.attributes) > 1],
+        results=entries(results),
+        scores=entries(edition.all(s.Score)),
+        payoffs=[entry for entry in entries(edition.all(s.Payoff)) if entry[2]],
+        is_cooperative=programs[-1].contest.is_cooperative,
+        lowest_wins=programs[-1].contest.lowest_wins,
+        can_be_out=any(one.seating and one.seating.eliminated for one in programs),
+        ties=list(_ties(writer)),
+    )

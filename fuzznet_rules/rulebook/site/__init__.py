@@ -1,0 +1,1 @@
+"""Builds the pages into a site, and writes it to its folder."""

@@ -1,1 +1,0 @@
-"""Finds games by playing them, with the dice under its control."""

@@ -1,0 +1,1 @@
+"""What the rules' pictures show of a position."""

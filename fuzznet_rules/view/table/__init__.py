@@ -1,0 +1,1 @@
+"""All that one seat sees of a position."""

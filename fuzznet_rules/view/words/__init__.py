@@ -1,0 +1,1 @@
+"""A position, a move or a result in words."""

@@ -1,0 +1,51 @@
+"""A pile in a player's words: its cards if the seat can look through it, and otherwise how many there are."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from fuzznet_rules.ir.piles import Pile
+from fuzznet_rules.ir.secrets import sees_row
+from fuzznet_rules.language.phrases import counted, listed
+from fuzznet_rules.view.words.state import StateWords
+
+
+class PileWords(StateWords):
+    def __init__(self, pile: Pile, labels: Sequence[str] | None, seat: int) -> None:
+        super().__init__(pile.loose, labels, seat)
+        self.pile = pile
+
+    @cached_property
+    def members(self) -> list[str]:
+        return [self.pile.cards.sort.spoken(card) for card in self.pile.cards.values]
+
+    def is_changed(self, before: Sequence[int], after: Sequence[int]) -> bool:
+        return any(before[one.cells] != after[one.cells] for one in (self.array, self.pile.order) if one)
+
+    def _cards(self, cards: Iterable[int]) -> str:
+        sort = self.pile.cards.sort
+        return listed(sort.spoken(card) + f" \u00d7{copies}" * (copies > 1) for card, copies in Counter(cards).items())
+
+    def _held(self, cells: Sequence[int], row: int) -> Counter[int]:
+        above, loose = self.pile.contents(cells, row)
+        return Counter(sorted(above + loose))
+
+    def changes(self, before: Sequence[int], after: Sequence[int]) -> Iterator[str]:
+        for row, label in enumerate(self.labels):
+            old, new = self._held(before, row), self._held(after, row)
+            if sees_row(self.pile, self.seat, row):
+                moved = ((new - old, "added"), (old - new, "removed"))
+                yield from (f"{label}: {self._cards(cards.elements())} {how}" for cards, how in moved if cards)
+            elif old.total() != new.total():
+                yield f"{label}: {counted(new.total(), 'card')} (was {old.total()})"
+
+    def lines(self, cells: Sequence[int]) -> Iterator[str]:
+        for row, label in enumerate(self.labels):
+            above, loose = self.pile.contents(cells, row)
+            if not (above or loose):
+                continue
+            if not sees_row(self.pile, self.seat, row):
+                yield f"{label}: {counted(len(above + loose), 'card')}"
+            else:
+                top = ", then ".join(self.pile.cards.sort.spoken(card) for card in above)
+                yield f"{label}: " + "; ".join([f"on top, {top}"] * bool(above) + [self._cards(loose)] * bool(loose))

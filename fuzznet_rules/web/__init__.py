@@ -1,0 +1,1 @@
+"""The scripts of the published pages."""
