@@ -86,7 +86,8 @@ class Pair:
         self._sights = Sights(old.playable, new.playable)
         self.played: list[str] = []
         self.movers: list[int | None] = []
-        self.turn_starts: list[int] = []
+        self.numbers: list[int] = []
+        """The moves, as the old version numbers them."""
         self.difference: Difference | None = None
         self._step(None)
 
@@ -117,20 +118,19 @@ class Pair:
             replace(side, stepper=Stepper(side.stepper.machine, side.stepper.cells[:], side.stepper.legal))
             for side in (self._old, self._new)
         )
-        twin.played, twin.movers, twin.turn_starts = self.played[:], self.movers[:], self.turn_starts[:]
+        twin.played, twin.movers, twin.numbers = self.played[:], self.movers[:], self.numbers[:]
         twin.difference, twin._sights = self.difference, self._sights
         return twin
 
     def play(self, move: str) -> None:
         self.played.append(move)
+        self.numbers.append(self._old.legal[move])
         self.movers.append(self.mover or None)
         self._step(move)
 
     def _step(self, move: str | None) -> None:
         self._old.play(move)
         self._new.play(move)
-        if self._old.rested:
-            self.turn_starts.append(len(self.played))
         if found := _contrast(self._old, self._new) or self._contrast_sights(at_start=move is None):
             about, old, new = found
             faults = self._new.fault is not None

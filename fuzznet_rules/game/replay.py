@@ -9,7 +9,7 @@ from fuzznet_rules.game.positions import Playable, Position, cells_of, legal_mov
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.language.phrases import sentence_case
 from fuzznet_rules.view.table.seat import View
-from fuzznet_rules.view.words.sentences import plain_move, veiled_notation
+from fuzznet_rules.view.words.sentences import is_draw, plain_move, veiled_notation
 
 INFERRED = "inferred"
 
@@ -31,6 +31,8 @@ class Step:
     inferred: bool = False
     """An outcome of chance that the record left out."""
     labels: Labels | None = field(default=None, compare=False, repr=False)
+    only_deals: bool = False
+    """Whether it is a draw whose changes say all that its own words would: which card it is, if that is seen."""
 
     @property
     def shown(self) -> str:
@@ -86,6 +88,7 @@ def told(view: View, before: Position, move: int, after: Position, rest: tuple[i
         sentences,
         plain,
         labels=playable.labels,
+        only_deals=is_draw(option) and not sentences and (bool(veil) or view.sees_a_card_come(cells_of(before), cells)),
     )
 
 

@@ -3,6 +3,7 @@ machine and on both engines."""
 
 from array import array
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from fuzznet_rules.backends.choosing import open_backend
@@ -13,14 +14,13 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir.claims import Stages
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.interpret import RuleFault
-from fuzznet_rules.search import climbing, shortening, sweeping, walking
+from fuzznet_rules.search import climbing, shortening, walking
 from fuzznet_rules.search.distance import Distances
 
 LONGEST_GAME = 1500
 """In turns."""
 _BATCH = 20_000
 _MOST_PATH = 4_000_000
-_MOVES_A_POSITION = 200
 
 
 @dataclass(frozen=True)
@@ -63,18 +63,7 @@ class Searcher:
         self._probes: dict[Expr, int] = {}
         self.per_turn = program.longest_turn
         self.longest = max(min(LONGEST_GAME, _MOST_PATH // self.per_turn), 2)
-        kinds = program.move_kinds
-        self.walker = walking.Walker(
-            arena=backend.arena(walking.ARENA_SLOTS),
-            moves=backend.move_buffer(),
-            kind_ends=array("q", [kind.base + kind.count for kind in kinds]),
-            weights=array("q", [1]) * len(kinds),
-            leanings=ints(len(kinds)),
-            habits=array("q", [1]) * len(kinds),
-            whim=ints(1),
-            path=ints(self.per_turn * (self.longest + 1) + 1),
-            players=program.players,
-        )
+        self.walker = walking.blank_walker(backend, self.per_turn * (self.longest + 1))
         self.reseed(0)
 
     def reseed(self, purpose: int) -> None:
@@ -118,63 +107,22 @@ class Searcher:
         self.retrace(survey, game)
         return self.backend.read(self.walker.arena, walking.GAME)
 
-    def sweep(self, formulas: Sequence[Expr], positions: int, stops: int) -> tuple[bool, dict[Expr, Moves]]:
-        """Whether it got through the whole game within the limits, and the shortest game to each formula."""
-        backend, program = self.backend, self.program
-        hidden = {
-            cell for one in program.arrays if not one.is_in_play for cell in range(one.cells.start, one.cells.stop)
-        }
-        sweep = sweeping.SweepBuffers(
-            arena=backend.arena(stops + 1),
-            parents=ints(stops),
-            steps=ints(stops),
-            slots=ints(2 * stops + 1),
-            seen=ints(2 * min(positions, stops) + 5),
-            visible=array("q", (cell for cell in range(backend.layout.flow.size) if cell not in hidden)),
-            legal=backend.move_buffer(),
-            scratch=self.walker.moves,
-            survey=backend.add_survey(formulas),
-            values=ints(len(formulas)),
-            found_from=array("q", [sweeping.NOWHERE]) * (len(formulas) + 1),
-            found_by=ints(len(formulas) + 1),
-            status=array("q", [0, 0, 0, _MOVES_A_POSITION * positions]),
-            most_positions=positions,
-        )
-        while (outcome := backend.run(sweeping.sweep_on, sweep, _BATCH)) == sweeping.GOING:
-            pass
-
-        def game(parent: int, move: int) -> Moves:
-            moves = []
-            while parent >= 0:
-                moves.append(move)
-                parent, move = sweep.parents[parent], sweep.steps[parent]
-            return tuple(reversed(moves))
-
-        found = {
-            at: game(one, sweep.found_by[at]) for at, one in enumerate(sweep.found_from) if one != sweeping.NOWHERE
-        }
-        self.faulted += [found[len(formulas)]] if len(formulas) in found else []
-        return outcome == sweeping.WHOLE, {one: found[at] for at, one in enumerate(formulas) if at in found}
-
     def unmet(self, stage: Expr) -> Expr:
         return build.negate(self.distances.total(stage))
 
-    def shorten(self, game: Moves, stages: Stages, moves: int) -> Moves:
-        """A game no longer than this one that meets the stages, or with none, that faults. It must be judged."""
+    def _script(self, game: Moves, *, ends_in_a_fault: bool) -> shortening.Script | None:
         starts, seats = [1], [0]
-        try:
+        with suppress(RuleFault):
             for cells in (stepper := Stepper.at(self._machine)).set_up().rests(following(game)):
                 starts.append(len(stepper.played) + 1)
                 seats.append(cells[self.program.to_move.base])
-        except RuleFault:
-            pass
-        if not stages:
+        if ends_in_a_fault or starts[-1] <= len(game):
             starts.append(len(game) + 1)
         turns = len(starts) - 1
         if not game or turns > self.longest:
-            return game
+            return None
         spare = ints(self.longest + 1 - turns)
-        script = shortening.Script(
+        return shortening.Script(
             array("q", [len(game), *game]),
             array("q", starts) + spare,
             array("q", [turns, *seats[1:turns], 0]) + spare,
@@ -184,10 +132,22 @@ class Searcher:
             ints(self.longest + 2),
             ints(self.longest + 2),
         )
+
+    def shorten(self, game: Moves, stages: Stages, moves: int) -> Moves:
+        """A game no longer than this one that meets the stages, or with none, that faults. It must be judged."""
+        if not (script := self._script(game, ends_in_a_fault=not stages)):
+            return game
         probes = array("q", self.compile([self.unmet(stage) for stage in stages]))
         for _ in range(-(-moves // _BATCH)):
             self.backend.run(shortening.shorten, self.walker, script, probes, self.program.to_move.base, _BATCH)
         return tuple(script.moves[1 : script.moves[0] + 1])
+
+    def shortenings(self, game: Moves) -> Iterator[Moves]:
+        """Games without end that are made of most of this one's turns, for a goal that is no formula."""
+        script = self._script(game, ends_in_a_fault=False)
+        while script:
+            self.backend.run(shortening.try_without_some, self.walker, script, ints(0), self.program.to_move.base)
+            yield self.path()[: len(game)]
 
 
 class Ascent:

@@ -105,12 +105,18 @@ def drop_some(backend: Backend, script: Script) -> None:
                 break
 
 
+def try_without_some(backend: Backend, walker: Walker, script: Script, stages: Ints, to_move: int) -> int:
+    """Leaves the game that came of it in the path, and returns what `follow` does."""
+    drop_some(backend, script)
+    new_style(backend, walker)
+    return follow(backend, walker, script, stages, to_move)
+
+
 def shorten(backend: Backend, walker: Walker, script: Script, stages: Ints, to_move: int, budget: int) -> None:
     """Leaves the shortest game that it finds in the script."""
     spent = 0
     while spent < budget:
-        new_style(backend, walker)
-        turns = follow(backend, walker, script, stages, to_move)
+        turns = try_without_some(backend, walker, script, stages, to_move)
         spent += walker.path[0] + 1
         if turns > 0:
             for at in range(walker.path[0] + 1):
@@ -118,4 +124,3 @@ def shorten(backend: Backend, walker: Walker, script: Script, stages: Ints, to_m
             for turn in range(turns):
                 script.starts[turn], script.seats[turn] = script.new_starts[turn], script.new_seats[turn]
             script.starts[turns], script.seats[0] = walker.path[0] + 1, turns
-        drop_some(backend, script)

@@ -4,9 +4,10 @@ A style gives each move name a weight, and a leaning towards its first or last a
 corners, such as three sixes five times running, that even play never would. Chance is chosen like any other move.
 """
 
+from array import array
 from typing import NamedTuple
 
-from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Ints
+from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Ints, ints
 
 EVEN, LOW, HIGH = 0, 1, 2
 ARENA_SLOTS = 4
@@ -29,6 +30,22 @@ class Walker(NamedTuple):
     whim: Ints
     path: Ints
     players: int
+
+
+def blank_walker(backend: Backend, longest: int) -> Walker:
+    """With room for a path of so many moves."""
+    kinds = backend.program.move_kinds
+    return Walker(
+        arena=backend.arena(ARENA_SLOTS),
+        moves=backend.move_buffer(),
+        kind_ends=array("q", [kind.base + kind.count for kind in kinds]),
+        weights=array("q", [1]) * len(kinds),
+        leanings=ints(len(kinds)),
+        habits=array("q", [1]) * len(kinds),
+        whim=ints(1),
+        path=ints(longest + 1),
+        players=backend.program.players,
+    )
 
 
 class Watch(NamedTuple):

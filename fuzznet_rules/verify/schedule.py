@@ -14,10 +14,11 @@ from fuzznet_rules.ir.claims import Stages
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.search.searcher import Ascent, Searcher, Sighting, Survey
+from fuzznet_rules.search.whole_game import WholeGame
 from fuzznet_rules.verify.ledger import Ledger
 from fuzznet_rules.verify.options import Effort
 from fuzznet_rules.verify.proof import lemmas
-from fuzznet_rules.verify.proof.exhaustion import GameGraph, TooLarge, most_stops
+from fuzznet_rules.verify.proof.exhaustion import GameGraph, TooLarge
 from fuzznet_rules.verify.proof.prover import NO_FAULT, Gap, Property, Prover
 from fuzznet_rules.verify.proof.quantities import Quantities
 from fuzznet_rules.verify.proof.templates import Templates
@@ -55,7 +56,7 @@ class Schedule:
         self._spent = 0
         self._guessed_the_end = False
         self._tried: set[Expr] = set()
-        self._is_small: dict[int, bool] = {}
+        self._explorations: dict[int, WholeGame | None] = {}
 
     @cached_property
     def searcher(self) -> Searcher:
@@ -95,16 +96,17 @@ class Schedule:
         rules = (one for statement in ir.walk(self.prover.program.turn) for one in ir.own_expressions(statement))
         return Templates(self.quantities, self.samples, [*rules, *(stage for goal in self.goals for stage in goal)])
 
-    def _sweep(self, formulas: Sequence[Expr], positions: int) -> tuple[bool, dict[Expr, Moves]]:
-        stops = most_stops(positions, self.judge.machine.flow.size)
-        return self.searcher.sweep(formulas, positions, stops) if stops else (False, {})
+    def _explored(self, positions: int) -> WholeGame | None:
+        """The game as far as its end or its first fault, unless it has more positions than this."""
+        if positions not in self._explorations:
+            game = WholeGame(self.searcher.backend, positions)
+            self._explorations[positions] = game if game.is_whole or game.fault is not None else None
+            self.ledger.note_faults([] if game.fault is None else [game.fault])
+        return self._explorations[positions]
 
     def is_small(self, positions: int) -> bool:
-        """Whether the game may have no more positions than this. It is far quicker than visiting them."""
-        if positions not in self._is_small:
-            self._is_small[positions] = self._sweep([], positions)[0]
-            self.take([])
-        return self._is_small[positions]
+        """Whether the game has no more positions than this. It is far quicker than making the `graph`."""
+        return bool((game := self._explored(positions)) and game.is_whole)
 
     @cached_property
     def graph(self) -> GameGraph | None:
@@ -317,11 +319,10 @@ class Schedule:
         every, faults = [*goals, *known], self.ledger.faults
         if not moves or not every:
             return
-        if self.is_small(self.effort.positions):
-            for formula, game in self._sweep([goal[0] for goal in every if len(goal) == 1], self.effort.positions)[
-                1
-            ].items():
+        if explored := self._explored(self.effort.positions):
+            for formula, game in explored.shortest_games([goal[0] for goal in every if len(goal) == 1]).items():
                 self.ledger.offer((formula,), game)
+        if self.is_small(self.effort.positions):
             for goal in (goal for goal in every if len(goal) > 1 and not faults):
                 if self.graph and (shortest := self.graph.find(goal)) is not None:
                     self.ledger.offer(goal, shortest)

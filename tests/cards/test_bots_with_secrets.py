@@ -18,7 +18,7 @@ from fuzznet_rules.lowering import Playtest, compile_game
 from fuzznet_rules.playtest.bots.names import Bot, read_bots
 from fuzznet_rules.playtest.bots.opponents import Opponents
 from fuzznet_rules.playtest.running.game_runner import GameRunner
-from fuzznet_rules.playtest.running.tally import Column
+from fuzznet_rules.playtest.running.tally import Column, Placing
 from tests.native_engine import HAS_LLVM
 
 if not HAS_LLVM:
@@ -184,6 +184,7 @@ def test_search_beats_random_play(root):
     games = root / "docs/examples"
     hearts = tally_of(games / "hearts", ["mcts:100", "random", "random", "random"], 30)
     assert mean_score(hearts, 1) < 4 and hearts.by_view_alone < hearts.searches / 10
-    assert tally_of(games / "love_letter", ["mcts:100", "random"], 30).columns[Column("winners")][1] >= 22
+    results = tally_of(games / "love_letter", ["mcts:100", "random"], 30).columns[Column("result", 0)]
+    assert sum(count for result, count in results.items() if Placing.unpacked(result).leaders == 1) >= 22
     assert mean_score(tally_of(games / "hanabi", ["mcts", "mcts"], 8), 1) > 1
     assert mean_score(tally_of(games / "hanabi", ["random", "random"], 200), 1) < 0.1

@@ -179,7 +179,7 @@ def test_tab_offers_nothing_while_the_screen_changes_hands(play, monkeypatch):
         offers[prompt] = sessions[0]._complete("", "ta", 0)
         return ask(prompt)
 
-    monkeypatch.setattr(conversation.Session, "_offer_completion", lambda session: sessions.append(session))
+    monkeypatch.setattr(conversation.Conversation, "_offer_completion", lambda session: sessions.append(session))
     for module in (screen, conversation):
         monkeypatch.setattr(module, "ask", press_tab)
     play(DRAWING, "", "take", "", "", "quit")

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from collections import Counter
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -283,7 +284,9 @@ def test_a_saved_report_builds_a_site_with_its_verdicts(release, key, folder):
     page = (surface.build_site(folder, key) / "verified.html").read_text(encoding="utf-8")
     results = json.loads((folder / f"reports/{key}.json").read_bytes())["results"]
     shown = re.findall(r'title="[^"]*\d players: (\w+)', page)
-    assert sorted(shown) == sorted(result["verdict"] for result in results)
+    saved = Counter(result["verdict"] for result in results)
+    # Orchard has resets, so it is verified again, and for more than the report covers.
+    assert Counter(shown) >= saved if key == "orchard" else Counter(shown) == saved
 
 
 @pytest.mark.slow

@@ -23,8 +23,8 @@ def _signed(word: int) -> int:
 class PythonBackend(Backend):
     native = False
 
-    def __init__(self, program: Program) -> None:
-        self.program = program
+    def __init__(self, program: Program, machine: Machine | None = None) -> None:
+        self.program, self._machine = program, machine
         self.layout = BufferLayout(program)
         self._stride = self.layout.stride
         self._registers = ints(len(Register))
@@ -34,7 +34,7 @@ class PythonBackend(Backend):
 
     @cached_property
     def machine(self) -> Machine:
-        return Machine(self.program)
+        return self._machine or Machine(self.program)
 
     def prepare(self, *kernels: Callable[..., object], strategies: Iterable[int] | None = None) -> None:
         _ = self.machine

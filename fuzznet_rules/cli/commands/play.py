@@ -16,7 +16,7 @@ from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.lowering import compile_game
 
 if TYPE_CHECKING:
-    from fuzznet_rules.cli.play.conversation import Session
+    from fuzznet_rules.cli.play.conversation import Conversation
     from fuzznet_rules.game.positions import Playable
     from fuzznet_rules.game.session.in_progress import GameInProgress
     from fuzznet_rules.ir.variant import Variant
@@ -107,18 +107,18 @@ def _welcome(game: "GameInProgress", watcher: int | None, seed: str) -> None:
         say(f"Carrying on after move {made}{last}.")
 
 
-def _ask_before_telling_fault(session: "Session") -> None:
+def _ask_before_telling_fault(conversation: "Conversation") -> None:
     """Exits unless they want the message. Its values and its line, and the game that a bot imagined, can be secrets."""
     from fuzznet_rules.cli.play.screen import ask
 
-    if not session.screen.seats:
+    if not conversation.screen.seats:
         return
-    session.save()
+    conversation.save()
     warn("fault: the rules have broken down, and the message may give away a secret")
     answer = ask("Type `show` to see it, which every seat will be told, or press Enter to leave. ")
     if (answer or "").casefold() != "show":
         raise typer.Exit(1)
-    session.game.notify("The message of a fault in the rules was read. It may have shown something.")
+    conversation.game.notify("The message of a fault in the rules was read. It may have shown something.")
 
 
 def _rescue(game: "GameInProgress", is_secret: bool) -> None:
@@ -143,8 +143,9 @@ def play(
     ask_chance: AskChance = False,
 ) -> None:
     """Play at the terminal, taking turns at one keyboard or against bots. Every move is saved in a game record."""
-    from fuzznet_rules.cli.play.conversation import Session
+    from fuzznet_rules.cli.play.conversation import Conversation
     from fuzznet_rules.cli.play.record_file import RecordFile
+    from fuzznet_rules.game.session.turns import Turns
     from fuzznet_rules.playtest.bots.opponents import FaultInPlay, Opponents
 
     names = [name.strip() for name in (HUMAN if bots is None else bots).split(",")]
@@ -158,21 +159,22 @@ def play(
     # A short seed could be found from one's own hand, and would give away the rest of the deal.
     luck = secrets.randbelow(2**62 if is_secret else 10**6) if seed is None else seed
     file = RecordFile(record, data)
-    session = Session(game, Opponents(compiled.program, seated, luck), people | {None} if ask_chance else people, file)
+    turns = Turns(game, Opponents(compiled.program, seated, luck).choose, people | {None} if ask_chance else people)
+    conversation = Conversation(turns, file)
     try:
         if fault:
             raise fault
-        _welcome(game, session.screen.watcher, "hidden" if is_secret else str(luck))
+        _welcome(game, conversation.screen.watcher, "hidden" if is_secret else str(luck))
         if is_secret:
             say("The saved record holds every secret, so don't look at it until the game is over.")
             if ask_chance:
                 say("You are asked only for chance that is open to all. Draws from hidden piles are made for you.")
-        session.run()
+        conversation.run()
     except RuleFault:
-        _ask_before_telling_fault(session)
+        _ask_before_telling_fault(conversation)
         raise
     except FaultInPlay as found:
-        _ask_before_telling_fault(session)
+        _ask_before_telling_fault(conversation)
         line = f", in which the game goes on: {'; '.join(found.moves)}" if found.moves else ""
         warn(f"note: a bot met this fault while it was thinking{line}")
         raise found.fault from None
@@ -180,7 +182,7 @@ def play(
         say()
         raise
     finally:
-        if not session.save():
+        if not conversation.save():
             _rescue(game, is_secret)
         elif file.path and file.path.exists():
             again = ["fuzznet", "play", str(rules), "--record", str(file.path), *(["--bots", bots] if bots else [])]

@@ -13,7 +13,6 @@ from rich.text import Text
 
 from fuzznet_rules.cli.output.standing import standing
 from fuzznet_rules.cli.output.terminal import plain, say, warn
-from fuzznet_rules.cli.play.chance import is_open_to
 from fuzznet_rules.cli.play.menu import MANY, MenuItem, entries, next_words, numbered, offered, shared_words
 from fuzznet_rules.cli.play.pictures import aligned
 from fuzznet_rules.cli.play.record_file import RecordFile
@@ -23,10 +22,9 @@ from fuzznet_rules.game.notation import IllegalMove, fold, words_of
 from fuzznet_rules.game.positions import Position, legal_moves
 from fuzznet_rules.game.records.notices import with_notices
 from fuzznet_rules.game.records.told_headers import told_headers
-from fuzznet_rules.game.session.in_progress import GameInProgress
+from fuzznet_rules.game.session.turns import Turns
 from fuzznet_rules.ir.secrets import ONLOOKER
 from fuzznet_rules.language.phrases import counted
-from fuzznet_rules.playtest.bots.opponents import Opponents
 
 HELP = """\
 Type a move, or its number. The first words of a move narrow the list, and an empty line widens it again.
@@ -42,13 +40,13 @@ _LONGEST_MENU = 60
 _MOST_UNDONE = 12
 
 
-class Session:
-    def __init__(self, game: GameInProgress, opponents: Opponents, people: set[int | None], file: RecordFile) -> None:
-        """`people` are the seats whose moves are typed, with None for chance."""
-        self.game, self.opponents, self.people, self.file = game, opponents, people, file
+class Conversation:
+    def __init__(self, turns: Turns, file: RecordFile) -> None:
+        self._turns, self.file = turns, file
+        self.game = game = turns.game
         self._console = Console(highlight=False, markup=False, emoji=False)
         self._table = Tabletop(game, self._console)
-        self.screen = Screen(game, [seat for seat in people if seat])
+        self.screen = Screen(game, turns.seats)
         self._saved, self._labels = game.record(), game.playable.labels
         self._narrowed = ""
         self._menu: dict[int, MenuItem] = {}
@@ -70,20 +68,15 @@ class Session:
 
     def _play_on(self) -> bool:
         """False if they leave before the end."""
-        while not (position := self.game.position).is_over:
-            is_typed = self._is_typed(position)
+        for position, is_typed in self._turns:
             if position.player or is_typed or not self.game.playable.program.piles:
                 self.screen.catch_up()
             if not is_typed:
                 self._last_asked = 0 if position.player else self._last_asked
-                self.game.play(self.opponents.choose(position, len(self.game.steps), self.game.earlier))
             elif not self._take_move(position):
                 self.screen.cover()
                 return False
         return True
-
-    def _is_typed(self, position: Position) -> bool:
-        return position.player in self.people and bool(position.player or is_open_to(self.screen.seats, position))
 
     def _take_move(self, position: Position) -> bool:
         """Until a move is made or taken back. False if they leave."""
@@ -172,7 +165,7 @@ class Session:
 
     def _undo(self) -> None:
         game, seat = self.game, self.screen.watcher
-        undone = range(game.last_made(self._is_typed), len(game.steps))
+        undone = self._turns.undoable
         if not undone:
             say("There is nothing to undo.")
             return

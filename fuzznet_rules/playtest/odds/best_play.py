@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from fuzznet_rules.backends.protocol import Backend
 from fuzznet_rules.playtest.odds.chance_bounds import LOOPS, ORDERED, Bounds, hem_in, sorted_nodes
-from fuzznet_rules.playtest.odds.position_graph import CHANCE, FOR, MET, MISSED, ROOT, PositionGraph
+from fuzznet_rules.playtest.odds.position_graph import CHANCE, FOR, MET, MISSED, PositionGraph
+from fuzznet_rules.search.enumeration import ROOT
 
 MOST_BITS = 1 << 26
 """In all the different fractions of one graph, past one turn."""

@@ -9,7 +9,8 @@ from array import array
 from typing import NamedTuple
 
 from fuzznet_rules.backends.protocol import Backend, Ints, ints
-from fuzznet_rules.playtest.odds.position_graph import CHANCE, FOR, MET, ROOT, STEPS_IN_A_RUN, PositionGraph
+from fuzznet_rules.playtest.odds.position_graph import CHANCE, FOR, MET, STEPS_IN_A_RUN, PositionGraph
+from fuzznet_rules.search.enumeration import ROOT
 
 FINEST = 1 << 44
 WORK_PER_EDGE, LEAST_WORK = 2_000, 50_000_000

@@ -3,16 +3,14 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
 from operator import itemgetter
-from random import Random
 
 from fuzznet_rules.backends.python.source import compile_expressions
 from fuzznet_rules.game.stepper import Chooser, Moves, Stepper, following
 from fuzznet_rules.ir.claims import Pursuit
 from fuzznet_rules.ir.interpret import RuleFault
-from fuzznet_rules.ir.moves import kind_of
+from fuzznet_rules.search.random_player import RandomPlayer
 from fuzznet_rules.verify.judge import Judge
 
 _MOST_TURNS = 600
@@ -67,33 +65,13 @@ class Habits:
     `arrived` counts those that met the goal."""
 
     def __init__(self, judge: Judge, claim: Pursuit, seed: int) -> None:
-        self._watcher, self._random, self._kinds = (
-            _Watcher(judge, claim),
-            Random(seed),
-            judge.machine.program.move_kinds,
-        )
+        self._watcher, self._player = _Watcher(judge, claim), RandomPlayer(judge.machine, seed)
         self.arrived = 0
 
-    def _habit(self, start: Moves) -> Chooser:
-        """Ranks the move names, and then takes each name's first arguments, its last, or some in a fixed order."""
-        random, opening, is_whimsical = self._random, following(start), self._random.random() < 0.3
-        names = {kind: (random.random(), random.choice([-1, 0, 1])) for kind in self._kinds}
-
-        @cache
-        def rank(move: int) -> tuple[float, float]:
-            place, leaning = names[kind_of(self._kinds, move)]
-            return place, leaning * move if leaning else random.random()
-
-        def choose(at: Stepper) -> int | None:
-            if len(at.played) < len(start):
-                return opening(at)
-            return random.choice(at.legal) if is_whimsical else min(at.legal, key=rank)
-
-        return choose
-
     def _shortfalls(self, starts: Iterable[Moves]) -> Iterator[Shortfall]:
-        for start in starts:
-            if isinstance(found := self._watcher.play(self._habit(start), len(start)), Shortfall):
+        for number, start in enumerate(starts):
+            choose = self._player.chooser(start, is_set_in_its_ways=number % 3 < 2)
+            if isinstance(found := self._watcher.play(choose, len(start)), Shortfall):
                 yield found
             else:
                 self.arrived += found

@@ -11,6 +11,7 @@ from fuzznet_rules.game.stepper import Stepper
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.interpret import RuleFault
+from fuzznet_rules.search.random_player import RandomPlayer
 from fuzznet_rules.verify.progress.demands import Demand
 from fuzznet_rules.verify.proof.quantities import Quantities
 
@@ -32,6 +33,7 @@ class MeasureGuesser:
         self, machine: Machine, quantities: Quantities, demand: Demand, *, every_turn: bool, seed: int
     ) -> None:
         self._machine, self._every_turn, self._random = machine, every_turn, Random(seed)
+        self._player = RandomPlayer(machine, seed)
         self._numbers = [*quantities.numbers, quantities.seat]
         self._measure = compile_expressions(*(one.value for one in self._numbers))
         self._look = compile_expressions(demand.start, demand.goal, demand.stay)
@@ -39,15 +41,8 @@ class MeasureGuesser:
         """Each has how some turns change the numbers, and one of those turns must lower the measure."""
 
     def _turn(self, cells: Sequence[int], opening: Sequence[int] = ()) -> Sequence[int]:
-        """The position after a random turn, which leans towards first or last moves as often as not."""
-        random, leaning = self._random, self._random.choice([None, None, 0, -1])
-
-        def choose(at: Stepper) -> int:
-            if len(at.played) < len(opening) and opening[len(at.played)] in at.legal:
-                return opening[len(at.played)]
-            return random.choice(at.legal) if leaning is None or not at.played else at.legal[leaning]
-
-        return next(Stepper.at(self._machine, cells).go_on().rests(choose))
+        """The position after a random turn."""
+        return next(Stepper.at(self._machine, cells).go_on().rests(self._player.chooser(opening)))
 
     def add_some(self, positions: Sequence[Sequence[int]], how_many: int) -> None:
         starts = [cells for cells in positions if self._look(cells)[0]]

@@ -16,6 +16,7 @@ from fuzznet_rules.game.stepper import Moves, Stepper
 from fuzznet_rules.ir.claims import Pursuit
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.language.phrases import counted
+from fuzznet_rules.search.random_player import RandomPlayer
 from fuzznet_rules.search.searcher import Ascent, Sighting, Survey
 from fuzznet_rules.verify.judge import Judge
 from fuzznet_rules.verify.progress.endless_games import Habits, Shortfall, shortfall
@@ -156,9 +157,9 @@ class Refuter:
         return None
 
     def _by_induction(self, claim: Pursuit, game: Moves) -> Finding | None:
-        prover, machine, random = self._schedule.prover, self._judge.machine, Random(self._schedule.seed)
-        cells = self._judge.last_rest(game)
-        games = (Stepper.at(machine, cells).go_on().rests(lambda one: random.choice(one.legal)) for _ in range(20))
+        prover, machine = self._schedule.prover, self._judge.machine
+        cells, player = self._judge.last_rest(game), RandomPlayer(machine, self._schedule.seed)
+        games = (Stepper.at(machine, cells).go_on().rests(player.chooser()) for _ in range(20))
         later = (tuple(rest) for rests in games for rest in islice(rests, 100))
         if prover.faultless and prover.never_from(cells, claim.goal, later):
             return Finding("refuted", "no way on, by induction from the position at the end of this game", game)

@@ -3,21 +3,18 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from operator import itemgetter
 
+from fuzznet_rules.backends.python.backend import PythonBackend
 from fuzznet_rules.backends.python.source import compile_expressions
-from fuzznet_rules.game.stepper import Moves, Stepper
+from fuzznet_rules.game.stepper import Moves
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.claims import Pursuit, Stages
 from fuzznet_rules.ir.expressions import Expr
-from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.program import AT_REST, PAUSE
+from fuzznet_rules.search.enumeration import NODES, RESTING, RESUME, ROOT
+from fuzznet_rules.search.whole_game import WholeGame
 from fuzznet_rules.verify.judge import Judge
-from fuzznet_rules.verify.proof.shortest_loops import RESUME, shortest_way
-
-_STOPS_A_POSITION = 12
-"""A rest is kept once for each way of reaching it that a claim can tell apart."""
-_MOST_CELLS = 20_000_000
+from fuzznet_rules.verify.proof.shortest_loops import shortest_way
 
 
 @dataclass(frozen=True)
@@ -33,71 +30,32 @@ class TooLarge(Exception):
     """There are more positions than the limit, so nothing follows from those that were visited."""
 
 
-def most_stops(positions: int, cells: int) -> int:
-    return min(_STOPS_A_POSITION * positions, _MOST_CELLS // cells)
-
-
 class GameGraph:
-    """All the stops, numbered from the start: the choices, and the rests between them. `limit` and `len` count
-    positions as the Python API does, which is without rests, notes or the last turn. `fault` is a shortest game in
-    which the rules fault, if there is one; the graph is then incomplete, and must not be used."""
+    """All the stops, numbered from the start: the choices, and the rests between them. `limit` and `len` count as
+    `WholeGame` does. `fault` is a shortest game in which the rules fault, if there is one; the graph is then empty."""
 
     def __init__(self, judge: Judge, limit: int, start: Sequence[int] | None = None) -> None:
-        machine = judge.machine
-        self._positions: list[tuple[int, ...]] = []
+        self._machine, backend = judge.machine, PythonBackend(judge.machine.program, judge.machine)
+        whole = WholeGame(backend, limit, start)
+        if whole.is_whole:
+            whole.shortest_games(judge.evaluated)
+        self.fault, self._count, graph = whole.fault, whole.positions, whole.graph
+        if not whole.is_whole and whole.fault is None:
+            raise TooLarge
+        nodes = range(ROOT, graph.used[NODES] if whole.fault is None else ROOT)
+        self._positions = [backend.read(graph.arena, node) for node in nodes]
         self._edges: list[list[tuple[int, int]]] = []
-        self.fault: Moves | None = None
-        self._machine, most = machine, most_stops(limit, machine.flow.size)
-        history = {
-            cell
-            for one in machine.program.arrays
-            if not one.is_in_play
-            for cell in range(one.base, one.base + one.size)
-        }
-        in_play = itemgetter(*(cell for cell in range(machine.flow.size) if cell not in history))
-        self._distinct: set[object] = set()
-        check = compile_expressions(*judge.evaluated)
-        numbers: dict[tuple[int, ...], int] = {}
-        self._parents: list[tuple[int, int]] = []
-
-        def visit(cells: list[int], parent: int, move: int) -> int:
-            if (position := machine.tidy(cells)) not in numbers:
-                if position[PAUSE] != AT_REST or machine.is_over(position):
-                    self._distinct.add(in_play(position))
-                if len(self._distinct) > limit or len(numbers) >= most:
-                    raise TooLarge
-                if position[PAUSE] == AT_REST:
-                    check(position)
-                numbers[position] = len(numbers)
-                self._positions.append(position)
-                self._parents.append((parent, move))
-            return numbers[position]
-
-        at, move = 0, RESUME
-        try:
-            visit((Stepper.at(machine, start) if start else Stepper.at(machine).set_up()).cells, 0, RESUME)
-            for at, position in enumerate(self._positions):
-                self._edges.append([])
-                for move in machine.moves(position) or ([] if machine.is_over(position) else [RESUME]):
-                    stepper = Stepper(machine, list(position))
-                    stepper.go_on() if move == RESUME else stepper.play(move)
-                    self._edges[at].append((move, visit(stepper.cells, at, move)))
-        except RuleFault:
-            self.fault = self._game_to(at) + (() if move == RESUME else (move,))
+        for node, cells in zip(nodes, self._positions, strict=True):
+            targets = graph.target[graph.first_edge[node] : graph.first_edge[node + 1]]
+            moves = [RESUME] if graph.actor[node] == RESTING else self._machine.moves(cells)
+            self._edges.append([(move, to - ROOT) for move, to in zip(moves, targets, strict=True)])
 
     def __len__(self) -> int:
-        return len(self._distinct)
+        return self._count
 
     @property
     def how(self) -> str:
         return f"by visiting all {len(self):,} positions" if len(self) > 1 else "by visiting its only position"
-
-    def _game_to(self, at: int) -> Moves:
-        moves = []
-        while at:
-            at, move = self._parents[at]
-            moves.append(move)
-        return tuple(move for move in reversed(moves) if move != RESUME)
 
     def _where(self, formula: Expr) -> set[int]:
         holds = compile_expressions(formula)

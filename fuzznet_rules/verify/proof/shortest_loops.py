@@ -5,8 +5,8 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import chain
 
 from fuzznet_rules.game.stepper import Moves
+from fuzznet_rules.search.enumeration import RESUME
 
-RESUME = -1
 """The edge from a rest to the next turn's first choice, which is no move."""
 _MOST_VISITS = 1_000_000
 

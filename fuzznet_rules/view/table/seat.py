@@ -142,6 +142,11 @@ class View:
             told.append(f"the end is triggered: {ending.title}")
         return tuple(told)
 
+    def sees_a_card_come(self, before: Sequence[int], after: Sequence[int]) -> bool:
+        """Whether the changes name a card that a pile has gained."""
+        piles = (one for one in self.state_words if isinstance(one, PileWords))
+        return any(one.has_gained(before, after) for one in piles if one.is_changed(before, after))
+
     def value(self, cell: int, before: Sequence[int], after: Sequence[int]) -> str:
         """One cell, even one that only claims can read, and whether a turn changed it."""
         array = next(array for array in self._program.arrays if array.base <= cell < array.base + array.size)

@@ -30,6 +30,10 @@ class PileWords(StateWords):
         above, loose = self.pile.contents(cells, row)
         return Counter(sorted(above + loose))
 
+    def has_gained(self, before: Sequence[int], after: Sequence[int]) -> bool:
+        seen = (row for row in range(len(self.labels)) if sees_row(self.pile, self.seat, row))
+        return any(self._held(after, row) - self._held(before, row) for row in seen)
+
     def changes(self, before: Sequence[int], after: Sequence[int]) -> Iterator[str]:
         for row, label in enumerate(self.labels):
             old, new = self._held(before, row), self._held(after, row)

@@ -89,7 +89,7 @@ class Game {
     const split = (text) => text.toLowerCase().replace(/\bseat [0-9]+/g, "").match(/[\p{L}\p{N}]+/gu) ?? [];
     for (const change of changes.filter((one) => one.cards)) change.isNews &&= !change.cards.flatMap(split).every((word) => split(words).includes(word));
     const text = offer ? this.words.veiledNotation(offer, move, veil) : "";
-    const isDealt = this.data.hasPiles && offer?.isDraw && !said.some((one) => one.words) && (veil === VEIL_ARGUMENTS || changes.some((one) => one.words.endsWith(" added")));
+    const isDealt = this.data.hasPiles && offer?.isDraw && !said.some((one) => one.words) && (veil === VEIL_ARGUMENTS || changes.some((one) => one.isGain));
     return (step.tellings[seat] = { text, sentences, words, changes, isWorded: said.length > 0, isDealt, veil });
   }
 

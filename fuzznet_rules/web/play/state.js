@@ -83,7 +83,7 @@ class StateWords {
       const moved = now.map((copies, place) => sign * (copies - was[place]));
       const cards = state.members.filter((_, place) => moved[place] > 0);
       const isNews = sign > 0 || (seat !== ONLOOKER && state.seenBy === "owner" && mover !== seat);
-      if (cards.length) yield { words: `${this.cards(state, moved)} ${how}`, isNews, cards };
+      if (cards.length) yield { words: `${this.cards(state, moved)} ${how}`, isNews, cards, isGain: sign > 0 };
     }
   }
 

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from fuzznet_rules.language import limits
 from fuzznet_rules.language.diagnostics import did_you_mean, error
@@ -37,7 +38,7 @@ def read_sheet(path: str, data: bytes, sheet: str | None) -> Source:
     run = subprocess.run(command, input=data, capture_output=True, check=False)
     if run.returncode and b"alloc" not in run.stderr and b"MemoryError" not in run.stderr:
         raise RuntimeError(run.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "its reader was stopped")
-    answer = {"over": "cells"} if run.returncode else json.loads(run.stdout)
+    answer: dict[str, Any] = {"over": "cells"} if run.returncode else json.loads(run.stdout)
     if "over" in answer:
         advice = "delete the rows and columns beyond the table, or copy the table to a new workbook"
         raise limits.too_large(*_TOO_LARGE[answer["over"]], start, advice)
@@ -47,4 +48,5 @@ def read_sheet(path: str, data: bytes, sheet: str | None) -> Source:
     if "text" not in answer:
         advice = did_you_mean(sheet or "", answer["sheets"]) or f"it has {listed(map(repr, answer['sheets']))}"
         raise error("bad-table", f"the workbook has no sheet called `{sheet}`", help=advice)
-    return Source(path, answer["text"], sheets=tuple(answer["sheets"]), struck=frozenset(map(tuple, answer["struck"])))
+    struck = frozenset((row, column) for row, column in answer["struck"])
+    return Source(path, answer["text"], sheets=tuple(answer["sheets"]), struck=struck)

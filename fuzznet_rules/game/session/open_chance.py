@@ -1,4 +1,4 @@
-"""Which moves of chance `fuzznet play --ask-chance` can ask for without giving a secret away."""
+"""Which moves of chance people can be asked for without giving a secret away."""
 
 from collections.abc import Collection
 
