@@ -20,9 +20,10 @@ def _naming(path: Path) -> Iterator[None]:
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
-    """A file that is replaced keeps its permissions, a write-protected one is refused, and any `OSError` names `path`.
+    """Writes a file whole or not at all.
 
-    A symbolic link is replaced, not followed: resolve a path that the user named.
+    A file that is replaced keeps its permissions, a write-protected one is refused, and any `OSError` names `path`. A
+    symbolic link is replaced, not followed: resolve a path that the user named.
     """
     data = content.encode(errors="replace") if isinstance(content, str) else content
     with _naming(path):
@@ -52,7 +53,7 @@ def check_file(path: Path) -> None:
 
 
 def _replaceable(path: Path) -> os.stat_result | None:
-    """Renaming asks only for the folder's permission, so the file's own is checked here."""
+    """The status of any file to replace, whose permission is checked here since renaming needs only the folder's."""
     if path.is_symlink() or not path.exists():
         return None
     old = path.stat()

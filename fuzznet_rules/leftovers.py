@@ -21,7 +21,8 @@ _DAY = 24 * 60 * 60
 
 
 def _lock(folder: Path, held: ExitStack, *, alone: bool) -> None:
-    """Raises `BlockingIOError` if another process is in the way, and another `OSError` if there are no locks here."""
+    """Locks the folder until `held` closes. Raises `BlockingIOError` if another process is in the way, and another
+    `OSError` if there are no locks here."""
     if sys.platform == "win32":
         raise OSError("folders can't be locked")
     import fcntl
@@ -37,7 +38,7 @@ def _remove(path: Path) -> None:
 
 
 def remove_leftovers(folder: Path) -> None:
-    """Whatever can't be removed, or may still be in use, stays for a later run."""
+    """Removes a folder's leftovers. Whatever can't be removed, or may still be in use, stays for a later run."""
     with suppress(OSError), ExitStack() as held:
         if not (found := list(folder.glob(_NAMES))):
             return

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 _MOMENT = 0.1
-"""Before Python 3.14, Windows notices Ctrl-C only between waits."""
+"""The longest wait, in seconds. Before Python 3.14, Windows notices Ctrl-C only between waits."""
 
 
 class WorkerDied(Exception):
@@ -100,7 +100,7 @@ def _serve(work: Callable[[Any], Iterable[object]], connection: Any) -> None:
 
 
 def ready(workers: Sequence[StreamingWorker]) -> list[StreamingWorker]:
-    """Those that have something to receive, after waiting for a moment at most."""
+    """The workers that have something to receive, after waiting for a moment at most."""
     found = multiprocessing.connection.wait([one.connection for one in workers], _MOMENT)
     return [one for one in workers if one.connection in found]
 
@@ -130,8 +130,9 @@ def as_they_finish(futures: Iterable[Future[T]]) -> Iterator[Future[T]]:
 
 @contextmanager
 def _starting_workers() -> Iterator[None]:
-    """Signals wait until the end: a fork would swallow their exception, and a spawn would be left half done. In the new
-    processes they wait for `_start_worker`, or Ctrl-C would give a traceback and an order to stop would be lost."""
+    """Holds signals back while workers start: a fork would swallow their exception, and a spawn would be left half
+    done. In the new processes they wait for `_start_worker`, or Ctrl-C would give a traceback and an order to stop
+    would be lost."""
     with ExitStack() as afterwards:
         heard: list[int] = []
         afterwards.callback(lambda: signal.raise_signal(heard[0]) if heard else None)
@@ -153,7 +154,7 @@ def handled_signals() -> list[int]:
 
 
 def _start_worker(prepare: Callable[[], object]) -> None:
-    """The parent decides what Ctrl-C does, and the worker never outlives it."""
+    """Sets a worker up so that its parent decides what Ctrl-C does, and it never outlives the parent."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for number in handled_signals():  # A forked worker has its parent's handlers.
         signal.signal(number, signal.SIG_DFL)

@@ -7,13 +7,14 @@ import threading
 
 
 def _unwind(number: int, _: object) -> None:
-    """An exception lets temporary folders be removed. `timeout` signals twice, which must not cut that short."""
+    """Exits on a signal by an exception, which lets temporary folders be removed. `timeout` signals twice, which must
+    not cut that short."""
     if not isinstance(sys.exception(), SystemExit):
         sys.exit(128 + number)
 
 
 def _signal_again(swallowed: "sys.UnraisableHookArgs") -> None:
-    """A signal's exception is lost if it lands in a finalizer."""
+    """Raises a signal again if its exception landed in a finalizer, where it is lost."""
     stop = swallowed.exc_value
     if isinstance(stop, SystemExit) and isinstance(stop.code, int) and stop.code > 128:
         threading.Timer(0.01, signal.raise_signal, [stop.code - 128]).start()

@@ -70,7 +70,7 @@ def _starts_by_key(state: s.State) -> bool:
 
 
 def _shape(value: object, *, wording: bool) -> Hashable:
-    """Equal for equal meaning, and with `wording`, equal prose and strings too. An edition is just its heading."""
+    """A key to a node's meaning, and with `wording`, to its prose and strings too. An edition is just its heading."""
     if isinstance(value, s.Template):
         return " ".join(value.raw.split()) if wording else None
     if isinstance(value, s.Node):
@@ -138,7 +138,7 @@ def _change(where: _Written, change: Change, old: list[str], new: list[str]) -> 
 
 
 def _sequence(one: _Written) -> str | None:
-    """Which list it belongs to, where the order of the list is part of the game."""
+    """Which list a declaration belongs to, where the order of the list is part of the game."""
     if isinstance(one.node, s.Result):
         return "results"
     ordered = isinstance(one.node, s.Phase | s.Ending | s.NamesKind | s.Edition)
@@ -178,7 +178,7 @@ def setting_changes(old: RuleSet, new: RuleSet) -> Iterator[SettingChange]:
 
 
 def plays_the_same(old: Edition, new: Edition) -> bool:
-    """True only if nothing that could affect play differs."""
+    """Whether two editions surely play alike: true only if nothing that could affect play differs."""
     before, after = (
         [_shape(one, wording=False) for one in edition.declarations if role_of(one) in ("play", "support")]
         for edition in (old, new)

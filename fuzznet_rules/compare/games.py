@@ -13,9 +13,9 @@ from fuzznet_rules.search.searcher import Searcher
 
 LONGEST_GAME = 3000
 _LONG = 100
-"""Each try at shortening a game costs its length, so past this, looking for another comes first."""
+"""The length past which looking for another game comes before shortening, each try at which costs that length."""
 _PLAYED_IN_A_MOVE = 8
-"""By the shortener, in the time that both versions take to play one."""
+"""How many moves the shortener plays in the time that both versions take to play one."""
 
 
 class _Search:
@@ -89,7 +89,8 @@ class _Search:
 
 
 def search(old: Playable, new: Playable, known: Iterable[Sequence[str]], moves: int, seed: int) -> GameSearch:
-    """`moves` is the budget for finding a game, beyond the known ones. Twice as many may go on shortening it."""
+    """Looks for a short game in which the versions differ. `moves` is the budget for finding a game, beyond the known
+    ones. Twice as many may go on shortening it."""
     variant = new.compiled.variant
     result = GameSearch(edition=variant.edition, players=variant.players, settings=dict(variant.settings))
     start = Pair(Version(old), Version(new))

@@ -27,7 +27,8 @@ _DECIDED = {
 
 
 class Version:
-    """It works on cells in place: building a `Position` for each move would halve the number of games tried."""
+    """One version of the game. It is played on cells in place: building a `Position` for each move would halve the
+    number of games tried."""
 
     def __init__(self, playable: Playable) -> None:
         self.playable = playable
@@ -43,13 +44,13 @@ class _Side:
     rested: bool = False
     scores: tuple[int, ...] = ()
     points: dict[str, tuple[int, ...]] = field(default_factory=dict)
-    """By scoring line."""
+    """The seats' points, by scoring line."""
     rest: tuple[int, ...] = ()
     """The cells at the latest rest."""
     fault: RuleFault | None = None
 
     def play(self, move: str | None) -> None:
-        """None starts the game."""
+        """Plays a move, or with None, starts the game."""
         playable, stepper = self.version.playable, self.stepper
         try:
             self.rested = not (stepper.set_up() if move is None else stepper.play(self.legal[move])).legal
@@ -79,7 +80,7 @@ class _Side:
 
 
 class Pair:
-    """`difference` is set as soon as there is one. The game can go on while there are `moves`."""
+    """A game in both versions. `difference` is set as soon as they differ. Play can go on while there are `moves`."""
 
     def __init__(self, old: Version, new: Version) -> None:
         self._old, self._new = (_Side(version, Stepper.at(version.playable.machine), {}) for version in (old, new))
@@ -97,7 +98,7 @@ class Pair:
 
     @property
     def mover(self) -> int:
-        """0 for chance."""
+        """The seat to move, or 0 for chance."""
         return self._old.mover
 
     @property

@@ -10,11 +10,12 @@ Change: TypeAlias = Literal["added", "removed", "changed", "reworded", "reordere
 
 
 class RuleChange(BaseModel):
-    """`reworded` means that only prose or strings differ. The place is in the new version, unless it was removed."""
+    """A rule that differs. `reworded` means that only prose or strings do. The place is in the new version, unless the
+    rule was removed."""
 
     rule: str
     edition: str | None
-    """The edition that it is written in, or None if it belongs to all."""
+    """The edition that the rule is written in, or None if it belongs to all."""
     change: Change
     file: str
     line: int
@@ -23,7 +24,7 @@ class RuleChange(BaseModel):
 
 
 class SettingChange(BaseModel):
-    """The defaults, as written. None where there is no such setting."""
+    """A setting's old and new defaults, as written. None where there is no such setting."""
 
     setting: str
     edition: str | None
@@ -42,7 +43,7 @@ class _InVariant(BaseModel):
 
 
 class VerdictChange(_InVariant):
-    """A verdict is None where that version doesn't make the claim. An example is `passed` or `failed`."""
+    """A verdict that differs, with None where a version doesn't make the claim. An example is `passed` or `failed`."""
 
     claim: str
     old: str | None
@@ -51,12 +52,13 @@ class VerdictChange(_InVariant):
 
 
 class Difference(BaseModel):
-    """Both versions accept all of `moves`, and agree until after the last. Then `old` and `new` hold."""
+    """A game that tells the versions apart. Both versions accept all of `moves`, and agree until after the last. Then
+    `old` and `new` hold."""
 
     about: Literal["fault", "ending", "mover", "moves", "chances", "scores", "winners", "payoffs", "secrets", "state"]
     moves: list[str]
     shown: list[str] = Field(default=[], exclude=True)
-    """The moves, for people."""
+    """The moves, with labels in place of names."""
     movers: list[int | None]
     old: str
     new: str
@@ -67,12 +69,12 @@ class Difference(BaseModel):
 
 
 class GameSearch(_InVariant):
-    """`exhaustive` means that nothing was missed: no game differs, or no shorter one does."""
+    """A search of one variant. If `exhaustive`, nothing was missed: no game differs, or no shorter one does."""
 
     difference: Difference | None = None
     exhaustive: bool = False
     depth: int = 0
-    """Every game was tried for this many moves."""
+    """The number of moves for which every game was tried."""
     known_games: int = 0
     games: int = 0
     finished: int = 0
@@ -80,7 +82,8 @@ class GameSearch(_InVariant):
 
 
 class Comparison(BaseModel):
-    """`verdicts` is None if they weren't compared. `same_play` lists the editions whose rules of play are unchanged."""
+    """All that differs between two versions. `verdicts` is None if they weren't compared. `same_play` lists the
+    editions whose rules of play are unchanged."""
 
     format: Literal[1] = 1
     old: str

@@ -32,8 +32,8 @@ def compare(
     verify: Verifier | None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Comparison:
-    """The options must fit the new version, and apply to the old one as far as they can. Without `verify`, or if the
-    versions differ only in wording, nothing is verified."""
+    """Compares two versions. The options must fit the new version, and apply to the old one as far as they can. Without
+    `verify`, or if the versions differ only in wording, nothing is verified."""
     chosen = variants(new.rules, options.edition, options.players, options.settings)
     compile_everything(new.rules, chosen)
     common = {variant: earlier for variant in chosen if (earlier := _counterpart(old.rules, variant))}

@@ -23,7 +23,7 @@ def _state(program: Program) -> dict[str, Array]:
 
 
 def _meaning(array: Array) -> object:
-    """Equal where equal cells read the same."""
+    """A key that is equal for arrays whose equal cells read the same."""
     sorts = [(one.sort.family, tuple(one.sort.names)) for one in (array.domain, *array.axes)]
     return array.shape, array.seen_by, sorts, [tuple(axis.values) for axis in array.axes]
 
@@ -78,7 +78,8 @@ class _Seen:
 
 
 class Sights:
-    """State is matched by name. What only one version has is a difference once a seat sees it change."""
+    """Compares what the seats see in two versions. State is matched by name. What only one version has is a difference
+    once a seat sees it change."""
 
     def __init__(self, old: Playable, new: Playable) -> None:
         self._old, self._new = _Seen(old), _Seen(new)
@@ -112,7 +113,7 @@ class Sights:
         return None
 
     def _surely_look_alike(self, old: Sequence[int], new: Sequence[int]) -> bool:
-        """Comparing cells is far quicker than reading them for each seat."""
+        """Whether the cells alone show that the positions look alike, which is far quicker than reading each seat's."""
         alone = ((cells, one) for cells, arrays in zip((old, new), self._in_one, strict=True) for one in arrays)
         return (
             self._are_alike

@@ -19,7 +19,7 @@ Verifier = Callable[[RuleSet, Options], Report]
 
 
 def _for_old(rules: RuleSet, options: Options) -> Options | None:
-    """The options without the settings that it lacks, or None if it lacks the edition or the player count."""
+    """The options without the settings that the old rules lack, or None if they lack the edition or player count."""
     if options.edition not in (None, *rules.editions) or options.players not in (None, *rules.player_counts):
         return None
     editions = [one for one in rules.editions.values() if options.edition in (None, one.name)]
@@ -28,8 +28,8 @@ def _for_old(rules: RuleSet, options: Options) -> Options | None:
 
 
 def verify_both(old: NamedRules, new: NamedRules, options: Options, verify: Verifier) -> tuple[Report | None, Report]:
-    """They share a copy of their saved games and proofs. That saves time, and a game found for one is tried on the
-    other, so fewer verdicts differ by the luck of a search. Nothing is written beside the rules."""
+    """Verifies both versions, which share a copy of their saved games and proofs. That saves time, and a game found for
+    one is tried on the other, so fewer verdicts differ by the luck of a search. Nothing is written beside the rules."""
     with tempfile.TemporaryDirectory(prefix="fuzznet-") as store:
         for path in filter(None, (new.path, old.path)):
             with suppress(OSError):
@@ -50,7 +50,7 @@ def _verdicts(report: Report | None) -> dict[tuple[str, int, str], tuple[Variant
 
 
 def verdict_changes(old: Report | None, new: Report, common: Collection[Variant]) -> Iterator[VerdictChange]:
-    """Outside the variants that they have in common, only what isn't as the rules claim is worth a line."""
+    """The verdicts that differ. Outside the `common` variants, only what isn't as the rules claim is worth a line."""
     before, after = _verdicts(old), _verdicts(new)
     shared = {(variant.edition, variant.players) for variant in common}
     for key, (variant, _, _) in (before | after).items():

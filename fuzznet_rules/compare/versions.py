@@ -17,7 +17,7 @@ _ADVICE = "name a folder of .rules files, a git revision such as HEAD, or both, 
 
 @dataclass(frozen=True)
 class NamedRules:
-    """`path` is None for a git revision."""
+    """One version of the rules, with its name. `path` is None for a git revision."""
 
     name: str
     rules: RuleSet
@@ -110,5 +110,6 @@ def _read(asked: str, other: str, default: Path) -> NamedRules:
 
 
 def read_versions(old: str, new: str, default: Path) -> tuple[NamedRules, NamedRules]:
-    """What exists on disk is a path. A revision without `:PATH` takes the other version's path, or else `default`."""
+    """Reads the old and the new rules. What exists on disk is a path. A revision without `:PATH` takes the other
+    version's path, or else `default`."""
     return _read(old, new, default), _read(new, old, default)

@@ -26,14 +26,14 @@ class _Token(NamedTuple):
 
 
 class _Reading(NamedTuple):
-    """As far as the token at `end`. Each of `names` stands for the characters from one place up to another."""
+    """A reading of a text up to the token at `end`. Each of `names` stands for the characters between two places."""
 
     end: int
     names: tuple[tuple[int, int, str], ...] = ()
 
 
 def _tokens(text: str) -> list[_Token]:
-    """Quotation marks make no difference, but for parting two labels."""
+    """The words and signs of a text. Quotation marks make no difference, but for parting two labels."""
 
     def key(word: str) -> str:
         return '"' if word in DOUBLE_QUOTES else unicodedata.normalize("NFKC", as_typed(word)).casefold()
@@ -72,7 +72,7 @@ class Labels:
         return {sort.notation(value): label for sort in self._sorts for value, label in sort.labels.items()}
 
     def shown(self, move: str) -> str:
-        """Labels are put in quotes where they would run into each other."""
+        """The move with labels in place of names, in quotes where they would run into each other."""
         name, space, rest = move.partition(" ")
         if not self.by_name or (plain := _NAME.sub(lambda one: self.by_name.get(one[0], one[0]), rest)) == rest:
             return move
@@ -85,7 +85,7 @@ class Labels:
         )
 
     def _find_spellings(self, domain: Domain) -> tuple[dict[tuple[str, ...], list[int]], int]:
-        """With the most tokens that any has."""
+        """The domain's values by each of their spellings, and the most tokens that any spelling has."""
         sort, found = domain.sort, dict[tuple[str, ...], list[int]]()
         for spelling in (
             lambda one: spoken(sort.notation(one)),
@@ -154,7 +154,7 @@ class Labels:
         return done
 
     def _best(self, kinds: Sequence[MoveKind], text: str, tokens: Sequence[_Token], start: int) -> _Reading:
-        """The one that takes in the most. If there are several, the text is left as it is."""
+        """The reading that takes in the most. If there are several, the text is left as it is."""
         found: list[tuple[int, bool, _Reading]] = []
         for kind in kinds:
             ways = [_Reading(start)]
@@ -166,7 +166,7 @@ class Labels:
         return next(iter(best.values())) if len(best) == 1 else _Reading(start)
 
     def named(self, text: str) -> str:
-        """With a name for each label, or name with spaces, that follows the name of a move. All else stays as it is."""
+        """The text with a name for each label, or name with spaces, after a move's name. All else stays as it is."""
         if len(text) > _LONGEST:
             return text
         tokens, at, names = _tokens(text), 0, list[tuple[int, int, str]]()
@@ -179,7 +179,7 @@ class Labels:
 
 
 def _past_gaps(tokens: Sequence[_Token], way: _Reading) -> Iterator[_Reading]:
-    """A spreadsheet's record may have each argument in a cell of its own."""
+    """The reading, and the same past a delimiter: a spreadsheet's record may give each argument its own cell."""
     yield way
     if way.end < len(tokens) and tokens[way.end].key in _GAPS:
         yield way._replace(end=way.end + 1)

@@ -32,12 +32,12 @@ class IllegalMove(ValueError):
 
 
 def fold(text: str) -> str:
-    """Without the differences that a typist shouldn't have to mind."""
+    """The text without the differences that a typist shouldn't have to mind."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def words_of(move: str) -> list[str]:
-    """A set in braces is one word."""
+    """The words of a move. A set in braces is one word."""
     return _WORD.findall(move)
 
 
@@ -104,7 +104,7 @@ class Reader:
         return places[0] if len(places) == 1 else next((at for at in places if write_value(values[at]) == text), None)
 
     def digits(self, kind: MoveKind, words: list[str]) -> list[int] | None:
-        """None unless the words are arguments of this kind of move."""
+        """The digit of each argument, or None unless the words are arguments of this kind of move."""
         digits = []
         for slot in kind.slots:
             width = _width(slot)

@@ -20,7 +20,7 @@ from fuzznet_rules.view.table.plain_data import shown_data, state_data
 from fuzznet_rules.view.table.seat import View
 
 _MOST_KEPT = 10_000
-"""A position with more moves than this lists them again when asked, so that a game's history stays small."""
+"""The most moves that a position keeps. With more it lists them again when asked, so that a history stays small."""
 
 
 class Playable:
@@ -38,7 +38,7 @@ class Playable:
         self._long_choice: tuple[tuple[int, ...], Sequence[int]] = (), ()
 
         self.view_of = cache(partial(View, compiled))
-        """For a seat."""
+        """Gives a seat's view."""
 
     @property
     def view(self) -> View:
@@ -46,7 +46,7 @@ class Playable:
         return self.view_of(ONLOOKER)
 
     def read(self, position: "Position", text: str) -> int:
-        """A legal move, however it was typed."""
+        """The number of a legal move, however it was typed."""
         return self.reader.read(position._cells, position._moves, text)
 
     def start(self) -> "Position":
@@ -61,7 +61,7 @@ class Playable:
         return self.position(stepper, position._rest), rest
 
     def position(self, stepper: Stepper, rest: Sequence[int] = ()) -> "Position":
-        """Where the next move is to be made."""
+        """The position in which the stepper's next move is to be made."""
         rest = tuple(stepper.cells) if self._scores_fault and not stepper.legal else rest
         moves, tidied = stepper.go_on().legal, self.machine.tidy(stepper.cells)
         if len(moves) <= _MOST_KEPT:
@@ -83,15 +83,15 @@ class SeatView:
     player: int | None
     """The seat to move. None when chance moves or the game is over."""
     state: dict[str, Any]
-    """By name, and then by seat and key. What the seat can't see is left out, but for a pile, which is then its number
-    of cards."""
+    """The state by name, and then by seat and key. What the seat can't see is left out, but for a pile, which is then
+    its number of cards."""
     shown: list[tuple[str, Any]]
-    """What the rules have shown it since the last move."""
+    """What the rules have shown the seat since the last move."""
     scores: list[int | None]
-    """None for one that depends on a secret, until the game is over."""
+    """Each seat's score, with None for a score that depends on a secret, until the game is over."""
     in_play: list[int]
     moves: list[str]
-    """Empty unless it is this seat's move."""
+    """The legal moves. Empty unless it is this seat's move."""
 
 
 class Position:
@@ -102,7 +102,7 @@ class Position:
     def __init__(
         self, playable: Playable, cells: tuple[int, ...], moves: Sequence[int] | None, rest: Sequence[int] = ()
     ) -> None:
-        """`rest` is the last one, where the scores can fault."""
+        """`rest` holds the cells at the last rest, where the scores can fault."""
         self._playable, self._cells, self._kept, self._rest = playable, cells, moves, rest
 
     @property
@@ -120,7 +120,7 @@ class Position:
 
     @property
     def scores(self) -> list[int]:
-        """By seat, as if the game ended now. Within a turn, a line that can't be worked out counts as 0."""
+        """Each seat's score, as if the game ended now. Within a turn, a line that can't be worked out counts as 0."""
         if self._rest or self.is_over:
             self._playable.view.totals(self._rest or self._cells)  # Between turns, a fault is a fault.
         return self._playable.view.scores_so_far(self._cells)
@@ -137,11 +137,11 @@ class Position:
 
     @property
     def payoffs(self) -> list[int]:
-        """By seat. Empty until the game is over, and if the rules state none."""
+        """Each seat's payoff. Empty until the game is over, and if the rules state none."""
         return self._playable.program.result.paid(self._cells) if self.is_over else []
 
     def view(self, seat: int) -> SeatView:
-        """Everything else about a position is the referee's, and gives its secrets away."""
+        """What one seat sees. Everything else about a position is the referee's, and gives its secrets away."""
         program, cells = self._playable.program, self._cells
         if seat not in range(1, program.players + 1):
             raise ValueError(f"there is no seat {seat!r}; they run from 1 to {program.players}")

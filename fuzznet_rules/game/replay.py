@@ -17,11 +17,11 @@ INFERRED = "inferred"
 @dataclass(frozen=True)
 class Step:
     player: int | None
-    """None for chance."""
+    """The seat that moved, or None for chance."""
     move: str
     changes: tuple[str, ...]
     after: Position | None
-    """None if the rules faulted."""
+    """The position after the move, or None if the rules faulted."""
     rest: tuple[int, ...] = ()
     """The cells as the move left them, if it finished a turn or the set-up."""
     said: tuple[str, ...] = ()
@@ -29,14 +29,14 @@ class Step:
     unworded: str = ""
     """A sentence for the move, if it has no wording of its own."""
     inferred: bool = False
-    """An outcome of chance that the record left out."""
+    """Whether the move is an outcome of chance that the record left out."""
     labels: Labels | None = field(default=None, compare=False, repr=False)
     only_deals: bool = False
-    """Whether it is a draw whose changes say all that its own words would: which card it is, if that is seen."""
+    """Whether the move is a draw whose changes say all that its own words would: which card it is, if that is seen."""
 
     @property
     def shown(self) -> str:
-        """The move, for people."""
+        """The move, with labels in place of names."""
         return self.labels.shown(self.move) if self.labels else self.move
 
     @property
@@ -73,7 +73,7 @@ class Replay:
 
 
 def told(view: View, before: Position, move: int, after: Position, rest: tuple[int, ...]) -> Step:
-    """As that seat saw it."""
+    """The step for a move, as the view's seat saw it."""
     playable = legal_moves(before)[0]
     option, cells = playable.machine.option(cells_of(before), move)[0], cells_of(after)
     said, veil = view.said(cells), view.veil(cells)

@@ -18,7 +18,7 @@ from fuzznet_rules.language.source import Span
 
 @dataclass
 class ScenarioRun:
-    """`given` holds the cells of the given position, at rest. `failure` is the first thing that went wrong."""
+    """How a scenario went: the cells of its `given` position, at rest, and as `failure`, what first went wrong."""
 
     given: tuple[int, ...] | None = None
     game: Replay = field(default_factory=lambda: Replay(None))

@@ -7,15 +7,15 @@ from typing import Self, TypeAlias
 from fuzznet_rules.backends.python.machine import Cells, Machine
 
 Moves: TypeAlias = tuple[int, ...]
-"""From set-up."""
+"""The moves of a game, from set-up."""
 Chooser: TypeAlias = Callable[["Stepper"], int | None]
 """Gives one of the legal moves, or None to stop."""
 
 
 @dataclass(slots=True)
 class Stepper:
-    """`cells` change in place. There are no `legal` moves at a rest. After a `RuleFault` only `played` means anything,
-    and it includes the move that faulted."""
+    """One game on a machine, whose `cells` change in place. There are no `legal` moves at a rest. After a `RuleFault`
+    only `played` means anything, and it includes the move that faulted."""
 
     machine: Machine
     cells: Cells
@@ -24,7 +24,7 @@ class Stepper:
 
     @classmethod
     def at(cls, machine: Machine, cells: Sequence[int] = (), legal: Sequence[int] = ()) -> Self:
-        """In this position, whose locals can be left out. With no cells, before set-up."""
+        """A stepper in this position, whose locals can be left out. With no cells, it stands before set-up."""
         return cls(
             machine, [*cells, *machine.blank()[len(cells) :]] if len(cells) < machine.flow.size else [*cells], legal
         )
@@ -43,13 +43,13 @@ class Stepper:
         return self
 
     def go_on(self) -> Self:
-        """From a rest to the next turn's first choice. Anywhere else, and at the end, it stays."""
+        """Goes from a rest to the next turn's first choice. Anywhere else, and at the end, the game stays as it is."""
         if not self.legal and not self.is_over:
             self.legal = self.machine.resume(self.cells)
         return self
 
     def rests(self, choose: Chooser) -> Iterator[Cells]:
-        """Plays on, and yields at each rest: this one too, if it is at one."""
+        """Plays on, and yields the cells at each rest, including any that the game is at now."""
         while True:
             if not self.legal:
                 yield self.cells

@@ -31,7 +31,7 @@ class Suggestion(NamedTuple):
 
 
 def suggestions(rules: RuleSet, source: Source, offset: int) -> list[Suggestion]:
-    """The nearest names first."""
+    """The words that could be typed at `offset`, the nearest names first."""
     text, start = source.text, offset
     while start and f"a{text[start - 1]}".isidentifier():
         start -= 1
@@ -74,7 +74,7 @@ def _last_declaration(lines: list[Line]) -> list[Line]:
 
 
 def _locals(lines: Sequence[Line]) -> Iterator[Suggestion]:
-    """From the lines around the last one, and the `let` and choice lines before it in the same blocks."""
+    """The locals of the lines around the last one, and of the `let` and choice lines before it in the same blocks."""
     level = lines[-1].indent + 1
     for line in reversed(lines):
         first = line.tokens[0].text

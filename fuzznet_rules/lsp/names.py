@@ -21,7 +21,7 @@ def nodes(rules: RuleSet) -> Iterator[s.Node]:
 
 
 def name_at(rules: RuleSet, source: Source, offset: int) -> s.Name | None:
-    """The cursor may be just after the name."""
+    """The name at the cursor, which may be just after it."""
     for declaration in (one for one in rules.top_level if one.span.source == source):
         for node in s.descendants(declaration):
             if isinstance(node, s.Name) and node.span.source == source and node.span.start <= offset <= node.span.end:
@@ -30,12 +30,12 @@ def name_at(rules: RuleSet, source: Source, offset: int) -> s.Name | None:
 
 
 def declaration_of(rules: RuleSet, name: s.Name) -> s.Name:
-    """The name itself, if it is a declaration, a built-in name or unknown."""
+    """Where a name is declared: the name itself, if it is a declaration, a built-in name or unknown."""
     return rules.analysis.references.get(name, name)
 
 
 def uses_of(rules: RuleSet, name: s.Name) -> list[Span]:
-    """What an edition replaces counts as the same rule."""
+    """Where a name is used. What an edition replaces counts as the same rule."""
     references = rules.analysis.references
 
     def original(one: s.Name) -> s.Name:

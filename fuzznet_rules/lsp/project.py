@@ -22,7 +22,7 @@ _GAME_LINE = re.compile(r'^game\s+["\u201c\u201e]', re.MULTILINE)
 
 @dataclass(frozen=True)
 class Project:
-    """`unreadable` says what is wrong with the files that are missing from `sources`."""
+    """The files of one rule set. `unreadable` says what is wrong with the files that are missing from `sources`."""
 
     sources: tuple[Source, ...]
     unreadable: tuple[Diagnostic, ...] = ()
@@ -35,7 +35,7 @@ class Project:
         return next(source for source in self.sources if source.path == path)
 
     def opened_at(self, span: Span) -> Span:
-        """An editor can't open a workbook, so a cell of one is where the rules name the file."""
+        """The place to open for a span: for a workbook, which an editor can't open, where the rules name the file."""
         if not span.source.sheets:
             return span
         written = (
@@ -46,7 +46,7 @@ class Project:
 
     @cached_property
     def diagnostics(self) -> list[Diagnostic]:
-        """The same as `fuzznet check` gives."""
+        """The errors and warnings that `fuzznet check` gives."""
         if self.unreadable:
             return list(self.unreadable)
         if any(one.severity == "error" for one in self.rules.analysis.diagnostics):
@@ -58,7 +58,7 @@ class Project:
 
 
 def _identity(path: Path) -> object:
-    """Equal for all spellings of a file: macOS and Windows ignore letter case, and macOS how an accent is typed."""
+    """A key for all spellings of a file: macOS and Windows ignore letter case, and macOS how an accent is typed."""
     try:
         status = os.stat(path)
     except (OSError, ValueError):
@@ -79,7 +79,7 @@ def _neighbours(path: str, open_paths: Collection[str]) -> list[str]:
 
 
 def project_of(path: str, open_texts: Mapping[str, str]) -> Project:
-    """The file's folder; or the file alone, if it has a `game` line and so has another file there."""
+    """The project of the file's folder; or of the file alone, if it has a `game` line and so has another file there."""
     own, file = source_from_text(path, open_texts[path]), Path(path)
     if not (file.is_absolute() and file.parent.is_dir() and is_rule_file(file)):
         return Project((own,))

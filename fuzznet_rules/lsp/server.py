@@ -48,7 +48,7 @@ _SYMBOLS: dict[type, lsp.SymbolKind] = {
 
 
 def _path(uri: str) -> str:
-    """Text that has never been saved has only its URI."""
+    """The path of a document. Text that has never been saved has only its URI."""
     path = to_fs_path(uri) or uri
     if "\ufffd" in path and path != uri and os.name == "posix":  # The name isn't UTF-8.
         return os.fsdecode(unquote_to_bytes(urlparse(uri).path))
@@ -73,7 +73,7 @@ class RulesServer(LanguageServer):
         return opened or (Path(path).as_uri() if Path(path).is_absolute() else path)
 
     def project(self, uri: str) -> tuple[Project, Source]:
-        """Until a file changes, the same object comes back, with what it has worked out."""
+        """A document's project and source. Until a file changes it is the same project, with what it has worked out."""
         texts = self._open_texts()
         found = project_of(_path(uri), {_path(uri): self.workspace.get_text_document(uri).source, **texts})
         if len(self._projects) > 2 * len(texts):
@@ -82,7 +82,7 @@ class RulesServer(LanguageServer):
         return found, found.source(_path(uri))
 
     def _typed_line(self, source: Source, number: int) -> str:
-        """As the editor has it, where an accent may be a character of its own."""
+        """A line as the editor has it, where an accent may be a character of its own."""
         line = source.line(number + 1)
         if line.isascii() or (text := self._open_texts().get(source.path)) is None:
             return line
@@ -116,7 +116,7 @@ class RulesServer(LanguageServer):
         self._checking = asyncio.ensure_future(self._check())
 
     async def _check(self) -> None:
-        """Compiling is done in a thread, so that questions are still answered meanwhile."""
+        """Publishes the open projects' diagnostics. It compiles in a thread, so that questions are still answered."""
         await asyncio.sleep(PAUSE_IN_TYPING)
         found: dict[str, dict[Diagnostic, None]] = {path: {} for path in (*self._marked, *self._open_texts())}
         try:

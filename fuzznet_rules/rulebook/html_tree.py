@@ -21,7 +21,7 @@ class Element:
         return self.attributes.get("class", "").split()
 
     def find(self, wanted: "Callable[[Element], bool]") -> "Iterator[Element]":
-        """The outermost that fit."""
+        """The outermost elements inside this one that are wanted."""
         for child in self.children:
             if isinstance(child, Element):
                 yield from [child] if wanted(child) else child.find(wanted)
@@ -63,5 +63,5 @@ class _Reader(HTMLParser):
 
 
 def read_html(html: str) -> Element:
-    """Every element in it must be closed."""
+    """The tree of some HTML, in which every element must be closed."""
     return _Reader(str(html)).open[0]

@@ -22,5 +22,5 @@ def asset(name: str) -> str:
 
 
 def in_script(json: str) -> Markup:
-    """Inside a script element, `<` and `&` are all that HTML or Markdown could mistake for their own."""
+    """JSON for a script element, where `<` and `&` are all that HTML or Markdown could mistake for their own."""
     return Markup(json.replace("&", "\\u0026").replace("<", "\\u003c"))

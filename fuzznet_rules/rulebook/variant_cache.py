@@ -27,7 +27,8 @@ class VariantCache:
         return [Variant(edition.name, players) for players in self.rules.player_counts]
 
     def _scenario_in(self, edition: Edition, declared: s.Example | s.Odds) -> Variant | None:
-        """How it is played in this edition's book, if at all. An inherited one is shown where it holds just as well."""
+        """The variant in which this edition's book plays a scenario, if any. An inherited scenario is shown where it
+        holds just as well."""
         own, ancestor = self.rules.edition_of(declared), edition.parent
         if edition is own:
             return self._pinned(edition, declared)
@@ -43,7 +44,7 @@ class VariantCache:
         return None
 
     def _pinned(self, edition: Edition, declared: s.Example | s.Odds) -> Variant:
-        """With only the settings that differ from the rules' own."""
+        """A scenario's variant, with only the settings that differ from the rules' own."""
         pinned = scenario_variant(self.rules, declared, edition=edition)
         changed = queries_about(self.rules, pinned).changed_settings()
         return Variant(pinned.edition, pinned.players, tuple(sorted(changed.items())))

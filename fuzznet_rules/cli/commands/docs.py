@@ -24,7 +24,7 @@ _EXIT_CODES = {"failing": 1, "stale": 2, "undecided": 3}
 
 
 def _saved_report(path: Path, rules: RuleSet) -> "Report | None":
-    """None if its verdicts are about what the rules used to mean."""
+    """The report in a file, or None if its verdicts are about what the rules used to mean."""
     from pydantic import ValidationError
 
     from fuzznet_rules.verify.reports.model import MEANING, Report

@@ -25,7 +25,7 @@ InstallFrom = Annotated[
 
 
 def _shipped_rules() -> dict[Path, bytes]:
-    """A wheel carries the rules inside the package. In a checkout they lie beside it."""
+    """The rule files that come with fuzznet: inside the package in a wheel, and beside it in a checkout."""
     package = Path(__file__).parents[2]
     folder = package / "shipped" if (package / "shipped").is_dir() else package.parent / "spec"
     names = (file.relative_to(folder) for file in folder.rglob("*") if file.is_file())
@@ -38,7 +38,7 @@ def _remove(path: Path) -> None:
 
 
 def _create(files: dict[Path, bytes]) -> None:
-    """All of them or none, and never over another file."""
+    """Creates all the files or none, and never over another file."""
     with ExitStack() as undo:
         for path, content in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)

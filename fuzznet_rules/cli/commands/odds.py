@@ -39,7 +39,7 @@ def _written(entry: "Entry", places: int) -> str:
 
 
 def _show(table: "OddsTable") -> None:
-    """The last of several axes runs across."""
+    """Prints an odds table. The last of several axes runs across."""
     from fuzznet_rules.cli.output.figure_tables import show_table
     from fuzznet_rules.playtest.odds.tables import REACH_WORDS
 

@@ -108,7 +108,7 @@ def _welcome(game: "GameInProgress", watcher: int | None, seed: str) -> None:
 
 
 def _ask_before_telling_fault(conversation: "Conversation") -> None:
-    """Exits unless they want the message. Its values and its line, and the game that a bot imagined, can be secrets."""
+    """Exits unless the players want a fault's message, whose values, line or bot's imagined game can be secrets."""
     from fuzznet_rules.cli.play.screen import ask
 
     if not conversation.screen.seats:

@@ -28,7 +28,7 @@ def _results(program: Program) -> tuple[Expr, ...]:
 
 
 def _seen_steps(game: Replay, seat: int) -> list[Step]:
-    """A move on which the rules faulted is told as it was written."""
+    """The game's steps as the seat saw them. A move on which the rules faulted is told as it was written."""
     before = [game.start, *(step.after for step in game.steps)]
     return [as_seen_by(seat, position, step) for position, step in zip(before, game.steps, strict=False) if position]
 

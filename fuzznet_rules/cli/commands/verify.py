@@ -42,7 +42,7 @@ _REPORTING_SECONDS = 0.5
 
 
 def time_left(limit: float | None) -> float | None:
-    """Starting up and reporting count too."""
+    """The seconds of the limit that are left for verifying. Starting up and reporting count too."""
     if limit is not None and not limit > 0:
         raise error("bad-option", "--time-limit must be more than 0")
     return None if limit is None else limit - time.process_time() - _REPORTING_SECONDS
@@ -135,7 +135,7 @@ def verify_once(path: Path, asked: Options, output: VerifyFormat, save_failures:
 
 
 def run_verifier(rules: RuleSet, asked: Options, *, failures: bool = False) -> "Report":
-    """With `failures`, it shows each as it is found."""
+    """Verifies the rules, with a progress bar. With `failures`, it shows each failure as it is found."""
     from fuzznet_rules.backends.choosing import why_not_native
     from fuzznet_rules.cli.output.verify_news import News
     from fuzznet_rules.verify import run

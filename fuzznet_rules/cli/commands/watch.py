@@ -29,7 +29,7 @@ _OUTCOMES = {
 
 
 def _card_files(rule_file: Path) -> list[Path]:
-    """Found without parsing, which no mistake in the file can then get in the way of."""
+    """The card files that a rule file names, found without parsing so that no mistake in it gets in the way."""
     with suppress(RulesError):
         names = _NAMED_FILE.findall(read_source(rule_file).text)
         return [rule_file.parent / name.replace("\\", "/") for name in names if "\0" not in name]
@@ -37,7 +37,8 @@ def _card_files(rule_file: Path) -> list[Path]:
 
 
 def _snapshot(rules: Path) -> dict[Path, tuple[int, int, int]]:
-    """Polling also works on network drives, and with editors that save by replacing the file."""
+    """Each watched file's time, size and inode. Polling also works on network drives, and with editors that save by
+    replacing the file."""
     found = {}
     with suppress(OSError):
         files = list(filter(is_rule_file, rules.iterdir())) if rules.is_dir() else [rules]
@@ -49,7 +50,7 @@ def _snapshot(rules: Path) -> dict[Path, tuple[int, int, int]]:
 
 
 def _stop(run: "subprocess.Popen[bytes]") -> None:
-    """Its workers go with it."""
+    """Stops a run, and its workers with it."""
     if run.poll() is not None:
         return
     if sys.platform == "win32":

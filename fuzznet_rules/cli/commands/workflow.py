@@ -21,13 +21,13 @@ _ADVICE = (
 
 
 def _inside(path: Path, top: Path) -> str | None:
-    """As the workflow names it. The dot keeps it from reading as an option or as a package's name."""
+    """The path as the workflow names it, with a dot so that it can't read as an option or as a package's name."""
     real = Path(os.path.realpath(path))
     return "/".join([".", *real.relative_to(top).parts]) if real.is_relative_to(top) else None
 
 
 def _public(url: str) -> str | None:
-    """Without the parts that can hold credentials. None if GitHub's runner would need a key or this machine."""
+    """The URL without the parts that can hold credentials. None if GitHub's runner would need a key or this machine."""
     found = re.fullmatch(r"(https?://)(?:[^/?#]*@)?([^/?#@]+/[^?#]*).*", url)
     return found[1] + found[2] if found else None
 
@@ -47,7 +47,7 @@ def _cloned_from(folder: Path) -> str | None:
 
 
 def _installed_from(top: Path) -> str | None:
-    """From what the installer noted in `direct_url.json`."""
+    """Where this copy of fuzznet came from, as the installer noted in `direct_url.json`."""
     try:
         noted = json.loads(distribution("fuzznet").read_text("direct_url.json") or "{}")
         if noted["url"].startswith("file:"):
@@ -82,7 +82,7 @@ def _quoted(text: str) -> str:
 
 
 def workflow_for(rules: Path, install_from: str | None) -> tuple[Path, str, str]:
-    """Where it belongs, its text, and where it installs fuzznet from."""
+    """The workflow's path, its text, and where it installs fuzznet from."""
     top = repository_of(rules)
     if top is None or (place := _inside(rules, top)) is None:
         raise error("bad-option", f"--github needs {rules} to be in a git repository", help="run `git init` first")

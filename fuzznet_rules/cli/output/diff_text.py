@@ -24,7 +24,7 @@ class Plain:
 
 
 class Markdown(Plain):
-    """All text is escaped, so a rule file can't add markup, links or mentions to a pull request."""
+    """The style for a pull request. All text is escaped, so a rule file can't add markup, links or mentions."""
 
     def heading(self, title: str) -> str:
         return f"\n### {self._inline(title)}\n"

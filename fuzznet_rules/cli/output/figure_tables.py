@@ -16,7 +16,7 @@ _GAP = 3
 
 
 def show_table(title: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """Each row starts with its label. Lines of a cell after its first are dimmed."""
+    """Prints a table whose rows each start with their label. Lines of a cell after its first are dimmed."""
     cells = [[plain(cell) for cell in row] for row in ([title, *headings], *rows)]
     widths = [
         max(cell_len(line) for cell in column for line in cell.split("\n")) for column in zip(*cells, strict=True)

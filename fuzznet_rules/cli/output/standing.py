@@ -8,7 +8,7 @@ from fuzznet_rules.language.phrases import sentence_case
 
 
 def seen_scores(position: Position, seat: int) -> list[int | None]:
-    """None for one that is kept from the seat."""
+    """Each seat's score, with None for a score that is kept from this seat."""
     return [*position.scores] if seat == ONLOOKER else position.view(seat).scores
 
 
@@ -18,7 +18,7 @@ def team_total(team: Team, scores: list[int | None]) -> int | None:
 
 
 def _result(playable: Playable, position: Position, result: GameResult) -> str:
-    """Where the rules' own words may leave it unsaid, it adds whether everybody won or lost."""
+    """The result in words, adding whether everybody won or lost where the rules' own words may leave that unsaid."""
     program, words = playable.program, playable.view.result(cells_of(position))
     if set(result.outcomes) == {"lost"}:
         verdict = "everybody loses"

@@ -26,12 +26,12 @@ def plain(text: str) -> str:
 
 
 def say(text: str = "") -> None:
-    """A result, on standard output."""
+    """Prints a result on standard output."""
     print(plain(text))
 
 
 def say_json(result: "BaseModel") -> None:
-    """In ASCII, so that it is valid JSON whatever the encoding of standard output."""
+    """Prints a result as JSON in ASCII, so that it is valid whatever the encoding of standard output."""
     from pydantic_core import to_json
 
     fields = _encodable(result.model_dump(mode="json", by_alias=True))
@@ -39,7 +39,7 @@ def say_json(result: "BaseModel") -> None:
 
 
 def _encodable(value: Any) -> Any:
-    """File names can hold bytes that aren't text. They are spelled out, as they are on the terminal."""
+    """The value with any bytes that aren't text, as in a file name, spelled out as they are on the terminal."""
     if isinstance(value, dict):
         return {_encodable(key): _encodable(entry) for key, entry in value.items()}
     if isinstance(value, list):
@@ -48,7 +48,7 @@ def _encodable(value: Any) -> Any:
 
 
 def warn(text: str) -> None:
-    """Progress or a diagnostic, on standard error."""
+    """Prints progress or a diagnostic on standard error."""
     print(plain(text), file=sys.stderr)
 
 
@@ -59,7 +59,7 @@ def in_words(problem: OSError) -> str:
 
 
 def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
-    """Past `MOST_DIAGNOSTICS`, warnings give way to errors. All the bad cells of a table are shown."""
+    """Prints diagnostics. Past `MOST_DIAGNOSTICS`, warnings give way to errors, but a table's bad cells all show."""
     found = list(diagnostics)
     shown = found if len(found) <= MOST_DIAGNOSTICS else sorted(found, key=lambda one: one.severity)
     shown = [one for at, one in enumerate(shown) if at < MOST_DIAGNOSTICS or (one.span and one.span.source.named)]

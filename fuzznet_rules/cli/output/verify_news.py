@@ -10,12 +10,12 @@ from fuzznet_rules.verify.reports.text import tell_failure
 from fuzznet_rules.verify.run import RunState
 
 _PATIENCE_SECONDS = 1.5
-"""A run that is over sooner has only its report."""
+"""The wait before failures are told. A run that is over sooner has only its report."""
 _QUIET_SECONDS = 15
 
 
 class News:
-    """`progress` moves the bar, which shows only on a terminal."""
+    """Tells how a run of the verifier is getting on. `progress` moves the bar, which shows only on a terminal."""
 
     def __init__(self, rules: RuleSet, progress: Callable[[int, int], None], *, failures: bool) -> None:
         self._rules, self._progress, self._failures = rules, progress, failures

@@ -53,7 +53,7 @@ class Conversation:
         self._last_asked: int | None = 0
 
     def run(self) -> None:
-        """Until the game is over or they leave."""
+        """Plays until the game is over or the players leave."""
         if isinstance(sys.stdin, io.TextIOWrapper):
             sys.stdin.reconfigure(errors="replace")
         self._offer_completion()
@@ -67,7 +67,7 @@ class Conversation:
             self.screen.catch_up()
 
     def _play_on(self) -> bool:
-        """False if they leave before the end."""
+        """Plays the game to its end. Returns False if the players leave before that."""
         for position, is_typed in self._turns:
             if position.player or is_typed or not self.game.playable.program.piles:
                 self.screen.catch_up()
@@ -79,7 +79,7 @@ class Conversation:
         return True
 
     def _take_move(self, position: Position) -> bool:
-        """Until a move is made or taken back. False if they leave."""
+        """Takes commands until a move is made or taken back. Returns False if the players leave."""
         self.save()
         if position.player is not None:
             if not self.screen.hand_to(position.player):
@@ -96,7 +96,7 @@ class Conversation:
         return True
 
     def _conclude(self) -> None:
-        """Hidden cards stay hidden, so each person has a last look of their own."""
+        """Shows the result. Hidden cards stay hidden, so each person has a last look of their own."""
         self.screen.catch_up()
         self.save()
         result, looks = standing(self.game.playable, self.game.position), self.screen.seats or [ONLOOKER]
@@ -115,7 +115,7 @@ class Conversation:
             self._table.show(self.screen.watcher, changes_only=changes_only, everything=everything)
 
     def save(self) -> bool:
-        """Whether the file holds the game as it stands. A full or read-only disk doesn't stop the game."""
+        """Saves the game, and returns whether the file is up to date. A full or read-only disk doesn't stop play."""
         if (text := self.game.record()) != self._saved or self.file.has_lost_moves():
             try:
                 self.file.write(text)
@@ -126,7 +126,7 @@ class Conversation:
         return True
 
     def _obey(self, line: str) -> bool:
-        """False to leave."""
+        """Acts on a typed line. Returns False if the players leave."""
         position = self.game.position
         attempts = [f"{self._narrowed} {line}"] if self._narrowed and line else []
         texts = (one for text in (*attempts, line) for one in (self._labels.named(text), text))
@@ -226,7 +226,7 @@ class Conversation:
                 say(self._labels.shown(" ".join(words)))
 
     def _numbered(self, number: int) -> MenuItem | None:
-        """A list of numbers that was cut short goes on in the same way."""
+        """The menu's entry with that number. A list of numbers that was cut short goes on in the same way."""
         if number not in self._menu and len(self._menu) > 1:
             start = shared_words([entry.words for entry in self._menu.values()])
             if all(entry.words[len(start) :][:1] == (str(key),) for key, entry in self._menu.items()):

@@ -14,7 +14,7 @@ from fuzznet_rules.ir.program import Program
 
 ROOM = 20
 MANY = 10_000
-"""Beyond this, only the moves that are shown are put into words."""
+"""The most moves that are all put into words. Beyond this, only those that are shown are."""
 _MOST_GROUPS = 1000
 Words = tuple[str, ...]
 
@@ -87,7 +87,7 @@ def next_words(moves: Sequence[Words], depth: int) -> list[str]:
 
 
 def _key(word: str) -> list[str] | str:
-    """The order of a set makes no difference."""
+    """What a word is compared by. The order of a set makes no difference."""
     return sorted(map(fold, word[1:-1].split(","))) if word.startswith("{") else fold(word)
 
 
@@ -104,7 +104,7 @@ def shared_words(moves: Sequence[Words]) -> Words:
 
 
 def entries(moves: Sequence[Words]) -> list[MenuItem]:
-    """The moves are grouped by the first word in which they differ, and the small groups written out as room allows."""
+    """The moves grouped by the first word in which they differ, with small groups written out as room allows."""
     depth = len(shared_words(moves)) + 1
     if isinstance(moves, _Unwritten):
         return list(islice(moves.groups(depth), _MOST_GROUPS))
@@ -124,7 +124,7 @@ def entries(moves: Sequence[Words]) -> list[MenuItem]:
 
 
 def numbered(menu: Sequence[MenuItem], labels: Mapping[str, str]) -> dict[int, MenuItem]:
-    """Where the entries differ first by a number, that is the one to type: 7 should never mean `bid 8`."""
+    """The entries by number. If they first differ by a number, that is the one to type: 7 never means `bid 8`."""
     depth = len(shared_words([entry.words for entry in menu])) - (len(menu) == 1)
     shown = ((labels.get(word, word), entry) for entry in menu for word in entry.words[depth:][:1])
     own = {int(word): entry for word, entry in shown if word.isdecimal() and len(word) < 10}

@@ -25,7 +25,7 @@ def aligned(rows: Sequence[Sequence[Text]], gap: int) -> list[Text]:
 
 
 class TextPicture:
-    """Raises `RuleFault` or `RulesError` if a mark can't be drawn."""
+    """A scene in one position, drawn as text. Raises `RuleFault` or `RulesError` if a mark can't be drawn."""
 
     def __init__(self, scene: Scene, cells: Sequence[int], *, unicode: bool) -> None:
         self._scene, self._glyphs = scene, _GLYPHS if unicode else _ASCII
@@ -66,7 +66,7 @@ class TextPicture:
         return text or Text(self._glyphs["empty"], "dim")
 
     def _board(self, layout: BoardLayout) -> Iterator[list[Text]]:
-        """Each space lists the spaces that its lines run to. A mark on a line stands beside the far end."""
+        """A board's rows. Each space lists where its lines run to. A mark on a line stands beside the far end."""
         words = layout.columns[0].sort.words
         for row in range(max(map(len, layout.columns))):
             line = []
@@ -83,7 +83,8 @@ class TextPicture:
             yield line
 
     def _hexes(self, layout: GridLayout) -> list[Text]:
-        """Each row lies half a place further right than the one before it. The headings are by the first row."""
+        """The lines of a grid of hexagons. Each row lies half a place further right than the one before it. The
+        headings are by the first row."""
         rows = list(self._grid(layout))
         rows = rows[::-1] if layout.upwards else rows
         half = max(cell.cell_len for row in rows for cell in row[1:]) // 2 + 1

@@ -28,7 +28,7 @@ class RecordFile:
         return self._is_ours and self._on_disk() != self._seen
 
     def move_to(self, path: Path) -> None:
-        """Raises `FileExistsError` unless the file is new."""
+        """Saves in `path` from now on. Raises `FileExistsError` unless the file is new."""
         path.touch(exist_ok=False)
         self.path, self._seen = path, b""
 
@@ -49,7 +49,7 @@ class RecordFile:
         self._seen, self._is_ours = data, True
 
     def _on_disk(self) -> bytes | None:
-        """None if there is no such file. What can't be read counts as changed."""
+        """The file's bytes, or None if there is no such file. What can't be read counts as changed."""
         if self.path is None or not os.path.exists(self.path):
             return None
         with suppress(OSError):

@@ -12,12 +12,12 @@ from fuzznet_rules.game.session.in_progress import GameInProgress
 from fuzznet_rules.ir.secrets import ONLOOKER
 
 _WIPE = "\x1b[H\x1b[2J\x1b[3J"
-"""The screen, and then the scrollback."""
+"""The codes that clear the screen, and then the scrollback."""
 _BLANK_LINES = 200
 
 
 def ask(prompt: str) -> str | None:
-    """None when there is no more input."""
+    """The line that is typed at a prompt, or None when there is no more input."""
     try:
         line = input(plain(prompt))
     except (EOFError, OSError, RuntimeError):  # The last two mean that standard input is closed.
@@ -29,7 +29,8 @@ def ask(prompt: str) -> str | None:
 
 
 def _wipe() -> None:
-    """The arrow keys mustn't bring back a secret move, nor a key that was pressed twice uncover the next hand."""
+    """Clears the screen, the line history and any waiting keys. The arrow keys mustn't bring back a secret move, nor a
+    key that was pressed twice uncover the next hand."""
     if not sys.stdout.isatty():
         say()
     elif os.environ.get("TERM") == "dumb":
@@ -49,19 +50,19 @@ def _wipe() -> None:
 
 
 class Screen:
-    """`watcher` is the seat whose view is on show, or None while the table is covered. Where nothing is secret, or only
-    bots play, it is an onlooker."""
+    """The screen that the players share. `watcher` is the seat whose view is on show, or None while the table is
+    covered. Where nothing is secret, or only bots play, it is an onlooker."""
 
     def __init__(self, game: GameInProgress, people: Collection[int]) -> None:
         self._game = game
         self.seats = sorted(people) if game.playable.program.secrets else []
-        """Those from whom something has to be kept."""
+        """The seats from which something has to be kept."""
         self.watcher = None if self.seats[1:] else next(iter(self.seats), ONLOOKER)
         own = {step.player: at for at, step in enumerate(game.steps)}
         self._told = {seat: own.get(seat, 0) for seat in self.seats} or {ONLOOKER: len(game.steps)}
-        """How many steps each has been told. One who carries on a game is told again from their last move."""
+        """How many steps each seat has been told. A seat that carries on a game is told again from its last move."""
         self._notified = {seat: sum(one.after < told for one in game.notices) for seat, told in self._told.items()}
-        """How many notices each has been told."""
+        """How many notices each seat has been told."""
         self._unwelcomed = {seat for seat, told in self._told.items() if not told and game.playable.program.secrets}
 
     def catch_up(self) -> None:
@@ -83,7 +84,7 @@ class Screen:
             say(line)
 
     def rewind(self) -> None:
-        """After moves have been taken back."""
+        """Brings what each seat has been told into line, after moves have been taken back."""
         for seat, told in self._told.items():
             self._told[seat] = min(told, len(self._game.steps))
         self.catch_up()
@@ -98,7 +99,7 @@ class Screen:
             _wipe()
 
     def hand_to(self, seat: int) -> bool:
-        """False if they leave instead."""
+        """Hands the screen to a seat. Returns False if the players leave instead."""
         if not self.seats or seat == self.watcher:
             return True
         if self.watcher is not None and not self._wait(f"Seat {self.watcher}, press Enter to cover the table. "):

@@ -40,7 +40,8 @@ class Tabletop:
         self._last_shown: list[Panel] = []
 
     def show(self, seat: int = ONLOOKER, *, changes_only: bool = False, everything: bool = False) -> None:
-        """Pictures that never change, and state that a picture already shows, come only with `everything`."""
+        """Prints the table as a seat sees it. Pictures that never change, and state that a picture already shows, come
+        only with `everything`."""
         self._view = self._game.playable.view_of(seat)
         pictures = [
             self._picture(scene)
@@ -96,7 +97,8 @@ class Tabletop:
             yield Panel(title, [Text(plain(line)) for line in (*lines, *more)])
 
     def _unpictured_sizes(self, listed_already: Sequence[Array], cells: Sequence[int]) -> Iterator[str]:
-        """A picture of one's own hand doesn't say how many cards the others hold."""
+        """The sizes of the unseen piles that nothing else shows. A picture of one's own hand doesn't say how many cards
+        the others hold."""
         view = self._view
         piles = [one for one in view.state_words if isinstance(one, PileWords) and one.array not in listed_already]
         marks = (mark for scene in view.scenes for mark in scene.picture.marks if piles)
@@ -108,7 +110,7 @@ class Tabletop:
                 yield f"{label}: {counted(size, 'card')}"
 
     def _whole_state(self, arrays: Sequence[Array], cells: Sequence[int]) -> Iterator[str]:
-        """Even what the rules have no words for."""
+        """The lines for these arrays, even for what the rules have no words for."""
         view, piles = self._view, {pile.loose: pile for pile in self._game.playable.program.piles}
         for array in (one for one in arrays if one.shape != "order"):
             if array in piles:

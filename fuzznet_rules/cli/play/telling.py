@@ -19,7 +19,7 @@ def _only_deals(step: Step) -> bool:
 
 
 def news(game: GameInProgress, seat: int, first: int, stop: int) -> Iterator[str]:
-    """The steps from `first` up to `stop`, counted from 0."""
+    """The lines that tell a seat the steps from `first` up to `stop`, counted from 0."""
     has_piles, view = bool(game.playable.program.piles), game.playable.view_of(seat)
     steps = [(at, game.seen(at, seat)) for at in range(first, stop) if game.steps[at].after]
     for is_deal, group in groupby(steps, lambda pair: has_piles and _only_deals(pair[1])):

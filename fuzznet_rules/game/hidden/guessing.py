@@ -39,7 +39,7 @@ class Guess(NamedTuple):
     moves: Ints
     first_move: Ints
     first_card: Ints
-    """By kind, with one more at the end: where `cards` lists what its last argument can be."""
+    """Where `cards` lists what a move's last argument can be: by kind, with one more at the end."""
     cards: Ints
     counted: Ints
     """For each seat from 1, by place in its view: the card of which that value counts the copies, or `NONE`."""
@@ -106,7 +106,7 @@ def is_among(move: int, moves: Ints, count: int) -> bool:
 
 
 def _of_that_name(backend: Backend, history: SeatHistory, moves: Ints, count: int, seen: int) -> int:
-    """Keeps the moves that would have been seen as this one was, and returns how many."""
+    """Keeps the moves that would have been seen as `seen`, and returns how many."""
     if seen == HIDDEN:
         return count
     kept = 0
@@ -117,7 +117,7 @@ def _of_that_name(backend: Backend, history: SeatHistory, moves: Ints, count: in
 
 
 def _hidden_move(backend: Backend, history: SeatHistory, guess: Guess, step: int, count: int) -> int:
-    """The one that is to be tried if it is legal, or else the nearest that is."""
+    """The move that is to be tried at this step if it is legal, or else the nearest that is."""
     moves, move = guess.moves, guess.tried[step]
     count = _of_that_name(backend, history, moves, count, history.moves[step])
     if is_among(move, moves, count):
@@ -130,7 +130,7 @@ def _hidden_move(backend: Backend, history: SeatHistory, guess: Guess, step: int
 
 
 def _differences(backend: Backend, history: SeatHistory, guess: Guess, step: int) -> int:
-    """Between what the seat saw at this choice, and what it would have seen."""
+    """How many values differ between what the seat saw at this choice, and what it would have seen."""
     seat, values, start, found = history.about[SEAT], history.values, step * history.width, 0
     backend.survey(history.surveys[seat], guess.trial, step, values)
     for at in range(history.width):
@@ -234,7 +234,7 @@ def _change(backend: Backend, history: SeatHistory, guess: Guess, step: int, car
 
 
 def _try_changes(backend: Backend, history: SeatHistory, guess: Guess, changes: int, slack: int) -> bool:
-    """Returns whether they were kept. `slack` is how much of its score the guess may lose."""
+    """Tries changes to the guess, and returns whether they were kept. `slack` is how much of its score it may lose."""
     notes, own, reached = guess.notes, history.about[SEAT] * len(guess.tried), guess.notes[SCORE] // STEP
     choices, length = 0, history.about[LENGTH]
     while choices < notes[HIDDEN_MOVES] and guess.hidden[choices] <= reached:

@@ -9,22 +9,22 @@ from fuzznet_rules.game.hidden.seat_history import SEAT, SeatHistory
 from fuzznet_rules.ir.secrets import sees_row
 
 LOOSE, CARDS, FIRST_CARD, ORDER, DEPTH, SIZE = range(6)
-"""Of a pile on the table: its first cell; how many cards it counts, and where `Dealer.cards` lists them; the first
-cell and the length of its order; and the cell with its size, or `SEEN`."""
+"""The fields of a pile on the table: its first cell; how many cards it counts, and where `Dealer.cards` lists them; the
+first cell and the length of its order; and the cell with its size, or `SEEN`."""
 FIELDS = 6
 SEEN = -1
 
 
 class Dealer(NamedTuple):
     piles: Ints
-    """For each seat from 1, the fields of each."""
+    """For each seat from 1, the fields of each pile."""
     rows: int
     cards: Ints
     copies: Ints
-    """By card, in all."""
+    """How many copies of each card there are in all."""
     left: Ints
     locals: Ints
-    """Each one's cell, its lowest value and its highest."""
+    """Each local's cell, its lowest value and its highest."""
 
 
 def dealer_of(backend: Backend, *, wanted: bool) -> Dealer:
@@ -64,7 +64,8 @@ def _deal(backend: Backend, dealer: Dealer, at: int, size: int, arena: Arena) ->
 
 
 def redeal(backend: Backend, history: SeatHistory, dealer: Dealer, arena: Arena) -> None:
-    """Slot 0 holds some position of the game, from which comes whatever is secret but isn't a card."""
+    """Deals the cards that the seat can't see anew, in slot 0. That holds some position of the game, from which comes
+    whatever is secret but isn't a card."""
     seat, piles, left, now = history.about[SEAT], dealer.piles, dealer.left, history.now
     for cell in range(len(now)):
         arena[cell] = now[cell] if history.is_known[seat * len(now) + cell] != 0 else arena[cell]

@@ -20,7 +20,7 @@ from fuzznet_rules.ir.program import Program
 FIRST_FITTING, MOST_FITTING, ATTEMPTS = 100_000, 2_000_000, 40
 """Moves that may be replayed to find a guess, which doubles with each attempt."""
 LEAST_STEPS, STEPS_FOR_A_SECRET = 40, 4
-"""Of Metropolis-Hastings: in any case, and for each move that wasn't seen."""
+"""The steps of Metropolis-Hastings: in any case, and for each move that wasn't seen."""
 REST, SIGHT, MOVE = range(3)
 """Places in `_Sample.noted`."""
 
@@ -76,7 +76,8 @@ def _play(backend: Backend, sample: _Sample, move: int) -> int:
 
 
 def _take_down(backend: Backend, sample: _Sample, real: Ints, length: int) -> int:
-    """Returns how many moves the seat didn't see. `history` stops at the last choice, as `fit` needs."""
+    """Notes what the seat saw of the real game, and returns how many moves it didn't see. `history` stops at the last
+    choice, as `fit` needs."""
     history, hidden = sample.history, 0
     count = _go_on(backend, sample, backend.start(history.now, 0, history.replies))
     for step in range(length + 1):
@@ -94,7 +95,7 @@ def _take_down(backend: Backend, sample: _Sample, real: Ints, length: int) -> in
 
 
 def _weight(backend: Backend, history: SeatHistory, count: int) -> float:
-    """Of the first so many moves on offer."""
+    """The total weight of the first `count` moves on offer."""
     if not backend.uneven(history.now, 0) or backend.actor(history.now, 0) != 0:
         return float(count)
     total = 0.0
@@ -187,7 +188,7 @@ def _draw(backend: Backend, sample: _Sample, length: int, hidden: int, budget: i
 
 
 class Resampler:
-    """For one program with secrets."""
+    """Draws games that a seat can't tell from the real one, for one program with secrets."""
 
     def __init__(self, program: Program) -> None:
         self._backend = open_backend(program)
@@ -195,7 +196,7 @@ class Resampler:
         self._sample = self._with_room(1)
 
     def _with_room(self, room: int) -> _Sample:
-        """A bot's history has a limit on its length, which this hasn't."""
+        """A sample with room for so many moves. A bot's history has a limit on its length, which this hasn't."""
         views = ints((room + 1) * self._blank.width)
         history = self._blank._replace(moves=ints(room), actors=ints(room + 1), views=views, rests=ints(room + 1))
         kept, tried = (_Line(ints(room), floats(room), floats(room)) for _ in range(2))

@@ -11,13 +11,13 @@ from fuzznet_rules.ir.statements import Choose
 from fuzznet_rules.language.builtins import DRAW_MOVE
 
 MOST_VALUES = 1 << 20
-"""In all the views of one history. A longer game is judged by its last view alone."""
+"""The most values in all the views of one history. A longer game is judged by its last view alone."""
 MOST_MOVES = 2_000
 SEAT, LENGTH = range(2)
 """Places in `SeatHistory.about`. The length is `UNKNOWN` if the game didn't start at set-up, or is too long."""
 UNKNOWN = -1
 HIDDEN = -1
-"""For a move of which nothing was seen. One that was seen by name alone is this, less 1 more than its name."""
+"""Stands for a move of which nothing was seen. A move seen by name alone is this, less 1 more than its name."""
 _ALL, _ARGUMENTS = int(Veil.ALL), int(Veil.ARGUMENTS)
 
 
@@ -25,7 +25,7 @@ class SeatHistory(NamedTuple):
     about: Ints
     moves: Ints
     actors: Ints
-    """At each choice, as are `views`."""
+    """Who moves at each choice. `views` are by choice too."""
     views: Ints
     rests: Ints
     """A hash of the view at the rest that each choice follows, or 0. Set-up may come to one before any choice."""
@@ -33,11 +33,11 @@ class SeatHistory(NamedTuple):
     """The position, with 0 for all that the seat doesn't know."""
     width: int
     surveys: Ints
-    """Of each seat's view, from seat 1. They are equally long."""
+    """The survey of each seat's view, from seat 1. The views are equally long."""
     is_known: Ints
-    """For each seat from 1, by cell."""
+    """Whether a seat knows a cell: for each seat from 1, by cell."""
     names: Ints
-    """By kind of move. Draws from different piles count as different names."""
+    """The number of each kind of move's name. Draws from different piles count as different names."""
     is_blind: Ints
     """By kind of move: whether the seat that is offered it may not know where in the rules the game is paused."""
     veil: int
@@ -49,7 +49,7 @@ class SeatHistory(NamedTuple):
 
 
 def blank_history(backend: Backend, *, wanted: bool) -> SeatHistory:
-    """Unless it is wanted, nothing is compiled."""
+    """An empty history. Unless it is wanted, nothing is compiled."""
     program, flow, stride = backend.program, backend.layout.flow, backend.layout.stride
     secrets, seats = program.secrets, range(1, program.players + 1) if wanted else ()
     views = [program.seen_values(seat) for seat in seats]
@@ -99,7 +99,7 @@ def view_hash(backend: Backend, history: SeatHistory, seat: int, arena: Arena, s
 
 
 def as_seen(backend: Backend, history: SeatHistory, seat: int, move: int, arena: Arena, slot: int) -> int:
-    """A move that has just been made."""
+    """What the seat saw of a move that has just been made."""
     veil = backend.cell(arena, slot, history.veil + seat - 1)
     return HIDDEN if veil == _ALL else HIDDEN - 1 - history.names[backend.kind(move)] if veil == _ARGUMENTS else move
 
@@ -118,7 +118,7 @@ def _note_choice(backend: Backend, history: SeatHistory, step: int, count: int) 
 
 
 def witness(backend: Backend, history: SeatHistory, arena: Arena, trail: Ints, length: int, shift: int) -> None:
-    """For the seat that is to move in slot 0. `trail` has the moves from set-up, each shifted left by `shift`."""
+    """Notes the history of the seat to move in slot 0. `trail` has the moves from set-up, shifted left by `shift`."""
     seat, now = backend.actor(arena, 0), history.now
     history.about[SEAT], history.about[LENGTH] = seat, length if length <= len(history.moves) else UNKNOWN
     if history.about[LENGTH] != UNKNOWN:

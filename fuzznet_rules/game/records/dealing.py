@@ -15,7 +15,7 @@ from fuzznet_rules.language.builtins import DRAW_MOVE
 
 MOST_DEALS = 40
 MOST_SWAPS = 8
-"""That are tried for one refused move."""
+"""The most swaps of cards that are tried for one refused move."""
 Card = tuple[Sort, int]
 
 
@@ -31,7 +31,7 @@ def _drawn(program: Program, move: int) -> Card | None:
 
 
 def _draw_of(program: Program, like: int, card: Card) -> int:
-    """From the same pile, if that can hold it."""
+    """The draw of this card from the same pile as `like`, or `like` itself if that pile can't hold the card."""
     kind = kind_of(program.move_kinds, like)
     place = kind.slots[-1].domain.find(card[1]) if kind.slots[-1].domain.sort is card[0] else -1
     return like if place < 0 else kind.number([*kind.digits(like)[:-1], place])

@@ -20,11 +20,11 @@ class Attempt(NamedTuple):
     seers: list[list[int]]
     """For each guess, the seats that saw it."""
     mover: int
-    """Where it stopped."""
+    """The seat that was to move where the attempt stopped, or 0 for chance."""
 
 
 class Follower:
-    """It makes no more than `most_steps` moves in all."""
+    """Follows a record with guesses at chance, making no more than `most_steps` moves in all."""
 
     def __init__(self, playable: Playable, cells: Sequence[int], patterns: Sequence[Pattern], most_steps: int) -> None:
         self.playable, self._cells, self.patterns, self.steps_left = playable, cells, patterns, most_steps
@@ -41,8 +41,8 @@ class Follower:
         return all(min(cells[pile.loose.cells]) >= 0 for pile in self.playable.program.piles)
 
     def follow(self, wanted: Sequence[int], *, luck: Random | None = None, forcing: bool = False) -> Attempt:
-        """A wanted outcome that can't happen gives way to one that isn't wanted later. With `forcing`, a player needs
-        only the cards for a move, so the result may be no legal game."""
+        """Follows the record with the `wanted` outcomes. One that can't happen gives way to one that isn't wanted
+        later. With `forcing`, a player needs only the cards for a move, so the result may be no legal game."""
         machine, entry, seat = self.playable.machine, 0, 0
         moves, guesses, offers, seers = list[tuple[int, bool]](), list[int](), list[Sequence[int]](), list[list[int]]()
         stepper = Stepper.at(machine, self._cells, machine.moves(list(self._cells)))

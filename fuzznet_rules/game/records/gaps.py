@@ -36,7 +36,8 @@ def has_gaps(playable: Playable, entries: Sequence[WrittenMove], game: Replay) -
 
 
 def _stated_seats(entries: Sequence[WrittenMove], playable: Playable) -> list[list[int]]:
-    """What to try, in order. If there is a name for each seat, people are first taken to sit as they first move."""
+    """The seatings to try, in order, each with a seat for every entry. If there is a name for each seat, people are
+    first taken to sit as they first move."""
     stated = [entry.seat or ANY_SEAT for entry in entries]
     chance = {at for at, kind in enumerate(playable.program.move_kinds) if kind in playable.program.chance_kinds}
     names = [
@@ -48,7 +49,8 @@ def _stated_seats(entries: Sequence[WrittenMove], playable: Playable) -> list[li
 
 
 def _refusal(playable: Playable, entry: WrittenMove, explanation: Explanation, last: Position) -> IllegalMove:
-    """Of the reasons in different ways through, the one from the latest line of the rules, which came nearest."""
+    """Why the entry is refused: of the reasons in different ways through, the one from the latest line of the rules,
+    which came nearest."""
     found, wrong_seat = [], None
     for cells in (*explanation.dead_ends, cells_of(last)):
         try:

@@ -21,7 +21,7 @@ ROOMS = (1 << 10, 1 << 18, 1 << 24)
 """Positions that may be remembered. The first try is in Python, which needs no compiling."""
 PYTHON_ROOMS = (1 << 10, 1 << 17)
 PILE_ROOMS, PYTHON_PILE_ROOMS = ROOMS[:2], (1 << 10, 1 << 14)
-"""With piles, positions are large, and a deal that doesn't fit in these is seldom within reach at all."""
+"""The rooms with piles, whose positions are large. A deal that doesn't fit in these is seldom within reach at all."""
 STEPS_IN_A_RUN = 200_000
 MOST_DEAD_ENDS = 200
 TURN_BITS = 10
@@ -33,7 +33,7 @@ BUSY, FULL, DONE = range(3)
 
 
 class _Search(NamedTuple):
-    """Buffers from `arena` to `taken` are by depth."""
+    """The state of a search through a record. Buffers from `arena` to `taken` are by depth."""
 
     arena: Arena
     entry: Ints
@@ -42,7 +42,7 @@ class _Search(NamedTuple):
     first: Ints
     cursor: Ints
     last: Ints
-    """The moves left to try lie in `listed`, from `cursor` up to `last`."""
+    """The end of the moves left to try, which lie in `listed` from `cursor` on."""
     taken: Ints
     """The move being tried, doubled, and 1 more if it uses up an entry."""
     listed: Ints
@@ -57,12 +57,12 @@ class _Search(NamedTuple):
     allowed: Ints
     """Each entry's moves, ascending, from its place in `starts`."""
     fits: Ints
-    """By entry and kind of move."""
+    """Whether an entry has the form of a kind of move: by entry and kind."""
     free_starts: Ints
     free: Ints
     """From the place in `free_starts`, which is laid out as `fits` is: the stride and radix of each free argument."""
     bases: Ints
-    """By kind of move."""
+    """The first number of each kind of move."""
     seats: Ints
     movers: Ints
     """By entry: a bit for each seat that made it on some way, with bit 0 for chance."""
@@ -71,7 +71,7 @@ class _Search(NamedTuple):
     values: Ints
     lowest: Ints
     highest: Ints
-    """Over the ways that finish the game: its turns, and then the survey's values."""
+    """With `lowest`, the bounds over the ways that finish the game: of its turns, and then the survey's values."""
 
 
 def _allows(search: _Search, entry: int, kind: int, made: int) -> bool:
@@ -109,7 +109,8 @@ def _finish(backend: Backend, search: _Search, depth: int) -> None:
 
 
 def _is_new(backend: Backend, search: _Search, depth: int) -> bool:
-    """The table holds the high bits of a hash, and in the low ones the turns that it took to get there."""
+    """Notes the position at this depth, and returns whether it is new. The table holds the high bits of a hash, and in
+    the low ones the turns that it took to get there."""
     clear_traces(backend, search.traces, search.arena, depth)
     key = mix(backend.hash(search.arena, depth), search.entry[depth])
     at, held = key % len(search.seen), (key >> TURN_BITS | 1) << TURN_BITS | search.turns[depth] % (1 << TURN_BITS)
@@ -203,14 +204,14 @@ class Explanation:
     is_exhaustive: bool
     dead_ends: Sequence[list[int]] = ()
     is_over: bool | None = None
-    """Like all that follows, it is None where the ways differ, or weren't all followed."""
+    """Whether the game is over. Like all that follows, it is None where the ways differ, or weren't all followed."""
     turns: int | None = None
     figures: Sequence[int | None] = ()
     movers: Sequence[int | None] = ()
 
 
 class Explainer:
-    """`figures` are to be read where a game ends."""
+    """Finds the outcomes that the records of one program leave out. `figures` are to be read where a game ends."""
 
     def __init__(self, program: Program, figures: Sequence[Expr] = ()) -> None:
         self._program, self._figures = program, figures
@@ -223,7 +224,7 @@ class Explainer:
         return self._backends[native]
 
     def explain(self, cells: Sequence[int], patterns: Sequence[Pattern], *, in_set_up: bool) -> Explanation:
-        """`cells` are paused at the first choice."""
+        """Finds a way through the record from `cells`, which are paused at the first choice."""
         native, slow = (PILE_ROOMS, PYTHON_PILE_ROOMS) if self._program.piles else (ROOMS, PYTHON_ROOMS)
         for room in slow if why_not_native() else native:
             backend, survey = self._backend(native=room > ROOMS[0])

@@ -17,13 +17,13 @@ from fuzznet_rules.ir.moves import kind_of
 
 MOST_STEPS = 400_000
 MOST_STEPS_WITH_PILES = 60_000
-"""For working out the deal, and as many again for mending it."""
+"""The most steps for working out a deal, and as many again for mending it."""
 MOST_OUTCOMES = 10_000
-"""Of a kind of move that has more, only those that were on offer are tried."""
+"""The most outcomes that are tried. Of a kind of move that has more, only those that were on offer are."""
 
 
 def _changes(follower: Follower, tried: Attempt) -> Iterator[list[int]]:
-    """The latest outcome first. One that is moved changes places with the one that it replaces."""
+    """The guesses with one outcome changed, the latest first. A moved outcome swaps with the one that it replaces."""
     playable, refused = follower.playable, follower.patterns[tried.entries]
 
     def arguments(move: int) -> list[str]:

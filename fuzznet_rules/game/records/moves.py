@@ -26,10 +26,10 @@ _REMARK = re.compile(r"\s*\((?:[^()]|\([^()]*\))*\)|\s+//.*")
 
 class WrittenMove(NamedTuple):
     move: str
-    """Empty if a seat stands alone."""
+    """The move's text, which is empty if a seat stands alone."""
     number: int | None = None
     seat: int | None = None
-    """0 for chance."""
+    """The seat that the move is given to, or 0 for chance."""
     name: str | None = None
 
 
@@ -75,7 +75,7 @@ class _Scanner:
         return self.words.is_move(re.split("[,;|]", self.text[at : at + 200])[0])
 
     def is_name(self, found: re.Match[str]) -> bool:
-        """Whether it is a player's name, and not a move, however mistyped, that would then be lost."""
+        """Whether the match is a player's name, and not a move, however mistyped, that would then be lost."""
         name, after, lengths = found[1] or found[2], found.end(), self.words.lengths
         first, *rest = name.split()
         meant = nearest(fold(first), lengths)

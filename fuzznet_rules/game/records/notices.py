@@ -18,7 +18,7 @@ class GameNotice:
     after: int
     """How many of the game's moves come before the notice."""
     words: str
-    """The same for every seat. They name no move, since a seat may not have seen one before it was taken back."""
+    """What every seat is told alike. It names no move, since a seat may not have seen one that was taken back."""
     undone: str = ""
     """The moves that were taken back, with every secret."""
 

@@ -34,11 +34,11 @@ class RecordedGame:
     refusal: Diagnostic | None
     """The game's illegal move, in its place in the record."""
     explanation: Explanation | None = None
-    """For a record that leaves out outcomes of chance."""
+    """The way through a record that leaves out outcomes of chance."""
     names: Mapping[int, str] = field(default_factory=dict)
-    """What it calls the person in each seat."""
+    """What the record calls the person in each seat."""
     notices: Sequence[GameNotice] = ()
-    """Placed among the game's steps, of which the record may have left some out."""
+    """The notices, placed among the game's steps, of which the record may have left some out."""
 
 
 def open_record(
@@ -50,7 +50,8 @@ def open_record(
     compile_for: Callable[[Variant], Playable] | None = None,
     explainer_for: Callable[[Playable], Explainer] | None = None,
 ) -> RecordedGame:
-    """`edition`, `players` and `settings` override the record's headers. With an explainer, chance can be left out."""
+    """Reads a record and plays it. `edition`, `players` and `settings` override the record's headers. With an
+    explainer, chance can be left out."""
     names = {fold(name) for name in rules.analysis.moves}
     reader = RecordReader(source, Vocabulary(), names)
     reader.read_headers()
@@ -88,7 +89,7 @@ def open_record(
 
 
 def given_start(playable: Playable, located: LocatedRecord) -> Position | None:
-    """None for a game that starts with set-up."""
+    """The given position that the record starts from, or None for a game that starts with set-up."""
     if located.example is None:
         return None
     compiled, span = playable.compiled, located.headers[FROM_EXAMPLE]
@@ -117,7 +118,8 @@ def _nothing_read(source: Source, vocabulary: Vocabulary) -> Diagnostic:
 
 
 def _numbering(located: LocatedRecord) -> Iterator[Diagnostic]:
-    """People number moves, turns or rounds, so only a number that is too high for any of these shows a gap."""
+    """Warns of a gap in the numbering. People number moves, turns or rounds, so only a number that is too high for any
+    of these shows one."""
     last = 0
     for index, entry in enumerate(located.entries):
         if entry.number is not None and entry.number > last + 1:

@@ -14,12 +14,12 @@ ANY_SEAT = -1
 
 class Pattern(NamedTuple):
     moves: Sequence[int]
-    """Ascending, with 0 for each argument that is `free`."""
+    """The moves that the entry could be, ascending, with 0 for each argument that is `free`."""
     kinds: frozenset[int]
-    """The places of the kinds of move that it has the form of."""
+    """The places of the kinds of move that the entry has the form of."""
     seat: int
     is_open: bool
-    """Whether it has a `?`."""
+    """Whether the entry has a `?`."""
     free: Mapping[int, Sequence[tuple[int, int]]]
     """By kind: the stride and the radix of each argument that can be anything. There may be too many values to list."""
 
@@ -55,7 +55,7 @@ def _with_gaps(playable: Playable, kind: MoveKind, words: list[str]) -> tuple[li
 
 
 def pattern(playable: Playable, text: str, seat: int = ANY_SEAT) -> Pattern:
-    """Only chance's moves can have a `?`."""
+    """The pattern of an entry's text. Only chance's moves can have a `?`."""
     kinds, (name, *words) = playable.program.move_kinds, words_of(text) or [""]
     is_open, found, free = UNKNOWN in (name, *words), dict[int, list[int]](), dict[int, list[tuple[int, int]]]()
     named = [kind for kind in kinds if kind.name == name] or [kind for kind in kinds if fold(kind.name) == fold(name)]

@@ -51,13 +51,14 @@ class Headers:
 
 
 class RecordReader:
-    """`read_headers` needs only the names of the moves, and says which game's vocabulary `read` needs."""
+    """Reads a record's headers and moves. `read_headers` needs only the names of the moves, and says which game's
+    vocabulary `read` needs."""
 
     def __init__(self, source: Source, vocabulary: Vocabulary, names: Container[str] = (), title: str = "") -> None:
         self.source, self.words, self.names, self.title = source, vocabulary, names, title
         self.headers = Headers()
         self.moves: list[tuple[WrittenMove, Span]] = []
-        """Each with its row."""
+        """Each move with its row."""
         self.titles: list[Row] = []
         self.warnings: list[Diagnostic] = []
         self._variant: tuple[re.Match[str], Span] | None = None
@@ -119,7 +120,7 @@ class RecordReader:
         return True
 
     def _apply_variant(self) -> None:
-        """`diff` follows its variant with header lines, which say the same."""
+        """Fills in missing headers from the variant line, which `diff` follows with headers that say the same."""
         if self._variant:
             found, span = self._variant
             for key in ("edition", "players"):
@@ -214,7 +215,7 @@ class RecordReader:
 
 
 def _typed(row: Row) -> str:
-    """The whole line, since what fuzznet prints has commas of its own, and may quote a `#`."""
+    """The row as typed: the whole line, since what fuzznet prints has commas of its own, and may quote a `#`."""
     text, end = row.span.source.text, row.span.end
     line = text[row.span.start : end + len(text[end : end + 10_000].partition("\n")[0])]
     return " ".join((line if row.span.text.count("(") > row.span.text.count(")") else row.span.text).split())

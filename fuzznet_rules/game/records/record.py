@@ -45,7 +45,7 @@ class LocatedRecord:
     has_title: bool
     notices: list[GameNotice]
     example: str | None = None
-    """The one whose given position the game starts from."""
+    """The example whose given position the game starts from."""
 
     @staticmethod
     def of(reader: RecordReader) -> "LocatedRecord":
@@ -63,7 +63,7 @@ class LocatedRecord:
         )
 
     def place(self, index: int) -> Span:
-        """The move itself if it stands in its row just as it was read, and otherwise the row."""
+        """The span of a move if it stands in its row just as it was read, and otherwise that of the row."""
         row, move = self.rows[index], self.entries[index].move
         if row.text.count(move) != 1:
             return row
@@ -72,7 +72,8 @@ class LocatedRecord:
 
 
 def parse_record(source: Source) -> LocatedRecord:
-    """Without the rules, a title can't be told from a move. `open_record` reads what people give to a command."""
+    """Reads a record without the rules, so a title can't be told from a move. `open_record` reads what people give to a
+    command."""
     reader = RecordReader(source, Vocabulary())
     reader.read()
     return LocatedRecord.of(reader)
@@ -93,12 +94,12 @@ class ReplayReport(BaseModel):
     moves: list[str]
     is_over: bool
     scores: list[int | None] | None
-    """With `seat`, None for a score that is kept from it."""
+    """Each seat's score. With `seat`, None for a score that is kept from that seat."""
     winners: list[int]
     problem: str | None
     inferred: list[int] = []
     """The numbers, from 1, of the moves that the record left out."""
     payoffs: list[int] = Field(default=[], exclude_if=lambda payoffs: not payoffs)
     seat: int | None = Field(default=None, exclude_if=lambda seat: seat is None)
-    """The one that it is told for."""
+    """The seat that the game is told for."""
     notices: list[ReportedNotice] = Field(default=[], exclude_if=lambda notices: not notices)

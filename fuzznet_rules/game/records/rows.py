@@ -17,7 +17,7 @@ _DRESSED = re.compile(r'[\t;,|"]')
 _QUOTED = re.compile(r'"[^"]*"')
 _BRACKETED = re.compile(r"\{[^{}]*\}|\([^()]*\)")
 _HIDE, _SHOW = str.maketrans(_DELIMITERS, "\ud800\ud801\ud802\ud803"), str.maketrans("\ud800\ud801\ud802\ud803", " ;,|")
-"""Decoded text has no surrogates, so they can stand in for delimiters that are inside brackets."""
+"""Tables that hide the delimiters inside brackets as surrogates, which decoded text never has, and bring them back."""
 _OPEN_CELL = re.compile(r'(?:[^"#]|"[^"]*")*(?<![^\t;,])"(?:[^"]|"")*')
 _CELL_ENDS = re.compile(r'(?:[^"]|"")*"(?=[\t;,\n]|\Z)[^\n]*')
 _COLUMNS = {
@@ -31,7 +31,7 @@ _COLUMNS = {
 class Row(NamedTuple):
     span: Span
     text: str
-    """Its cells that aren't empty, with commas between them."""
+    """The row's cells that aren't empty, with commas between them."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from fuzznet_rules.ir.variant import setting_text
 
 
 def told_headers(playable: Playable, example: str | None) -> list[str]:
-    """Only those that differ from the defaults."""
+    """The header lines that differ from the defaults."""
     rules, played = playable.compiled.rules, playable.compiled.variant
     lines = [f"edition: {played.edition}"] * (played.edition != rules.edition(None).name)
     lines += [f"players: {played.players}"] * (played.players != rules.player_counts[0])

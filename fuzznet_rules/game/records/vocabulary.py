@@ -20,7 +20,7 @@ def nearest(word: str, names: Iterable[str]) -> str | None:
 
 
 class Vocabulary:
-    """Without `kinds`, any word may be a move's name or one of its arguments."""
+    """The words of one game's moves. Without `kinds`, any word may be a move's name or one of its arguments."""
 
     def __init__(self, kinds: Sequence[MoveKind] = ()) -> None:
         self._domains: list[Domain] = [slot.domain for kind in kinds for slot in kind.slots]
@@ -38,7 +38,7 @@ class Vocabulary:
         return set(map(fold, words))
 
     def named(self, line: str) -> str:
-        """With names in place of any labels, which may hold signs that a record uses for other things."""
+        """The line with names in place of any labels, which may hold signs that a record uses for other things."""
         return self._labels.named(line) if self._has_labels and not self.is_move(line) else line
 
     @cached_property
@@ -49,11 +49,11 @@ class Vocabulary:
         return word == UNKNOWN or (fold(word) in self.lengths if self.lengths else word.isidentifier())
 
     def is_argument(self, word: str) -> bool:
-        """Any number or set counts, so that a wrong one is refused as part of its move."""
+        """Whether a word can be an argument. Any number or set can, so that a wrong one is refused with its move."""
         return word == UNKNOWN or word.startswith("{") or bool(_NUMBER.fullmatch(word)) or fold(word) in self._values
 
     def is_move(self, text: str) -> bool:
-        """Whether it is exactly one move, in form at least."""
+        """Whether the text is exactly one move, in form at least."""
         name, *rest = words_of(text) or [""]
         lengths = self.lengths.get(fold(name), set())
         is_whole = len(rest) in lengths or (rest[-1:] == [UNKNOWN] and len(rest) <= max(lengths, default=0))
@@ -65,7 +65,7 @@ class Vocabulary:
         return meant is not None and len(rest) in self.lengths[meant]
 
     def resembles_move(self, text: str) -> bool:
-        """Whether it could be a move with its name mistyped or left out, a bad argument, or something before it."""
+        """Whether text could be a move with its name mistyped or left out, a bad argument, or something before it."""
         if not (words := re.findall(r"\{[^{}]*\}|\w+(?:['\u2019]s)?", fold(text))):
             return False
         first, *rest = words

@@ -12,7 +12,8 @@ from fuzznet_rules.game.replay import Step, as_seen_by, replay
 
 
 class GameInProgress:
-    """A resumed record keeps its own text. A line that holds more than an undone move is kept as a comment."""
+    """A game with its steps and its record. A resumed record keeps its own text. A line that holds more than an undone
+    move is kept as a comment."""
 
     def __init__(self, playable: Playable, resumed: LocatedRecord | None = None, text: str = "") -> None:
         self.playable, self.example = playable, resumed.example if resumed else None
@@ -44,7 +45,7 @@ class GameInProgress:
         return None if self._is_given else self._numbers
 
     def before(self, at: int) -> Position:
-        """Where the step in that place was made."""
+        """The position in which the step in that place was made."""
         return (self.steps[at - 1].after if at else None) or self.start
 
     def seen(self, at: int, seat: int) -> Step:
@@ -55,7 +56,7 @@ class GameInProgress:
         return next((at for at in reversed(range(len(self.steps))) if is_wanted(self.before(at))), len(self.steps))
 
     def play(self, move: str) -> Step:
-        """Raises `IllegalMove` or `RuleFault`. A move that faults stays in the record, which then shows the fault."""
+        """Makes a move, or raises `IllegalMove` or `RuleFault`. A move that faults stays in the record to show it."""
         played = replay(self.playable, [move], self.position)
         if not isinstance(played.problem, IllegalMove):
             self._numbers += [self.playable.read(self.position, step.move) for step in played.steps]

@@ -8,7 +8,7 @@ from fuzznet_rules.ir.interpret import evaluate
 
 
 def is_open_to(seats: Collection[int], position: Position) -> bool:
-    """Whether they will all see the outcome, and nothing hidden bears on what it can be or how likely that is."""
+    """Whether the seats will all see the outcome, and nothing hidden bears on what it can be or how likely that is."""
     playable, cells = legal_moves(position)[0], cells_of(position)
     if not (seats and (secrets := playable.program.secrets)):
         return True

@@ -11,7 +11,7 @@ Opponent = Callable[[Position, int, Sequence[int] | None], str]
 
 
 class Turns:
-    """`people` are the seats whose moves are asked for, with None for chance."""
+    """The turns of a game. `people` are the seats whose moves are asked for, with None for chance."""
 
     def __init__(self, game: GameInProgress, opponent: Opponent, people: Collection[int | None]) -> None:
         self.game, self._opponent, self._people = game, opponent, people

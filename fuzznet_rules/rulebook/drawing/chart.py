@@ -36,8 +36,8 @@ def swatch(number: int, *, joined: bool) -> Markup:
 def chart(
     title: str, axis: str, labels: Mapping[str, str], lines: Sequence[Mapping[str, Fraction]], *, joined: bool
 ) -> Markup:
-    """Each series has a chance for some of the steps along the axis, which `labels` lists. Steps that have no order
-    aren't `joined` by a line, and each chance stands on a stem of its own."""
+    """A chart in SVG. Each series has a chance for some of the steps along the axis, which `labels` lists. Steps that
+    have no order aren't `joined` by a line, and each chance stands on a stem of its own."""
     steps = list(labels)
 
     def x(step: int) -> float:

@@ -45,7 +45,7 @@ def _after_set_up(playable: Playable) -> Sequence[int] | None:
 
 
 def _sample(playable: Playable, scene: Scene) -> Sequence[Placed]:
-    """As it stands before set-up. An empty grid says nothing, so that is shown after set-up, or with its dice."""
+    """A picture's marks before set-up. An empty grid says nothing, so that is shown after set-up, or with its dice."""
     marks = scene.marks_before_set_up(playable.program.initial)
     if marks or not isinstance(scene.picture.layout, GridLayout):
         return marks
@@ -61,7 +61,7 @@ def _gallery(figures: Collection[_Figure]) -> Markup:
 
 
 def gallery(cache: VariantCache, edition: Edition, picture: s.Picture) -> Markup:
-    """Once for each player count that changes it, and one player's for all."""
+    """A picture, drawn once for each player count that changes it. One player's stands for all."""
     figures: dict[Markup, _Figure] = {}
     for variant in cache.variants(edition):
         for drawing in cache.drawings(variant):
@@ -89,7 +89,7 @@ def laid_out_table(cache: VariantCache, edition: Edition) -> Markup:
 
 
 def component(cache: VariantCache, edition: Edition, declared: s.Component) -> tuple[Markup, int]:
-    """A small picture of it, and how many the box holds."""
+    """A small picture of a component, and how many the box holds."""
     pieces = pieces_in_the_box(cache, edition, declared)
     samples = {piece.owner: piece for piece in reversed(pieces)}
     swatches = [piece_svg(samples[owner]) for owner in sorted(samples)][: 1 if declared.pictures else SEAT_COLOURS]
@@ -97,7 +97,7 @@ def component(cache: VariantCache, edition: Edition, declared: s.Component) -> t
 
 
 def pieces_in_the_box(cache: VariantCache, edition: Edition, declared: s.Component) -> list[Piece]:
-    """Enough for any number of players. A picture that depends on that number is there once for each."""
+    """A component's pieces, enough for any player count. A picture that depends on it is there once for each."""
     found: dict[object, Piece] = {}
     for variant in cache.variants(edition):
         compiled, here = cache.compiled(variant), dict[object, Piece]()
@@ -111,7 +111,7 @@ def pieces_in_the_box(cache: VariantCache, edition: Edition, declared: s.Compone
 
 
 def with_cards_drawn(playable: Playable, game: Replay) -> Replay:
-    """An example that stops short of refilling a deck goes on with some cards, so that no row is shown with a hole."""
+    """The game, with some cards drawn if it stops short of refilling a deck, so that no row is shown with a hole."""
     if playable.program.piles:
         return game
     chance, whole = Random(1), Replay(game.start, list(game.steps))
@@ -126,7 +126,7 @@ def with_cards_drawn(playable: Playable, game: Replay) -> Replay:
 
 
 def _with_cards_received(step: Step) -> str:
-    """A draw doesn't say where the card goes."""
+    """A step's words, or for a plain draw, which doesn't say where the card goes, who received it."""
     received = [one.removesuffix(" added") for one in step.changes if step.player is None and one.endswith(" added")]
     is_plain_draw = received and step.move.startswith(f"{DRAW_MOVE} ") and not step.said
     return f"Drawn for {'; for '.join(received)}." if is_plain_draw else step.words
@@ -182,7 +182,7 @@ def _only_in(marks: Sequence[Placed], others: Sequence[Placed]) -> list[Placed]:
 
 
 def score_sheet(playable: Playable, position: Position) -> Markup:
-    """Nothing, if there is no more to a result than one line on which the highest wins."""
+    """The table of scores, or nothing if there is no more to a result than one line on which the highest wins."""
     program, scores = playable.program, position.scores
     lines = [(line.title, points) for line, points in playable.view.points(cells_of(position)).items()]
     about, contest = contest_words(program), program.contest

@@ -45,7 +45,7 @@ class Spot:
         return element("rect", css=css, x=x, y=y, width=width, height=height, rx=min(corner, height / 2))
 
     def hexagon(self, css: str, grow: float = 0) -> Markup:
-        """Regular and on its point, as wide as the box."""
+        """A regular hexagon on its point, as wide as the box."""
         half = self.width / 2 + grow
         corners = ((0, -2), (1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1))
         points = (f"{self.x + across * half:.1f},{self.y + down * half / sqrt(3):.1f}" for across, down in corners)
@@ -64,7 +64,7 @@ class Spot:
 
 @dataclass(frozen=True)
 class Wire:
-    """`spot` is where marks on the line go: near its start, since lines cross in the middle."""
+    """A line of a board. `spot` is where marks on it go: near its start, since lines cross in the middle."""
 
     path: str
     spot: Spot
@@ -110,7 +110,8 @@ class Board:
         self.background = Markup().join(parts)
 
     def _is_bent(self, start: int, end: int) -> bool:
-        """A straight line is sure to miss the other spaces only between neighbouring columns, or rows of one."""
+        """Whether a line is curved. A straight one is sure to miss the other spaces only between neighbouring columns,
+        or rows of one column."""
         apart = abs(self._column_of[start] - self._column_of[end])
         return apart != 1 and (apart > 0 or abs(self._row_of[start] - self._row_of[end]) != 1)
 

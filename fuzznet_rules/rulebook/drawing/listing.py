@@ -12,7 +12,7 @@ from fuzznet_rules.view.words.state import StateWords
 
 
 def is_on_show(scene: Scene, seat: int) -> bool:
-    """Not if the seat can never see any of it, since another's hand would then look empty."""
+    """Whether a seat is shown a picture: not if it can never see any of it, since another's hand would look empty."""
     return not (seat and scene.picture.marks) or any(_can_be_seen(mark, seat) for mark in scene.picture.marks)
 
 
@@ -29,7 +29,7 @@ def _read_by(marks: Sequence[Mark]) -> dict[Array, set[int]]:
 
 
 class Listing:
-    """`scenes` are the onlooker's."""
+    """The state that is listed in words for one view. `scenes` are the onlooker's."""
 
     def __init__(self, view: View, scenes: Sequence[Scene]) -> None:
         self._view, self._drawn = view, {array for scene in scenes for array in scene.arrays}
@@ -37,10 +37,11 @@ class Listing:
         marks = [mark for scene in scenes if is_needed for mark in scene.picture.marks if _can_be_seen(mark, view.seat)]
         self._backs, self._faces = _read_by(marks), _read_by([mark for mark in marks if mark.seen])
         self.listed = [self._listed(words) for words in view.state_words]
-        """For each label of each of the view's `state_words`."""
+        """Whether each label of each of the view's `state_words` is listed."""
 
     def _listed(self, words: StateWords) -> list[bool]:
-        """A mark that everybody sees can only draw the back of a secret, which isn't enough for one who knows it."""
+        """Whether each label is listed. A mark that everybody sees can only draw the back of a secret, which isn't
+        enough for one who knows it."""
         array, width = words.array, len(words.members) or 1
         if array.shape == "deck" or array.seen_by == "all":
             return [array.shape == "deck" or array not in self._drawn] * len(words.labels)
@@ -50,7 +51,7 @@ class Listing:
         return [at not in (faces if words.is_seen(at) else backs) for at in range(len(words.labels))]
 
     def lines(self, cells: Sequence[int]) -> Iterator[tuple[str, bool]]:
-        """Each with whether it is a secret that the seat is in on."""
+        """The listed lines, each with whether it is a secret that the seat is in on."""
         for words, listed in zip(self._view.state_words, self.listed, strict=True):
             for line in words.lines(cells) if any(listed) else ():
                 at = next(at for at, label in enumerate(words.labels) if line.startswith(f"{label}: "))

@@ -13,7 +13,7 @@ from fuzznet_rules.view.pictures.scenes import Placed, Scene
 SEAT_COLOURS = 6
 _SMALLEST_LETTER = 4
 _PIPS = {"1": "4", "2": "26", "3": "246", "4": "0268", "5": "02468", "6": "023568"}
-"""Places in a grid of three by three."""
+"""The pips of each face of a die, as places in a grid of three by three."""
 
 
 def seat_class(seat: int) -> str:
@@ -28,7 +28,7 @@ class Drawing:
         self.frame = Board(scene, layout) if isinstance(layout, BoardLayout) else Grid(scene, layout)
 
     def svg(self, marks: Sequence[Placed], stressed: Collection[Placed] = ()) -> Markup:
-        """`stressed` marks have a halo."""
+        """The picture with these marks, of which the `stressed` have a halo."""
         frame, drawn = self.frame, Markup().join(self.mark(mark, mark in stressed) for mark in marks)
         paper = element("rect", css="paper", x=1, y=1, width=frame.width - 2, height=frame.height - 2, rx=12)
         return element(
@@ -114,7 +114,7 @@ def piece_svg(piece: Piece) -> Markup:
 
 
 def _shape(mark: Placed, spot: Spot, name: str, whose: str, stressed: bool) -> Markup:
-    """`name` is that of the board's space under the mark. `whose` is a seat's number, where it needs saying."""
+    """A mark's SVG. `name` is that of the board's space under it. `whose` is a seat's number, if it needs saying."""
     place, sharing = mark.share
     words, style, corner = mark.label, "words", 99
     above = replace(spot, y=spot.y - spot.height / 2 - 8)

@@ -26,7 +26,7 @@ def attribute_rows(compiled: CompiledGame, kind: s.NamesKind) -> list[list[str]]
 
 
 def attribute_table(versions: dict[str, list[list[str]]]) -> Markup:
-    """Each version has words that say when it applies. One short attribute runs across the page, not down it."""
+    """A kind's tables, each with words for when it applies. One short attribute runs across the page, not down it."""
     tables = []
     for when, rows in versions.items():
         heads, *members = rows

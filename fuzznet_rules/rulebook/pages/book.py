@@ -25,7 +25,7 @@ _QUICK_REFERENCES = ("quick-reference", "player-aid")
 
 @dataclass(frozen=True)
 class Book:
-    """`rules` are the pages that teach the game, in order, and `reference` those that follow them."""
+    """An edition's book. `rules` are the pages that teach the game, in order, and `reference` those that follow."""
 
     outline: Outline
     rules: list[Page]
@@ -49,7 +49,7 @@ def is_set_up(item: Heading | Passage) -> bool:
 
 
 def _chapter(writer: PassageWriter, page: Page, *, ends_set_up: bool) -> Iterator[PagePart]:
-    """The laid-out table follows the last step of set-up, and the rulings on it."""
+    """The parts of a chapter. The laid-out table follows the last step of set-up, and the rulings on it."""
     items, outline = page.items, writer.outline
     end = max((at + 1 for at, item in enumerate(items) if ends_set_up and is_set_up(item)), default=0)
     while end and end < len(items) and isinstance(getattr(items[end], "node", None), s.Ruling | s.Picture):
@@ -90,7 +90,7 @@ def _ways_to_play(writer: PassageWriter, page: Page) -> Iterator[PagePart]:
 
 
 class BookWriter:
-    """Naming a book's pages comes first, since any book's prose can link to them."""
+    """Writes one edition's book. It names the pages first, since any book's prose can link to them."""
 
     def __init__(self, writer: PassageWriter) -> None:
         self._writer, outline = writer, writer.outline

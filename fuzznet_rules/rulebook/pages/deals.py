@@ -9,7 +9,7 @@ from fuzznet_rules.game.replay import Step
 
 
 def with_deals_folded(playable: Playable, seat: int, start: Position, steps: Sequence[Step]) -> Iterator[Step]:
-    """`steps` are as that seat saw them."""
+    """The steps, which are as that seat saw them, with each run of draws as one."""
     before = start
     for is_deal, group in groupby(steps, lambda step: step.only_deals):
         *earlier, last = run = list(group)

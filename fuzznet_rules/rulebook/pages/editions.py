@@ -14,7 +14,7 @@ from fuzznet_rules.rulebook.pages.wording import edition_title
 
 
 def _is_for_players(one: s.Node) -> bool:
-    """A `passage`, such as a quick reference, would only say again what the rules do."""
+    """Whether players are told of a node's change. A `passage`, such as a quick reference, only repeats the rules."""
     if isinstance(one, s.Measure | s.NamedProse | s.Announcement):
         return False
     return not isinstance(one, s.Declaration) or role_of(one) != "analysis"
@@ -22,7 +22,8 @@ def _is_for_players(one: s.Node) -> bool:
 
 @dataclass
 class Changes:
-    """`replaced` pairs the old with the new. A rule whose numbers or picture changed is paired with itself."""
+    """What an edition changes in its base. `replaced` pairs the old with the new. A rule whose numbers or picture
+    changed is paired with itself."""
 
     edition: Edition
     base: Edition
@@ -93,7 +94,7 @@ def changes_in(outline: Outline, edition: Edition) -> Changes:
 
 
 def _lay_out(outline: Outline, changes: Changes, order: dict[Span, int]) -> None:
-    """Each change stands under the heading of the rule that it changes."""
+    """Fills the page of differences. Each change stands under the heading of the rule that it changes."""
     edition, page, under = changes.edition, changes.page, None
     for item in outline.told(edition, edition.syntax) if edition.syntax and edition.syntax.prose else ():
         outline.place(page, item)

@@ -24,12 +24,12 @@ def _generation(edition: Edition) -> int:
 
 
 def seen_from(folder: str, address: str) -> str:
-    """Addresses are kept as from the top of the site."""
+    """An address, which is kept as from the top of the site, as a page in `folder` links to it."""
     return address.removeprefix(folder) if address.startswith(folder) else f"../{address}"
 
 
 class Library:
-    """The first edition's book lies at the top of the site, with the pages that belong to no one edition."""
+    """All the books of a site. The first edition's lies at the top, with the pages that belong to no one edition."""
 
     def __init__(self, rules: RuleSet, *, playable: bool) -> None:
         self.rules, self.cache, order = rules, VariantCache(rules), ReadingOrder(rules)
@@ -57,7 +57,7 @@ class Library:
         return is_shown
 
     def leave_out(self, edition: Edition, inherited: s.Example | s.Odds) -> None:
-        """Warns that the edition's book goes without it, unless it says which edition it is for."""
+        """Warns that the edition's book goes without an example or table, unless that says which edition it is for."""
         if not inherited.scenario.edition:
             what = "example" if isinstance(inherited, s.Example) else "table of odds"
             message = f"this {what} doesn't work in {edition_title(edition)}, so that book leaves it out"
@@ -69,7 +69,7 @@ class Library:
         self.shared.setdefault(anchor_for(title), address)
 
     def address(self, edition: Edition, anchor: str, span: Span) -> str | None:
-        """None for a part that another edition has, and this one's book doesn't."""
+        """The address of an anchor, or None for a part that another edition has, and this one's book doesn't."""
         own = self.outlines[edition].addresses
         for wanted in dict.fromkeys([anchor, anchor_for(anchor)]):
             if found := own.get(wanted) or self.shared.get(wanted):

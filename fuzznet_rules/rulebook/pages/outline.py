@@ -47,7 +47,7 @@ Item: TypeAlias = Heading | Passage
 @dataclass(eq=False)
 class Page:
     name: str
-    """With the folder of its book."""
+    """The page's name, with the folder of its book."""
     title: str
     items: list[Item] = field(default_factory=list)
     anchors: set[str] = field(default_factory=set)
@@ -83,7 +83,7 @@ class RuleAddresses:
     places: dict[tuple[str, int, int], str]
 
     def find(self, span: Span) -> str | None:
-        """Of the smallest rule that holds this place."""
+        """The address of the smallest rule that holds this place."""
         around = [
             (end - start, address)
             for (file, start, end), address in self.places.items()
@@ -185,11 +185,12 @@ class Outline:
         return [item for at, item in enumerate(items) if at not in dropped]
 
     def name_page(self, page: Page) -> None:
-        """Lets prose link to it by its title."""
+        """Lets prose link to a page by its title."""
         self.addresses.setdefault(anchor_for(page.title), f"{page.name}.html")
 
     def _for_players(self, declarations: Sequence[s.Documented]) -> list[s.Documented]:
-        """Claims and odds have pages of their own. So has a heading over claims, in a file that starts no chapter."""
+        """The declarations that the chapters tell. Claims and odds have pages of their own. So has a heading over
+        claims, in a file that starts no chapter."""
         variants = [self.cache.compiled(self.cache.variants(self.edition)[0])]
         here = [one for one in declarations if self._is_told_here(one)]
         levels = {
@@ -205,7 +206,7 @@ class Outline:
         return [one for one in declarations if not isinstance(one, s.Claim | s.Odds) and one not in elsewhere]
 
     def _is_told_here(self, node: s.Documented) -> bool:
-        """The prose of a claim or a table for another edition may mention what this one lacks."""
+        """Whether a node's prose is for this edition. Another's claim or table may mention what this one lacks."""
         if isinstance(node, s.Claim):
             return node.is_made_in(self.edition.name)
         return not isinstance(node, s.Example | s.Odds) or self.rules.edition_of(node) is self.edition
@@ -218,7 +219,7 @@ class Outline:
         return sections([self.cache.compiled(variant) for variant in variants], prose)
 
     def told(self, edition: Edition, node: s.Documented) -> Iterator[Section | Passage]:
-        """A section stands for its heading. An example of another edition is left out, with its own last words."""
+        """A node's passages, with sections for headings. Another edition's example is left out, with its last words."""
         is_elsewhere = isinstance(node, s.Example) and not self.cache.scenario_in(edition, node)
         found = self.sections(
             self.rules.edition_of(node) if isinstance(node, s.Example) and is_elsewhere else edition, node.prose
@@ -230,7 +231,8 @@ class Outline:
                 yield Passage(node, edition, section, is_last=section is found[-1])
 
     def items(self, edition: Edition, declarations: Iterable[s.Documented]) -> list[Section | Passage]:
-        """Code without prose joins the next rule under the same heading, or else the passage before it in its file."""
+        """The headings and passages of these declarations. Code without prose joins the next rule under the same
+        heading, or else the passage before it in its file."""
         items: list[Section | Passage] = []
         waiting: list[s.Node] = []
         host: Passage | None = None

@@ -38,7 +38,7 @@ class RuleLink:
 
 
 def source_of(nodes: Sequence[s.Node]) -> Markup:
-    """The code alone: its prose is on the page already."""
+    """The nodes' code, highlighted, without the prose that is on the page already."""
 
     def code(node: s.Node) -> str:
         start = node.span.source.text.rfind("\n", 0, node.span.start) + 1
@@ -51,7 +51,7 @@ def source_of(nodes: Sequence[s.Node]) -> Markup:
 
 
 def signpost(anchors: Iterable[str], words: str, address: str) -> Markup:
-    """Unseen, except by whoever follows a link to one of these anchors."""
+    """A link that is unseen, except by whoever follows a link to one of these anchors."""
     return render("signpost", anchors=anchors, words=words, address=address)
 
 
@@ -60,8 +60,8 @@ def _is_component(item: Item) -> bool:
 
 
 class PassageWriter:
-    """For the pages of one outline. On the way it tells the library of the games that it links to, and of the examples
-    that fail."""
+    """Writes the passages of one outline. On the way it tells the library of the games that it links to, and of the
+    examples that fail."""
 
     def __init__(self, library: Library, outline: Outline) -> None:
         self.library, self.outline, self.cache = library, outline, outline.cache
@@ -79,7 +79,7 @@ class PassageWriter:
         return prose.html(passage.section, (passage.node.prose or passage.node).span, address)
 
     def whole_prose(self, edition: Edition, node: s.Documented) -> Markup:
-        """For places that have no room for headings."""
+        """All of a node's prose without its headings, for places that have no room for them."""
         told = self.outline.told(edition, node)
         return Markup().join(self.prose(item) for item in told if isinstance(item, Passage))
 
@@ -108,7 +108,7 @@ class PassageWriter:
         return Markup()
 
     def parts(self, items: Iterable[Item]) -> Iterator[PagePart]:
-        """Components that follow each other make one list."""
+        """The items as headings and HTML. Components that follow each other make one list."""
         for is_list, run in groupby(items, _is_component):
             written = [item if isinstance(item, Heading) else self.passage(item) for item in run]
             yield from (
@@ -131,7 +131,7 @@ class PassageWriter:
         )
 
     def title(self, passage: Passage) -> str:
-        """Most passages have none, and run on under their heading."""
+        """A passage's title. Most have none, and run on under their heading."""
         node, edition = passage.node, passage.edition
         match node if passage.is_last else None:
             case s.Term() | s.Component() | s.Example() as titled:

@@ -34,11 +34,11 @@ class Section:
     level: int
     title: str
     bodies: tuple[tuple[str, Sequence[Token]], ...]
-    """Where the text depends on the number of players there are several, each with words that say when it applies."""
+    """The section's text, or if it depends on the player count, several, each with words that say when it applies."""
 
 
 def fill(compiled: CompiledGame, template: s.Template) -> str:
-    """Markdown. A table in the rules becomes a Markdown table."""
+    """The template filled in, as Markdown. A table in the rules becomes a Markdown table."""
 
     text = ""
     for part in template.parts:
@@ -76,7 +76,7 @@ def _literally(words: str) -> str:
 
 
 def _table(expr: s.Expr, table: dict[Single, Constant]) -> str:
-    """A table called `points_by_players` has `points` for each number of `players`."""
+    """A table in Markdown. One called `points_by_players` has `points` for each number of `players`."""
 
     def words(value: Constant) -> str:
         return _literally(constant_words(value))
@@ -108,7 +108,7 @@ def _split(markdown: str) -> Iterator[tuple[int, str, list[Token]]]:
 
 
 def sections(variants: Sequence[CompiledGame], template: s.Template | None) -> list[Section]:
-    """`variants` are one edition at each player count."""
+    """The template's sections. `variants` are one edition at each player count."""
     if template is None:
         return [Section(0, "", ())]
     found = []
@@ -125,7 +125,7 @@ def sections(variants: Sequence[CompiledGame], template: s.Template | None) -> l
 
 
 def html(section: Section, span: Span, address: Callable[[str, Span], str | None]) -> Markup:
-    """`address` finds the page of an anchor. Where it gives None, the link's words stand alone."""
+    """A section as HTML. `address` finds the page of an anchor. Where it gives None, the link's words stand alone."""
     unlinked: list[Token] = []
 
     def checked(token: Token) -> Iterator[Token]:

@@ -51,7 +51,7 @@ class Volume:
 
 @dataclass(frozen=True)
 class Publication:
-    """`pages` are by file name. If there are `objections`, every page says that it is a draft."""
+    """All that is published. `pages` are by file name. With `objections`, every page says that it is a draft."""
 
     library: Library
     books: list[Book]
@@ -73,7 +73,7 @@ def _markdown(block: PagePart) -> str:
 
 
 def for_theme(title: str) -> str:
-    """The theme treats titles as HTML, and in places undoes their escaping, so angle brackets become look-alikes."""
+    """A title with look-alikes for angle brackets, since the theme treats it as HTML and in places unescapes it."""
     return str(escape(spelled_out(title).replace("<", "\uff1c").replace(">", "\uff1e")))
 
 
@@ -117,7 +117,7 @@ def _nav(library: Library, book: Book, own: Iterable[Page], *, printable: bool) 
 
 
 def publish(rules: RuleSet, report: Report, *, playable: bool = False, printable: bool = False) -> Publication:
-    """Pages link into the game in the browser if it is `playable`, and to the PDFs if it is `printable`."""
+    """Writes the books, with links to the game in the browser if `playable`, and to the PDFs if `printable`."""
     library = Library(rules, playable=playable)
     first, verified = PassageWriter(library, library.first), Page(VERIFIED, "What is verified")
     writers = [BookWriter(PassageWriter(library, outline)) for outline in library.outlines.values()]

@@ -51,7 +51,7 @@ def _ties(writer: PassageWriter) -> Iterator[str]:
 
 
 def quick_reference(writer: PassageWriter) -> Iterator[PagePart]:
-    """It has the first paragraph of each rule of play."""
+    """The parts of the quick reference, which has the first paragraph of each rule of play."""
     outline, edition = writer.outline, writer.outline.edition
     passages = [one for page in outline.chapters for one in page.passages]
 

@@ -38,7 +38,7 @@ def _as_prose(like: s.Template, lines: Sequence[_Line]) -> s.Prose:
 
 
 def _headings_of(node: s.Documented) -> list[s.Documented]:
-    """What stands under a heading needs it, whatever becomes of the rule that it was written with."""
+    """A node's headings alone. What stands under one needs it, whatever becomes of the rule it was written with."""
     lines = [line for line in _lines(node.prose) if _level(line)]
     return [_as_prose(node.prose, lines)] if node.prose and lines else []
 
@@ -48,7 +48,8 @@ def _sort(node: s.Node) -> object:
 
 
 class ReadingOrder:
-    """The first edition reads as it is written. `warnings` are about prose that another edition's book leaves out."""
+    """Orders each edition's declarations. The first edition reads as it is written. `warnings` are about prose that
+    another edition's book leaves out."""
 
     def __init__(self, rules: RuleSet) -> None:
         self._rules = rules
@@ -78,8 +79,8 @@ class ReadingOrder:
         return order
 
     def _add(self, order: list[s.Documented], changes: Sequence[s.Node]) -> None:
-        """An added rule of play ends the section of the last of its sort. Anything else stays by the change before it,
-        or if it is code with no prose, by the change after it."""
+        """Puts what an edition adds into `order`. An added rule of play ends the section of the last of its sort.
+        Anything else stays by the change before it, or if it is code with no prose, by the change after it."""
         waiting: list[s.Documented] = []
         after = None
         for change in changes:
@@ -110,7 +111,8 @@ class ReadingOrder:
         return next(ends, len(order))
 
     def _as_far_as_it_fits(self, node: s.Documented, edition: Edition) -> s.Documented | None:
-        """An edition isn't checked against inherited prose, or against definitions that it doesn't use."""
+        """As much of a node as makes sense in an edition, which isn't checked against inherited prose, or against
+        definitions that it doesn't use."""
         fits = self._rules.makes_sense_in
         if isinstance(node, s.Definition | s.Procedure) and not fits(edition, node):
             return next(iter(_headings_of(node)), None)

@@ -74,7 +74,7 @@ def _spoken_around(title: str, labels: Iterable[str]) -> str:
 
 
 def rows_of(rules: RuleSet, report: Report) -> list[VerdictRow]:
-    """In the order of the rule files."""
+    """The report's rows, in the order of the rule files."""
     claims = list(dict.fromkeys(claim for edition in rules.editions.values() for claim in edition.all(s.Claim)))
     rows: dict[tuple[s.Claim | None, str, str], VerdictRow] = {}
     for result in report.results:

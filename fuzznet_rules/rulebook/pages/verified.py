@@ -29,12 +29,13 @@ _OBLIGATIONS = {
 
 
 def _games_of(result: Result) -> list[list[str]]:
-    """It takes two games to show that the moves on offer give a secret away."""
+    """The moves of a result's games. It takes two to show that the moves on offer give a secret away."""
     return [moves for moves in (result.moves, result.other_moves) if moves is not None]
 
 
 def what_is_verified(writer: PassageWriter, page: Page, report: Report) -> Iterator[PagePart]:
-    """Every game is played again here. Verdicts that don't belong to exactly these rules are not shown at all."""
+    """The parts of the page of verdicts. Every game is played again here. Verdicts that don't belong to exactly these
+    rules are not shown at all."""
     objections, games = objections_to(writer.outline.rules, report), dict[int, list[Replay]]()
     for result, moves in ((one, moves) for one in report.results for moves in _games_of(one)):
         if any(objection.trouble == "stale" for objection in objections):
@@ -77,7 +78,7 @@ class _Claims:
             yield self._table(checks)
 
     def _where_false(self, row: VerdictRow) -> str:
-        """Nothing if it is false everywhere."""
+        """The editions and player counts in which a claim is false, or nothing if it is false everywhere."""
         found = [variant for variant, result in row.results.items() if result.verdict == "refuted"]
         places = []
         for edition in self.rules.editions.values() if len(found) < len(self.columns) else ():

@@ -55,14 +55,14 @@ class _Game(BaseModel):
     why: str
     play: dict[str, str] | None
     sides: list[_Steps]
-    """As an onlooker sees it, and then each seat if the game has secrets."""
+    """The game's steps as an onlooker sees them, and then as each seat does if the game has secrets."""
 
 
 class _Data(BaseModel):
     texts: list[str]
     scores: list[_Scores]
     marks: list[tuple[int, int, str, str, int]]
-    """Its picture, its layer, its SVG, its description, and a number that it keeps when it only makes room."""
+    """For each mark: its picture, layer, SVG and description, and a number that it keeps when it only makes room."""
     games: list[_Game]
 
 
@@ -82,7 +82,7 @@ class _Panel:
 
 
 class Viewer:
-    """Any number of games of one variant."""
+    """Steps through any number of games of one variant."""
 
     def __init__(self, playable: Playable, drawings: list[Drawing]) -> None:
         self.playable = playable
@@ -96,7 +96,7 @@ class Viewer:
         self._listings = [Listing(playable.view_of(seat), playable.view.scenes) for seat in self._seats if lists_state]
 
     def add(self, game: Replay, shown: GameOnShow) -> str:
-        """Returns the game's id, which is its name unless another game has that."""
+        """Adds a game and returns its id, which is its name unless another game has that."""
         name, sides = shown.name, [self._steps(game, seat) for seat in self._seats]
         while name in self._games and (self._games[name].title, self._games[name].sides) != (shown.title, sides):
             name += "-again"
@@ -196,7 +196,8 @@ def _sealed(page: bytes) -> bytes:
 
 
 def write_page(path: Path, playable: Playable, title: str, game: Replay) -> None:
-    """One file, with its styles and script inside it. It replaces only another of its kind that nobody has changed."""
+    """Writes the viewer as one file, with its styles and script inside it. It replaces only another of its kind that
+    nobody has changed."""
     if path.exists():
         old = path.read_bytes().replace(b"\r\n", b"\n") if path.is_file() else b""
         if _SIGNATURE.encode() not in old[:200]:

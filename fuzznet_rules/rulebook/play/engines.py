@@ -41,11 +41,11 @@ from fuzznet_rules.view.words.sentences import is_draw
 from fuzznet_rules.view.words.state import FEW_VALUES
 
 _MOST_NODES = 1 << 18
-"""Few enough for a phone's memory."""
+"""The most nodes in a bot's tree: few enough for a phone's memory."""
 
 
 def _runs(words: Mapping[int, int]) -> Json:
-    """Each has an address, a word and how often it is repeated. The word is text, since JavaScript has only 53 bits."""
+    """The words as runs, each an address, a word and a count. The word is text, since JavaScript has only 53 bits."""
     runs: list[list[int]] = []
     for at, word in sorted(words.items()):
         if runs and runs[-1][1] == word and runs[-1][0] + 8 * runs[-1][2] == at:
@@ -227,7 +227,7 @@ def engine_data(
     starts: Mapping[str, s.Example] | None = None,
     address_of: Callable[[Span], str | None] = lambda _: None,
 ) -> Json:
-    """For a game that is narrated, and compiled for `playtest`. `address_of` finds a rule in the book."""
+    """The browser's data for a narrated game, compiled for `playtest`. `address_of` finds a rule in the book."""
     return _EngineWriter(compiled, address_of).data(starts or {})
 
 
@@ -239,7 +239,7 @@ def _script(variant: Variant, starts: Sequence[str], addresses: RuleAddresses, r
 
 
 def engine_scripts(library: Library, jobs: int | None = 0) -> dict[str, bytes]:
-    """By path. A page that is opened from a folder can load a script, and nothing else."""
+    """Each variant's script, by path. A page that is opened from a folder can load a script, and nothing else."""
     tasks = [
         partial(
             _script, variant, list(starts), library.outlines[library.rules.edition(variant.edition)].rule_addresses()

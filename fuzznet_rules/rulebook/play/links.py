@@ -22,13 +22,14 @@ def variant_fields(variant: Variant) -> dict[str, str]:
 
 
 class PlayLinks:
-    """`starts` has each variant that the page can play, with the examples that a game of it can start from."""
+    """Makes links into the game in the browser. `starts` has each variant that the page can play, with the examples
+    that a game of it can start from."""
 
     def __init__(self, games: VariantCache) -> None:
         self._names = example_names(games.rules)
         self.starts: dict[Variant, dict[str, s.Example]] = {variant: {} for variant in variants(games.rules)}
         self.rules_mark = cache(lambda variant: fingerprint(compile_game(games.rules, variant).program)[:8])
-        """The same for rules that differ only in their wording."""
+        """Gives a variant's fingerprint, which is the same for rules that differ only in their wording."""
 
     def fields(self, variant: Variant, example: s.Example | None = None) -> dict[str, str]:
         fields, starts = variant_fields(variant), self.starts.setdefault(variant, {})

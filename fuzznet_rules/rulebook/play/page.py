@@ -33,7 +33,7 @@ def engine_address(number: int) -> str:
 
 
 def play_page(library: Library, why_not: str | None) -> Markup:
-    """Write it last, once all the links into it are known."""
+    """The page that plays the game. Write it last, once all the links into it are known."""
     rules, links, editions = library.rules, library.play_links, []
     if links is None:
         return render("no_play", why=why_not or "it was left out")

@@ -17,7 +17,7 @@ from fuzznet_rules.view.words.piles import PileWords
 
 
 def watchers(program: Program) -> range:
-    """Those who can see a game differently."""
+    """The onlooker, and any seats that can see a game differently."""
     return range(1 + program.players * bool(program.secrets))
 
 
@@ -30,7 +30,7 @@ def seers(by_seat: Sequence[Expr]) -> Expr:
 
 
 def _masks(by_watcher: Sequence[Sequence[bool]]) -> int | list[int]:
-    """For each label, or one for all if they are alike."""
+    """A mask for each label, or one for all if they are alike."""
     found = [mask(flags) for flags in zip(*by_watcher, strict=True)]
     return found[0] if len(set(found)) == 1 else found
 
@@ -70,7 +70,7 @@ def seating(program: Program) -> Json:
 
 
 def standing(playable: Playable, sorts: Sorts, blanks: Blanks) -> Json:
-    """A line that can't be worked out yet counts as 0."""
+    """What the page needs to tell the scores and the result. A line that can't be worked out yet counts as 0."""
 
     def so_far(values: Sequence[Expr]) -> Json:
         return [blanks(build.choose(build.succeeds(one), one, build.FALSE)) for one in values]

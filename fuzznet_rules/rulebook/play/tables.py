@@ -23,13 +23,13 @@ class Blanks:
 
     @property
     def values(self) -> list[Expr]:
-        """None of them faults. They are asked for only where they can't."""
+        """The numbered values, without their faults. They are asked for only where they can't fault."""
         done: dict[Expr, Expr] = {}
         return [build.without_faults(value, done) for value in self._numbers]
 
 
 class Sorts:
-    """`written` lists those that have been asked for."""
+    """Numbers sorts and writes them as JSON. `written` lists those that have been asked for."""
 
     def __init__(self, players: int) -> None:
         self._players, self._numbers = players, dict[Sort, int]()

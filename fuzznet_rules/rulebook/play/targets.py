@@ -28,7 +28,7 @@ class Target:
 
 
 def targets(option: Option, drawings: Sequence[Drawing]) -> list[list[Target]]:
-    """For each argument. If marks show the very set that it comes from, such as a row of cards, only they count."""
+    """Each argument's targets. If marks show the very set that it comes from, like a row of cards, only they count."""
     found = []
     for param, following in zip(option.params, (*option.params[1:], None), strict=False):
         narrow = [one for source in param.sources[1:] for one in _marks_from(source, param, drawings)]
@@ -72,7 +72,7 @@ def _on_board(picture: int, layout: BoardLayout, param: Param) -> Iterator[Targe
 
 
 def _runs_along(axis: Domain, written: str, param: Param | None) -> bool:
-    """Any numbers could be any others, so those must be written alike."""
+    """Whether an argument runs along an axis. Any numbers could be any others, so those must be written alike."""
     if param is None or axis.sort is not param.slot.domain.sort:
         return False
     return (
@@ -109,7 +109,7 @@ def _on_grid(picture: int, layout: GridLayout, param: Param, following: Param | 
 
 
 def _on_marks(picture: int, drawing: Drawing, param: Param, *, by_loop: bool) -> Iterator[Target]:
-    """Marks that bear its value's name, and with `by_loop`, those that are drawn for each value of its kind."""
+    """Marks that bear the name of an argument's value, and with `by_loop`, those drawn for each value of its kind."""
     domain = param.slot.domain
     for number, mark in enumerate(drawing.scene.layered):
         named = [

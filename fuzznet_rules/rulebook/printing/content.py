@@ -30,7 +30,7 @@ _BLOCKS = (
 )
 _STYLES = ("strong", "b", "em", "code", "del", "br", "hr")
 _MILLIMETRES = 0.19
-"""For each unit of a picture."""
+"""The printed length of each unit of a picture."""
 
 
 def _image(svg: Element, height: float | None = None) -> Content:
@@ -53,7 +53,8 @@ class Setter:
         return f"{basename(page.name)}#{anchor}"
 
     def _link(self, address: str) -> dict[str, str]:
-        """A link to a rule leads to its page. One that leaves the book is dropped, unless it is to the web."""
+        """Where a link leads in print. A link to a rule leads to its page. One that leaves the book is dropped, unless
+        it is to the web."""
         if address.lower().startswith(("https://", "http://", "mailto:")):
             return {"web": address}
         name, _, anchor = address.partition("#")

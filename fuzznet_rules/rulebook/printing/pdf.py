@@ -68,7 +68,7 @@ def _pdf(book: Book, why_a_draft: str, warnings: list[Diagnostic]) -> bytes:
 
 
 def pdfs(publication: Publication) -> dict[str, bytes]:
-    """By path. Text that can't be printed adds to the library's warnings."""
+    """Each book's PDF, by path. Text that can't be printed adds to the library's warnings."""
     books = publication.books if publication.printable else []
     warnings = publication.library.warnings
     return {pdf_address(book.outline): _pdf(book, publication.why_a_draft, warnings) for book in books}

@@ -30,7 +30,8 @@ _LONGEST_LABEL = 32
 
 @dataclass(frozen=True)
 class Cutout:
-    """A part of a board that is too large for one sheet has a `tile`: how far the picture is shifted, and its size."""
+    """A piece to cut out. A part of a board that is too large for one sheet has a `tile`: how far the picture is
+    shifted, and its size."""
 
     shape: str
     width: float
@@ -45,7 +46,7 @@ class Cutout:
 
 
 def _bare(drawing: Drawing, cells: Sequence[int], loose: set[str]) -> str:
-    """Without the marks that stand for components, which are put on it by hand, and without labels that change."""
+    """A picture's SVG without labels that change, or the marks for components, which are put on it by hand."""
     changing = {(mark.shape, mark.meaning) for mark in drawing.picture.marks if mark.has_changing_label}
     marks: list[Placed] = [
         mark._replace(label="" if (mark.shape, mark.meaning) in changing else mark.label, share=(0, 0))
@@ -56,7 +57,7 @@ def _bare(drawing: Drawing, cells: Sequence[int], loose: set[str]) -> str:
 
 
 def _scale(drawing: Drawing) -> float:
-    """As large as fits a sheet one way or the other, within the sizes that fingers can use."""
+    """The largest scale at which a board fits a sheet one way or the other, within the sizes that fingers can use."""
     width, height = drawing.frame.width, drawing.frame.height
     fitting = max(
         min(across / width, (down - _CAPTION) / height) for across, down in ((WIDTH, HEIGHT), (HEIGHT, WIDTH))
@@ -78,7 +79,7 @@ def _board(drawing: Drawing, svg: str, scale: float) -> Iterator[Cutout]:
 
 
 def _label_and_text(words: str) -> tuple[str, str]:
-    """Of many words, only those before a colon stand out."""
+    """A card's words as its label and its smaller text. Of many words, only those before a colon stand out."""
     label, colon, text = words.partition(": ")
     if colon and len(label) <= _LONGEST_LABEL < 2 * len(words):
         return label, text
@@ -86,7 +87,7 @@ def _label_and_text(words: str) -> tuple[str, str]:
 
 
 def _cards_in_piles(compiled: CompiledGame) -> Iterator[tuple[str, Piece]]:
-    """With their attributes."""
+    """The cards that the piles start with, each with its pile's name and its attributes."""
     tables = [attribute_rows(compiled, kind) for kind in compiled.edition.all(s.NamesKind) if kind.attributes]
     about = {
         name: "; ".join(f"{head} {value}" if len(value) <= _LONGEST_LABEL // 2 else value for head, value in pairs)
@@ -103,7 +104,8 @@ def _cards_in_piles(compiled: CompiledGame) -> Iterator[tuple[str, Piece]]:
 
 
 def _listed(cache: VariantCache, edition: Edition) -> Iterator[tuple[str, Piece]]:
-    """Where the rule files list no components, each open picture is a board, and decks and piles have their cards."""
+    """Each piece with its title. Where the rule files list no components, each open picture is a board, and decks and
+    piles have their cards."""
     compiled = cache.compiled(variant := cache.variants(edition)[-1])
     for declared in edition.all(s.Component):
         title = compiled.queries.text(declared.title, for_players=True)
@@ -177,7 +179,7 @@ def _blocks(pieces: Sequence[Cutout]) -> Iterator[dict[str, Any]]:
 
 
 def sheets(pieces: Sequence[Cutout]) -> list[list[dict[str, Any]]]:
-    """Each block goes on the first sheet that has room for it."""
+    """The blocks of pieces on each sheet. Each block goes on the first sheet that has room for it."""
     order = {"board": 0, "card": 1, "token": 2}
     laid: list[list[dict[str, Any]]] = []
     used: list[float] = []

@@ -65,7 +65,7 @@ class Manual(BaseModel):
 
 
 def _moved(nav: Any) -> Any:
-    """The manual's pages lie in a folder of their own, so that their names can't clash with the rulebook's."""
+    """The manual's menu, with its pages in their own folder so that their names can't clash with the rulebook's."""
     if isinstance(nav, list):
         return [*map(_moved, nav)]
     if isinstance(nav, dict):
@@ -145,7 +145,8 @@ def _build(volume: Volume, pages: Mapping[str, str], manual: Manual | None) -> d
 
 
 def _search_files(volume: Volume, built: dict[str, Any]) -> dict[str, bytes]:
-    """Of the index that MkDocs built, only the manual's part is kept. A page in a folder can load only the script."""
+    """The search index, as JSON and as a script. Of the index that MkDocs built, only the manual's part is kept. A page
+    in a folder can load only the script."""
     of_manual = [
         SearchEntry(location=one["location"], title=read_html(one["title"]).text(), text=read_html(one["text"]).text())
         for one in built["docs"]
@@ -194,7 +195,8 @@ class _Links(HTMLParser):
 
 
 def broken_links(files: dict[str, bytes]) -> Iterator[str]:
-    """MkDocs checks only links that are written in Markdown. A fragment with `=` in it holds a game, not an anchor."""
+    """A message for each broken link, since MkDocs checks only those that are written in Markdown. A fragment with `=`
+    in it holds a game, not an anchor."""
     pages = {name: _Links(data) for name, data in files.items() if name.endswith(".html") and name != "404.html"}
     for name, page in sorted(pages.items()):
         for link, loads in dict.fromkeys(page.links):

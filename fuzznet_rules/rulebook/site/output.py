@@ -46,7 +46,7 @@ def _holds(folder: Path, name: str, digests: list[str]) -> bool:
 
 
 def _refuse_strangers(folder: Path, digests: Mapping[str, list[str]]) -> None:
-    """Each of these paths must be free, or hold a file with one of its digests."""
+    """Raises an error unless each of these paths is free, or holds a file with one of its digests."""
     for name, ours in digests.items():
         path = folder / name
         blocked = not _is_inside(folder, name) or any((folder / parent).is_file() for parent in Path(name).parents)
@@ -73,8 +73,8 @@ def check_site_folder(folder: Path) -> None:
 
 
 def write_site(folder: Path, files: Mapping[str, bytes]) -> None:
-    """If anything is in the way, nothing is written. The manifest lists a file before it is begun, so wherever a build
-    is killed, the next one finishes or removes all that it did."""
+    """Writes the site's files, or none if anything is in the way. The manifest lists a file before it is begun, so
+    wherever a build is killed, the next one finishes or removes all that it did."""
     check_site_folder(folder)
     old, new = _written_before(folder), {name: [_digest(data)] for name, data in sorted(files.items())}
     both = {name: old.get(name, []) + new.get(name, []) for name in old | new}

@@ -28,7 +28,7 @@ _USUAL_WORDS: dict[object, tuple[str, ...]] = {
 
 
 class SearchEntry(BaseModel):
-    """All plain text. `words` are other words for it, and `weight` is at most 1."""
+    """Something to search for, all in plain text. `words` are other words for it, and `weight` is at most 1."""
 
     location: str
     title: str
@@ -46,7 +46,7 @@ class _Indexer:
         self._writer, self._usual = writer, dict(_USUAL_WORDS)
 
     def _other_words(self, edition: Edition, nodes: Iterable[s.Node]) -> Iterator[str]:
-        """A rule that replaces another answers to its words too."""
+        """The other words that these nodes are found by. A rule that replaces another answers to its words too."""
         for node in nodes:
             yield from self._usual.pop(node.phase if isinstance(node, s.Phase) else type(node), ())
             versions, ancestor, name = [(edition, node)], edition.parent, name_of(node)
@@ -88,7 +88,7 @@ class _Indexer:
         )
 
     def written(self, page: Page, parts: Sequence[PagePart], weight: float) -> Iterator[SearchEntry]:
-        """For a page that is made of more than passages."""
+        """The entries of a page that is made of more than passages."""
         address = self._writer.link(f"{page.name}.html")
         yield (section := SearchEntry(location=address, title=page.title, weight=weight))
         for part in parts:
@@ -99,7 +99,7 @@ class _Indexer:
 
 
 def search_entries(writer: PassageWriter, book: Book, shared: Mapping[Page, Sequence[PagePart]]) -> list[SearchEntry]:
-    """The rules count for most, then what sums them up, and last what isn't needed to play."""
+    """A book's entries. The rules count for most, then what sums them up, and last what isn't needed to play."""
     indexer, entries = _Indexer(writer), list[SearchEntry]()
     for page in (*book.rules, *book.reference):
         weight = _SUMMARY if page is book.quick_reference else _RULE if page in book.rules else _ASIDE

@@ -30,11 +30,11 @@ class Placed(NamedTuple):
     meaning: str
     share: tuple[int, int] = (0, 0)
     slides: bool = False
-    """Whether its place only follows from the other cards of its pile."""
+    """Whether the mark's place only follows from the other cards of its pile."""
 
     @property
     def identity(self) -> tuple[object, ...]:
-        """The same for a mark that has only made room for another, and for a card that has slid along its row."""
+        """A key that a mark keeps when it only makes room for another, and a card when it slides along its row."""
         is_card = self.shape == "square" and self.label and len(self.at) == 2
         return (
             self.shape,
@@ -49,12 +49,12 @@ def axes(layout: GridLayout) -> list[Domain]:
 
 
 def possible(value: Expr) -> Sequence[int]:
-    """At least the values that it can have."""
+    """At least the values that an expression can have."""
     return value.array.domain.values if isinstance(value, Load) else range(value.low, value.high + 1)
 
 
 def longest(text: Text) -> int:
-    """The most characters that it can take in any position."""
+    """The most characters that a text can take in any position."""
 
     def most(part: Shown, item: Expr) -> int:
         values = (item.low, item.high) if part.sort is NUMBER else possible(item)
@@ -73,7 +73,7 @@ class Scene:
         self.title = sentence_case(picture.title)
         owners = {seat for mark in picture.marks for seat in possible(mark.owner)} | {picture.seat}
         self.is_shared = len(owners - {NOBODY}) > 1
-        """Whether it can show more than one player's things, which then need telling apart."""
+        """Whether the picture can show more than one player's things, which then need telling apart."""
         self.layered = sorted(picture.marks, key=lambda mark: LAYERS.index(mark.shape))
         live = [[value for value in mark.readings() if value.reads] for mark in self.layered]
         self.is_live = any(live)
@@ -83,7 +83,7 @@ class Scene:
         self.arrays = {
             node.array for node in nodes(*(one for values in live for one in values)) if isinstance(node, Load)
         }
-        """Those that it shows."""
+        """The arrays that the picture shows."""
         self._widths = [len(values) for values in live]
         self._scenes: dict[tuple[int, ...], tuple[Placed, ...]] = {}
         self._placed: dict[tuple[int, tuple[int, ...]], Placed | None] = {}
@@ -109,7 +109,7 @@ class Scene:
 
     @cached_property
     def headed(self) -> list[bool]:
-        """For each axis of a grid. A lone number says nothing."""
+        """Whether each axis of a grid has headings. A lone number says nothing."""
         layout = self.picture.layout
         pairs = zip(axes(layout) if isinstance(layout, GridLayout) else (), self.closes_up, strict=True)
         return [axis.sort is not NUMBER or (len(axis) > 1 and not closes_up) for axis, closes_up in pairs]
@@ -128,7 +128,7 @@ class Scene:
         return self._scenes[readings]
 
     def marks_before_set_up(self, cells: Sequence[int]) -> tuple[Placed, ...]:
-        """No game need be in this position, so what changes in play is left out where it makes no sense yet."""
+        """The marks of a position that no game need be in, without what changes in play and makes no sense yet."""
         found = []
         for mark in self.layered:
             with suppress(*((RuleFault, RulesError) if any(value.reads for value in mark.readings()) else ())):
@@ -165,11 +165,11 @@ class Scene:
         return f"Lines run {'; '.join(f'from {start} to {listed(names)}' for start, names in ends.items())}."
 
     def whose(self, mark: Placed) -> str:
-        """The number of its owner's seat, where that needs saying."""
+        """The number of the seat that owns a mark, where that needs saying."""
         return str(mark.owner) if self.is_shared and mark.owner not in (NOBODY, self.picture.seat) else ""
 
     def every_sort_of_mark(self) -> list[Placed]:
-        """Enough for a key that needn't change from one position to the next."""
+        """Enough marks for a key that needn't change from one position to the next."""
         return [
             Placed(mark.shape, (), "", (self.picture.seat or 1) * bool(mark.owner.high), mark.meaning)
             for mark in self.layered

@@ -17,7 +17,7 @@ def plain(sort: Sort, value: int) -> bool | int | str | None:
 
 
 def state_data(program: Program, seat: int, cells: Sequence[int]) -> dict[str, Any]:
-    """What the seat can't see is left out, but for a pile, which is then its number of cards."""
+    """The state by name. What the seat can't see is left out, but for a pile, which is then its number of cards."""
     piles = {pile.loose: pile for pile in program.piles}
 
     def entries(array: Array, depth: int, row: int) -> Iterator[tuple[Any, Any]]:
@@ -26,7 +26,7 @@ def state_data(program: Program, seat: int, cells: Sequence[int]) -> dict[str, A
             yield from ((plain(axis.sort, key), one) for one in part(array, depth + 1, row * len(axis) + place))
 
     def part(array: Array, depth: int, row: int) -> Iterator[Any]:
-        """Its value, unless it is unseen."""
+        """The value of a part of the array, unless it is unseen."""
         if depth < len(array.axes) - (array.shape != "values"):
             yield from filter(None, [dict(entries(array, depth, row))])
         elif array in piles:
@@ -47,7 +47,7 @@ def state_data(program: Program, seat: int, cells: Sequence[int]) -> dict[str, A
 
 
 def shown_data(program: Program, seat: int, cells: Sequence[int]) -> list[tuple[str, Any]]:
-    """What it has been shown since the last move, each with the words for it."""
+    """What the seat has been shown since the last move, each thing with the words for it."""
     found: list[tuple[str, Any]] = []
     if not program.secrets or seat == ONLOOKER:
         return found

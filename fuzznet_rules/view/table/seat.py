@@ -23,7 +23,7 @@ _UNDONE = {"is out": "is back in", "is reversed": "goes the usual way again"}
 
 
 class View:
-    """An onlooker sees every secret. Positions are given as their cells."""
+    """What one seat sees of a game. An onlooker sees every secret. Positions are given as their cells."""
 
     def __init__(self, compiled: CompiledGame, seat: int = ONLOOKER) -> None:
         self._compiled, self._program, self.seat = compiled, compiled.program, seat
@@ -42,7 +42,7 @@ class View:
 
     @cached_property
     def totals(self) -> Callable[[Sequence[int]], tuple[int, ...]]:
-        """By seat. Like `points`, it can fault in the middle of a turn."""
+        """Gives each seat's total score. Like `points`, it can fault in the middle of a turn."""
         return compile_expressions(*self._program.totals)
 
     @cached_property
@@ -70,7 +70,7 @@ class View:
         )
 
     def veil(self, cells: Sequence[int]) -> Veil:
-        """Of the move that led here."""
+        """How much of the move that led here is kept from the seat."""
         secrets = self._program.secrets
         return Veil(cells[secrets.veil.base + self.seat - 1]) if secrets and self.seat else Veil.NOTHING
 
@@ -85,7 +85,7 @@ class View:
         return told + ["play is reversed"] * bool(seating.reversed and cells[seating.reversed.base])
 
     def ending(self, cells: Sequence[int]) -> Ending | None:
-        """The one that has been triggered."""
+        """The ending that has been triggered, if any."""
         number = cells[self._program.ending.base]
         return self._program.endings[number - 1] if number else None
 
@@ -94,7 +94,7 @@ class View:
         return outcomes(self._program, self._compiled.narration)
 
     def result(self, cells: Sequence[int]) -> str:
-        """Of a game that is over."""
+        """The result of a game that is over, in words."""
         return next(tell(text, cells) for applies, text in self.outcomes if evaluate(applies, cells)).rstrip(". ")
 
     def said(self, cells: Sequence[int]) -> list[tuple[str, bool]]:
@@ -109,7 +109,7 @@ class View:
         return list(dict.fromkeys(one.array for one in read if isinstance(one, Load) and one.array.reset == "turn"))
 
     def _as_left(self, cells: Sequence[int], rest: Sequence[int], arrays: Iterable[Array]) -> list[int]:
-        """With each of those arrays that is blank put back as it was at `rest`, the one just gone by, if any."""
+        """The cells, with each of `arrays` that is blank put back as it was at the `rest` just gone by, if any."""
         left = list(cells)
         for array in arrays if rest else ():
             if is_blank(array, cells, self.seat):
@@ -124,7 +124,7 @@ class View:
         return [line for one in self.state_words if one.array in arrays for line in one.lines(cells)]
 
     def whole_state(self, cells: Sequence[int], arrays: Container[Array]) -> list[str]:
-        """Under the names that the rule files use."""
+        """The lines for these arrays, under the names that the rule files use."""
         return [line for array in self.arrays if array in arrays for line in state_lines(array, cells)]
 
     def changes(self, before: Sequence[int], after: Sequence[int], rest: Sequence[int]) -> tuple[str, ...]:
@@ -155,7 +155,7 @@ class View:
         return f"{name} {f'goes from {words(before[cell])} to' if moved else 'is'} {words(after[cell])}"
 
     def observation(self, cells: Sequence[int]) -> str:
-        """All of it, so that no two positions that this seat can tell apart read the same."""
+        """The whole view as text, so that no two positions that this seat can tell apart read the same."""
         if self._program.secrets and self.seat:
             system = (one for one in self.arrays if one.role == "system")
             seen = [int(cells[array.base + index]) for array, index in seen_cells(list(system), self.seat)]

@@ -28,7 +28,7 @@ def _rows(array: Array, cells: Sequence[int]) -> Iterator[tuple[str, dict[str, i
 
 
 def is_blank(array: Array, cells: Sequence[int], seat: int) -> bool:
-    """As far as that seat can see."""
+    """Whether the array is as it started, as far as the seat can see."""
     pairs = enumerate(zip(cells[array.cells], array.initial, strict=True))
     return all(now == blank for at, (now, blank) in pairs if sees(array, seat, at))
 

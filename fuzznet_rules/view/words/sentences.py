@@ -34,12 +34,12 @@ def said(narration: Narration, cells: Sequence[int], seat: int = ONLOOKER) -> It
 
 
 def is_draw(option: Option) -> bool:
-    """Whether it is the move that `refill` makes."""
+    """Whether the option is the move that `refill` makes."""
     return option.kind.name == DRAW_MOVE and len(option.params) == 2 and not option.params[0].sources
 
 
 def veiled_notation(option: Option, move: int, veil: Veil) -> str:
-    """With `?` for what is kept from a seat."""
+    """A move's notation, with `?` for what is kept from a seat."""
     if veil == Veil.ARGUMENTS:
         digits = enumerate(zip(option.kind.slots, option.kind.digits(move), strict=True))
         seen = (slot.notation(digit) if at in option.open_arguments else "?" for at, (slot, digit) in digits)
@@ -48,7 +48,7 @@ def veiled_notation(option: Option, move: int, veil: Veil) -> str:
 
 
 def plain_move(option: Option, move: int, seat: int, veil: Veil = Veil.NOTHING) -> str:
-    """For a move that has no wording of its own. `seat` is 0 for chance."""
+    """A sentence for a move that has no wording of its own. `seat` is 0 for chance."""
     if veil == Veil.ALL:
         return f"Seat {seat} chooses in secret." if seat else "Chance decides in secret."
     arguments = []
@@ -68,8 +68,8 @@ def plain_move(option: Option, move: int, seat: int, veil: Veil = Veil.NOTHING) 
 
 
 def outcomes(program: Program, narration: Narration) -> list[tuple[Expr, Text]]:
-    """The first whose condition holds says how a game that is over has come out. A dealt side isn't named, since the
-    rules may never have shown who was on it."""
+    """The ways that a game can come out, each a condition and a text. The first that holds tells a game that is over. A
+    dealt side isn't named, since the rules may never have shown who was on it."""
     result, contest = program.result, program.contest
     leaders, seats = result.leaders, [build.const(seat) for seat in range(1, program.players + 1)]
 

@@ -10,11 +10,11 @@ from fuzznet_rules.ir.secrets import ONLOOKER, sees
 from fuzznet_rules.language.phrases import listed, spoken
 
 FEW_VALUES = 16
-"""Of more than this, those that are still as they started go without saying."""
+"""The most values that are all told. Of more, those that are still as they started go without saying."""
 
 
 class StateWords:
-    """Each of `labels` stands for one cell, or if there are `members`, for a run of cells with one for each of them."""
+    """An array in words. Each of `labels` stands for one cell, or with `members`, for a run with a cell for each."""
 
     def __init__(self, array: Array, labels: Sequence[str] | None, seat: int = ONLOOKER) -> None:
         """`labels` are the rules' own wording, if they have any."""
@@ -63,7 +63,7 @@ class StateWords:
                         yield f"{label}: {listed(moved)} {how}"
 
     def lines(self, cells: Sequence[int]) -> Iterator[str]:
-        """What is empty, `none` or false goes without saying."""
+        """A line for each label that the seat sees. What is empty, `none` or false goes without saying."""
         sort, blank, is_long = self.array.domain.sort, self.array.initial, len(self.labels) > FEW_VALUES
         for at, (label, run) in enumerate(zip(self.labels, self._runs(cells), strict=True)):
             if not self.is_seen(at):
