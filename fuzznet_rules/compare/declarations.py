@@ -75,8 +75,10 @@ def _shape(value: object, *, wording: bool) -> Hashable:
         return " ".join(value.raw.split()) if wording else None
     if isinstance(value, s.Node):
         ignored: tuple[str, ...] = ("changes",) if wording else ("changes", "other_words")
-        ignored += ("key_names",) * (not wording and isinstance(value, s.State) and not _starts_by_key(value))
-        ignored += ("where",) * isinstance(value, s.Entry)
+        if not wording and isinstance(value, s.State) and not _starts_by_key(value):
+            ignored += ("key_names",)
+        if isinstance(value, s.Entry):
+            ignored += ("where",)
         fields = (getattr(value, name) for name in s.field_names(value) if name not in ignored)
         return (type(value), *(_shape(field, wording=wording) for field in fields if not isinstance(field, Span)))
     if isinstance(value, tuple):

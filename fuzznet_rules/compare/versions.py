@@ -58,7 +58,7 @@ class _Git:
 
         def beside(place: str, name: PurePosixPath) -> str:
             folder = re.sub(r"[^/:]*$", "", place) if is_file else place
-            return folder + "/" * (not folder.endswith(("/", ":"))) + str(name)
+            return f"{folder}{name}" if folder.endswith(("/", ":")) else f"{folder}/{name}"
 
         def read(_: Source, name: PurePosixPath) -> tuple[str, bytes]:
             return beside(label, name), self.run("cat-file", "blob", beside(target, name))

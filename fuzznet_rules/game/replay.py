@@ -45,15 +45,15 @@ class Step:
 
     @property
     def words(self) -> str:
-        return " ".join(filter(None, (self.unworded, *self.said, "(Inferred.)" * self.inferred)))
+        return " ".join(filter(None, (self.unworded, *self.said, "(Inferred.)" if self.inferred else "")))
 
     @property
     def who(self) -> str:
         return f"seat {self.player}" if self.player else "chance"
 
     def line(self, number: int, most_changes: int | None = None) -> str:
-        changes = [*self.changes[:most_changes], *["..."] * (self.changes[:most_changes] != self.changes)]
-        changed = "; ".join(changes)
+        changes = self.changes[:most_changes]
+        changed = "; ".join(changes if changes == self.changes else (*changes, "..."))
         told = " ".join(filter(None, (*self.said, sentence_case(changed) if self.said else changed)))
         told = f"{INFERRED}: {told}".removesuffix(": ") if self.inferred else told
         return f"{number:>4}. {self.who}: {self.shown}" + (f"  ({told})" if told else "").replace("\n", "\n      : ")

@@ -30,7 +30,7 @@ def example_names(rules: RuleSet) -> dict[s.Example, str]:
     names: dict[s.Example, str] = {}
     for example in (one for one in rules.scenarios() if isinstance(one, s.Example) and one.scenario.given is not None):
         stem = hyphenated(example.title.raw) or "example"
-        candidates = (stem + f"-{number}" * (number > 1) for number in count(1))
+        candidates = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
         names[example] = next(name for name in candidates if name not in names.values())
     return names
 

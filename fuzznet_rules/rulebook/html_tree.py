@@ -32,7 +32,7 @@ class Element:
                 if isinstance(child, str):
                     yield child
                 elif child.tag != "svg" and not without(child):
-                    gap = " " * (child.tag not in _INLINE)
+                    gap = "" if child.tag in _INLINE else " "
                     yield from (gap, *pieces(child), gap)
 
         return " ".join("".join(pieces(self)).split())

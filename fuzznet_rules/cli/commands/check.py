@@ -48,4 +48,5 @@ def check(
         say(note)
     editions = ", ".join(dict.fromkeys(one.edition for one in chosen))
     counts = ", ".join(dict.fromkeys(str(one.players) for one in chosen))
-    say(f"{checked.title}: the rules compile ({editions}; for {counts} player{'s' * (counts != '1')}).")
+    noun = "player" if counts == "1" else "players"
+    say(f"{checked.title}: the rules compile ({editions}; for {counts} {noun}).")

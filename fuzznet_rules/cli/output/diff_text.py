@@ -59,7 +59,8 @@ def _verdicts(changes: Sequence[VerdictChange], style: Plain) -> Iterator[str]:
         counts.append(str(one.players))
     for (as_expected, claim, old, new), where in sorted(alike.items(), key=lambda pair: pair[0][0]):
         places = "; ".join(
-            f"{edition}, {' or '.join(counts)} player{'s' * (counts != ['1'])}" for edition, counts in where.items()
+            f"{edition}, {' or '.join(counts)} {'player' if counts == ['1'] else 'players'}"
+            for edition, counts in where.items()
         )
         alarm = "" if as_expected else ", which is NOT what the rules claim"
         yield style.item(f"`{claim}` was {old or 'not there'}, and is {new or 'gone'}{alarm} ({places})")
@@ -68,15 +69,19 @@ def _verdicts(changes: Sequence[VerdictChange], style: Plain) -> Iterator[str]:
 def _effort(search: GameSearch) -> str:
     if search.exhaustive:
         return f"no game differs. Every position was tried, in {counted(search.moves, 'move')}."
-    tried = [f"every opening of {counted(search.depth, 'move')}"] * bool(search.depth)
-    tried += [f"{counted(search.known_games, 'game')} from the verifier"] * bool(search.known_games)
+    tried = []
+    if search.depth:
+        tried.append(f"every opening of {counted(search.depth, 'move')}")
+    if search.known_games:
+        tried.append(f"{counted(search.known_games, 'game')} from the verifier")
     tried.append(f"{counted(search.games, 'random game')}, of which {search.finished:,} finished")
     return f"no difference found in {counted(search.moves, 'move')}: {'; '.join(tried)}."
 
 
 def _game(variant: Variant, difference: Difference, shortest: bool, style: Plain) -> Iterator[str]:
     length = counted(len(difference.moves), "move")
-    yield style.paragraph(f"{variant}: they differ after {length}{'. No shorter game shows it' * shortest}.")
+    remark = " No shorter game shows it." if shortest else ""
+    yield style.paragraph(f"{variant}: they differ after {length}.{remark}")
     width = max(map(len, difference.shown), default=0)
     movers = (f"  # seat {seat}" if seat else "" for seat in difference.movers)
     moves = [f"{move:<{width}}{who}".rstrip() for move, who in zip(difference.shown, movers, strict=True)]

@@ -27,7 +27,8 @@ class News:
         now = time.monotonic()
         if self._failures and now - self._started >= _PATIENCE_SECONDS and state.done < state.total:
             for failure in list(state.failures.values())[self._told :]:
-                warn("\n" * sys.stderr.isatty() + "\n".join([*tell_failure(self._rules, failure), ""]))
+                below_bar = "\n" if sys.stderr.isatty() else ""
+                warn(below_bar + "\n".join([*tell_failure(self._rules, failure), ""]))
             self._told = len(state.failures)
         if state.done != self._done:
             self._progress(state.done, state.total)

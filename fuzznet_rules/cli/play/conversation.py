@@ -275,7 +275,9 @@ class Conversation:
         start = self._labels.named(f"{self._narrowed} {typed}")
         depth = len(words_of(start))
         words = [self._labels.by_name.get(one, one) for one in next_words(offered(self.game.position, start), depth)]
-        found = [word for word in dict.fromkeys([*words, *_COMMANDS * (not depth)]) if word.startswith(text)]
+        if not depth:
+            words += _COMMANDS
+        found = [word for word in dict.fromkeys(words) if word.startswith(text)]
         return f"{found[number]} " if number < len(found) else None
 
 

@@ -138,8 +138,9 @@ class Tabletop:
             lines, scores = [Text(plain(f"These can't be worked out yet: {fault}"))], []
         for team in contest.teams:
             together = team_total(team, scores) if scores else None
-            seats = f"seat{'s' * (len(team.seats) > 1)} {listed(map(str, team.seats))}"
-            lines.append(Text(plain(f"{team.title} ({seats})" + f": {together}" * (together is not None))))
+            noun = "seats" if len(team.seats) > 1 else "seat"
+            name = f"{team.title} ({noun} {listed(map(str, team.seats))})"
+            lines.append(Text(plain(name if together is None else f"{name}: {together}")))
         if contest.is_cooperative and program.players > 1:
             lines.append(Text("All win or lose together.", "dim"))
         title = "Scores (lowest wins)" if contest.lowest_wins else "Scores"

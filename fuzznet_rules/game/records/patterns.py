@@ -47,10 +47,12 @@ def _with_gaps(playable: Playable, kind: MoveKind, words: list[str]) -> tuple[li
     for slot, stride in zip(kind.slots, kind.strides, strict=True):
         width = 1 if slot.subset or not slot.radix else len(slot.notation(0).split())
         own, rest = (rest * width, rest) if rest == [UNKNOWN] else (rest[:width], rest[width:])
-        own += [UNKNOWN] * (width - len(own)) * (own[-1:] == [UNKNOWN])
+        if own[-1:] == [UNKNOWN]:
+            own += [UNKNOWN] * (width - len(own))
         is_free = own == [UNKNOWN] * width and slot.radix > 0
         choices.append([0] if is_free else _digits(playable, slot, own))
-        free += [(stride, slot.radix)] * is_free
+        if is_free:
+            free.append((stride, slot.radix))
     return [] if rest not in ([], [UNKNOWN]) else [kind.number(digits) for digits in product(*choices)], free
 
 

@@ -199,7 +199,9 @@ class RecordReader:
             key = fold(first.name or first.move.partition(":")[0])
             advice = did_you_mean(key, HEADERS) or f"the headers are {', '.join(HEADERS)}; {_AS_COMMENT}"
             message = f"`{key}` is not a header of a game record"
-            raise error("bad-record", message + ", and no move follows it" * (not first.name), row.span, advice)
+            if not first.name:
+                message += ", and no move follows it"
+            raise error("bad-record", message, row.span, advice)
         if not all(one.move for one in found):
             raise error("bad-record", "this names a seat, but no move follows it", row.span)
         if not self.moves and self.words.lengths and not self.words.is_name(_first(first.move)):

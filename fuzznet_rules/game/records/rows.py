@@ -58,7 +58,7 @@ class _Heading:
             strays = [*found.get(None, []), *found["number"], *found["who"]]
             return cells if any(map(words.starts_like_move, strays)) or cells[0].endswith(":") else []
         number = [f"{one}." for one in found["number"] if one.isdecimal()][-1:]
-        who = [f"{'seat ' * one.isdecimal()}{one.rstrip(':')}:" for one in found["who"]]
+        who = [f"seat {one}:" if one.isdecimal() else f"{one.rstrip(':')}:" for one in found["who"]]
         return [*number, *sorted(who, key=lambda one: not one.startswith("seat "))[:1], *found["move"]]
 
 

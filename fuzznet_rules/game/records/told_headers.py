@@ -7,7 +7,12 @@ from fuzznet_rules.ir.variant import setting_text
 def told_headers(playable: Playable, example: str | None) -> list[str]:
     """The header lines that differ from the defaults."""
     rules, played = playable.compiled.rules, playable.compiled.variant
-    lines = [f"edition: {played.edition}"] * (played.edition != rules.edition(None).name)
-    lines += [f"players: {played.players}"] * (played.players != rules.player_counts[0])
+    lines = []
+    if played.edition != rules.edition(None).name:
+        lines.append(f"edition: {played.edition}")
+    if played.players != rules.player_counts[0]:
+        lines.append(f"players: {played.players}")
     lines += [f"set: {name}={setting_text(value)}" for name, value in played.settings]
-    return lines + [f"from-example: {example}"] * bool(example)
+    if example:
+        lines.append(f"from-example: {example}")
+    return lines

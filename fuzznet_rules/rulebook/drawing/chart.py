@@ -70,5 +70,5 @@ def chart(
         width=_WIDTH * 1.2,
         height=_HEIGHT * 1.2,
         role="img",
-        aria_label=f"A {'line ' * joined}chart: {title}. The table gives every figure.",
+        aria_label=f"A {'line chart' if joined else 'chart'}: {title}. The table gives every figure.",
     )

@@ -84,7 +84,7 @@ def laid_out_table(cache: VariantCache, edition: Edition) -> Markup:
         marks = scene.marks_before_set_up(cells or ())
         if drawing.scene.is_live and (marks or not drawing.scene.shows_dice) and is_on_show(drawing.scene, 1):
             figures.append(_Figure(drawing.scene.title, drawing.frame.width, (drawing.svg(marks),), drawing.key(marks)))
-    players = counted(variant.players, "player") + ", as seat 1 sees it" * has_secrets
+    players = counted(variant.players, "player") + (", as seat 1 sees it" if has_secrets else "")
     return render("laid_out", players=players, gallery=_gallery(figures)) if figures else Markup()
 
 

@@ -52,7 +52,8 @@ class Drawing:
         elif isinstance(self.frame, Board):
             name = self.scene.names[mark.at[0]]
         elif self.scene.is_hexagonal and mark.shape == "highlight":
-            drawn = spot.hexagon("halo", 5) * stressed + spot.hexagon("body", 2) + spot.text(mark.label)
+            halo = spot.hexagon("halo", 5) if stressed else Markup()
+            drawn = halo + spot.hexagon("body", 2) + spot.text(mark.label)
             return element("g", drawn, css=_classes(mark))
         return element("g", under + _shape(mark, spot, name, self.scene.whose(mark), stressed), css=_classes(mark))
 
@@ -71,8 +72,8 @@ class Drawing:
                 drawn = _shape(sample, spot, "", whose, stressed=False)
             group = element("g", drawn, css=_classes(mark))
             swatch = element("svg", group, css="picture swatch", viewBox="0 0 36 36", aria_hidden="true")
-            seat = f" (the {'small ' * bool(mark.label)}number is its seat)"
-            entries.append((swatch, mark.meaning + seat * bool(whose)))
+            number = "small number" if mark.label else "number"
+            entries.append((swatch, f"{mark.meaning} (the {number} is its seat)" if whose else mark.meaning))
         return entries
 
 
@@ -102,7 +103,7 @@ def piece_svg(piece: Piece) -> Markup:
         wide = max(36, len(label) * _SMALLEST_LETTER + 4)
         spot, size = Spot(wide / 2 + 4, 22, wide), min(15, (wide - 4) / max(len(label), 1) / LETTER * 16)
         is_die = piece.shape == "die"
-        mark = Placed(piece.shape, (), (label or "5") * is_die, piece.owner, "")
+        mark = Placed(piece.shape, (), (label or "5") if is_die else "", piece.owner, "")
         drawn = spot.box("body") if piece.shape == "badge" else _shape(mark, spot, "", "", stressed=False)
         if words := "" if is_die else label or str(piece.owner or ""):
             drawn += element("text", words, css="words", x=spot.x, y=spot.y, style=f"font-size:{size:.1f}px")

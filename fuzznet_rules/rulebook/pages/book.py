@@ -99,8 +99,11 @@ class BookWriter:
         self._quick = next(own, None) or outline.page("Quick reference")
         self._has_faq = any(map(appendices.rulings_on, outline.chapters))
         self._has_odds = any(outline.cache.scenario_in(outline.edition, one) for one in declared_odds(outline.rules))
-        for page in (self._quick, *[self.faq] * self._has_faq, *[self.odds] * self._has_odds):
-            outline.name_page(page)
+        outline.name_page(self._quick)
+        if self._has_faq:
+            outline.name_page(self.faq)
+        if self._has_odds:
+            outline.name_page(self.odds)
 
     def write(self, *, printable: bool) -> Book:
         writer, outline, quick = self._writer, self._writer.outline, self._quick
@@ -122,20 +125,13 @@ class BookWriter:
         )
         split = max(plays, default=0) + 1
         later = [page for page in chapters[split:] if page is not quick]
-        book = Book(
-            outline,
-            chapters[:split],
-            [*[quick] * (quick not in chapters[:split]), *gathered, *later],
-            quick,
-            parts | gathered,
-        )
+        reference = [*gathered, *later]
+        if quick not in chapters[:split]:
+            reference.insert(0, quick)
+        book = Book(outline, chapters[:split], reference, quick, parts | gathered)
         for page in (*book.rules, *book.reference)[1:]:
             if page is quick or len(outline.rules.editions) > 1:
                 words = book.title if page is quick else edition_title(outline.edition)
-                book.parts[page].insert(
-                    0,
-                    Markup('<p class="subtitle{}" data-search-exclude>{}</p>').format(
-                        " on-screen" * (page is not quick), words
-                    ),
-                )
+                css = "subtitle" if page is quick else "subtitle on-screen"
+                book.parts[page].insert(0, Markup('<p class="{}" data-search-exclude>{}</p>').format(css, words))
         return book

@@ -254,7 +254,8 @@ class Outline:
                 if isinstance(item, Section):
                     continue
                 if item.is_last and isinstance(node, s.Ruling | s.Term):  # These never take in other code.
-                    item.sources += [node] * isinstance(node, s.Ruling)
+                    if isinstance(node, s.Ruling):
+                        item.sources.append(node)
                     continue
                 if item.is_last and not isinstance(node, s.Prose | s.Header | s.Remove):
                     item.sources += [*waiting, node]

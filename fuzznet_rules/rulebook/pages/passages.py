@@ -87,7 +87,7 @@ class PassageWriter:
         """Each different answer, under words that say when it applies if there are several."""
         found = {one.players: find(self.cache.compiled(one)) for one in self.cache.variants(edition)}
         alike = {tuple(count for count in found if found[count] == answer): answer for answer in found.values()}
-        return {f"With {player_counts(counts)}" * (len(alike) > 1): answer for counts, answer in alike.items()}
+        return {(f"With {player_counts(counts)}" if len(alike) > 1 else ""): answer for counts, answer in alike.items()}
 
     def unwritten(self, edition: Edition, node: s.Node) -> Markup:
         """What a declaration tells a player by itself: a kind's table, or a sentence where there is no prose."""

@@ -88,7 +88,7 @@ def _table(expr: s.Expr, table: dict[Single, Constant]) -> str:
         rows = [[by, *(ordinal(one.value) if are_places else words(one) for one in columns)]]
         rows += [[f"**{words(key)}**", *(words(row.get(one, {})) for one in columns)] for key, row in inner.items()]
     else:
-        rows = [[by, *map(words, table)], [what * bool(by), *map(words, table.values())]]
+        rows = [[by, *map(words, table)], [what if by else "", *map(words, table.values())]]
         rows = rows if by else [row[1:] for row in rows]
     return "\n".join(f"| {' | '.join(row)} |" for row in (rows[0], [":-:"] * len(rows[0]), *rows[1:]))
 
@@ -99,7 +99,8 @@ def _split(markdown: str) -> Iterator[tuple[int, str, list[Token]]]:
     for token in tokens:
         if token.type == "heading_open" and token.level == 0:
             yield level, title, body
-            words = (child.content or " " * child.type.endswith("break") for child in next(tokens).children or ())
+            children = next(tokens).children or ()
+            words = (child.content or (" " if child.type.endswith("break") else "") for child in children)
             level, title, body = int(token.tag[1]), "".join(words), []
             next(tokens)
         else:
@@ -117,7 +118,9 @@ def sections(variants: Sequence[CompiledGame], template: s.Template | None) -> l
         for compiled, (_, _, body) in zip(variants, versions, strict=True):
             text = "\n".join(token.content for token in body)
             by_text.setdefault(text, ([], body))[0].append(compiled.variant.players)
-        bodies = [(f"With {player_counts(counts)}" * (len(by_text) > 1), body) for counts, body in by_text.values()]
+        bodies = [
+            (f"With {player_counts(counts)}" if len(by_text) > 1 else "", body) for counts, body in by_text.values()
+        ]
         level, title, body = versions[0]
         if level or body:
             found.append(Section(level, title, tuple(bodies) if body else ()))
@@ -143,7 +146,9 @@ def html(section: Section, span: Span, address: Callable[[str, Span], str | None
                 unlinked.append(token)
         elif token.type == "text" and "\u2028" in token.content:
             for at, line in enumerate(token.content.split("\u2028")):
-                yield from [Token("hardbreak", "br", 0)] * bool(at) + [token.copy(content=line)]
+                if at:
+                    yield Token("hardbreak", "br", 0)
+                yield token.copy(content=line)
         elif token.type == "link_close" and unlinked:
             unlinked.pop()
         else:

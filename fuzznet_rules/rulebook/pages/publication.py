@@ -102,7 +102,8 @@ def _nav(library: Library, book: Book, own: Iterable[Page], *, printable: bool) 
 
     others = [(edition, outline) for edition, outline in library.outlines.items() if outline is not book.outline]
     to_take: Nav = [entry("Play in the browser", PLAY, f".html#edition={quote(book.outline.edition.name)}")]
-    to_take += [entry("Print and play (PDF)", pdf_address(book.outline).removesuffix(".pdf"), ".pdf")] * printable
+    if printable:
+        to_take.append(entry("Print and play (PDF)", pdf_address(book.outline).removesuffix(".pdf"), ".pdf"))
     groups: dict[str, Nav] = {
         "How to play": [entry(page.title, page.name) for page in book.rules],
         "Reference": [entry(page.title, page.name) for page in book.reference],
@@ -152,7 +153,7 @@ def publish(rules: RuleSet, report: Report, *, playable: bool = False, printable
         up = "../" * page.name.count("/")
         banner = render("draft", reasons=reasons, up=up) if library.objections else Markup()
         whole: list[PagePart] = [Heading(1, page.title, "top"), banner, *body]
-        settings = [_WHOLE_WIDTH.format("Play" if page is play else "Games to step through")] * (page in wide)
+        settings = [_WHOLE_WIDTH.format("Play" if page is play else "Games to step through")] if page in wide else []
         pages[f"{page.name}.md"] = "\n\n".join([*settings, *(_markdown(block) for block in whole if block)]) + "\n"
     volumes = [
         Volume(

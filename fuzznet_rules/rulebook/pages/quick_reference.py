@@ -31,8 +31,9 @@ def _order_of_play(edition: Edition) -> str:
     else:
         start = "Choose who starts: they are seat 1, and the seats are numbered in the order of play. "
         start += "Turns go round from seat 1"
-    out = " A player who is out has no turns." * ("eliminate" in verbs)
-    return start + f", unless a rule {listed(unless, 'or')}" * bool(unless) + f".{out}"
+    if unless:
+        start += f", unless a rule {listed(unless, 'or')}"
+    return f"{start}. A player who is out has no turns." if "eliminate" in verbs else f"{start}."
 
 
 def _ties(writer: PassageWriter) -> Iterator[str]:
@@ -42,7 +43,7 @@ def _ties(writer: PassageWriter) -> Iterator[str]:
         if isinstance(one, s.Name):
             title = lines[one.text].title
             words = sentence_case(writer.words(edition, title)) if title else rule_title(lines[one.text])
-            yield words + " (lowest)" * bool(edition.all(s.LowestWins))
+            yield f"{words} (lowest)" if edition.all(s.LowestWins) else words
         elif one.title:
             yield writer.words(edition, one.title)
         else:

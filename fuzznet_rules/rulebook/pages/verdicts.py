@@ -36,7 +36,9 @@ def objections_to(rules: RuleSet, report: Report) -> list[Objection]:
     failures = located("failed")
     failures += [f"{one.file}:{one.line}:1: {one.example}: {one.reason}" for one in report.examples if not one.passed]
     failures += [f"{one.file}:{one.line}:1: {one.message}" for one in report.problems]
-    found = [Objection("failing", f"the rules fail {counted(len(failures), 'check')}", (*failures,))] * bool(failures)
+    found = []
+    if failures:
+        found.append(Objection("failing", f"the rules fail {counted(len(failures), 'check')}", (*failures,)))
     if undecided := located("undecided"):
         found.append(
             Objection("undecided", f"the verifier left {counted(len(undecided), 'check')} undecided", (*undecided,))

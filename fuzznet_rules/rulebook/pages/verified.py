@@ -83,10 +83,10 @@ class _Claims:
         places = []
         for edition in self.rules.editions.values() if len(found) < len(self.columns) else ():
             if counts := sorted(variant.players for variant in found if variant.edition == edition.name):
-                title = [edition_title(edition)] * (len(self.rules.editions) > 1)
-                places.append(
-                    ", ".join(title + [player_counts(counts)] * (len(counts) < len(self.rules.player_counts)))
-                )
+                words = [edition_title(edition)] if len(self.rules.editions) > 1 else []
+                if len(counts) < len(self.rules.player_counts):
+                    words.append(player_counts(counts))
+                places.append(", ".join(words))
         return "; ".join(places)
 
     def _claims(self, rows: list[VerdictRow]) -> Iterator[PagePart]:
@@ -146,12 +146,12 @@ class _Claims:
     def _game(self, row: VerdictRow, result: Result, number: int = 0) -> str | None:
         if result.moves is None:
             return None
-        never = bool(row.claim and row.claim.form == "never")
-        title = f"Counterexample to “{'Never: ' * never}{row.title}”" if result.verdict == "refuted" else row.title
+        claimed = f"Never: {row.title}" if row.claim and row.claim.form == "never" else row.title
+        title = f"Counterexample to “{claimed}”" if result.verdict == "refuted" else row.title
         name = slug(" ".join([result.claim, *map(str, result.for_.values())]))
         library, game, is_pair = self.writer.library, self.games[id(result)][number], len(self.games[id(result)]) > 1
         if is_pair:
-            name, title = name + "-other" * number, f"{title}: {('one game', 'the other game')[number]}"
+            name, title = (f"{name}-other", f"{title}: the other game") if number else (name, f"{title}: one game")
         verdict = "The claim is false." if result.verdict == "refuted" else sentence(row.title)
         is_pursuit = row.claim is None or row.claim.form in (
             "still possible",

@@ -18,7 +18,7 @@ def settings_words(settings: Iterable[tuple[str, SettingValue]]) -> str:
 
 
 def seats_words(seats: Sequence[int]) -> str:
-    return f"seat{'s' * (len(seats) > 1)} {listed(map(str, seats))}"
+    return f"{'seats' if len(seats) > 1 else 'seat'} {listed(map(str, seats))}"
 
 
 def contest_words(program: Program) -> str:
@@ -26,8 +26,10 @@ def contest_words(program: Program) -> str:
     contest = program.contest
     told = [f"{sentence_case(spoken(team.title))}: {seats_words(team.seats)}." for team in contest.teams]
     if contest.is_cooperative:
-        return "You win or lose together." * (program.players > 1)
-    return " ".join(told + ["The lowest score wins."] * contest.lowest_wins)
+        return "You win or lose together." if program.players > 1 else ""
+    if contest.lowest_wins:
+        told.append("The lowest score wins.")
+    return " ".join(told)
 
 
 def edition_title(edition: Edition) -> str:

@@ -39,7 +39,9 @@ def _style_sheet() -> str:
                 is_alarm = owner == seat_class(0) and selector.startswith(".cross")
                 known = colours | {"own": colours["alarm"] if is_alarm else owners.get(owner, "")}
                 plain = _in_plain_colours(body, known)
-                rules.append(f"{f'.{owner}' * bool(owner)}{' ' * (' ' not in selector)}{selector}{{{plain}}}")
+                seat = f".{owner}" if owner else ""
+                gap = "" if " " in selector else " "
+                rules.append(f"{seat}{gap}{selector}{{{plain}}}")
     return "".join(rules)
 
 

@@ -66,7 +66,8 @@ class _Indexer:
                 yield (section := SearchEntry(location=f"{address}#{item.anchor}", title=item.title, weight=weight))
                 continue
             node, nodes = item.node, dict.fromkeys([item.node, *item.sources]) if item.is_last else item.sources
-            text = _plain(writer.prose(item) + writer.unwritten(item.edition, node) * item.is_last)
+            prose = writer.prose(item)
+            text = _plain(prose + writer.unwritten(item.edition, node) if item.is_last else prose)
             words = list(dict.fromkeys(self._other_words(item.edition, nodes)))
             if item.is_last and isinstance(node, s.Ruling | s.Term | s.Example):
                 yield self._on_its_own(item, address, weight).model_copy(update={"text": text, "words": words})

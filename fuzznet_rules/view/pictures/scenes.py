@@ -178,7 +178,8 @@ class Scene:
     def place_words(self, place: tuple[int, ...]) -> str:
         layout = self.picture.layout
         if isinstance(layout, BoardLayout):
-            return " on " + "the line from " * (len(place) > 1) + " to ".join(self.names[at] for at in place)
+            spaces = " to ".join(self.names[at] for at in place)
+            return f" on the line from {spaces}" if len(place) > 1 else f" on {spaces}"
         parts = zip(("column", "row"), axes(layout), place, self.headed, strict=False)
         words = ", ".join(f"{way} {axis.sort.spoken(at)}" for way, axis, at, is_headed in parts if is_headed)
         return words and f" at {words}"

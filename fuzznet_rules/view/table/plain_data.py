@@ -34,7 +34,8 @@ def state_data(program: Program, seat: int, cells: Sequence[int]) -> dict[str, A
             cards = [plain(pile.cards.sort, card) for card in above + loose]
             yield cards if sees_row(pile, seat, row) else len(cards)
         elif array.shape == "values":
-            yield from [plain(array.domain.sort, cells[array.base + row])] * sees(array, seat, row)
+            if sees(array, seat, row):
+                yield plain(array.domain.sort, cells[array.base + row])
         elif sees(array, seat, start := row * len(last := array.axes[-1])):
             held = [(plain(last.sort, key), cells[array.base + start + at]) for at, key in enumerate(last.values)]
             lying = {

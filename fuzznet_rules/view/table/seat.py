@@ -82,7 +82,9 @@ class View:
         told = [
             f"seat {at} {words}" for one, words in marked if one for at, flag in enumerate(cells[one.cells], 1) if flag
         ]
-        return told + ["play is reversed"] * bool(seating.reversed and cells[seating.reversed.base])
+        if seating.reversed and cells[seating.reversed.base]:
+            told.append("play is reversed")
+        return told
 
     def ending(self, cells: Sequence[int]) -> Ending | None:
         """The ending that has been triggered, if any."""

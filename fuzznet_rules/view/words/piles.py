@@ -24,7 +24,8 @@ class PileWords(StateWords):
 
     def _cards(self, cards: Iterable[int]) -> str:
         sort = self.pile.cards.sort
-        return listed(sort.spoken(card) + f" \u00d7{copies}" * (copies > 1) for card, copies in Counter(cards).items())
+        named = ((sort.spoken(card), copies) for card, copies in Counter(cards).items())
+        return listed(f"{name} \u00d7{copies}" if copies > 1 else name for name, copies in named)
 
     def _held(self, cells: Sequence[int], row: int) -> Counter[int]:
         above, loose = self.pile.contents(cells, row)
@@ -52,4 +53,7 @@ class PileWords(StateWords):
                 yield f"{label}: {counted(len(above + loose), 'card')}"
             else:
                 top = ", then ".join(self.pile.cards.sort.spoken(card) for card in above)
-                yield f"{label}: " + "; ".join([f"on top, {top}"] * bool(above) + [self._cards(loose)] * bool(loose))
+                parts = [f"on top, {top}"] if above else []
+                if loose:
+                    parts.append(self._cards(loose))
+                yield f"{label}: {'; '.join(parts)}"

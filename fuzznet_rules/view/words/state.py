@@ -55,7 +55,8 @@ class StateWords:
         for label, old, new in (run for at, run in enumerate(runs) if self.is_seen(at)):
             if old != new and not self.members:
                 obvious = sort is FLAG or (old[0] == NOBODY and sort is not NUMBER)
-                yield f"{label}: {sort.spoken(new[0])}" + f" (was {sort.spoken(old[0])})" * (not obvious)
+                was = "" if obvious else f" (was {sort.spoken(old[0])})"
+                yield f"{label}: {sort.spoken(new[0])}{was}"
             elif old != new:
                 for value in reversed(self.array.domain.values):
                     if moved := [name for name, a, b in zip(self.members, old, new, strict=True) if a != b == value]:
