@@ -4,7 +4,7 @@ BIN := .venv/bin
 # The tests start the command hundreds of times, and each start would compile all of it again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: verify rulings wheel lowest docs test test-slow agreement lint bench
+.PHONY: verify rulings wheel lowest docs test test-slow agreement lint lint-js bench
 
 verify: .venv/.installed
 	$(BIN)/fuzznet verify spec
@@ -47,11 +47,21 @@ SEED ?= 1
 agreement: .venv/.installed-browser,second-solver
 	FUZZNET_AGREEMENT_SCALE=$(SCALE) FUZZNET_AGREEMENT_SEED=$(SEED) $(BIN)/python -m pytest -s tests/agreement tests/rulebook/test_web_engine.py
 
-lint: .venv/.installed-lint
+lint: .venv/.installed-lint lint-js
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The browser scripts. It needs Node.js, with npm.
+ESLINT := build/eslint
+lint-js: $(ESLINT)/.installed
+	$(ESLINT)/node_modules/.bin/eslint --config .ci/eslint.config.mjs --max-warnings 0 fuzznet_rules/web
+
+$(ESLINT)/.installed: Makefile
+	@command -v npm >/dev/null || { echo "make lint-js needs Node.js, with npm" >&2; exit 1; }
+	npm install --prefix $(ESLINT) --no-save --no-package-lock --ignore-scripts --no-audit --no-fund eslint@9 @eslint/js@9 globals@17
+	@touch $@
 
 bench: .venv/.installed-openspiel
 	$(BIN)/python benchmarks/playouts.py

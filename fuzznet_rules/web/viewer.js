@@ -77,7 +77,9 @@
     clearTimeout(waiting);
     try {
       history[how](null, "", address);
-    } catch {}
+    } catch {
+      // The browser refused. The change is tried again below.
+    }
     if (location.search !== address) waiting = setTimeout(remember, 1000);
   }
 

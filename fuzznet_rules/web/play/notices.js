@@ -113,7 +113,9 @@ class GameMemory {
       const others = Object.keys(localStorage).filter((key) => key.startsWith(GameMemory.PREFIX) && key !== this.key);
       const newestFirst = others.map((key) => [key, JSON.parse(localStorage[key]).time]).sort(([, one], [, other]) => other - one);
       for (const [key] of newestFirst.slice(GameMemory.MOST_GAMES - 1)) localStorage.removeItem(key);
-    } catch {}
+    } catch {
+      // The browser stores nothing, or an entry is damaged. Older games are then left as they are.
+    }
   }
 
   read() {

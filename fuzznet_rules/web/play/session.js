@@ -88,7 +88,9 @@
       clearTimeout(retry);
       try {
         if (hash !== location.hash) history[how](null, "", hash);
-      } catch {}
+      } catch {
+        // The browser refused. The change is tried again below.
+      }
       if (hash !== location.hash) retry = setTimeout(() => saved === game && save(how), 1000);
     });
     return saving;
