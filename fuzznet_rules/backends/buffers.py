@@ -11,7 +11,7 @@ _TYPECODES = {1: "b", 2: "h", 4: "i", 8: "q"}
 
 class BufferLayout:
     SLACK = 8
-    """Native code may write this far past the last legal move."""
+    """How far past the last legal move native code may write."""
 
     def __init__(self, program: Program) -> None:
         self.flow = flow = Flow(program)
@@ -25,7 +25,7 @@ class BufferLayout:
         choices = [pause.choice for pause in flow.pauses]
         self.most_moves = max((sum(one.kind.most_legal for one in choice.options) for choice in choices), default=0)
         self.uneven = (False, *map(_uneven, choices))
-        """By pause."""
+        """By pause: whether it may be a chance choice with unequal weights."""
 
 
 def _uneven(choice: Choose) -> bool:

@@ -124,7 +124,7 @@ class Backend(Protocol):
         """Starts the next turn of a game that is at rest and not over."""
 
     def play(self, arena: Arena, slot: int, move: int, moves: Ints) -> int:
-        """`move` must be legal."""
+        """Makes `move`, which must be legal."""
 
     def moves(self, arena: Arena, slot: int, moves: Ints) -> int:
         """Lists the legal moves again: 0 at rest."""
@@ -135,7 +135,7 @@ class Backend(Protocol):
         """The seat that must choose, or 0 for chance. The position must not be at rest."""
 
     def uneven(self, arena: Arena, slot: int) -> bool:
-        """Whether this may be a chance choice with unequal weights. It is far cheaper than asking for them."""
+        """Whether this may be a chance choice with unequal weights. It is far cheaper than asking for the weights."""
 
     def weight(self, arena: Arena, slot: int, move: int) -> int: ...
 
@@ -159,7 +159,7 @@ class Backend(Protocol):
         """Zeroes dead locals, so that `hash` and `same` see equal states as equal."""
 
     def hash(self, arena: Arena, slot: int) -> int:
-        """From 0 up to 2**63."""
+        """A hash of the position, from 0 up to 2**63."""
 
     def same(self, first: Arena, first_slot: int, second: Arena, second_slot: int) -> bool: ...
 

@@ -12,7 +12,7 @@ class Traces(NamedTuple):
 
 
 def traces_of(backend: Backend) -> Traces:
-    """Play never reads them. Who moved last is kept, since it tells set-up from a turn."""
+    """The cells of the traces, which play never reads. Who moved last is kept, since it tells set-up from a turn."""
     program = backend.program
     arrays = (one for one in program.arrays if one.role == "trace" and one is not program.mover)
     cells = (cell for one in arrays for cell in range(one.base, one.base + one.size))

@@ -99,7 +99,7 @@ def lookup(table: tuple[int, ...], index: Expr) -> Expr:
 
 
 def total(terms: Iterable[Expr], constant: int = 0) -> Expr:
-    """Longer sums among `terms` stay whole, so a sum that is used twice is worked out once."""
+    """The sum of `terms` and `constant`. Longer sums among them stay whole, so one used twice is worked out once."""
     kept: list[Expr] = []
     for term in terms:
         if isinstance(term, Const):
@@ -208,7 +208,7 @@ def _junction(shape: type[All] | type[Some], parts: Iterable[Expr], decisive: Co
 
 
 def every(parts: Iterable[Expr]) -> Expr:
-    """Stops drawing on `parts` at the first that is constantly false."""
+    """Whether all of `parts` hold. It stops drawing on them at the first that is constantly false."""
     return _junction(All, parts, FALSE)
 
 
@@ -243,7 +243,7 @@ def checked(operand: Expr, low: int, high: int, site: Site) -> Expr:
 
 
 def fail(site: Site, like: int) -> Expr:
-    """Always faults. Its interval is `like`, so that it doesn't widen its neighbours'."""
+    """An expression that always faults. Its interval is `like`, so that it doesn't widen its neighbours'."""
     return checked(const(like - 1), like, like, site)
 
 
@@ -363,7 +363,7 @@ def succeeds(root: Expr) -> Expr:
 
 
 def substitute(root: Expr, values: Mapping[Var, Expr]) -> Expr:
-    """Each replacement must lie within its variable's interval."""
+    """`root` with variables replaced by `values`. Each replacement must lie within its variable's interval."""
     done: dict[Expr, Expr] = {var: value for var, value in values.items()}  # noqa: C416 - widens the key type
 
     def visit(node: Expr) -> Expr:
@@ -377,7 +377,7 @@ def substitute(root: Expr, values: Mapping[Var, Expr]) -> Expr:
 
 
 def replaced(root: Expr, done: dict[Expr, Expr]) -> Expr:
-    """With each node that is in `done` replaced, by one that lies within its interval. It adds to `done`."""
+    """`root` with each node that is in `done` replaced, by one that lies within its interval. It adds to `done`."""
     if root not in done:
         done[root] = rewrite(root, lambda operand: replaced(operand, done))
     return done[root]

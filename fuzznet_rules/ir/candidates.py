@@ -16,7 +16,7 @@ from fuzznet_rules.ir.statements import Choose, Guard, Option, Param, Picking
 UNROLLED_MOVES = 1024
 """Past this many combinations, an option's later arguments are tried in a loop."""
 UNROLLED_NODES = 500_000
-"""Likewise past this many nodes, counting a copy of the guards for each combination."""
+"""Past this many nodes, counting a copy of the guards for each combination, later arguments are tried in a loop."""
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def _plan(option: Option) -> Plan:
         return (Subsets(param.var, build.substitute(mask(param.eligible), known), inner),)
 
     def picks(at: int, picking: Picking, made: int, known: dict[Var, Expr], move: Expr) -> Plan:
-        """Stopping here, and then each further pick."""
+        """The plan for stopping after `made` picks, and then for each further pick."""
         param, blank = option.params[at], dict.fromkeys(picking.picks[made:], build.FALSE)
         whole = build.total((move, build.scale(build.substitute(digit_of(param), blank), option.kind.strides[at])))
         stop = guarded(param.guards, at + 1, known | blank, whole, 0)
@@ -134,7 +134,7 @@ def digit_of(param: Param) -> Expr:
 
 
 def number_of(option: Option) -> Expr:
-    """The move that its arguments make."""
+    """The move that the option's arguments make."""
     return build.total(map(build.scale, map(digit_of, option.params), option.kind.strides), option.kind.base)
 
 

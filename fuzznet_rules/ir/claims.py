@@ -17,7 +17,8 @@ Stages: TypeAlias = tuple[Expr, ...]
 
 @dataclass(frozen=True)
 class Holds:
-    """True at every rest. `condition` is when it says anything at all, and `parts` when each of its parts does."""
+    """A claim that `formula` is true at every rest. `condition` is when it says anything at all, and `parts` when each
+    of its parts does."""
 
     formula: Expr
     condition: Expr
@@ -26,7 +27,7 @@ class Holds:
 
 @dataclass(frozen=True)
 class Possible:
-    """Some game has a rest for each stage, each later than the one before."""
+    """A claim that some game has a rest for each stage, each later than the one before."""
 
     stages: tuple[Expr, ...]
 

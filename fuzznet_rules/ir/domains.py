@@ -37,7 +37,7 @@ class Sort:
         return f"seat {value:d}" if self.family == "player" and value else self.notation(value)
 
     def spoken(self, value: int) -> str:
-        """For players."""
+        """The value in words for players."""
         if self.family == "flag":
             return "yes" if value else "no"
         return self.labels[value] if value in self.labels else spoken(self.words(value))
@@ -95,7 +95,8 @@ class Domain:
 
 @dataclass(frozen=True, eq=False)
 class RowSort(Sort):
-    """Row `n` is `rows[n - 1]`. Its parts are found by `fields`, or for an ordering by the places of `keys`."""
+    """A sort whose row `n` is `rows[n - 1]`. Parts are found by `fields`, or for an ordering by the places of
+    `keys`."""
 
     name: str = ""
     parts: tuple[Sort, ...] = ()

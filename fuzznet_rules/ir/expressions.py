@@ -35,7 +35,7 @@ class Site:
     cards: tuple[Domain, Domain] | None = None
     """A deck's cards and its piles. With them, the complement of the value counts through each card in each pile."""
     among: Domain | None = None
-    """With these, the complement of the value is the place of one of them."""
+    """The values that a fault can name. With them, the complement of the value is the place of one of them."""
 
     def describe(self, value: int) -> str:
         if self.among:
@@ -60,11 +60,11 @@ class Array:
     shape: Shape = "values"
     reset: Literal["turn", "round"] | None = None
     seen_by: SeenBy = "all"
-    """For `owner` and `others`, the first axis is the seats."""
+    """Who sees the cells. For `owner` and `others`, the first axis is the seats."""
 
     @property
     def is_in_play(self) -> bool:
-        """Notes and traces are for claims alone."""
+        """Whether the array is part of play. Notes and traces are for claims alone."""
         return self.role in ("state", "system")
 
     @property
@@ -85,7 +85,7 @@ class Node:
     depth: int
     faults: bool
     reads: bool
-    """Whether it reads the position."""
+    """Whether the expression reads the position."""
     variables: "frozenset[Var]"
 
 
@@ -173,7 +173,7 @@ class Linked(Node):
 
 
 Graph: TypeAlias = tuple[tuple[int, ...], ...]
-"""For each point, those that it leads to."""
+"""For each point, the points that it leads to."""
 Expr: TypeAlias = Const | Var | Load | Lookup | Sum | Binary | Not | All | Some | If | Checked | Named | Linked
 
 
@@ -212,7 +212,7 @@ def nodes(*roots: Expr) -> list[Expr]:
 
 
 def cells_read(*roots: Expr) -> set[int]:
-    """At least the cells that evaluating them can read."""
+    """At least the cells that evaluating `roots` can read."""
     loads = (node for node in nodes(*roots) if isinstance(node, Load))
     return {load.array.base + place for load in loads for place in range(load.index.low, load.index.high + 1)}
 

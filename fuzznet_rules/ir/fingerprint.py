@@ -11,7 +11,7 @@ _IGNORED = {"span", "reason", "sources", "title", "variables", "locals", "words"
 
 
 def fingerprint(program: Program, *more: object) -> str:
-    """Programs with the same fingerprint are the same game. `more` may be formulas about it, in tuples."""
+    """A digest that programs share only if they are the same game. `more` may be formulas about it, in tuples."""
     known: dict[int, bytes] = {}
 
     def digest(part: object) -> bytes:

@@ -53,14 +53,14 @@ Exit: TypeAlias = Jump | Branch | Pause | Rest
 
 @dataclass
 class Block:
-    """`statements` holds only `Store`, `Bind`, and `When` made of those."""
+    """Statements that run without a pause, and an exit. They are only `Store`, `Bind`, and `When` made of those."""
 
     statements: list[Statement] = field(default_factory=list)
     exit: Exit = field(default_factory=Rest)
 
 
 class Flow:
-    """Block `SETUP` starts the game and block `TURN` starts a turn.
+    """A program cut into blocks. Block `SETUP` starts the game and block `TURN` starts a turn.
 
     A local in `cells` lives in that cell of the position; any other is used within one block. `live[n]` holds the cells
     of the locals that still matter at pause `n`, and none matters at rest.

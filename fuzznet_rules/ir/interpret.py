@@ -117,15 +117,15 @@ def _filled(
 
 
 def write(text: Text, cells: Sequence[int] = (), variables: Mapping[e.Var, int] | None = None) -> str:
-    """For a designer."""
+    """The text with its values filled in, in words for a designer."""
     return _filled(text, cells, variables, Sort.words)
 
 
 def tell(text: Text, cells: Sequence[int] = (), variables: Mapping[e.Var, int] | None = None) -> str:
-    """For players."""
+    """The text with its values filled in, in words for players."""
     return _filled(text, cells, variables, Sort.spoken)
 
 
 def with_spaces(text: Text) -> Text:
-    """With the names in its own words as they are spoken. Its values are left as they are."""
+    """The text with the names in its own words as they are spoken. Its values are left as they are."""
     return tuple(spoken(part) if isinstance(part, str) else part for part in text)

@@ -42,13 +42,13 @@ class Slot:
         return found
 
     def places(self, digit: int) -> list[int]:
-        """Of its value, or its members, in ascending order."""
+        """The places in the domain of the digit's value, or of its members, in ascending order."""
         if self.picks:
             return [pick - 1 for pick in reversed(self.picked(digit)) if pick]
         return [place for place in range(len(self.domain)) if digit >> place & 1] if self.subset else [digit]
 
     def digit(self, places: Sequence[int]) -> int | None:
-        """None if there are too many of them."""
+        """The digit that stands for `places`, or None if there are too many of them."""
         if self.picks:
             pairs = zip(self.worths, sorted(places, reverse=True), strict=False)
             return sum(worth[place + 1] for worth, place in pairs) if len(places) <= self.picks else None

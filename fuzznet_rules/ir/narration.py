@@ -9,13 +9,13 @@ from fuzznet_rules.ir.statements import Text
 
 @dataclass(frozen=True)
 class Saying:
-    """`text` reads nothing but `values`. It is a move's own wording, or else what a `say` adds."""
+    """A move's own wording, or else what a `say` adds. `text` reads nothing but `values`."""
 
     text: Text
     values: tuple[Var, ...]
     is_move: bool
     heard: Expr | None = None
-    """Unless everybody hears it: a bit for each seat that does, and bit 0 for an onlooker. It too reads `values`."""
+    """Who hears the saying, unless all do: a bit for each seat, and bit 0 for an onlooker. It too reads `values`."""
 
 
 @dataclass(frozen=True)
@@ -34,4 +34,4 @@ class Narration:
     labels: Mapping[Array, tuple[str, ...]] = field(default_factory=dict)
     """A piece of state's own wording, for each combination of its keys. With none, its changes aren't told."""
     outcomes: tuple[tuple[Expr, Text], ...] = ()
-    """The first whose condition holds announces the result."""
+    """Conditions with their texts. The first whose condition holds announces the result."""

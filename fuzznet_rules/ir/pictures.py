@@ -32,7 +32,8 @@ class GridLayout:
 
 @dataclass(frozen=True)
 class Mark:
-    """`at` is a space, the two ends of a line, or a value of each axis of a grid. `owner` is a seat or 0."""
+    """One shape in a picture. `at` is a space, the two ends of a line, or a value of each axis of a grid. `owner` is a
+    seat or 0."""
 
     shown: Expr
     shape: str
@@ -42,16 +43,16 @@ class Mark:
     meaning: str
     span: Span
     stands_for: tuple[tuple[str, Single], ...] = ()
-    """The value of each `for` around it, with that loop's set as it is written."""
+    """The value of each `for` around the mark, with that loop's set as it is written."""
     seen: tuple[Expr, ...] = ()
-    """By seat, if it depends on a secret: whether that seat can see all that it depends on."""
+    """By seat, if the mark depends on a secret: whether that seat can see all that it depends on."""
 
     @property
     def has_changing_label(self) -> bool:
         return any(one.reads for part in self.label if isinstance(part, Shown) for item in part.items for one in item)
 
     def readings(self) -> Iterator[Expr]:
-        """All that it depends on. What isn't shown isn't evaluated, since it may fault."""
+        """All that the mark depends on. What isn't shown isn't evaluated, since it may fault."""
         yield self.shown
         yield from (build.choose(self.shown, value, build.FALSE) for value in (*self.at, self.owner))
         for present, item in (item for part in self.label if isinstance(part, Shown) for item in part.items):
@@ -61,7 +62,7 @@ class Mark:
 
 @dataclass(frozen=True)
 class Picture:
-    """`seat` is the player that its `for each` names, or 0."""
+    """A layout with its marks. `seat` is the player that its `for each` names, or 0."""
 
     name: str
     title: str
@@ -70,7 +71,7 @@ class Picture:
     marks: tuple[Mark, ...]
 
     def seen_by(self, seat: int) -> "Picture":
-        """Without the marks that would give a secret away. Seat 0 sees them all."""
+        """The picture without the marks that would give a secret away to the seat. Seat 0 sees them all."""
         if not (seat and any(mark.seen for mark in self.marks)):
             return self
         shown = (build.every((*mark.seen[seat - 1 : seat], mark.shown)) for mark in self.marks)
@@ -78,7 +79,7 @@ class Picture:
         return replace(self, marks=tuple(mark for mark in marks if mark.shown is not build.FALSE))
 
     def readings(self) -> Iterator[Expr]:
-        """All that drawing it evaluates, with a fault for a mark that falls outside it."""
+        """All that drawing the picture evaluates, with a fault for a mark that falls outside it."""
         layout = self.layout
         for mark in self.marks:
             unplaced: Expr = build.FALSE

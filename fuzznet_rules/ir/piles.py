@@ -17,8 +17,8 @@ ALL_CARDS_KEPT = "every_card_is_in_one_place", "No card is ever lost, or held tw
 
 @dataclass(frozen=True, eq=False)
 class Pile:
-    """One declaration, with a *row* for each player and key. `loose` counts the cards that lie in no particular order.
-    `order` holds those above them from the top down, each as its place in `cards` from 1, and then zeros.
+    """One declared pile, with a *row* for each player and key. `loose` counts the cards that lie in no particular
+    order. `order` holds those above them from the top down, each as its place in `cards` from 1, and then zeros.
 
     Cards pass only between piles of the same `family`."""
 
@@ -65,7 +65,7 @@ class Pile:
         return build.load(self.held, row)
 
     def members(self, row: Expr) -> list[Expr]:
-        """What adds up to its size."""
+        """The counts that add up to the row's size."""
         loose = (self.loose_copies(row, build.const(place)) for place in range(len(self.cards)))
         return [*loose, *(build.less(build.FALSE, card) for card in self.ordered(row))]
 
@@ -73,7 +73,7 @@ class Pile:
         return build.total(self.members(row))
 
     def is_sized(self, row: Expr) -> Expr:
-        """Whether its size is the number of its cards."""
+        """Whether the row's size is the number of its cards."""
         return build.equal(build.subtract(self.counted(row), self.size(row)), build.FALSE)
 
     def has_no_gap(self, row: Expr) -> Expr:
@@ -102,7 +102,7 @@ def rows_of(piles: Sequence[Pile]) -> list[TableRow]:
 
 
 def counts(rows: Sequence[TableRow]) -> dict[Counted, Expr]:
-    """How many there are in these rows. Those of all cards are added up from the sizes."""
+    """How many of each card there are in these rows. The counts of all cards are added up from the sizes."""
     found: dict[Counted, list[Expr]] = {}
     for pile, row in rows:
         for place, card in enumerate(pile.cards.values):
@@ -120,7 +120,7 @@ def starting_counts(piles: Sequence[Pile]) -> Counter[Counted]:
 
 
 def kept_counts(piles: Sequence[Pile]) -> list[Expr]:
-    """That each family has just the cards that it started with."""
+    """Formulas which say that each family has just the cards that it started with."""
     started = starting_counts(piles)
     return [build.equal(count, build.const(started[what])) for what, count in counts(rows_of(piles)).items()]
 

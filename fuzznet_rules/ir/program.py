@@ -14,7 +14,7 @@ from fuzznet_rules.ir.statements import Body, Choose, most_moves, walk
 PAUSE = 0
 """The cell that says where play is paused: `AT_REST`, or a pause's number. Arrays follow it, and then kept locals."""
 AT_REST = 0
-"""Between turns, or over."""
+"""The value of the pause cell between turns, or when the game is over."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,23 +22,23 @@ class ScoreLine:
     name: str
     title: str
     points: tuple[Expr, ...]
-    """By seat."""
+    """The line's points, by seat."""
 
 
 @dataclass(frozen=True)
 class Measure:
-    """One for each of its `for each` values."""
+    """A declared measure, for one of its `for each` values."""
 
     name: str
     title: str
     value: Expr
     sort: Sort
     keys: tuple[tuple[str, str], ...] = ()
-    """The name and the notation of each of those values."""
+    """The name and the notation of each of the measure's `for each` values."""
 
     @property
     def is_amount(self) -> bool:
-        """Whether it has a mean and a peak. A flag counts as 0 or 1."""
+        """Whether the measure has a mean and a peak. A flag counts as 0 or 1."""
         return self.sort.family in ("number", "flag")
 
 
@@ -47,9 +47,9 @@ class Seating:
     """The order of play, where it isn't simply round the table from seat 1. Each array is there if a rule needs it."""
 
     had_turn: Array
-    """By seat, in this round. A missed turn counts."""
+    """By seat: whether it has had a turn in this round. A missed turn counts."""
     round_over: Array
-    """Used only while play is handed over."""
+    """Whether the round is over. It is used only while play is handed over."""
     first: Array | None
     eliminated: Array | None
     skipped: Array | None
@@ -61,7 +61,7 @@ class Ending:
     name: str
     title: str
     condition: Expr
-    """What triggers it, at the end of a turn by the seat in `to_move`."""
+    """What triggers the ending, at the end of a turn by the seat in `to_move`."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Contest:
     is_cooperative: bool = False
     """Whether the players always win or lose together."""
     payoffs: tuple[Expr, ...] = ()
-    """By seat, if the rules state them."""
+    """The payoffs by seat, if the rules state them."""
 
     @property
     def sides(self) -> list[tuple[int, ...]]:
@@ -98,7 +98,7 @@ class Contest:
 
 @dataclass(frozen=True, eq=False)
 class Program:
-    """A game runs `setup` once, rests, and then runs `turn` and rests until `over` is set. Each turn has a move."""
+    """A game that runs `setup` once, rests, then runs `turn` and rests until `over` is set. Each turn has a move."""
 
     players: int
     arrays: tuple[Array, ...]
@@ -113,15 +113,15 @@ class Program:
     endings: tuple[Ending, ...]
     score_lines: tuple[ScoreLine, ...]
     totals: tuple[Expr, ...]
-    """By seat."""
+    """The total scores, by seat."""
     result: ResultFormulas
     contest: Contest
     tie_breaks: tuple[ScoreLine, ...]
-    """With each seat's points added to its partners'."""
+    """The tie-break lines, with each seat's points added to its partners'."""
     measures: tuple[Measure, ...]
     strategies: tuple[str, ...]
     first_round: Array | None = None
-    """Only a game that asks about the first round keeps track of it."""
+    """Whether this is the first round. Only a game that asks about it keeps track of it."""
     mover: Array | None = None
     """The seat whose turn began last, or 0 until one has. It is kept only for claims and odds."""
     round_ended: Array | None = None
@@ -155,16 +155,16 @@ class Program:
 
     @cached_property
     def player_kinds(self) -> frozenset[MoveKind]:
-        """A kind can be both chance's and the players'. One that is never offered is the players'."""
+        """The kinds of move that players make, which may be chance's too. One that is never offered is the players'."""
         return self._kinds_offered(to_chance=False) | (frozenset(self.move_kinds) - self.chance_kinds)
 
     @property
     def longest_turn(self) -> int:
-        """In moves. Set-up counts as a turn."""
+        """The most moves that a turn can take. Set-up counts as a turn."""
         return max(most_moves(self.setup), most_moves(self.turn), 1)
 
     def is_blind(self, kind: MoveKind) -> bool:
-        """Whether a secret may decide where in the rules it is offered."""
+        """Whether a secret may decide where in the rules this kind of move is offered."""
         return self.secrets is not None and kind.name in self.secrets.blind_moves
 
     def seen_values(self, seat: int) -> list[Expr]:

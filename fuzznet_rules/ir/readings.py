@@ -27,7 +27,7 @@ def told_values(text: ir.Text) -> Iterator[Expr]:
 
 
 def refusals(option: ir.Option) -> Iterator[ir.Guard]:
-    """The first of these that a move doesn't meet says why it is refused."""
+    """The option's guards, in such an order that the first that a move doesn't meet says why it is refused."""
     guards = list(requirements(option))
     yield from (guard for at, guard in enumerate(guards) if at not in option.unsaid)
     yield from (ir.Guard(guards[at].condition, ("it is not on offer",), option.span) for at in sorted(option.unsaid))
@@ -50,12 +50,12 @@ def requirements(option: ir.Option) -> Iterator[ir.Guard]:
 
 
 def checks(values: Sequence[Expr]) -> ir.Body:
-    """Evaluates them only for their faults."""
+    """Statements that evaluate `values` only for their faults."""
     return tuple(ir.Bind(build.variable("checked", one.low, one.high), one) for one in values if one.faults)
 
 
 def with_readings(program: Program, shown: Sequence[Expr]) -> Program:
-    """`shown` is read in every position: at each rest, and at each choice."""
+    """The program with its readings as checks. `shown` is read in every position: at each rest, and at each choice."""
     looked_at = checks(shown)
 
     def guarded(guards: tuple[ir.Guard, ...]) -> tuple[ir.Guard, ...]:
@@ -104,5 +104,5 @@ def ratings(program: Program) -> list[Expr]:
 
 
 def reasons(program: Program) -> list[Expr]:
-    """The values in them."""
+    """The values in the reasons for refusing a move."""
     return [one for option in _options(program) for guard in option.all_guards for one in text_values(guard.reason)]

@@ -43,12 +43,12 @@ class GameResult:
     """How a game came out. The lists are by seat."""
 
     outcomes: list[Fate]
-    """`drawn` is for a draw, and for those who share first place because nothing parts them."""
+    """Each seat's fate. `drawn` is for a draw, and for those who share first place because nothing parts them."""
     payoffs: list[int]
-    """Empty if the rules state none."""
+    """What each seat is paid. Empty if the rules state no payoffs."""
     decided_by: str
-    """`a player wins`, `everybody wins`, `everybody loses` or `it is a draw` for that rule; `goal missed`,
-    `survival`, `elimination`, `total`, `tie break` or `level`."""
+    """What settled the game: `a player wins`, `everybody wins`, `everybody loses` or `it is a draw` for that rule;
+    `goal missed`, `survival`, `elimination`, `total`, `tie break` or `level`."""
     tie_break: str | None
     """The name of the line that broke the tie."""
     sides: list[str]
@@ -70,15 +70,15 @@ class ResultFormulas:
     """By seat: whether it wins or draws. The leaders all do the same."""
     decider: Expr
     deciders: tuple[Decider, ...]
-    """At least those that `decider` can be."""
+    """At least the values that `decider` can have."""
     deciding_line: Expr = build.FALSE
     """0, or the number from 1 of the tie-break line that decides."""
     tie_breaks: tuple[str, ...] = ()
-    """The lines' names."""
+    """The names of the tie-break lines."""
     tied: tuple[tuple[Expr, ...], ...] = ()
     """For each tie-break line, by seat: whether it is still in the running when that line is reached."""
     payoffs: tuple[Expr, ...] = ()
-    """By seat, if the rules state them."""
+    """The payoffs by seat, if the rules state them."""
     dealt_sides: tuple[DealtSide, ...] = ()
 
     def is_decided_by(self, *deciders: Decider) -> Expr:
@@ -95,7 +95,7 @@ class ResultFormulas:
         return tuple(build.choose(leads, best, build.const(LOST)) for leads in self.leaders)
 
     def winners(self, cells: Sequence[int]) -> list[int]:
-        """As the rules' own `winners`: the seats that win or draw."""
+        """The seats that win or draw, as in the rules' own `winners`."""
         return [seat for seat, leads in enumerate(self.leaders, 1) if evaluate(leads, cells)]
 
     def paid(self, cells: Sequence[int]) -> list[int]:

@@ -46,11 +46,11 @@ class Secrets:
     revealed: Array | None
     """By seat, until the next move: 1 more than the move that it chose at the same time as the others."""
     locals: frozenset[Var]
-    """Those whose values some seat may not know."""
+    """The locals whose values some seat may not know."""
     totals_seen: tuple[tuple[Expr, ...], ...]
     """By seat: whether it can work out each seat's total."""
     blind_moves: frozenset[str]
-    """Those that may be offered under a condition that the player can't see, so that the pause is itself a secret."""
+    """Moves that may be offered under a condition that the player can't see, so that the pause is itself a secret."""
 
 
 def sees(array: Array, seat: int, index: int) -> bool:

@@ -24,7 +24,7 @@ Text: TypeAlias = tuple[str | Shown, ...]
 
 @dataclass(frozen=True, eq=False)
 class Store:
-    """The index is evaluated first. The value is already known to lie in the array's domain."""
+    """Writes to a cell. The index is evaluated first. The value is already known to lie in the array's domain."""
 
     array: Array
     index: Expr
@@ -82,18 +82,20 @@ class Guard:
 
 @dataclass(frozen=True, eq=False)
 class Picking:
-    """For a slot with picks. Each of `fits` is evaluated for every value of its pick but 0, given those before it."""
+    """The variables of a slot with picks. Each of `fits` is evaluated for every value of its pick but 0, given those
+    before it."""
 
     picks: tuple[Var, ...]
     fits: tuple[Expr, ...]
     supply: tuple[Expr, ...]
-    """How many there are of each to pick from. Only proofs read this and `total`, which can't fault."""
+    """How many of each member there are to pick from. Only proofs read this and `total`, which can't fault."""
     total: Expr
 
 
 @dataclass(frozen=True, eq=False)
 class Param:
-    """`var` takes each value of the slot's domain or, for a subset, each mask of the places that are `eligible`.
+    """One argument of an option. `var` takes each value of the slot's domain or, for a subset, each mask of the places
+    that are `eligible`.
 
     `eligible` is evaluated whole, in order, before the first mask. `guards` are tried in order once `var` is known.
     """
@@ -103,9 +105,9 @@ class Param:
     eligible: tuple[Expr, ...]
     guards: tuple[Guard, ...]
     sources: tuple[str, ...] = ()
-    """The sets that the rules take it from, as written, with the narrowest last. Pictures are matched by them."""
+    """The sets that the rules take the argument from, as written, the narrowest last. Pictures are matched by them."""
     picking: Picking | None = None
-    """With this, its picks are read in place of `var`."""
+    """The argument's picks, if it has any, which are read in place of `var`."""
     name: str = ""
     """What the players know the argument as."""
 
@@ -133,11 +135,11 @@ class Option:
     body: "Body"
     span: Span
     veils: tuple[Expr, ...] = ()
-    """By seat, if any is kept from seeing it all: a `Veil`. They can't fault, and may read its arguments."""
+    """By seat, if any is kept from seeing the whole move: a `Veil`. They can't fault, and may read its arguments."""
     open_arguments: frozenset[int] = frozenset()
-    """The places of those that `Veil.ARGUMENTS` leaves in view."""
+    """The places of the arguments that `Veil.ARGUMENTS` leaves in view."""
     unsaid: frozenset[int] = frozenset()
-    """The places among its `requirements` of those that the player can't judge, and so is given no reason for."""
+    """The places of the option's `requirements` that the player can't judge, and so is given no reason for."""
 
     @property
     def variables(self) -> tuple[Var, ...]:
@@ -198,7 +200,7 @@ def with_bodies(statement: Statement, changed: Callable[[Body], Body]) -> Statem
 
 
 def opened_with(body: Body, opening: Callable[[Option], Body]) -> Body:
-    """With statements put at the start of each move's own."""
+    """`body` with the statements that `opening` gives put at the start of each move's own."""
 
     def opened(statement: Statement) -> Statement:
         if isinstance(statement, Choose):
@@ -254,7 +256,7 @@ def unrolled_size(body: Body) -> int:
 
 
 def most_moves(body: Body) -> int:
-    """The most moves that one run of it can take."""
+    """The most moves that one run of `body` can take."""
     return sum(
         isinstance(statement, Choose)
         + (statement.var.high + 1 if isinstance(statement, Loop) else 1)

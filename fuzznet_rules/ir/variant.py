@@ -40,7 +40,7 @@ def setting_text(value: SettingValue) -> str:
 
 
 def _unquoted(text: str) -> str:
-    """Some shells pass quotes on, and none removes curly ones."""
+    """The text without the quotes around it. Some shells pass quotes on, and none removes curly ones."""
     quotes = SINGLE_QUOTES + DOUBLE_QUOTES
     return text[1:-1].strip() if len(text) > 1 and text[0] in quotes and text[-1] in quotes else text
 
@@ -91,5 +91,5 @@ def variant(
     players: int | None = None,
     settings: Mapping[str, SettingValue] | None = None,
 ) -> Variant:
-    """By default the first edition, for the fewest players."""
+    """The one variant that is asked for: by default the first edition, for the fewest players."""
     return variants(rules, rules.edition(edition).name, players, settings)[0]

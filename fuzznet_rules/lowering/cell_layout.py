@@ -91,7 +91,7 @@ class CellLayout:
         self.went_again: Array | None = None
         self.played: dict[str, Array] = {}
         self.piles: dict[Array, Pile] = {}
-        """By their loose cards."""
+        """The piles, by the arrays of their loose cards."""
         self.seating: Seating | None = None
         self.sight = Sight(self.to_move, is_needed=has_secrets)
 
@@ -111,7 +111,7 @@ class CellLayout:
         shape: Shape | None = None,
         seen_by: s.SeenBy = "all",
     ) -> Array:
-        """`initial` is repeated to fill the array. By default a cell starts at 0 if it can, or else at its lowest."""
+        """Adds an array, filled by repeating `initial`. By default a cell starts at 0, or if it can't, its lowest."""
         assert not self.is_final, f"`{name}` is not among the compiled game's arrays"
         size = prod(map(len, axes))
         if self._next_cell + size > limits.POSITION_CELLS:
@@ -142,7 +142,7 @@ class CellLayout:
         return counted_members(pile.cards, lambda card: pile.copies(ref.index, known_place(pile.cards, card)), size)
 
     def at(self, array: Array, moment: Moment) -> Array:
-        """The array that holds what this one held at that moment of the last turn."""
+        """The array that holds what `array` held at that moment of the last turn."""
         if moment == "now":
             return array
         if array not in self.shadows:

@@ -28,7 +28,8 @@ from fuzznet_rules.lowering.statements.lowerer import Place, StatementLowerer
 
 @collector_paused()
 def compile_everything(rules: RuleSet, variants: Sequence[Variant]) -> list[Diagnostic]:
-    """Returns the warnings, the checker's among them, or raises `RulesError` with all the errors that it finds."""
+    """Compiles the variants. Returns the warnings, the checker's among them, or raises `RulesError` with all the errors
+    that it finds."""
     compiler = _Compiler(rules, variants)
     with suppress(_TooLarge):
         compiler.run()
@@ -39,7 +40,7 @@ def compile_everything(rules: RuleSet, variants: Sequence[Variant]) -> list[Diag
 
 
 class _TooLarge(Exception):
-    """Rules that are too large can be slow to refuse, so the first refusal ends the search."""
+    """Ends the search at the first refusal of rules that are too large, since they can be slow to refuse."""
 
 
 class _Compiler:
@@ -88,7 +89,7 @@ class _Compiler:
                         _compile_scenario(Queries(lowering), declaration)
 
     def _lowering(self, variant: Variant) -> ExpressionLowerer | None:
-        """Lowering stops at its first mistake, so after one, each rule is tried alone."""
+        """The variant's lowerer, if any. Lowering stops at its first mistake, so then each rule is tried alone."""
         if variant in self.largest:
             with self.part_of(variant):
                 strategies = set(self.rules.edition(variant.edition).all(s.Strategy)) - self._done

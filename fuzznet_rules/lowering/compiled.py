@@ -45,8 +45,9 @@ class Playtest:
 
 @dataclass(frozen=True, eq=False)
 class CompiledGame:
-    """`variant` has only the settings that differ from their defaults. `visits` holds, for each move, branch and end
-    trigger, whether the last turn reached it. `asked` holds the measures of a `Playtest`."""
+    """One variant of a rule set, compiled. `variant` has only the settings that differ from their defaults. `visits`
+    holds, for each move, branch and end trigger, whether the last turn reached it. `asked` holds the measures of a
+    `Playtest`."""
 
     rules: RuleSet
     edition: Edition
@@ -61,7 +62,7 @@ class CompiledGame:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Lowering makes many objects and frees few, so looking for garbage among them is wasted time."""
+    """Pauses garbage collection. Lowering makes many objects and frees few, so looking for garbage is wasted time."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -75,7 +76,7 @@ def collector_paused() -> Iterator[None]:
 def compile_game(
     rules: RuleSet, variant: Variant, purpose: Purpose | Playtest = "play", *, narrated: bool = False
 ) -> CompiledGame:
-    """Raises `RulesError` for what can only be found out once the settings and the number of players are known.
+    """Compiles a variant. Raises `RulesError` for what can only be found out once the settings and players are known.
 
     A `narrated` game has the same moves, and carries the rules' own wording. Its positions hold what was last said.
     """
@@ -86,7 +87,7 @@ def compile_game(
 
 
 def declare(rules: RuleSet, variant: Variant) -> ExpressionLowerer:
-    """With the variant's settings worked out, and its state laid out."""
+    """A lowerer with the variant's settings worked out, and its state laid out."""
     x = ExpressionLowerer(rules, variant)
     for setting in x.edition.all(s.Setting):
         x.declared.setting(setting)
@@ -208,7 +209,7 @@ def lower_game(
 
 
 def _reads_first_round(rules: RuleSet, edition: Edition) -> bool:
-    """Where no rule reads it, it isn't kept, or it would tell equal positions apart."""
+    """Whether a rule reads `first_round`. If none does, it isn't kept, or it would tell equal positions apart."""
     uses: set[s.Node] = {name for name in rules.analysis.types if name.text == "first_round"}
     others = set(rules.editions.values())
     ancestor: Edition | None = edition

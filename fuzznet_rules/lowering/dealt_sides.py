@@ -33,12 +33,12 @@ _OTHERS = "the others"
 
 @dataclass(frozen=True)
 class _Role:
-    """`title` is empty for having none. `readings` is what the rule then reads of `me`."""
+    """A player's role. `title` is empty for having none. `readings` is what the rule then reads of `me`."""
 
     title: str
     readings: dict[Expr, Expr]
     holders: tuple[Expr, ...]
-    """By seat. A seat that holds several has the first."""
+    """By seat: whether it holds the role. A seat that holds several has the first."""
 
 
 def dealt_sides(x: Evaluator, turn: ir.Body) -> tuple[DealtSide, ...]:
@@ -92,7 +92,7 @@ def _reads_of(x: Evaluator, wins: Expr, me: Var) -> dict[Array, list[Expr]]:
 
 
 def _roles(x: Evaluator, array: Array, reads: Sequence[Expr], me: Var) -> Iterator[_Role]:
-    """None, if the array can't hold a role."""
+    """The roles that the array can hold, if any."""
     seats, name = x.layout.seats.values, spoken(array.name).removeprefix("is ")
     if array.role != "state" or array.shape in ("order", "deck") or len(array.domain) > MOST_ROLES:
         return
@@ -125,8 +125,9 @@ def _roles(x: Evaluator, array: Array, reads: Sequence[Expr], me: Var) -> Iterat
 
 
 def _sides(wins: Expr, me: Var, kinds: list[list[_Role]], most: int, *, is_dealt: bool) -> tuple[DealtSide, ...]:
-    """A player has one role of each kind. What changes in play is more often an achievement than a side, so it must
-    make two sides that can win and none that has won already, and each must win together."""
+    """The sides that the roles make, if any. A player has one role of each kind. What changes in play is more often an
+    achievement than a side, so it must make two sides that can win and none that has won already, and each must win
+    together."""
     if prod(map(len, kinds)) > MOST_ROLES:
         return ()
 
@@ -188,7 +189,7 @@ def _first_held(kind: Sequence[_Role], at: int) -> Expr:
 
 
 def _title(ways: Sequence[Sequence[str]]) -> str:
-    """From the plainest ways of being on the side. Each way is the titles of its roles."""
+    """A side's title, from the plainest ways of being on it. Each way is the titles of its roles."""
     titled = [[title for title in way if title] for way in ways]
     fewest = min((len(way) for way in titled if way), default=0)
     if [] in titled and fewest != 1:

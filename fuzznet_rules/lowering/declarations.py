@@ -61,7 +61,7 @@ class Declarations:
         self.warnings: dict[Span, Diagnostic] = {}
 
     def value(self, name: str, env: Env) -> Value | None:
-        """None if the rules declare no such value."""
+        """The value that the rules declare by this name, or None if they declare none."""
         if name in self._numbers:
             return Scalar(build.const(self._numbers[name]), self.names)
         match rule := self.edition.rules.get(name):
@@ -90,7 +90,7 @@ class Declarations:
         )
 
     def place(self, target: s.Expr, env: Env) -> Ref:
-        """Of a piece of state, or of a part of one."""
+        """Where a piece of state, or a part of one, is kept."""
         if isinstance(target, s.Index):
             return self.place(target.base, env).at(self.x.expr(target.key, env), target.key.span)
         if isinstance(target, s.Field):
@@ -211,7 +211,7 @@ class Declarations:
         )
 
     def _starts(self, rule: s.State | s.Note, axes: list[Domain]) -> Iterator[Env]:
-        """One for each key, if the first value depends on it."""
+        """The environments for a state's first value: one for each key, if the value depends on it."""
         written = rule.key_names if isinstance(rule, s.State) else ()
         names = tuple(name if name and self.edition.is_unused(name.text) else None for name in written)
         used = {one.text for one in s.descendants(rule.initial) if isinstance(one, s.Name)} if rule.initial else set()

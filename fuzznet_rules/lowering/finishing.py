@@ -30,7 +30,7 @@ class Finished(NamedTuple):
 
 
 def finished(statements: StatementLowerer, setup: ir.Body, turn: ir.Body, totals: Sequence[Expr]) -> Finished:
-    """Raises `RulesError` where the rules can't keep a secret that they declare."""
+    """Finishes set-up and the turn. Raises `RulesError` where the rules can't keep a secret that they declare."""
     layout = statements.declared.layout
     follower = FlowFollower(layout.sight, [setup, turn]) if layout.sight.is_needed else None
     finisher = _Finisher(statements, setup + turn, follower)
@@ -42,7 +42,7 @@ def finished(statements: StatementLowerer, setup: ir.Body, turn: ir.Body, totals
     cleared = clear([*(one.array for one in showings), *filter(None, [finisher.revealed])])
 
     def opening(option: ir.Option) -> ir.Body:
-        """Each move takes away what was shown before it, and notes who saw it."""
+        """The statements with which each move takes away what was shown before it, and notes who saw it."""
         return (*(put(veil, one, at) for at, one in enumerate(option.veils or layout.sight.nobody)), *cleared)
 
     secrets = Secrets(
@@ -81,7 +81,7 @@ class _Finisher:
             self.revealed = layout.add("revealed", [layout.seats], domain, "system")
 
     def _number(self, cue: Revealed) -> Expr:
-        """1 more than the move's."""
+        """1 more than the number of the move that is revealed."""
         kind = self.kinds[self._by_origin[cue.option.origin].kind]
         params = tuple(replace(one, slot=slot) for one, slot in zip(cue.option.params, kind.slots, strict=True))
         number = number_of(replace(cue.option, kind=kind, params=params))
@@ -114,7 +114,7 @@ class _Finisher:
         return replace(ir.Option(**plain), kind=self.kinds[head.kind], body=opening + self.body(option.body))
 
     def _written(self, cue: Said | Displayed) -> ir.Body:
-        """A sentence that play never comes to has none."""
+        """The statements that log a cue's sentences. A sentence that play never comes to has none."""
         assert self._narrator
         public = [Sentence(cue.text if isinstance(cue, Said) else cue.plain, self._declared.layout.sight.everybody)]
         out, is_move = list[ir.Statement](), isinstance(cue, Said) and cue.is_move

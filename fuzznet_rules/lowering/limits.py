@@ -16,13 +16,13 @@ PIECES = 2_000
 CARDS = 2_000
 SPACES = 1_000
 SUBSET_MEMBERS = 20
-"""Of a set whose subsets are bit masks."""
+"""The most members of a set whose subsets are bit masks."""
 PICKS = 16
 SUBSETS = 2**48
-"""Numbers for one argument's subsets."""
+"""The most numbers for one argument's subsets."""
 SUBSETS_ON_OFFER = 2**20
 MOVE_NUMBERS = 2**53
-"""A browser can count no further exactly."""
+"""The most move numbers. A browser can count no further exactly."""
 CHOICE_MOVES = 4_000_000
 EXPRESSION_NODES = 5_000_000
 EXPRESSION_DEPTH = 120
@@ -30,7 +30,7 @@ LOWERING_STEPS = 500_000
 TURN_STATEMENTS = 50_000
 TURN_NODES = 1_000_000
 TURN_DEPTH = 90
-"""Python can't compile more than 100 levels of indentation."""
+"""How deeply blocks may nest. Python can't compile more than 100 levels of indentation."""
 
 
 def too_much_work(span: Span) -> Exception:
@@ -48,7 +48,7 @@ def check_expression(expr: Expr, span: Span) -> None:
 
 
 def check_body(body: ir.Body, span: Span) -> None:
-    """For the whole of set-up or of a turn."""
+    """Refuses the whole of set-up, or of a turn, if it is too large."""
     level, nodes = body, 0
     for _ in range(TURN_DEPTH):
         nodes += sum(expr.size for statement in level for expr in ir.own_expressions(statement))

@@ -19,12 +19,12 @@ from fuzznet_rules.lowering.expressions.values import constant, single
 
 
 def set_as_written(source: s.Expr) -> str:
-    """The same for `me.hand` as for `p.hand`."""
+    """A set's text, which is the same for `me.hand` as for `p.hand`."""
     return re.sub(r"\w+\.", ".", "".join(source.span.text.split()))
 
 
 def lower_picture(declared: Declarations, picture: s.Picture) -> list[Picture]:
-    """One for each value of its `for each`."""
+    """A picture for each value of its `for each`."""
     x = declared.x
     return [
         Picture(
@@ -80,7 +80,7 @@ def _marks(x: Evaluator, body: s.Body, env: Env, shown: Expr, loops: tuple[tuple
 
 
 def lower_component(x: Evaluator, component: s.Component, pictures: Sequence[Picture]) -> list[Piece]:
-    """One for each value of its `for each`, and for each picture that it shows."""
+    """A component's pieces: one for each value of its `for each`, and for each picture that it shows."""
     shown = [one for name in component.pictures for one in pictures if one.name == name.text]
     pieces, total = [], 0
     for env in x.instances(component.each, x.top):

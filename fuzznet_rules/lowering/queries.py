@@ -26,7 +26,7 @@ from fuzznet_rules.lowering.statements.writing import put, when
 
 
 class Queries:
-    """Each raises `RulesError` for what can only be found out once the settings and the players are known."""
+    """Questions about a variant. Each raises `RulesError` for what only the settings and the players can show."""
 
     def __init__(self, x: ExpressionLowerer) -> None:
         self._x = x
@@ -36,7 +36,7 @@ class Queries:
         return Env(me or self._x.top.me, values)
 
     def setting(self, rule: s.Setting) -> tuple[Single, Domain]:
-        """Its value, and those that it could have."""
+        """The setting's value, and the values that it could have."""
         return single(self._x.declared.setting(rule)), self._x.declared.setting_domain(rule)
 
     def changed_settings(self) -> dict[str, SettingValue]:
@@ -46,7 +46,7 @@ class Queries:
         return applies(self._x, claim)
 
     def claims_in(self, claim: s.Claim) -> list[tuple[Claim, bool]]:
-        """One for each of its `for each` values, without its formulas, and whether it is made in this variant."""
+        """The claim for each of its `for each` values, without its formulas, and whether it is made in this variant."""
         found, is_here = lower_claim(self._x, claim, formulas=False), self.applies(claim)
         wanted = claim.only_when
         return [
@@ -83,7 +83,7 @@ class Queries:
         return self._x.expr(expr, self._env(names))
 
     def goal(self, odds: s.Odds, names: Names, me: Expr) -> Expr:
-        """To be read at the rest after a turn, in a game that was compiled for `odds`."""
+        """The table's goal, to be read at the rest after a turn, in a game that was compiled for `odds`."""
         return self._x.expr(odds.goal, self._env(names, me))
 
     def player(self, expr: s.Expr, names: Names, me: Expr) -> Expr:
@@ -122,5 +122,5 @@ class Queries:
 
 
 def queries_about(rules: RuleSet, variant: Variant) -> Queries:
-    """For settings and fixed values alone. It is far quicker than compiling the game."""
+    """Queries for settings and fixed values alone. This is far quicker than compiling the game."""
     return Queries(ExpressionLowerer(rules, variant))

@@ -16,7 +16,7 @@ from fuzznet_rules.lowering.statements.seating import is_in_play
 
 @dataclass(frozen=True)
 class Standings:
-    """`comparisons` holds, by seat and with partners added up, the totals and then each tie-break line."""
+    """How the seats stand. `comparisons` holds, by seat with partners added up, the totals and each tie-break line."""
 
     comparisons: tuple[tuple[Expr, ...], ...]
     leaders: tuple[Expr, ...]
@@ -37,7 +37,7 @@ def total(x: Evaluator, player: Expr, moment: Moment = "now") -> Expr:
 
 
 def teams(x: Evaluator) -> dict[s.Team, tuple[int, ...]]:
-    """Those that have any seats."""
+    """The teams that have any seats, with their seats."""
     found: dict[s.Team, tuple[int, ...]] = {}
     for team in x.edition.all(s.Team):
         members = x.members(team.members, x.top)
@@ -73,7 +73,8 @@ def is_cooperative(x: Evaluator) -> bool:
 
 
 def standings(x: Evaluator, moment: Moment) -> Standings:
-    """Those with the best total are in the running; each line in turn keeps those of them who are best on it."""
+    """How the seats stand. Those with the best total are in the running; each line in turn keeps those of them who are
+    best on it."""
     partners = [[build.const(seat) for seat in side] for side in sides(x)]
     rivals = [at for at, side in enumerate(partners) if side[0].value == at + 1]
     lines, is_lowest = tie_breaks(x), bool(x.edition.all(s.LowestWins))
@@ -147,7 +148,7 @@ def standings(x: Evaluator, moment: Moment) -> Standings:
 
 
 def result(x: Evaluator, now: Standings, lines: tuple[str, ...], dealt: tuple[DealtSide, ...]) -> ResultFormulas:
-    """`lines` are the names of the tie-break lines."""
+    """The formulas for the game's result. `lines` are the names of the tie-break lines."""
     seats = [build.const(seat) for seat in x.layout.seats.values]
     payoffs = tuple(x.expr(rule.value, Env(seat)) for rule in x.edition.all(s.Payoff) for seat in seats)
     return ResultFormulas(now.leaders, now.decider, now.deciders, now.deciding_line, lines, now.tied, payoffs, dealt)

@@ -31,7 +31,7 @@ class Module:
 
 
 class Function:
-    """Instructions go at the end of the current block. A block that is never ended is unreachable."""
+    """An LLVM function. Instructions go at the end of the current block. A block that is never ended is unreachable."""
 
     def __init__(self, module: Module, heading: str) -> None:
         self.module = module
@@ -87,7 +87,7 @@ class Function:
         self.begin(then)
 
     def switch(self, value: str, cases: Iterable[tuple[int, str]]) -> None:
-        """`value` must be one of the cases."""
+        """Jumps to the label for `value`, which must be one of the cases."""
         default = self.label()
         listed = " ".join(f"i64 {case}, label %{label}" for case, label in cases)
         self.end(f"switch i64 {value}, label %{default} [{listed}]")

@@ -37,7 +37,7 @@ def _address(buffer: "array[Any]") -> int:
 
 
 class NativeBackend(PythonBackend):
-    """Only `run` is native. An intrinsic that is called straight from Python runs as Python."""
+    """The native back end. Only `run` is native: an intrinsic that is called straight from Python runs as Python."""
 
     native = True
 

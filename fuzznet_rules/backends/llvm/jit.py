@@ -20,8 +20,8 @@ def _features() -> str:
 
 
 class Optimisation(IntEnum):
-    """Rules are written out already folded and shared, so LLVM's full pipeline would treble their compile time to make
-    them slightly faster. Kernels are small, and gain from its inlining."""
+    """How hard LLVM optimises. Rules are written out already folded and shared, so LLVM's full pipeline would treble
+    their compile time to make them slightly faster. Kernels are small, and gain from its inlining."""
 
     LIGHT = 0
     RULES = 1
@@ -61,7 +61,7 @@ class Code:
 
 @cache
 def wasm_machine(effort: int = 0) -> Any:
-    """None if this build of LLVM can't write WebAssembly."""
+    """LLVM's target machine for WebAssembly, or None if this build can't write it."""
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     try:

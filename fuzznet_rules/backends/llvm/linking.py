@@ -51,7 +51,7 @@ joined:
 apart:
   ret i64 0
 }"""
-"""A point is closed when it is first reached, so it waits at most once."""
+"""The search for a path, in LLVM. A point is closed when it is first reached, so it waits at most once."""
 
 
 def write_search(out: Function, onward: Graph, is_open: Iterable[str]) -> str:

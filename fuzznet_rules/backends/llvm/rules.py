@@ -21,7 +21,7 @@ _PASSED = "ptr %e, ptr %s, ptr %moves"
 
 
 def write_play(unit: Unit) -> None:
-    """`start`, `resume`, `play`, `moves`, `actor`, `weight`, `tidy` and `kind`."""
+    """Writes `start`, `resume`, `play`, `moves`, `actor`, `weight`, `tidy` and `kind`."""
     for pause in unit.layout.flow.pauses:
         write_lister(unit, pause)
     for write in (_run, _entries, _moves, _actor, _tidy, _kind):
@@ -47,8 +47,8 @@ def write_survey(unit: Unit, number: int, expressions: Sequence[Expr]) -> None:
 
 
 def write_refusal(unit: Unit, explain: Callable[[Guard], tuple[int, Sequence[Expr]]]) -> None:
-    """For a move that is on offer, `refusal` returns 0 if it is legal. Otherwise it finds the first guard that the move
-    doesn't meet, and returns the number and writes the values that `explain` gives for it."""
+    """Writes `refusal`, which returns 0 if a move that is on offer is legal. Otherwise it finds the first guard that
+    the move doesn't meet, and returns the number and writes the values that `explain` gives for it."""
     heading = f"i64 @refusal({_READING}, i64 %move, ptr noalias %values)"
     writer = Writer(unit, heading, FAULT, unit.layout.flow.cells)
     out = writer.out
@@ -110,7 +110,7 @@ def _weight(body: Sequence[Statement]) -> int:
 
 
 def _in_pieces(writer: Writer, body: Sequence[Statement]) -> None:
-    """LLVM's time grows much faster than a function does, so long runs of statements get functions of their own."""
+    """Writes long runs of statements as functions of their own, as LLVM's time grows much faster than a function."""
     piece, weight = list[Statement](), 0
     for statement in body:
         piece.append(statement)
@@ -121,7 +121,7 @@ def _in_pieces(writer: Writer, body: Sequence[Statement]) -> None:
 
 
 def _call_piece(writer: Writer, body: Sequence[Statement]) -> None:
-    """The locals that have no cell go to and fro in a frame."""
+    """Writes `body` as a function of its own, and calls it. The locals that have no cell go to and fro in a frame."""
     unit, out, everything = writer.unit, writer.out, list(walk(tuple(body)))
     bound = {one.var for one in everything if isinstance(one, Bind)} - unit.layout.flow.cells.keys()
     read = {var for one in everything for expr in own_expressions(one) for var in expr.variables}
@@ -199,7 +199,7 @@ def _block(writer: Writer, block: Block, *, is_long: bool) -> None:
 
 
 def _run(unit: Unit) -> None:
-    """Carries on from pause `%from`, where set-up is -1 and a turn is `AT_REST`."""
+    """Writes `run`, which carries on from pause `%from`, where set-up is -1 and a turn is `AT_REST`."""
     flow = unit.layout.flow
     writer = Writer(unit, f"internal i64 @run({LISTING}, i64 %move, i64 %from) noinline", FAULT, flow.cells)
     for pause in _pauses(writer, "%from", (-1, f"block{Flow.SETUP}"), (AT_REST, f"block{Flow.TURN}")):

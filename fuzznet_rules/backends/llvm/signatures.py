@@ -12,8 +12,8 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Type:
-    """A buffer is held as its address and length. A record is held as the address of its fields, a word for each
-    scalar or record and two for each buffer."""
+    """A type of the kernel subset. A buffer is held as its address and length. A record is held as the address of its
+    fields, a word for each scalar or record and two for each buffer."""
 
     name: str
     llvm: str
@@ -63,7 +63,7 @@ def _record(shape: type) -> Type:
 
 @cache
 def signature(function: Callable[..., object]) -> KernelSignature:
-    """The parameters leave out a method's `self`."""
+    """A function's syntax tree and types. The parameters leave out a method's `self`."""
     tree, names = _parse(function), function.__globals__
     assert isinstance(tree, ast.FunctionDef)
     parameters = {arg.arg: read_type(arg.annotation, names) for arg in tree.args.args if arg.arg != "self"}

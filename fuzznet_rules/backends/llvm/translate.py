@@ -56,7 +56,8 @@ class Translation:
         out.finish()
 
     def name(self, kernel: Callable[..., object], switches: Mapping[str, bool] | None = None) -> str:
-        """`switches` are the parameters that are known to be true or false. Each set of them gets its own function."""
+        """The name of the kernel's function, which is written if it is new. `switches` are the parameters that are
+        known to be true or false. Each set of them gets its own function."""
         tree = signature(kernel).tree
         assigned = {one.id for one in ast.walk(tree) if isinstance(one, ast.Name) and isinstance(one.ctx, ast.Store)}
         fixed = {name: value for name, value in (switches or {}).items() if name not in assigned}
@@ -111,7 +112,7 @@ class _Expressions:
         return None
 
     def switch(self, node: ast.expr) -> bool | None:
-        """Its value, if it is `True`, `False` or a parameter that was given as one."""
+        """The node's value, if it is `True`, `False` or a parameter that was given as one."""
         if isinstance(node, ast.Constant) and isinstance(node.value, bool):
             return node.value
         return self.switches.get(node.id) if isinstance(node, ast.Name) else None
@@ -321,7 +322,7 @@ class _Statements(_Expressions):
         self.store(target, value, *self.place(target))
 
     def body(self, statements: Sequence[ast.stmt], loop: tuple[str, str] | None) -> None:
-        """`loop` holds the labels that `continue` and `break` go to."""
+        """Writes the statements. `loop` holds the labels that `continue` and `break` go to."""
         out = self.out
         for node in statements:
             match node:

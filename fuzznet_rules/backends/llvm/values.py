@@ -32,8 +32,8 @@ class Unit:
 
 
 class Writer:
-    """Each node is worked out once for all the code that it dominates. What is small and can't fault is worked out
-    eagerly, without branches. A fault returns `failure` from the function."""
+    """Writes expressions into one function. Each node is worked out once for all the code that it dominates. What is
+    small and can't fault is worked out eagerly, without branches. A fault returns `failure` from the function."""
 
     def __init__(self, unit: Unit, heading: str, failure: int, cells: Mapping[e.Var, int]) -> None:
         self.unit = unit
@@ -48,7 +48,7 @@ class Writer:
 
     @contextmanager
     def scope(self) -> Iterator[None]:
-        """For code that may be skipped, and that changes nothing."""
+        """A scope for code that may be skipped, and that changes nothing."""
         sizes = [(known, len(known)) for known in (self._numbers, self._flags)]
         yield
         for known, size in sizes:
@@ -56,7 +56,7 @@ class Writer:
                 known.popitem()
 
     def forget(self) -> None:
-        """For when the position or a variable has changed."""
+        """Forgets all that has been worked out, for when the position or a variable has changed."""
         self._numbers.clear()
         self._flags.clear()
         self._distinct.clear()
@@ -118,8 +118,9 @@ class Writer:
         self._written += 1
 
     def _worth_skipping(self, roots: Iterable[e.Expr]) -> bool:
-        """What is worked out behind a branch must be written again if it is needed later, so skipping stops once that
-        has trebled the code. This keeps the code linear in the size of the graph."""
+        """Whether to put `roots` behind a branch. What is worked out behind a branch must be written again if it is
+        needed later, so skipping stops once that has trebled the code. This keeps the code linear in the size of the
+        graph."""
         if self._written > 3 * len(self._distinct):
             return False
         waiting, seen = list(roots), set[e.Expr]()
@@ -136,7 +137,7 @@ class Writer:
         return self._slots[var]
 
     def _offset(self, base: int, index: e.Expr | None) -> list[str]:
-        """The part that varies comes first, so that neighbouring cells share it."""
+        """The parts of a cell's offset. The part that varies comes first, so that neighbouring cells share it."""
         if index is None or isinstance(index, e.Const):
             return [str(base + (index.value if index else 0))]
         if isinstance(index, e.Sum) and len(index.terms) == 1:

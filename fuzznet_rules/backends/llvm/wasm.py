@@ -57,7 +57,7 @@ define i128 @__multi3(i128 %a, i128 %b) noinline optnone nounwind {
   ret i128 %product
 }
 """
-"""LLVM calls on this for the one wide product that there is, in `below`, whose factors both fit in 64 bits."""
+"""The 128-bit product that LLVM calls on. Its one use is in `below`, whose factors both fit in 64 bits."""
 _COMPARISON = """
 define i32 @memcmp(ptr %a, ptr %b, i64 %bytes) noinline "no-builtins" nounwind {
 entry:
@@ -79,14 +79,15 @@ done:
   ret i32 %differs
 }
 """
-"""A browser has no C library. Its one caller, `same`, compares whole words, and asks only whether they differ."""
+"""A `memcmp` for a browser, which has no C library. Its one caller, `same`, asks only whether whole words differ."""
 
 
 @dataclass(frozen=True)
 class WasmImage:
-    """`words` are the 64-bit words that memory starts with, by address. `places` has the addresses of the registers
-    (`backend`), of `values`, of the kernel's `record`, and of each of its other parameters: of a buffer's contents,
-    or of the word that holds a number. A fault leaves the number, from 1, of its entry in `sites` in a register."""
+    """A WebAssembly module and the layout of its memory. `words` are the 64-bit words that memory starts with, by
+    address. `places` has the addresses of the registers (`backend`), of `values`, of the kernel's `record`, and of each
+    of its other parameters: of a buffer's contents, or of the word that holds a number. A fault leaves the number, from
+    1, of its entry in `sites` in a register."""
 
     code: bytes
     stack: int
@@ -96,7 +97,7 @@ class WasmImage:
     sites: list[Site]
     most_values: int
     functions: int
-    """How many its table of functions must have room for."""
+    """How many functions the module's table must have room for."""
 
 
 @cache
@@ -133,7 +134,7 @@ class _Memory:
 
 
 class WasmBackend(PythonBackend):
-    """It runs as Python. `image` gives the same program and surveys for a browser."""
+    """A back end that runs as Python. `image` gives the same program and surveys for a browser."""
 
     def image(
         self,
@@ -141,7 +142,7 @@ class WasmBackend(PythonBackend):
         kernel: Callable[..., object],
         *arguments: object,
     ) -> WasmImage:
-        """`explain` is as for `write_refusal`. `arguments` are the kernel's, after the back end."""
+        """The image for a browser. `explain` is as for `write_refusal`, `arguments` the kernel's after `backend`."""
         unit, strategies = Unit(Module(), self.layout, self._number_site), range(len(self.program.strategies))
         widths = [0, *map(len, self._probed)]
 

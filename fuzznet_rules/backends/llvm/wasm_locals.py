@@ -3,7 +3,7 @@
 from io import SEEK_CUR, BytesIO
 
 MOST_LOCALS = 49_000
-"""Browsers allow 50,000, with the parameters."""
+"""The most locals that a function may have. Browsers allow 50,000, with the parameters."""
 _HEADER, _CODE_SECTION = 8, 10
 
 
@@ -15,7 +15,7 @@ def _number(stream: BytesIO) -> int:
 
 
 def _locals(body: BytesIO) -> int:
-    """They come in runs, each a count and a type."""
+    """How many locals a function's body declares. They come in runs, each a count and a type."""
     count = 0
     for _ in range(_number(body)):
         count += _number(body)

@@ -13,12 +13,12 @@ from fuzznet_rules.ir.statements import Bind, Option, Statement, Store, When
 
 Cells = list[int]
 _DEEPEST_LOOPS = 18
-"""Python allows 20 within one function."""
+"""How deeply loops are nested in one generated function. Python allows 20."""
 
 
 class Machine:
-    """`start`, `resume` and `play` run to the next choice and return its legal moves, or to the next rest and return
-    none. They raise `RuleFault` when the rules fault, and leave the cells half changed."""
+    """Plays a program. `start`, `resume` and `play` run to the next choice and return its legal moves, or to the next
+    rest and return none. They raise `RuleFault` when the rules fault, and leave the cells half changed."""
 
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -43,7 +43,7 @@ class Machine:
         return self._run(cells, Flow.TURN)
 
     def play(self, cells: Cells, move: int) -> list[int]:
-        """`move` must be legal."""
+        """Makes `move`, which must be legal."""
         option, target = self.option(cells, move)
         for var, value in _arguments(option, move):
             if var in self.flow.cells:
@@ -98,7 +98,7 @@ class Machine:
         raise ValueError(f"move {move} is not on offer")
 
     def _run(self, cells: Cells, block: int) -> list[int]:
-        """A block returns the next block's number, or the complement of the pause that it reached."""
+        """Runs on from `block`. Each returns the next one's number, or the complement of the pause that it reached."""
         blocks = self._blocks
         while True:
             while block >= 0:

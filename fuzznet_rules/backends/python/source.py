@@ -8,7 +8,7 @@ from fuzznet_rules.ir import expressions as e
 from fuzznet_rules.ir.interpret import RuleFault
 
 DEEPEST = 24
-"""Deeper operands move to a function of their own, since Python's parser limits nesting."""
+"""Operands deeper than this move to a function of their own, since Python's parser limits nesting."""
 LONGEST_SUM = 64
 _INFIX = {"mul": "*", "div": "//", "mod": "%", "eq": "==", "lt": "<", "le": "<="}
 

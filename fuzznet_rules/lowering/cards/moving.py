@@ -30,7 +30,7 @@ class _Taken(NamedTuple):
     """A whole pile, on its way to another."""
 
     cards: list[tuple[Expr, Expr]]
-    """Each with its copies that lie in no order."""
+    """Each card, with its copies that lie in no order."""
     ordered: list[tuple[Expr, Expr]]
     """From the top down: whether there is a card, and which it is."""
     size: Expr
@@ -65,7 +65,7 @@ class PileLowerer:
         return pile_seers(self._layout.sight, *(Lying(*one) for one in rows))
 
     def _take(self, source: PileRow, place: Expr, span: Span) -> ir.Body:
-        """The highest copy, if any is in order."""
+        """Statements that take a card from `source`: the highest copy, if any is in order."""
         out, matches = list[ir.Statement](), [build.equal(card, build.shift(place, 1)) for card in source.ordered]
         above = [self._writer.keep(build.some(matches[: at + 1]), "above", out) for at in range(len(matches))]
         below = [*source.ordered[1:], build.FALSE]
@@ -92,7 +92,7 @@ class PileLowerer:
         return replace(head, body=self._choices.noted(DRAW_MOVE), veils=self._showing.veils(seers)), card
 
     def deal(self, deal: s.Deal, env: Env, rest: Callable[[Env], ir.Body]) -> ir.Body:
-        """`rest` lowers what follows, once it is known what the card is called."""
+        """Lowers a deal or a draw. `rest` lowers what follows, once it is known what the card is called."""
         writer, out = self._writer, list[ir.Statement]()
         count = writer.keep(self._x.expr(deal.count, env), "cards", out) if deal.count else build.TRUE
         source, target = self._row(deal.source, env, out), self._row(deal.target, env, out)
@@ -110,7 +110,7 @@ class PileLowerer:
         return (*out, *scope(label, writer.loop(counter, (*done, *draw), deal)))
 
     def peek(self, peek: s.Peek, env: Env) -> ir.Body:
-        """Chance settles each card that isn't in order yet, so all see how many those are."""
+        """Lowers a look at a pile. Chance settles each card that isn't in order yet, so all see how many those are."""
         out, sight = list[ir.Statement](), self._layout.sight
         count = self._writer.keep(self._x.expr(peek.count, env), "cards", out) if peek.count else build.TRUE
         source, looker = self._row(peek.pile, env, out), sight.only(env.me)
@@ -149,7 +149,7 @@ class PileLowerer:
         return _Taken(list(zip(map(build.const, cards.values), taken, strict=True)), ordered, size)
 
     def _filled(self, target: PileRow, taken: _Taken) -> ir.Body:
-        """The cards that were in order come next below those that the target has in order."""
+        """Statements that add `taken` to the target. Its ordered cards come next below the target's own."""
         out: list[ir.Statement] = []
         above = build.total(build.less(build.FALSE, one) for one in target.ordered)
         above = self._writer.keep(above, "above", out) if taken.ordered else above
@@ -162,7 +162,7 @@ class PileLowerer:
         return (*out, target.set_size(build.total((target.size, taken.size))))
 
     def transfer(self, transfer: s.Transfer, env: Env, argument: Var | None) -> ir.Body:
-        """`argument` is that of a move, if it names the cards."""
+        """Lowers a transfer between piles. `argument` is that of a move, if it names the cards."""
         out, span, steps = list[ir.Statement](), transfer.span, list[ir.Statement]()
         moved = transfer.cards and self._writer.hold(self._x.value(transfer.cards, env), s.Name(span, "card"), out)
         source, target = self._row(transfer.source, env, out), self._row(transfer.target, env, out)
@@ -184,7 +184,7 @@ class PileLowerer:
         return tuple(out)
 
     def pass_round(self, passing: s.PassRound, env: Env) -> ir.Body:
-        """Those who have been eliminated keep theirs."""
+        """Lowers the passing of each player's pile to another. Players who have been eliminated keep theirs."""
         writer, out, seats = self._writer, list[ir.Statement](), [*map(build.const, self._layout.seats.values)]
         state, steps = writer.declared.edition.rules[passing.pile.text], list[ir.Statement]()
         assert isinstance(state, s.State)

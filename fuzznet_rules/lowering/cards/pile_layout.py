@@ -33,7 +33,7 @@ class PileLayout:
 
     @cached_property
     def _families(self) -> dict[str, list[str]]:
-        """Piles that any statement joins, even in an example."""
+        """By pile, the piles that any statement joins it to, even in an example."""
         families = {name: [name] for name in self._states}
         for node in (node for node in self._nodes if isinstance(node, s.Deal | s.Transfer)):
             ends = families.get(_name_of(node.source), []) + families.get(_name_of(node.target), [])
@@ -45,11 +45,11 @@ class PileLayout:
         return [x.layout.seats] * state.per_player + [x.domain(key, x.top) for key in state.keys]
 
     def rows_of(self, sort: Sort, card: int) -> int:
-        """How many rows its table has for the card."""
+        """How many rows the card has in its table."""
         return self._rows.get(sort.notation(card), 1) if sort is self._names else 1
 
     def _start(self, state: s.State) -> Iterator[tuple[int, int]]:
-        """Each card of one row, with its copies."""
+        """Each card that one row starts with, and its copies."""
         x, stock = self._x, state.stock
         if (source := stock.cards if stock else state.initial) is None:
             return
@@ -90,7 +90,8 @@ class PileLayout:
         return pairs
 
     def _depth(self, name: str, cards: int) -> int:
-        """As much order as some rule can ask about. A pile that is only ever added to need only know its top card."""
+        """How deep a pile's order is kept: as deep as some rule can ask about. A pile that is only ever added to need
+        only know its top card."""
         own, pairs = self._uses[name], self._whole_moves
         earlier = {use for source, target in pairs if target == name for use in self._uses[source]}
         later = {use for source, target in pairs if source == name for use in self._uses[target]}

@@ -85,7 +85,7 @@ class PileRow(NamedTuple):
         return tuple(one for at in levels for one in (*self.loosened(at), self.set_order(at, build.FALSE)))
 
     def given(self, place: Expr, *, on_top: bool) -> ir.Body:
-        """This one keeps the size in step."""
+        """Statements that add a card to the pile, and keep its size in step."""
         if not on_top:
             return (self.change(place, build.TRUE), self.resize(1))
         lowered = [self.set_order(at, card) for at, card in enumerate([build.shift(place, 1), *self.ordered[:-1]])]

@@ -16,7 +16,7 @@ _LONGEST_QUOTE = 90
 
 
 def blame(x: Evaluator, formula: s.Expr, env: Env, wanted: bool, cells: Sequence[int]) -> str:
-    """The formula must not come out as `wanted` in this position."""
+    """A sentence on which part keeps the formula from coming out as `wanted`, which it must not do in this position."""
     chosen: list[str] = []
 
     def holds(expr: s.Expr, env: Env) -> bool:
@@ -56,7 +56,7 @@ def blame(x: Evaluator, formula: s.Expr, env: Env, wanted: bool, cells: Sequence
 
 
 def figures(x: Evaluator, formula: s.Expr, env: Env, cells: Sequence[int]) -> list[str]:
-    """The comparisons of numbers that decide it, in words for those who don't read formulas."""
+    """The comparisons of numbers that decide the formula, in words for those who don't read formulas."""
 
     def value(expr: s.Expr, env: Env) -> int:
         return evaluate(x.expr(expr, env), cells)

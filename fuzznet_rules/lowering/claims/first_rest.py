@@ -16,7 +16,7 @@ from fuzznet_rules.lowering.expressions.evaluator import Env, Evaluator
 
 @dataclass(frozen=True)
 class _Part:
-    """`passed` holds the parameters whose arguments look back, each with its argument."""
+    """A part of a condition. `passed` holds the parameters whose arguments look back, each with its argument."""
 
     expr: s.Expr
     env: Env

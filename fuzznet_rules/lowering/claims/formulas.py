@@ -31,14 +31,14 @@ def fixed_text(x: Evaluator, template: s.Template, env: Env, *, for_players: boo
 
 
 def applies(x: Evaluator, claim: s.Claim) -> bool:
-    """Whether it is made in this variant, for any of its `for each` values."""
+    """Whether the claim is made in this variant, for any of its `for each` values."""
     if not claim.is_made_in(x.edition.name):
         return False
     return any(not claim.only_when or x.constant(claim.only_when, env) for env in x.instances(claim.each, x.top))
 
 
 def is_invariant(edition: Edition, claim: s.Claim) -> bool:
-    """Whether it is meant to hold of every position, and can be judged without knowing how that came about."""
+    """Whether the claim is meant to hold of every position, and can be judged without knowing how that came about."""
     if claim.form not in ("always", "never") or claim.known_finding or not claim.is_made_in(edition.name):
         return False
     names, dependencies = [one.name.text for one in claim.each], dependencies_in(edition)
@@ -47,7 +47,8 @@ def is_invariant(edition: Edition, claim: s.Claim) -> bool:
 
 
 def lower_claim(x: Evaluator, claim: s.Claim, *, formulas: bool = True) -> list[Claim]:
-    """Without `formulas`, only its titles and where it applies are worked out, and every instance is left out."""
+    """The claim for each of its `for each` values. Without `formulas`, only its titles and where it applies are worked
+    out, and every instance is left out."""
     if not claim.is_made_in(x.edition.name):
         return [Claim(claim, {}, claim.title.raw, None)]
     lowered = []
@@ -74,7 +75,7 @@ def _statement(x: Evaluator, claim: s.Claim, env: Env) -> Assertion:
         return build.less(build.FALSE, build.load(layout.mover_cell()))
 
     def formula(expr: s.Expr) -> Expr:
-        """Set-up is not a turn, so what speaks of the last turn counts for nothing until there has been one."""
+        """Lowers a condition. Set-up is not a turn, so talk of the last turn counts for nothing until there is one."""
         lowered = x.expr(expr, env)
         if not first_rest.looks_back(expr, env):
             return lowered

@@ -22,7 +22,7 @@ _RESULTS = {BuiltinValue.WINNERS.word, BuiltinValue.IN_PLAY.word}
 class NamedSeat(NamedTuple):
     written: s.Expr
     seat: Expr | None
-    """None if it can change from turn to turn."""
+    """The seat, or None if it can change from turn to turn."""
     part: Part
     """Whether the goal asks for the seat to be among `winners` or `in_play`, or not to be, or for something else."""
 
@@ -39,11 +39,12 @@ class _Sense(NamedTuple):
     """How the goal uses one of its parts."""
 
     is_logical: bool = True
-    """Whether only `and`, `or`, `not` and their like lie above it, so that `is_negated` can be trusted."""
+    """Whether only `and`, `or`, `not` and their like lie above the part, so that `is_negated` can be trusted."""
     is_negated: bool = False
     is_result: bool = False
     compared_with: Literal["a constant", "something else"] | None = None
-    """If the part is one side of `==` or `!=`. `holder == p` is about `p`, and so is `first_player == p`."""
+    """What the part is compared with, if it is one side of `==` or `!=`. `holder == p` is about `p`, and so is
+    `first_player == p`."""
 
     @property
     def negated(self) -> "_Sense":
@@ -61,7 +62,7 @@ class _Finder:
         self.found: list[NamedSeat] = []
 
     def _value(self, expr: s.Expr, scope: _Scope) -> Value | None:
-        """None if it has no one value, or is in a part of the goal that these settings rule out."""
+        """The expression's value, or None if it has no one value or is in a part that these settings rule out."""
         if not any(name.text in scope.unknown for name in self._dependencies.names(expr)):
             with suppress(RulesError):
                 return self._x.value(expr, scope.env)
@@ -121,7 +122,7 @@ class _Finder:
             self.visit(rule.value, self._top, sense)
 
     def _senses(self, expr: s.Expr, scope: _Scope, sense: _Sense) -> list[tuple[s.Expr, _Sense]]:
-        """Of those parts of an expression that have a sense worth keeping."""
+        """The parts of an expression that have a sense worth keeping, each with that sense."""
         match expr:
             case s.Unary(operator="not"):
                 return [(expr.operand, sense.negated)]
@@ -164,8 +165,8 @@ class _Finder:
 
 
 def named_seats(x: Evaluator, goal: s.Expr, env: Env, is_settled: Callable[[Expr], bool]) -> list[NamedSeat]:
-    """In the order that they are written. `is_settled` says whether a seat stays the same once set-up is over. A
-    quantifier that goes through all the players names none of them."""
+    """The seats that the goal names, in the order that they are written. `is_settled` says whether a seat stays the
+    same once set-up is over. A quantifier that goes through all the players names none of them."""
     finder = _Finder(x, env.me, is_settled)
     finder.visit(goal, _Scope(env), _Sense())
     return finder.found

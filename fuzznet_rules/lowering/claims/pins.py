@@ -20,7 +20,7 @@ def scenario_variant(
     settings: Mapping[str, SettingValue] | None = None,
     edition: Edition | None = None,
 ) -> Variant:
-    """What the scenario pins, and otherwise the fewest players and the rules' own settings. The last three
+    """The variant that the scenario pins, and otherwise the fewest players and the rules' own settings. The last three
     arguments take the place of what it pins.
 
     A pin's value is worked out with the other pins in force, but for any that in turn depend on it.

@@ -17,7 +17,7 @@ from fuzznet_rules.lowering.expressions.values import single
 
 
 class Rater:
-    """A strategy's own ratings come before those that it inherits, and its settings hold for both."""
+    """Rates moves for a strategy. Its own ratings come before inherited ones, and its settings hold for both."""
 
     def __init__(self, declared: Declarations, tuned: TunedStrategy) -> None:
         strategy = declared.edition.rules[tuned.name]
@@ -46,12 +46,12 @@ class Rater:
 
 
 def _setting_names(lineage: list[s.Strategy]) -> set[str]:
-    """A new setting must not hide a name that an inherited rating takes from the game."""
+    """The names of a lineage's settings. A new one must not hide a name of the game's that an inherited rating uses."""
     return {rule.name.text for one in lineage for rule in one.settings}
 
 
 def lower_measure(x: Evaluator, rule: s.Measure) -> Iterator[Measure]:
-    """A `for each` value that the title doesn't mention is added to it."""
+    """The measure for each of its `for each` values. A value that the title doesn't mention is added to it."""
     instances = list(islice(x.instances(rule.each, x.top), limits.MEASURES + 1))
     if len(instances) > limits.MEASURES:
         raise limits.too_large("this measure has too many `for each` values", limits.MEASURES, rule.name.span)

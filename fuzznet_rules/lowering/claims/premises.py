@@ -39,7 +39,7 @@ def premise(x: Evaluator, expr: s.Expr, env: Env) -> Expr:
 
 
 def premises_of_parts(x: Evaluator, expr: s.Expr, env: Env, whenever: Expr) -> dict[Span, Expr]:
-    """For each side of an `and` or an `or` that could be empty, and each branch of an `if`. None of them can fault."""
+    """The premise of each side of an `and` or `or` that could be empty, and each branch of an `if`. None can fault."""
     found: dict[Span, list[Expr]] = {}
     for span, condition in _parts(x, expr, env, whenever):
         found.setdefault(span, []).append(condition)

@@ -44,7 +44,7 @@ class Attributes:
             raise RulesError(*problems)
 
     def of(self, name: str) -> Table:
-        """For every member of any kind that has it."""
+        """The attribute's table, for every member of any kind that has it."""
         if name not in self._tables:
             numbers, entries = {member: at for at, member in enumerate(self._names.names)}, dict[int, Value]()
             for kind in self._x.edition.all(s.NamesKind):
@@ -75,7 +75,7 @@ class Attributes:
         return Scalar(build.const(self._numbers[words]), self._text_sort)
 
     def _pile(self, domain: Domain, value: s.Expr, what: str) -> Members:
-        """`{clay, clay}` and `{clay: 2}` are the same."""
+        """The pile that an attribute's value gives. `{clay, clay}` and `{clay: 2}` are the same."""
         x, copies = self._x, Counter[int]()
         if isinstance(value, s.TableOf | s.SetOf):
             keys = value.keys if isinstance(value, s.TableOf) else value.items

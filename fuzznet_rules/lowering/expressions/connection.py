@@ -49,8 +49,8 @@ def _links(declared: Declarations, relation: s.Expr, spaces: Domain, env: Env) -
 
 
 def connected(declared: Declarations, call: s.Call, env: Env) -> Expr:
-    """A search for one player, such as `me`, is a choice between a search for each seat. A solver could not otherwise
-    tell that it is the same search as in a claim about that seat."""
+    """Lowers a call of `connected`. A search for one player, such as `me`, is a choice between a search for each seat.
+    A solver could not otherwise tell that it is the same search as in a claim about that seat."""
     x = declared.x
     named = {
         name: value.expr

@@ -36,7 +36,7 @@ from fuzznet_rules.lowering.expressions.values import (
 
 @dataclass(slots=True)
 class Env:
-    """Never changed; it isn't frozen only because that is slow to make."""
+    """What names stand for. It is never changed, and isn't frozen only because that is slow to make."""
 
     me: Expr
     locals: Mapping[str, Value] = field(default_factory=dict)
@@ -164,7 +164,8 @@ class Evaluator(ABC):
         *,
         each_copy: bool = False,
     ) -> Iterator[tuple[Expr, Env]]:
-        """`test` is a further condition, for a caller who has no use for the cases that fail it."""
+        """The `bindings` that can meet `where`, with their conditions. `test` is a further condition, for a caller who
+        has no use for the cases that fail it."""
         for present, inner in self.bindings(binders, env, test=where or test, each_copy=each_copy):
             condition = build.every((present, self.expr(where, inner))) if where else present
             if condition is not build.FALSE:
@@ -212,7 +213,7 @@ class Evaluator(ABC):
         return members
 
     def value(self, expr: s.Expr, env: Env) -> Value:
-        """A value says how to read the position, not what it held, so it can be used again anywhere."""
+        """The expression's value. It says how to read the position, not what it held, so can be reused anywhere."""
         known = env.locals
         if type(expr) is s.Name and expr.text in known:
             return known[expr.text]

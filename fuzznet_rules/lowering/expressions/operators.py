@@ -90,7 +90,7 @@ def _of_sets(operator: str, left: Members, right: Members, span: Span) -> Value:
 
 
 def set_of_items(items: Sequence[Scalar], span: Span) -> Members:
-    """`none` is never a member."""
+    """The set of the items. `none` is never a member."""
     sort = common_sort([item.sort for item in items])
     floor = [] if sort in (NUMBER, FLAG) else [NOBODY + 1]
     universe = union([Domain(sort, range(max([item.expr.low, *floor]), item.expr.high + 1)) for item in items], span)
@@ -125,7 +125,7 @@ def quantified(x: Evaluator, expr: s.Quantified, env: Env) -> Scalar:
 
 
 def _earliest(options: list[tuple[Expr, Expr]]) -> Expr:
-    """The value of the first that holds, or else of the last. Those after it are not looked at, so they can't fault."""
+    """The value of the first option that holds, or else of the last. Later ones aren't looked at, so can't fault."""
     if len(options) == 1:
         return options[0][1]
     early, late = options[: len(options) // 2], options[len(options) // 2 :]

@@ -32,9 +32,9 @@ class Members:
     copies: Callable[[Expr], Expr] | None = None
     """For the cards of a pile: how many there are of a value of the universe. Make these with `counted_members`."""
     size: Expr | None = None
-    """If there is a quicker way than counting."""
+    """The number of members, if there is a quicker way than counting."""
     picks: tuple[tuple[Expr, Expr], ...] | None = None
-    """If it was chosen a member at a time: each, with whether it is there."""
+    """For a set that was chosen a member at a time: each pick, with whether it is there."""
     _known: dict[Expr, Expr] = field(default_factory=dict, init=False, repr=False)
 
     def has(self, value: Expr) -> Expr:
@@ -62,14 +62,14 @@ class Members:
                 yield present, item
 
     def each_copy(self, span: Span) -> Iterator[tuple[Expr, Scalar]]:
-        """Like `candidates`. The last copy comes first, so each is met whether or not those before were taken away."""
+        """`candidates` for each copy, the last first, so each is met whether or not those before were taken away."""
         for present, item in self.candidates(span):
             copies = self.copies(item.expr) if self.copies else present
             yield from ((build.less(build.const(more), copies), item) for more in range(copies.high - 1, 0, -1))
             yield present, item
 
     def amount(self, value: Expr) -> Expr:
-        """How many there are of any value."""
+        """How many copies there are of `value`, which need not be in the universe."""
         if not self.copies or not len(self.universe):
             return self.has(value)
         inside = build.member(self.universe, value)
@@ -82,7 +82,7 @@ class Members:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`get` faults, at the span it is given, for a key that the table doesn't have.
+    """A table of values. `get` faults, at the span it is given, for a key that the table doesn't have.
 
     Which keys it has depends on the position if it is one of several tables that differ in them.
     """
@@ -91,14 +91,14 @@ class Table:
     get: Callable[[Expr, Span], "Value"]
 
     def entries(self, span: Span) -> Iterator[tuple[Scalar, "Value"]]:
-        """For a table whose keys are known before the game starts."""
+        """Each key with its entry, for a table whose keys are known before the game starts."""
         for _, key in Members(fixed(self.keys, span)).candidates(span):
             yield key, self.get(key.expr, span)
 
 
 @dataclass(frozen=True, eq=False)
 class Deck:
-    """Each card's cell holds the number, from 1, of the pile it lies in."""
+    """A deck of cards. Each card's cell holds the number, from 1, of the pile it lies in."""
 
     name: str
     array: Array
@@ -125,7 +125,7 @@ def constant(expr: Expr, span: Span) -> int:
 
 
 def single(value: Scalar) -> Single:
-    """For a value that has folded to a constant."""
+    """The `Single` for a value that has folded to a constant."""
     return Single(value.expr.low, value.sort)
 
 
@@ -236,7 +236,7 @@ def select(place: Expr, options: Sequence[Value], span: Span) -> Value:
 
 
 def table_of(keys: Members, entries: Sequence[Value]) -> Table:
-    """There is an entry for each value of the keys' universe."""
+    """The table of `entries`, of which there is one for each value of the keys' universe."""
 
     def get(key: Expr, span: Span) -> Value:
         place = place_in(keys.universe, key, "the key", span)
@@ -269,7 +269,7 @@ def cards_of(universe: Domain, copies: Sequence[Expr]) -> Members:
 
 
 def distinct(members: Members) -> Members:
-    """Each card once. Picks are in order, with those that aren't there first."""
+    """The members, with each card once. Picks are in order, with those that aren't there first."""
     if not members.copies:
         return members
     picks = members.picks and (
@@ -289,7 +289,7 @@ def row_place(row: Scalar, span: Span) -> tuple[RowSort, Expr]:
 
 
 def as_members(value: Value, span: Span) -> Members:
-    """A row stands for the set of its parts."""
+    """The value as a set. A row stands for the set of its parts."""
     if isinstance(value, Members):
         return value
     assert isinstance(value, Scalar)

@@ -12,7 +12,7 @@ from fuzznet_rules.lowering.secrets.sight import Seers, Sight
 
 
 def pile_seers(sight: Sight, *piles: Lying) -> Seers:
-    """Who can look through any of them."""
+    """Who can look through any of the piles."""
     return sight.either(*(sight.of_part(one.pile.loose, one.row, one.pile.rows) for one in piles))
 
 
@@ -26,8 +26,8 @@ def _is_offered_from(option: ir.Option, param: ir.Param, source: Lying) -> bool:
 
 
 def hidden_arguments(sight: Sight, head: ir.Option, body: ir.Body, actor: Expr) -> Iterator[tuple[int, Seers, Moved]]:
-    """The place of each, who sees it, and what moves it. A card that its player can't see, and didn't choose from the
-    pile, has been asked for aloud."""
+    """The place of each hidden argument, who sees it, and what moves it. A card that its player can't see, and didn't
+    choose from the pile, has been asked for aloud."""
     moves = [one for one in ir.walk(body) if isinstance(one, Moved) and one.argument] if head.params else []
     for place, param in enumerate(head.params):
         own = [one for one in moves if one.argument is param.var]

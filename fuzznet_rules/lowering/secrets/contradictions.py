@@ -23,7 +23,8 @@ _ASK_ANYWAY = "ask the player whether or not it is so, and limit their moves wit
 def check_draw(
     statement: s.Deal | s.Peek, source: Pile, target: Pile | None, *, is_face_up: bool, players: int
 ) -> None:
-    """A pile that `is_face_up` is kept in order, so a draw takes the card that all saw on top."""
+    """Refuses a hidden draw from a pile that all can look through. A pile that `is_face_up` is kept in order, so a draw
+    takes the card that all saw on top."""
     seen_by = target.loose.seen_by if target else "owner"
     if source.loose.seen_by != "all" or seen_by == "all" or (seen_by == "owner" and players == 1) or is_face_up:
         return
@@ -37,7 +38,8 @@ def check_draw(
 
 
 def check_piles_named(moved: Moved, known: Knowledge) -> None:
-    """A secret move that chooses a card may also choose whose hand it goes to: the card is what it hides."""
+    """Refuses a move of cards whose choice of pile gives a secret away. A secret move that chooses a card may also
+    choose whose hand it goes to: the card is what it hides."""
     for pile, row, written in (moved.source, moved.target):
         if pile.loose.seen_by == "all" or known.seers([row], in_step=True) == known.sight.everybody:
             continue
@@ -54,7 +56,7 @@ def _filled(body: ir.Body) -> dict[tuple[Pile, Expr], Lying]:
 
 
 def _check_filled(sides: Sequence[ir.Body], secret: str, advice: str, *, or_none: bool) -> None:
-    """With `or_none`, it is enough that one side fills a pile."""
+    """Refuses sides that fill different hidden piles. With `or_none`, it is enough that one side fills a pile."""
     filled = [found for one in sides if (found := _filled(one)) or or_none]
     for own, other in ((own, other) for own in filled for other in filled):
         for lying in (own[key] for key in own if key not in other):
@@ -81,7 +83,7 @@ def check_actor(choice: ir.Choose, known: Knowledge) -> None:
 
 
 def check_branch(when: ir.When, fork: Fork, secret: Secret) -> None:
-    """For one whose condition is a secret."""
+    """Refuses a branch on a secret, if a pile's size or whose move it is would give the secret away."""
     _check_filled(ir.bodies(when), str(secret), _ONE_PILE + _OR_REVEAL, or_none=secret.is_chosen)
     for own, other in (fork.sides, fork.sides[::-1]):
         for choice in sorted((one.choice for one in own.choices - other.choices), key=lambda one: one.site.span.start):

@@ -29,7 +29,7 @@ class Origin:
 
 @dataclass(frozen=True, eq=False)
 class WrittenOption(ir.Option):
-    """A draw has no `origin`."""
+    """An option with its `origin` in the rules, which a draw doesn't have."""
 
     origin: Origin | None = None
 
@@ -80,7 +80,7 @@ class Displayed(Cue):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Learnt(Cue):
-    """The seers know these values, until something changes them."""
+    """A cue that the seers know these values, until something changes them."""
 
     values: tuple[Expr, ...]
     seers: Seers
@@ -88,7 +88,7 @@ class Learnt(Cue):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Moved(Cue):
-    """Cards go from one pile to another. `argument` is the argument of a move that named them, if one did."""
+    """A cue that cards go from one pile to another. `argument` is that of a move that named them, if one did."""
 
     source: Lying
     target: Lying
@@ -97,7 +97,7 @@ class Moved(Cue):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Revealed(Cue):
-    """Everybody sees the move that the seat at `place` chose at the same time as the others."""
+    """A cue that everybody sees the move that the seat at `place` chose at the same time as the others."""
 
     place: Expr
     option: WrittenOption

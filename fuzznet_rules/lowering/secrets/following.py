@@ -25,20 +25,20 @@ from fuzznet_rules.lowering.secrets.telling import Sentence, sentences
 
 
 class _Effects(NamedTuple):
-    """Of a statement and all that it holds. One that is `quiet` has no cue, no choice and no way out but its end."""
+    """What a statement, and all that it holds, writes. A quiet one has no cue, no choice and no way out but its end."""
 
     written: frozenset[Array | Var]
     is_quiet: bool
 
 
 def _without(doubt: Doubt, inner: frozenset[Array | Var]) -> Doubt:
-    """As it stands outside a statement that binds those locals."""
+    """The doubt as it stands outside a statement that binds the locals in `inner`."""
     seers = tuple(one if one.variables.isdisjoint(inner) else build.FALSE for one in doubt.seers)
     return doubt if seers == doubt.seers else replace(doubt, seers=seers)
 
 
 class FlowFollower:
-    """Raises `RulesError` where the rules can't keep a secret that they declare."""
+    """Follows what the seats know. Raises `RulesError` where the rules can't keep a secret that they declare."""
 
     def __init__(self, sight: Sight, bodies: Sequence[ir.Body]) -> None:
         self._sight, self._forks, self._effects = sight, Forks(), cache(self._find_effects)
@@ -64,7 +64,7 @@ class FlowFollower:
         return _Effects(frozenset(own), is_quiet)
 
     def _block(self, body: ir.Body, holder: ir.Statement | None, known: Knowledge | None) -> Knowledge | None:
-        """What is known at its end, or None if play never gets there."""
+        """What is known at the end of the block, or None if play never gets there."""
         for following, statement in enumerate(body, 1):
             if known is None:
                 break
@@ -137,7 +137,8 @@ class FlowFollower:
         return [self._block(one, when, known) for one in ir.bodies(when)]
 
     def _loop(self, loop: ir.Loop, known: Knowledge) -> list[Knowledge | None]:
-        """A doubt that one pass leaves open stands in the next. Games out of step may be on different passes."""
+        """What is known after a loop. A doubt that one pass leaves open stands in the next. Games out of step may be on
+        different passes."""
         inner = self._effects(loop).written
         while True:
             raised = len(self._raised)
@@ -177,13 +178,14 @@ class FlowFollower:
         return ends
 
     def _as_it_is_made(self, option: ir.Option, known: Knowledge) -> Knowledge:
-        """A seat knows the arguments that it has just seen, and wording that is the same everywhere shows no way."""
+        """What is known as the move is made. A seat knows the arguments that it has just seen, and wording that is the
+        same everywhere shows no way."""
         for var in option.variables:
             known = known.learnt([var], known.locals.seers[var])
         return known.doubting([]) if self._offers.is_worded_alike(option) else known
 
     def _unless_stuck(self, choice: ir.Choose, otherwise: ir.Body, known: Knowledge) -> Knowledge:
-        """Whether there is a legal move is a fork like any other. All can tell whether there is a card to draw."""
+        """What is known after the fork on whether any move is legal. All can tell whether there is a card to draw."""
         if not any(map(origin_of, choice.options)):
             return known
         arguments = [var for option in choice.options for var in option.variables]

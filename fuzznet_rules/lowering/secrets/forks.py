@@ -41,7 +41,8 @@ class Start(NamedTuple):
 
 
 class Fork(NamedTuple):
-    """`sides` are as far as the join, which is the end of the scope `label`, or of the fork itself."""
+    """Whether moves show the side taken at a fork. `sides` are as far as the join, which is the end of the scope
+    `label`, or of the fork itself."""
 
     shown: Literal["by the next move", "if a move is made", "no"]
     label: Exit
@@ -49,7 +50,7 @@ class Fork(NamedTuple):
 
 
 def move_name(option: ir.Option, *, is_chance: bool) -> str:
-    """As a seat that doesn't see its arguments sees it. A draw goes by its pile."""
+    """The move's name, as a seat that doesn't see its arguments sees it. A draw goes by its pile."""
     is_draw = is_chance and option.kind.name == DRAW_MOVE and option.params and not option.params[0].sources
     return f"{DRAW_MOVE} {option.kind.slots[0].notation(0)}" if is_draw else option.kind.name
 
@@ -127,7 +128,7 @@ class Forks:
         return Start(frozenset([Next(choice)]), frozenset())
 
     def _onward(self, start: Start, frames: Sequence[Frame]) -> Start:
-        """From the end of a statement, out through those blocks. The innermost is the last."""
+        """What can come next from the end of a statement, out through `frames`. The innermost is the last."""
         choices, exits = set(start.choices), set(start.exits)
         for body, following, holder in reversed(frames):
             if None in exits:
@@ -142,7 +143,7 @@ class Forks:
         return Start(frozenset(choices), frozenset(exits))
 
     def fork(self, sides: Sequence[Start], frames: Sequence[Frame]) -> Fork:
-        """For a statement that stands in `frames`, and goes one of these ways."""
+        """The fork of a statement that stands in `frames`, and goes one of the ways in `sides`."""
         left = {way for side in sides for way in side.exits}
         scopes = ((at, one.label) for at, (_, _, one) in enumerate(frames) if isinstance(one, ir.Scope))
         depth, label = next(((at, label) for at, label in scopes if label in left), (len(frames), None))

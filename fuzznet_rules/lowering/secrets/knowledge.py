@@ -26,7 +26,7 @@ class Secret(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Doubt:
-    """Only the seers know which side of some fork play took. Unless it `persists`, the next move shows the others."""
+    """A fork whose side only the seers know. Unless the doubt `persists`, the next move shows the others."""
 
     seers: Seers
     secret: Secret

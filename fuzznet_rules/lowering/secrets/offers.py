@@ -31,12 +31,12 @@ class JudgedOption(NamedTuple):
 
 
 def likeness(option: ir.Option) -> Hashable:
-    """The same for options that can write a move alike."""
+    """A key that is the same for options that can write a move alike."""
     return option.kind.name, tuple((one.domain.sort, one.subset) for one in option.kind.slots)
 
 
 def _unseen(what: str, written: s.Node, name: str, secret: Secret) -> RulesError:
-    """Points at where the formula names the secret, or the local that holds it."""
+    """The error for a formula that reads a secret. It points at the secret's name, or at the local that holds it."""
     named = [
         one
         for one in s.descendants(written)
@@ -85,7 +85,7 @@ class Offers:
         return len(self._wordings(likeness(option))) == 1
 
     def judged(self, option: ir.Option, seat: Expr, known: Knowledge, at_the_pause: Knowledge) -> JudgedOption:
-        """`known` takes in what the move's name says of the way."""
+        """The option as it is to be offered to the seat. `known` takes in what the move's name says of the way."""
         if (origin := origin_of(option)) is None:
             return JudgedOption(option)
         head, first, is_chance = option, self._alike[likeness(option)][0], seat.high == 0
@@ -106,7 +106,7 @@ class Offers:
         return JudgedOption(head, bool(known.doubts), is_blind)
 
     def _refused_alike(self, option: ir.Option, first: ir.Option) -> ir.Option:
-        """With the lines of the first such option, if all have the same reasons; otherwise with no reasons."""
+        """The option with the lines of the first like it, if all have the same reasons; otherwise with no reasons."""
         is_alike = len(self._refusals(likeness(option))) == 1 and not option.unsaid
         if not is_alike:
             return without_reasons(option)
@@ -119,7 +119,7 @@ class Offers:
         return replace(option, guards=guards, params=params)
 
     def _check_placeless(self, option: ir.Option, origin: Origin, secret: Secret) -> None:
-        """Nothing that the player reads may say which statement offers the move."""
+        """Refuses an option if anything that its player reads could say which statement offers the move."""
         own, ratings = [one.name.text for one in origin.syntax.arguments], list(filter(None, origin.ratings))
         reasons = filter(None, (one.reason for one in split_requirements(origin.syntax.body)[0]))
         used = [name for one in ratings for name in one.uses]
@@ -140,7 +140,8 @@ def without_reasons(option: ir.Option) -> ir.Option:
 
 
 def _check(option: ir.Option, origin: Origin, seat: Expr, known: Knowledge) -> Sequence[ir.Guard]:
-    """Returns the guards whose reasons may be given only once those before them are met."""
+    """Refuses reasons and ratings that read a secret. Returns the guards whose reasons may be given only once those
+    before them are met."""
     met, waiting = list[Expr](), []
     written = {one.span: one.reason for one in split_requirements(origin.syntax.body)[0]}
     for guard in origin.guards:
@@ -156,7 +157,8 @@ def _check(option: ir.Option, origin: Origin, seat: Expr, known: Knowledge) -> S
 
 
 def _unsaid(option: ir.Option, seat: Expr, known: Knowledge) -> frozenset[int]:
-    """A requirement that can fault is unsaid too, once one that may protect it is."""
+    """The places of the requirements that the seat can't judge. One that can fault is unsaid too, once one that may
+    protect it is."""
     met, unsaid = list[Expr](), set[int]()
     for at, guard in enumerate(requirements(option)):
         read = [guard.condition, *told_values(guard.reason)]

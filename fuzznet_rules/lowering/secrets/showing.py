@@ -20,7 +20,7 @@ from fuzznet_rules.lowering.statements.writing import StatementWriter
 
 
 class ShowLowerer:
-    """Sentences are lowered only if the game `is_narrated`."""
+    """Lowers what is said and shown. Sentences are lowered only if the game `is_narrated`."""
 
     def __init__(self, writer: StatementWriter, *, is_narrated: bool) -> None:
         self._writer, self._x, self._layout, self._is_narrated = writer, writer.x, writer.x.layout, is_narrated
@@ -106,7 +106,7 @@ class ShowLowerer:
         wording: s.Template | None = None,
         env: Env | None = None,
     ) -> ir.Body:
-        """`what` says what it is, if that can be said."""
+        """Shows the value to the seers. `what` says what it is, if that can be said."""
         label = what[0] if len(what) == 1 and isinstance(what[0], str) else " ".join(span.text.split())
         out = self.noted(value, seers, label, span, wording.raw if wording else "")
         if not self._is_narrated:

@@ -24,7 +24,7 @@ class _Heading(NamedTuple):
 
 
 class _Addition(NamedTuple):
-    """`value` is one value, or the copies of each member of a set."""
+    """Something to add to a list. `value` is one value, or the copies of each member of a set."""
 
     heading: _Heading
     value: Expr | Mapping[int, Expr]
@@ -49,7 +49,8 @@ class ShownLists:
         return ir.Bind(marker, build.FALSE)
 
     def laid_out(self, setup: ir.Body, turn: ir.Body) -> tuple[list[ir.Body], tuple[Showing, ...]]:
-        """Between two moves lie at most the end of set-up or a turn, and the start of the next."""
+        """Set-up and the turn with their lists laid out, and the lists. Between two moves lie at most the end of set-up
+        or a turn, and the start of the next."""
         if not self._additions:
             return [setup, turn], ()
         opening = self._longest(setup, Counter(), {})

@@ -9,12 +9,12 @@ from fuzznet_rules.ir import expressions as e
 from fuzznet_rules.ir.expressions import Array, Expr, Var
 
 Seers: TypeAlias = tuple[Expr, ...]
-"""By seat, whether it is one. None of them can fault, and each reads only what its own seat can see."""
+"""By seat, whether it sees. None of the formulas can fault, and each reads only what its own seat can see."""
 _MOST_CASES = 5_000
 
 
 class Sight:
-    """It errs towards saying that a seat can't."""
+    """Works out which seats can tell a value. It errs towards saying that a seat can't."""
 
     def __init__(self, to_move: Array, *, is_needed: bool) -> None:
         self._seats = [build.const(seat) for seat in to_move.domain.values]

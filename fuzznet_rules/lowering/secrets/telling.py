@@ -12,7 +12,7 @@ from fuzznet_rules.lowering.secrets.sight import Seers
 
 
 class Sentence(NamedTuple):
-    """`warning` is for one that its writer may well have meant for more ears."""
+    """A text and who hears it. `warning` is for one that its writer may well have meant for more ears."""
 
     text: ir.Text
     hearers: Seers
@@ -20,7 +20,7 @@ class Sentence(NamedTuple):
 
 
 def sentences(cue: Said | Displayed, known: Knowledge) -> list[Sentence]:
-    """No seat hears more than one of them. The first is for onlookers too."""
+    """The cue's sentences, of which no seat hears more than one. The first is for onlookers too."""
     return [_said(cue, known)] if isinstance(cue, Said) else _displayed(cue, known)
 
 
@@ -39,8 +39,9 @@ def _said(cue: Said, known: Knowledge) -> Sentence:
 
 
 def _displayed(cue: Displayed, known: Knowledge) -> list[Sentence]:
-    """Each of the audience hears the first of the wording, `plain` and `bare` that gives nothing else away. What a seat
-    is shown is filed under its wording, so that gives away no more than the values in it do."""
+    """The sentences that go with something shown. Each of the audience hears the first of the wording, `plain` and
+    `bare` that gives nothing else away. What a seat is shown is filed under its wording, so that gives away no more
+    than the values in it do."""
     sight, found, left = known.sight, list[Sentence](), cue.audience
     for text in filter(None, (cue.wording, cue.plain, cue.bare)):
         hearers = left

@@ -13,8 +13,9 @@ AnyOption = TypeVar("AnyOption", bound=ir.Option)
 
 
 def with_guards(option: AnyOption, guards: Iterable[ir.Guard], waiting: Container[ir.Guard] = ()) -> AnyOption:
-    """A guard that can fault keeps its place in the order, so that those before it still protect it. So does one whose
-    reason can, or that is `waiting`, and that waits for all the arguments, which the reason may use."""
+    """The option with its guards placed. A guard that can fault keeps its place in the order, so that those before it
+    still protect it. So does one whose reason can, or that is `waiting`, and that waits for all the arguments, which
+    the reason may use."""
     variables = [one.variables for one in option.params]
     levels: list[list[ir.Guard]] = [[] for _ in range(len(variables) + 1)]
     deepest = barrier = 0

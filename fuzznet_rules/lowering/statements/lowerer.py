@@ -67,7 +67,7 @@ def _no_move(statement: s.Node, options: Sequence[s.Option]) -> Site:
 
 
 class StatementLowerer:
-    """With `coverage`, each move, branch and end trigger sets a flag of its own in `visits` when play reaches it."""
+    """Lowers statements. With `coverage`, each move, branch and end trigger sets its flag in `visits` when reached."""
 
     def __init__(
         self,
@@ -227,7 +227,7 @@ class StatementLowerer:
         return (self.visit(first.span, "this branch") if first and not is_idle else ()) + self.body(body, at)
 
     def _forms_in(self, body: s.Body) -> set[type]:
-        """With those of the procedures that it calls."""
+        """The types of the nodes in `body`, and in the procedures that it calls."""
         if body not in self._forms:
             found = set[type]()
             for node in (node for statement in body for node in s.descendants(statement)):
@@ -237,7 +237,7 @@ class StatementLowerer:
         return self._forms[body]
 
     def _for(self, loop: s.For, depth: int, at: Place) -> ir.Body:
-        """Whether a value is a member, and meets the `where`, is asked when the loop reaches it."""
+        """Lowers a `for`. Whether a value is a member, and meets the `where`, is asked when the loop reaches it."""
         if depth == len(loop.binders):
             condition = self.x.expr(loop.where, at.env) if loop.where else build.TRUE
             return () if condition is build.FALSE else when(condition, self.body(loop.body, at))
@@ -318,7 +318,7 @@ class StatementLowerer:
         return (choice,)
 
     def _with_cards_hidden(self, option: ir.Option, actor: Expr, env: Env) -> ir.Option:
-        """Those who don't see a card are shown the move's other arguments."""
+        """The option with its hidden cards veiled. Seats that don't see a card are shown the move's other arguments."""
         sight = self.x.layout.sight
         hidden = {place: seers for place, seers, _ in hidden_arguments(sight, option, option.body, actor)}
         if not (veils := self.showing.veils(seers := sight.both(hidden.values()))):

@@ -31,7 +31,7 @@ class Narrator:
         self._sayings: list[Saying] = []
 
     def written(self, text: ir.Text, seers: Seers, span: Span, *, is_move: bool, for_onlookers: bool) -> ir.Body:
-        """Nothing is said if a value can't be worked out, or if the log is full."""
+        """Statements that log a sentence. Nothing is said if a value can't be worked out, or if the log is full."""
         blanks = dict[Expr, Var]()
 
         def blank(value: Expr) -> Expr:
@@ -73,7 +73,7 @@ class Narrator:
         return Narration(self._log, tuple(self._sayings), labels, tuple(outcomes))
 
     def _labels(self, state: s.State, wording: s.Template) -> Iterator[str]:
-        """An owner or a key that the wording doesn't mention is added to it."""
+        """The state's wording for each entry. An owner or a key that the wording doesn't mention is added to it."""
         x, names = self._x, [None] * state.per_player + list(state.key_names)
         axes = self._declared.ref(state).array.axes[: len(names)]
         used = {node.text for node in s.descendants(wording) if isinstance(node, s.Name)}

@@ -20,7 +20,7 @@ _TOO_MANY = "this move has too many combinations of arguments"
 
 
 def checked_kind(name: str, slots: tuple[Slot, ...], span: Span) -> MoveKind:
-    """Its moves are numbered from 0 until `numbered` is given it."""
+    """A kind of move, checked against the limits. Its moves are numbered from 0 until `numbered` is given it."""
     kind = MoveKind(name, slots, 0)
     if sum(slot.picks for slot in slots) > 2 * limits.PICKS:
         raise limits.too_large("this move can pick too many at once", 2 * limits.PICKS, span)
@@ -30,7 +30,7 @@ def checked_kind(name: str, slots: tuple[Slot, ...], span: Span) -> MoveKind:
 
 
 def numbered(options: Iterable[ir.Option]) -> dict[MoveKind, MoveKind]:
-    """For each option's kind, the same with its numbers; in the order of those."""
+    """For each option's kind, the same kind with its move numbers, in the order of those numbers."""
     spans: dict[MoveKind, Span] = {}
     for option in options:
         spans.setdefault(option.kind, option.span)
@@ -45,7 +45,7 @@ def numbered(options: Iterable[ir.Option]) -> dict[MoveKind, MoveKind]:
 
 
 def common_kind(options: Sequence[ir.Option]) -> MoveKind:
-    """One that has every move of these options, which differ only in what their arguments range over."""
+    """A kind that has every move of these options, which differ only in what their arguments range over."""
     slots = []
     for own in zip(*(one.kind.slots for one in options), strict=True):
         if own[0].subset and len(set(own)) > 1:
@@ -58,7 +58,8 @@ def common_kind(options: Sequence[ir.Option]) -> MoveKind:
 
 
 def widened(option: ir.Option, kind: MoveKind) -> tuple[ir.Option, ir.Body]:
-    """The same legal moves, as moves of that kind; and what its body must now start with. It gives no reasons."""
+    """The option with its legal moves as moves of `kind`, and what its body must now start with. It gives no
+    reasons."""
     wider = {
         param.var: build.variable(param.var.name, slot.domain.low, slot.domain.high)
         for param, slot in zip(option.params, kind.slots, strict=True)

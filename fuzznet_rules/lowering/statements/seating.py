@@ -13,7 +13,7 @@ def is_in_play(layout: CellLayout, seat: Expr, moment: Moment = "now") -> Expr:
 
 
 def next_seat(layout: CellLayout, seat: Expr, moment: Moment = "now") -> Expr:
-    """The seat itself if no other is in play."""
+    """The next seat that is in play, or the seat itself if no other is."""
     seats, seating = layout.seats.values, layout.seating
 
     def onward(step: int) -> Expr:

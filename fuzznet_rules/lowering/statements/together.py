@@ -102,7 +102,7 @@ def _check_revealed(option: s.Option, hidden: tuple[int, Seers, Moved] | None) -
 
 
 def _tidied(body: ir.Body, cleared: ir.Body) -> ir.Body:
-    """What was chosen is forgotten on every way out."""
+    """`body`, with what was chosen forgotten on every way out."""
     inside = {one.label for one in ir.walk(body) if isinstance(one, ir.Scope)}
 
     def changed(statements: ir.Body) -> ir.Body:

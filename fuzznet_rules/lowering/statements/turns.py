@@ -37,8 +37,8 @@ def _writes(body: ir.Body, arrays: Container[Array]) -> bool:
 
 
 def resets(layout: CellLayout, setup: ir.Body, play: ir.Body) -> ir.Body:
-    """The first thing that a turn does, so that every rest shows what the last turn left. Set-up isn't a round, and a
-    given position is played as it stands."""
+    """Statements that reset state. They are the first thing that a turn does, so that every rest shows what the last
+    turn left. Set-up isn't a round, and a given position is played as it stands."""
     each_round = _reset_each(layout, "round")
     if each_round and (layout.seating or _writes(play, [layout.next_player]) or _writes(setup, each_round)):
         layout.new_round = layout.add("a round has just ended", (), FLAGS, "system")
@@ -79,7 +79,7 @@ def play_of_turn(statements: StatementLowerer) -> ir.Body:
 
 
 def hand_over(statements: StatementLowerer, play: ir.Body) -> ir.Body:
-    """A round ends when play comes back to seat 1, unless that is seat 1 going again."""
+    """Hands play to the next seat. A round ends when play comes back to seat 1, unless that is seat 1 going again."""
     layout = statements.declared.layout
     me = build.load(layout.to_move)
     following, ends_round = next_seat(layout, me), build.equal(me, build.const(layout.seats.high))
@@ -166,7 +166,7 @@ def _has_rounds(x: Evaluator) -> bool:
 
 
 def note_updates(statements: StatementLowerer) -> ir.Body:
-    """All notes change at once, so each reads the others as they were before the turn."""
+    """Statements that update the notes. All change at once, so each reads the others as they were before the turn."""
     declared, x = statements.declared, statements.x
     out: list[ir.Statement] = []
     stores = []
