@@ -17,7 +17,7 @@ def is_invisible(character: str) -> bool:
 
 
 def visible(text: str) -> str:
-    """With a space for each invisible character, apart from the joiners that some scripts are written with."""
+    """The text with a space for each invisible character, apart from the joiners that some scripts are written with."""
     return "".join(" " if is_invisible(one) and one not in "\u200c\u200d" else one for one in text)
 
 
@@ -48,7 +48,7 @@ def describe(character: str) -> str:
 
 
 def plain_form(character: str) -> str | None:
-    """What was probably meant, on a keyboard."""
+    """What was probably meant by the character, on a keyboard."""
     if not (character.isspace() or unicodedata.decomposition(character).startswith("<wide>")):
         return PLAIN.get(character)
     typed = unicodedata.normalize("NFKC", character)

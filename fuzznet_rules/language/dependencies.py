@@ -32,7 +32,7 @@ def calls_builtin(name: str, edition: Edition) -> bool:
 
 
 def scoped_parts(expr: s.Expr) -> Iterator[tuple[s.Expr, tuple[s.Binder, ...]]]:
-    """The expressions directly inside this one, each with the binders of this one that it can see."""
+    """The expressions directly inside `expr`, each with the binders of `expr` that it can see."""
     if isinstance(expr, s.Quantified | s.Filter):
         binders = expr.binders if isinstance(expr, s.Quantified) else (expr.binder,)
         yield from ((binder.source, binders[:at]) for at, binder in enumerate(binders))
@@ -45,7 +45,7 @@ def scoped_parts(expr: s.Expr) -> Iterator[tuple[s.Expr, tuple[s.Binder, ...]]]:
 
 
 class Dependencies:
-    """For one edition whose names have been checked. Get it from `dependencies_in`."""
+    """What expressions depend on, in one edition whose names have been checked. Get it from `dependencies_in`."""
 
     def __init__(self, edition: Edition) -> None:
         self._rules = edition.rules
@@ -58,7 +58,8 @@ class Dependencies:
         """The names that could be locals from outside an expression, and whether it could use `me`."""
 
     def of(self, expr: s.Expr, hidden: Container[str] = ()) -> dict[Dependency, Mention]:
-        """Each with the first word that brings it in. `hidden` are the local names in scope, which bring in nothing."""
+        """The expression's dependencies, each with the first word that brings it in. `hidden` are the local names in
+        scope, which bring in nothing."""
         found: dict[Dependency, Mention] = {}
         for mention in self.mentions(expr):
             if not (isinstance(mention, s.Name) and mention.text in hidden):
@@ -66,7 +67,7 @@ class Dependencies:
         return found
 
     def names(self, expr: s.Expr) -> list[s.Name]:
-        """The names that it takes from outside itself."""
+        """The names that the expression takes from outside itself."""
         return [mention for mention in self.mentions(expr) if isinstance(mention, s.Name)]
 
     def mentions(self, expr: s.Expr) -> list[Mention]:
@@ -79,11 +80,11 @@ class Dependencies:
         return self._mentions[expr]
 
     def builtin(self, expr: s.Expr) -> str | None:
-        """The name of the built-in function, if this is a call of one."""
+        """The name of the built-in function, if `expr` is a call of one."""
         return expr.name.text if isinstance(expr, s.Call) and expr.name.text in self._builtin_calls else None
 
     def definition(self, use: s.Expr, hidden: Container[str] = ()) -> s.Definition | None:
-        """The `let` that this uses, if it is a use of one."""
+        """The `let` that the expression uses, if it is a use of one."""
         if isinstance(use, s.Call) and not self.builtin(use):
             rule = self._rules.get(use.name.text)
         else:

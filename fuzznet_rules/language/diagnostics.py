@@ -10,7 +10,7 @@ from fuzznet_rules.language.source import Span
 
 @dataclass(frozen=True)
 class Diagnostic:
-    """`code` is stable. `related` points at other places that matter, each with a few words."""
+    """An error or a warning. `code` is stable. `related` points at other places that matter, each with a few words."""
 
     code: str
     message: str
@@ -50,5 +50,5 @@ def did_you_mean(word: str, candidates: Iterable[str]) -> str | None:
 
 
 def in_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """Without repeats, by file and place."""
+    """The diagnostics without repeats, by file and place."""
     return sorted(dict.fromkeys(diagnostics), key=lambda d: (d.span.file, d.span.start) if d.span else ("", 0))

@@ -14,7 +14,7 @@ DEFAULT_EDITION = "standard"
 
 @dataclass(frozen=True, eq=False)
 class Edition:
-    """`declarations` is in rulebook order. A replacement stands where the rule it replaces stood."""
+    """An edition's declarations, in rulebook order. A replacement stands where the rule it replaces stood."""
 
     name: str
     syntax: s.Edition | None
@@ -31,7 +31,7 @@ class Edition:
 
     @cached_property
     def members(self) -> dict[str, tuple[s.Name, s.NamesKind]]:
-        """By each way in which the rules can refer to one: its name, its code, and its kind with its label."""
+        """Each member and its kind, by each way that the rules can refer to it: name, code, or kind with label."""
         found: dict[str, tuple[s.Name, s.NamesKind]] = {}
         for kind in self.all(s.NamesKind):
             found |= {code: (name, kind) for name, code in zip(kind.members, kind.codes, strict=False) if code}
@@ -40,7 +40,7 @@ class Edition:
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """By name, for the members that come from tables."""
+        """The labels of the members that come from tables, by name."""
         return {name.text: label for kind in self.all(s.NamesKind) for name, label in kind.labelled if label}
 
     def all(self, shape: type[N]) -> list[N]:
@@ -62,7 +62,7 @@ class Edition:
         return found
 
     def statements(self, shape: type[N]) -> list[N]:
-        """Those in its set-up, turns, actions and procedures."""
+        """The statements of this shape in the edition's set-up, turns, actions and procedures."""
         return [one for one in self._statements if isinstance(one, shape)]
 
     @property
@@ -132,7 +132,7 @@ def _holds_parts(item: object) -> bool:
 
 
 class Resolver:
-    """`references` links each name in a `replace` or `remove` to what it changes."""
+    """Works out the editions. `references` links each name in a `replace` or `remove` to what it changes."""
 
     def __init__(self, top_level: list[s.TopLevel], diagnostics: list[Diagnostic]) -> None:
         self.diagnostics = diagnostics

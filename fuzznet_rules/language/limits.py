@@ -5,18 +5,19 @@ from fuzznet_rules.language.source import Span
 
 FILE_BYTES = 4_000_000
 WORKBOOK_BYTES = 100_000_000
-"""With its pictures, which don't count towards `UNPACKED_BYTES`."""
+"""The most bytes in a workbook with its pictures, which don't count towards `UNPACKED_BYTES`."""
 UNPACKED_BYTES = 50_000_000
 TABLE_BYTES = 20_000_000
 TABLE_ROWS = 20_000
 TABLE_CELLS = 1_000_000
 TOKENS = 100_000
-"""In all the files together. A line of prose counts as one, and so does each character in its braces."""
+"""The most tokens in all the files together. A line of prose counts as one, as does each character in its braces."""
 NAME_LENGTH = 200
 NESTING = 100
-"""With each definition and procedure put where it is used. Lowering needs up to seven Python frames for a level."""
+"""The deepest nesting, with each definition and procedure put where it is used. Lowering needs up to seven Python
+frames for a level."""
 LIST_PARTS = 16
-"""Of a move's arguments, a table's keys, the names after `for`, and the lines of a tie-break."""
+"""The most of a move's arguments, a table's keys, the names after `for`, and the lines of a tie-break."""
 EDITIONS = 32
 
 

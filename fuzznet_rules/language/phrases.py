@@ -6,17 +6,17 @@ from collections.abc import Iterable, Sequence
 
 
 def spoken(name: str) -> str:
-    """`column_a` as `column A`."""
+    """The name as it is spoken: `column_a` as `column A`."""
     return re.sub(r"(?<=\w)_([a-z])\b", lambda found: " " + found[1].upper(), name).replace("_", " ")
 
 
 def sentence_case(text: str) -> str:
-    """A word such as `eBay` stays as it is."""
+    """The text with a capital first letter, although a word such as `eBay` stays as it is."""
     return text if re.match(r"\w[^\W\d_]*?[A-Z]", text) else text[:1].upper() + text[1:]
 
 
 def hyphenated(title: str) -> str:
-    """`Größe & Gewicht` as `größe-gewicht`, in any script."""
+    """The title in small letters with hyphens, in any script: `Größe & Gewicht` as `größe-gewicht`."""
     letters = unicodedata.normalize("NFC", title).lower().replace("_", " ").replace("-", " ")
     kept = (one for one in letters if one.isspace() or unicodedata.category(one)[0] in "LMN")
     return "-".join("".join(kept).split())

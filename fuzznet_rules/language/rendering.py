@@ -15,7 +15,7 @@ LONGEST_MESSAGE = 500
 
 
 def _shown(text: str) -> str:
-    """Joiners are part of the spelling of some scripts. Any other invisible character is made visible."""
+    """The text with invisible characters made visible, apart from the joiners that some scripts are spelt with."""
     text = text.replace("\t", "    ")
     return "".join(f"<U+{ord(c):04X}>" if is_invisible(c) and c not in "\u200c\u200d" else c for c in text)
 
@@ -26,7 +26,7 @@ def _width(text: str) -> int:
 
 
 def _excerpt(span: Span, role: Emphasis, mark: str, gutter: int) -> Iterator[StyledLine]:
-    """A place that runs over several lines is marked to the end of its first."""
+    """The source line with the place marked. A place that runs over several lines is marked to the end of its first."""
     line, start = span.source.line(span.line), span.column - 1
     if not line.strip() or span.end == 0:
         return
@@ -65,5 +65,5 @@ def rows(diagnostic: Diagnostic) -> Iterator[StyledLine]:
 
 
 def render(diagnostics: Iterable[Diagnostic]) -> str:
-    """Without colour."""
+    """The diagnostics as text, without colour."""
     return "\n\n".join("\n".join("".join(text for _, text in row) for row in rows(one)) for one in diagnostics)

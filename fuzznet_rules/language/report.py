@@ -10,7 +10,7 @@ from fuzznet_rules.language.source import Span
 
 
 class Location(BaseModel):
-    """Lines and columns count characters from 1. The end is just past the last character."""
+    """A place in a file. Lines and columns count characters from 1. The end is just past the last character."""
 
     file: str
     line: int
@@ -67,5 +67,5 @@ class CheckReport(BaseModel):
 
 
 def _encodable(text: str) -> str:
-    """File names and arguments can hold bytes that aren't text."""
+    """The text with escapes for what can't be encoded. File names and arguments can hold bytes that aren't text."""
     return text.encode(errors="backslashreplace").decode()

@@ -6,7 +6,7 @@ from fuzznet_rules.language import syntax as s
 
 
 def role_of(declaration: s.Declaration) -> Literal["play", "support", "analysis", "presentation"]:
-    """`support` affects the game only as far as `play` uses it. The last two never do."""
+    """The declaration's role. `support` affects the game only as far as `play` uses it. The last two never do."""
     match declaration:
         case s.Phase() | s.Action() | s.Ending() | s.Score() | s.Board():
             return "play"

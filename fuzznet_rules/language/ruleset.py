@@ -35,7 +35,7 @@ class RuleSet:
     player_counts: range
     sources: tuple[Source, ...]
     top_level: tuple[s.TopLevel, ...]
-    """Everything, in rulebook order."""
+    """Everything at the top level of the files, in rulebook order."""
     editions: dict[str, Edition]
     analysis: Analysis
 
@@ -45,7 +45,7 @@ class RuleSet:
         return sha256("\0".join(source.text for source in self.sources).encode(errors="replace")).hexdigest()
 
     def edition(self, name: str | None) -> Edition:
-        """The first edition if `name` is None."""
+        """The edition of that name, or the first if `name` is None."""
         if name is None:
             return next(iter(self.editions.values()))
         if name not in self.editions:
@@ -59,11 +59,13 @@ class RuleSet:
         return edition
 
     def makes_sense_in(self, edition: Edition, declaration: s.Declaration) -> bool:
-        """Prose, examples and odds that an edition inherits may mention rules that it has removed or changed."""
+        """Whether prose, an example or odds that an edition inherits fit it. They may mention rules that it has removed
+        or changed."""
         return EditionChecker(edition, self.editions, Analysis()).accepts(declaration)
 
     def typed_measure(self, edition: Edition, source: Source, *, is_flag: bool = False) -> s.Measure:
-        """A formula that is no part of the rule files. Its text is its name, but for a flag. Raises `RulesError`."""
+        """A measure for a formula from outside the rule files, named by its text unless it is a flag. Raises
+        `RulesError`."""
         formula, analysis = parse_formula(source), Analysis()
         span = formula.span
         value = s.Conditional(span, formula, s.Number(span, 1), s.Number(span, 0)) if is_flag else formula
@@ -147,7 +149,8 @@ def _lacks_parent(edition: Edition) -> bool:
 
 
 def _independent(diagnostics: list[Diagnostic], unreadable: set[str], start: Span) -> list[Diagnostic]:
-    """Without what may only be missing because it couldn't be read, such as `pass_mark` after `let pass mark = 1`."""
+    """The diagnostics without what may only be missing because it couldn't be read, such as `pass_mark` after `let pass
+    mark = 1`."""
 
     def follows(one: Diagnostic) -> bool:
         name = one.span.text if one.span and one.code in _UNKNOWN else ""

@@ -155,7 +155,7 @@ class Documented(Node):
 
     prose: Template | None = field(default=None, kw_only=True)
     other_words: tuple[Template, ...] = field(default=(), kw_only=True)
-    """What a player might search for it by."""
+    """The words by which a player might search for this part of the rules."""
 
 
 @node
@@ -237,7 +237,7 @@ class Option(Node):
 
 @node
 class Choice(Node):
-    """`may choose` is a choice with the further option `decline`. One that is made `together` is everybody's."""
+    """A choice of moves. `may choose` has the further option `decline`. A choice made `together` is everybody's."""
 
     chance: bool
     options: tuple[Option, ...]
@@ -265,7 +265,7 @@ class Refill(Node):
 
 @node
 class Deal(Node):
-    """`count` cards at random, or one, which the rest of the block may know as `name`."""
+    """A deal of `count` cards at random, or of one, which the rest of the block may know as `name`."""
 
     count: Expr | None
     source: Expr
@@ -276,7 +276,7 @@ class Deal(Node):
 
 @node
 class Transfer(Node):
-    """Of `cards`, or of the whole pile. `shuffle A` has the same pile at both ends."""
+    """A transfer of `cards`, or of the whole pile. `shuffle A` has the same pile at both ends."""
 
     verb: Literal["move", "put", "shuffle", "swap"]
     cards: Expr | None
@@ -298,7 +298,7 @@ class Peek(Node):
 
 @node
 class Show(Node):
-    """With no `audience`, to everybody. With no `value`, it shows the wording and every value in it."""
+    """Shows `value` to `audience`, or to everybody. With no `value`, it shows the wording and every value in it."""
 
     value: Expr | None
     audience: Expr | None
@@ -406,8 +406,9 @@ class Column(Node):
 
 @node
 class NamesKind(Rule):
-    """With a `file`, the members and all that follows them here are filled in when it is read. By member, `labels` are
-    as they were typed there, `codes` are other names from there, and `copies` counts its rows."""
+    """A kind that lists its members. With a `file`, the members and all that follows them here are filled in when it is
+    read. By member, `labels` are as they were typed there, `codes` are other names from there, and `copies` counts its
+    rows."""
 
     members: tuple[Name, ...]
     attributes: tuple[Parameter, ...] = ()
@@ -424,7 +425,7 @@ class NamesKind(Rule):
 
     @property
     def labelled(self) -> Iterator[tuple[Name, str]]:
-        """A member that is written in the rules has an empty label."""
+        """Each member with its label, which is empty for a member that is written in the rules."""
         return zip(self.members, self.labels or [""] * len(self.members), strict=True)
 
     def column(self, attribute: Parameter) -> Column:
@@ -445,7 +446,7 @@ class Reading(Node):
 
 @node
 class ReadColumns(Reading):
-    """Each is a heading or a letter. With no `attribute`, they give the names."""
+    """A `read` line that names columns, each by a heading or a letter. With no `attribute`, they give the names."""
 
     attribute: Name | None
     columns: tuple[Template | Name, ...]
@@ -458,7 +459,7 @@ class ReadWithout(Reading):
 
 @node
 class ReadRows(Reading):
-    """Each is one of a row's cells, or its number."""
+    """A `read` line that keeps rows or leaves them out. Each row is given by one of its cells, or by its number."""
 
     rows: tuple[Template | Number, ...]
     keeps: bool
@@ -466,7 +467,7 @@ class ReadRows(Reading):
 
 @node
 class ReadCell(Reading):
-    """With no `attribute`, the cell is a name."""
+    """A `read` line that says what a cell means. With no `attribute`, the cell is a name."""
 
     attribute: Name | None
     cell: str
@@ -480,7 +481,7 @@ class ReadNew(Reading):
 
 
 def is_text(type: Type) -> bool:
-    """For an attribute: whether it holds words to print."""
+    """Whether an attribute of this type holds words to print."""
     return type.form == "plain" and isinstance(type.values, Name) and type.values.text == "text"
 
 
@@ -634,7 +635,7 @@ class Payoff(Rule):
 
 
 Winning: TypeAlias = TieBreak | LowestWins | Result | Team | Payoff
-"""With the scoring lines, the rules that say how a game comes out."""
+"""The rules that say, with the scoring lines, how a game comes out."""
 
 
 @node
@@ -813,7 +814,7 @@ TopLevel: TypeAlias = Declaration | Header | Edition | Reading
 
 
 def root_of(target: Expr) -> Expr:
-    """`me.hand`, for `me.hand[slot]`."""
+    """The target without its keys: `me.hand` for `me.hand[slot]`."""
     while isinstance(target, Index):
         target = target.base
     return target

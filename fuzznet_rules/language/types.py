@@ -32,7 +32,7 @@ class Deck:
 
 @dataclass(frozen=True)
 class Unknown:
-    """Fits everywhere: what `{}` holds, and the type of a mistake that has been reported already."""
+    """The type that fits everywhere: what `{}` holds, and the type of a mistake that has been reported already."""
 
 
 Type: TypeAlias = One | Set | Table | Deck | Unknown

@@ -18,7 +18,7 @@ MOST_CELLS = 2_000_000
 
 
 def _cancel_out(values: Sequence[Expr]) -> bool:
-    """Whether they add up to 0 as sums of the same terms, whatever those are."""
+    """Whether the values add up to 0 as sums of the same terms, whatever those are."""
     times, waiting, constant = Counter[Expr](), Counter(values), 0
     while waiting:
         node = max(waiting, key=lambda one: one.depth)
@@ -40,7 +40,8 @@ def _cancel_out(values: Sequence[Expr]) -> bool:
 
 
 def _every_ending_cancels(machine: Machine, paid: Callable[[Sequence[int]], Sequence[float]]) -> bool | None:
-    """None if no ending that was tried says otherwise, but the game is too large to tell, or faults."""
+    """Whether the pay at every ending adds up to 0. None if no ending that was tried says otherwise, but the game is
+    too large to tell, or faults."""
     moves_left = min(MOST_MOVES, MOST_CELLS // machine.flow.size)
     try:
         waiting, seen = [Stepper.at(machine).set_up().go_on()], set[tuple[int, ...]]()
@@ -91,7 +92,7 @@ class Returns:
 
     @property
     def bounds(self) -> tuple[float, float]:
-        """They take in 0, which a game that is cut off pays."""
+        """The least and the most that a seat can be paid. They take in 0, which a game that is cut off pays."""
         total = self._playable.program.totals[0]
         ends: list[float] = [end for one in self._result.payoffs for end in (one.low, one.high)]
         if not ends:
@@ -100,8 +101,8 @@ class Returns:
 
     @cached_property
     def kind(self) -> Literal["zero sum", "identical", "general"]:
-        """Either of the first two is certain. Two sides stay zero-sum unless `a player wins` is found to fit both, and
-        then `at_the_end` keeps them so."""
+        """How the seats' pay is related. `zero sum` and `identical` are certain. Two sides stay zero-sum unless `a
+        player wins` is found to fit both, and then `at_the_end` keeps them so."""
         machine, deciders = self._playable.machine, self._result.deciders
         if self._playable.program.players == 1:
             return "general"

@@ -17,13 +17,13 @@ Need: TypeAlias = Literal["last turn", "note", "choice", "end the turn", "next t
 
 @dataclass
 class Analysis:
-    """Shared by all editions. Where they differ, the first edition's answer stands."""
+    """What the checker has found, shared by all editions. Where they differ, the first edition's answer stands."""
 
     diagnostics: list[Diagnostic] = field(default_factory=list)
     references: dict[s.Name, s.Name] = field(default_factory=dict)
     """From each use of a name to where it is declared."""
     types: dict[s.Name, t.Type] = field(default_factory=dict)
-    """For each name that stands for a value, where it is declared and where it is used."""
+    """The type of each name that stands for a value, where it is declared and where it is used."""
     fixed_texts: dict[str, list[s.Template]] = field(default_factory=dict)
     """By edition: the prose and titles, whose values must be known before the game starts."""
     used: set[s.Name] = field(default_factory=set)
@@ -54,7 +54,7 @@ class Analysis:
 
 @dataclass(frozen=True)
 class Surroundings:
-    """`needs` collects what the declaration being checked asks of the place where it is used."""
+    """Where the checker stands. `needs` collects what the declaration in hand asks of the place where it is used."""
 
     locals: Mapping[str, tuple[s.Name, t.Type]] = field(default_factory=dict)
     needs: dict[Need, Span] = field(default_factory=dict)
@@ -77,4 +77,4 @@ class Signature:
     ordering: t.Table | None = None
     """For a kind of orderings, how one is indexed."""
     depth: int = 0
-    """How deeply it is nested, with all that it uses put in line."""
+    """How deeply the declaration is nested, with all that it uses put in line."""

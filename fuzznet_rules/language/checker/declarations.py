@@ -60,7 +60,7 @@ class EditionChecker:
         self._undescribed: list[s.Declaration] = []
 
     def run(self) -> None:
-        """What an edition inherits and never uses may mention rules that it has removed."""
+        """Checks the edition. What it inherits and never uses may mention rules that it has removed."""
         edition, earlier = self.edition, len(self.analysis.diagnostics)
         names = [name for declaration in edition.declarations for name, _ in named_parts(declaration)]
         members = [member for kind in edition.all(s.NamesKind) for member in kind.members]
@@ -87,7 +87,8 @@ class EditionChecker:
                 looking_back.check(rule)
 
     def _start(self, declaration: s.Declaration) -> None:
-        """Prose may mention anything, even the rules that depend on its own, so each passage starts a new chain."""
+        """Checks a declaration, and then the prose of all that it reached. Prose may mention anything, even the rules
+        that depend on its own, so each passage starts a new chain."""
         self._undescribed = []
         try:
             self._check(declaration)
@@ -108,7 +109,8 @@ class EditionChecker:
             self._open, self.x.depth = [], 0
 
     def accepts(self, declaration: s.Declaration) -> bool:
-        """For what the edition inherits and is never checked with, such as another edition's example."""
+        """Whether a declaration that the edition inherits and is never checked with, such as another edition's example,
+        has no errors in it."""
         self._start(declaration)
         return all(one.severity == "warning" for one in self.analysis.diagnostics)
 
@@ -367,7 +369,7 @@ class EditionChecker:
             self.analysis.report("misplaced", "only a board or a card can show a picture", component.pictures[0].span)
 
     def _strategy(self, strategy: s.Strategy, scope: Surroundings) -> None:
-        """A setting has the type that the first strategy to declare it gave it."""
+        """Checks a strategy. A setting has the type that the first strategy to declare it gave it."""
         self.x.fixed_text(strategy.title, scope)
         self.statements.distinct([setting.name for setting in strategy.settings])
         lineage, inner = self.edition.lineage(strategy), scope
@@ -386,7 +388,7 @@ class EditionChecker:
             self._rating(rating, inner)
 
     def _rating(self, rating: s.Rating, scope: Surroundings) -> None:
-        """A rating applies to each move of its name that has the names it uses in scope."""
+        """Checks a rating, which applies to each move of its name that has the names it uses in scope."""
         for option, inner in self.statements.offers:
             if option.name.text == rating.move.text and all(name.text in inner.locals for name in rating.uses):
                 self.analysis.link(rating.move, option.name)
@@ -414,7 +416,7 @@ def _table(keys: list[t.One | t.Unknown], entry: t.Type) -> t.Type:
 
 
 def scenario_edition(declaration: s.Example | s.Odds, editions: dict[str, Edition]) -> Edition | None:
-    """The edition that it names, or else the first in which it is in force."""
+    """The edition that the scenario names, or else the first in which it is in force."""
     if named := declaration.scenario.edition:
         return editions.get(named.text)
     return next((edition for edition in editions.values() if declaration in edition.declarations), None)

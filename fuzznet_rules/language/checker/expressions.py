@@ -37,7 +37,7 @@ class ExpressionChecker:
         self.depth = self.deepest = 0
 
     def reach(self, depth: int, span: Span) -> None:
-        """Raises `RulesError` past the limit, which gives up the declaration being checked."""
+        """Notes a depth of nesting. Past the limit it raises `RulesError`, which gives up the declaration in hand."""
         if depth > limits.NESTING:
             raise limits.too_deep(span)
         self.deepest = max(self.deepest, depth)
@@ -71,7 +71,7 @@ class ExpressionChecker:
         return found if isinstance(found, t.One) else self.mismatch(expr, "a single value", found)
 
     def _member(self, expr: s.Expr, item: t.One | t.Unknown, scope: Surroundings) -> None:
-        """Anything fits the members of `{}`, as long as it is a single value."""
+        """Checks that `expr` can be a member. Anything fits the members of `{}`, as long as it is a single value."""
         if isinstance(item, t.Unknown):
             self.single(expr, scope)
         else:
@@ -92,7 +92,7 @@ class ExpressionChecker:
         return None
 
     def as_set(self, type: t.Type, at: s.Node) -> t.Set | None:
-        """A row can stand for the set of its parts."""
+        """The type as a set, or None. A row can stand for the set of its parts."""
         if isinstance(type, t.Set):
             return type
         if not (row := self.row(type, at)):
@@ -135,7 +135,7 @@ class ExpressionChecker:
         )
 
     def pile(self, expr: s.Expr, scope: Surroundings) -> s.State | None:
-        """The declaration of the pile that this names, or that it names part of."""
+        """The declaration of the pile that `expr` names, or that it names part of."""
         root = s.root_of(expr)
         state: s.Rule | None = None
         if isinstance(root, s.Field) and not self.row(base := self.check(root.base, scope), root):
@@ -158,7 +158,7 @@ class ExpressionChecker:
                 self.mismatch(part, "a single value or a set", found)
 
     def wording(self, template: s.Template | None, scope: Surroundings) -> None:
-        """A table of single values, such as dice, is told as a list."""
+        """Checks the values in wording. A table of single values, such as dice, is told as a list."""
         for part in template.parts if template else ():
             found = t.UNKNOWN if isinstance(part, str) else self.check(part, scope)
             is_nested = isinstance(found, t.Table) and isinstance(found.value, t.Table | t.Set | t.Deck)
@@ -293,7 +293,7 @@ class ExpressionChecker:
         return row.fields[name.text][1]
 
     def _attribute(self, base: t.One, name: s.Name, scope: Surroundings) -> t.Type | None:
-        """None if it is of a kind without attributes."""
+        """The type of the attribute, or None if `base` is of a kind without attributes."""
         kinds = self._kinds_of(base.members)
         found: t.Type = t.UNKNOWN
         for kind in kinds:
@@ -491,7 +491,7 @@ class ExpressionChecker:
         return self._picked(inner.locals[expr.binders[0].name.text][1], expr.binders[0].source)
 
     def _picked(self, item: t.Type, source: s.Expr) -> t.Type:
-        """A member of `{}` would fit everywhere, and only a mistake may do that."""
+        """The type of a picked member. One of `{}` is refused, as it would fit everywhere, and only a mistake may."""
         if item == t.UNKNOWN and all(one.severity == "warning" for one in self.analysis.diagnostics):
             self.report("empty-kind", "this has no members to pick from", source.span)
         return item

@@ -20,7 +20,7 @@ Locals = Mapping[str, frozenset[s.Name]]
 
 
 class LookingBack:
-    """For one edition, whose names and types are right."""
+    """Checks each `before` in one edition, whose names and types are right."""
 
     def __init__(self, edition: Edition, analysis: Analysis) -> None:
         self._edition, self._analysis = edition, analysis
@@ -85,7 +85,7 @@ class LookingBack:
         return found
 
     def _is_a_thing(self, name: s.Name) -> bool:
-        """A player, a name or a row is the same one whenever it is looked at, which a number needn't be."""
+        """Whether the name is a player, a name or a row. Unlike a number, that is the same whenever it is looked at."""
         type = self._analysis.types.get(name)
         return isinstance(type, t.One) and type.family in ("player", "name", "row")
 

@@ -11,7 +11,7 @@ _HOW_TO_DECLARE = "declare one with `state stock: pile of Card` or `each player 
 
 
 def check_start(x: ExpressionChecker, state: s.State, type: t.Type, scope: Surroundings) -> None:
-    """What the state starts as, and that what else is said of it fits."""
+    """Checks what the state starts as, and that what else is said of it fits."""
     is_pile, name = state.type.form == "pile", state.name
     if state.initial:
         keyed = scope

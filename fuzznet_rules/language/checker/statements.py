@@ -15,7 +15,7 @@ from fuzznet_rules.language.editions import named_twice
 
 
 class StatementChecker:
-    """`offers` collects each option with the names that are in scope once its arguments are known."""
+    """Checks statements. `offers` collects each option with the names in scope once its arguments are known."""
 
     def __init__(self, expressions: ExpressionChecker) -> None:
         self.expressions = expressions

@@ -80,7 +80,8 @@ def _spaces(column: s.Expr, edition: Edition) -> list[s.Name] | None:
 
 
 def _disconnected(board: s.Board, edition: Edition) -> Iterator[Diagnostic]:
-    """Where every line runs from one column to the next, a space needs a line on each side that has a column."""
+    """Warns of spaces that lack a line. Where every line runs from one column to the next, a space needs a line on each
+    side that has a column."""
     columns = [_spaces(column, edition) or [] for column in board.columns]
     wires = {(wire.start.text, end.text) for wire in board.wires for end in wire.ends}
     place = {space.text: at for at, column in enumerate(columns) for space in column}

@@ -31,13 +31,13 @@ _NEARLY_RULES = re.compile(
 
 
 def source_from_text(path: str, text: str) -> Source:
-    """Letters are composed, since an accent can be typed in two ways that look the same."""
+    """The text as a source. Letters are composed, since an accent can be typed in two ways that look the same."""
     text = _LINE_END.sub("\n", text.lstrip("\ufeff"))
     return Source(path, unicodedata.normalize("NFC", text))
 
 
 def encoding_of(data: bytes) -> str:
-    """Text with many control characters is taken for UTF-8."""
+    """The likeliest encoding of `data`. Text with many control characters is taken for UTF-8."""
     return chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"] or "utf-8"
 
 
@@ -46,7 +46,7 @@ def read_source(path: Path) -> Source:
 
 
 def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
-    """No more than it takes to tell that the file is too large."""
+    """The file's bytes, but no more than it takes to tell that it is too large."""
     start = Span(Source(str(path), ""), 0, 0)
     try:
         with path.open("rb") as file:
@@ -73,7 +73,7 @@ def decode_source(path: str, data: bytes) -> Source:
 
 
 def is_rule_file(path: Path) -> bool:
-    """Editors leave hidden lock files and copies beside the ones that they have open."""
+    """Whether the path is a rule file, and not a hidden lock file or copy that an editor leaves beside an open one."""
     return path.suffix.lower() == ".rules" and not path.name.startswith((".", "~$"))
 
 
@@ -106,7 +106,7 @@ def misnamed_files(folder: Path) -> Iterator[Diagnostic]:
 
 
 def page_breaks(source: Source) -> Iterator[Diagnostic]:
-    """A form feed is a space, but some editors show what follows it on a new line."""
+    """Warns of text after a form feed, which is a space, although some editors show what follows it on a new line."""
     for found in _AFTER_PAGE_BREAK.finditer(source.text) if "\f" in source.text else ():
         message = "a page break doesn't end the line, so what follows it is not read as a rule or a move"
         place = Span(source, *found.span(1))

@@ -97,7 +97,7 @@ class _Driver:
         return likely if at or self.fits(likely) or not self.fits(other) else other
 
     def fits(self, terminal: str) -> bool:
-        """Follows the parser's tables without building anything."""
+        """Whether the terminal can come next. It follows the parser's tables without building anything."""
         state = self.parser.parser_state
         table, stack = state.parse_conf.states, list(state.state_stack)
         while terminal in table[stack[-1]]:
@@ -126,7 +126,7 @@ class _Driver:
 
 
 def _names_an_attribute(tokens: Sequence[Token], at: int) -> bool:
-    """A column of a table may be headed `To`."""
+    """Whether the word stands where an attribute's name does. A column of a table may be headed `To`."""
     before, after = tokens[at - 1].text if at else "", tokens[at + 1].text if tokens[at + 1 :] else ""
     return before == "." or (before in ("with", ",") and after == ":" and "kind" in (one.text for one in tokens[:2]))
 
@@ -159,7 +159,7 @@ def _has_partner(rest: Sequence[Token], partner: str) -> bool:
 
 
 def _outside_brackets(tokens: Sequence[Token]) -> list[str]:
-    """Each opening bracket stands for all that it holds. Strings are left blank."""
+    """The texts of the tokens outside brackets. Each opening bracket stands for all it holds, and strings are blank."""
     found, depth = [], 0
     for token in tokens:
         text = token.text if token.kind in ("symbol", "word") else ""
@@ -173,7 +173,8 @@ def closes_bracket(token: Token) -> bool:
 
 
 def read_declaration(lines: Sequence[Line]) -> lark.Tree[lark.Token]:
-    """A line that is indented further than its statement opens a block after `:`, and otherwise continues it."""
+    """Parses a declaration. A line indented further than its statement opens a block after `:`, or else continues
+    it."""
     driver = _Driver("top")
     margins = [lines[0].margin]
     driver.line(lines[0].tokens)

@@ -27,13 +27,13 @@ class Line(NamedTuple):
 
     @property
     def indent(self) -> int:
-        """The parser makes sure that the width of a tab doesn't matter."""
+        """The length of the margin. The parser makes sure that the width of a tab doesn't matter."""
         return len(self.margin)
 
 
 @lru_cache(maxsize=64)
 def _pattern(text: str) -> re.Pattern[str]:
-    """Python's `\\w` leaves out the vowel signs and joiners that many scripts are written with."""
+    """The pattern of the tokens in `text`. Python's `\\w` leaves out the vowel signs and joiners of many scripts."""
     marks = "".join(one for one in set(text) if not one.isalnum() and f"a{one}".isidentifier())
     letter = f"[\\w\u200c\u200d{''.join(sorted(marks.replace('_', '')))}]"
     return re.compile(

@@ -22,7 +22,7 @@ class Parsed:
     declarations: list[syntax.TopLevel] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
     unreadable: set[str] = field(default_factory=set)
-    """The words of the others, any of which may be a name that they declare."""
+    """The words of the declarations that couldn't be read, any of which may be a name that they declare."""
     tokens: int = 0
 
 
@@ -43,7 +43,7 @@ def parse_expression(span: Span) -> syntax.Expr:
 
 
 def parse_formula(source: Source) -> syntax.Expr:
-    """One that was typed as an option of a command."""
+    """Parses a formula that was typed as an option of a command."""
     advice = 'write a formula as in the rule files, such as "total(seat(1)) == 20", with quotes round it'
     formula = _expression(Span(source, 0, len(source.text)), "this formula is empty", advice)
     _check_size(formula)
@@ -64,7 +64,7 @@ def _expression(span: Span, if_empty: str, advice: str) -> syntax.Expr:
 
 
 def _check_size(declaration: syntax.Node) -> None:
-    """Everything that follows walks the tree by recursion."""
+    """Refuses a declaration with too long a list, or too deep, since all that follows walks it by recursion."""
     level = [declaration]
     for _ in range(limits.NESTING):
         for node in level:
@@ -87,7 +87,7 @@ _LISTS: dict[type, tuple[str, ...]] = {
 
 @lru_cache(maxsize=64)
 def parse(source: Source) -> Parsed:
-    """The result is shared, since an editor asks about the same files again and again. Don't change it."""
+    """Parses a file. Don't change the result: it is shared, as an editor asks about the same files again and again."""
     lines, count = lexer.lines(source, limits.TOKENS)
     parsed = Parsed(tokens=count)
     if count > limits.TOKENS:

@@ -41,7 +41,7 @@ def _tokens(text: str, span: Span) -> tuple[Token, ...]:
 
 
 def _edited(lines: Sequence[Line], number: int, start: int, end: int, text: str) -> list[Line]:
-    """With `text` in place of the tokens from `start` up to `end` of one line."""
+    """The lines, with `text` in place of the tokens from `start` up to `end` of one line."""
     margin, tokens = lines[number]
     tokens = (*tokens[:start], *_tokens(text, tokens[min(start, len(tokens) - 1)].span), *tokens[end:])
     return [*lines[:number], *([Line(margin, tokens)] if tokens else []), *lines[number + 1 :]]
@@ -105,7 +105,8 @@ def _bad_names(lines: Sequence[Line], stuck: Stuck, at: int) -> Iterator[_Repair
 
 
 def _omissions(lines: Sequence[Line], stuck: Stuck, at: int) -> Iterator[_Repair]:
-    """Between two values any operator would do, so only what the grammar insists on is offered."""
+    """Repairs that put in a missing word. Between two values any operator would do, so only what the grammar insists on
+    is offered."""
     tokens, words = lines[stuck.line].tokens, accepted_words(stuck)
     if "*" in words or len(words) > 7:
         words = [word for word in (",", "then", "times", "else") if word in words]
@@ -121,7 +122,7 @@ def _omissions(lines: Sequence[Line], stuck: Stuck, at: int) -> Iterator[_Repair
 
 
 def _candidates(lines: Sequence[Line], stuck: Stuck) -> Iterator[_Repair]:
-    """The likeliest first."""
+    """The repairs to try, the likeliest first."""
     if stuck.obstacle not in ("token", "end of line"):
         return
     tokens = lines[stuck.line].tokens

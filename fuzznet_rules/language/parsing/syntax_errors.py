@@ -121,7 +121,7 @@ def _advice(token: Token, line: Line) -> str | None:
 
 
 def foreign_statement(line: Line) -> Diagnostic | None:
-    """For a line that starts as it would in a programming language."""
+    """The error for a line that starts as it would in a programming language, or None for any other."""
     first = line.tokens[0]
     if line.indent and first.text in _FROM_PROGRAMMING:
         return Diagnostic("syntax", f"there is no `{first.text}` statement", first.span, _FROM_PROGRAMMING[first.text])

@@ -44,7 +44,7 @@ def _cache_file() -> Path:
 
 
 def _with_numbers(pairs: list[tuple[str, Any]]) -> dict[str | int, Any]:
-    """JSON has turned the numbers that are keys into text."""
+    """A JSON object with numbers for keys again, where JSON has turned them into text."""
     return {int(key) if key.isdecimal() else key: value for key, value in pairs}
 
 

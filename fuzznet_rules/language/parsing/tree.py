@@ -175,7 +175,7 @@ class TreeBuilder:
         return s.Board(span, name, columns, wires)
 
     def state(self, span: Span, owner: str, name: s.Name, keys: Any, wording: Any, *rest: Any) -> s.State:
-        """A key can be written `name in Kind`."""
+        """A declaration of state, in which a key can be written `name in Kind`."""
         (type, start, traits), named = rest, [_named(key) for key in keys or ()]
         names, sources = tuple(name for name, _ in named), tuple(source for _, source in named)
         initial, stock = (None, start) if isinstance(start, s.Stock) else (start, None)
@@ -350,7 +350,7 @@ class TreeBuilder:
     # Statements
 
     def block(self, span: Span, *items: Any) -> s.Body:
-        """A choice without a colon takes the rest of its block as what follows the move."""
+        """A block's statements. A choice without a colon takes the rest of its block as what follows the move."""
         body: list[s.Statement] = []
         for item in reversed(attach_prose(items)):
             if isinstance(item, s.Prose):

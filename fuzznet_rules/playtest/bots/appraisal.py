@@ -12,7 +12,7 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir.results import DRAWN, LOST, WON, Decider
 
 LOSERS = 31
-"""`judge` has a bit for each seat that won, from bit 1, and this much higher a bit for each that lost."""
+"""The shift to the losers' bits. `judge` has a bit for each winner, from bit 1, and this much higher for each loser."""
 _FADING, _FOR_PROGRESS = 0.9, 0.3
 _UNFINISHED = 0.5
 """What is left of a win that hasn't happened yet. With any lead, that is less than a real win with none."""
@@ -24,13 +24,13 @@ class Appraisal(NamedTuple):
     values: Ints
     """Each seat's fate, and then its stake or else its side's total, with higher better."""
     worth: Floats
-    """By seat, from 1."""
+    """What the position is worth to each seat, from 1."""
     sides: Ints
-    """By seat from 0, the first of it and its partners."""
+    """By seat from 0, the first seat of its side."""
     has_rivals: bool
     least_paid: int
     most_paid: int
-    """They are equal unless there are stakes."""
+    """The highest stake, which equals `least_paid` unless there are stakes."""
     midway: Ints
     """In a simulation: as `values` half way to the horizon, and then whether that has been noted."""
     progress: int
@@ -42,7 +42,7 @@ class Appraisal(NamedTuple):
 
 
 def appraisal_of(backend: Backend, *, wanted: bool) -> Appraisal:
-    """Unless they are wanted, nothing is compiled."""
+    """Room to appraise positions. Unless appraisals are `wanted`, nothing is compiled."""
     program, contest, result = backend.program, backend.program.contest, backend.program.result
     points = [build.scale(total, -1 if contest.lowest_wins else 1) for total in contest.compared]
     if contest.is_cooperative:
@@ -68,7 +68,7 @@ def appraisal_of(backend: Backend, *, wanted: bool) -> Appraisal:
 
 
 def _sliver(appraisal: Appraisal) -> float:
-    """So little worth that it only chooses between results that are otherwise alike."""
+    """An amount of worth so small that it only chooses between results that are otherwise alike."""
     width = appraisal.most_paid - appraisal.least_paid
     return _OF_A_STAKE / width if width > 0 else _OF_A_WIN
 
@@ -83,13 +83,14 @@ def endless(appraisal: Appraisal) -> float:
 
 
 def start_appraisal(appraisal: Appraisal) -> None:
-    """Before each simulation."""
+    """Resets the appraisal before each simulation."""
     appraisal.on_the_way[0], appraisal.on_the_way[1] = 0.0, 1.0
     appraisal.midway[len(appraisal.values)] = 0
 
 
 def note_rest(backend: Backend, appraisal: Appraisal, arena: Arena, is_past_midway: bool) -> None:
-    """Careless play loses most co-operative games, so how they end says little. How they went on the way says more."""
+    """Notes how a simulation stands at a rest. Careless play loses most co-operative games, so how they end says
+    little. How they went on the way says more."""
     if appraisal.progress >= 0 and backend.survey(appraisal.progress, arena, 0, appraisal.values) != FAULT:
         share = appraisal.on_the_way[1] * (1.0 if backend.is_over(arena, 0) else 1.0 - _FADING)
         appraisal.on_the_way[0] += share * appraisal.values[0] / appraisal.best_progress
@@ -113,7 +114,7 @@ def _squashed(points: float, scale: float) -> float:
 
 
 def _judge_stakes(appraisal: Appraisal, is_over: bool) -> None:
-    """A simulation that is stopped with the stakes as they stood half way is taken to go on for ever."""
+    """Fills `worth` from the stakes. A simulation that stops with them as they stood half way is taken never to end."""
     values, players = appraisal.values, len(appraisal.worth) - 1
     is_stuck = not is_over
     for seat in range(players):

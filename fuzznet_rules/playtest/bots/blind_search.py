@@ -57,7 +57,7 @@ class Blind(NamedTuple):
 
 
 def blind_room(backend: Backend, simulations: int) -> Blind:
-    """With no simulations, or no secrets, nothing is compiled."""
+    """Room for searches of a game with secrets. With no simulations, or no secrets, nothing is compiled."""
     wanted, players = bool(simulations and backend.program.secrets), backend.program.players
     history, entries = (
         blank_history(backend, wanted=wanted),
@@ -100,7 +100,7 @@ def _note(blind: Blind, depth: int, key: int, seat: int) -> None:
 
 
 def _most_promising(backend: Backend, tree: Tree, blind: Blind, known: int, count: int, strategy: int) -> int:
-    """By UCT. A move that hasn't been tried comes first, and the strategy's favourite before any other."""
+    """The move to try, by UCT. An untried one comes first, and the strategy's favourite before any other."""
     scale, best, best_bound = worth_scale(tree, backend.actor(tree.arena, 0)), 0, -1e9
     spread, top = EXPLORATION * scale * math.sqrt(rough_log(_visits(blind, known) + 1)), 0
     for at in range(count if strategy != NO_STRATEGY else 0):
@@ -120,7 +120,7 @@ def _most_promising(backend: Backend, tree: Tree, blind: Blind, known: int, coun
 
 
 def _simulate(backend: Backend, tree: Tree, blind: Blind, count: int, strategy: int) -> None:
-    """The first move is the searching seat's, which is known by the key 1."""
+    """Plays one simulation. The first move is the searching seat's, which is known by the key 1."""
     history, depth = blind.history, 0
     for seat in range(len(blind.seen)):
         blind.seen[seat] = seat

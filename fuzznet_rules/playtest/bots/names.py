@@ -16,11 +16,11 @@ MOST_SIMULATIONS = 10_000_000
 
 @dataclass(frozen=True)
 class Bot:
-    """With simulations it searches. With neither them nor a strategy it plays at random, as chance does."""
+    """How a bot plays. With simulations it searches. With neither them nor a strategy it is random, like chance."""
 
     simulations: int = 0
     strategy: int = NO_STRATEGY
-    """Its place in the program's strategies."""
+    """The place of the bot's strategy among the program's."""
 
 
 def is_built_in(name: str) -> bool:
@@ -28,7 +28,7 @@ def is_built_in(name: str) -> bool:
 
 
 def by_seat(names: Sequence[str], players: int) -> tuple[str, ...]:
-    """One name for each seat, or one for them all."""
+    """The bot's name for each seat, from one name for each or one for them all."""
     if len(names) not in (1, players):
         raise error(
             "bad-bot", f"{len(names)} bots can't fill {players} seats", help="name one for each, or one for all"

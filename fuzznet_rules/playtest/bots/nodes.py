@@ -11,7 +11,7 @@ MOST_FAVOURED = 12
 
 
 class Nodes(NamedTuple):
-    """Node 0 is the root, and a node's children lie side by side."""
+    """The nodes of a search. Node 0 is the root, and a node's children lie side by side."""
 
     move: Ints
     """A move; or for a node that stands for a name, the complement of its place among the names on offer."""
@@ -23,7 +23,7 @@ class Nodes(NamedTuple):
     favour: Floats
     """With a strategy: the share of attention that the move's rank among the ratings earns."""
     fates: Ints
-    """Those who are sure to win from here and those who are sure to lose, in the bits that `judge` gives."""
+    """The seats that are sure to win from here and the seats that are sure to lose, in the bits that `judge` gives."""
     used: Ints
     """Holds the number of nodes."""
 
@@ -33,7 +33,7 @@ def node_room(count: int) -> Nodes:
 
 
 def rank_children(nodes: Nodes, node: int) -> None:
-    """Turns the ratings that lie in their `reward` into favour."""
+    """Turns the ratings that lie in the children's `reward` into favour."""
     first, last = nodes.first_child[node], nodes.first_child[node] + nodes.children[node]
     for child in range(first, last):
         nodes.favour[child] = 0.0
@@ -57,12 +57,12 @@ def rough_log(number: int) -> float:
 
 
 def _certainty(fates: int, seat: int) -> int:
-    """1 for a sure win, and -1 for a sure loss."""
+    """1 if the seat is sure to win, -1 if it is sure to lose, and otherwise 0."""
     return (fates >> seat & 1) - (fates >> LOSERS + seat & 1)
 
 
 def most_promising(nodes: Nodes, node: int, seat: int, scale: float) -> int:
-    """By UCT. `scale` is how widely the seat's results have varied."""
+    """The child to try, by UCT. `scale` is how widely the seat's results have varied."""
     first, spread = nodes.first_child[node], EXPLORATION * scale * math.sqrt(rough_log(nodes.visits[node] + 1))
     best, best_bound = first, -1e9
     for child in range(first, first + nodes.children[node]):
@@ -75,7 +75,7 @@ def most_promising(nodes: Nodes, node: int, seat: int, scale: float) -> int:
 
 
 def most_favoured(nodes: Nodes, node: int, seat: int, scale: float) -> int:
-    """By PUCT: a child starts from its siblings' mean, and is tried sooner the better the strategy rates it."""
+    """The child to try, by PUCT: each starts from its siblings' mean, and is tried sooner the better it is rated."""
     first, total, seen = nodes.first_child[node], 0.0, 0
     for child in range(first, first + nodes.children[node]):
         total, seen = total + nodes.reward[child], seen + nodes.visits[child]
@@ -90,7 +90,7 @@ def most_favoured(nodes: Nodes, node: int, seat: int, scale: float) -> int:
 
 
 def most_visited(nodes: Nodes, node: int, seat: int) -> int:
-    """A sure win comes before any, and a sure loss after."""
+    """The child with the most visits. A sure win comes before any, and a sure loss after."""
     best = nodes.first_child[node]
     for child in range(best + 1, best + nodes.children[node]):
         surer = _certainty(nodes.fates[child], seat) - _certainty(nodes.fates[best], seat)
@@ -101,7 +101,7 @@ def most_visited(nodes: Nodes, node: int, seat: int) -> int:
 
 
 def settle_fates(nodes: Nodes, node: int, seat: int) -> None:
-    """What is sure at the node is what is sure after each of the moves that `seat`, or chance, might make there."""
+    """Sets what is sure at the node: what is sure after each of the moves that `seat`, or chance, might make there."""
     first, best, fates = nodes.first_child[node], -2, 0
     for child in range(first, first + nodes.children[node]):
         certainty = _certainty(nodes.fates[child], seat) if seat != 0 else 0

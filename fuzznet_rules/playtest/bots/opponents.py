@@ -55,7 +55,8 @@ def opponent_move(
     number: int,
     stop: Ints,
 ) -> int:
-    """A move depends only on the seed, its number in the game and the position, so a roll that is undone repeats."""
+    """The move of a bot or of chance. It depends only on the seed, its number in the game and the position, so a roll
+    that is undone repeats."""
     backend.seed(mix(seed, number))
     forget(tree.policy)
     return bot_move(backend, tree, arena, moves, backend.moves(arena, 0, moves), simulations, strategy, stop)
@@ -75,7 +76,7 @@ def blind_bot_move(
     shift: int,
     stop: Ints,
 ) -> int:
-    """For a game with secrets, whose moves so far are as `witness` takes them."""
+    """A bot's move in a game with secrets, whose moves so far are as `witness` takes them."""
     if simulations == 0 or count == 1:
         return quick_move(backend, arena, moves, count, strategy)
     witness(backend, blind.history, arena, trail, length, shift)
@@ -106,7 +107,7 @@ def blind_opponent_move(
 
 
 class Opponents:
-    """For a game that people take part in."""
+    """The bots and chance of a game that people take part in."""
 
     def __init__(self, program: Program, bots: Mapping[int, Bot], seed: int) -> None:
         simulations = max((bot.simulations for bot in bots.values()), default=0)
@@ -116,8 +117,8 @@ class Opponents:
         self._tree, self._blind = plant(backend, simulations), blind_room(backend, simulations)
 
     def choose(self, position: Position, number: int, earlier: Sequence[int] | None = None) -> str:
-        """`earlier` are the moves from set-up, if the game started there. Raises `FaultInPlay`, with the moves from
-        this position on, if a bot meets a fault while it thinks."""
+        """The move of the bot, or of chance, that is to move. `earlier` are the moves from set-up, if the game started
+        there. Raises `FaultInPlay`, with the moves from this position on, if a bot meets a fault while it thinks."""
         backend, arena, moves, line = self._backend, self._arena, self._moves, self._tree.line
         backend.write(arena, 0, cells_of(position))
         bot, stop, line[0] = self._bots.get(position.player or 0, Bot()), ints(1), 0

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from fuzznet_rules.backends.protocol import Backend, Floats, Ints, floats, ints
 
 NAMES, MOVES = 64, 960
-"""Preferences for each seat. In a larger game, some share one."""
+"""How many preferences each seat has for names and for moves. In a larger game, some share one."""
 OTHER_NAMES, OTHER_MOVES = 2, 1
-"""Candidates after the first."""
+"""How many candidates, after the first, there are for a name and for a move."""
 RATE = 0.3
 OWNER, CONTESTS = range(2)
 """Places in `PlayoutPolicy.used`."""
@@ -21,16 +21,16 @@ OWNER, CONTESTS = range(2)
 class PlayoutPolicy(NamedTuple):
     seats: int
     preference: Floats
-    """By the seat that is searching, so that no bot learns from another, and then by the seat that moves."""
+    """The preferences, by the searching seat, so that no bot learns from another, and then by the seat that moves."""
     winner: Ints
     loser: Ints
     surprise: Floats
-    """Like the two above, for each contest of this simulation: the chance that it had of going the other way."""
+    """For each contest of this simulation, like `winner` and `loser`: the chance that it had of going the other way."""
     used: Ints
 
 
 def blank_policy(seats: int, longest: int) -> PlayoutPolicy:
-    """With room for simulations of `longest` moves."""
+    """A policy with no preferences yet, and with room for simulations of `longest` moves."""
     contests = longest * (OTHER_NAMES + OTHER_MOVES)
     preference = floats(seats * seats * (NAMES + MOVES) if longest else 0)
     return PlayoutPolicy(seats, preference, ints(contests), ints(contests), floats(contests), ints(2))
@@ -54,7 +54,7 @@ def _keeps(backend: Backend, policy: PlayoutPolicy, seat: int, holder: int, riva
 
 
 def preferred_move(backend: Backend, policy: PlayoutPolicy, seat: int, moves: Ints, starts: Ints, names: int) -> int:
-    """`starts` has where each name's run of `moves` starts."""
+    """The move that wins the knock-outs. `starts` has where each name's run of `moves` starts."""
     name = backend.below(names)
     for _ in range(OTHER_NAMES if names > 1 else 0):
         other = backend.below(names)
@@ -69,7 +69,7 @@ def preferred_move(backend: Backend, policy: PlayoutPolicy, seat: int, moves: In
 
 
 def reinforce(policy: PlayoutPolicy, gain: Floats) -> None:
-    """`gain` is by seat: how much better than usual the simulation went, from -1 to 1."""
+    """Updates the preferences. `gain` is by seat: how much better than usual the simulation went, from -1 to 1."""
     for at in range(policy.used[CONTESTS]):
         step = RATE * policy.surprise[at] * gain[policy.winner[at] // (NAMES + MOVES) % policy.seats]
         policy.preference[policy.winner[at]] += step

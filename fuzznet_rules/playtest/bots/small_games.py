@@ -29,11 +29,12 @@ from fuzznet_rules.search.enumeration import (
 )
 
 MOVES_PER_SIMULATION = 500
-"""A search of 200 simulations solves a game that has up to 100,000 moves between all its positions."""
+"""The solver's room for each simulation. With 200, it solves a game of up to 100,000 moves between all its
+positions."""
 MOST_MOVES = 1 << 21
 MOST_SWEEPS = 300
 FOR_LEAD, FOR_POINTS = 1e-4, 1e-6
-"""So small that they only choose between moves with the same chance of winning."""
+"""Weights for the lead and for points, so small that they only choose between moves with the same chance of winning."""
 PATIENCE = 0.9999
 """Where play can go round, each move shrinks a result by this much, so that a won game is also finished."""
 ALIKE = 1e-13
@@ -44,7 +45,7 @@ _BATCH = 1_000
 class Solution(NamedTuple):
     graph: Graph
     worth: Floats
-    """For each node, by seat from 0. A game that never ends is worth 0."""
+    """The worth of each node, by seat from 0. A game that never ends is worth 0."""
     waiting: Ints
     verdict: Ints
 

@@ -43,13 +43,14 @@ from fuzznet_rules.playtest.bots.small_games import MOVES_PER_SIMULATION, Soluti
 from fuzznet_rules.playtest.bots.strategies import rated_move
 
 HORIZON = 300
-"""Moves in one simulation, inside the tree and beyond it."""
+"""The most moves in one simulation, inside the tree and beyond it."""
 FOR_LEAD, FOR_POINTS = 0.27, 0.03
-"""The lead still guides a search that is sure to lose, and a seat's own points one in which all are level."""
+"""Weights for the lead, which still guides a search that is sure to lose, and for a seat's own points, which guide one
+in which all are level."""
 FEW_NAMES = 3
 """In a game with no more names for the players' moves than this, a policy costs more time than it is worth."""
 NEAR_THE_END = 32
-"""Moves. Further from it a deep tree only adds noise, so a node waits longer for children."""
+"""How many moves are near the end. Further away a deep tree only adds noise, so a node waits longer for children."""
 SECOND_THOUGHTS = 8
 """In a co-operative game, tries at a move that doesn't lose on the spot, as nearly every simulation would."""
 MOST_NODES = 1 << 21
@@ -71,7 +72,7 @@ class Tree(NamedTuple):
     highest: Floats
     mean: Floats
     gain: Floats
-    """Like the three above, by seat: the results of this search, and how far the latest was from their mean."""
+    """By seat, like `lowest`, `highest` and `mean` of this search's results: how far the latest was from the mean."""
     luck: Ints
     draws: Ints
     to_move: int
@@ -128,7 +129,7 @@ def _names(backend: Backend, tree: Tree, count: int) -> int:
 
 
 def _expand(backend: Backend, tree: Tree, node: int, first: int, count: int, by_name: bool) -> None:
-    """Children are shuffled, so that trying the unvisited ones in order favours none."""
+    """Makes the node's children, shuffled so that trying the unvisited ones in order favours none."""
     nodes, used = tree.nodes, tree.nodes.used[0]
     nodes.first_child[node], nodes.children[node], nodes.used[0] = used, count, used + count
     for at in range(count):
@@ -139,7 +140,7 @@ def _expand(backend: Backend, tree: Tree, node: int, first: int, count: int, by_
 
 
 def _rate(backend: Backend, tree: Tree, node: int, strategy: int) -> None:
-    """A name is rated as its best move is."""
+    """Rates and ranks the node's children by the strategy. A name is rated as its best move is."""
     nodes = tree.nodes
     for child in range(nodes.first_child[node], nodes.first_child[node] + nodes.children[node]):
         move = nodes.move[child]
@@ -152,7 +153,7 @@ def _rate(backend: Backend, tree: Tree, node: int, strategy: int) -> None:
 
 
 def make_move(backend: Backend, tree: Tree, move: int) -> int:
-    """Past the horizon it stops at a rest, since scores are sure to make sense only there."""
+    """Makes a simulated move. Past the horizon it stops at a rest, as scores are sure to make sense only there."""
     tree.line[0] += 1
     tree.line[tree.line[0]] = move
     count = backend.play(tree.arena, 0, move, tree.moves)
@@ -162,8 +163,8 @@ def make_move(backend: Backend, tree: Tree, move: int) -> int:
 
 
 def _line_up_luck(backend: Backend, tree: Tree) -> None:
-    """The nth try of every first move has the same luck: a seat's third roll, say, is the same in them all. So they
-    differ by the move more than by chance."""
+    """Seeds the next draw so that the nth try of every first move has the same luck: a seat's third roll, say, is the
+    same in them all. So they differ by the move more than by chance."""
     stream = backend.cell(tree.arena, 0, PAUSE) * len(tree.mean) + backend.cell(tree.arena, 0, tree.to_move)
     tree.draws[stream] += 1
     backend.seed(tree.luck[LUCK] ^ (stream << 20) ^ tree.draws[stream])
@@ -204,7 +205,7 @@ def _any_move(backend: Backend, tree: Tree, count: int) -> int:
 
 
 def _loses_at_once(backend: Backend, tree: Tree, move: int) -> bool:
-    """For a co-operative game."""
+    """Whether the move loses a co-operative game on the spot."""
     backend.copy(tree.arena, 1, tree.arena, 0)
     if backend.play(tree.arena, 1, move, tree.starts) != 0 or not backend.is_over(tree.arena, 1):
         backend.clear_fault()

@@ -13,7 +13,7 @@ from fuzznet_rules.playtest.odds.position_graph import CHANCE, FOR, MET, MISSED,
 from fuzznet_rules.search.enumeration import ROOT
 
 MOST_BITS = 1 << 26
-"""In all the different fractions of one graph, past one turn."""
+"""The most bits in all the different fractions of one graph, past one turn."""
 MOST_LOOPING_NODES = 5_000
 MOST_TERMS = 200_000
 ONE = -1
@@ -41,7 +41,8 @@ def _combined(graph: PositionGraph, node: int, children: list[Fraction]) -> Frac
 
 
 def _without_loops(bounds: Bounds, most_bits: float) -> Fraction | None:
-    """Few different chances occur, so nodes hold their chance's number, and each different sum is done once."""
+    """The exact chance in a graph without loops, or None past `most_bits`. Few different chances occur, so nodes hold
+    their chance's number, and each different sum is done once."""
     graph, chances, numbers, bits = bounds.graph, [Fraction(0), Fraction(1)], bounds.low, 0
     numbers[MISSED], numbers[MET] = MISSED, MET
     number_of = {chance: number for number, chance in enumerate(chances)}
@@ -109,8 +110,9 @@ def _solved(bounds: Bounds, chosen: dict[int, int]) -> dict[int, Fraction] | Non
 
 
 def _with_loops(bounds: Bounds) -> Fraction | None:
-    """If no player can better the chances of `_ways_on`, they solve the equations, and so lie over the least solution.
-    They also lie under it, since the ways for the goal never let play go round for ever while a chance is left."""
+    """The exact chance in a graph with loops, or None if it isn't found. If no player can better the chances of
+    `_ways_on`, they solve the equations, and so lie over the least solution. They also lie under it, since the ways for
+    the goal never let play go round for ever while a chance is left."""
     graph, zero = bounds.graph, Fraction(0)
     chosen = _ways_on(bounds) if len(graph.chooser) <= MOST_LOOPING_NODES else None
     if chosen is None or (chances := _solved(bounds, chosen)) is None:
@@ -123,8 +125,8 @@ def _with_loops(bounds: Bounds) -> Fraction | None:
 
 
 def best_chance(backend: Backend, graph: PositionGraph, *, must_be_exact: bool) -> Chance:
-    """No node may be `EITHER`. `must_be_exact` is for a graph without loops. Bounds that won't come to rest leave a
-    high of 1."""
+    """The chance of reaching the goal with best play. No node may be `EITHER`. `must_be_exact` is for a graph without
+    loops. Bounds that won't come to rest leave a high of 1."""
     bounds = sorted_nodes(backend, graph)
     has_loops = bool(bounds.used[LOOPS])
     if not has_loops and (exact := _without_loops(bounds, float("inf") if must_be_exact else MOST_BITS)) is not None:

@@ -21,20 +21,20 @@ FINISHED = 1 << 62
 
 
 class Bounds(NamedTuple):
-    """Chances are in parts of `whole`."""
+    """A low and a high bound on each node's chance, in parts of `whole`."""
 
     graph: PositionGraph
     whole: int
     low: Ints
     high: Ints
     order: Ints
-    """Each node comes after all that it leads to, but for those that lead back to it. A run of these ends with the
+    """The nodes, each after all that it leads to, but for those that lead back to it. A run of these ends with the
     complement of its last."""
     used: Ints
 
 
 class _Walk(NamedTuple):
-    """For Tarjan's algorithm. Until they are needed, `low` and `high` hold its two numbers for each node."""
+    """The stacks of Tarjan's algorithm. Until they are needed, `low` and `high` hold its two numbers for each node."""
 
     path: Ints
     cursor: Ints
@@ -61,7 +61,7 @@ def _close(bounds: Bounds, walk: _Walk, node: int) -> None:
 
 
 def _sort(backend: Backend, bounds: Bounds, walk: _Walk) -> bool:
-    """Returns whether there is more to do."""
+    """Takes the next steps of filling `order`, and returns whether there is more to do."""
     used, graph, reached, earliest = bounds.used, bounds.graph, bounds.high, bounds.low
     if used[COUNTED] == 0:
         _enter(bounds, walk, ROOT)
@@ -136,7 +136,7 @@ def _heaviest(backend: Backend, graph: PositionGraph) -> int:
 
 
 def sorted_nodes(backend: Backend, graph: PositionGraph) -> Bounds:
-    """With `order` and `used[LOOPS]` filled in, and as yet no bounds."""
+    """A `Bounds` with `order` and `used[LOOPS]` filled in, and as yet no bounds."""
     count = len(graph.chooser)
     whole = min(FINEST, (1 << 62) // backend.run(_heaviest, graph))
     bounds = Bounds(graph, whole, ints(count), ints(count), ints(count - ROOT), ints(LOOPS + 1))
@@ -147,7 +147,7 @@ def sorted_nodes(backend: Backend, graph: PositionGraph) -> Bounds:
 
 
 def hem_in(backend: Backend, bounds: Bounds) -> bool:
-    """Returns whether the bounds came to rest. If not, only `low` holds."""
+    """Tightens the bounds, and returns whether they came to rest. If not, only `low` holds."""
     for values in (bounds.low, bounds.high):
         values[:] = array("q", [0]) * len(values)
         values[MET] = bounds.whole

@@ -24,9 +24,9 @@ class GoalSeat(NamedTuple):
     side: Expr
     """The first seat of the side. It is a constant, unless set-up has yet to settle it."""
     words: str
-    """For one that isn't a constant."""
+    """What to call a side that isn't a constant."""
     is_inferred: bool = False
-    """Whether it was taken from a goal that the seat may turn out not to want."""
+    """Whether the side was taken from a goal that the seat may turn out not to want."""
     is_against: bool = False
     """Whether the side plays against the goal, and the others for it."""
 
@@ -45,7 +45,7 @@ def is_unwanted(where_met: int, where_missed: int) -> bool:
 
 
 class GoalSeats:
-    """For one entry of a table, which starts at `cells`."""
+    """Who plays for the goal in one entry of a table, which starts at `cells`."""
 
     def __init__(self, compiled: CompiledGame, odds: s.Odds, names: Names, cells: Sequence[int]) -> None:
         self._queries, self._program = compiled.queries, compiled.program
@@ -107,7 +107,7 @@ class GoalSeats:
         return seat.side is self._side(self.me)
 
     def if_unwanted(self, seat: GoalSeat) -> GoalSeat | Unclear:
-        """For a goal that `is_unwanted`. A lone rival whose turn it is would bring it about."""
+        """Who plays for a goal that `is_unwanted`. A lone rival whose turn it is would bring it about."""
         if len(set(self._sides[1:])) == 2 and not self.is_to_move(seat):
             return seat._replace(is_against=True)
         return Unclear("its goal is only met where the player that it names has lost")
@@ -140,7 +140,7 @@ class GoalSeats:
         return build.without_faults(build.choose(build.load(program.over), ended, going_on))
 
     def words(self, seat: GoalSeat) -> str:
-        """Those who play for the goal."""
+        """The seats that play for the goal, in words."""
         if not isinstance(seat.side, Const):
             own = seat.words + (" and their partners" if self._program.contest.teams else "")
             return f"all but {own}" if seat.is_against else own

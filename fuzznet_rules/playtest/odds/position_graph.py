@@ -32,9 +32,9 @@ from fuzznet_rules.search.enumeration import (
 FIRST_ROOM = 1 << 12
 STEPS_IN_A_RUN = 100_000
 MOST_IN_PYTHON = 100_000
-"""Positions, past one turn, without native code."""
+"""The most positions, past one turn, without native code."""
 SOLVING_BYTES = 56
-"""What each node needs later, when the positions themselves have been let go."""
+"""The bytes that each node needs later, when the positions themselves have been let go."""
 MISSED, MET = range(2)
 """Nodes 0 and 1 stand for every position in which the goal is settled."""
 CHANCE, FOR, AGAINST, EITHER = range(4)
@@ -42,7 +42,7 @@ CHANCE, FOR, AGAINST, EITHER = range(4)
 
 
 class TooManyPositions(Exception):
-    """There is no room for more than the number that it holds."""
+    """There is no room for more positions than the number that this exception holds."""
 
 
 class BlindChoice(Exception):
@@ -56,11 +56,11 @@ class Objective(NamedTuple):
     standing: Expr
     """A small number, to be noted wherever the goal is settled."""
     watched: Sequence[Expr]
-    """A turn is followed for as long as it can change one of these."""
+    """The values that matter: a turn is followed for as long as it can change one of them."""
 
 
 class PositionGraph(NamedTuple):
-    """Node `n` has the edges from `first_edge[n]` up to `first_edge[n + 1]`."""
+    """A graph of positions. Node `n` has the edges from `first_edge[n]` up to `first_edge[n + 1]`."""
 
     chooser: Ints
     first_edge: Ints
@@ -85,7 +85,7 @@ def _stance(stances: int, seat: int) -> int:
 
 
 def _first_choice(backend: Backend, graph: Graph, first: int) -> int:
-    """The first node from that one on at which a player has more than one move, or 0."""
+    """The first node, from `first` on, at which a player has more than one move, or 0."""
     for node in range(first, graph.used[OPENED]):
         if graph.actor[node] != 0 and graph.first_edge[node + 1] - graph.first_edge[node] > 1:
             return node
@@ -121,7 +121,7 @@ def _take_sides(backend: Backend, graph: Graph, stances: int, mover: int, later:
 
 
 def _unsettled(flow: Flow, watched: Sequence[Expr]) -> list[bool]:
-    """For each pause, whether the rest of the turn can change one of those values."""
+    """For each pause, whether the rest of the turn can change one of the `watched` values."""
     read = {node.array for node in nodes(*watched) if isinstance(node, Load)}
     matters = [
         any(isinstance(inner, Store) and inner.array in read for inner in walk(tuple(block.statements)))
@@ -146,7 +146,7 @@ def _unsettled(flow: Flow, watched: Sequence[Expr]) -> list[bool]:
 
 
 def _endings(backend: Backend, probe: Callable[[Expr], int], aim: Objective, reach: Reach) -> list[int]:
-    """As a `Graph` takes them. Nothing is settled until set-up is over."""
+    """The probes for where the goal is settled, as a `Graph` takes them. Nothing is settled until set-up is over."""
     program, flow = backend.program, backend.layout.flow
     assert program.mover and program.went_again
     has_begun = build.less(build.FALSE, build.load(program.mover))
@@ -163,8 +163,9 @@ def _endings(backend: Backend, probe: Callable[[Expr], int], aim: Objective, rea
 def map_positions(
     backend: Backend, probe: Callable[[Expr], int], cells: Sequence[int], aim: Objective, reach: Reach, most_bytes: int
 ) -> Mapped:
-    """`cells` must be paused at a choice. If that is in set-up, the turn is the first one. `probe` compiles an
-    expression. Raises `BlindChoice`, since play that is best for one who sees every secret is no guide."""
+    """Maps the positions that follow `cells`, which must be paused at a choice. If that is in set-up, the turn is the
+    first one. `probe` compiles an expression. Raises `BlindChoice`, since play that is best for one who sees every
+    secret is no guide."""
     program, choice = backend.program, 0
     graph = blank_graph(backend, FIRST_ROOM, traces_of(backend), endings=_endings(backend, probe, aim, reach))
     used, progress = graph.used, BUSY

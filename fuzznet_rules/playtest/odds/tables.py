@@ -41,7 +41,7 @@ from fuzznet_rules.playtest.odds.position_graph import (
 )
 
 MEMORY = 1000
-"""In MB."""
+"""The default limit on memory, in MB."""
 WIDEST_MARGIN = Fraction(1, 10**6)
 REACH_WORDS = {
     "turn": "by the end of this turn",
@@ -62,7 +62,7 @@ class Entry(BaseModel):
     values: Annotated[dict[str, SettingValue], Field(serialization_alias="for")]
     probability: Annotated[Fraction, PlainSerializer(fraction_text)]
     margin: float = Field(default=0.0, exclude_if=lambda margin: not margin)
-    """How far off it can be at most. An exact fraction has none."""
+    """How far off the probability can be at most. An exact fraction has no margin."""
     by: str | None = Field(default=None, exclude_if=lambda by: not by)
     """Who plays for the goal, unless nobody has a choice, or no seat is named and it makes no difference."""
 
@@ -80,7 +80,7 @@ class OddsTable(BaseModel):
 
     @property
     def places(self) -> int:
-        """For percentages. Over many turns, edges are small."""
+        """The decimal places for percentages. Over many turns, edges are small."""
         return 1 if self.reach == "turn" else 2
 
     @property
@@ -125,7 +125,7 @@ def _with_choosers(graph: PositionGraph, changes: Mapping[int, int]) -> Position
 
 
 def _chance(backend: Backend, graph: PositionGraph, reach: s.Reach) -> Chance | None:
-    """None if it matters what those do who may be either for the goal or against it."""
+    """The goal's chance, or None if it turns on the moves of players who may be either for the goal or against it."""
     if EITHER not in graph.chooser:
         return best_chance(backend, graph, must_be_exact=reach == "turn")
     worst, best = (
@@ -219,7 +219,7 @@ def work_out(
     reach: s.Reach | None = None,
     memory: int = MEMORY,
 ) -> OddsTable:
-    """The optional arguments take the place of what the table says."""
+    """Works out an odds table. The optional arguments take the place of what the table says."""
     reach = reach or odds.reach
     asked = scenario_variant(rules, odds, players, settings, edition)
     compiled = compile_game(rules, asked, "odds")

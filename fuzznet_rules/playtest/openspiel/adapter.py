@@ -28,18 +28,18 @@ from fuzznet_rules.playtest.returns import Returns
 from fuzznet_rules.playtest.running.experiment import checked_rules, shared_rules
 
 PARAMETERS: dict[str, Any] = {"rules": "spec", "edition": "", "players": 0, "settings": "", "move_limit": 100_000}
-"""OpenSpiel keeps `=` and `,` for itself, so settings read `name:value;name:value`."""
+"""The game's parameters. OpenSpiel keeps `=` and `,` for itself, so settings read `name:value;name:value`."""
 MOST_ACTIONS = 2**31 - 1
 _UTILITY_KINDS = {"zero sum": "ZERO_SUM", "identical": "IDENTICAL", "general": "GENERAL_SUM"}
 _QUOTED = "quoted:"
 _playables: dict[object, Playable] = {}
-"""OpenSpiel copies and pickles all that a state holds, so a state holds only its engine's identity."""
+"""The engines by identity. OpenSpiel copies and pickles all that a state holds, so it holds only that identity."""
 _returns, _resampler = cache(Returns), cache(Resampler)
 
 
 @lru_cache(maxsize=16)
 def _playable_for(rules: RuleSet, edition: str, players: int, settings: str) -> Playable:
-    """OpenSpiel loads the game anew each time that it restores a state."""
+    """The compiled game, which is cached because OpenSpiel loads the game anew each time that it restores a state."""
     asked = parse_assignments([pair.replace(":", "=") for pair in settings.split(";") if pair])
     return Playable(compile_game(rules, variant(rules, edition or None, players or None, asked)))
 
@@ -77,7 +77,8 @@ def _game_type(*, chance: bool, secrets: bool, history_tensor: bool, utility: st
 
 
 def _quoted(path: str) -> str:
-    """In a game's name, OpenSpiel would split `My game (v2)` and take `2026` for a number."""
+    """The path, quoted if need be. In a game's name, OpenSpiel would split `My game (v2)` and take `2026` as a
+    number."""
     if re.search(r"[(),=\n]|^([-+.\d]+|[Tt]rue|[Ff]alse)$", path) and not path.startswith(_QUOTED):
         return _QUOTED + quote(os.fsencode(path))
     return path
@@ -88,7 +89,7 @@ def _unquoted(name: str) -> Path:
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
-    """A pickle carries the rules' text as `sources`, so it doesn't depend on their files."""
+    """A rule set as an OpenSpiel game. A pickle carries the rules' text as `sources`, so it needs no files."""
 
     def __init__(self, parameters: Mapping[str, Any] | None = None, sources: tuple[Source, ...] = ()) -> None:
         self._parameters = dict(parameters or {})
@@ -124,7 +125,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         return self.move_limit if self.max_chance_outcomes() else 0
 
     def make_py_observer(self, kind: Any = None, parameters: Any = None) -> OpenObserver | SecretObserver:
-        """With no type of observation, OpenSpiel's C++ passes the parameters first."""
+        """An observer of that kind. With no type of observation, OpenSpiel's C++ passes the parameters first."""
         if not isinstance(kind, pyspiel.IIGObservationType):
             kind, parameters = pyspiel.IIGObservationType(perfect_recall=False), parameters or kind
         if parameters:
@@ -135,7 +136,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
 
 
 class SpielState(pyspiel.State):  # type: ignore[misc]
-    """A game that reaches the move limit ends with nothing paid."""
+    """An OpenSpiel state. A game that reaches the move limit ends with nothing paid."""
 
     def __init__(self, game: SpielGame) -> None:
         super().__init__(game)
@@ -193,7 +194,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return _returns(playable).at_the_end(self.cells)
 
     def recalled_by(self, audience: Audience) -> str:
-        """A history is worked out only when it is asked for, and then from where it was left."""
+        """The audience's history, which is worked out only when it is asked for, and then from where it was left."""
         witness = witness_of(self._playable(), audience)
         earlier = self._recalled.get(audience) or witness.at_the_start()
         self._recalled[audience] = witness.after(earlier, self.history()[earlier.moves :])

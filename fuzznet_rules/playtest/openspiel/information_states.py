@@ -30,9 +30,9 @@ class _Step(NamedTuple):
     """What was seen of set-up or a move, and from there up to the next choice."""
 
     words: str
-    """Empty for set-up, and for a move of which the audience takes in nothing."""
+    """The move as it was seen. Empty for set-up, and for a move of which the audience takes in nothing."""
     number: int
-    """1 more than the move's. For one that was seen by name alone, less than -1; for one that wasn't seen, -1."""
+    """1 more than the move's number. For a move seen by name alone, less than -1; for one that wasn't seen, -1."""
     rest: tuple[int, ...] | None
     """The values at the rest between two turns, if there was one."""
     values: tuple[int, ...]
@@ -56,7 +56,7 @@ def longest_game(machine: Machine) -> int | None:
 
 
 class Witness:
-    """In the text, each view is written as what has changed since the one before, starting before set-up."""
+    """Writes an audience's history. In the text, each view is what has changed since the last, from before set-up."""
 
     def __init__(self, playable: Playable, audience: Audience) -> None:
         self._machine, self._audience = playable.machine, audience
@@ -83,7 +83,8 @@ class Witness:
         return "".join(f"; {name} = {int(new)}" for name, old, new in values if old != new)
 
     def _told(self, before: Sequence[int], step: _Step, count: int) -> str:
-        """`count` is of the moves so far. Without what is public, it alone says when something was seen."""
+        """The text of one step. `count` is of the moves so far. Without what is public, it alone says when something
+        was seen."""
         text = (f" {step.words}" if step.words else "") + self._changes(before, step.rest or step.values)
         later = self._changes(step.rest, step.values) if step.rest else ""
         if not self._audience.is_public:
@@ -112,8 +113,8 @@ class Witness:
         return 3 + 2 * sum(map(len, self.observation.places.values()))
 
     def rows(self, moves: Iterable[int]) -> Iterator[list[int]]:
-        """One for set-up and for each move: the move; 1 more than who moves next; whether a turn began; how the values
-        had changed by the rest before that turn; and how they changed from there."""
+        """A row for set-up and for each move: the move; 1 more than who moves next; whether a turn began; how the
+        values had changed by the rest before that turn; and how they changed from there."""
         stepper = Stepper.at(self._machine)
         before = self.observation.values(stepper.cells)
         for step in (self._up_to_a_choice(stepper.set_up()), *self._steps(stepper, moves)):

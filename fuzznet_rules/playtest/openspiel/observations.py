@@ -54,7 +54,7 @@ class Observation:
         self._revealed = {one for one in lists if _is_filled_alike(program.setup + program.turn, one, program.players)}
         found = ((array, list(self._places(array))) for array in program.arrays if array.is_in_play)
         self.places = {array: places for array, places in found if places}
-        """By array, the places in it."""
+        """By array, the places in it that the audience sees."""
         loads = (build.load(array, build.const(at)) for array, places in self.places.items() for at in places)
         self.values = compile_expressions(*loads) if self.places else lambda cells: ()
 
@@ -66,7 +66,7 @@ class Observation:
 
     @cached_property
     def names(self) -> list[str]:
-        """Of each of the `values`."""
+        """The name of each of the `values`."""
         found = list[str]()
         for array, places in self.places.items():
             names = cell_names(array)
@@ -74,12 +74,12 @@ class Observation:
         return found
 
     def text(self, cells: Sequence[int]) -> str:
-        """Each value that isn't 0."""
+        """Each value that isn't 0, with its name, as text."""
         values = zip(self.names, self.values(cells), strict=True)
         return "; ".join(f"{name} = {int(value)}" for name, value in values if value)
 
     def veil(self, cells: Sequence[int]) -> Veil | None:
-        """Of the move that led here. None if only the private is taken in, and the move had nothing private."""
+        """The veil of the last move. None if only the private is taken in, and the move had nothing private."""
         veils = cells[self._veil.cells]
         own = min((veils[seat - 1] for seat in self._audience.seats), default=max(veils))
         return Veil(own) if self._audience.is_public or own < max(veils) else None

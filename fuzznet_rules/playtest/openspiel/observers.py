@@ -14,7 +14,7 @@ from fuzznet_rules.playtest.openspiel.information_states import Witness, longest
 from fuzznet_rules.playtest.openspiel.observations import Audience
 
 MOST_RECALLED = 1 << 17
-"""Numbers in the tensor of a history."""
+"""The most numbers in the tensor of a history."""
 MOST_EXACT = 1 << 24
 """The largest whole number that a tensor is sure to hold exactly."""
 witness_of, _longest_game = cache(Witness), cache(longest_game)
@@ -31,7 +31,8 @@ class ObservedState(Protocol):
 
 
 def seat_of(player: int, players: int) -> int:
-    """OpenSpiel's numbers for chance and for the end must never be taken for the onlooker, who sees every secret."""
+    """The seat of an OpenSpiel player. Its numbers for chance and for the end are refused: they must never be taken for
+    the onlooker, who sees every secret."""
     if player not in range(players):
         raise pyspiel.SpielError(f"there is no player {player}; they run from 0 to {players - 1}")
     return player + 1
@@ -56,7 +57,7 @@ class _Tensor:
 
 
 class OpenObserver(_Tensor):
-    """For a game without secrets, in which nothing is private and the moves are the whole history."""
+    """The observer for a game without secrets, in which nothing is private and the moves are the whole history."""
 
     def __init__(self, playable: Playable, kind: pyspiel.IIGObservationType) -> None:
         has_tensor = kind.public_info and not kind.perfect_recall
@@ -76,7 +77,8 @@ class OpenObserver(_Tensor):
 
 
 class SecretObserver(_Tensor):
-    """For a game with secrets. Without perfect recall, the tensor has a piece for each piece of state that is seen."""
+    """The observer for a game with secrets. Without perfect recall, the tensor has a piece for each seen piece of
+    state."""
 
     def __init__(self, playable: Playable, kind: pyspiel.IIGObservationType, move_limit: int) -> None:
         self._playable, self._recalls, self._is_public = playable, kind.perfect_recall, kind.public_info

@@ -25,19 +25,19 @@ class Edge(NamedTuple):
 
 
 class PayEdge(Edge):
-    """A mean payoff in place of the share. The fair one is the mean over all the sides."""
+    """An edge with a mean payoff in place of the share. The fair one is the mean over all the sides."""
 
     def __str__(self) -> str:
         return f"{self.share:z,.2f} ({self.fair + self.low:z,.2f} to {self.fair + self.high:z,.2f})"
 
 
 def _risk_of_each(report: BalanceReport, risk: float) -> float:
-    """With two sides, one comparison answers for both."""
+    """The risk that each side's comparison may take. With two sides, one comparison answers for both."""
     return risk / len(report.sides) if len(report.sides) > 2 else risk
 
 
 def seat_edges(report: BalanceReport, risk: float) -> dict[Side, Edge]:
-    """A game that nobody won, or that all did, favours nobody, as a draw does."""
+    """Each side's edge in wins. A game that nobody won, or that all did, favours nobody, as a draw does."""
     games, level, fair, each = report.finished, report.even_games, report.fair_share, _risk_of_each(report, risk)
     even = 1 / len(report.sides)
 
@@ -71,7 +71,7 @@ def is_played_for_pay(report: BalanceReport) -> bool:
 
 
 def pay_edges(report: BalanceReport, risk: float) -> dict[Side, Edge]:
-    """Empty if there are too few games to compare means."""
+    """Each side's edge in pay. Empty if there are too few games to compare means."""
     if (games := min(one.games for one in report.payoffs if one)) < FEWEST_FOR_MEANS:
         return {}
     paid, edges = _paid(report), dict[Side, Edge]()

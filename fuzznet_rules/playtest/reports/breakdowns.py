@@ -21,7 +21,7 @@ Part = tuple[float, float]
 
 
 class _Gap(NamedTuple):
-    """`clearness` is positive if the range leaves out 0."""
+    """A difference between a group and the other games. `clearness` is positive if its range leaves out 0."""
 
     clearness: float
     reach: float

@@ -139,7 +139,7 @@ def _questions(reports: Mapping[str, BalanceReport]) -> Iterator[said.Question]:
 
 
 def _varying(figures: Mapping[str, Counts]) -> dict[str, Counts]:
-    """Without what only one case has, and what never or always happens."""
+    """The figures, without what only one case has, and what never or always happens."""
     counted_in = {name: {label: pair for label, pair in counts.items() if pair[1]} for name, counts in figures.items()}
     return {
         name: counts
@@ -149,7 +149,7 @@ def _varying(figures: Mapping[str, Counts]) -> dict[str, Counts]:
 
 
 def _seats(reports: Mapping[str, BalanceReport], risk: float) -> Takeaway:
-    """A case with payoffs is judged by them."""
+    """Says whether the seats are uneven in any case. A case with payoffs is judged by them."""
     paid = {label for label, report in reports.items() if is_played_for_pay(report)}
     edges = {
         label: own
@@ -184,7 +184,8 @@ def _pairs(count: int) -> int:
 
 
 def _shares(topic: str, subject: str, figures: Mapping[str, Counts], risk: float) -> Takeaway:
-    """Only each figure's highest and lowest cases are compared, but at a risk that allows for every pair."""
+    """Says whether shares differ between the cases. Only each figure's highest and lowest cases are compared, but at a
+    risk that allows for every pair."""
     each, gaps = risk / sum(_pairs(len(counts)) for counts in figures.values()), []
     for name, counts in figures.items():
         shares = {label: part / games for label, (part, games) in counts.items()}

@@ -18,7 +18,7 @@ from fuzznet_rules.playtest.reports.model import BalanceReport, BotWins, Match, 
 RISK = 0.05
 UNEVEN_SEATING = 0.2
 Question: TypeAlias = Callable[[float], Takeaway]
-"""It is given the risk that it may take."""
+"""A function that answers a question, given the risk that it may take."""
 
 
 def answers(questions: Sequence[Question]) -> list[Takeaway]:
@@ -96,7 +96,7 @@ def _uneven(edges: Mapping[Side, Edge], does: str) -> list[str]:
 
 
 def _paid_seats(report: BalanceReport, risk: float) -> Takeaway:
-    """Where the rules state payoffs, those are what a seat's advantage is in."""
+    """Says whether a seat has an advantage in pay, which is what counts where the rules state payoffs."""
     noun = "team" if report.teams else "seat"
     if not (edges := pay_edges(report, risk)):
         return Takeaway(topic="seats", text=f"There are too few games to compare the {noun}s' payoffs.")
@@ -175,7 +175,8 @@ def _strongest(report: BalanceReport, risk: float) -> Takeaway:
 
 
 def _best_paid(report: BalanceReport, risk: float) -> Takeaway:
-    """One bot's gain may be another's loss, so their margins are added up, which is safe however they are related."""
+    """Says which bot is paid the most. One bot's gain may be another's loss, so their margins are added up, which is
+    safe however they are related."""
     first, second, *_ = ranked = sorted(report.payoffs_by_bot, key=lambda one: -one.mean)
     means = f"a mean of {first.mean:z,.2f} for each seat, against {second.mean:z,.2f}"
     if (games := min(first.games, second.games)) < FEWEST_FOR_MEANS:

@@ -14,7 +14,7 @@ FEWEST_FOR_MEANS = 30
 
 
 def percentage(share: Fraction | float, places: int = 1) -> str:
-    """What is rare is never shown as impossible, nor what is likely as certain."""
+    """The share as a percentage. What is rare is never shown as impossible, nor what is likely as certain."""
     step = 0.1 ** (places + 2)
     if 0 < share < step / 2 or 1 - step / 2 <= share < 1:
         return f"<{step:.{places}%}" if share < 0.5 else f">{1 - step:.{places}%}"
@@ -94,8 +94,9 @@ def _surprise(share: float, chance: float) -> float:
 
 
 def sure_range(part: float, games: float, risk: float) -> tuple[float, float]:
-    """It misses the true share at most `risk` of the time, however few the games and however small the risk. This is
-    Zubkov and Serov's bound on the binomial distribution. Shared wins and rotated seats only make it cautious."""
+    """A range that misses the true share at most `risk` of the time, however few the games and however small the risk.
+    This is Zubkov and Serov's bound on the binomial distribution. Shared wins and rotated seats only make it
+    cautious."""
     limit = NormalDist().inv_cdf(risk / 2) ** 2 / 2
 
     def lowest(part: float) -> float:
@@ -128,8 +129,8 @@ def sure_gap(first: tuple[float, float], second: tuple[float, float], risk: floa
 
 
 def sure_reach(margin: float, games: int, risk: float) -> float:
-    """In place of a mean's 95% margin. It needs `FEWEST_FOR_MEANS` games. The second term takes the normal distribution
-    towards Student's."""
+    """The margin at this risk, in place of a mean's 95% margin. It needs `FEWEST_FOR_MEANS` games. The second term
+    takes the normal distribution towards Student's."""
     z = -NormalDist().inv_cdf(risk / 2)
     return (z + (z**3 + z) / (4 * (games - 1))) * margin / Z
 

@@ -16,7 +16,7 @@ def _if_any(default: object = None) -> Any:
 
 
 class Takeaway(BaseModel):
-    """`found` is whether it claims a difference, or None if it compares nothing."""
+    """One conclusion of a report. `found` is whether it claims a difference, or None if it compares nothing."""
 
     topic: str
     text: str
@@ -29,7 +29,7 @@ class SeatWins(Share):
 
 
 class TeamWins(Share):
-    """A player who is in no team counts as one, with no `name`."""
+    """A team's share of the wins. A player who is in no team counts as one, with no `name`."""
 
     name: str | None
     title: str
@@ -38,14 +38,14 @@ class TeamWins(Share):
 
 
 class Side(NamedTuple):
-    """Those who win or lose together, as a sentence calls them, and the place of their first seat from 0."""
+    """The players who win or lose together, as a sentence calls them, and the place of their first seat from 0."""
 
     words: str
     at: int
 
 
 class DealtSideWins(Share):
-    """Of the `games` in which somebody was on the side, those that it `won`."""
+    """A dealt side's share of the wins: of the `games` in which somebody was on it, those that it `won`."""
 
     title: str
     games: int
@@ -57,7 +57,7 @@ class DealtSideWins(Share):
 
 
 class BotPayoff(BaseModel):
-    """The mean for one of its seats, with half its 95% interval."""
+    """A bot's mean payoff for one of its seats, with half its 95% interval."""
 
     bot: str
     games: int
@@ -66,7 +66,7 @@ class BotPayoff(BaseModel):
 
 
 class BotWins(Share):
-    """All the bot's seats together, in the finished games that it played."""
+    """The share of the wins of all a bot's seats together, in the finished games that it played."""
 
     bot: str
     seats: list[int]
@@ -192,9 +192,9 @@ class BalanceReport(BaseModel):
     dealt_sides: list[DealtSideWins] = _if_any([])
     cooperative: SharedResult | None = _if_any()
     no_winner: GameShare | None = _if_any()
-    """Where the players are rivals, but can all lose."""
+    """The games that nobody won, where the players are rivals but can all lose."""
     won_by_all: GameShare | None = _if_any()
-    """Where the players are rivals, but can all win."""
+    """The games that everybody won, where the players are rivals but can all win."""
     joint_wins: int = _if_any(0)
     """Games that several rivals won, or all of them."""
     lowest_wins: bool = _if_any(False)
@@ -212,7 +212,7 @@ class BalanceReport(BaseModel):
 
     @property
     def telling_sides(self) -> list[Side]:
-        """Without the second of two, if its wins follow from the first's."""
+        """The sides, without the second of two if its wins follow from the first's."""
         return self.sides if len(self.sides) > 2 or self.unwon or self.joint_wins else self.sides[:1]
 
     def move_words(self, use: MoveUse, name: str) -> str:
@@ -237,7 +237,7 @@ class BalanceReport(BaseModel):
 
     @property
     def fair_share(self) -> float:
-        """Of the games, for one side."""
+        """One side's fair share of the games."""
         if self.joint_wins:
             return sum(self.win_share[side.at] for side in self.sides) / len(self.sides)
         return (1 - self.unwon / (self.finished or 1)) / len(self.sides)
@@ -254,7 +254,7 @@ class FaultReport(BaseModel):
 
 
 class Ranked(BaseModel):
-    """`miss` is how far a case is from what is wanted, with the ends of its range."""
+    """A case in a ranking. `miss` is how far it is from what is wanted, with the ends of its range."""
 
     case: int
     miss: float

@@ -27,7 +27,7 @@ class Axis:
 
     @staticmethod
     def over(low: float, high: float, *, is_share: bool = False, least_step: float = 0.0) -> "Axis":
-        """With round ends and steps."""
+        """An axis that covers `low` to `high`, with round ends and steps."""
         wanted = max((high - low) / MOST_TICKS, least_step) or 1
         size = 10.0 ** floor(log10(wanted))
         step = next(size * times for times in (1, 2, 5, 10) if size * times >= wanted * 0.999)
@@ -69,7 +69,7 @@ def _histogram(spread: Spread) -> Histogram:
 
 
 def _axis(table: ReportTable) -> Axis | None:
-    """For a chart of the first column, if that is worth drawing."""
+    """The axis for a chart of the first column, if that is worth drawing."""
     figures = [row[0] for _, row in table.rows]
     if table.histograms or not (table.fair or len(table.headings) == 1) or figures[0].unit == "count":
         return None

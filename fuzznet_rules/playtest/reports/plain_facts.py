@@ -41,7 +41,7 @@ def with_margin(mean: float, margin: float | None, places: int = 1) -> str:
 
 
 def mean_payoffs(report: BalanceReport) -> Iterator[Takeaway]:
-    """Seats that were paid alike are told together."""
+    """The sentence on the mean payoffs. Seats that were paid alike are told together."""
     alike: dict[str, list[str]] = {}
     for seat, paid in enumerate(report.payoffs, 1):
         if paid:
@@ -54,7 +54,7 @@ def mean_payoffs(report: BalanceReport) -> Iterator[Takeaway]:
 
 
 def mean_score(report: BalanceReport) -> Iterator[Takeaway]:
-    """Where everybody always wins together, the score is the result."""
+    """The sentence on the mean score, which is the result where everybody always wins together."""
     total, is_shared = report.totals[0], report.cooperative or report.all_level == report.finished
     if total and is_shared and (total.most or total.least) and report.payoffs != report.totals:
         whose = " of seat 1" * bool(report.cooperative and any(one != total for one in report.totals))
@@ -107,7 +107,7 @@ def _unused(counts: Iterable[tuple[str, int]]) -> list[str]:
 
 
 def never_seen(reports: Sequence[BalanceReport]) -> Iterator[Takeaway]:
-    """In any of the reports."""
+    """The sentence on the moves and endings that were never seen in any of the reports."""
     uses = ((report, use) for report in reports for use in report.move_use)
     moves = _unused(
         (report.move_words(use, f"`{use.name}`"), use.count + report.inferred * use.is_chance) for report, use in uses
@@ -126,7 +126,7 @@ def never_seen(reports: Sequence[BalanceReport]) -> Iterator[Takeaway]:
 
 
 def guesses(reports: Sequence[BalanceReport]) -> Iterator[Takeaway]:
-    """In all the reports together."""
+    """The sentence on how tree search guessed at the secrets, in all the reports together."""
     searches, alone = sum(one.searches or 0 for one in reports), sum(one.by_view_alone or 0 for one in reports)
     thought = f"the {counted(searches, 'move')} that it thought about"
     if alone:

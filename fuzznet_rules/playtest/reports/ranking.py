@@ -15,7 +15,7 @@ _ADVICE = (
     "write even_seats, even_sides, no_draws, turns=30, moves=100, won=40, or a measure's name and the mean to aim for"
 )
 _WON = "won"
-"""The percentage of games that somebody wins."""
+"""The name of the wish for the percentage of games that somebody wins."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,8 @@ def _off(value: float, low: float, high: float, target: float, scale: float) -> 
 
 
 def _miss(report: BalanceReport, wish: Wish) -> tuple[float, ...]:
-    """As a share of the target, with the least and the most that it could be. Of several, the worst counts."""
+    """How far the report misses the wish, as a share of the target, with the least and the most that it could be. Of
+    several, the worst counts."""
     if wish == Wish("even_sides"):
         fair = sum(one.share for one in report.dealt_sides) / (len(report.dealt_sides) or 1)
         misses = [_off(one.share, one.low, one.high, fair, fair or 1) for one in report.dealt_sides] or [
@@ -84,7 +85,7 @@ def _miss(report: BalanceReport, wish: Wish) -> tuple[float, ...]:
 
 
 def rank(reports: Sequence[BalanceReport], wishes: Sequence[Wish]) -> list[Ranked]:
-    """The misses are added up, with the share of games that were cut off. A case in which all were is left out."""
+    """The cases, ranked by their misses plus the share of games cut off. A case in which all were is left out."""
     ranked = []
     for case, report in enumerate(reports):
         if report.finished:

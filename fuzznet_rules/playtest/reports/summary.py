@@ -33,7 +33,7 @@ _DECIDERS = {
 def summarise(
     compiled: CompiledGame, tally: Tally, lineups: Sequence[Lineup], by: Sequence[str], **played: Any
 ) -> r.BalanceReport:
-    """`played` gives the fields that say how the games came about."""
+    """The report on a tally. `played` gives the fields that say how the games came about."""
     program, contest, columns = compiled.program, compiled.program.contest, tally.columns
     results, deciders = Wins(contest, columns, lineups), program.result.deciders
     seats, decided = range(1, program.players + 1), columns[Column("tie_break")]
@@ -170,7 +170,7 @@ def _breakdowns(
 
 
 def _move_use(program: Program, tally: Tally) -> list[r.MoveUse]:
-    """The players' kinds of move that share a name are counted together, and chance's apart from them."""
+    """How often each move was made. The players' kinds that share a name are counted together, and chance's apart."""
     counts = {
         (kind.name, is_chance): [0] * (1 + program.players)
         for kind in program.move_kinds

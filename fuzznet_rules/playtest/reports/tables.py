@@ -33,7 +33,7 @@ RANGES = (
 
 @dataclass(frozen=True)
 class Figure:
-    """`value` is None when no game finished. `low` and `high` are its 95% interval, if it has one."""
+    """One figure of a table. `value` is None when no game finished. `low` and `high` are its 95% interval, if any."""
 
     unit: Literal["share", "mean", "count"]
     value: float | None
@@ -56,7 +56,8 @@ class Figure:
 
 @dataclass(frozen=True)
 class ReportTable:
-    """`fair` has each row's fair share, if the first column is wins. Only CSV has what isn't `telling`."""
+    """A titled table of figures. `fair` has each row's fair share, if the first column is wins. Only CSV has what isn't
+    `telling`."""
 
     title: str
     headings: list[str]
@@ -198,7 +199,7 @@ def _of_breakdown(report: BalanceReport, breakdown: Breakdown, most: int | None)
 
 
 def _deciding(report: BalanceReport) -> Iterator[tuple[str, GameShare]]:
-    """Each game is in one row."""
+    """The rows of the table of what decides the winner. Each game is in one row."""
     for one in report.decided_by:
         if one.name == "tie_break":
             yield from ((f"Tie-break {number}: {line.title}", line) for number, line in enumerate(report.tie_breaks, 1))
@@ -250,7 +251,7 @@ def _of_report(report: BalanceReport, most_groups: int | None = MOST_GROUPS) -> 
 
 
 def _overview(sweep: Sweep) -> Iterator[ReportTable]:
-    """Each case is a row, the best first."""
+    """The tables of a sweep in which each case is a row, the best first."""
     misses = {one.case: Figure("mean", one.miss, one.low, one.high) for one in sweep.ranking}
     order = [*misses, *(case for case in range(len(sweep.reports)) if case not in misses)]
     cases, none = [(sweep.labels[case], sweep.reports[case]) for case in order], Figure("share", None)
@@ -292,7 +293,7 @@ def _overview(sweep: Sweep) -> Iterator[ReportTable]:
 
 
 def _side_by_side(sweep: Sweep) -> Iterator[ReportTable]:
-    """Each case is a column. It holds the first figure of each row, or for scores every seat's."""
+    """The tables in which each case is a column, with the first figure of each row, or for scores every seat's."""
     alike: dict[str, dict[int, ReportTable]] = {}
     for column, report in enumerate(sweep.reports):
         for table in _of_report(report):
@@ -319,7 +320,7 @@ def _side_by_side(sweep: Sweep) -> Iterator[ReportTable]:
 
 
 def report_tables(result: BalanceReport | Sweep) -> list[ReportTable]:
-    """Those that say something, without rows that have no figures and peaks that only repeat the end."""
+    """The tables that say something, without rows that have no figures and peaks that only repeat the end."""
     if isinstance(result, Sweep):
         is_narrow = len(result.reports) <= MOST_COLUMNS or "," not in result.setting
         tables = [*_overview(result), *(_side_by_side(result) if is_narrow else ())]
@@ -350,7 +351,7 @@ def _inert(text: str) -> str:
 
 
 def as_csv(result: BalanceReport | Sweep) -> str:
-    """One figure a line, unrounded. A sweep has all of each report, under its setting."""
+    """The result as CSV: one figure a line, unrounded. A sweep has all of each report, under its setting."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(["setting", "table", "row", "column", "value", "low", "high"])

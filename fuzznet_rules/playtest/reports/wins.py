@@ -14,8 +14,9 @@ from fuzznet_rules.playtest.running.tally import Column, Placing
 
 
 class Wins:
-    """A seat has the whole of a win, however many win with it, and a draw is split equally between the rivals who share
-    it. Bots are compared on one win a game, which is split between the leading sides and then between their seats."""
+    """The wins of some finished games, shared out. A seat has the whole of a win, however many win with it, and a draw
+    is split equally between the rivals who share it. Bots are compared on one win a game, which is split between the
+    leading sides and then between their seats."""
 
     def __init__(self, contest: Contest, columns: Mapping[Column, Counter[int]], lineups: Sequence[Lineup]) -> None:
         def placings(at: int) -> Counter[Placing]:
@@ -28,7 +29,7 @@ class Wins:
         self._all_won, self._all_drew = Placing(everybody, is_drawn=False), Placing(everybody, is_drawn=True)
         self._first_seats = sum(1 << side[0] - 1 for side in sides)
         self._parts = [Fraction(1, len(contest.side_of(at + 1))) for at in range(self._players)]
-        """Of its side, for each seat."""
+        """Each seat's part of its side."""
         self._weights = [part * self._players / len(sides) for part in self._parts]
         """Each seat's fair share, as a multiple of an equal one."""
         self.games, self.won_by_all = self._placings.total(), self._placings[self._all_won]
@@ -95,7 +96,7 @@ class Wins:
 
 
 def bot_payoffs(payoffs: Counter[tuple[int, tuple[int, ...]]], lineups: Sequence[Lineup]) -> Iterator[r.BotPayoff]:
-    """A bot's seats in one game are not independent, so each game gives one figure: their mean."""
+    """Each bot's mean payoff. Its seats in one game are not independent, so each game gives one figure: their mean."""
     bots, scale = dict.fromkeys(name for one in lineups for name in one), lcm(*range(1, len(lineups[0]) + 1))
     for bot in bots if len(bots) > 1 else ():
         scaled = Counter[int]()

@@ -17,12 +17,14 @@ _ADVICE = "install this same fuzznet on the scheduler and on every worker, and r
 
 
 def _play_if_same(digest: str, experiment: bytes, numbers: range) -> Batch | None:
-    """Other code could count other games. It might not read the experiment either, so that comes still packed."""
+    """Plays a batch, unless this worker has other code, which could count other games. Such code might not read the
+    experiment either, so that comes still packed."""
     return play_batch(pickle.loads(experiment), numbers) if digest == CODE_DIGEST else None
 
 
 class Cluster(Workers):
-    """Dask plays a batch again elsewhere if its worker dies. Its result is counted once, so the report is the same."""
+    """Workers on a Dask cluster. If one dies, its batch is played again elsewhere and counted once, so the report is
+    the same."""
 
     def __init__(self, address: str) -> None:
         try:

@@ -13,4 +13,4 @@ def _digest(package: Path) -> str:
 
 
 CODE_DIGEST = _digest(Path(__file__).parents[2])
-"""Taken on import, since a worker goes on running the code that it loaded when its files are upgraded."""
+"""The digest, taken on import, since a worker goes on running the code that it loaded when its files are upgraded."""

@@ -25,7 +25,7 @@ from fuzznet_rules.playtest.running.tally import Tally
 checked_rules = lru_cache(maxsize=2)(check_rules)
 _compiling = threading.Lock()
 worker = threading.local()
-"""`runner` is for this thread's latest experiment. In a worker process, the parent sets `stop` to give up."""
+"""A thread's state. `runner` is for its latest experiment. In a worker process, the parent sets `stop` to give up."""
 
 
 def shared_rules(path: Path) -> RuleSet:
@@ -50,7 +50,7 @@ def _compiled(
 
 @dataclass(frozen=True)
 class Experiment:
-    """`by` says what to group the games by. One that `saves` notes which games are worth seeing."""
+    """The games to be played. `by` says what to group them by. With `saves`, it notes which are worth seeing."""
 
     sources: tuple[Source, ...]
     variant: Variant
@@ -70,7 +70,7 @@ class Experiment:
         return seats.games_needed(asked, self.bots, self.variant.players, self.seating, self._sides())
 
     def _sides(self) -> seats.Sides:
-        """Empty unless there are teams that play against each other."""
+        """The seats of each side. Empty unless there are teams that play against each other."""
         if not checked_rules(self.sources).edition(self.variant.edition).all(s.Team):
             return ()
         contest = self.compiled().program.contest
@@ -80,7 +80,7 @@ class Experiment:
         return read_bots(self.bots, checked_rules(self.sources).edition(self.variant.edition))
 
     def compiled(self) -> CompiledGame:
-        """Raises `RulesError` if the variant, the bots or a formula don't fit the rules."""
+        """The compiled game. Raises `RulesError` if the variant, the bots or a formula don't fit the rules."""
         return _compiled(self.sources, self.variant, self._bots()[1], self.by, self.condition)
 
     def runner(self, backend: Backend) -> GameRunner:
@@ -104,7 +104,7 @@ class Batch:
     seconds: float
     native: bool
     moves: list[int]
-    """Those of its game, if it is of just one and the experiment saves games."""
+    """The moves of the batch's game, if it has just one and the experiment saves games."""
 
 
 @lru_cache(maxsize=2)
@@ -113,7 +113,7 @@ def _runner(experiment: Experiment) -> GameRunner:
 
 
 def play_batch(experiment: Experiment, numbers: range, stop: "Ints | None" = None) -> Batch:
-    """An empty batch gets the worker ready."""
+    """Plays the games with these numbers. An empty batch gets the worker ready."""
     if getattr(worker, "runner", (None,))[0] != experiment:
         with _compiling:
             worker.runner = experiment, _runner(experiment).fork()

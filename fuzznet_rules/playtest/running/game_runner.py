@@ -36,7 +36,7 @@ class Buffers(NamedTuple):
     lineups: int
     simulations: Ints
     strategies: Ints
-    """Like `simulations`, for each line-up by seat, with chance at 0."""
+    """The bots' strategies, like `simulations`: for each line-up by seat, with chance at 0."""
     tree: Tree
     blind: Blind
     kinds: int
@@ -84,7 +84,7 @@ def _log(backend: Backend, game: Buffers, number: int, played: int) -> None:
 
 
 def _play(backend: Backend, game: Buffers, lineup: int, seed: int, stop: Ints, searches: bool, guesses: bool) -> int:
-    """Returns how many moves were played."""
+    """Plays one game, and returns how many moves were played."""
     arena, moves, row, seated = game.arena, game.moves, game.row, lineup * (game.players + 1)
     played, turns, peaks = 0, 0, len(row) - 2 - len(game.measures)
     count = backend.start(arena, 0, moves)
@@ -143,7 +143,7 @@ def _play(backend: Backend, game: Buffers, lineup: int, seed: int, stop: Ints, s
 def _play_games(
     backend: Backend, game: Buffers, seed: int, first: int, last: int, stop: Ints, searches: bool, guesses: bool
 ) -> int:
-    """Returns the number of the first game that wasn't completed. Another thread may set `stop[0]` at any time."""
+    """Plays games, and returns the number of the first not completed. Another thread may set `stop[0]` at any time."""
     lineup = first % game.lineups
     for number in range(first, last):
         if stop[0] or game.counters[SPILLED] > SPILL_ROOM or game.counters[LOGGED] > LOG_ROOM:
@@ -167,12 +167,12 @@ def play_searched_games(backend: Backend, game: Buffers, seed: int, first: int, 
 
 
 def play_guessed_games(backend: Backend, game: Buffers, seed: int, first: int, last: int, stop: Ints) -> int:
-    """For bots that search in a game with secrets."""
+    """Plays games for bots that search in a game with secrets."""
     return _play_games(backend, game, seed, first, last, stop, True, True)
 
 
 def play_quick_games(backend: Backend, game: Buffers, seed: int, first: int, last: int, stop: Ints) -> int:
-    """For bots that don't search, and so needn't wait for the search to compile."""
+    """Plays games for bots that don't search, and so needn't wait for the search to compile."""
     return _play_games(backend, game, seed, first, last, stop, False, False)
 
 
@@ -236,11 +236,12 @@ class GameRunner:
         return twin
 
     def last_moves(self) -> list[int]:
-        """Those of the latest game."""
+        """The moves of the latest game."""
         return [entry >> SEAT_BITS for entry in self._game.trail[: self._game.counters[MOVES]]]
 
     def play(self, seed: int, numbers: range, stop: Ints) -> Tally:
-        """Raises `FaultInPlay`. If `stop[0]` is set meanwhile, it returns at once with a tally that means nothing."""
+        """Plays the numbered games, or raises `FaultInPlay`. If `stop[0]` is set meanwhile, it returns at once with a
+        tally that means nothing."""
         backend, game = self._backend, self._game
         tally, number = Tally(games=len(numbers)), numbers.start
         for buffer in (game.uses, game.counts, game.counters, game.tree.line, game.blind.counts):

@@ -14,7 +14,7 @@ from fuzznet_rules.playtest.running.tally import IN_GROUPS, Column, GroupKey, Ta
 
 
 def formulas_among(rules: RuleSet, edition: Edition, asked: Iterable[str]) -> tuple[s.Measure, ...]:
-    """Whatever isn't the name of a measure or a move. Raises `RulesError`."""
+    """The formulas in `asked`: whatever isn't the name of a measure or a move. Raises `RulesError`."""
     others = (text for text in asked if not isinstance(edition.rules.get(text), s.Measure))
     return tuple(
         rules.typed_measure(edition, Source("--by", text)) for text in others if text not in rules.analysis.moves
@@ -23,7 +23,7 @@ def formulas_among(rules: RuleSet, edition: Edition, asked: Iterable[str]) -> tu
 
 @dataclass(frozen=True)
 class Grouping:
-    """With no `parts`, `name` is a move's."""
+    """One way of sorting games into groups. With no `parts`, `name` is a move's."""
 
     name: str
     parts: tuple[tuple[Column, Measure], ...]
@@ -37,7 +37,7 @@ class Grouping:
 
 
 PAYOFFS = Grouping("", ())
-"""It makes no groups, but has each game looked at, so that its payoffs are counted with its line-up."""
+"""A grouping that makes no groups, but has each game looked at, so that its payoffs are counted with its line-up."""
 
 
 def groupings(compiled: CompiledGame, asked: Iterable[str]) -> list[Grouping]:
@@ -54,7 +54,7 @@ def count_in_groups(
     figures: Mapping[Column, int],
     made: Iterable[tuple[int, int]],
 ) -> None:
-    """For one finished game, whose `figures` may lack some. `made` holds seats and moves."""
+    """Counts one finished game in its groups. Its `figures` may lack some. `made` holds seats and moves."""
     paid = [figures.get(Column("payoff", 0, seat)) for seat in range(1, program.players + 1)]
     if None not in paid:
         tally.payoffs[lineup, tuple(one or 0 for one in paid)] += 1

@@ -26,7 +26,7 @@ def _rotations(order: Lineup) -> list[Lineup]:
 
 
 def _orders(names: Lineup) -> list[Lineup]:
-    """Round the table, so that no bot always follows the same other. A large table has a sample of them."""
+    """The bots' orders round the table, so that none always follows the same other. A large table has a sample."""
     if len(names) <= 5:
         return [(names[0], *others) for others in dict.fromkeys(permutations(names[1:]))]
     shuffles = (sorted((mix(number, at), name) for at, name in enumerate(names)) for number in range(1, MOST_ORDERS))
@@ -63,7 +63,7 @@ def lineups(names: Sequence[str], players: int, seating: Seating, sides: Sides =
 
 
 def games_needed(asked: int, names: Sequence[str], players: int, seating: Seating, sides: Sides = ()) -> int:
-    """The fewest that are at least as many as were asked for, for each pair in a round robin, and are even-handed."""
+    """The fewest games that are even-handed and at least as many as were asked for, for each pair in a round robin."""
     if whole := _by_side(names, players, seating, sides):
         return games_needed(asked, whole, len(sides), seating)
     count = len(lineups(names, players, seating))

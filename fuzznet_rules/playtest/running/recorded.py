@@ -35,7 +35,7 @@ _RESULT = (Column("result"), Column("decider"), Column("ending"), Column("tie_br
 
 
 def record_files(folder: Path) -> tuple[list[Path], list[Path]]:
-    """Those that may be records, in the folder and in those inside it, and the others. Hidden files are neither."""
+    """The files that may be records, in the folder and in those inside it, and the others. Hidden files are neither."""
     if not folder.is_dir():
         raise error("no-records", f"{folder} is not a folder", help="name a folder of game records")
     found = (
@@ -87,7 +87,7 @@ def _moves(recorded: RecordedGame) -> Iterator[tuple[int, int]]:
 
 
 class RecordCounter:
-    """`edition`, `players` and `settings` override each record's headers."""
+    """Counts recorded games. `edition`, `players` and `settings` override each record's headers."""
 
     def __init__(
         self,
@@ -119,7 +119,7 @@ class RecordCounter:
         )
 
     def add(self, path: Path) -> None:
-        """A mistake in `by` is raised, and one in the record is noted."""
+        """Counts the record at `path`. A mistake in `by` is raised, and one in the record is noted."""
         try:
             recorded = open_record(self._rules, read_source(path), *self._asked, self._playable, self._explainer)
             problems = [recorded.refusal] if recorded.refusal else []
@@ -196,7 +196,7 @@ class RecordCounter:
         return {"edition": variant.edition, "players": variant.players, **values}
 
     def result(self) -> BalanceReport | Sweep | None:
-        """Games of different variants are set side by side."""
+        """The report on the games that were counted, if any. Games of different variants are set side by side."""
         variants = sorted(self._piles, key=str)
         if not (reports := [self._report(self._piles[variant]) for variant in variants]):
             return None

@@ -25,7 +25,7 @@ def _why(experiment: Experiment, kind: Notable, figure: int) -> str:
 
 
 def _write(folder: Path, stem: str, text: str) -> Path:
-    """A file that holds anything else is left alone."""
+    """Writes a file named after `stem`, and returns its path. A file that holds anything else is left alone."""
     for path in (folder / f"{stem}{f'-{number}' * (number > 1)}.txt" for number in count(1)):
         if not (path.exists() or path.is_symlink()):
             write_atomically(path, text)

@@ -23,8 +23,8 @@ class Simulation:
 def simulate(
     experiment: Experiment, games: int, workers: Workers, advance: Callable[[int], None] = lambda games: None
 ) -> Simulation:
-    """Batches are sized by the clock, which can't change the result. They are collected in order, so the `FaultInPlay`
-    that is raised is always that of the earliest game."""
+    """Plays the games, and reports on them. Batches are sized by the clock, which can't change the result. They are
+    collected in order, so the `FaultInPlay` that is raised is always that of the earliest game."""
     for ready in [workers.submit(experiment, range(0)) for _ in range(workers.width())]:
         ready()
 

@@ -20,7 +20,8 @@ _RANGE = re.compile(r"(-?[0-9]{1,18})\s*\.\.\s*(-?[0-9]{1,18})")
 
 
 def _parse(text: str) -> tuple[str, list[str]]:
-    """`NAME=` and then values or ranges, with commas between. The values stay text until the rules read them."""
+    """Reads a sweep: `NAME=` and then values or ranges, with commas between. The values stay text until the rules read
+    them."""
     name, _, listed = (part.strip() for part in text.partition("="))
     advice = "write a range as NAME=16..20, or a list as NAME=true,false"
     values: list[str] = []
@@ -54,7 +55,7 @@ def _has_setting(rules: RuleSet, edition: str | None, name: str) -> bool:
 
 
 class Sweeper:
-    """`versions` holds the rules by name. A setting applies in those of the cases that have it."""
+    """Makes a sweep's cases. `versions` holds the rules by name. A setting applies in the cases that have it."""
 
     def __init__(self, versions: Mapping[str, RuleSet], asked: Asked, sweeps: Sequence[str]) -> None:
         self._versions, self._asked = versions, asked
@@ -104,7 +105,8 @@ class Sweeper:
                 yield rule.name.text, queries_about(rules, chosen).setting(rule)[0].as_setting()
 
     def cases(self, plain: Experiment) -> list[SweptCase]:
-        """`plain` says all but the rules and the variant. Where seats outnumber its bots, they take them in turn."""
+        """The sweep's cases. `plain` says all but the rules and the variant. Where seats outnumber its bots, they take
+        them in turn."""
         found: dict[object, SweptCase] = {}
         axes = {**self._own, **self._settings}
         seats = len(plain.bots) if len(plain.bots) > 1 and plain.seating != "round robin" else None

@@ -97,7 +97,7 @@ class Tally:
     searches: int = 0
     """In a game with secrets, the moves that tree search thought about."""
     by_view_alone: int = 0
-    """Those for which it found no guess that fits the seat's whole history."""
+    """How many of the `searches` found no guess that fits the seat's whole history."""
 
     @property
     def finished(self) -> int:

@@ -32,7 +32,8 @@ class Workers(ABC):
 
 
 class LocalWorkers(Workers):
-    """Native code runs outside Python's lock, so its threads use every core and compile the rules only once."""
+    """Workers on this machine. Native code runs outside Python's lock, so its threads use every core and compile the
+    rules only once."""
 
     def __init__(self, jobs: int | None, games: int, *, native: bool) -> None:
         jobs = min(jobs or cores(), games, max(cores(), MOST_JOBS))

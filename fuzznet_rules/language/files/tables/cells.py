@@ -41,7 +41,7 @@ class Place(NamedTuple):
 
 
 class Column:
-    """`counts_copies` if the rules fill a pile by it."""
+    """Reads the cells of one column. It `counts_copies` if the rules fill a pile by it."""
 
     def __init__(
         self, place: Place, rows: Sequence[Row], wanted: Wanted, readings: Sequence[s.Reading], *, counts_copies: bool
@@ -88,7 +88,7 @@ class Column:
         return best if best and (best.is_money or is_headed or uses[best.unit_key] > uses[""]) else None
 
     def unknown_words(self) -> Iterator[str]:
-        """Those in the column that stand for no member."""
+        """The words in the column that stand for no member."""
         for cell in (self._swapped(one) for one in self._cells if key(one) not in self._told):
             if key(cell) in _NOTHING or failed_formula(cell):
                 continue
@@ -96,7 +96,7 @@ class Column:
             yield from (one_line(one.words) for one in found if one.meant is None)
 
     def value(self, cell: str, span: Span) -> s.Expr | s.Template:
-        """Raises `BadCell`."""
+        """The value that the cell stands for. Raises `BadCell`."""
         if self._told and key(cell) in self._told:
             return self._told[key(cell)]
         if why := failed_formula(cell) if self._is_text else spoilt(cell, is_from_a_sheet=self._is_from_a_sheet):

@@ -42,7 +42,7 @@ class _Filler:
         self._top_level, self._problems = top_level, list[Diagnostic]()
         declared, files = list(declared_in(top_level)), {source.named: source for source in sources}
         self.kinds = {one: one for one in declared if isinstance(one, s.NamesKind)}
-        """Each as it was written, with what it has become."""
+        """Each kind as it was written, with what it has become."""
         self._rules: dict[str, list[s.Rule]] = defaultdict(list)
         for rule in (one for one in declared if isinstance(one, s.Rule)):
             self._rules[rule.name.text].append(rule)
@@ -72,13 +72,13 @@ class _Filler:
                 self._problems.append(_unknown(f"attribute of {reading.kind.text}", attribute, attributes))
 
     def _readings_for(self, kind: s.NamesKind) -> list[s.Reading]:
-        """Those outside any edition, and then those of the edition that declares it."""
+        """The kind's `read` lines: those outside any edition, and then those of the edition that declares it."""
         homes = [one for one in self._top_level if isinstance(one, s.Edition) and kind in declared_in([one])]
         lines = (*self._top_level, *declared_in(homes))
         return [one for one in lines if isinstance(one, s.Reading) and one.kind.text == kind.name.text]
 
     def _taken(self, kind: s.NamesKind, editions: Sequence[Sequence[s.Declaration]]) -> set[str]:
-        """The names of all else that shares an edition with it."""
+        """The names of all else that shares an edition with the kind."""
         taken: set[str] = set()
         for other in {one for edition in editions if kind in edition for one in edition}:
             taken.update(name.text for name, _ in named_parts(other))

@@ -14,7 +14,7 @@ from fuzznet_rules.language.diagnostics import RulesError, error
 from fuzznet_rules.language.source import Source, Span
 
 TOP_ROWS = 30
-"""The headings are among this many rows that aren't blank."""
+"""How many rows that aren't blank are searched for the headings."""
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([,;\t|])"?[,;\t]*\n', re.IGNORECASE)
 _UNSEEN = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad")) | dict.fromkeys(range(32), " ")
@@ -23,7 +23,7 @@ _QUOTES = dict.fromkeys(map(ord, DOUBLE_QUOTES)) | {0x2018: "'", 0x2019: "'"}
 
 
 def tidied(cell: str) -> str:
-    """With one sort of line break, and without what can't be seen."""
+    """The cell with one sort of line break, and without what can't be seen."""
     if cell.isascii() and cell.isprintable():
         return cell.strip()
     lines = unicodedata.normalize("NFC", cell.translate(_UNSEEN)).strip().split("\n")
@@ -35,12 +35,12 @@ def one_line(cell: str) -> str:
 
 
 def key(cell: str) -> str:
-    """The same for cells that differ only in letter case, spacing, quotation marks and typography."""
+    """A key that is the same for cells that differ only in letter case, spacing, quotation marks and typography."""
     return one_line(as_typed(cell).translate(_QUOTES)).casefold()
 
 
 def quoted(cell: str) -> str:
-    """As a string in the rules that has the cell's key."""
+    """The cell as a string in the rules that has the same key."""
     return (
         '"'
         + one_line(cell.translate(dict.fromkeys(map(ord, DOUBLE_QUOTES)))).replace("{", "{{").replace("}", "}}")
@@ -53,7 +53,7 @@ def letters(column: int) -> str:
 
 
 class Row(NamedTuple):
-    """`number` is as a spreadsheet shows it. `written` are the cells before they were tidied."""
+    """A row of a table. `number` is as a spreadsheet shows it. `written` are the cells before they were tidied."""
 
     number: int
     cells: Sequence[str]
@@ -72,7 +72,7 @@ class Row(NamedTuple):
 
 
 class Grid(NamedTuple):
-    """Its rows are those that aren't blank."""
+    """The rows of a table that aren't blank, and the separator of their cells."""
 
     rows: list[Row]
     separator: str
@@ -103,8 +103,8 @@ def _rows(source: Source, start: int, separator: str, *, has_quotes: bool) -> It
 
 
 def _has_quotes(source: Source, start: int, separator: str) -> bool:
-    """Between tabs, a quotation mark may be just a part of the cell. It is, if that gives every line as many cells, and
-    taking it for quoting would fail or would join lines."""
+    """Whether quotation marks quote cells. Between tabs, a quotation mark may be just a part of the cell. It is, if
+    that gives every line as many cells, and taking it for quoting would fail or would join lines."""
     if separator != "\t" or source.sheets or '"' not in source.text:
         return not source.sheets
     tabs = [line.count("\t") for line in source.text[start:].split("\n", limits.TABLE_ROWS) if line.strip()]
@@ -116,7 +116,7 @@ def _has_quotes(source: Source, start: int, separator: str) -> bool:
 
 
 def grid_of(source: Source, fit: Callable[[Row], int]) -> Grid:
-    """The separator is the one that gives the best `fit` for a row of headings, and then the most cells."""
+    """The table's grid. Its separator is the one that gives the best `fit` for headings, and then the most cells."""
     declared = _SEPARATOR_LINE.match(source.text)
     start = declared.end() if declared else 0
 

@@ -28,7 +28,7 @@ def add_line(line: str) -> str:
 
 
 class Headings:
-    """Raises `RulesError` unless each attribute has a column. `rows` are those below the headings."""
+    """A table's headings, and the `rows` below them. Raises `RulesError` unless each attribute has a column."""
 
     def __init__(self, kind: s.NamesKind, readings: Sequence[s.Reading], source: Source) -> None:
         self.kind, self.source, self._title = kind, source, kind.name.text
@@ -66,7 +66,7 @@ class Headings:
         return f"column {letters(column)}" + (f" ({heading[:40]})" if (heading := self.heading(column)) else "")
 
     def as_written(self, column: int) -> str:
-        """For a `read` line."""
+        """The column as a `read` line names it."""
         alike = [at for at in range(self.width) if _folded(self.heading(at)) == _folded(self.heading(column))]
         return quoted(self.heading(column)) if self.heading(column) and len(alike) == 1 else letters(column)
 
@@ -159,7 +159,8 @@ class Headings:
         return Diagnostic("bad-table", message, row.span(0), advice or None, related, note=note)
 
     def _in_order(self) -> list[int]:
-        """Of the columns that hold anything: the names if there is one to spare, and then the attributes."""
+        """The attributes' columns in a table without headings. Of the columns that hold anything, the names come first
+        if there is one to spare, and then the attributes."""
         asked = {name: [*map(self._named, one.columns)] for name, one in self._asked.items()}
         filled = (at for at in range(self.width) if any(row.cell(at) for row in self.rows))
         free = [at for at in filled if not any(at in own for own in asked.values())]
@@ -182,7 +183,8 @@ class Headings:
         return first + [at for wanted in self._name_words[2:] for at, word in headed if word == wanted]
 
     def could_be_names(self, rows: Sequence[Row]) -> list[int]:
-        """The likeliest first: words, then a heading such as `Title` that is an attribute too, then numbers."""
+        """The columns that could give the names, the likeliest first: words, then a heading such as `Title` that is an
+        attribute too, then numbers."""
         words, numbers = list[int](), list[int]()
         for at in (at for at in range(self.width) if at not in self.columns):
             cells = [cell for row in rows if (cell := row.cell(at))]

@@ -12,7 +12,7 @@ _LONGEST = 2_000
 
 
 class Item(NamedTuple):
-    """`meant` is None if the words stand for nothing that is known."""
+    """One thing in a list. `meant` is None if the words stand for nothing that is known."""
 
     words: str
     meant: object | None
@@ -20,8 +20,8 @@ class Item(NamedTuple):
 
 
 def items(cell: str, meaning: Callable[[str], object | None], *, is_counted: bool) -> Iterator[Item]:
-    """Commas, semicolons and line breaks part the items. Spaces, `+`, `&` and `and` do so only between things that are
-    known, and so does a dash where it can't be a minus."""
+    """The items that a cell lists. Commas, semicolons and line breaks part the items. Spaces, `+`, `&` and `and` do so
+    only between things that are known, and so does a dash where it can't be a minus."""
     parts = [part.strip() for part in _STRONG.split(cell)]
     if len(cell) > _LONGEST or meaning(cell) is not None:
         parts = [cell]
@@ -62,7 +62,7 @@ def _several(part: str, meaning: Callable[[str], object | None], is_counted: boo
 
 
 def _spaced(words: list[str], meaning: Callable[[str], object | None]) -> list[Item]:
-    """Empty unless every word is accounted for. A count belongs to what follows it, if the first one does."""
+    """The items in `words`, or none unless every word is used. A count belongs to what follows, if the first does."""
     found, at = list[Item](), 0
     while at < len(words):
         ends = range(min(len(words), at + 8), at, -1)

@@ -17,7 +17,7 @@ _MOST_TOLD = 12
 
 
 class Member(NamedTuple):
-    """It has a row for each copy. `code` is what a column of codes before the names calls it."""
+    """A member of a table, with a row for each copy. `code` is what a column of codes before the names calls it."""
 
     label: str
     rows: list[Row]
@@ -29,7 +29,7 @@ def _label(row: Row, columns: Sequence[int]) -> str:
 
 
 class Roster:
-    """`names` are the columns that give the labels. With none, the members are numbered."""
+    """A table's members. `names` are the columns that give the labels. With none, the members are numbered."""
 
     def __init__(
         self, headings: Headings, readings: Sequence[s.Reading], mentioned: Collection[str], mistakes: Mistakes
@@ -55,7 +55,7 @@ class Roster:
         return groups
 
     def _difference(self, row: Row, first: Row) -> int | None:
-        """The first column that is read and in which they aren't alike."""
+        """The first column that is read and in which the two rows aren't alike."""
         return next((at for at in self._headings.columns if key(row.cell(at)) != key(first.cell(at))), None)
 
     def _tells_apart(self, columns: Sequence[int]) -> bool:

@@ -28,7 +28,7 @@ def spoilt(cell: str, *, is_from_a_sheet: bool) -> str | None:
 
 
 class Mistakes:
-    """Cells of one column that are wrong in the same way make one error."""
+    """The mistakes in a table's cells. Cells of one column that are wrong in the same way make one error."""
 
     def __init__(self, headings: Headings) -> None:
         self._headings = headings

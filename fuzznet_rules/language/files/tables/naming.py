@@ -13,7 +13,7 @@ _LONGEST = limits.NAME_LENGTH
 
 
 def plain_name(label: str) -> str:
-    """`King's Guard` as `Kings_Guard`."""
+    """The label as a name: `King's Guard` as `Kings_Guard`."""
     if label.isascii():
         return "_".join(re.findall("[a-zA-Z0-9]+", label.replace("'", "")))
     kept = (one if f"a{one}".isidentifier() else " " for one in re.sub("['\u2019]", "", label))
@@ -21,7 +21,7 @@ def plain_name(label: str) -> str:
 
 
 def _spelt_name(label: str) -> str:
-    """`Jab+` as `Jab_plus`."""
+    """The label as a name with its signs spelt out: `Jab+` as `Jab_plus`."""
 
     def spelt(sign: str) -> str:
         words = plain_name(unicodedata.name(sign, "")).lower().split("_")
@@ -35,7 +35,7 @@ def is_a_name(text: str) -> bool:
 
 
 def wished_names(labels: Sequence[str]) -> list[str]:
-    """Signs are spelt out only where they are all that tells two labels apart."""
+    """The name that each label wishes for. Signs are spelt out only where they are all that tells two labels apart."""
     plain = [plain_name(label) for label in labels]
     uses = Counter(name.casefold() for name in plain)
     return [
@@ -45,7 +45,7 @@ def wished_names(labels: Sequence[str]) -> list[str]:
 
 
 def given_names(kind: str, wishes: Sequence[str], taken: Container[str]) -> list[str]:
-    """A wish that can't be a name, or that is `taken`, gets the name of the kind in front of it."""
+    """A name for each wish. One that can't be a name, or that is `taken`, gets the name of the kind in front of it."""
     granted = {
         wish.casefold(): at for at, wish in reversed(list(enumerate(wishes))) if is_a_name(wish) and wish not in taken
     }

@@ -19,7 +19,7 @@ _LARGEST = 10**15
 class Amount(NamedTuple):
     value: int
     unit: str
-    """As it was typed."""
+    """The unit as it was typed."""
 
     @property
     def is_money(self) -> bool:
@@ -31,7 +31,8 @@ class Amount(NamedTuple):
 
 
 def _whole(digits: str, point: str) -> int | None:
-    """`point` is the decimal mark that the file's separator suggests. Three digits after it might be thousands."""
+    """The whole number that the digits stand for, or None. `point` is the decimal mark that the file's separator
+    suggests. Three digits after it might be thousands."""
     if grouped := re.fullmatch(r"([1-9][0-9]{0,2}([.,' ])[0-9]{3}(\2[0-9]{3})*)((?!\2)[.,]00?)?", digits):
         is_doubtful = grouped[2] == point and not (grouped[3] or grouped[4])
         return None if is_doubtful else int(grouped[1].replace(grouped[2], ""))

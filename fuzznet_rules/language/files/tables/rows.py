@@ -32,7 +32,7 @@ def is_lone(row: Row) -> bool:
 
 
 def _adds_up(row: Row, runs: Sequence[Sequence[Row]]) -> bool:
-    """Whether one of its numbers is the sum of those above it, in one of these runs of rows."""
+    """Whether one of the row's numbers is the sum of the numbers above it, in one of these runs of rows."""
     for at, figure in enumerate(map(_figure, row.cells)):
         above = ([one for other in run if (one := _figure(other.cell(at)))] for run in runs if figure)
         if any(len(figures) > 1 and abs(sum(figures) - (figure or 0)) < 1e-6 for figures in above):
@@ -41,7 +41,7 @@ def _adds_up(row: Row, runs: Sequence[Sequence[Row]]) -> bool:
 
 
 def _is_all_sums(row: Row, above: Sequence[Row]) -> bool:
-    """Whether each of its numbers is the sum of those above it, in a way that would hardly happen by chance."""
+    """Whether each of the row's numbers is the sum of those above it, in a way that would hardly happen by chance."""
     figures = {at: figure for at, figure in enumerate(map(_figure, row.cells)) if figure}
     sums = (sum(_figure(other.cell(at)) or 0 for other in above) for at in figures)
     lacks_a_cell = any(not cell and all(other.cell(at) for other in above) for at, cell in enumerate(row.cells))
@@ -50,7 +50,8 @@ def _is_all_sums(row: Row, above: Sequence[Row]) -> bool:
 
 
 class Sieve:
-    """A name that the rules have `mentioned` is a member's. `left_out` says why, by the row's number."""
+    """Sets apart the rows that are no members. A name that the rules have `mentioned` is a member's. `left_out` says
+    why, by the row's number."""
 
     def __init__(
         self, headings: Headings, readings: Sequence[s.Reading], mentioned: Collection[str], mistakes: Mistakes
@@ -61,12 +62,12 @@ class Sieve:
         self.left_out = dict.fromkeys((row.number for row in headings.above), "a title")
 
     def _is_kept(self, row: Row) -> bool | None:
-        """None unless the rules say."""
+        """Whether the rules keep the row or leave it out. None if they don't say."""
         marks = (row.number, *map(key, row.cells)) if self._told else ()
         return next((self._told[one] for one in marks if one in self._told), None)
 
     def under_the_first_headings(self) -> Iterator[Row]:
-        """A later row of headings may have the columns in another order."""
+        """The rows, with their cells in the first headings' order. A later row of headings may have another order."""
         headings, places = self._headings, None
         for row in headings.rows:
             if (is_kept := self._is_kept(row)) is False:
@@ -84,7 +85,8 @@ class Sieve:
                 yield row._replace(cells=[*map(row.cell, places)]) if places else row
 
     def without_banners(self, rows: Sequence[Row], names: Sequence[int]) -> Iterator[Row]:
-        """A row with one cell is a banner if it looks like one, or if it opens a section and lacks what others have."""
+        """The rows that aren't banners. A row with one cell is a banner if it looks like one, or if it opens a section
+        and lacks what others have."""
         headings, full = self._headings, [row for row in rows if not is_lone(row)]
         read = zip(headings.columns, headings.kind.attributes, strict=True)
         lacked = [one for at, one in read if len(full) > 1 and all(row.cell(at) for row in full)]
@@ -121,7 +123,7 @@ class Sieve:
         self._mistakes.add(row, column, f"`{one_line(text)}` {why}", advice)
 
     def ask_about_struck(self, rows: Sequence[Row], names: Sequence[int]) -> None:
-        """A line through a name may cut the card, or only tick it off."""
+        """Asks about each row whose name is struck through, since the line may cut the card, or only tick it off."""
         column = (names or self._headings.columns or [0])[0]
         for row in rows if (struck := self._headings.source.struck) else ():
             if (row.number - 1, column) in struck and not self._is_kept(row):
@@ -133,7 +135,7 @@ class Sieve:
         return column in self._headings.columns and (_figure(text) is not None or (not names and column > 0))
 
     def without_totals(self, rows: Sequence[Row], names: Sequence[int]) -> Iterator[Row]:
-        """A total has numbers and at most one cell of words."""
+        """The rows that aren't totals. A total has numbers and at most one cell of words."""
         kept, section = list[Row](), 0
         for row in rows:
             words = [cell for cell in row.cells if cell and _figure(cell) is None and not _RULED.fullmatch(cell)]

@@ -27,16 +27,16 @@ class _Look(NamedTuple):
     row: int
     column: int
     shown: str = ""
-    """If it holds no value."""
+    """What the cell shows, if it holds no value."""
     form: str = ""
-    """Of a number: `%`, or the zeros that it is padded to."""
+    """The form of a number: `%`, or the zeros that it is padded to."""
     is_struck: bool = False
     down_to: int = 0
-    """The last row that it is merged over."""
+    """The last row that the cell is merged over."""
 
 
 class _TooLarge(Exception):
-    """Its argument names the limit."""
+    """A workbook is over a limit, which the argument names."""
 
 
 def _elements(xml: bytes, tag: str) -> list[dict[str, str]]:
@@ -119,7 +119,7 @@ def _xls_looks(data: bytes, name: str) -> Iterator[_Look]:
 
 
 def _as_on_screen(rows: list[list[Any]], looks: list[_Look], most_columns: int) -> None:
-    """A cell that is merged downwards counts in each row that has anything of its own."""
+    """Makes the rows read as on screen. A cell merged downwards counts in each row that has anything of its own."""
     for row, column, shown, form, _, _ in (one for one in looks if one.row < len(rows) and one.column < most_columns):
         cells = rows[row]
         cells += [""] * (column + 1 - len(cells))
@@ -134,7 +134,7 @@ def _as_on_screen(rows: list[list[Any]], looks: list[_Look], most_columns: int) 
 
 
 def _unpacked(data: bytes, most: int) -> dict[str, bytes]:
-    """Python reads no more of a part than its stated size."""
+    """The workbook's parts by name, without its pictures. Python reads no more of a part than its stated size."""
     with ZipFile(BytesIO(data)) as archive:
         parts = [one for one in archive.infolist() if not _MEDIA.fullmatch(one.filename)]
         if sum(one.file_size for one in parts) > most:

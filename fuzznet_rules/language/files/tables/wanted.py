@@ -9,7 +9,7 @@ from fuzznet_rules.language.files.tables.grid import key
 from fuzznet_rules.language.files.tables.naming import plain_name
 
 _ONLY_WORDS = re.compile(r"[^\W_](?:[\w '.]|(?<=\w)-(?=\w)|\W(?<=[\u0300-\u0dff]))*")
-"""With no sign that could change what it means."""
+"""Matches text with no sign that could change what it means."""
 
 
 def _number(expr: s.Expr) -> int | None:
@@ -19,7 +19,8 @@ def _number(expr: s.Expr) -> int | None:
 
 
 class Wanted:
-    """`rules` has each declaration of a name, in any edition. `members` has each kind's names, with their labels."""
+    """What the cells of a column may hold. `rules` has each declaration of a name, in any edition. `members` has each
+    kind's names, with their labels."""
 
     def __init__(
         self, type: s.Type, rules: Mapping[str, Sequence[s.Rule]], members: Mapping[str, Mapping[str, str]]
@@ -51,7 +52,7 @@ class Wanted:
             [] if is_numeric else [values.span.text] if is_exact and values.span.text in members else [*members]
         )
         self.numbers: range | None = None
-        """Where they are plainly a range."""
+        """The numbers that are allowed, where they are plainly a range."""
         if isinstance(values, s.Binary) and is_range and is_exact:
             low, high = _number(values.left), _number(values.right)
             self.numbers = None if low is None or high is None else range(low, high + 1)
@@ -72,7 +73,7 @@ class Wanted:
         return exact, loose | {key(words): name for words, name in exact.items()}
 
     def member(self, words: str) -> str | None:
-        """Its name. Letter case and the punctuation of ordinary words make no difference."""
+        """The name of the member meant by `words`. Letter case and the punctuation of ordinary words don't count."""
         exact, loose = self._spellings
         if found := exact.get(words) or loose.get(folded := key(words)):
             return found

@@ -29,7 +29,7 @@ def is_workbook(data: bytes) -> bool:
 
 @lru_cache(maxsize=4)
 def read_sheet(path: str, data: bytes, sheet: str | None) -> Source:
-    """The first, unless one is named. An editor asks for the same one again and again."""
+    """The named sheet, or else the first. It is cached, since an editor asks for the same one again and again."""
     start = Span(Source(path, ""), 0, 0)
     if len(data) > limits.WORKBOOK_BYTES:
         raise limits.too_large("this file has too many bytes", limits.WORKBOOK_BYTES, start)
