@@ -34,8 +34,8 @@ def stand_ins(terms: Terms, facts: Sequence[Term]) -> tuple[set[Term], list[Term
 
 
 def _comparisons(terms: Terms, counts: Sequence[Term]) -> Iterator[Term]:
-    """A count is no more than another that has all of its members. That is worth saying if they are about the same
-    things, and not just of different values in the same cells."""
+    """Laws that a count is no more than another that has all of its members. That is worth saying if they are about the
+    same things, and not just of different values in the same cells."""
     read = {one: {term for term in in_order(one.operands[:1], {}) if term.op == "unknown"} for one in counts}
     pairs = (pair for pair in permutations(counts, 2) if not (_counted_cells(pair[0]) and _counted_cells(pair[1])))
     alike = ((a, b) for a, b in pairs if len(a.operands) == len(b.operands) and read[a] & read[b])
@@ -45,7 +45,8 @@ def _comparisons(terms: Terms, counts: Sequence[Term]) -> Iterator[Term]:
 
 
 def _counted_cells(count: Term) -> tuple[Term, ...]:
-    """If it counts those that have some value, of a few: the counts of all those values add up to their number."""
+    """The cells that `count` tests for some value, if they have few. The counts of all those values add up to their
+    number."""
     if any(one.op != "eq" or one.operands[1].op != "const" for one in count.operands):
         return ()
     cells = tuple(one.operands[0] for one in count.operands)

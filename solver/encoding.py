@@ -144,7 +144,8 @@ class BitEncoder:
                 assert_never(term.op)
 
     def _added(self, operands: Sequence[Term], bits: int) -> str:
-        """A balanced tree, with each part just wide enough. That a part can't wrap round is then plain to a solver."""
+        """The operands' sum as a balanced tree, with each part just wide enough. That a part can't wrap round is then
+        plain to a solver."""
         if len(operands) == 1:
             return self._bits(operands[0], bits)
         low, high, middle = sum(one.low for one in operands), sum(one.high for one in operands), len(operands) // 2
@@ -153,7 +154,8 @@ class BitEncoder:
         return added if own == bits else f"((_ {'sign' if low < 0 else 'zero'}_extend {bits - own}) {added})"
 
     def _division(self, term: Term, bits: int) -> str:
-        """`bvsmod` takes the divisor's sign, so taking it off first makes the division exact, and so rounded down."""
+        """A `div` or a `mod`. `bvsmod` takes the divisor's sign, so taking it off first makes the division exact, and
+        so rounded down."""
         left, right = term.operands
         if term.op == "mod" and right.op == "const" and right.low == 1 << bits:
             return self._bits(left, bits)

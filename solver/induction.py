@@ -32,19 +32,20 @@ class Case(Generic[K]):
     about: dict[K, Term] = field(default_factory=dict)
     """The heart of `broken`, which decides the form that the solver gets it in."""
     further: dict[K, Callable[[], Term]] = field(default_factory=dict)
-    """What is true anyway where it is `broken`, and is told to a solver that has run out of budget without it."""
+    """What is true anyway where a property is `broken`. It is told to a solver that ran out of budget without it."""
 
 
 @dataclass(frozen=True)
 class Drop:
-    """`case` is an index into the cases. `model` is None if the budget ran out."""
+    """Why a property was dropped. `case` is an index into the cases. `model` is None if the budget ran out."""
 
     case: int
     model: Model | None
 
 
 class Induction(Generic[K]):
-    """Properties may be added and dropped at any time. Each query gets `share` of the solver's budget."""
+    """A proof by induction, to which properties may be added, and from which they may be dropped, at any time. Each
+    query gets `share` of the solver's budget."""
 
     def __init__(self, terms: Terms, solver: Solver, cases: Sequence[Case[K]], share: float = 1) -> None:
         self._terms, self._solver, self._cases, self._share = terms, solver, cases, share
@@ -73,7 +74,8 @@ class Induction(Generic[K]):
         return {}
 
     def _groups(self, asked: Sequence[K]) -> list[list[K]]:
-        """Those about large sums are asked apart from the others, since they go to the solver in another form."""
+        """The properties in groups to ask about. Those about large sums go apart, as the solver gets them in another
+        form."""
         case = self._cases[self._at]
         heavy = heavy_sums([*self._facts(case), *(case.broken[key] for key in asked)]) if asked[1:] else set()
         large = {key for key in asked if reads_any(case.about.get(key, case.broken[key]), heavy)}
@@ -90,7 +92,7 @@ class Induction(Generic[K]):
         return self._solver.check(facts, abstract=abstract, share=self._share) is Answer.UNSAT
 
     def _ask(self, asked: Sequence[K], share: float) -> dict[K, Model | None]:
-        """Asks about them all at once, and about each alone if that is too hard."""
+        """Asks about the properties all at once, and about each alone if that is too hard."""
         case = self._cases[self._at]
         asked = [key for key in asked if case.broken[key] is not self._terms.false]
         facts, together = self._facts(case), share if len(asked) == 1 else min(share, TOGETHER)

@@ -12,7 +12,8 @@ _MANY, WIDE = 3, 16
 
 
 def heavy_sums(facts: Sequence[Term], abstract: Container[Term] = (), width: int = WIDE) -> set[Term]:
-    """Those sums, and the wide unknowns in them. There are none if the facts multiply or divide by an unknown."""
+    """The heavy sums in the facts, and the wide unknowns in them. There are none if the facts multiply or divide by an
+    unknown."""
     wide: dict[Term, frozenset[Term]] = {}
     heavy: set[Term] = set()
     for term in in_order(facts, {}, abstract):
@@ -32,7 +33,7 @@ def reads_any(goal: Term, heavy: set[Term], abstract: Container[Term] = ()) -> b
 
 
 def encode_integers(facts: Sequence[Term], abstract: Container[Term] = ()) -> Query:
-    """The facts may multiply and divide only by constants."""
+    """Asks over the integers whether all the facts can hold. They may multiply and divide only by constants."""
     return replace(_IntegerEncoder(abstract).query(facts), has_integers=True)
 
 

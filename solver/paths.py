@@ -14,7 +14,7 @@ def declarations(name: str, points: int) -> Iterator[str]:
 
 
 def constraints(name: str, is_open: Sequence[str], edges: Sequence[int]) -> Iterator[str]:
-    """They can always be met, and then `{name}r1` is the answer."""
+    """The constraints of one search for a path. They can always be met, and then `{name}r1` is the answer."""
     earlier: list[list[int]] = [[] for _ in is_open]
     for start, end in zip(edges[::2], edges[1::2], strict=True):
         earlier[end].append(start)
@@ -27,6 +27,6 @@ def constraints(name: str, is_open: Sequence[str], edges: Sequence[int]) -> Iter
 
 
 def comparison(one: str, its_open: Sequence[str], other: str, others_open: Sequence[str]) -> str:
-    """For one graph: opening more points takes no path away. It follows from the rest, but is hard to find."""
+    """The law that opening more points of a graph takes no path away. It follows from the rest, but is hard to find."""
     within = " ".join(f"(=> {first} {second})" for first, second in zip(its_open, others_open, strict=True))
     return f"(=> (and {within} {one}r1) {other}r1)"

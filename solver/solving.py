@@ -15,9 +15,9 @@ from solver.terms import Model, Term
 _BACKSTOP_MILLISECONDS_PER_STEP = 0.01
 _SHORT_TRY = 1 / 8
 _LONG_QUESTION = 8_000_000
-"""One of this many characters gets the whole budget."""
+"""A question of this many characters gets the whole budget."""
 MOST_STEPS = 2**32 - 1
-"""Z3 keeps its limit in 32 bits."""
+"""The most steps for one query. Z3 keeps its limit in 32 bits."""
 VERSION = str(z3.get_version_string())
 
 
@@ -31,8 +31,8 @@ class EncodingError(Exception):
 
 
 class Solver:
-    """`steps` is Z3's `rlimit` for each query, which gives the same answers on a slow machine as on a fast one.
-    Another version of Z3 counts its steps in another way."""
+    """Checks facts with Z3. `steps` is Z3's `rlimit` for each query, which gives the same answers on a slow machine as
+    on a fast one. Another version of Z3 counts its steps in another way."""
 
     def __init__(self, steps: int, cache: Path | None = None, read_only: bool = False) -> None:
         self.steps = min(steps, MOST_STEPS)
@@ -54,10 +54,10 @@ class Solver:
         about: Term | None = None,
         wide: int = WIDE,
     ) -> Model | Answer:
-        """A model is checked against the facts before it is returned. The `abstract` terms are taken for unknowns,
-        and with any there is never a model. `share` is how much of the budget it may use. If what it is `about`, by
-        default the last fact, has to do with large sums, integers are tried too. `wide` is how far the parts of such
-        a sum can vary."""
+        """Whether the facts can hold together. A model is checked against the facts before it is returned. The
+        `abstract` terms are taken for unknowns, and with any there is never a model. `share` is how much of the budget
+        it may use. If what it is `about`, by default the last fact, has to do with large sums, integers are tried too.
+        `wide` is how far the parts of such a sum can vary."""
         if any(fact.high == 0 for fact in facts):
             return Answer.UNSAT
         if not abstract and all(fact.low for fact in facts):
@@ -73,8 +73,8 @@ class Solver:
         return found
 
     def _ask_both_ways(self, integers: Query, bits: Query, share: float) -> Model | Answer:
-        """The form that has more often answered where the other couldn't goes first. Where integers help, they are
-        mostly quick, so until that is known they get a short try."""
+        """Asks over integers and over bits. The form that has more often answered where the other couldn't goes first.
+        Where integers help, they are mostly quick, so until that is known they get a short try."""
         whole, short = (integers, 1.0), (integers, _SHORT_TRY)
         lead = self._integers_lead
         tries = [whole, (bits, 1)] if lead > 0 else [short, (bits, 1), whole] if lead > -2 else [(bits, 1), short]
@@ -85,7 +85,7 @@ class Solver:
         return Answer.UNKNOWN
 
     def _ask(self, query: Query, share: float, part: float = 1) -> Model | Answer:
-        """A long question gets a larger share, or it would be spent on reading it."""
+        """Asks one query. A long one gets a larger share of the budget, or that would be spent on reading it."""
         steps = max(int(self.steps * part * max(share, min(len(query.text) / _LONG_QUESTION, 1))), 1)
         key = sha256(query.text.encode()).digest()
         if key in self._proved or (self._cache and self._cache.has(query.text)):

@@ -17,8 +17,8 @@ _SMALL = 64
 
 @dataclass(eq=False, slots=True, repr=False)
 class Term:
-    """Never changed once it is made. `data` is a sum's constant, a table's entries, which bit is meant, or the two
-    ends of each of a graph's edges."""
+    """A term, which is never changed once it is made. `data` is a sum's constant, a table's entries, which bit is
+    meant, or the two ends of each of a graph's edges."""
 
     op: Op
     operands: tuple["Term", ...]
@@ -81,19 +81,19 @@ class Terms:
         return self._make("mul", (left, right), min(corners), max(corners))
 
     def div(self, left: Term, right: Term) -> Term:
-        """Rounds down, and gives 0 for a divisor of 0."""
+        """`left` divided by `right`, rounded down, or 0 for a divisor of 0."""
         divisors = [d for d in (right.low, -1, 0, 1, right.high) if right.low <= d <= right.high]
         corners = [a // b if b else 0 for a in (left.low, left.high) for b in divisors]
         return self._make("div", (left, right), min(corners), max(corners))
 
     def mod(self, left: Term, right: Term) -> Term:
-        """Has the sign of the divisor, and gives 0 for a divisor of 0."""
+        """`left` modulo `right`, with the sign of the divisor, or 0 for a divisor of 0."""
         if right.op == "const" and (left.op == "table" or left.high - left.low < _SMALL):
             return self._mapped(left, lambda value: value % right.low if right.low else 0)
         return self._make("mod", (left, right), min(0, right.low + 1), max(0, right.high - 1))
 
     def bit(self, term: Term, place: int) -> Term:
-        """`term` must not be negative."""
+        """The bit at `place` of `term`, which must not be negative."""
         if term.op == "const" or term.high >> place == 0:
             return self.const(term.high >> place & 1)
         return self._make("bit", (term,), 0, 1, (place,))
@@ -106,13 +106,14 @@ class Terms:
         return self.table_from(part, index)
 
     def table_from(self, entries: tuple[int, ...], index: Term) -> Term:
-        """The first entry is for the lowest value of `index`."""
+        """The entry that `index` picks, where the first is for its lowest value."""
         if index.op == "sum" and len(index.operands) == 1:
             index = index.operands[0]
         return self._make("table", (index,), min(entries), max(entries), entries)
 
     def _mapped(self, term: Term, function: Callable[[int], int]) -> Term:
-        """A table of the same index, so that a walk round a board from a chosen space folds at every step."""
+        """`function` of `term`, as a table of the same index, so that a walk round a board from a chosen space folds at
+        every step."""
         if term.op == "table":
             return self.table_from(tuple(map(function, term.data)), term.operands[0])
         return self.table_from(tuple(map(function, range(term.low, term.high + 1))), term)
@@ -153,7 +154,7 @@ class Terms:
         return self._make("ite", (condition, then, otherwise), low, high)
 
     def select(self, index: Term, choices: Sequence[Term]) -> Term:
-        """The first choice is for the lowest value of `index`."""
+        """The choice that `index` picks, where the first is for its lowest value."""
         found = choices[-1]
         for place in range(len(choices) - 2, -1, -1):
             found = self.ite(self.eq(index, self.const(index.low + place)), choices[place], found)

@@ -30,16 +30,16 @@ STATUS_SIZE = 7
 
 ATTEMPTS_BEFORE_STRESS = 30
 ATTEMPTS_WITH_ONE_CONDITION = 400
-"""Stress can't tip one condition against another then, so only patience helps."""
+"""Attempts before stress for a goal with one condition. Stress can't tip it against another, so only patience helps."""
 STRESSES_BEFORE_RESTART = 15
 TEMPERATURE = 3.0
 """The mean of how much further from the goal a new game may be, and still be kept."""
 
 
 class Climb(NamedTuple):
-    """The kept game has `status[RESTS]` rests, the first `status[FIXED]` of which are never given up. Rest `n` is in
-    slot `n` of `rests`, after `lengths[n]` of `moves`. The `new_` buffers hold a game that is being tried. `distances`
-    is the survey of `Distances.of`, and `parts` its latest values."""
+    """The state of a guided search. The kept game has `status[RESTS]` rests, the first `status[FIXED]` of which are
+    never given up. Rest `n` is in slot `n` of `rests`, after `lengths[n]` of `moves`. The `new_` buffers hold a game
+    that is being tried. `distances` is the survey of `Distances.of`, and `parts` its latest values."""
 
     status: Ints
     rests: Arena
@@ -54,7 +54,7 @@ class Climb(NamedTuple):
 
 
 def measure(backend: Backend, climb: Climb, arena: Arena, slot: int) -> int:
-    """0 at the goal, and otherwise the weighted sum of the distances to its conditions."""
+    """A position's distance: 0 at the goal, and otherwise the weighted sum of the distances to its conditions."""
     backend.survey(climb.distances, arena, slot, climb.parts)
     if climb.parts[0] != 0:
         return 0

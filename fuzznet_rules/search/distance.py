@@ -125,7 +125,7 @@ class Distances:
 
 
 def _conditions(node: e.Expr) -> list[e.Expr]:
-    """Formulas that all hold exactly when this one does."""
+    """Formulas that all hold exactly when `node` does."""
     match node:
         case e.All():
             return list(dict.fromkeys(condition for part in node.parts for condition in _conditions(part)))

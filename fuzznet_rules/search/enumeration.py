@@ -19,17 +19,18 @@ NODES, EDGES, OPENED, LAST_MOVE, NOTES = range(5)
 WHOLE, BUSY, FULL, FAULTED = range(4)
 """How things stand. A graph is `FULL` if it has no room for the next node's moves."""
 OVER, RESTING = -1, -2
-"""In place of an actor."""
+"""What stands in place of an actor at the end of a game, and at a rest."""
 RESUME = -1
-"""In place of the move that leads on from a rest."""
+"""What stands in place of the move that leads on from a rest."""
 NO_PROBE = -1
 DEEPEST = 300
 """Moves that may be replayed to recall a position."""
 
 
 class Graph(NamedTuple):
-    """Node `n` has the edges from `first_edge[n]` up to `first_edge[n + 1]`, in the order of its moves. The buffers
-    from `key` to `way_in`, and `weight`, are empty where they aren't wanted."""
+    """The positions that have been mapped, and the moves between them. Node `n` has the edges from `first_edge[n]` up
+    to `first_edge[n + 1]`, in the order of its moves. The buffers from `key` to `way_in`, and `weight`, are empty where
+    they aren't wanted."""
 
     arena: Arena
     """Each node's position, unless there are keys."""
@@ -65,7 +66,7 @@ def blank_graph(
     by_key: bool = False,
     keeps_rests: bool = False,
 ) -> Graph:
-    """With room for so many nodes, and as many edges. One that `keeps_rests` has parents, and no weights."""
+    """An empty graph with room for so many nodes and edges. One that `keeps_rests` has parents, and no weights."""
     parents = room if by_key or keeps_rests else 0
     return Graph(
         arena=backend.arena(ROOT if by_key else room),
@@ -225,7 +226,7 @@ def grow(backend: Backend, graph: Graph, most_bytes: int, least_for_a_node: int 
 
 
 def game_to(graph: Graph, node: int) -> Moves:
-    """From the root of a graph that has parents."""
+    """The moves to the node, from the root of a graph that has parents."""
     moves = []
     while node > ROOT:
         moves.append(graph.way_in[node])

@@ -26,8 +26,8 @@ class RandomPlayer:
         return styled_move(self._backend, walker, len(legal), walker.habits if by_habit else walker.weights)
 
     def chooser(self, opening: Sequence[int] = (), *, is_set_in_its_ways: bool = False) -> Chooser:
-        """In a new style, after as much of the `opening` as is legal. One that `is_set_in_its_ways` always makes the
-        same move from the same list."""
+        """A chooser that plays in a new style, after as much of the `opening` as is legal. One that
+        `is_set_in_its_ways` always makes the same move from the same list."""
         self.restyle()
         seed = self._backend.below(1 << 62)
 

@@ -18,7 +18,7 @@ from fuzznet_rules.search import climbing, shortening, walking
 from fuzznet_rules.search.distance import Distances
 
 LONGEST_GAME = 1500
-"""In turns."""
+"""The most turns in a game that is searched."""
 _BATCH = 20_000
 _MOST_PATH = 4_000_000
 
@@ -50,7 +50,7 @@ class Survey:
 
 
 class Searcher:
-    """Games that ended in a fault are added to `faulted`."""
+    """Runs the search kernels for one program. Games that ended in a fault are added to `faulted`."""
 
     def __init__(self, machine: Machine, seed: int) -> None:
         self._machine = machine
@@ -134,7 +134,7 @@ class Searcher:
         )
 
     def shorten(self, game: Moves, stages: Stages, moves: int) -> Moves:
-        """A game no longer than this one that meets the stages, or with none, that faults. It must be judged."""
+        """A game no longer than `game` that meets the stages, or with none, that faults. It must be judged."""
         if not (script := self._script(game, ends_in_a_fault=not stages)):
             return game
         probes = array("q", self.compile([self.unmet(stage) for stage in stages]))
@@ -143,7 +143,7 @@ class Searcher:
         return tuple(script.moves[1 : script.moves[0] + 1])
 
     def shortenings(self, game: Moves) -> Iterator[Moves]:
-        """Games without end that are made of most of this one's turns, for a goal that is no formula."""
+        """An endless supply of games that are made of most of the turns of `game`, for a goal that is no formula."""
         script = self._script(game, ends_in_a_fault=False)
         while script:
             self.backend.run(shortening.try_without_some, self.walker, script, ints(0), self.program.to_move.base)
@@ -172,7 +172,7 @@ class Ascent:
         )
 
     def restart(self, before: Moves = (), rest: Sequence[int] | None = None) -> None:
-        """From set-up, or from the `rest` that the moves `before` lead to."""
+        """Starts the search again from set-up, or from the `rest` that the moves `before` lead to."""
         climb, self._before = self._climb, before
         if rest is not None:
             self._searcher.backend.write(climb.rests, 0, rest)
@@ -181,7 +181,7 @@ class Ascent:
         climb.status[climbing.LIFE] = climb.status[climbing.STALE] = 0
 
     def go_on(self, turns: int) -> Moves | None:
-        """None if the turns ran out, or the rules faulted."""
+        """Searches on, and returns a game that meets the goal, or None if the turns ran out or the rules faulted."""
         searcher = self._searcher
         for left in range(turns, 0, -_BATCH):
             outcome = searcher.backend.run(climbing.climb_on, self._walker, self._climb, min(left, _BATCH))

@@ -14,8 +14,9 @@ SETUP = 0
 
 
 class Script(NamedTuple):
-    """Turn `n` of the game is `moves[starts[n]:starts[n + 1]]`, played by `seats[n]`. Turn 0 is set-up, by seat 0.
-    `moves[0]` is the game's length, and `seats[0]` its number of turns. `offered` is `moves` with some blanked."""
+    """A game that is being shortened. Turn `n` of the game is `moves[starts[n]:starts[n + 1]]`, played by `seats[n]`.
+    Turn 0 is set-up, by seat 0. `moves[0]` is the game's length, and `seats[0]` its number of turns. `offered` is
+    `moves` with some blanked."""
 
     moves: Ints
     starts: Ints
@@ -106,7 +107,7 @@ def drop_some(backend: Backend, script: Script) -> None:
 
 
 def try_without_some(backend: Backend, walker: Walker, script: Script, stages: Ints, to_move: int) -> int:
-    """Leaves the game that came of it in the path, and returns what `follow` does."""
+    """Plays the script with some of it dropped. It leaves that game in the path, and returns what `follow` does."""
     drop_some(backend, script)
     new_style(backend, walker)
     return follow(backend, walker, script, stages, to_move)

@@ -16,7 +16,8 @@ GAME, TRIAL, BEST = 0, 1, 2
 
 
 class Walker(NamedTuple):
-    """`kind_ends` holds, by move kind, the first number past its moves. `path[0]` is how many moves follow it.
+    """The state of random play. `kind_ends` holds, by move kind, the first number past its moves. `path[0]` is how many
+    moves follow it.
 
     `weights` picks a turn's first move, and `habits` its others, unless `whim[0]` is set.
     """
@@ -33,7 +34,7 @@ class Walker(NamedTuple):
 
 
 def blank_walker(backend: Backend, longest: int) -> Walker:
-    """With room for a path of so many moves."""
+    """A new walker, with room for a path of so many moves."""
     kinds = backend.program.move_kinds
     return Walker(
         arena=backend.arena(ARENA_SLOTS),

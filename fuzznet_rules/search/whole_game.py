@@ -29,7 +29,7 @@ from fuzznet_rules.search.enumeration import (
 )
 
 _NODES_A_POSITION, _MOVES_A_POSITION = 12, 200
-"""A rest is kept once for each way of reaching it that a claim can tell apart."""
+"""The most nodes, and moves, for each position. A rest is kept once for each way there that a claim can tell apart."""
 _MOST_CELLS = 20_000_000
 _FIRST_ROOM, _BATCH = 256, 2_000
 _COUNTED, _POSITIONS = range(2)
@@ -38,9 +38,9 @@ _COUNTED, _POSITIONS = range(2)
 
 class _Census(NamedTuple):
     cells: Ints
-    """Those that tell positions apart."""
+    """The cells that tell positions apart."""
     seen: Ints
-    """A hash table of what they hold."""
+    """A hash table of what those cells have held."""
     counts: Ints
 
 
@@ -76,8 +76,9 @@ def _first_rests(backend: Backend, graph: Graph, survey: int, values: Ints, foun
 
 
 class WholeGame:
-    """From set-up, or from the rest `start`. `limit` and `positions` count as the Python API does, which is without
-    rests, notes or the last turn. It stops short at the limit, and at `fault`, which is a shortest game that faults."""
+    """The graph of a whole game, from set-up or from the rest `start`. `limit` and `positions` count as the Python API
+    does, which is without rests, notes or the last turn. It stops short at the limit, and at `fault`, which is a
+    shortest game that faults."""
 
     def __init__(self, backend: Backend, limit: int, start: Sequence[int] | None = None) -> None:
         self._backend, size, arrays = backend, backend.layout.flow.size, backend.program.arrays
@@ -105,7 +106,7 @@ class WholeGame:
             self.fault = game_to(graph, graph.used[OPENED]) + (() if last == RESUME else (last,))
 
     def shortest_games(self, formulas: Sequence[Expr]) -> dict[Expr, Moves]:
-        """To each formula that holds at a rest that was reached. One that faults there sets `fault`."""
+        """A shortest game to each formula that holds at a rest that was reached. One that faults there sets `fault`."""
         backend, found = self._backend, ints(len(formulas))
         if faulty := backend.run(_first_rests, self.graph, backend.add_survey(formulas), ints(len(formulas)), found):
             backend.clear_fault()

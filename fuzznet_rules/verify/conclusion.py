@@ -35,8 +35,8 @@ class Reach(IntEnum):
 
 @dataclass
 class VariantReport:
-    """`coverage` says, for each move, branch, end trigger and part of a claim, whether a game reached it. Its keys are
-    a file, a line, a column and the words for such a game."""
+    """One variant's part of the report. `coverage` says, for each move, branch, end trigger and part of a claim,
+    whether a game reached it. Its keys are a file, a line, a column and the words for such a game."""
 
     results: list[Result] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
@@ -71,7 +71,7 @@ def _about(claim: Claim) -> dict[str, Any]:
 
 
 def not_begun(rules: RuleSet, variant: Variant, names: Sequence[str]) -> VariantReport:
-    """For a variant that the run didn't get to."""
+    """The report for a variant that the run didn't get to."""
     queries, edition, report = queries_about(rules, variant), rules.edition(variant.edition), VariantReport()
     variant = replace(variant, settings=tuple(sorted(queries.changed_settings().items())))
     unknown: dict[str, Any] = {
@@ -98,7 +98,7 @@ def not_begun(rules: RuleSet, variant: Variant, names: Sequence[str]) -> Variant
 
 
 class Conclusion:
-    """`asked` are the claims to report, and `names` those that the user picked, if any."""
+    """Writes one variant's report. `asked` are the claims to report, and `names` those that the user picked, if any."""
 
     def __init__(
         self, schedule: Schedule, readings: Readings, saved: SavedGames, asked: Sequence[Claim], names: Sequence[str]
@@ -117,7 +117,7 @@ class Conclusion:
 
     @property
     def size(self) -> tuple[int, ...]:
-        """It changes when there is more to report."""
+        """A value that changes when there is more to report."""
         return *self._ledger.size, len(self.pursued), self.games, bool(self.secrecy and self.secrecy.leak)
 
     def problem(self, message: str, span: Span | None = None) -> None:
@@ -204,7 +204,7 @@ class Conclusion:
                     yield span, f"in which this part of `{claim.name}` says anything: `{quote}`", premise
 
     def _result(self, about: dict[str, Any], finding: Finding, span: Span, name: str, **expected: bool) -> Result:
-        """A witness is saved only at the end, once it has been shortened."""
+        """A finding as a result of the report. A witness is saved only at the end, once it has been shortened."""
         moves = None if finding.game is None else self._ledger.judge.write(finding.game)
         outcome = finding.outcome(**expected)
         is_final = self._ledger.is_finished or outcome == "failed"

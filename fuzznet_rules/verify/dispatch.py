@@ -39,7 +39,7 @@ class Update:
 
 @dataclass
 class _Work:
-    """A spawned worker is sent the sources, and checks them again."""
+    """What a worker does with each job. A spawned worker is sent the sources, and checks them again."""
 
     sources: tuple[Source, ...]
     options: Options
@@ -78,7 +78,7 @@ class _Work:
 
 
 def updates(rules: RuleSet, chosen: Sequence[Variant], options: Options) -> Generator[Update | None, None, None]:
-    """None says only that a moment has gone by. Closing this stops the workers."""
+    """The run's updates as they come. None says only that a moment has gone by. Closing this stops the workers."""
     first = [Job("examples")] * (not options.claims)
     ends = min(one.players for one in chosen), max(one.players for one in chosen)  # Mistakes show soonest there.
     first += [Job("glance", one) for one in sorted(chosen, key=lambda one: (one.players not in ends, one.players))]

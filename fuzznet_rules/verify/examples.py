@@ -25,7 +25,7 @@ def _broken(claims: Sequence[Claim], cells: Sequence[int]) -> Claim | None:
 
 
 def example_failure(playable: Playable, example: s.Example) -> tuple[Span, str] | None:
-    """The game must have been compiled for `examples`."""
+    """Where and why the example fails, if it does. The game must have been compiled for `examples`."""
     run = run_scenario(playable, example.scenario)
     if run.given and (claim := _broken(playable.compiled.claims, run.given)):
         return example.span, f"its given position breaks the claim `{claim.name}`: {claim.title}"

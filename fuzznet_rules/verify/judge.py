@@ -21,7 +21,7 @@ class Faulted:
 
 
 class Judge:
-    """`evaluated` are the claims' formulas that can fault, which count as part of the rules."""
+    """Replays games. `evaluated` are the claims' formulas that can fault, which count as part of the rules."""
 
     def __init__(self, playable: Playable, evaluated: Sequence[Expr]) -> None:
         self.playable = playable
@@ -31,7 +31,7 @@ class Judge:
         self._tests: dict[Stages, list[Callable[[Sequence[int]], tuple[int, ...]]]] = {}
 
     def rests(self, game: Moves, start: Sequence[int] | None = None) -> Iterator[tuple[int, Cells]]:
-        """Each rest, with the number of moves before it, for as long as they are legal. The cells change in place."""
+        """Each rest, with the number of moves before it, while the moves are legal. The cells change in place."""
         stepper = Stepper.at(self.machine, start or ())
         for cells in (stepper.go_on() if start else stepper.set_up()).rests(following(game)):
             yield len(stepper.played), cells

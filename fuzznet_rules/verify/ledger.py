@@ -27,7 +27,7 @@ class Ledger:
 
     @property
     def size(self) -> tuple[int, ...]:
-        """It changes when something is learned."""
+        """A value that changes when something is learned."""
         games = [*self.found.values(), *(one.game for one in self.faults.values())]
         return len(games), sum(map(len, games)), len(self._ruled_out), bool(self._faultless)
 
@@ -37,7 +37,7 @@ class Ledger:
         return None if self.faults or self.contradicted else self._faultless
 
     def ruled_out(self, stages: Stages) -> str | None:
-        """How it was proved that this can't happen, or that one of its stages can't."""
+        """How it was proved that a goal can't happen, or that one of its stages can't."""
         proofs = (self._ruled_out.get(goal) for goal in (stages, *zip(stages)))
         return next(filter(None, proofs), None) if self.faultless else None
 
@@ -56,7 +56,7 @@ class Ledger:
         self._ruled_out.setdefault(stages, how)
 
     def note_gaps(self, gaps: dict[Property, Gap]) -> None:
-        """One in set-up is a real game."""
+        """Notes where proofs stopped. A gap in set-up is a real game."""
         self.gaps = gaps | {
             broken: gap for broken, gap in self.gaps.items() if gap.moves is not None or broken not in gaps
         }

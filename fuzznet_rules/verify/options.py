@@ -9,11 +9,11 @@ from fuzznet_rules.ir.variant import SettingValue
 
 @dataclass(frozen=True)
 class Effort:
-    """Each is counted in work and not in time, so the same seed gives the same verdicts on any machine that has the
-    same versions of fuzznet, Z3 and Hypothesis."""
+    """How hard to try. Each limit is counted in work and not in time, so the same seed gives the same verdicts on any
+    machine that has the same versions of fuzznet, Z3 and Hypothesis."""
 
     solver_steps: int = 150_000_000
-    """For each query."""
+    """The solver's steps for each query."""
     wandering: int = 20_000
     """Turns of random play."""
     searching: int = 40_000_000
@@ -38,10 +38,11 @@ class Effort:
 
 @dataclass(frozen=True)
 class Options:
-    """`store` is the folder for saved games and cached proofs; with None, nothing is read or written, and with
-    `read_only`, nothing is written. `plans` is the folder of plans that are kept with the rules. `jobs` is the number
-    of worker processes: None for one a core, or 0 for none. `time_limit` is in seconds. Without `needs_witnesses`, the
-    solver isn't asked for a game that the search has missed, nor to rule one out with lemmas or the whole budget."""
+    """The options of a run. `store` is the folder for saved games and cached proofs; with None, nothing is read or
+    written, and with `read_only`, nothing is written. `plans` is the folder of plans that are kept with the rules.
+    `jobs` is the number of worker processes: None for one a core, or 0 for none. `time_limit` is in seconds. Without
+    `needs_witnesses`, the solver isn't asked for a game that the search has missed, nor to rule one out with lemmas or
+    the whole budget."""
 
     edition: str | None = None
     players: int | None = None

@@ -18,7 +18,8 @@ MOST_SHRINKS = 150
 
 @dataclass
 class Played:
-    """`failures` holds the shortest game found for each unwanted formula, and under `NO_FAULT`, for a fault."""
+    """What Hypothesis played. `failures` has the shortest game found for each unwanted formula, and under `NO_FAULT`,
+    for a fault."""
 
     games: int = 0
     finished: int = 0
@@ -31,7 +32,7 @@ class _Unwanted(Exception):
 
 
 class _ShrunkEnough(BaseException):
-    """Hypothesis has no limit on shrinking but a time, which wouldn't repeat."""
+    """Stops the shrinking, on which Hypothesis has no limit but a time, which wouldn't repeat."""
 
 
 def play_against(judge: Judge, unwanted: Sequence[Expr], games: int, seed: int) -> Played:
@@ -46,7 +47,7 @@ def play_against(judge: Judge, unwanted: Sequence[Expr], games: int, seed: int) 
 
     def play(dice: bytes, stepper: Stepper) -> list[Property]:
         def choose(_: Stepper) -> int | None:
-            """Two bytes make a move: one for its name, and one for its arguments."""
+            """The next move, from two bytes: one for its name, and one for its arguments."""
             if (made := len(stepper.played)) == MOST_MOVES:
                 return None
             names = list(dict.fromkeys(kind_of(kinds, move).base for move in stepper.legal))

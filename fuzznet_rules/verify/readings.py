@@ -20,7 +20,7 @@ from fuzznet_rules.verify.verdicts import Finding
 
 
 class Readings:
-    """`kinds` are the faults that they could have, to judge by their text alone."""
+    """Checks pictures, reasons and ratings. `kinds` are the faults that they could have, by their text alone."""
 
     def __init__(self, compiled: CompiledGame, play: Schedule) -> None:
         self._compiled, self._play = compiled, play

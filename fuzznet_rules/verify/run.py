@@ -70,7 +70,8 @@ def _check_claim_names(rules: RuleSet, chosen: list[Variant], names: tuple[str, 
 def verify(
     rules: RuleSet, options: Options | None = None, observe: Callable[[RunState], None] = lambda _: None
 ) -> Report:
-    """Raises `RulesError` if the rules don't compile, or the options select nothing. It calls `observe` often."""
+    """Verifies the rules, and calls `observe` often. Raises `RulesError` if they don't compile, or the options select
+    nothing."""
     options, started = options or Options(), time.monotonic()
     chosen = variants(rules, options.edition, options.players, options.settings)
     changed = {one: queries_about(rules, one).changed_settings() for one in chosen}

@@ -16,7 +16,7 @@ from fuzznet_rules.leftovers import remove_leftovers
 
 
 def file_name(words: str) -> str:
-    """Different words give different names, even where letter case doesn't count."""
+    """A file name for the words. Different words give different names, even where letter case doesn't count."""
     slug = re.sub(r"[^a-z0-9_]+", "-", words.lower()).strip("-")[:80]
     return slug if re.fullmatch(r"[a-z0-9_ ]{1,80}", words) else f"{slug}-{sha256(words.encode()).hexdigest()[:6]}"
 
@@ -42,7 +42,7 @@ def prepare_store(store: Path) -> None:
 
 
 class SavedGames:
-    """Whatever can't be read or written is passed over, since the search can find it again."""
+    """One variant's saved games. What can't be read or written is passed over, since the search can find it again."""
 
     def __init__(self, store: Path | None, variant: Variant, read_only: bool = False) -> None:
         self._read_only = read_only
@@ -51,7 +51,7 @@ class SavedGames:
         self._saved: dict[str, list[str]] = {}
 
     def load(self, label: str) -> list[str] | None:
-        """A game that was saved under the rules' own settings is worth trying under others too."""
+        """The moves saved under `label`. A game saved under the rules' own settings is worth trying under others."""
         return self._read(self._variant, label) or self._read(replace(self._variant, settings=()), label)
 
     def _read(self, variant: Variant, label: str) -> list[str] | None:

@@ -47,7 +47,7 @@ class Schedule:
         self.ledger, self.judge, self.prover, self.effort, self.seed = ledger, ledger.judge, prover, effort, seed
         self.goals: dict[Stages, Priority] = {}
         self.climbed: set[Stages] = set()
-        """Those found by guided search."""
+        """The goals that guided search found."""
         self.random_games = 0
         """How many random games the open goals have been looked for in."""
         self._shared: set[Moves] = set()
@@ -64,7 +64,7 @@ class Schedule:
 
     @cached_property
     def survey(self) -> Survey:
-        """Of the goals that are open when it is first needed."""
+        """The survey of the goals that are open when it is first needed."""
         doubtful = () if self.ledger.faultless else self.judge.evaluated
         return self.searcher.survey(list(dict.fromkeys([*(goal[0] for goal in self.open()), *doubtful])))
 
@@ -140,7 +140,7 @@ class Schedule:
         return [formula for formula in formulas if self.ledger.is_open((build.negate(formula),))]
 
     def _needs_proof(self, formulas: Sequence[Expr]) -> bool:
-        """Whether anything that was asked for hangs on these."""
+        """Whether anything that was asked for hangs on these formulas."""
         wanted = any((build.negate(formula),) in self.goals for formula in self._unproved(formulas))
         return (wanted or not self.ledger.faultless) and not self.ledger.faults
 
@@ -173,7 +173,7 @@ class Schedule:
                 self.ledger.gaps[NO_FAULT] = prover.stubborn_fault
 
     def prove_with_patience(self, formulas: Sequence[Expr]) -> None:
-        """With the whole budget, where a proof ran out of it."""
+        """Proves the formulas with the whole budget, where a proof ran out of it."""
         gaps = [self.ledger.gaps.get(one) for one in (NO_FAULT, *self._unproved(formulas))]
         if self._needs_proof(formulas) and any(
             gap and gap.moves is None for gap in gaps[bool(self.ledger.faultless) :]
@@ -252,7 +252,7 @@ class Schedule:
             self.random_games = max(self.random_games, self.searcher.games)
 
     def search(self, rounds: range, share_of_effort: float) -> Iterator[int]:
-        """Yields before each round, with how many goals are left."""
+        """Runs rounds of guided search. It yields before each, with how many goals are left."""
         for number in rounds:
             goals = [goal for goal in self.open() if self.goals[goal] > number]
             turns = -(-self.effort.searching * 3 ** min(number, 2) // _FIRST_SHARE)
@@ -282,7 +282,8 @@ class Schedule:
         self.take([])
 
     def _climb_in_stages(self, goal: Stages, turns: int) -> Moves | None:
-        """A way to the first stage may lead nowhere, so each gets only a little of the effort."""
+        """Searches for a two-stage goal. A way to the first stage may lead nowhere, so each gets only a little
+        effort."""
         first, second, each = self._ascent(goal[:1]), self._ascent(goal), min(turns, 4000)
         for _ in range(0, turns, each):
             if (opening := self._first_stages.pop(goal, None)) is None:
@@ -295,7 +296,7 @@ class Schedule:
         return None
 
     def denials(self) -> list[Expr]:
-        """That the goals which are still open can't be met."""
+        """Formulas which say that the goals that are still open can't be met."""
         goals = (goal for goal in self.open() if self.goals[goal] > Priority.COVERAGE)
         return [build.negate(stage) for goal in goals for stage in goal]
 
@@ -315,7 +316,8 @@ class Schedule:
                     self.ledger.offer(goal, game)
 
     def shorten(self, goals: Sequence[Stages], moves: int, known: Sequence[Stages] = ()) -> None:
-        """To the shortest games there are, if the game is small, and then those `known` from earlier runs too."""
+        """Shortens the goals' games. In a small game they become the shortest there are, as do those `known` from
+        earlier runs."""
         every, faults = [*goals, *known], self.ledger.faults
         if not moves or not every:
             return

@@ -35,8 +35,8 @@ from solver.solving import Solver
 
 
 class Verification:
-    """`glance` and then `settle` do the work. Each yields what it is about to do, and `conclusion` can then report
-    what is known so far."""
+    """The verifying of one variant. `glance` and then `settle` do the work. Each yields what it is about to do, and
+    `conclusion` can then report what is known so far."""
 
     def __init__(self, rules: RuleSet, variant: Variant, options: Options) -> None:
         self.options = options
@@ -132,7 +132,8 @@ class Verification:
             self.saved.save(self._labels[goal], self.judge.write(self.ledger.found[goal]))
 
     def _expected(self, *, at_the_end: bool) -> list[Expr]:
-        """Claims that were not asked for are proved too, as support. Those about the end can't support any."""
+        """The formulas that should hold. Claims not asked for are proved too, as support. Those about the end support
+        none."""
         formulas = [
             claim.statement.formula
             for claim in (self.claims if at_the_end else self.compiled.claims)
@@ -176,7 +177,8 @@ class Verification:
         return (f"searching for {counted(goals, 'game')}" for goals in self.schedule.search(rounds, share_of_effort))
 
     def _share_of_effort(self) -> float:
-        """Once the run is sure to fail, the designer would rather see why than wait for the last witnesses."""
+        """The share of the search's effort to spend. Once the run is sure to fail, the designer would rather see why
+        than wait for the last witnesses."""
         for claim in self.claims:
             goal = main_goal(claim) or ()
             refuted = goal in self.ledger.found if isinstance(claim.statement, Holds) else self.ledger.ruled_out(goal)
@@ -207,7 +209,8 @@ class Verification:
                 book.save(cached)
 
     def _save_plans(self, book: PlanBook, folder: Path) -> None:
-        """The folder was checked before the run. If it has changed since, the report says so, and is not lost."""
+        """Saves the plans. The folder was checked before the run; if it has changed since, the report says so, and is
+        not lost."""
         try:
             check_plans_can_be_saved(folder, self.compiled.variant)
             book.save(folder)
@@ -235,7 +238,7 @@ class Verification:
             secrecy.settle()
 
     def _test_properties(self) -> None:
-        """Against proved claims too: a game that broke one would show a bug in the proofs."""
+        """Has Hypothesis play against the claims, even proved ones: breaking one would show a bug in the proofs."""
         games = self.options.effort.property_games
         if not games or self.ledger.faults:
             return
@@ -256,7 +259,7 @@ class Verification:
             self.conclusion.warn(f"{words}. No way to end it was found after: {shown}")
 
     def _shorten_failures(self) -> None:
-        """A failure is shown as soon as it is found, so it can't wait to be shortened."""
+        """Shortens the games of new failures at once, since a failure is shown as soon as it is found."""
         moves, ledger = self.options.effort.shortening, self.ledger
         self.schedule.shorten(
             new := [one for one in self._unwanted if one in ledger.found and one not in self._short], moves

@@ -36,7 +36,8 @@ STOPPED = "the run stopped before this was settled"
 
 @dataclass(frozen=True)
 class Finding:
-    """`empty` marks a claim whose condition can never arise. `span` is where a fault happened."""
+    """A verdict and its grounds. `empty` marks a claim whose condition can never arise. `span` is where a fault
+    happened."""
 
     verdict: Verdict
     reason: str
@@ -60,14 +61,14 @@ def fault_kinds(roots: Iterable[Expr]) -> set[FaultKind]:
 
 
 def obligations(program: Program, evaluated: Sequence[Expr], further: Collection[FaultKind]) -> list[FaultKind]:
-    """Those of every game, and those that this one could break."""
+    """The obligations of every game, and those that this one could break."""
     roots = [expr for statement in ir.walk(program.setup + program.turn) for expr in ir.own_expressions(statement)]
     kinds = {*ALWAYS_OBLIGED, *fault_kinds((*roots, *evaluated)), *further}
     return [kind for kind in OBLIGATIONS if kind in kinds]
 
 
 def _unproved(ledger: Ledger, gap: Gap | None, formula: Property, games: int, waits_for: str = "") -> Finding:
-    """Without a gap of its own, it waits for the obligations."""
+    """The finding on what wasn't proved. Without a gap of its own, it waits for the obligations."""
     if ledger.contradicted:
         return Finding("unknown", "a game contradicted one of the proofs, so none of them is trusted")
     if ledger.faults:
@@ -102,7 +103,8 @@ def fault_finding(faulted: Faulted) -> Finding:
 
 
 def obligation_finding(ledger: Ledger, kind: FaultKind, games: int) -> Finding:
-    """The obligations are proved as one, and a gap in that proof belongs to the one whose fault it shows."""
+    """The finding on an obligation. All are proved as one, and a gap in that proof belongs to the one whose fault it
+    shows."""
     if faulted := ledger.faults.get(kind):
         return fault_finding(faulted)
     if ledger.faultless:
@@ -115,7 +117,7 @@ def obligation_finding(ledger: Ledger, kind: FaultKind, games: int) -> Finding:
 
 
 def claim_finding(ledger: Ledger, claim: Claim, games: int, pursued: Finding | None) -> Finding:
-    """`pursued` is the finding on a claim about progress, if the run got so far."""
+    """The finding on a claim. `pursued` is that on a claim about progress, if the run got so far."""
     match statement := claim.statement:
         case Possible(stages):
             if stages in ledger.found:

@@ -90,7 +90,7 @@ def _edits(node: s.Node) -> Iterator[Edit]:
 
 
 def all_edits(rules: RuleSet) -> list[Edit]:
-    """In the order of the files. A number in a list is edited, and its place in the list is not."""
+    """Every edit, in the order of the files. A number in a list is edited, and its place in the list is not."""
     nodes = dict.fromkeys(node for edition in rules.editions.values() for node in _in_play(edition))
     places = {
         key for node in nodes if isinstance(node, s.TableOf) and node.span.text.startswith("[") for key in node.keys

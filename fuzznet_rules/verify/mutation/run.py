@@ -38,7 +38,8 @@ class Mutant(BaseModel):
 
 
 class MutationReport(BaseModel):
-    """Edits that don't compile are replaced by others. `counted` leaves out those that compile to the same game."""
+    """What became of a sample of edits. Those that don't compile are replaced by others. `counted` leaves out those
+    that compile to the same game."""
 
     format: Literal[1] = 1
     seed: int

@@ -17,8 +17,9 @@ from solver.terms import Term
 
 @dataclass(frozen=True)
 class Demand:
-    """From a rest with `start`, and aims that are `aimed`, a turn must end with `goal`; or else end with `stay` and a
-    lower `measure`. With no measure, staying is enough. Only the choices of whoever is `steering` may be planned."""
+    """What a proof asks of each turn. From a rest with `start`, and aims that are `aimed`, a turn must end with `goal`;
+    or else end with `stay` and a lower `measure`. With no measure, staying is enough. Only the choices of whoever is
+    `steering` may be planned."""
 
     start: Expr
     goal: Expr
@@ -49,7 +50,7 @@ class Demand:
 
     @cached_property
     def _outer(self) -> int:
-        """How many parts come before any that reads an aim. Lowering one of these lets the aims be chosen anew."""
+        """How many parts of the measure come before any that reads an aim. Lowering one lets aims be chosen anew."""
         return len(list(takewhile(lambda part: not part.variables, self.measure or ())))
 
     @cached_property
@@ -78,7 +79,8 @@ class Demand:
         return [evaluate(part, cells, aims) for part in self.measure or ()]
 
     def part_met(self, values: Sequence[int], after: Sequence[int], aims: Mapping[Var, int]) -> int | None:
-        """For a real turn from a rest with these values of the measure: 0 for the goal, or the part that it lowers."""
+        """What a real turn achieves from a rest with these values of the measure: 0 for the goal, or the part that it
+        lowers."""
         if evaluate(self.goal, after):
             return 0
         if not evaluate(self.stay, after):

@@ -15,12 +15,13 @@ from fuzznet_rules.verify.judge import Judge
 
 _MOST_TURNS = 600
 _ENOUGH = 4
-"""The shortest of this many is shown."""
+"""How many games that fall short are looked for. The shortest of them is shown."""
 
 
 @dataclass(frozen=True)
 class Shortfall:
-    """The game is over at its end; or its moves after the first `loop` lead back to where they start."""
+    """A game that is over at its end without the goal, or whose moves after the first `loop` lead back to where they
+    start."""
 
     game: Moves
     loop: int | None
@@ -34,8 +35,8 @@ class _Watcher:
         self._state = itemgetter(*(cell for one in arrays for cell in range(one.cells.start, one.cells.stop)))
 
     def play(self, choose: Chooser, past: int) -> Shortfall | bool:
-        """Or else whether the goal was met after the first `past` moves. The trace of the last turn has no effect on
-        what follows, so two rests that differ only there are the same."""
+        """Plays a game, and returns how it fell short, or else whether the goal was met after the first `past` moves.
+        The trace of the last turn has no effect on what follows, so two rests that differ only there are the same."""
         claim, stepper = self._claim, Stepper.at(self._machine)
         waiting, seen = claim.from_start, dict[object, int]()
         with suppress(RuleFault):

@@ -25,7 +25,7 @@ class Hint(NamedTuple):
 
 
 class _PlanFile(BaseModel):
-    """`proofs` has, for each claim and each case of its proof, places in `plans` and a place in `unused`."""
+    """A file of plans. `proofs` has, by claim and case of its proof, places in `plans` and a place in `unused`."""
 
     format: Literal[1]
     plans: list[TurnPlan]
@@ -60,7 +60,7 @@ def _is_plan_file(path: Path) -> bool:
 
 
 def check_plans_can_be_saved(folder: Path, variant: Variant) -> None:
-    """Among the user's files, plans replace only plans. It raises `RulesError` or `OSError`."""
+    """Raises `RulesError` or `OSError` if plans can't be saved. Among the user's files, plans replace only plans."""
     path = plans_path(folder, variant)
     if os.path.lexists(folder) and not folder.is_dir():
         raise error("not-ours", f"{folder} is in the way of the plans: it is not a folder", help="move it")
@@ -70,8 +70,8 @@ def check_plans_can_be_saved(folder: Path, variant: Variant) -> None:
 
 
 class PlanBook:
-    """Plans in the `cache` come before those `beside` the rules, where other variants' are worth a try too. A thrifty
-    book keeps only what is needed."""
+    """The plans for one variant. Those in the `cache` come before those `beside` the rules, where other variants' are
+    worth a try too. A thrifty book keeps only what is needed."""
 
     def __init__(self, cache: Path | None, beside: Path | None, variant: Variant, *, is_thrifty: bool = False) -> None:
         self.is_thrifty = is_thrifty
@@ -83,7 +83,7 @@ class PlanBook:
 
     @cached_property
     def _plans(self) -> dict[str, dict[TurnPlan, None]]:
-        """By the claim's name."""
+        """All the known plans, by the claim's name."""
         others = [_read(path) for path in sorted(self._beside.glob("*.json"))] if self._beside else []
         found: dict[str, dict[TurnPlan, None]] = {}
         for (label, _), hint in (pair for hints in (self._hinted, *others) for pair in hints.items()):
@@ -94,7 +94,7 @@ class PlanBook:
         return self._hinted.get((label, case), Hint([]))
 
     def plans(self, label: str) -> list[TurnPlan]:
-        """Those of the same claim, whatever its `for each` values; the plainest first."""
+        """The plans of the same claim, whatever its `for each` values; the plainest first."""
         return sorted(self._plans.get(label.partition(" ")[0], ()), key=lambda plan: len(plan.moves))
 
     def add(self, label: str, plan: TurnPlan) -> None:
@@ -104,7 +104,7 @@ class PlanBook:
         self._kept[label, case] = hint
 
     def _text(self) -> str:
-        """With an entry on each line."""
+        """The book as JSON, with an entry on each line."""
         hints = self._kept if self.is_thrifty else self._hinted | self._kept
         plans = list(dict.fromkeys(plan for hint in hints.values() for plan in hint.plans))
         unused = list(dict.fromkeys(hint.unused for hint in hints.values()))

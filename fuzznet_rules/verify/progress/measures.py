@@ -23,11 +23,12 @@ _TURNS_EACH = 16
 class GuessedMeasure:
     parts: tuple[Expr, ...]
     words: str
-    """As a claim's `by` line."""
+    """The measure as a claim's `by` line."""
 
 
 class MeasureGuesser:
-    """With `every_turn`, a measure must fall on every sampled turn, and otherwise on some turn from each position."""
+    """Guesses measures. With `every_turn`, one must fall on every sampled turn, and otherwise on some turn from each
+    position."""
 
     def __init__(
         self, machine: Machine, quantities: Quantities, demand: Demand, *, every_turn: bool, seed: int
@@ -38,7 +39,7 @@ class MeasureGuesser:
         self._measure = compile_expressions(*(one.value for one in self._numbers))
         self._look = compile_expressions(demand.start, demand.goal, demand.stay)
         self._needs: list[set[tuple[int, ...]]] = []
-        """Each has how some turns change the numbers, and one of those turns must lower the measure."""
+        """The measure's needs. Each has how some turns change the numbers, and one of those turns must lower it."""
 
     def _turn(self, cells: Sequence[int], opening: Sequence[int] = ()) -> Sequence[int]:
         """The position after a random turn."""
@@ -68,8 +69,8 @@ class MeasureGuesser:
             self._needs += [{one} for one in sorted(changes)] if self._every_turn else [changes]
 
     def guess(self) -> GuessedMeasure | None:
-        """Each part is the number that settles most of what is left, and spoils none of it. Totals come last among the
-        numbers, and win a tie."""
+        """A measure that meets the needs, if one is found. Each part is the number that settles most of what is left,
+        and spoils none of it. Totals come last among the numbers, and win a tie."""
         needs, parts = list(dict.fromkeys(map(frozenset, self._needs))), list[tuple[int, int]]()
         while needs and len(parts) < _MOST_PARTS:
             scores = {

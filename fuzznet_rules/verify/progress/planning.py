@@ -17,12 +17,12 @@ from solver.solving import Answer, Solver
 from solver.terms import Model, Term, Terms
 
 _MOST_NODES = 20_000
-"""Of one turn's tree, in the search for a player's answers to what the others choose."""
+"""The most nodes of one turn's tree, in the search for a player's answers to what the others choose."""
 Made = tuple[ChoicePoint, tuple[str, ...]]
 
 
 class Planner:
-    """For a turn from these cells, with these values of the aims; or, with no cells, for set-up."""
+    """Plans a turn from these cells, with these values of the aims; or, with no cells, plans set-up."""
 
     def __init__(
         self,
@@ -39,7 +39,7 @@ class Planner:
         self._variables = {var: terms.const(value) for var, value in aims.items()}
         self._nodes = 0
         self._plain: set[ChoicePoint] = set()
-        """Those whose choice has only one name on offer."""
+        """The choice points that have only one name on offer."""
 
     def _missed(self, plan: TurnPlan | None) -> tuple[Run, Term]:
         terms, program, demand = self._terms, self._machine.program, self._demand
@@ -51,7 +51,7 @@ class Planner:
         return run, demand.missed(run, before, after, plan.part if plan else None)
 
     def works(self, plan: TurnPlan) -> bool:
-        """A plan under which every run faults misses nothing, but is of no use anywhere else."""
+        """Whether the plan never misses. One under which every run faults is of no use elsewhere, so doesn't count."""
         run, missed = self._missed(plan)
         return bool(run.completed.high) and self._solver.check([missed]) is Answer.UNSAT
 
@@ -121,7 +121,8 @@ class Planner:
         return plan._replace(moves=tuple(sorted(plan.moves, key=lambda move: points.index(move.point))))
 
     def _looser(self, plan: TurnPlan, point: ChoicePoint) -> Iterator[TurnPlan]:
-        """A choice among several names keeps its name, since that lets the other branches fold away."""
+        """Looser forms of the plan at one point. A choice among several names keeps its name, since that lets the other
+        branches fold away."""
         here, others = ([move for move in plan.moves if (move.point == point) == same] for same in (True, False))
         yield plan._replace(moves=(*[PlannedMove(point)] * (point not in self._plain), *others))
         if len(here) == 1 and (arguments := here[0].arguments):

@@ -28,7 +28,7 @@ from solver.terms import Model, Term
 _PLAINLY = 0.01
 """The share of the budget for what may hold whatever the claims say."""
 SET_UP = -1
-"""Among the cases, which are otherwise places in the prover's `turn_starts`."""
+"""The case for set-up. The other cases are places in the prover's `turn_starts`."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Allowance:
 
 
 class ProgressProver:
-    """`names` are those of the claims that the prover may know."""
+    """Proves claims about progress. `names` are those of the claims that the prover may know."""
 
     def __init__(self, prover: Prover, machine: Machine, book: PlanBook, names: Mapping[Expr, str]) -> None:
         self._names = names
@@ -68,7 +68,7 @@ class ProgressProver:
         self._runs: dict[object, tuple[Run, Formulas]] = {}
 
     def prove(self, claim: Pursuit, demand: Demand, label: str, allowance: Allowance) -> StuckProof | None:
-        """None is a proof."""
+        """Tries to prove the claim, and returns where the proof stopped, or None if it went through."""
         assert self._prover.faultless
         for place, aim in enumerate(demand.aims):
             key = (place, aim.var.low, aim.var.high)
@@ -111,7 +111,8 @@ class ProgressProver:
         return self._before[case]
 
     def _run(self, case: int, demand: Demand, plan: TurnPlan) -> tuple[Run, Formulas]:
-        """Each plan has unknowns of its own for what it leaves open, so two with the same moves don't share a run."""
+        """A plan's symbolic run, and the position after it. Each plan has unknowns of its own for what it leaves open,
+        so two with the same moves don't share a run."""
         named = {text for move in plan.moves for text in move.arguments or ()}
         named.update(text for move in plan.moves for _, arguments in move.after for text in arguments)
         aims = {one.name: self._start_of(case).value(one.value) for one in demand.handles if AIM + one.name in named}
@@ -168,7 +169,7 @@ class ProgressProver:
         return self._prover.solver.check(facts, share=allowance.share) is Answer.UNSAT
 
     def _thrifty(self, case: int, demand: Demand, hint: Hint, allowance: Allowance) -> Hint:
-        """For a book that is to be kept: without the plans and the claims that the proof can do without."""
+        """The hint, for a book that is to be kept, without the plans and the claims that the proof can do without."""
 
         def better(other: Hint) -> Hint:
             return other if self._holds(case, demand, other, allowance) else hint

@@ -49,7 +49,7 @@ class Pursuits:
         return ProgressProver(self._schedule.prover, judge.machine, self._book, names)
 
     def settle(self, claim: Pursuit, label: str, saved: Moves | None, *, doubted: bool, lenient: bool) -> Finding:
-        """A claim that is `doubted` is tested before it is proved. With `lenient`, testing is enough."""
+        """Settles a claim. One that is `doubted` is tested before it is proved. With `lenient`, testing is enough."""
         schedule, ended = self._schedule, self._ledger.found.get((dead_end(claim, self._program),))
         if visited := schedule.is_small(schedule.effort.positions // _TINY_GAME) and self._by_visiting(claim):
             return visited
@@ -69,7 +69,7 @@ class Pursuits:
         return tested if tested.verdict == "refuted" else self._unproved(tested, claim, demand, stop, lenient)
 
     def _near_the_start(self, demand: Demand, stop: StuckProof) -> Iterator[Moves]:
-        """Short games, from the solver, to where a proof stops as this one did."""
+        """Short games, from the solver, to where a proof stops as `stop` did."""
         effort, unrolling = self._schedule.effort, self._schedule.unrolling
         if stop.why == "over":
             ended = build.every((demand.start, build.load(self._program.over)))

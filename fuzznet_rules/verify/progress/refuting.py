@@ -25,7 +25,7 @@ from fuzznet_rules.verify.schedule import Schedule
 from fuzznet_rules.verify.verdicts import Finding
 
 _HABITS = 4
-"""Games for each sample."""
+"""How many games are played for each sample."""
 
 
 def _fell_short(found: Shortfall) -> Finding:
@@ -73,7 +73,7 @@ class Refuter:
         return list(dict.fromkeys(samples))
 
     def test(self, claim: Pursuit, saved: Moves | None, ended: Moves | None) -> Finding:
-        """`ended` is a game to a rest that refutes the claim by itself."""
+        """Tests the claim from sampled positions. `ended` is a game to a rest that refutes the claim by itself."""
         if ended is not None:
             return self.test_from(claim, ended) or defeated(self._judge, claim, Defeat(ended), "as it stands")
         if claim.steering == "nobody":
@@ -128,7 +128,8 @@ class Refuter:
         return is_lost
 
     def _stranded(self, claim: Pursuit, ascent: Ascent, game: Moves) -> Finding | None:
-        """The game is cut back to the turn that lost the way on, if it can be refuted there."""
+        """Refutes the claim by a game with no way on, cut back to the turn that lost the way if it can be refuted
+        there."""
         positions = self._schedule.effort.positions
         try:
             starts = [game[:played] for played, cells in self._judge.rests(game) if evaluate(claim.condition, cells)]

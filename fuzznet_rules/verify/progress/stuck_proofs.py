@@ -24,7 +24,7 @@ REASONS = {
 
 
 def _plainest(judge: Judge, cells: Sequence[int], shows: Callable[[Sequence[int]], bool]) -> list[int]:
-    """With as much as can be put back to how a game starts: whole arrays first, and then their cells."""
+    """The position with as much as can be put back to how a game starts: whole arrays first, and then their cells."""
     program, plain, tries = judge.playable.program, list(cells), 0
     initial, arrays = program.initial, [one for one in program.arrays if one is not program.to_move]
     hidden = [cell for one in arrays if one.role == "trace" for cell in range(len(initial))[one.cells]]

@@ -25,20 +25,20 @@ _MOST_CASES = 32
 _MANY_MOVES = 8
 _MANY_COPIES = 6
 _FEW_BITS = 32
-"""A pile that takes no more than this is as easily added up."""
+"""A pile that takes no more bits than this is as easily added up."""
 _MOST_CELLS = 6_000
 """Over all the places where a run can fault, the cells that are said to hold each card once."""
 
 
 class CardKeeping:
-    """`free` are unknowns for the cells. Until `prove` has succeeded, nothing may be assumed."""
+    """The proof of card keeping. `free` are unknowns for the cells. Until `prove` succeeds, nothing may be assumed."""
 
     def __init__(self, program: Program, terms: Terms, solver: Solver, free: Sequence[Term]) -> None:
         self._program, self._terms, self._solver, self._free = program, terms, solver, free
         self.formula = all_kept(program.piles)
         self.is_proved = False
         self.in_range: set[ir.Handling] = set()
-        """Those that can fault only for want of a card."""
+        """The handlings that can fault only for want of a card."""
         self._arrays = {array for pile in program.piles for array in pile.arrays}
         self._cells = {(pile, row): cells_read(pile.is_sized(row)) for pile, row in rows_of(program.piles)}
         self._laws = {one: self._sized(*one) for one in self._cells}
@@ -46,7 +46,7 @@ class CardKeeping:
         self._counts = {one: cells_read(one) for one in kept_counts(program.piles)}
 
     def _handlings(self, body: ir.Body) -> Iterator[ir.Handling | None]:
-        """With None for anything else that changes a pile."""
+        """The handlings in `body`, with None for anything else that changes a pile."""
         for statement in body:
             if isinstance(statement, ir.Handling):
                 is_plain = not any(isinstance(one, ir.Choose | ir.Leave) for one in ir.walk(statement.then))
@@ -67,7 +67,7 @@ class CardKeeping:
         self.is_proved, self.in_range = True, in_range
 
     def _cases(self, handling: ir.Handling) -> Iterator[tuple[list[Term], dict[Var, Term]]]:
-        """Between them they cover every position. Each says which piles are meant, if there aren't too many ways."""
+        """Cases that together cover every position. Each says which piles are meant, if there aren't too many ways."""
         terms = self._terms
         read = [one for statement in ir.walk(handling.then) for one in ir.own_expressions(statement)]
         variables = {one: terms.unknown(one.low, one.high) for one in nodes(*read) if isinstance(one, Var)}
@@ -87,8 +87,8 @@ class CardKeeping:
             yield cells, known
 
     def _check(self, handling: ir.Handling) -> tuple[bool, bool]:
-        """Whether it keeps the cards, and whether it also stays in range. Only the piles that it changes are looked at:
-        they hold no more than there are, and must end up holding the same between them."""
+        """Whether the handling keeps the cards, and whether it also stays in range. Only the piles that it changes are
+        looked at: they hold no more than there are, and must end up holding the same between them."""
         terms, is_in_range = self._terms, True
         for cells, variables in self._cases(handling):
             run = execute(terms, handling.then, cells, variables=variables)
@@ -125,7 +125,8 @@ class CardKeeping:
         return all(self._solver.check([before, run.completed, goal]) is Answer.UNSAT for goal in goals)
 
     def _none_of(self, goals: list[Term], given: list[Term], facts: list[Term], laws: list[Term]) -> bool:
-        """Each is first tried with only the facts about its own cells. Most are alike, and so asked only once."""
+        """Whether none of the goals can hold. Each is first tried with only the facts about its own cells. Most are
+        alike, and so asked only once."""
 
         def unknowns(term: Term) -> set[Term]:
             return {one for one in in_order([term], {}) if one.op == "unknown"}
@@ -154,7 +155,7 @@ class CardKeeping:
         return build.every((build.equal(some, build.less(build.FALSE, size)), *within, pile.has_no_gap(row)))
 
     def emptiness(self, cells: Sequence[Term], read: set[int]) -> Term:
-        """For the piles among those cells, in a position where the cards are kept."""
+        """What follows from the sizes of the piles among the cells `read`, in a position where the cards are kept."""
         here = Formulas(self._terms, cells)
         return self._terms.all(
             here.value(self._laws[one]) for one, own in self._cells.items() if not own.isdisjoint(read)
@@ -167,8 +168,8 @@ class CardKeeping:
         return {cells[at] for cells in places for at in loose if cells[at].operands and self.is_proved}
 
     def facts(self, places: Sequence[tuple[Sequence[Term], Sequence[Expr]]]) -> list[Term]:
-        """For positions outside any handling, each with what is read there: things that are true of it, if nothing has
-        faulted on the way. The last ones are told the most."""
+        """A fact for each position outside any handling, given what is read there, which is true if nothing has faulted
+        on the way. The last positions are told the most."""
         terms, found, allowance = self._terms, list[Term](), _MOST_CELLS
         for cells, expressions in reversed(places):
             read, here = cells_read(*expressions) if self.is_proved else set[int](), Formulas(terms, cells)

@@ -13,12 +13,12 @@ from fuzznet_rules.verify.proof.formulas import Formulas
 from solver.terms import Term, Terms
 
 DEEP = 8
-"""A pile that can have more cards than this in order."""
+"""A pile is deep if it can have more cards than this in order."""
 _SLACK = 2
 
 
 def least_counts(rows: Sequence[TableRow]) -> dict[Counted, Expr]:
-    """No more than the real counts: a card counts once for each pile that has it anywhere in its order."""
+    """Lower bounds on the real counts: a card counts once for each pile that has it anywhere in its order."""
     found: dict[Counted, list[Expr]] = {}
     for pile, row in rows:
         for place, card in enumerate(pile.cards.values):
@@ -29,13 +29,14 @@ def least_counts(rows: Sequence[TableRow]) -> dict[Counted, Expr]:
 
 
 class CardChanges:
-    """Between two positions. A difference that grows past `_SLACK` counts as a loss, which errs on the safe side."""
+    """How the cards change between two positions. A difference that grows past `_SLACK` counts as a loss, which errs on
+    the safe side."""
 
     def __init__(self, terms: Terms, before: Formulas, after: Formulas, rows: Sequence[TableRow]) -> None:
         self._terms, self._before, self._after, self._rows = terms, before, after, rows
 
     def _differs(self, pairs: Sequence[tuple[Term, Term]]) -> Term:
-        """Unless it is false, the sum of the first of each pair may differ from that of the second."""
+        """A term that is false only if the sum of the first of each pair equals that of the second."""
         terms, so_far, too_far = self._terms, self._terms.false, []
         for old, new in (pair for pair in pairs if pair[0] is not pair[1]):
             wide = terms.sum((so_far, new, terms.mul(old, terms.const(-1))))
@@ -44,7 +45,7 @@ class CardChanges:
         return terms.any((*too_far, terms.no(terms.eq(so_far, terms.false))))
 
     def _is(self, cell: Term, number: Term) -> Term:
-        """In terms of the cells that it came from, so that each of those is compared only once."""
+        """Whether the cell is `number`, in terms of the cells that it came from, so each is compared only once."""
         if cell.op != "ite":
             return self._terms.eq(cell, number)
         condition, then, otherwise = cell.operands
@@ -54,7 +55,7 @@ class CardChanges:
         return [(self._before.value(one), self._after.value(one)) for one in values]
 
     def losses(self) -> Iterator[Term]:
-        """For any one card of each family, and for their number."""
+        """For each family, terms that say that the count of any one card, or the number of all, may have changed."""
         for family in dict.fromkeys(pile.family for pile, _ in self._rows):
             own = [(pile, row) for pile, row in self._rows if pile.family == family]
             card = build.variable("card", min(one.cards.low for one, _ in own), max(one.cards.high for one, _ in own))
@@ -71,6 +72,6 @@ class CardChanges:
             yield self._differs(self._pairs([pile.size(row) for pile, row in own]))
 
     def miscounts(self) -> Iterator[Term]:
-        """For each pile, that its size didn't change with its cards."""
+        """For each pile, a term that says that its size didn't change with its cards."""
         for pile, row in self._rows:
             yield self._differs([*self._pairs(pile.members(row)), self._pairs([pile.size(row)])[0][::-1]])

@@ -67,7 +67,7 @@ class GameGraph:
         return found and found[0]
 
     def _shortest(self, targets: Sequence[set[int]]) -> tuple[Moves, int] | None:
-        """With the stop that it ends at."""
+        """A shortest game through the targets in turn, with the stop that it ends at, or None if there is none."""
         first = (0, int(0 in targets[0]))
         came_from: dict[tuple[int, int], tuple[tuple[int, int], int] | None] = {first: None}
         waiting = deque([first])

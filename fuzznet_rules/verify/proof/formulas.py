@@ -19,7 +19,8 @@ def member(terms: Terms, domain: Domain, value: Term) -> Term:
 
 
 class Formulas:
-    """`value` is the expression's value wherever `safe` holds, which is wherever evaluating it doesn't fault.
+    """Expressions as terms, on one position. `value` is an expression's value wherever `safe` holds, which is wherever
+    evaluating it doesn't fault.
 
     The cells and variables must not change while this is in use. With a `history` of the cells, long sums are running
     totals, and values are right only if nothing faulted on the way here.
@@ -51,7 +52,8 @@ class Formulas:
         return Formulas(self.terms, self.cells, {**self._variables, **values}, self._history)
 
     def recounted(self, sums: Iterable[e.Sum]) -> Term:
-        """That these running totals are what adding up again gives. It is so by construction, and may be assumed."""
+        """The fact that these running totals are what adding up again gives. Being so by construction, it may be
+        assumed."""
         plain = Formulas(self.terms, self.cells, self._variables)
         return self.terms.all(self.terms.eq(self.value(one), plain.value(one)) for one in sums)
 
@@ -65,8 +67,8 @@ class Formulas:
         return terms.all(facts)
 
     def within_total(self, whole: e.Sum, expressions: Sequence[e.Expr]) -> Term | None:
-        """If they read just one cell of a plain sum of cells: that it leaves room in the total for the others. It is
-        so by construction, and far less for a solver to go through than `recounted`."""
+        """If the expressions read just one cell of a plain sum of cells: the fact that it leaves room in the total for
+        the others. It is so by construction, and far less for a solver to go through than `recounted`."""
         terms, tracked = self.terms, long_sum(whole)
         assert tracked
         plain = {

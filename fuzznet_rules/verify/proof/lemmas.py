@@ -23,7 +23,7 @@ def about_resets(program: Program, afterwards: Sequence[Sequence[Term]]) -> list
 
 
 def bounds_seen(program: Program, rests: Sequence[Sequence[int]]) -> list[Expr]:
-    """That no value goes beyond what it was in these rests."""
+    """Guesses that no value goes beyond what it was in these rests."""
     seen = ((load, [rest[cell] for rest in rests]) for cell, load in _cells(program))
     bounds = (((build.const(min(values)), load), (load, build.const(max(values)))) for load, values in seen)
     return [build.at_most(*pair) for both in bounds for pair in both]

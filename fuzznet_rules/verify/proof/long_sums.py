@@ -15,8 +15,8 @@ _MOST_READS = 8
 
 @dataclass(frozen=True, eq=False)
 class LongSum:
-    """Apart from a constant, `members` each times its factor. `readers` has the members that can read each cell.
-    `shared` is a local or a single value, such as whose turn it is, that most of them read."""
+    """A sum that is, apart from a constant, `members` each times its factor. `readers` has the members that can read
+    each cell. `shared` is a local or a single value, such as whose turn it is, that most of them read."""
 
     members: dict[e.Expr, int]
     readers: dict[int, list[e.Expr]]
@@ -81,7 +81,7 @@ def _take_apart(node: e.Sum) -> LongSum | None:
 
 
 def long_sums_in(*roots: e.Expr) -> list[e.Sum]:
-    """The outermost ones."""
+    """The outermost long sums in `roots`."""
     found: list[e.Sum] = []
     seen: set[e.Expr] = set()
     waiting = list(roots)

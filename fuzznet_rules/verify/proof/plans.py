@@ -12,7 +12,7 @@ from fuzznet_rules.ir.moves import Slot
 AIM = "@"
 """An argument that starts with this is the aim of that name."""
 FIRST = "{...}"
-"""As a subset, the first member that can be in it, alone."""
+"""The argument that stands for a subset with only the first member that can be in it."""
 
 
 class ChoicePoint(NamedTuple):
@@ -25,8 +25,8 @@ class ChoicePoint(NamedTuple):
 
 
 class PlannedMove(NamedTuple):
-    """`arguments` are in notation, and with None the adversary picks them. The move is made only if those `after`, each
-    a choice point and arguments, were made earlier in the turn."""
+    """A move that a plan fixes. `arguments` are in notation, and with None the adversary picks them. The move is made
+    only if those `after`, each a choice point and arguments, were made earlier in the turn."""
 
     point: ChoicePoint
     arguments: tuple[str, ...] | None = None
@@ -34,7 +34,8 @@ class PlannedMove(NamedTuple):
 
 
 class TurnPlan(NamedTuple):
-    """Unless it meets the goal, it lowers this `part` of the measure, from 1. With 0 it has to; with None, any part."""
+    """A plan for one turn. Unless it meets the goal, it lowers this `part` of the measure, from 1. With 0 it has to
+    meet it; with None, any part will do."""
 
     moves: tuple[PlannedMove, ...] = ()
     part: int | None = None

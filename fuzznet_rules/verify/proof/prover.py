@@ -102,7 +102,7 @@ class _Cases:
         return terms.all((run.completed, terms.no(holds), counted, *cards.facts([(run.after, [formula])])))
 
     def deciding_cells(self, formula: Property, drop: Drop) -> set[int]:
-        """Those of the position before the turn that its breaking comes down to."""
+        """The cells of the position before the turn that the formula's breaking comes down to."""
         assert drop.model
         one = self.transitions[drop.case]
         root = self.cases[drop.case].broken[formula] if formula is NO_FAULT else one.after.holds(formula)
@@ -120,8 +120,8 @@ class _Cases:
 
 
 class Prover:
-    """`known` holds what has been proved of every rest. Nothing is added to it until faults have been ruled out.
-    `found` has the words of the lemmas among them that came from templates."""
+    """Proves formulas about every rest. `known` holds what has been proved of every rest. Nothing is added to it until
+    faults have been ruled out. `found` has the words of the lemmas among them that came from templates."""
 
     def __init__(self, program: Program, solver: Solver, known: Sequence[Expr] = ()) -> None:
         self.program = program
@@ -131,7 +131,7 @@ class Prover:
         self.found: list[str] = []
         self.faultless = False
         self.stubborn_fault: Gap | None = None
-        """The last that no lemma could rule out. Lemmas may have dealt with those that came before it."""
+        """The last fault that no lemma could rule out. Lemmas may have dealt with those that came before it."""
         self.free = [terms.false]
         """The cells of any rest, given what is `typed`."""
         self.typed: list[Term] = []
@@ -154,7 +154,7 @@ class Prover:
 
     @cached_property
     def turn_starts(self) -> list[list[Term]]:
-        """One for each seat, in the first round and after it: knowing which lets much of the turn fold away."""
+        """The cells before a turn by each seat, in the first round and after: knowing which lets much fold away."""
         terms, program, starts = self.terms, self.program, []
         split = [array for array in (program.first_round, program.to_move) if array]
         for values in product(*(array.domain.values for array in split)):
@@ -283,7 +283,8 @@ class Prover:
         self.known += [formula for formula in formulas if not reads(formula, "trace")]
 
     def _follows(self, formula: Expr, share: float) -> bool:
-        """Whether it follows from what is known, with no turn taken: first with each scoring line as one unknown."""
+        """Whether the formula follows from what is known, with no turn taken: first with each scoring line as one
+        unknown."""
         free = Formulas(self.terms, self.free)
         denied = self.terms.no(free.value(formula))
         lines = {term for term in in_order([denied], {}) if term.op == "opaque"}

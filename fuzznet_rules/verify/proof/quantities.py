@@ -21,7 +21,7 @@ _KEY = "\0"
 
 @dataclass(frozen=True)
 class Worded:
-    """`words` need no brackets as a part of a sum, if it is a number, or as a side of `implies`."""
+    """A value with `words` that need no brackets as a part of a sum, if it is a number, or as a side of `implies`."""
 
     words: str
     value: Expr
@@ -85,7 +85,7 @@ class Quantities:
                 self._add(array, rule)
 
     def names(self, how_many: int, stem: str = "x") -> list[str]:
-        """That the rules don't use."""
+        """Names that the rules don't use."""
         free = (name for number in count() if (name := f"{stem}{number or ''}") not in self._taken)
         return [next(free) for _ in range(how_many)]
 
@@ -121,7 +121,7 @@ class Quantities:
             self.numbers.append(Worded(words, build.total(one.value for one in alike)))
 
     def _add_pile(self, pile: Pile, rule: s.State) -> None:
-        """Its size, for each player and key."""
+        """Adds the pile's size, for each player and key."""
         axes, sizes = pile.held.axes, list[Worded]()
         if pile.rows > 2 * _FEW_KEYS or any(axis.sort.family == "row" for axis in axes):
             return
@@ -152,7 +152,7 @@ class Quantities:
         return self._counted(fact) if keys else Worded(f"count({name})", build.total(members))
 
     def _table(self, name: str, array: Array, sources: Sequence[str], cells: Sequence[Expr]) -> list[Worded]:
-        """Adds its facts and its entries, and returns its totals."""
+        """Adds a table's facts and its entries, and returns its totals."""
         axes, domain = array.axes[len(array.axes) - len(sources) :], array.domain
         keys = ", ".join(f"{_KEY}{place}{_KEY}" for place in range(len(axes)))
         entry = f"{name}[{keys}]" if axes else name

@@ -22,15 +22,15 @@ _SHORT = 4
 
 @dataclass(eq=False)
 class History:
-    """`cells` never change. They are those of `parent` but for what is `written`; or for the one cell that `index`
-    picks, counting from `base`, which got `value`; or they are those of the first of `arrivals` whose condition holds,
-    which all came from `parent`. The last arrival's condition is not looked at."""
+    """How a symbolic position came about. `cells` never change. They are those of `parent` but for what is `written`;
+    or for the one cell that `index` picks, counting from `base`, which got `value`; or they are those of the first of
+    `arrivals` whose condition holds, which all came from `parent`. The last arrival's condition is not looked at."""
 
     cells: Sequence[Term]
     parent: "History | None" = None
     written: Iterable[int] = ()
     picked: tuple[int, Term, Term] | None = None
-    """`base`, `index` and `value`."""
+    """The `base`, `index` and `value` of a store to a cell that is picked."""
     arrivals: Sequence[tuple[Term, "History"]] = ()
     changes: dict[LongSum, Linear] = field(default_factory=dict)
 
@@ -57,7 +57,7 @@ class RunningTotal:
         self._terms, self._tracked, self._read = terms, tracked, read
 
     def change(self, history: History) -> Term:
-        """Since the start."""
+        """How much the sum has changed since the start."""
         tracked, waiting = self._tracked, [history]
         while waiting:
             one = waiting[-1]
@@ -85,8 +85,8 @@ class RunningTotal:
         return step
 
     def _picked(self, before: History, base: int, index: Term, value: Term) -> Linear:
-        """Each member is read on the cell that is picked, whichever it is. Where they are all alike, that is just
-        what the rules say when they look at it."""
+        """The change that a store to a picked cell makes. Each member is read on the cell that is picked, whichever it
+        is. Where they are all alike, that is just what the rules say when they look at it."""
         terms, tracked, cells = self._terms, self._tracked, range(base + index.low, base + index.high + 1)
         picked = terms.select(index, [before.cells[cell] for cell in cells])
         factors = dict.fromkeys(tracked.members[one] for cell in cells for one in tracked.readers.get(cell, ()))
@@ -118,8 +118,8 @@ class RunningTotal:
         return _plus(common, self._linear(merged), factor)
 
     def _by_cases(self, new: Term, old: Term, cell: Term) -> Linear | None:
-        """The difference for each value of the cell, if it has few and they depend on nothing else. A reshuffle then
-        plainly leaves the face-up cards alone."""
+        """The difference between `new` and `old` for each value of the cell, if it has few and they depend on nothing
+        else. A reshuffle then plainly leaves the face-up cards alone."""
         waiting, size = [new, old], 0
         while waiting:
             if (term := waiting.pop()) is not cell and term.op != "const":
@@ -160,7 +160,7 @@ class RunningTotal:
         return {term: times for term, times in found.items() if times}
 
     def _term(self, linear: Linear) -> Term:
-        """Terms with the same factor are added up first, so that a sum which has been seen before is shared."""
+        """The sum as a term. Terms with the same factor are added up first, so that a sum seen before is shared."""
         terms, groups = self._terms, dict[int, list[Term]]()
         for term, times in linear.items():
             groups.setdefault(times, []).append(term)

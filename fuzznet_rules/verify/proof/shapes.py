@@ -9,8 +9,8 @@ Point: TypeAlias = tuple[int, int]
 
 
 class Equations:
-    """Each is the factors of some coordinates, by place, in a sum that is the same for every point so far. Each has one
-    coordinate of its own, and otherwise uses the earliest that will do."""
+    """The equations that some points all meet. Each is the factors of some coordinates, by place, in a sum that is the
+    same for every point so far. Each has one coordinate of its own, and otherwise uses the earliest that will do."""
 
     def __init__(self, points: Iterable[Sequence[int]]) -> None:
         self._origin: Sequence[int] = ()

@@ -7,7 +7,6 @@ from itertools import chain
 from fuzznet_rules.game.stepper import Moves
 from fuzznet_rules.search.enumeration import RESUME
 
-"""The edge from a rest to the next turn's first choice, which is no move."""
 _MOST_VISITS = 1_000_000
 
 
@@ -38,7 +37,8 @@ def shortest_way(
     is_rest: Callable[[int], bool],
     known: Moves,
 ) -> Moves:
-    """`known` is one such way. A loop starts and ends at a rest. In a very large graph it may stop at a short one."""
+    """The shortest play from `start` that stays `among` the stops for good. `known` is one such way. A loop starts and
+    ends at a rest. In a very large graph it may stop at a short one."""
     best, visits = known, 0
     for at, there in chain([(start, ())] * (start in among), _spread(edges, among, start)):
         if len(there) >= len(best) or visits > _MOST_VISITS:

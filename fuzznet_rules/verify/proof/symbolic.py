@@ -48,7 +48,7 @@ class _Hazard:
     read: Sequence[Expr]
     position: Formulas
     settled: Sequence[Term]
-    """Its cells; or within a handling of the cards, those from just before that."""
+    """The cells of `position`; or within a handling of the cards, those from just before that."""
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,9 @@ class Decision:
     reached: Term
     pick: Term
     options: tuple[tuple[ir.Option, tuple[Term, ...]], ...]
-    """Each with its arguments."""
+    """Each option with its arguments."""
     legal: Term
-    """This choice and those before it were legal."""
+    """When this choice and those before it were legal."""
     position: Formulas
     counters: Mapping[Var, int]
     actor: Expr
@@ -71,13 +71,13 @@ class Run:
     before: Sequence[Term]
     after: Sequence[Term]
     completed: Term
-    """Each choice was legal, and nothing faulted on the way."""
+    """When each choice was legal, and nothing faulted on the way."""
     fault: Term
     decisions: Sequence[Decision]
     end: History
     hazards: Sequence[_Hazard]
     blocked: Term
-    """A planned move was due, and wasn't shown to be legal."""
+    """When a planned move was due, and wasn't shown to be legal."""
     bad_reasons: Sequence[Term]
     """When a move is refused, and the reason faults."""
 
@@ -140,7 +140,7 @@ def position_at(terms: Terms, history: History, variables: Mapping[Var, Term] | 
 
 @dataclass
 class _State:
-    """`cells` are those of `earlier`, but for what has been `written` since."""
+    """A run so far. `cells` are those of `earlier`, but for what has been `written` since."""
 
     path: Term
     cells: list[Term]
@@ -157,11 +157,11 @@ class _State:
 class _Executor:
     terms: Terms
     legal: Term
-    """The choices so far were legal."""
+    """When the choices so far were legal."""
     steering: Steering | None = None
     in_range: Container[ir.Statement] = ()
     handling: tuple[ir.Handling, Sequence[Term]] | None = None
-    """The one that is under way, and the cells from just before it."""
+    """The handling that is under way, and the cells from just before it."""
     hazards: list[_Hazard] = field(default_factory=list)
     blocked: list[Term] = field(default_factory=list)
     bad_reasons: list[Term] = field(default_factory=list)
@@ -191,7 +191,7 @@ class _Executor:
         return formulas.value(expr)
 
     def body(self, body: ir.Body, state: _State | None) -> _State | None:
-        """Changes the state in place. None means that no run gets to the end of the body."""
+        """Runs `body`, changing the state in place. None means that no run gets to its end."""
         for statement in body:
             if state is None or state.path is self.terms.false:
                 return None
@@ -247,7 +247,7 @@ class _Executor:
         state.earlier = History(list(state.cells), earlier, picked=(base, index, value))
 
     def branches(self, state: _State, branches: Sequence[tuple[Term, ir.Body]]) -> _State | None:
-        """The conditions exclude each other, and one of them holds."""
+        """Runs the branches and joins them. Their conditions exclude each other, and one of them holds."""
         terms, history, earlier, arrivals = self.terms, state.history(), len(self.leaving), []
         for condition, body in branches:
             if condition is terms.false:
@@ -258,7 +258,7 @@ class _Executor:
         return self.join(arrivals, history, state.path if len(self.leaving) == earlier else None)
 
     def join(self, arrivals: Sequence[tuple[Term, _State]], entry: History, path: Term | None) -> _State | None:
-        """`path` is given if every run that came in arrives here."""
+        """Merges the arrivals into one state. `path` is given if every run that came in arrives here."""
         if not arrivals:
             return None
         ite, cells = self.terms.ite, arrivals[-1][1].cells
@@ -326,7 +326,7 @@ class _Executor:
     def arguments(
         self, option: ir.Option, move: PlannedMove, formulas: Formulas | None = None
     ) -> Sequence[Term] | None:
-        """None leaves them to the adversary, which is also what becomes of those that don't fit the option."""
+        """A planned move's arguments. None leaves them to the adversary, as it does those that don't fit the option."""
         assert self.steering
         if (
             move.arguments is None
@@ -417,7 +417,7 @@ class _Executor:
         return so_far
 
     def some_move(self, option: ir.Option, formulas: Formulas) -> Term:
-        """Implies that the option has a legal move, unless listing its moves faults."""
+        """A term that implies that the option has a legal move, unless listing its moves faults."""
         terms = self.terms
 
         def search(plan: Plan, formulas: Formulas) -> Term:
@@ -483,7 +483,7 @@ class _Executor:
 
 
 def highest_picks(terms: Terms, picking: ir.Picking, formulas: Formulas) -> Iterator[tuple[Term, dict[Var, Term]]]:
-    """For each number of picks: that there are enough to pick from, and the highest ones, which then fit."""
+    """For each number of picks: when there are enough to pick from, and the highest picks, which then fit."""
     total, from_the_top = formulas.value(picking.total), [terms.false]
     for supply in reversed(picking.supply):
         from_the_top.append(terms.sum((from_the_top[-1], formulas.value(supply))))
@@ -499,7 +499,7 @@ def highest_picks(terms: Terms, picking: ir.Picking, formulas: Formulas) -> Iter
 
 
 def is_about_a_pile(read: Sequence[Expr]) -> bool:
-    """Whether they can fault for want of a card."""
+    """Whether the expressions can fault for want of a card."""
     return any(isinstance(one, Checked) and one.site.kind == "pile" for one in nodes(*read))
 
 
@@ -512,8 +512,9 @@ def execute(
     variables: Mapping[Var, Term] | None = None,
     in_range: Container[ir.Statement] = (),
 ) -> Run:
-    """With `steering`, the run is taken never to be left without a move, so its `fault` means nothing. The handlings
-    `in_range` have been proved to fault only for want of a card, in any position that a game can reach."""
+    """Runs `body` on terms. With `steering`, the run is taken never to be left without a move, so its `fault` means
+    nothing. The handlings `in_range` have been proved to fault only for want of a card, in any position that a game can
+    reach."""
     history = start if isinstance(start, History) else History(start)
     executor = _Executor(terms, terms.true, steering, in_range, variables=dict(variables or {}))
     end = executor.body(body, _State(terms.true, list(history.cells), history))

@@ -40,7 +40,8 @@ class _Cloud:
             edges[:] = [(a, b, c) for a, b, c in edges if a * point[x] + b * point[y] <= c]
 
     def edges_of(self, x: int, y: int) -> list[tuple[int, int, int]]:
-        """An edge that half of the samples lead to expect, and the other half keep to, is less likely to be luck."""
+        """The edges of two numbers' hull that half of the samples lead to expect, and that the other half keep to,
+        which are less likely to be luck."""
         if (x, y) not in self.edges:
             points = list(zip(self.columns[x], self.columns[y], strict=True))
             edges, seen = hull_edges(points[: len(points) // 2]), set(points)
@@ -49,7 +50,7 @@ class _Cloud:
 
 
 class Templates:
-    """`landmarks` are expressions whose constants make likely bounds."""
+    """Makes lemmas that fit the samples. `landmarks` are expressions whose constants make likely bounds."""
 
     def __init__(self, quantities: Quantities, samples: Iterable[Sequence[int]], landmarks: Sequence[Expr]) -> None:
         self._quantities, self._numbers, self._facts = quantities, quantities.numbers, quantities.facts
@@ -69,7 +70,7 @@ class Templates:
             self.allow(cells)
 
     def allow(self, cells: Sequence[int]) -> None:
-        """From now on, every lemma is true of this position."""
+        """Adds a sample, so that from now on every lemma is true of this position."""
         self._points.append(point := self._measure(cells))
         for truths, test in zip(self._truths, self._tests, strict=True):
             truths.extend(test(cells))
@@ -112,7 +113,7 @@ class Templates:
         return self._clouds[guard]
 
     def _compared(self, factors: Mapping[int, int], relation: str, constant: int) -> Worded:
-        """That a sum is equal to the constant, or at most it, written without minus signs where that can be done."""
+        """The lemma that a sum is equal to the constant, or at most it, written without minus signs where it can be."""
         sides = [{at: sign * factor for at, factor in factors.items() if sign * factor > 0} for sign in (1, -1)]
         if not sides[0] or (relation == "==" and sides[1] and len(sides[1]) < len(sides[0])):
             sides, constant, relation = sides[::-1], -constant, {"<=": ">="}.get(relation, relation)
@@ -138,7 +139,8 @@ class Templates:
                 yield self._compared(factors, "==", equations.constant(factors))
 
     def _bounds(self, cloud: _Cloud, point: Sequence[int], near: Sequence[int]) -> Iterator[Worded]:
-        """What was reached often is taken for the bound, and otherwise the next number that the rules mention."""
+        """Bounds that `point` breaks. What was reached often is taken for the bound, and otherwise the next number that
+        the rules mention."""
         for at, sign in product(near, (1, -1)):
             column = cloud.columns[at]
             reached = max(column) if sign > 0 else -min(column)
@@ -180,7 +182,7 @@ class Templates:
         return self._masks[at] if holds else self._masks[at] ^ int.from_bytes(b"\1" * len(self._truths[at]))
 
     def _implications(self, truths: Sequence[Sequence[int]], about: Collection[int]) -> Iterator[Worded]:
-        """One fact, or two about one key, that this position has and no sample has."""
+        """Lemmas against one fact, or two about one key, that this position has and no sample has."""
         facts, near = self._facts, {at for at, reads in enumerate(self._fact_reads) if not reads.isdisjoint(about)}
         here = [(at, holds) for at in range(len(facts)) for holds in (True, False) if holds in truths[at]]
         masks = {one: self._mask(*one) for one in here}

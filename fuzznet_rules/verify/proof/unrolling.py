@@ -13,7 +13,8 @@ _MOST_TERMS = 400_000
 
 
 class Unrolling:
-    """`runs[n]` is turn `n`, after set-up. What it finds is only a suggestion, until it has been replayed."""
+    """A game's first turns, on terms. `runs[n]` is turn `n`, after set-up. What it finds is only a suggestion, until it
+    has been replayed."""
 
     def __init__(self, prover: Prover) -> None:
         self._prover, self._terms = prover, prover.terms
@@ -22,7 +23,7 @@ class Unrolling:
         self._size = 0
 
     def depths(self, turns: int) -> Iterator[int]:
-        """Up to that many turns, for as long as a game can go on and the terms aren't too many."""
+        """Each depth up to `turns`, for as long as a game can go on and the terms aren't too many."""
         terms, program = self._terms, self._prover.program
         for depth in range(turns + 1):
             if depth == len(self.runs):
@@ -36,7 +37,7 @@ class Unrolling:
             yield depth
 
     def reached(self, depth: int) -> Term:
-        """The game gets to the rest after that many turns."""
+        """When the game gets to the rest after `depth` turns."""
         return self._terms.all((self._began[depth], self.runs[depth].completed))
 
     def game(self, model: Model, depth: int) -> Moves:

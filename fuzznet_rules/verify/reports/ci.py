@@ -14,7 +14,7 @@ from fuzznet_rules.verify.reports.text import by_claim, most_telling, scope, sta
 
 
 def junit(rules: RuleSet, report: Report) -> str:
-    """What failed is a failure, and what is undecided is an error, so that neither can pass for green."""
+    """The report as JUnit XML. What failed is a failure, and what is undecided an error, so neither passes as green."""
     root = ElementTree.Element("testsuites", name=rules.title)
     suites: dict[str, ElementTree.Element] = {}
     taken: set[tuple[str, str]] = set()
@@ -59,7 +59,8 @@ def junit(rules: RuleSet, report: Report) -> str:
 
 
 def _in_repository(file: str) -> str:
-    """GitHub looks for a file from the top of the repository. A checkout made without git has only the workspace."""
+    """The file's path from the top of the repository, where GitHub looks for it. A checkout made without git has only
+    the workspace."""
     path, workspace = Path(os.path.realpath(file)), os.environ.get("GITHUB_WORKSPACE")
     top = repository_of(path) or (workspace and os.path.realpath(workspace))
     return (path.relative_to(top) if top and path.is_relative_to(top) else Path(file)).as_posix()
@@ -74,7 +75,7 @@ def annotation(level: str, file: str, line: int, title: str, message: str) -> st
 
 
 def github_annotations(rules: RuleSet, report: Report) -> list[str]:
-    """One for each claim that went wrong, since GitHub shows only the first few."""
+    """One annotation for each claim that went wrong, since GitHub shows only the first few."""
     lines = []
     unmet = by_claim([result for result in report.results if result.outcome != "met"])
     for results in sorted(unmet, key=lambda group: all(one.outcome != "failed" for one in group)):

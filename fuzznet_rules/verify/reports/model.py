@@ -38,7 +38,7 @@ class _AboutClaim(_Located):
 
 
 class Result(_AboutClaim):
-    """`moves` is the whole game from set-up to the point that shows the verdict."""
+    """The verdict on one claim. `moves` is the whole game from set-up to the point that shows it."""
 
     verdict: Verdict
     as_expected: bool
@@ -50,7 +50,7 @@ class Result(_AboutClaim):
     details: list[str] = []
     """Which part of a refuted claim is false, or the turn and the values that a proof didn't get past."""
     moment: int | None = None
-    """The number, from 1, of the move in `moves` that settles it. The rest only finish that turn."""
+    """The number, from 1, of the move in `moves` that settles the claim. The rest only finish that turn."""
     why: str = ""
     """What the game comes to, in the claim's own wording, or else as the numbers that decide it."""
     games_tested: int | None = None
@@ -94,22 +94,24 @@ class PropertyRun(_Model):
 
 
 MEANING = 2
-"""In 1, state was reset at the end of a turn, and a pile that was moved whole lost its order."""
+"""The version of what the rule language means. In 1, state was reset at the end of a turn, and a pile that was moved
+whole lost its order."""
 
 
 class Report(_Model):
-    """`rules_digest` identifies the exact text of the rule files. `problems` are failures of the run as a whole."""
+    """The report of a run. `rules_digest` identifies the exact text of the rule files. `problems` are failures of the
+    run as a whole."""
 
     format: Literal[1] = 1
     ok: bool
     seed: int
     rules_digest: str
     meaning: int = 1
-    """Of the rule language. It goes up when the same text comes to mean something else."""
+    """The version of the rule language's meaning. It goes up when the same text comes to mean something else."""
     complete: bool
-    """Whether it covers every claim, edition and player count, with the rules' own settings."""
+    """Whether the run covers every claim, edition and player count, with the rules' own settings."""
     versions: dict[str, str] = {}
-    """Of fuzznet, Z3 and Hypothesis. A seed is sure to give the same verdicts only with the same ones."""
+    """The versions of fuzznet, Z3 and Hypothesis. A seed is sure to give the same verdicts only with the same ones."""
     results: list[Result]
     examples: list[ExampleResult] = []
     left_out: list[LeftOut] = []

@@ -14,13 +14,13 @@ from fuzznet_rules.lowering import compile_game
 from fuzznet_rules.verify.reports.model import ExampleResult, LeftOut, Notice, Report, Result
 
 LONGEST_TOLD = 40
-"""Of a longer game, only the last moves are shown."""
+"""The most moves of a game that are shown. Of a longer one, they are the last."""
 _MOST_CHANGES = 4
 _WIDTH = 118
 
 
 def scope(results: Sequence[Result | LeftOut], report: Report) -> str:
-    """Which editions and player counts these are, or nothing if they are all of them."""
+    """Which editions and player counts these results are for, or nothing if they are for all of them."""
     everywhere = dict.fromkeys((one.edition, one.players) for one in report.results)
     here = {(one.edition, one.players) for one in results}
     editions = list(dict.fromkeys(edition for edition, count in everywhere if (edition, count) in here))
@@ -55,7 +55,7 @@ def most_telling(results: Sequence[Result]) -> Result:
 
 
 def _weight(result: Result) -> int:
-    """What matters most comes last, where a terminal leaves it in view."""
+    """A key that sorts what matters most last, where a terminal leaves it in view."""
     return 2 if result.outcome == "failed" else bool(result.details)
 
 
@@ -124,7 +124,7 @@ def _lemmas(report: Report) -> list[str]:
 
 
 def _overview(report: Report) -> Iterator[str]:
-    """Claims that came out alike in the same variants share a line, so that a good run fits on a screen."""
+    """The verdicts in brief. Claims alike in the same variants share a line, so that a good run fits on a screen."""
     rows: dict[tuple[str, str], list[str]] = {}
     for results in by_claim(report.results):
         for word, alike in groupby(sorted(results, key=standing), standing):

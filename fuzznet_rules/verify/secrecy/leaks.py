@@ -16,7 +16,7 @@ from fuzznet_rules.view.words.sentences import veiled_notation
 
 @dataclass(frozen=True)
 class Leak:
-    """`move` is on offer to `seat` after `game`, and not after `other`."""
+    """A secret that is given away: `move` is on offer to `seat` after `game`, and not after `other`."""
 
     seat: int
     move: str
@@ -40,7 +40,7 @@ class _TooMany(Exception):
 
 
 class LeakFinder:
-    """On the reference engine."""
+    """Finds leaks, on the reference engine."""
 
     def __init__(self, playable: Playable) -> None:
         self._playable, self._machine, program = playable, playable.machine, playable.program
@@ -53,7 +53,7 @@ class LeakFinder:
         self._moves_left = 0
 
     def _viewer(self, seat: int) -> Callable[[Sequence[int]], Hashable]:
-        """A revealed move goes by its notation, since one move can have several numbers."""
+        """A function for the seat's view. A revealed move goes by its notation, as one can have several numbers."""
         program, revealed = self._playable.program, self._revealed
         plain = itemgetter(*(one.base + at for one, at in seen_cells(program.arrays, seat) if one is not revealed))
         if revealed is None:
@@ -64,7 +64,8 @@ class LeakFinder:
         return self._numbers.setdefault(seen, len(self._numbers))
 
     def _stop(self, stepper: Stepper, seen: Sequence[Hashable], game: Moves, *, forgets: bool = False) -> _Stop | None:
-        """At the next choice, unless the game is over. A seat that `forgets` keeps nothing from before a rest."""
+        """The stop at the next choice, unless the game is over. A seat that `forgets` keeps nothing from before a
+        rest."""
         if not stepper.legal:
             seen = [
                 (None if forgets else one, view(stepper.cells)) for one, view in zip(seen, self._views, strict=True)
@@ -113,7 +114,7 @@ class LeakFinder:
         return None if first.legal == stop.legal else self._leak(first, stop)
 
     def among(self, games: Sequence[Moves]) -> Leak | None:
-        """Between any two choices of these games, as far as they are legal."""
+        """A leak between any two choices of these games, as far as they are legal."""
         met: dict[tuple[int, int], _Stop] = {}
         stops = sorted((stop for game in games for stop in self._along(game)), key=lambda stop: len(stop.game))
         return next(filter(None, (self._compared(stop, met) for stop in stops)), None)
@@ -138,7 +139,8 @@ class LeakFinder:
         return filter(None, (self._after(stop, move, forgets=forgets) for move in stop.legal))
 
     def _among_the_forgetful(self) -> Leak | None:
-        """The nearest, if seats knew only the turn so far. There is no leak without one, and it takes far less work."""
+        """The nearest leak if seats knew only the turn so far. There is no real one without it, and it is far less
+        work."""
         met: dict[tuple[int, int], _Stop] = {}
         known: set[Hashable] = set()
         waiting = deque(filter(None, [self._first()]))

@@ -30,7 +30,7 @@ class Secrecy:
         return LeakFinder(self._ledger.judge.playable)
 
     def glance(self, saved: Sequence[Moves]) -> None:
-        """It is tried even where the proof is to succeed: a leak would then show a bug in the proof."""
+        """Looks briefly for a leak, even where the proof is to succeed: a leak would then show a bug in the proof."""
         schedule = self._schedule
         self.leak = self._finder.among(saved)
         if not self.leak:

@@ -54,7 +54,7 @@ def twin_length(
 
 
 def twins(backend: Backend, seed: int, work: int) -> Iterator[tuple[Moves, Moves] | None]:
-    """For each game, within about so many moves of work: two that may show a leak, or None."""
+    """For each game, within about so many moves of work: two games that may show a leak, or None."""
     history = blank_history(backend, wanted=True)
     guess, trail = blank_guess(backend, history), array("q", [0]) * min(len(history.moves), _LONGEST)
     arena, moves = backend.arena(1), backend.move_buffer()

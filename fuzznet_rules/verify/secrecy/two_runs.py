@@ -129,7 +129,7 @@ class _Pair:
 
 
 class TwoRuns:
-    """For a prover that has ruled out faults."""
+    """Runs each turn twice, for a prover that has ruled out faults."""
 
     def __init__(self, prover: Prover) -> None:
         self._prover, self._terms, self._program = prover, prover.terms, prover.program
@@ -139,7 +139,7 @@ class TwoRuns:
         return [self._terms.unknown(cell.low, cell.high) for cell in self._prover.free]
 
     def _seen(self, seat: int) -> list[int]:
-        """Without the moves that were revealed, if one move could have two numbers."""
+        """The cells that the seat sees, without the moves that were revealed if one move could have two numbers."""
         program = self._program
         assert program.secrets
         names = [kind.name for kind in program.move_kinds if kind.name != DRAW_MOVE or kind not in program.chance_kinds]
@@ -147,7 +147,7 @@ class TwoRuns:
         return [array.base + index for array, index in seen_cells(program.arrays, seat) if array is not left_out]
 
     def doubt(self) -> OpenQuestion | None:
-        """None if it is proved."""
+        """Where the proof that secrets are kept stopped, or None if it went through."""
         prover, terms, program = self._prover, self._terms, self._program
         for transition in (prover.setup, *prover.turns):
             first, second = _moves(terms, transition.run), None
@@ -176,7 +176,8 @@ class TwoRuns:
         return None
 
     def _ask(self, pair: _Pair, seat: int, given: list[Term]) -> tuple[Model, Span] | Answer:
-        """First from the seat's view alone, with the cells taken for unknowns, which is enough for most games."""
+        """Asks the solver for a leak: first from the seat's view alone, with the cells taken for unknowns, which is
+        enough for most games."""
         terms, solver, leaks = self._terms, self._prover.solver, dict[Term, tuple[int, int, _Move, _Move]]()
         for at, other_at, one, other, both in pair.matched:
             if (is_its_move := terms.all(terms.eq(move.actor, terms.const(seat)) for move in (one, other))).high:
