@@ -184,8 +184,9 @@ class Conclusion:
         found, rules, variant = self._schedule.prover.found, self._compiled.rules, self._compiled.variant
         if not (found and self._ledger.faultless):
             return
-        lines = [f"only in {variant.edition}"] * (len(rules.editions) > 1)
-        lines += [f"only when players == {variant.players}"] * (len(rules.player_counts) > 1)
+        lines = [f"only in {variant.edition}"] if len(rules.editions) > 1 else []
+        if len(rules.player_counts) > 1:
+            lines.append(f"only when players == {variant.players}")
         stem = f"found_{variants(rules).index(replace(variant, settings=())) + 1}_" if lines else "found_"
         names = self._schedule.quantities.names(len(found) + 1, stem)[1:]
         claims = [

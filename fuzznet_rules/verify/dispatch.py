@@ -79,7 +79,7 @@ class _Work:
 
 def updates(rules: RuleSet, chosen: Sequence[Variant], options: Options) -> Generator[Update | None, None, None]:
     """The run's updates as they come. None says only that a moment has gone by. Closing this stops the workers."""
-    first = [Job("examples")] * (not options.claims)
+    first = [] if options.claims else [Job("examples")]
     ends = min(one.players for one in chosen), max(one.players for one in chosen)  # Mistakes show soonest there.
     first += [Job("glance", one) for one in sorted(chosen, key=lambda one: (one.players not in ends, one.players))]
     later = [Job("settle", one) for one in sorted(chosen, key=lambda one: -one.players)]

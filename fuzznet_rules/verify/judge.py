@@ -51,7 +51,8 @@ class Judge:
         with suppress(RuleFault):
             for played, cells in self.rests(game):
                 if tests[met](cells)[0]:
-                    yield from [played] * (met == len(stages) - 1)
+                    if met == len(stages) - 1:
+                        yield played
                     met = min(met + 1, len(stages) - 1)
 
     def last_rest(self, game: Moves) -> tuple[int, ...]:

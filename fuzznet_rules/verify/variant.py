@@ -254,7 +254,7 @@ class Verification:
         wanted = self.compiled.program.round_ended and not (self.options.claims or self.ledger.faults)
         if wanted and (game := endless_round(self.schedule)) is not None:
             moves = self.judge.write(game)
-            shown = "; ".join(["..."] * (len(moves) > 8) + moves[-8:]) or "set-up"
+            shown = "; ".join(["...", *moves[-8:]] if len(moves) > 8 else moves) or "set-up"
             words = "a round can last for ever, since it ends only when play comes back to seat 1 from another seat"
             self.conclusion.warn(f"{words}. No way to end it was found after: {shown}")
 

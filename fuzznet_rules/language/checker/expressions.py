@@ -339,7 +339,8 @@ class ExpressionChecker:
 
     def _counted(self, call: s.Call, wanted: int, rule: s.Rule | None = None) -> bool:
         if len(call.arguments) != wanted:
-            message = f"`{call.name.text}` takes {wanted} argument{'s' * (wanted != 1)}, not {len(call.arguments)}"
+            noun = "argument" if wanted == 1 else "arguments"
+            message = f"`{call.name.text}` takes {wanted} {noun}, not {len(call.arguments)}"
             related = ((rule.name.span, "it is declared here"),) if rule else ()
             hint = None if rule else advice.builtin_form(call.name.text)
             self.analysis.diagnostics.append(Diagnostic("wrong-arguments", message, call.span, hint, related))
@@ -408,7 +409,8 @@ class ExpressionChecker:
                 members = self.as_set(found, first)
                 entry = members.item if members else found.value if isinstance(found, t.Table) else None
                 if entry is None or (call.name.text == "sum" and not t.overlaps(entry, t.NUMBER)):
-                    self.mismatch(first, "a set or a table" + " of numbers" * (call.name.text == "sum"), found)
+                    wanted = "a set or a table of numbers" if call.name.text == "sum" else "a set or a table"
+                    self.mismatch(first, wanted, found)
                 return t.NUMBER
             case BuiltinFunction.RANK:
                 self._member(first, self.item(last, scope), scope)

@@ -69,7 +69,7 @@ def check_pile_statement(x: ExpressionChecker, statement: s.PileStatement, scope
                 found = x.check(statement.cards, scope)
                 is_many = isinstance(found, t.Set) and statement.verb == "move"
                 if not t.overlaps(found, t.Set(card) if is_many else card):
-                    several = ", or several" * (statement.verb == "move")
+                    several = ", or several" if statement.verb == "move" else ""
                     x.mismatch(statement.cards, t.describe(card) + several, found)
         case s.PassRound(pile=name):
             piles = {text: state for text, state in x.fields.items() if state.type.form == "pile" and not state.keys}

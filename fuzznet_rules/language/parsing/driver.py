@@ -163,7 +163,8 @@ def _outside_brackets(tokens: Sequence[Token]) -> list[str]:
     found, depth = [], 0
     for token in tokens:
         text = token.text if token.kind in ("symbol", "word") else ""
-        found += [text] * (not depth)
+        if not depth:
+            found.append(text)
         depth += (text in ("(", "[", "{")) - closes_bracket(token)
     return found
 

@@ -42,7 +42,8 @@ class PileLayout:
 
     def _keys(self, state: s.State) -> list[Domain]:
         x = self._x
-        return [x.layout.seats] * state.per_player + [x.domain(key, x.top) for key in state.keys]
+        keys = [x.domain(key, x.top) for key in state.keys]
+        return [x.layout.seats, *keys] if state.per_player else keys
 
     def rows_of(self, sort: Sort, card: int) -> int:
         """How many rows the card has in its table."""

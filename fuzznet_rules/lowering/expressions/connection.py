@@ -57,7 +57,8 @@ def connected(declared: Declarations, call: s.Call, env: Env) -> Expr:
         for name, value in x.locals_in(call, env).items()
         if isinstance(value, Scalar) and value.sort is PLAYER
     }
-    unknown = {one for one in (*named.values(), *[env.me] * x.uses_me(call)) if one.low < one.high}
+    players = [*named.values(), env.me] if x.uses_me(call) else [*named.values()]
+    unknown = {one for one in players if one.low < one.high}
     if len(unknown) != 1 or (player := unknown.pop()).faults or player.low < 1 or player.high > _MOST_SEATS:
         return _search(declared, call, env)
 

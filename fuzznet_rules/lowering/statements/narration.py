@@ -74,7 +74,8 @@ class Narrator:
 
     def _labels(self, state: s.State, wording: s.Template) -> Iterator[str]:
         """The state's wording for each entry. An owner or a key that the wording doesn't mention is added to it."""
-        x, names = self._x, [None] * state.per_player + list(state.key_names)
+        x = self._x
+        names = (None, *state.key_names) if state.per_player else state.key_names
         axes = self._declared.ref(state).array.axes[: len(names)]
         used = {node.text for node in s.descendants(wording) if isinstance(node, s.Name)}
         names_owner = any(x.uses_me(part) for part in wording.parts if not isinstance(part, str))

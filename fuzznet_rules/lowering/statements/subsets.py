@@ -57,7 +57,7 @@ def several(
         mask = build.variable(name, 0, (1 << len(universe)) - 1)
         eligible = tuple(source.known(build.const(value)) for value in universe.values)
         chosen = Members(universe, lambda item: build.binary("bit", mask, known_place(universe, item)))
-        guards = [ir.Guard(build.less(build.FALSE, mask), at_least_one, span)] * (binder.subset == "some")
+        guards = [ir.Guard(build.less(build.FALSE, mask), at_least_one, span)] if binder.subset == "some" else []
         return ir.Param(mask, Slot(universe, True), eligible, ()), chosen, guards + _sized(x, binder, build.FALSE, env)
     x.go_through(universe, span)
     copies = source.copies or source.known
@@ -106,7 +106,9 @@ def several(
         )
     else:
         chosen = Members(universe, lambda item: build.some(picked(item)), size=total, picks=each)
-    guards += [ir.Guard(made[0], at_least_one, span)] * (binder.subset == "some") + _sized(x, binder, total, env)
+    if binder.subset == "some":
+        guards.append(ir.Guard(made[0], at_least_one, span))
+    guards += _sized(x, binder, total, env)
     picking = ir.Picking(picks, tuple(fits), tuple(map(build.without_faults, supply)), build.without_faults(held))
     return ir.Param(build.variable(name, 0, slot.radix - 1), slot, (), (), picking=picking), chosen, guards
 

@@ -17,9 +17,11 @@ def _with_range(share: Share) -> str:
 
 def won_and_lost(report: BalanceReport) -> Iterator[Takeaway]:
     if (result := report.cooperative) and report.finished:
-        drawn = f", {_with_range(result.drawn)} are drawn," * bool(result.drawn.games)
+        drawn = f", {_with_range(result.drawn)} are drawn," if result.drawn.games else ""
         text = f"{_with_range(result.won)} of games are won{drawn} and {_with_range(result.lost)} are lost."
-        yield Takeaway(topic="cooperative", text="The players win or lose together. " * (report.players > 1) + text)
+        if report.players > 1:
+            text = f"The players win or lose together. {text}"
+        yield Takeaway(topic="cooperative", text=text)
     if report.no_winner and report.unwon:
         yield Takeaway(topic="no_winner", text=f"Nobody wins {_with_range(report.no_winner)} of games.")
     if report.won_by_all and report.won_by_all.games:
@@ -49,7 +51,7 @@ def mean_payoffs(report: BalanceReport) -> Iterator[Takeaway]:
     if len(alike) == 1 and all(report.payoffs):
         yield Takeaway(topic="payoffs", text=f"The mean payoff is {next(iter(alike))}.")
     elif alike:
-        means = (f"{mean} for seat{'s' * (len(seats) > 1)} {listed(seats)}" for mean, seats in alike.items())
+        means = (f"{mean} for {'seats' if len(seats) > 1 else 'seat'} {listed(seats)}" for mean, seats in alike.items())
         yield Takeaway(topic="payoffs", text=f"The mean payoff is {'; '.join(means)}.")
 
 
@@ -57,9 +59,9 @@ def mean_score(report: BalanceReport) -> Iterator[Takeaway]:
     """The sentence on the mean score, which is the result where everybody always wins together."""
     total, is_shared = report.totals[0], report.cooperative or report.all_level == report.finished
     if total and is_shared and (total.most or total.least) and report.payoffs != report.totals:
-        whose = " of seat 1" * bool(report.cooperative and any(one != total for one in report.totals))
+        whose = " of seat 1" if report.cooperative and any(one != total for one in report.totals) else ""
         text = f"The mean score{whose} is {with_margin(total.mean, total.margin)}"
-        yield Takeaway(topic="score", text=text + ", and lower is better" * report.lowest_wins + ".")
+        yield Takeaway(topic="score", text=f"{text}, and lower is better." if report.lowest_wins else f"{text}.")
 
 
 def length(report: BalanceReport) -> Iterator[Takeaway]:
@@ -115,7 +117,7 @@ def never_seen(reports: Sequence[BalanceReport]) -> Iterator[Takeaway]:
     finished = sum(report.finished for report in reports)
     endings = _unused((f'"{one.title}"', one.games) for report in reports for one in report.endings) if finished else []
     said = [
-        f"the {noun}{'s' * (len(names) > 1)} {some_of(names)}"
+        f"the {noun}{'s' if len(names) > 1 else ''} {some_of(names)}"
         for noun, names in (("move", moves), ("ending", endings))
         if names
     ]

@@ -12,7 +12,7 @@ from typing import Literal
 from fuzznet_rules.ir.variant import setting_text
 from fuzznet_rules.language.phrases import counted, listed, sentence_case
 from fuzznet_rules.playtest.reports.estimates import Share, Spread, percentage
-from fuzznet_rules.playtest.reports.model import BalanceReport, BotPayoff, Breakdown, GameShare, Sweep
+from fuzznet_rules.playtest.reports.model import BalanceReport, BotPayoff, Breakdown, GameShare, SeatWins, Sweep
 
 MOST_GROUPS = 20
 MOST_HISTOGRAMS = 8
@@ -71,7 +71,9 @@ class ReportTable:
 def caption(result: BalanceReport | Sweep) -> str:
     report, swept = (result.reports[0], result.setting.split(",")) if isinstance(result, Sweep) else (result, [])
     settings = [f"{name}={setting_text(value)}" for name, value in report.settings.items() if name not in swept]
-    fixed = [report.edition] * ("edition" not in swept) + [counted(report.players, "player")] * ("players" not in swept)
+    fixed = [] if "edition" in swept else [report.edition]
+    if "players" not in swept:
+        fixed.append(counted(report.players, "player"))
     if report.seating == "recorded":
         return counted(result.games, "recorded game") + (
             f" ({', '.join(fixed + settings)})" if fixed + settings else ""
@@ -122,14 +124,18 @@ def _player(report: BalanceReport) -> str:
 
 
 def _seats(seats: list[int]) -> str:
-    return f"seat{'s' * (len(seats) > 1)} {listed(map(str, seats))}"
+    return f"{'seats' if len(seats) > 1 else 'seat'} {listed(map(str, seats))}"
+
+
+def _seat_label(seat: SeatWins, *, with_bot: bool) -> str:
+    return f"Seat {seat.seat} ({seat.bot})" if with_bot else f"Seat {seat.seat}"
 
 
 def _payoffs(report: BalanceReport) -> Iterator[ReportTable]:
     is_fixed = report.seating == "fixed" and len(report.by_bot) > 1
     if report.payoffs:
         pairs = zip(report.seats, report.payoffs, strict=True)
-        seats = [(f"Seat {one.seat}" + f" ({one.bot})" * is_fixed, [_mean(paid)]) for one, paid in pairs]
+        seats = [(_seat_label(one, with_bot=is_fixed), [_mean(paid)]) for one, paid in pairs]
         is_told = report.cooperative and report.payoffs == report.totals
         yield ReportTable("Mean payoff by seat", ["Payoff"], seats, telling=not is_told)
     if report.payoffs_by_bot:
@@ -145,15 +151,15 @@ def _wins(report: BalanceReport) -> Iterator[ReportTable]:
         yield ReportTable("Wins by dealt side", ["Share"], dealt)
     if report.teams:
         teams = [
-            (one.title + f" ({_seats(one.seats)})" * bool(one.name), [_share(one, report.finished)])
+            (f"{one.title} ({_seats(one.seats)})" if one.name else one.title, [_share(one, report.finished)])
             for one in report.teams
         ]
         yield ReportTable("Wins by team", ["Share"], teams, fair=(fair_share,) * len(teams), telling=is_contested)
-    seats = [(f"Seat {one.seat}" + f" ({one.bot})" * is_fixed, [_share(one, report.finished)]) for one in report.seats]
+    seats = [(_seat_label(one, with_bot=is_fixed), [_share(one, report.finished)]) for one in report.seats]
     by_seat = is_contested and not report.teams
     yield ReportTable("Wins by seat", ["Share"], seats, fair=(fair_share,) * report.players, telling=by_seat)
     bots = [
-        (one.bot + f" ({counted(len(one.seats), 'seat')})" * is_fixed, [_share(one, one.games)])
+        (f"{one.bot} ({counted(len(one.seats), 'seat')})" if is_fixed else one.bot, [_share(one, one.games)])
         for one in report.by_bot
     ]
     says_more = len(bots) > 1 and not (is_fixed and len(bots) == report.players)
@@ -194,7 +200,7 @@ def _of_breakdown(report: BalanceReport, breakdown: Breakdown, most: int | None)
     winners = [*(sentence_case(one.words) for one in report.dealt_sides), *(one.bot for one in bots)]
     paid = [f"Seat {at + 1} is paid" for at in range(len(report.payoffs))]
     headings = [*seats.values(), *(f"{name} wins" for name in winners), *drawn, *paid, "Turns", "Games"]
-    fair = (report.fair_share,) * len(rows) * (len(report.sides) > 1)
+    fair = (report.fair_share,) * len(rows) if len(report.sides) > 1 else ()
     return ReportTable(f"By {breakdown.by}", headings, rows, fair=fair, note=note)
 
 
@@ -231,7 +237,7 @@ def _of_report(report: BalanceReport, most_groups: int | None = MOST_GROUPS) -> 
     yield shares("What decides the winner", list(_deciding(report)), is_telling)
     points = [*((line.title, line.by_seat) for line in report.score_lines), ("Total", report.totals)]
     scores = {value for _, by_seat in points for one in by_seat if one for value, _ in one.histogram}
-    lowest = "Lower scores are better." * report.lowest_wins
+    lowest = "Lower scores are better." if report.lowest_wins else ""
     means = [(title, list(map(_mean, by_seat))) for title, by_seat in points]
     yield ReportTable("Mean score", seats, means, telling=len(scores) > 2, note=lowest)
     if report.teams:

@@ -91,7 +91,7 @@ class Experiment:
             compiled,
             [[bots[name] for name in lineup] for lineup in self.lineups],
             self.move_limit,
-            groupings(compiled, self.by) + [PAYOFFS] * pays_several,
+            groupings(compiled, self.by) + ([PAYOFFS] if pays_several else []),
             notes_games=self.saves,
             has_condition=self.condition is not None,
         )

@@ -15,7 +15,7 @@ from fuzznet_rules.playtest.running.workers import Workers
 
 def _why(experiment: Experiment, kind: Notable, figure: int) -> str:
     contest = experiment.compiled().program.contest
-    totals = f"{'lowest' if contest.lowest_wins else 'highest'} {'team ' * bool(contest.teams)}totals"
+    totals = f"{'lowest' if contest.lowest_wins else 'highest'} {'team totals' if contest.teams else 'totals'}"
     return {
         "cut-off": f"It was cut off at {counted(experiment.move_limit, 'move')}.",
         "longest": f"It is one of the longest, at {counted(-figure, 'turn')}.",
@@ -26,7 +26,7 @@ def _why(experiment: Experiment, kind: Notable, figure: int) -> str:
 
 def _write(folder: Path, stem: str, text: str) -> Path:
     """Writes a file named after `stem`, and returns its path. A file that holds anything else is left alone."""
-    for path in (folder / f"{stem}{f'-{number}' * (number > 1)}.txt" for number in count(1)):
+    for path in (folder / (f"{stem}-{number}.txt" if number > 1 else f"{stem}.txt") for number in count(1)):
         if not (path.exists() or path.is_symlink()):
             write_atomically(path, text)
             break

@@ -124,10 +124,12 @@ class Planner:
         """Looser forms of the plan at one point. A choice among several names keeps its name, since that lets the other
         branches fold away."""
         here, others = ([move for move in plan.moves if (move.point == point) == same] for same in (True, False))
-        yield plan._replace(moves=(*[PlannedMove(point)] * (point not in self._plain), *others))
+        name_only = [] if point in self._plain else [PlannedMove(point)]
+        yield plan._replace(moves=(*name_only, *others))
         if len(here) == 1 and (arguments := here[0].arguments):
             firsts = tuple(FIRST if re.fullmatch(r"\{[^,]+\}", one) else one for one in arguments)
-            yield from [plan._replace(moves=(PlannedMove(point, firsts), *others))] * (firsts != arguments)
+            if firsts != arguments:
+                yield plan._replace(moves=(PlannedMove(point, firsts), *others))
         if any(move.after for move in here):
             [(usual, _)] = Counter(move.arguments for move in here).most_common(1)
             yield plan._replace(moves=(PlannedMove(point, usual), *others))

@@ -156,7 +156,7 @@ class ProgressProver:
             else:
                 allowance.plans -= 1
                 plain = [TurnPlan(), *(TurnPlan((PlannedMove(one),)) for one in self._points[case == SET_UP].names)]
-                known = [*plain * (demand.steering != "all"), *book.plans(label)]
+                known = book.plans(label) if demand.steering == "all" else [*plain, *book.plans(label)]
                 plan, turn = self.planner(demand, cells, aims).plan(one for one in known if one not in plans), ()
             if plan is not None and plan not in plans:
                 plans.append(plan)

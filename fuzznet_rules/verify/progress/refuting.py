@@ -44,7 +44,7 @@ def defeated(judge: Judge, claim: Pursuit, defeat: Defeat, how: str) -> Finding:
         return _fell_short(found)
     where = "" if claim.from_start else f"after {counted(len(defeat.game), 'move')}, "
     words = f"{where}seat {claim.steering} can't {'keep it so' if claim.for_ever else 'force it'}, {how}"
-    return Finding("refuted", words, game, details=["This game is one way that it goes."] * bool(defeat.onward))
+    return Finding("refuted", words, game, details=["This game is one way that it goes."] if defeat.onward else [])
 
 
 class Refuter:

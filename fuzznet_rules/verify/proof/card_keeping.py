@@ -63,7 +63,8 @@ class CardKeeping:
         for handling in dict.fromkeys(self._handlings(program.setup + program.turn)):
             if handling is None or not (answers := self._check(handling))[0]:
                 return
-            in_range.update([handling] * answers[1])
+            if answers[1]:
+                in_range.add(handling)
         self.is_proved, self.in_range = True, in_range
 
     def _cases(self, handling: ir.Handling) -> Iterator[tuple[list[Term], dict[Var, Term]]]:

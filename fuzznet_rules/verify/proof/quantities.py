@@ -105,7 +105,9 @@ class Quantities:
             self._add_pile(pile, rule)
             return
         keys = rule.keys if isinstance(rule, s.State) else [binder.source for binder in rule.binders]
-        sources = [*map(_source, keys), *[_source(rule.type.values)] * (rule.type.form == "set")]
+        sources = [*map(_source, keys)]
+        if rule.type.form == "set":
+            sources.append(_source(rule.type.values))
         owned = isinstance(rule, s.State) and rule.per_player
         owners = [f"seat({seat})." for seat in array.axes[0].values] if owned else [""]
         axes, size, by_owner = array.axes[owned:], array.size // len(owners), []

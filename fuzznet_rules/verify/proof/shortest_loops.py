@@ -40,7 +40,7 @@ def shortest_way(
     """The shortest play from `start` that stays `among` the stops for good. `known` is one such way. A loop starts and
     ends at a rest. In a very large graph it may stop at a short one."""
     best, visits = known, 0
-    for at, there in chain([(start, ())] * (start in among), _spread(edges, among, start)):
+    for at, there in chain([(start, ())] if start in among else [], _spread(edges, among, start)):
         if len(there) >= len(best) or visits > _MOST_VISITS:
             break
         if not edges[at]:

@@ -272,10 +272,9 @@ class _Executor:
 
     def choose(self, choice: ir.Choose, state: _State) -> _State | None:
         terms, formulas = self.terms, self.formulas(state)
-        bodies = [
-            *(option.body for option in choice.options),
-            *[choice.otherwise or ()] * (choice.otherwise is not None),
-        ]
+        bodies = [option.body for option in choice.options]
+        if choice.otherwise is not None:
+            bodies.append(choice.otherwise)
         pick = terms.unknown(0, max(len(bodies) - 1, 0))
         offered = tuple((option, tuple(map(self.argument, option.params))) for option in choice.options)
         planned = list(self.planned(choice, formulas)) if self.steering else []

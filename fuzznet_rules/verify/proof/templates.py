@@ -118,7 +118,7 @@ class Templates:
         if not sides[0] or (relation == "==" and sides[1] and len(sides[1]) < len(sides[0])):
             sides, constant, relation = sides[::-1], -constant, {"<=": ">="}.get(relation, relation)
         left, right = (
-            " + ".join(f"{factor} * " * (factor > 1) + self._numbers[at].words for at, factor in side.items())
+            " + ".join((f"{factor} * " if factor > 1 else "") + self._numbers[at].words for at, factor in side.items())
             for side in sides
         )
         right = (

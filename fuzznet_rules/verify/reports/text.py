@@ -32,7 +32,7 @@ def scope(results: Sequence[Result | LeftOut], report: Report) -> str:
         return "; ".join(f"{edition} with {numbers}" for edition, numbers in counts.items())
     parts = [", ".join(editions)] if len(editions) < len({edition for edition, _ in everywhere}) else []
     if len({count for _, count in here}) < len({count for _, count in everywhere}):
-        parts.append(f"{counts[editions[0]]} player{'s' * (counts[editions[0]] != '1')}")
+        parts.append(f"{counts[editions[0]]} {'player' if counts[editions[0]] == '1' else 'players'}")
     return "; ".join(parts)
 
 
@@ -61,7 +61,10 @@ def _weight(result: Result) -> int:
 
 def tally(report: Report) -> str:
     counts = Counter(standing(result).lower() for result in report.results)
-    parts = [f"{count} {word}{'s' * (word == 'known finding' and count > 1)}" for word, count in counts.most_common()]
+    parts = [
+        f"{count} {word}s" if word == "known finding" and count > 1 else f"{count} {word}"
+        for word, count in counts.most_common()
+    ]
     passed = sum(example.passed for example in report.examples)
     examples = f"; {passed} of {len(report.examples)} examples pass" if report.examples else ""
     word = {0: "OK", 1: "FAILED", 3: "UNDECIDED"}[report.exit_code]
@@ -119,7 +122,7 @@ def _lemmas(report: Report) -> list[str]:
     lines = [
         f"The proofs for {first.variant} found these lemmas. Paste them into the rules to save finding them again:"
     ]
-    more = [f"--format json has those of {counted(len(others), 'other variant')} too."] * bool(others)
+    more = [f"--format json has those of {counted(len(others), 'other variant')} too."] if others else []
     return ["", *lines, "", *first.claims, *more]
 
 
@@ -145,7 +148,8 @@ def text_report(rules: RuleSet, report: Report) -> str:
     changed = "".join(
         f"; {name}={str(value).lower() if isinstance(value, bool) else value}" for name, value in settings.items()
     )
-    lines = [f"{rules.title} ({editions}; {counts} player{'s' * (counts != '1')}{changed})", "", *_overview(report)]
+    players = "1 player" if counts == "1" else f"{counts} players"
+    lines = [f"{rules.title} ({editions}; {players}{changed})", "", *_overview(report)]
     lines = [rules.title] if report.stopped == "first failure" else lines
     if nowhere := sorted({one.claim for one in report.left_out} - {one.claim for one in report.results}):
         lines += _row("left out", ", ".join(nowhere))
@@ -176,5 +180,8 @@ def text_report(rules: RuleSet, report: Report) -> str:
     if runs := report.property_runs:
         games, finished = sum(run.games for run in runs), sum(run.finished for run in runs)
         lines += ["", f"Hypothesis played {counted(games, 'game')} against the claims, {finished} of them to the end."]
-    versions = ", ".join(f"{name} {number}" for name, number in report.versions.items())
-    return "\n".join([*lines, *([] if runs else [""]), *[f"Versions: {versions}."] * bool(versions), tally(report)])
+    else:
+        lines.append("")
+    if versions := ", ".join(f"{name} {number}" for name, number in report.versions.items()):
+        lines.append(f"Versions: {versions}.")
+    return "\n".join([*lines, tally(report)])

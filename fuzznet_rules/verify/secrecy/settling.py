@@ -57,9 +57,10 @@ class Secrecy:
             self.leak = self._finder.among(self._doubt.games or ())
         if not self.leak:
             found = self._finder.everywhere(schedule.effort.positions)
-            self.leak, self._how = (
-                (found, None) if isinstance(found, Leak) else (None, "by visiting every position" * found)
-            )
+            if isinstance(found, Leak):
+                self.leak, self._how = found, None
+            else:
+                self.leak, self._how = None, "by visiting every position" if found else ""
         if not (self.leak or self._how):
             self._search(schedule.effort.wandering * _MOVES_PER_TURN * 20)
 

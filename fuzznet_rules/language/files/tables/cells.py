@@ -176,9 +176,8 @@ class Column:
                 return self._bad(
                     cell, f"`{shown}` could have a decimal point, or be in thousands", re.sub(r"\D", "", words)
                 )
-            return self._bad(
-                cell, f"`{shown}` is not a whole number" + ", or a member of any kind" * bool(wanted.labels)
-            )
+            or_member = ", or a member of any kind" if wanted.labels else ""
+            return self._bad(cell, f"`{shown}` is not a whole number{or_member}")
         message = f"`{shown}` is not a member of {self._type.values.span.text}"
         self._hints += 1
         close = (

@@ -170,7 +170,8 @@ class _Filler:
             notes += [f"{table.headings.column_words(at)} is in `{column.unit.unit}`"] if column.unit else []
         self.kinds[kind] = replace(self.kinds[kind], columns=tuple(columns))
         file, sheet = kind.table
-        self.notes.append(f"{file}{f', sheet {sheet}' * bool(sheet)}: " + "; ".join(notes) + ".")
+        where = f"{file}, sheet {sheet}" if sheet else file
+        self.notes.append(f"{where}: {'; '.join(notes)}.")
 
 
 def _without_readings(top_level: Sequence[s.TopLevel]) -> list[s.TopLevel]:

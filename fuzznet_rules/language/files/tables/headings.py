@@ -125,7 +125,7 @@ class Headings:
 
     def _no_headings(self, row: Row) -> Diagnostic:
         wanted = [f"`{one.name.text}`" for one in self.kind.attributes]
-        order = listed(["the name"] * (self.width > len(wanted)) + wanted)
+        order = listed(["the name", *wanted] if self.width > len(wanted) else wanted)
         advice = f"if it has none, and its columns are {order}, {add_line(f'read {self._title} without headings')}"
         message = f"row {row.number} has no column headed {listed(wanted, 'or')}"
         return Diagnostic("bad-table", message, row.span(0), advice, note=self._other_sheet)

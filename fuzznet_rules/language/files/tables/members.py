@@ -118,7 +118,7 @@ class Roster:
         for number, why in sorted(self._sieve.left_out.items()):
             by_reason[why].append(str(number))
         for why, numbers in by_reason.items():
-            yield f"left out row{'s' * (len(numbers) > 1)} {listed(numbers)} ({why})"
+            yield f"left out {'rows' if len(numbers) > 1 else 'row'} {listed(numbers)} ({why})"
         if told := [f"{one.label} \u00d7{len(one.rows)}" for one in self.members if one.rows[1:]]:
-            more = [f"{len(told) - _MOST_TOLD} more"] * (len(told) > _MOST_TOLD)
+            more = [f"{len(told) - _MOST_TOLD} more"] if len(told) > _MOST_TOLD else []
             yield f"a row for each copy of {listed(told[:_MOST_TOLD] + more)}"

@@ -44,8 +44,9 @@ class Mistakes:
     def diagnostics(self) -> Iterator[Diagnostic]:
         for (column, message, advice), (first, *others) in self._rows.items():
             more = [str(row.number) for row in others[:_MOST_ROWS]]
-            more += [f"{len(others) - _MOST_ROWS:,} more"] * (len(others) > _MOST_ROWS)
-            note = f"so too in row{'s' * (len(more) > 1)} {listed(more)}" if more else None
+            if len(others) > _MOST_ROWS:
+                more.append(f"{len(others) - _MOST_ROWS:,} more")
+            note = f"so too in {'rows' if len(more) > 1 else 'row'} {listed(more)}" if more else None
             yield Diagnostic(
                 "bad-table", f"{self.where(first, column)}: {message}", first.span(column), advice, note=note
             )
