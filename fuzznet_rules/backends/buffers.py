@@ -2,7 +2,7 @@
 
 from fuzznet_rules.ir.domains import Domain
 from fuzznet_rules.ir.expressions import Const, Var
-from fuzznet_rules.ir.flow import Flow
+from fuzznet_rules.ir.flow import flow_of
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.ir.statements import Choose
 
@@ -14,8 +14,9 @@ class BufferLayout:
     """How far past the last legal move native code may write."""
 
     def __init__(self, program: Program) -> None:
-        self.flow = flow = Flow(program)
-        ranged: list[Domain | Var] = [*(array.domain for array in program.arrays), *flow.cells]
+        self.flow = flow = flow_of(program)
+        arrays = (*program.arrays, *(flow.stack.arrays if flow.stack else ()))
+        ranged: list[Domain | Var] = [*(array.domain for array in arrays), *flow.cells]
         ends = [len(flow.pauses), *program.initial, *(end for each in ranged for end in (each.low, each.high))]
         bits = 1 + max((end if end >= 0 else ~end).bit_length() for end in ends)
         self.cell_bytes = min(size for size in _TYPECODES if 8 * size >= bits)

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from fuzznet_rules.backends.python.machine import Machine
 from fuzznet_rules.game.labels import Labels
-from fuzznet_rules.ir.interpret import evaluate, write
+from fuzznet_rules.ir.interpret import evaluate
 from fuzznet_rules.ir.moves import MoveKind, Slot
 from fuzznet_rules.ir.readings import refusals
 from fuzznet_rules.ir.statements import Option
+from fuzznet_rules.ir.texts import write
 from fuzznet_rules.language.diagnostics import did_you_mean
 from fuzznet_rules.language.source import Span
 

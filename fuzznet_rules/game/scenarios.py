@@ -9,7 +9,8 @@ from fuzznet_rules.game.positions import Playable, cells_of
 from fuzznet_rules.game.replay import Replay, replay
 from fuzznet_rules.game.stepper import Stepper
 from fuzznet_rules.ir.constants import Names
-from fuzznet_rules.ir.interpret import RuleFault, evaluate, execute
+from fuzznet_rules.ir.execution import execute
+from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.phrases import hyphenated
 from fuzznet_rules.language.ruleset import RuleSet

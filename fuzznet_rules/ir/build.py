@@ -4,7 +4,7 @@ a fault."""
 from collections.abc import Callable, Iterable, Mapping
 from itertools import count
 from operator import attrgetter
-from typing import Any, TypeVar, assert_never, cast
+from typing import Any, Literal, TypeVar, assert_never, cast
 from weakref import WeakValueDictionary
 
 from fuzznet_rules.ir.domains import Domain
@@ -15,6 +15,8 @@ from fuzznet_rules.ir.expressions import (
     Checked,
     Const,
     Expr,
+    Fold,
+    FoldOperator,
     Graph,
     If,
     Linked,
@@ -32,6 +34,7 @@ from fuzznet_rules.ir.expressions import (
     is_linked,
     operands,
 )
+from fuzznet_rules.ir.interpret import evaluate
 
 N = TypeVar("N", bound=Node)
 _NO_VARIABLES: frozenset[Var] = frozenset()
@@ -40,6 +43,8 @@ _constants: dict[int, Const] = {}
 _numbers = count()
 _WIDEST_GAPS = 1024
 """A domain with gaps that spans more than this is searched, and not looked up in a table."""
+_MOST_WORK_AT_ONCE = 1_000_000
+"""A fold over constants that takes more than this is left for the engine."""
 _FAULTS = attrgetter("faults")
 
 
@@ -47,9 +52,10 @@ def _make(shape: type[N], low: int, high: int, below: tuple[Expr, ...], *fields:
     key = (shape, low, high, *fields)
     if (known := _shared.get(key)) is not None:
         return cast(N, known)
-    size, depth, faults, reads, variables = 1, 0, shape is Checked, shape is Load, _NO_VARIABLES
+    size, work, depth, faults, reads, variables = 1, 1, 0, shape is Checked, shape is Load, _NO_VARIABLES
     for node in below:
         size += node.size
+        work += node.work
         if node.depth > depth:
             depth = node.depth
         faults |= node.faults
@@ -58,7 +64,10 @@ def _make(shape: type[N], low: int, high: int, below: tuple[Expr, ...], *fields:
             variables = variables | node.variables if variables else node.variables
     if low == high and not faults:
         return const(low)
-    made = _shared[key] = shape(low, high, size, depth + 1, faults, reads, variables, *fields)
+    if shape is Fold:
+        var, body = fields[1:3]
+        work, variables = work + (var.high - var.low) * body.work, variables - var.variables
+    made = _shared[key] = shape(low, high, size, work, depth + 1, faults, reads, variables, *fields)
     return made
 
 
@@ -66,16 +75,16 @@ def const(value: int) -> Const:
     known = _constants.get(value)
     if known is None:
         value = int(value)
-        known = _constants[value] = Const(value, value, 1, 0, False, False, _NO_VARIABLES, value)
+        known = _constants[value] = Const(value, value, 1, 1, 0, False, False, _NO_VARIABLES, value)
     return known
 
 
-FALSE = const(0)
-TRUE = const(1)
+FALSE: Const = const(0)
+TRUE: Const = const(1)
 
 
 def variable(name: str, low: int, high: int) -> Var:
-    made = Var(low, high, 1, 0, False, False, _NO_VARIABLES, name, next(_numbers))
+    made = Var(low, high, 1, 1, 0, False, False, _NO_VARIABLES, name, next(_numbers))
     object.__setattr__(made, "variables", frozenset([made]))
     return made
 
@@ -92,6 +101,11 @@ def lookup(table: tuple[int, ...], index: Expr) -> Expr:
     if isinstance(index, Lookup):
         inner = range(index.low, index.high + 1)
         return lookup(tuple(table[entry] if entry in inner else 0 for entry in index.table), index.index)
+    scaled, start = (index.terms[0], index.constant) if isinstance(index, Sum) and not index.terms[1:] else (index, 0)
+    if isinstance(scaled, Binary) and scaled.operator == "mul" and isinstance(scaled.right, Const):
+        values = range(scaled.left.low, scaled.left.high + 1)
+        column = tuple(table[start + value * scaled.right.value] for value in values)
+        return lookup(column, shift(scaled.left, -scaled.left.low))
     part = table[index.low : index.high + 1]
     if all(entry == part[0] + step for step, entry in enumerate(part)):
         return shift(index, part[0] - index.low)
@@ -116,6 +130,12 @@ def total(terms: Iterable[Expr], constant: int = 0) -> Expr:
     below = tuple(kept)
     low, high = sum(term.low for term in below), sum(term.high for term in below)
     return _make(Sum, low + constant, high + constant, below, below, constant)
+
+
+def flat_total(terms: Iterable[Expr]) -> Expr:
+    """The sum of `terms`, with any that is a sum taken apart."""
+    parts = ((*one.terms, const(one.constant)) if isinstance(one, Sum) else (one,) for one in terms)
+    return total(term for part in parts for term in part)
 
 
 def shift(operand: Expr, by: int) -> Expr:
@@ -151,6 +171,16 @@ def _bounds(operator: Operator, left: Expr, right: Expr) -> tuple[int, int]:
     return min(corners), max(corners)
 
 
+def _whole_rows(index: Sum, width: int) -> Expr | None:
+    """`(row * width + place) div width` without the place, if that always lies in the same row."""
+    for at, term in enumerate(index.terms if width > 1 and not index.faults else ()):
+        if isinstance(term, Binary) and term.operator == "mul" and term.right is const(width):
+            place = total((*index.terms[:at], *index.terms[at + 1 :]), index.constant)
+            if place.low // width == place.high // width:
+                return shift(term.left, place.low // width)
+    return None
+
+
 def binary(operator: Operator, left: Expr, right: Expr) -> Expr:
     if isinstance(left, Const):
         if isinstance(right, Const):
@@ -159,6 +189,8 @@ def binary(operator: Operator, left: Expr, right: Expr) -> Expr:
             left, right = right, left
     if operator in ("mul", "div") and right is TRUE:
         return left
+    if operator == "div" and type(left) is Sum and type(right) is Const and (whole := _whole_rows(left, right.value)):
+        return whole
     if left is right and operator in ("eq", "le", "lt") and not left.faults:
         return const(operator != "lt")
     if operator == "eq" and (left.low, left.high) == (0, 1) and right in (TRUE, FALSE):
@@ -256,6 +288,29 @@ def linked(onward: Graph, is_open: tuple[Expr, ...]) -> Expr:
     return _make(Linked, low, high, is_open, onward, is_open)
 
 
+def extreme(operator: Literal["min", "max"], values: list[Expr]) -> Expr:
+    while len(values) > 1:
+        paired = [binary(operator, left, right) for left, right in zip(values[::2], values[1::2], strict=False)]
+        values = paired + values[2 * len(paired) :]
+    return values[0]
+
+
+def fold(operator: FoldOperator, var: Var, body: Expr, ends: tuple[Expr, Expr] | None = None) -> Expr:
+    values = var.high - var.low + 1
+    if values == 1 or var not in body.variables:
+        body = substitute(body, {var: const(var.low)})
+        if operator == "first":
+            return choose(body, const(var.low), const(var.high + 1))
+        return scale(body, values) if operator == "sum" else body
+    first, last = ends or (const(var.low), const(var.high))
+    ends = clamp(first, var.low, var.high + 1), clamp(last, var.low - 1, var.high)
+    times = values if operator == "sum" else 1
+    low, high = (var.low, var.high + 1) if operator == "first" else (times * body.low, times * body.high)
+    made = _make(Fold, low, high, (*ends, body), operator, var, body, ends)
+    is_known = not (made.reads or made.faults or made.variables) and made.work <= _MOST_WORK_AT_ONCE
+    return const(evaluate(made, ())) if is_known else made
+
+
 def clamp(operand: Expr, low: int, high: int) -> Expr:
     if operand.low < low:
         operand = binary("max", operand, const(low))
@@ -317,6 +372,8 @@ def rewrite(root: Expr, visit: Callable[[Expr], Expr]) -> Expr:
             return named(visit(root.operand))
         case Linked():
             return linked(root.onward, tuple(map(visit, root.open)))
+        case Fold(ends=(first, last)):
+            return fold(root.operator, root.var, visit(root.body), (visit(first), visit(last)))
         case _:
             assert_never(root)
 
@@ -352,6 +409,13 @@ def succeeds(root: Expr) -> Expr:
                 done[node] = every((visit(node.operand), *inside))
             elif isinstance(node, All | Some):
                 done[node] = in_turn(node.parts, stops_at=isinstance(node, Some))
+            elif isinstance(node, Fold):
+                bad = fold("first", node.var, negate(visit(node.body)), node.ends)
+                done[node] = less(const(node.var.high), bad)
+                if node.operator in ("every", "some", "first"):
+                    value = without_faults(node.body, safe)
+                    found = fold("first", node.var, negate(value) if node.operator == "every" else value, node.ends)
+                    done[node] = some((done[node], less(found, bad)))
             elif isinstance(node, If):
                 taken = choose(without_faults(node.condition, safe), visit(node.then), visit(node.otherwise))
                 done[node] = every((visit(node.condition), taken))
@@ -370,7 +434,9 @@ def substitute(root: Expr, values: Mapping[Var, Expr]) -> Expr:
         if node.variables.isdisjoint(values):
             return node
         if node not in done:
-            done[node] = rewrite(node, visit)
+            is_hiding = type(node) is Fold and node.var in values
+            others = {var: value for var, value in values.items() if var in node.variables} if is_hiding else None
+            done[node] = substitute(node, others) if others else rewrite(node, visit)
         return done[node]
 
     return visit(root)

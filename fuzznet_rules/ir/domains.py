@@ -4,6 +4,8 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
+from math import prod
 from typing import Literal
 
 from fuzznet_rules.language.phrases import spoken
@@ -111,6 +113,18 @@ class RowSort(Sort):
     @cached_property
     def numbers(self) -> dict[tuple[int, ...], int]:
         return {row: number for number, row in enumerate(self.rows, 1)}
+
+    @cached_property
+    def spans(self) -> list[Domain]:
+        """For each part, every value from its lowest to its highest."""
+        return [Domain(sort, range(min(one), max(one) + 1)) for sort, one in zip(self.parts, self.columns, strict=True)]
+
+    @cached_property
+    def by_parts(self) -> tuple[int, ...]:
+        """The row's number, or 0, for each combination of the `spans`. It is empty if nearly all would be 0."""
+        if prod(map(len, self.spans)) > 64 * len(self.rows) + 1024:
+            return ()
+        return tuple(self.numbers.get(row, 0) for row in product(*(span.values for span in self.spans)))
 
     @cached_property
     def all_parts(self) -> Domain:

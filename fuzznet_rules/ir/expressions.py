@@ -1,4 +1,4 @@
-"""The IR's expressions: a shared graph over integers, with no loops, binders or side effects.
+"""The IR's expressions: a shared graph over integers, with no side effects, whose only loop is `Fold`.
 
 Flags are 0 and 1. Every node's value lies in `low..high`, so indexes are in bounds and nothing overflows 64 bits.
 Only `Checked` can fault. Operands are evaluated left to right; `All`, `Some` and `If` evaluate only what they need.
@@ -6,7 +6,7 @@ A node whose `faults` is false may be evaluated early, twice or not at all. Buil
 equal nodes, so they compare by identity.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, assert_never
 
@@ -17,6 +17,7 @@ from fuzznet_rules.language.syntax import SeenBy
 FaultKind: TypeAlias = Literal["range", "division", "weight", "no_move", "discard", "pile", "mark"]
 Operator: TypeAlias = Literal["mul", "div", "mod", "min", "max", "eq", "lt", "le", "bit"]
 """`div` rounds down, `mod` takes the divisor's sign, and both give 0 for 0. `bit` is `(left >> right) & 1`."""
+FoldOperator: TypeAlias = Literal["every", "some", "first", "sum", "min", "max"]
 Role: TypeAlias = Literal["state", "system", "note", "trace"]
 """Declared state; the turn order and ending; a claim's notes; what claims may see of the last turn."""
 
@@ -81,12 +82,20 @@ class Node:
     low: int
     high: int
     size: int
-    """Nodes in this expression, written out as a tree."""
+    """Nodes in this expression, written out as a tree, with the body of a fold counted once."""
+    work: int
+    """Like `size`, with the body of a fold counted for each value."""
     depth: int
     faults: bool
     reads: bool
     """Whether the expression reads the position."""
     variables: "frozenset[Var]"
+    """The variables that it takes from outside itself."""
+
+    @property
+    def loops(self) -> bool:
+        """Whether the expression holds a fold."""
+        return self.work > self.size
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -172,9 +181,23 @@ class Linked(Node):
     open: "tuple[Expr, ...]"
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class Fold(Node):
+    """`body` for each value of `var` in ascending order, of which there are at least two. `every` stops where it is
+    false. `some` and `first` stop where it is true, and `first` gives that value, or else one more than the last.
+
+    `ends` can't fault. Outside them the body can't fault or change the result, so an engine need only go between them.
+    """
+
+    operator: FoldOperator
+    var: Var
+    body: "Expr"
+    ends: "tuple[Expr, Expr]"
+
+
 Graph: TypeAlias = tuple[tuple[int, ...], ...]
 """For each point, the points that it leads to."""
-Expr: TypeAlias = Const | Var | Load | Lookup | Sum | Binary | Not | All | Some | If | Checked | Named | Linked
+Expr: TypeAlias = Const | Var | Load | Lookup | Sum | Binary | Not | All | Some | If | Checked | Named | Linked | Fold
 
 
 def operands(node: Expr) -> tuple[Expr, ...]:
@@ -195,6 +218,8 @@ def operands(node: Expr) -> tuple[Expr, ...]:
             return (node.condition, node.then, node.otherwise)
         case Linked():
             return node.open
+        case Fold():
+            return (*node.ends, node.body)
         case _:
             assert_never(node)
 
@@ -209,6 +234,23 @@ def nodes(*roots: Expr) -> list[Expr]:
             seen[node] = None
             waiting.extend(reversed(operands(node)))
     return list(seen)
+
+
+def in_order(variables: Iterable[Var]) -> tuple[Var, ...]:
+    return tuple(sorted(variables, key=lambda var: var.number))
+
+
+def steady_folds(fold: Fold) -> list[Fold]:
+    """The outermost folds in its body that are the same on every pass."""
+    seen, found, waiting = set[Expr](), list[Fold](), [fold.body]
+    while waiting:
+        if (node := waiting.pop()).loops and node not in seen:
+            seen.add(node)
+            if not isinstance(node, Fold):
+                waiting += operands(node)
+            elif fold.var not in node.variables:
+                found.append(node)
+    return found
 
 
 def cells_read(*roots: Expr) -> set[int]:

@@ -6,6 +6,7 @@ from hashlib import sha256
 from fuzznet_rules.ir.domains import Sort
 from fuzznet_rules.ir.expressions import Site, Var
 from fuzznet_rules.ir.program import Program
+from fuzznet_rules.ir.statements import Routine
 
 _IGNORED = {"span", "reason", "sources", "title", "variables", "locals", "words"}
 
@@ -18,6 +19,8 @@ def fingerprint(program: Program, *more: object) -> str:
         if not (isinstance(part, tuple) or is_dataclass(part)):
             return f"{part!r};".encode()
         if id(part) not in known:
+            if isinstance(part, Routine):
+                known[id(part)] = f"routine {len(known)};".encode()  # What its own calls of it see.
             if isinstance(part, Var):
                 below: list[object] = [len(known), part.low, part.high]
             elif isinstance(part, Site):

@@ -1,13 +1,19 @@
-"""Evaluates the IR directly. It serves for what is worked out once (text, pictures, given positions), and as the plain
-statement of what expressions mean."""
+"""Evaluates expressions directly. It serves for what is worked out once (text, pictures, given positions), and as the
+plain statement of what they mean."""
 
-from collections.abc import Callable, Mapping, MutableSequence, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import compress
 from typing import assert_never
 
 from fuzznet_rules.ir import expressions as e
-from fuzznet_rules.ir.domains import Sort
-from fuzznet_rules.ir.statements import Bind, Body, Choose, Leave, Loop, Scope, Shown, Store, Text, When
-from fuzznet_rules.language.phrases import listed, spoken
+
+FOLDING: dict[e.FoldOperator, Callable[[Iterable[int]], int]] = {
+    "every": all,
+    "some": any,
+    "sum": sum,
+    "min": min,
+    "max": max,
+}
 
 
 class RuleFault(Exception):
@@ -31,11 +37,26 @@ class RuleFault(Exception):
 
 
 def evaluate(root: e.Expr, cells: Sequence[int], variables: Mapping[e.Var, int] | None = None) -> int:
+    return int(_reader(cells, variables or {})(root))
+
+
+def _fold(node: e.Fold, cells: Sequence[int], outer: Callable[[e.Expr], int]) -> int:
+    var, places = node.var, range(outer(node.ends[0]), outer(node.ends[1]) + 1)
+    values = (_reader(cells, {var: place}, (var, outer))(node.body) for place in places)
+    if node.operator == "first":
+        return next(compress(places, values), var.high + 1)
+    return FOLDING[node.operator](values)
+
+
+def _reader(
+    cells: Sequence[int], variables: Mapping[e.Var, int], within: tuple[e.Var, Callable[[e.Expr], int]] | None = None
+) -> Callable[[e.Expr], int]:
+    """Gives the value of any node. `within` a fold, what doesn't depend on its variable is left to the outer reader."""
     done: dict[e.Expr, int] = {}
 
     def value(node: e.Expr) -> int:
         if node not in done:
-            done[node] = work_out(node)
+            done[node] = within[1](node) if within and within[0] not in node.variables else work_out(node)
         return done[node]
 
     def work_out(node: e.Expr) -> int:
@@ -45,7 +66,7 @@ def evaluate(root: e.Expr, cells: Sequence[int], variables: Mapping[e.Var, int] 
             case e.Load():
                 return cells[node.array.base + value(node.index)]
             case e.Var():
-                return (variables or {})[node]
+                return variables[node]
             case e.Lookup():
                 return node.table[value(node.index)]
             case e.Sum():
@@ -69,63 +90,9 @@ def evaluate(root: e.Expr, cells: Sequence[int], variables: Mapping[e.Var, int] 
                 return value(node.operand)
             case e.Linked():
                 return e.is_linked(node.onward, [value(one) for one in node.open])
+            case e.Fold():
+                return _fold(node, cells, value)
             case _:
                 assert_never(node)
 
-    return int(value(root))
-
-
-def execute(body: Body, cells: MutableSequence[int], variables: dict[e.Var, int]) -> int | None:
-    """Runs statements that have no choice among them. Returns the label that is being left, if any."""
-    for statement in body:
-        leaving = None
-        match statement:
-            case Store():
-                index = evaluate(statement.index, cells, variables)
-                cells[statement.array.base + index] = evaluate(statement.value, cells, variables)
-            case Bind():
-                variables[statement.var] = evaluate(statement.value, cells, variables)
-            case When():
-                holds = evaluate(statement.condition, cells, variables)
-                leaving = execute(statement.then if holds else statement.otherwise, cells, variables)
-            case Loop():
-                for variables[statement.var] in range(statement.var.high + 1):  # noqa: B020
-                    if (leaving := execute(statement.body, cells, variables)) is not None:
-                        break
-            case Scope():
-                leaving = execute(statement.body, cells, variables)
-                leaving = None if leaving == statement.label else leaving
-            case Leave():
-                leaving = statement.label
-            case Choose():
-                raise AssertionError("a choice needs an engine")
-            case _:
-                assert_never(statement)
-        if leaving is not None:
-            return leaving
-    return None
-
-
-def _filled(
-    text: Text, cells: Sequence[int], variables: Mapping[e.Var, int] | None, how: Callable[[Sort, int], str]
-) -> str:
-    def shown(part: Shown) -> str:
-        present = (item for condition, item in part.items if evaluate(condition, cells, variables))
-        return listed(how(part.sort, evaluate(item, cells, variables)) for item in present)
-
-    return "".join(part if isinstance(part, str) else shown(part) for part in text)
-
-
-def write(text: Text, cells: Sequence[int] = (), variables: Mapping[e.Var, int] | None = None) -> str:
-    """The text with its values filled in, in words for a designer."""
-    return _filled(text, cells, variables, Sort.words)
-
-
-def tell(text: Text, cells: Sequence[int] = (), variables: Mapping[e.Var, int] | None = None) -> str:
-    """The text with its values filled in, in words for players."""
-    return _filled(text, cells, variables, Sort.spoken)
-
-
-def with_spaces(text: Text) -> Text:
-    """The text with the names in its own words as they are spoken. Its values are left as they are."""
-    return tuple(spoken(part) if isinstance(part, str) else part for part in text)
+    return value

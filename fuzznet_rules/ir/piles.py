@@ -9,8 +9,10 @@ from typing import TypeAlias
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import Domain
-from fuzznet_rules.ir.expressions import Array, Expr
+from fuzznet_rules.ir.expressions import Array, Expr, Var
 
+FEW_LEVELS = 64
+"""An order that is kept deeper than this is counted through in a loop."""
 ALL_CARDS_KEPT = "every_card_is_in_one_place", "No card is ever lost, or held twice"
 """The name and the title of the obligation that `all_kept` states."""
 
@@ -47,19 +49,31 @@ class Pile:
     def loose_index(self, row: Expr, place: Expr) -> Expr:
         return build.total((build.scale(row, len(self.cards)), place))
 
-    def order_index(self, row: Expr, level: int) -> Expr:
-        return build.shift(build.scale(row, self.depth), level)
+    def order_index(self, row: Expr, level: Expr) -> Expr:
+        return build.total((build.scale(row, self.depth), level))
+
+    def lying_at(self, row: Expr, level: Expr) -> Expr:
+        """The entry of the order at that level, from 0."""
+        assert self.order
+        return build.load(self.order, self.order_index(row, level))
 
     def loose_copies(self, row: Expr, place: Expr) -> Expr:
         return build.load(self.loose, self.loose_index(row, place))
 
     def ordered(self, row: Expr) -> list[Expr]:
-        order = self.order
-        return [build.load(order, self.order_index(row, level)) for level in range(self.depth)] if order else []
+        return [self.lying_at(row, build.const(level)) for level in range(self.depth)]
+
+    @cached_property
+    def _level(self) -> Var:
+        return build.variable("level", 0, self.depth - 1)
 
     def copies(self, row: Expr, place: Expr) -> Expr:
-        above = (build.equal(card, build.shift(place, 1)) for card in self.ordered(row))
-        return build.total((self.loose_copies(row, place), *above))
+        if self.depth > FEW_LEVELS:
+            level = self._level
+            above = build.fold("sum", level, build.equal(self.lying_at(row, level), build.shift(place, 1)))
+            return build.total((self.loose_copies(row, place), above))
+        each = (build.equal(card, build.shift(place, 1)) for card in self.ordered(row))
+        return build.total((self.loose_copies(row, place), *each))
 
     def size(self, row: Expr) -> Expr:
         return build.load(self.held, row)

@@ -9,7 +9,7 @@ from fuzznet_rules.ir.moves import MoveKind, kind_of
 from fuzznet_rules.ir.piles import Pile
 from fuzznet_rules.ir.results import ResultFormulas
 from fuzznet_rules.ir.secrets import Secrets, seen_values
-from fuzznet_rules.ir.statements import Body, Choose, most_moves, walk
+from fuzznet_rules.ir.statements import Body, Choose, along_longest_run, walk
 
 PAUSE = 0
 """The cell that says where play is paused: `AT_REST`, or a pause's number. Arrays follow it, and then kept locals."""
@@ -158,10 +158,12 @@ class Program:
         """The kinds of move that players make, which may be chance's too. One that is never offered is the players'."""
         return self._kinds_offered(to_chance=False) | (frozenset(self.move_kinds) - self.chance_kinds)
 
-    @property
+    @cached_property
     def longest_turn(self) -> int:
         """The most moves that a turn can take. Set-up counts as a turn."""
-        return max(most_moves(self.setup), most_moves(self.turn), 1)
+        return max(
+            1, *(along_longest_run(body, lambda one: isinstance(one, Choose)) for body in (self.setup, self.turn))
+        )
 
     def is_blind(self, kind: MoveKind) -> bool:
         """Whether a secret may decide where in the rules this kind of move is offered."""

@@ -74,16 +74,14 @@ def with_readings(program: Program, shown: Sequence[Expr]) -> Program:
 
     def statement(one: ir.Statement) -> ir.Body:
         match one:
-            case ir.When():
-                return (replace(one, then=body(one.then), otherwise=body(one.otherwise)),)
-            case ir.Loop() | ir.Scope():
-                return (replace(one, body=body(one.body)),)
+            case ir.When() | ir.Loop() | ir.Scope():
+                return (ir.with_bodies(one, body),)
             case ir.Choose(otherwise=None):
                 return (*looked_at, replace(one, options=tuple(option(each, ()) for each in one.options)))
             case ir.Choose():
                 options = tuple(option(each, looked_at) for each in one.options)
                 return (replace(one, options=options, otherwise=body(one.otherwise or ())),)
-            case ir.Store() | ir.Bind() | ir.Leave():
+            case ir.Store() | ir.Bind() | ir.Leave() | ir.Call():
                 return (one,)
             case _:
                 assert_never(one)
@@ -91,7 +89,8 @@ def with_readings(program: Program, shown: Sequence[Expr]) -> Program:
     def body(statements: ir.Body) -> ir.Body:
         return tuple(new for one in statements for new in statement(one))
 
-    return replace(program, setup=body(program.setup) + looked_at, turn=body(program.turn) + looked_at)
+    setup, turn = ir.throughout(body, program.setup, program.turn)
+    return replace(program, setup=setup + looked_at, turn=turn + looked_at)
 
 
 def _options(program: Program) -> Iterator[ir.Option]:

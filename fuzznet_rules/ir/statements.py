@@ -1,13 +1,19 @@
 """The IR's statements: structured, bounded, and pausing only at `Choose`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias, assert_never
 
+from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import Sort
 from fuzznet_rules.ir.expressions import Array, Expr, Site, Var
 from fuzznet_rules.ir.moves import MoveKind, Slot
+from fuzznet_rules.ir.piles import TableRow
 from fuzznet_rules.language.source import Span
+
+_PAST_COUNTING = 1 << 62
+FEWEST_FILLED = 4
+"""Fewer cells than this are stored one by one."""
 
 
 @dataclass(frozen=True)
@@ -52,12 +58,33 @@ class Handling(When):
     rows: tuple[Expr, ...] = ()
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Move(Handling):
+    """A handling that takes `copies` of one loose card from a pile, and adds them to another; or with no `places`, all
+    the loose cards, between piles of the same kind. It can fault only for want of them. `then` does just that."""
+
+    source: TableRow
+    target: TableRow
+    places: tuple[Expr, Expr] | None = None
+    """Of the card, in each pile."""
+    copies: Expr = build.TRUE
+
+
 @dataclass(frozen=True, eq=False)
 class Loop:
     """Runs `body` with `var` at each of `0..var.high`."""
 
     var: Var
     body: "Body"
+
+
+@dataclass(frozen=True, eq=False)
+class Fill(Loop):
+    """A loop that stores one number in a run of cells, which an engine can do at a stroke. Make it with `fill`."""
+
+    array: Array
+    start: Expr
+    value: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +98,25 @@ class Leave:
     """Carries on after the enclosing `Scope` with this label."""
 
     label: int
+
+
+@dataclass(eq=False, repr=False)
+class Routine:
+    """Statements that read no locals but their own and the `parameters`. They may leave the scope of the whole turn.
+    The body is set once, after any calls in it have been made."""
+
+    parameters: tuple[Var, ...]
+    most_open: int
+    """How many calls of it can be under way. One that calls itself faults rather than pass this."""
+    body: "Body" = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    """Each argument lies in its parameter's interval, and can't fault."""
+
+    routine: Routine
+    arguments: tuple[Expr, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,13 +209,22 @@ class Choose:
     site: Site
 
 
-Statement: TypeAlias = Store | Bind | When | Loop | Scope | Leave | Choose
+Statement: TypeAlias = Store | Bind | When | Loop | Scope | Leave | Call | Choose
 Body: TypeAlias = tuple[Statement, ...]
 
 
+def fill(array: Array, start: Expr, length: int, value: int) -> Body:
+    """Statements that store `value` in `length` cells from `start`, which can't fault, or read any of them."""
+    if length < FEWEST_FILLED:
+        return tuple(Store(array, build.shift(start, at), build.const(value)) for at in range(length))
+    var = build.variable("cell", 0, length - 1)
+    return (Fill(var, (Store(array, build.total((start, var)), build.const(value)),), array, start, value),)
+
+
 def bodies(statement: Statement) -> tuple[Body, ...]:
+    """The blocks that are written within the statement, which a routine's isn't."""
     match statement:
-        case Store() | Bind() | Leave():
+        case Store() | Bind() | Leave() | Call():
             return ()
         case When():
             return (statement.then, statement.otherwise)
@@ -181,14 +236,49 @@ def bodies(statement: Statement) -> tuple[Body, ...]:
             assert_never(statement)
 
 
-def walk(body: Body) -> Iterator[Statement]:
-    for statement in body:
-        yield statement
-        for inner in bodies(statement):
-            yield from walk(inner)
+def walk(body: Sequence[Statement]) -> Iterator[Statement]:
+    """Each statement in the order written. Those of a routine come once, after its first call."""
+    waiting, called = list(reversed(body)), set[Routine]()
+    while waiting:
+        yield (statement := waiting.pop())
+        if isinstance(statement, Call) and statement.routine not in called:
+            called.add(statement.routine)
+            waiting += reversed(statement.routine.body)
+        elif type(statement) is not Store:
+            for inner in reversed(bodies(statement)):
+                waiting += reversed(inner)
+
+
+def routines(body: Sequence[Statement]) -> list[Routine]:
+    """All that `body` can come to call."""
+    return list(dict.fromkeys(one.routine for one in walk(body) if isinstance(one, Call)))
+
+
+def labels_left(routine: Routine) -> set[int]:
+    """Those of the scopes outside the routine that it can leave."""
+    everything = list(walk(routine.body))
+    left = {one.label for one in everything if isinstance(one, Leave)}
+    return left - {one.label for one in everything if isinstance(one, Scope)}
+
+
+def throughout(changed: Callable[[Body], Body], *whole: Body) -> list[Body]:
+    """Each of `whole` as `changed` makes it, calling copies of its routines that are changed in the same way."""
+    copies = {one: replace(one) for one in routines([statement for body in whole for statement in body])}
+
+    def linked(body: Body) -> Body:
+        return tuple(
+            replace(one, routine=copies[one.routine]) if isinstance(one, Call) else with_bodies(one, linked)
+            for one in body
+        )
+
+    for copy in copies.values():
+        copy.body = linked(changed(copy.body))
+    return [linked(changed(body)) if copies else changed(body) for body in whole]
 
 
 def with_bodies(statement: Statement, changed: Callable[[Body], Body]) -> Statement:
+    if isinstance(statement, Move | Fill):
+        return statement
     if isinstance(statement, When):
         return replace(statement, then=changed(statement.then), otherwise=changed(statement.otherwise))
     if isinstance(statement, Loop | Scope):
@@ -223,6 +313,8 @@ def own_expressions(statement: Statement) -> Iterator[Expr]:
             yield statement.condition
         case Loop() | Scope() | Leave():
             pass
+        case Call():
+            yield from statement.arguments
         case Choose():
             yield statement.actor
             for option in statement.options:
@@ -247,19 +339,33 @@ def own_writes(statement: Statement) -> Iterator[Array | Var]:
         yield from (var for option in statement.options for var in option.variables)
 
 
-def unrolled_size(body: Body) -> int:
-    """How many statements there would be with every loop written out."""
-    return sum(
-        1 + (statement.var.high + 1 if isinstance(statement, Loop) else 1) * sum(map(unrolled_size, bodies(statement)))
-        for statement in body
-    )
+def free_variables(body: Iterable[Statement]) -> set[Var]:
+    """The locals that `body` may read before it binds them."""
+    free, bound = set[Var](), set[Var]()
+    for statement in body:
+        read = set[Var]().union(*(expr.variables for expr in own_expressions(statement)))
+        if inner := bodies(statement):
+            read = read.union(*map(free_variables, inner)).difference(own_writes(statement))
+        free |= read - bound
+        bound.update([statement.var] if isinstance(statement, Bind) else ())
+    return free
 
 
-def most_moves(body: Body) -> int:
-    """The most moves that one run of `body` can take."""
-    return sum(
-        isinstance(statement, Choose)
-        + (statement.var.high + 1 if isinstance(statement, Loop) else 1)
-        * max(map(most_moves, bodies(statement)), default=0)
-        for statement in body
-    )
+def along_longest_run(body: Body, cost: Callable[[Statement], int], join: Callable[[list[int]], int] = max) -> int:
+    """The `cost` of each statement itself, added up along a run. `join` gives that of a choice between blocks."""
+    called = routines(body)
+    of_routines = dict.fromkeys(called, 0)
+
+    def of_body(body: Body) -> int:
+        total = 0
+        for one in body:
+            inner = join([0, *(of_body(part) for part in bodies(one))])
+            inner = of_routines[one.routine] if isinstance(one, Call) else inner
+            total += cost(one) + inner * (one.var.high + 1 if isinstance(one, Loop) else 1)
+        return total
+
+    for _ in range(sum(one.most_open for one in called)):  # Each pass goes one call deeper.
+        if of_routines == (deeper := {one: min(of_body(one.body), _PAST_COUNTING) for one in called}):
+            break
+        of_routines = deeper
+    return of_body(body)

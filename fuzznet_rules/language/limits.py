@@ -26,5 +26,5 @@ def too_large(what: str, limit: int, span: Span, help: str | None = None) -> Rul
 
 
 def too_deep(span: Span) -> RulesError:
-    advice = "each operator, block, `else if` and use of a `let` is a level; a table or `sum` can replace a long chain"
+    advice = "each operator, block, `then` and use of a `let` is a level; a table or `sum` can replace a long chain"
     return too_large("this is nested too deeply", NESTING, span, advice)

@@ -202,6 +202,8 @@ class Do(Node):
 class If(Node):
     condition: Expr
     then: "Body"
+    chained: "tuple[If, ...]"
+    """Each `else if`, which has only a condition and a block."""
     otherwise: "Body"
 
 

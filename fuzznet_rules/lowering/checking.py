@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from fuzznet_rules.ir import build
+from fuzznet_rules.ir.unrolling import FOR_PLAY, Appetite
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, in_order
@@ -23,16 +24,22 @@ from fuzznet_rules.lowering.expressions.lowerer import ExpressionLowerer
 from fuzznet_rules.lowering.pictures import lower_component, lower_picture
 from fuzznet_rules.lowering.queries import Queries
 from fuzznet_rules.lowering.statements import turns
-from fuzznet_rules.lowering.statements.lowerer import Place, StatementLowerer
+from fuzznet_rules.lowering.statements.lowerer import StatementLowerer
+from fuzznet_rules.lowering.statements.place import Place
 
 
 @collector_paused()
 def compile_everything(rules: RuleSet, variants: Sequence[Variant]) -> list[Diagnostic]:
     """Compiles the variants. Returns the warnings, the checker's among them, or raises `RulesError` with all the errors
     that it finds."""
-    compiler = _Compiler(rules, variants)
-    with suppress(_TooLarge):
-        compiler.run()
+    has_secrets = any(edition.has_secrets for edition in rules.editions.values())
+    # Writing nothing out is far quicker. It leaves intervals wider, so only what it accepts is final.
+    for appetite in (FOR_PLAY,) if has_secrets else (None, FOR_PLAY):
+        compiler = _Compiler(rules, variants, appetite)
+        with suppress(_TooLarge):
+            compiler.run()
+        if not compiler.found:
+            break
     if compiler.found:
         raise RulesError(*compiler.errors())
     found = (one for lowering in compiler.lowered.values() for one in lowering.declared.warnings.items())
@@ -44,7 +51,8 @@ class _TooLarge(Exception):
 
 
 class _Compiler:
-    def __init__(self, rules: RuleSet, variants: Sequence[Variant]) -> None:
+    def __init__(self, rules: RuleSet, variants: Sequence[Variant], appetite: Appetite | None) -> None:
+        self._appetite = appetite
         self.rules = rules
         self.variants = variants
         self.largest = {variant.edition: variant for variant in variants}.values()
@@ -93,14 +101,14 @@ class _Compiler:
         if variant in self.largest:
             with self.part_of(variant):
                 strategies = set(self.rules.edition(variant.edition).all(s.Strategy)) - self._done
-                x = declare(self.rules, variant)
+                x = declare(self.rules, variant, self._appetite)
                 lower_game(self.rules, x, "playtest" if strategies else "play", narrated=True)
                 self.lowered[variant] = x
                 self._done |= strategies
         failed = variant in self.largest and variant not in self.lowered
         if variant not in self.lowered:
             with self.part_of(variant):
-                self.lowered[variant] = declare(self.rules, variant)
+                self.lowered[variant] = declare(self.rules, variant, self._appetite)
         lowering = self.lowered.get(variant)
         declared = (lowering or ExpressionLowerer(self.rules, variant)).declared
         inherited = set(declared.edition.parent.declarations if declared.edition.parent else ())

@@ -14,6 +14,7 @@ from fuzznet_rules.ir.expressions import Array, Expr
 from fuzznet_rules.ir.narration import Narration
 from fuzznet_rules.ir.program import Contest, Ending, Measure, Program, ScoreLine, Seating, Team
 from fuzznet_rules.ir.readings import checks
+from fuzznet_rules.ir.unrolling import FOR_PLAY, FOR_PROOFS, Appetite
 from fuzznet_rules.ir.variant import TunedStrategy, Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition
@@ -80,15 +81,15 @@ def compile_game(
 
     A `narrated` game has the same moves, and carries the rules' own wording. Its positions hold what was last said.
     """
-    x = declare(rules, variant)
+    x = declare(rules, variant, FOR_PROOFS if purpose == "verify" else FOR_PLAY)
     game = lower_game(rules, x, purpose, narrated=narrated)
     x.layout.is_final = True
     return game
 
 
-def declare(rules: RuleSet, variant: Variant) -> ExpressionLowerer:
+def declare(rules: RuleSet, variant: Variant, appetite: Appetite | None) -> ExpressionLowerer:
     """A lowerer with the variant's settings worked out, and its state laid out."""
-    x = ExpressionLowerer(rules, variant)
+    x = ExpressionLowerer(rules, variant, appetite)
     for setting in x.edition.all(s.Setting):
         x.declared.setting(setting)
     _lay_out_seating(x)

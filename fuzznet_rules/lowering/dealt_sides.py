@@ -47,7 +47,7 @@ def dealt_sides(x: Evaluator, turn: ir.Body) -> tuple[DealtSide, ...]:
         return ()
     me = build.variable("me", 1, len(x.layout.seats))
     try:
-        wins = build.without_faults(x.expr(rule.condition, Env(me)))
+        wins = build.without_faults(x.tight(x.expr(rule.condition, Env(me))))
     except RulesError:
         return ()  # It can be lowered only seat by seat, so it isn't the same for the players of a side.
     if x.layout.can_eliminate:  # A side may win without its dead.

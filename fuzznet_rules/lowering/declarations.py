@@ -57,6 +57,7 @@ class Declarations:
         self.attributes = Attributes(x, self.names)
         self.fixed_links: dict[tuple[s.Definition, Domain], dict[tuple[int, int], Expr]] = {}
         """What `connected` has found out about relations that never change."""
+        self.wire_tables: dict[tuple[range, range], tuple[int, ...]] = {}
         self.piles = PileLayout(x, self.names)
         self.warnings: dict[Span, Diagnostic] = {}
 

@@ -4,6 +4,7 @@ hear them, its moves numbered, and what each seat saw of a move noted. No cue is
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import fields, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from fuzznet_rules.ir import build
@@ -34,7 +35,7 @@ def finished(statements: StatementLowerer, setup: ir.Body, turn: ir.Body, totals
     layout = statements.declared.layout
     follower = FlowFollower(layout.sight, [setup, turn]) if layout.sight.is_needed else None
     finisher = _Finisher(statements, setup + turn, follower)
-    bodies, kinds = [finisher.body(setup), finisher.body(turn)], tuple(finisher.kinds.values())
+    bodies, kinds = ir.throughout(finisher.body, setup, turn), tuple(finisher.kinds.values())
     if not follower:
         return Finished(bodies[0], bodies[1], kinds, None)
     veil = layout.add("veil", [layout.seats], Domain(NUMBER, range(len(Veil))), "system", seen_by="nobody")
@@ -53,7 +54,8 @@ def finished(statements: StatementLowerer, setup: ir.Body, turn: ir.Body, totals
         totals_seen=tuple(zip(*(layout.sight.of([total]) for total in totals), strict=True)),
         blind_moves=frozenset(one.head.kind.name for one in follower.offers.values() if one.is_blind),
     )
-    return Finished(ir.opened_with(bodies[0], opening), ir.opened_with(bodies[1], opening), kinds, secrets)
+    setup, turn = ir.throughout(partial(ir.opened_with, opening=opening), *bodies)
+    return Finished(setup, turn, kinds, secrets)
 
 
 class _Finisher:
@@ -98,7 +100,7 @@ class _Finisher:
             return (ir.Store(self.revealed, statement.place, self._number(statement)),)
         if isinstance(statement, Cue):
             return ()
-        if isinstance(statement, ir.Store | ir.Bind | ir.Leave | ir.Handling):
+        if isinstance(statement, ir.Store | ir.Bind | ir.Leave | ir.Call | ir.Handling | ir.Fill):
             return (statement,)
         if isinstance(statement, ir.When):
             return when(statement.condition, self.body(statement.then), self.body(statement.otherwise))

@@ -7,14 +7,14 @@ from fuzznet_rules.language.source import Span
 
 LARGEST_NUMBER = 10**15
 TOTAL_WEIGHT = 10**18
-POSITION_CELLS = 20_000
+POSITION_CELLS = 200_000
 COLLECTION_MEMBERS = 50_000
 AIMS = 10_000
 SAID_VALUES = 400
 MEASURES = 500
 PIECES = 2_000
-CARDS = 2_000
-SPACES = 1_000
+CARDS = 10_000
+SPACES = 2_000
 SUBSET_MEMBERS = 20
 """The most members of a set whose subsets are bit masks."""
 PICKS = 16
@@ -27,35 +27,57 @@ CHOICE_MOVES = 4_000_000
 EXPRESSION_NODES = 5_000_000
 EXPRESSION_DEPTH = 120
 LOWERING_STEPS = 500_000
-TURN_STATEMENTS = 50_000
-TURN_NODES = 1_000_000
+CONSTANT_WORK = 10_000_000
+WORK = 10**11
+"""The steps from one move to the next, if every loop ran to its end and no condition cut one short."""
+PASSES = 1_000_000
+CALL_DEPTH = 30
+STATEMENTS = 200_000
+TURN_NODES = 5_000_000
 TURN_DEPTH = 90
 """How deeply blocks may nest. Python can't compile more than 100 levels of indentation."""
 
 
 def too_much_work(span: Span) -> Exception:
-    advice = "every combination is written out when the rules are compiled, so go through fewer sets at once"
-    return too_large("written out in full, the rules take too many steps", LOWERING_STEPS, span, advice)
+    advice = "kinds, pictures and `for each` are worked out for every combination, so go through fewer sets at once"
+    return too_large("compiling the rules takes too many steps", LOWERING_STEPS, span, advice)
+
+
+def check_work(work: int, span: Span, most: int = WORK) -> None:
+    if work > most:
+        raise too_large("this could take too many steps", most, span, "go through fewer sets at once")
+
+
+def check_passes(passes: int, span: Span) -> None:
+    if passes > PASSES:
+        raise too_large("this has too many members to go through", PASSES, span)
 
 
 def check_expression(expr: Expr, span: Span) -> None:
     if expr.high > LARGEST_NUMBER or expr.low < -LARGEST_NUMBER:
         raise too_large("this number could be too large", LARGEST_NUMBER, span)
     if expr.size > EXPRESSION_NODES:
-        raise too_large("written out in full, this has too many parts", EXPRESSION_NODES, span)
+        raise too_large("with each `let` put in line, this has too many parts", EXPRESSION_NODES, span)
     if expr.depth > EXPRESSION_DEPTH:
-        raise too_large("written out in full, this is nested too deeply", EXPRESSION_DEPTH, span)
+        raise too_large("with each `let` put in line, this is nested too deeply", EXPRESSION_DEPTH, span)
+    check_work(expr.work, span)
+
+
+def check_loop(loop: ir.Loop, span: Span) -> None:
+    """A loop that makes moves does its work a little at a time."""
+    if loop.var.high >= PASSES:
+        raise too_large("this loop could go round too many times", PASSES, span)
+    if not any(isinstance(one, ir.Choose | ir.Call) for one in ir.walk(loop.body)):
+        check_work(ir.along_longest_run((loop,), lambda one: 1 + sum(e.work for e in ir.own_expressions(one))), span)
 
 
 def check_body(body: ir.Body, span: Span) -> None:
-    """Refuses the whole of set-up, or of a turn, if it is too large."""
-    level, nodes = body, 0
+    """Checks the whole of set-up, or of a turn."""
+    level, nodes = body + tuple(one for routine in ir.routines(body) for one in routine.body), 0
     for _ in range(TURN_DEPTH):
         nodes += sum(expr.size for statement in level for expr in ir.own_expressions(statement))
         level = tuple(inner for statement in level for part in ir.bodies(statement) for inner in part)
     if level:
-        raise too_large("written out in full, the blocks in this are nested too deeply", TURN_DEPTH, span)
+        raise too_large("with each procedure put in line, the blocks in this are nested too deeply", TURN_DEPTH, span)
     if nodes > TURN_NODES:
-        raise too_large("written out in full, this has too many parts", TURN_NODES, span)
-    if ir.unrolled_size(body) > TURN_STATEMENTS:
-        raise too_large("written out in full, this has too many statements", TURN_STATEMENTS, span)
+        raise too_large("with each `let` and procedure put in line, this has too many parts", TURN_NODES, span)

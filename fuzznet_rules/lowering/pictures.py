@@ -59,9 +59,12 @@ def _marks(x: Evaluator, body: s.Body, env: Env, shown: Expr, loops: tuple[tuple
         if isinstance(statement, s.Let):
             env = env.bind(statement.name, x.value(statement.value, env))
         elif isinstance(statement, s.If):
-            condition = x.expr(statement.condition, env)
-            yield from _marks(x, statement.then, env, build.every((shown, condition)), loops)
-            yield from _marks(x, statement.otherwise, env, build.every((shown, build.negate(condition))), loops)
+            left = shown
+            for branch in (statement, *statement.chained):
+                condition = build.FALSE if left is build.FALSE else x.expr(branch.condition, env)
+                yield from _marks(x, branch.then, env, build.every((left, condition)), loops)
+                left = build.every((left, build.negate(condition)))
+            yield from _marks(x, statement.otherwise, env, left, loops)
         elif isinstance(statement, s.For):
             for given, inner in x.cases(statement.binders, statement.where, env):
                 values = ((set_as_written(one.source), single(x.scalar(one.name, inner))) for one in statement.binders)

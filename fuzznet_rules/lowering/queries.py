@@ -20,7 +20,8 @@ from fuzznet_rules.lowering.expressions.evaluator import Env
 from fuzznet_rules.lowering.expressions.lowerer import ExpressionLowerer
 from fuzznet_rules.lowering.expressions.values import Members, Scalar, Table, Value, as_members, constant, fixed, single
 from fuzznet_rules.lowering.pictures import lower_component, lower_picture
-from fuzznet_rules.lowering.statements.lowerer import Place, StatementLowerer
+from fuzznet_rules.lowering.statements.lowerer import StatementLowerer
+from fuzznet_rules.lowering.statements.place import Place
 from fuzznet_rules.lowering.statements.seating import is_in_play, next_seat
 from fuzznet_rules.lowering.statements.writing import put, when
 

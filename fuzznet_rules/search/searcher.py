@@ -20,7 +20,7 @@ from fuzznet_rules.search.distance import Distances
 LONGEST_GAME = 1500
 """The most turns in a game that is searched."""
 _BATCH = 20_000
-_MOST_PATH = 4_000_000
+_MOST_PATH = 200_000
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,8 @@ class Searcher:
         self.distances = Distances(program)
         self._seed = seed
         self._probes: dict[Expr, int] = {}
-        self.per_turn = program.longest_turn
-        self.longest = max(min(LONGEST_GAME, _MOST_PATH // self.per_turn), 2)
-        self.walker = walking.blank_walker(backend, self.per_turn * (self.longest + 1))
+        self.per_turn, self.longest = min(program.longest_turn, _MOST_PATH), LONGEST_GAME
+        self.walker = walking.blank_walker(backend, min(self.per_turn * (self.longest + 1), _MOST_PATH))
         self.reseed(0)
 
     def reseed(self, purpose: int) -> None:
@@ -119,7 +118,7 @@ class Searcher:
         if ends_in_a_fault or starts[-1] <= len(game):
             starts.append(len(game) + 1)
         turns = len(starts) - 1
-        if not game or turns > self.longest:
+        if not 0 < len(game) < _MOST_PATH or turns > self.longest:
             return None
         spare = ints(self.longest + 1 - turns)
         return shortening.Script(

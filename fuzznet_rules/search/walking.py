@@ -107,6 +107,8 @@ def play_like(backend: Backend, walker: Walker, slot: int, count: int, old: Ints
     path = walker.path
     opening = path[0]
     while count > 0:
+        if path[0] + 1 == len(path):
+            return FAULT  # A game that outgrows the path is dropped, since its replay shows no fault.
         ahead = first
         while ahead < end and not is_legal(walker.moves, count, old[ahead]):
             ahead += 1
@@ -170,7 +172,7 @@ def retrace(backend: Backend, walker: Walker, game: Ints, watch: Watch) -> int:
             if backend.is_over(arena, GAME) or path[0] == len(game):
                 return 0
             count = backend.resume(arena, GAME, moves)
-        elif path[0] < len(game) and is_legal(moves, count, game[path[0]]):
+        elif path[0] < min(len(game), len(path) - 1) and is_legal(moves, count, game[path[0]]):
             path[0] += 1
             count = backend.play(arena, GAME, game[path[0] - 1], moves)
         else:

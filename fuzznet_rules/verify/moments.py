@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from fuzznet_rules.game.stepper import Moves, Stepper, following
 from fuzznet_rules.ir.claims import Claim, Holds, Possible
 from fuzznet_rules.ir.expressions import Load, nodes
-from fuzznet_rules.ir.interpret import RuleFault, tell
+from fuzznet_rules.ir.interpret import RuleFault
+from fuzznet_rules.ir.texts import tell
 from fuzznet_rules.verify.judge import Judge
 from fuzznet_rules.view.words.sentences import sentence
 

@@ -180,8 +180,8 @@ class Referee(Meaning):
             case s.Step():
                 yield from self._body(statement.body, view, turn)
             case s.If():
-                holds = self.value(statement.condition, view)
-                yield from self._body(statement.then if holds else statement.otherwise, view, turn)
+                taken = (one.then for one in (statement, *statement.chained) if self.value(one.condition, view))
+                yield from self._body(next(taken, statement.otherwise), view, turn)
             case s.Do(call=call):
                 procedure = self.rules[call.name.text]
                 names = self.arguments(procedure, call.arguments, view)

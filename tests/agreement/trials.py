@@ -24,6 +24,20 @@ SCALE = float(os.environ.get("FUZZNET_AGREEMENT_SCALE", "1"))
 SEED = int(os.environ.get("FUZZNET_AGREEMENT_SEED", "0"))
 LOW_THRESHOLDS = {
     "fuzznet_rules.ir.candidates.UNROLLED_MOVES": 2,
+    "fuzznet_rules.ir.flow.DEEPEST_LOOPS": 2,
+    "fuzznet_rules.ir.piles.FEW_LEVELS": 1,
+    "fuzznet_rules.ir.statements.FEWEST_FILLED": 2,
+    "fuzznet_rules.ir.unrolling.Scale.still_fits": lambda _: False,
+    "fuzznet_rules.lowering.cards.moving._FEW_MOVES": 1,
+    "fuzznet_rules.lowering.expressions.values._FEW_OPTIONS": 1,
+    "fuzznet_rules.lowering.statements.loops.FEW_PASSES": 0,
+    "fuzznet_rules.lowering.statements.loops.WRITTEN_OUT": 0,
+    "fuzznet_rules.lowering.statements.loops._TRIED_ONE_BY_ONE": 1,
+    "fuzznet_rules.lowering.statements.lowerer.NESTED_BRANCHES": 1,
+    "fuzznet_rules.lowering.statements.procedures.ALWAYS_IN_LINE": 0,
+    "fuzznet_rules.lowering.statements.procedures.IN_LINE": -1,
+    "fuzznet_rules.lowering.statements.writing.FEW": 1,
+    "fuzznet_rules.lowering.statements.writing.FEW_SECRETS": 1,
     "fuzznet_rules.backends.python.source.DEEPEST": 2,
     "fuzznet_rules.backends.python.source.LONGEST_SUM": 1,
     "fuzznet_rules.verify.proof.long_sums.FEWEST_BITS": 1,
@@ -34,7 +48,7 @@ LOW_THRESHOLDS = {
 }
 if HAS_LLVM:
     LOW_THRESHOLDS["fuzznet_rules.backends.llvm.values.WORTH_SKIPPING"] = 2
-    LOW_THRESHOLDS["fuzznet_rules.backends.llvm.rules.PIECE"] = 40
+    LOW_THRESHOLDS["fuzznet_rules.backends.llvm.statements.PIECE"] = 40
 
 
 def awkward_games():

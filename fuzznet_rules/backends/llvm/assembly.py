@@ -1,7 +1,11 @@
 """LLVM modules and functions under construction. They are plain text, which is many times quicker to build than
 llvmlite's objects."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+LONGEST_OPTIMISED = 20_000
+"""Instructions in one function. The time to optimise one grows much faster than it does."""
 
 
 def narrowest(values: Sequence[int]) -> str:
@@ -25,6 +29,10 @@ class Module:
             entries = ", ".join(f"{element} {value:d}" for value in key[1])
             self.add(f"{name} = private unnamed_addr constant [{len(key[1])} x {element}] [{entries}]")
         return self._tables[key]
+
+    @property
+    def lines(self) -> int:
+        return sum(part.count("\n") for part in self._parts)
 
     def __str__(self) -> str:
         return "\n".join(self._parts)
@@ -105,6 +113,30 @@ class Function:
         self.jump(label)
         self.begin(label)
 
+    @contextmanager
+    def counting(self, first: str, last: str) -> Iterator[str]:
+        """What is written within runs for each number from `first` to `last`, of which there is at least one."""
+        counter, top, after = self.slot("i64"), self.label(), self.label()
+        self.do(f"store i64 {first}, ptr {counter}")
+        self.enter(top)
+        yield (now := self.let(f"load i64, ptr {counter}"))
+        self.do(f"store i64 {self.let(f'add nsw i64 {now}, 1')}, ptr {counter}")
+        self.branch(self.let(f"icmp eq i64 {now}, {last}"), after, top)
+        self.begin(after)
+
+    @contextmanager
+    def each_bit(self, mask: str) -> Iterator[str]:
+        """What is written within runs for the place of each bit that is set, from the lowest."""
+        left, top, after = self.slot("i64"), self.label(), self.label()
+        self.do(f"store i64 {mask}, ptr {left}")
+        self.enter(top)
+        now = self.let(f"load i64, ptr {left}")
+        self.only_if(self.let(f"icmp ne i64 {now}, 0"), after)
+        self.do(f"store i64 {self.let(f'and i64 {now}, ' + self.let(f'sub i64 {now}, 1'))}, ptr {left}")
+        yield self.intrinsic("cttz.i64", "i64", f"i64 {now}", "i1 true")
+        self.jump(top)
+        self.begin(after)
+
     def floor_divide(self, left: str, right: str, *, remainder: bool) -> str:
         """Python's `//` or `%`. `right` must not be 0."""
         rest = self.let(f"srem i64 {left}, {right}")
@@ -116,4 +148,6 @@ class Function:
 
     def finish(self) -> None:
         last = ["unreachable"] if self._open else []
-        self.module.add("\n".join([f"define {self._heading} {{", "entry:", *self._slots, *self._lines, *last, "}"]))
+        is_long = len(self._lines) > LONGEST_OPTIMISED
+        heading = f"{self._heading.replace(' alwaysinline', '')} noinline optnone" if is_long else self._heading
+        self.module.add("\n".join([f"define {heading} {{", "entry:", *self._slots, *self._lines, *last, "}"]))

@@ -1,8 +1,10 @@
 """The native backend: compiles each part of a program, and each kernel, when it is first needed."""
 
 import ctypes
+import math
 import os
 import struct
+import time
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
@@ -13,6 +15,7 @@ from fuzznet_rules.backends.llvm.intrinsics import Link
 from fuzznet_rules.backends.llvm.jit import Code, Optimisation
 from fuzznet_rules.backends.llvm.rules import write_play, write_probe, write_rating, write_survey
 from fuzznet_rules.backends.llvm.signatures import ARENA, BACKEND, BOOL, FLOAT, FLOATS, INT, INTS, Type, signature
+from fuzznet_rules.backends.llvm.streamlining import Streamliner
 from fuzznet_rules.backends.llvm.translate import Translation
 from fuzznet_rules.backends.llvm.values import Unit
 from fuzznet_rules.backends.protocol import Backend, Ints, P, R, ints
@@ -20,12 +23,15 @@ from fuzznet_rules.backends.python.backend import PythonBackend
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.program import Program
 
+WARMING_SECONDS = 0.2
+_LINES_OF_A_KERNEL, _MOST_LINES_AS_ONE = 8_000, 60_000
+
 
 class _Kernel:
-    def __init__(self, kernel: Callable[..., object], cell_bytes: int) -> None:
-        translation = Translation(kernel, f"i{8 * cell_bytes}", checked="FUZZNET_CHECK_KERNELS" in os.environ)
+    def __init__(self, kernel: Callable[..., object], cell_bytes: int, rules: Module | None = None) -> None:
+        translation = Translation(kernel, f"i{8 * cell_bytes}", rules, checked="FUZZNET_CHECK_KERNELS" in os.environ)
         self.rates = "rating" in translation.used
-        self._code = Code(str(translation.module), Optimisation.KERNEL)
+        self._code = Code(str(translation.module), Optimisation.HOT if rules else Optimisation.KERNEL)
         self.call = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(self._code.address("entry"))
 
 
@@ -45,13 +51,18 @@ class NativeBackend(PythonBackend):
         super().__init__(program)
         self._effort = Optimisation.RULES if optimise else Optimisation.LIGHT
         self._code: list[Code] = []
+        self._streamlined = Streamliner() if optimise else lambda node: node
+        self._hot: dict[Callable[..., object], _Kernel] = {}
+        self._seconds_left: dict[Callable[..., object], float] = {}
+        """How much longer each kernel is to run, before it is compiled again with the rules."""
+        self._lines = 0
         self._uneven, self._probes, self._ratings = array("q", self.layout.uneven), ints(0), ints(0)
         self._registers += ints(len(Link))
         self._registers[Link.WORDS] = self.layout.stride * self.layout.cell_bytes // 8
         self._registers[Link.OVER] = program.over.base
 
-    def _unit(self) -> Unit:
-        return Unit(Module(), self.layout, self._number_site)
+    def _unit(self, inlining: str = "noinline") -> Unit:
+        return Unit(Module(), self.layout, self._number_site, inlining=inlining, streamlined=self._streamlined)
 
     def _compile(self, unit: Unit, functions: Iterable[str]) -> Ints:
         self._code.append(Code(str(unit.module), self._effort))
@@ -73,6 +84,7 @@ class NativeBackend(PythonBackend):
     def prepare(self, *kernels: Callable[..., object], strategies: Iterable[int] | None = None) -> None:
         if not self._registers[Link.START]:
             write_play(unit := self._unit())
+            self._lines = unit.module.lines
             self._registers[Link.START :] = self._compile(unit, (at.name.lower() for at in Link if at >= Link.START))
         compiled = [_compiled(kernel, self.layout.cell_bytes) for kernel in kernels]
         if strategies is None and not self._ratings and any(kernel.rates for kernel in compiled):
@@ -91,11 +103,29 @@ class NativeBackend(PythonBackend):
         shape, kept = signature(kernel), list[Ints]()
         values = [self, *args, *(kwargs[name] for name in list(shape.parameters)[1 + len(args) :])]
         record = self._pack(values, shape.parameters.values(), kept)
-        if line := _compiled(kernel, self.layout.cell_bytes).call(_address(record)):
+        started, compiled = time.thread_time(), self._hot.get(kernel) or _compiled(kernel, self.layout.cell_bytes)
+        line = compiled.call(_address(record))
+        if self._effort is Optimisation.RULES and self._lines <= _MOST_LINES_AS_ONE:
+            self._warm(kernel, time.thread_time() - started)
+        if line:
             raise IndexError(f"an index is outside its buffer at line {line}, in `{kernel.__name__}` or what it calls")
         if shape.result == FLOAT:
             return cast(R, struct.unpack_from("d", record)[0])
         return cast(R, {INT: record[0], BOOL: bool(record[0])}.get(shape.result))
+
+    def _warm(self, kernel: Callable[..., object], seconds: float) -> None:
+        """Once a kernel has run for about as long as it would take, compiles it and the rules as one."""
+        left = self._seconds_left.get(kernel, WARMING_SECONDS * (1 + self._lines / _LINES_OF_A_KERNEL)) - seconds
+        self._seconds_left[kernel] = left if left > 0 else math.inf
+        if left <= 0:
+            write_play(unit := self._unit("alwaysinline" if self._lines <= _LINES_OF_A_KERNEL else ""))
+            facts = dict.fromkeys(range(len(self._registers)), "i64 0")
+            facts |= {link: f"i64 {self._registers[link]}" for link in (Link.WORDS, Link.OVER)}
+            facts |= {link: f"ptr @{link.name.lower()}" for link in Link if link >= Link.START}
+            facts[Link.UNEVEN] = f"ptr {unit.module.table('i64', self._uneven)}"
+            types = ", ".join(one.split()[0] for one in facts.values())
+            unit.module.add(f"@facts = internal constant {{{types}}} {{{', '.join(facts.values())}}}")
+            self._hot[kernel] = _Kernel(kernel, self.layout.cell_bytes, unit.module)
 
     def _pack(self, values: Sequence[Any], types: Iterable[Type], kept: list[Ints]) -> Ints:
         """The values as a record. `kept` keeps the records inside it alive."""

@@ -37,14 +37,14 @@ ptr @link(ptr %buffer, i64 %index)
   ret ptr %value
 
 ptr @position(ptr %e, ptr %arena, i64 %slot)
-  %words = call i64 @get(ptr %e, i64 $WORDS)
+  %words = call i64 @get(ptr $facts, i64 $WORDS)
   %offset = mul i64 %words, %slot
   %s = getelementptr i64, ptr %arena, i64 %offset
   ret ptr %s
 
 i64 @step(ptr %e, ptr %arena, i64 %slot, ptr %moves, i64 %move, i64 %link)
   %s = call ptr @position(ptr %e, ptr %arena, i64 %slot)
-  %function = call ptr @link(ptr %e, i64 %link)
+  %function = call ptr @link(ptr $facts, i64 %link)
   %count = call i64 %function(ptr %e, ptr %s, ptr %moves, i64 %move)
   ret i64 %count
 
@@ -112,7 +112,7 @@ i64 @backend.cell(ptr %e, ptr %arena, i64 %slot, i64 %cell)
 
 i1 @backend.is_over(ptr %e, ptr %arena, i64 %slot)
   %pause = call i64 @backend.cell(ptr %e, ptr %arena, i64 %slot, i64 0)
-  %cell = call i64 @get(ptr %e, i64 $OVER)
+  %cell = call i64 @get(ptr $facts, i64 $OVER)
   %over = call i64 @backend.cell(ptr %e, ptr %arena, i64 %slot, i64 %cell)
   %resting = icmp eq i64 %pause, 0
   %set = icmp ne i64 %over, 0
@@ -121,17 +121,17 @@ i1 @backend.is_over(ptr %e, ptr %arena, i64 %slot)
 
 i1 @backend.uneven(ptr %e, ptr %arena, i64 %slot)
   %pause = call i64 @backend.cell(ptr %e, ptr %arena, i64 %slot, i64 0)
-  %table = call ptr @link(ptr %e, i64 $UNEVEN)
+  %table = call ptr @link(ptr $facts, i64 $UNEVEN)
   %entry = call i64 @get(ptr %table, i64 %pause)
   %set = icmp ne i64 %entry, 0
   ret i1 %set
 
 i64 @backend.actor(ptr %e, ptr %arena, i64 %slot)
-  %value = call i64 @ask(ptr %e, ptr %arena, i64 %slot, ptr %e, i64 $ACTOR)
+  %value = call i64 @ask(ptr %e, ptr %arena, i64 %slot, ptr $facts, i64 $ACTOR)
   ret i64 %value
 
 void @backend.tidy(ptr %e, ptr %arena, i64 %slot)
-  call i64 @ask(ptr %e, ptr %arena, i64 %slot, ptr %e, i64 $TIDY)
+  call i64 @ask(ptr %e, ptr %arena, i64 %slot, ptr $facts, i64 $TIDY)
   ret void
 
 i64 @backend.probe(ptr %e, i64 %number, ptr %arena, i64 %slot)
@@ -147,7 +147,7 @@ i64 @backend.survey(ptr %e, i64 %number, ptr %arena, i64 %slot, ptr %values)
   ret i64 %count
 
 i64 @backend.weight(ptr %e, ptr %arena, i64 %slot, i64 %move)
-  %value = call i64 @ask_about(ptr %e, ptr %arena, i64 %slot, i64 %move, ptr %e, i64 $WEIGHT)
+  %value = call i64 @ask_about(ptr %e, ptr %arena, i64 %slot, i64 %move, ptr $facts, i64 $WEIGHT)
   ret i64 %value
 
 i64 @backend.rating(ptr %e, ptr %arena, i64 %slot, i64 %move, i64 %strategy)
@@ -156,14 +156,14 @@ i64 @backend.rating(ptr %e, ptr %arena, i64 %slot, i64 %move, i64 %strategy)
   ret i64 %value
 
 i64 @backend.kind(ptr %e, i64 %move)
-  %function = call ptr @link(ptr %e, i64 $KIND)
+  %function = call ptr @link(ptr $facts, i64 $KIND)
   %value = call i64 %function(i64 %move)
   ret i64 %value
 
 void @backend.copy(ptr %e, ptr %target, i64 %target_slot, ptr %source, i64 %source_slot)
   %to = call ptr @position(ptr %e, ptr %target, i64 %target_slot)
   %from = call ptr @position(ptr %e, ptr %source, i64 %source_slot)
-  %words = call i64 @get(ptr %e, i64 $WORDS)
+  %words = call i64 @get(ptr $facts, i64 $WORDS)
   %bytes = shl i64 %words, 3
   call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %from, i64 %bytes, i1 false)
   ret void
@@ -171,7 +171,7 @@ void @backend.copy(ptr %e, ptr %target, i64 %target_slot, ptr %source, i64 %sour
 i1 @backend.same(ptr %e, ptr %first, i64 %first_slot, ptr %second, i64 %second_slot)
   %a = call ptr @position(ptr %e, ptr %first, i64 %first_slot)
   %b = call ptr @position(ptr %e, ptr %second, i64 %second_slot)
-  %words = call i64 @get(ptr %e, i64 $WORDS)
+  %words = call i64 @get(ptr $facts, i64 $WORDS)
   %bytes = shl i64 %words, 3
   %order = call i32 @memcmp(ptr %a, ptr %b, i64 %bytes)
   %same = icmp eq i32 %order, 0
@@ -180,7 +180,7 @@ i1 @backend.same(ptr %e, ptr %first, i64 %first_slot, ptr %second, i64 %second_s
 i64 @backend.hash(ptr %e, ptr %arena, i64 %slot)
 entry:
   %s = call ptr @position(ptr %e, ptr %arena, i64 %slot)
-  %words = call i64 @get(ptr %e, i64 $WORDS)
+  %words = call i64 @get(ptr $facts, i64 $WORDS)
   br label %loop
 loop:
   %at = phi i64 [0, %entry], [%next, %loop]
@@ -232,12 +232,13 @@ double @backend.uniform(ptr %e)
 """
 
 
-def definitions(cell: str) -> dict[str, str]:
-    """The LLVM text of each function, by name, for cells of the LLVM type `cell`."""
+def definitions(cell: str, facts: str = "%e") -> dict[str, str]:
+    """The LLVM text of each function, by name, for cells of the LLVM type `cell`. `facts` is the address of the
+    registers, or of a constant that holds those of them that never change."""
     registers = {register.name: register.value for group in (Register, Link) for register in group}
     widen = "bitcast" if cell == "i64" else "sext"
     text = Template(_FUNCTIONS).substitute(
-        registers, cell=cell, widen=widen, GOLDEN=GOLDEN, SPREAD=SPREAD, FINISH=FINISH
+        registers, cell=cell, facts=facts, widen=widen, GOLDEN=GOLDEN, SPREAD=SPREAD, FINISH=FINISH
     )
     found = {
         "llvm.memmove": "declare void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)",

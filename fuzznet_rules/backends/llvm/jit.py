@@ -26,16 +26,18 @@ class Optimisation(IntEnum):
     LIGHT = 0
     RULES = 1
     KERNEL = 2
+    HOT = 3
+    """For a kernel and the rules as one, once they have run for long enough to repay it."""
 
 
 def _optimised(text: str, machine: Any, effort: Optimisation) -> Any:
     module = llvm.parse_assembly(text)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
-    options = llvm.create_pipeline_tuning_options(speed_level=1)
+    options = llvm.create_pipeline_tuning_options(speed_level=2 if effort is Optimisation.HOT else 1)
     options.loop_unrolling = options.loop_vectorization = False
     builder = llvm.create_pass_builder(machine, options)
-    if effort is Optimisation.KERNEL:
+    if effort >= Optimisation.KERNEL:
         passes = builder.getModulePassManager()
     else:
         passes = llvm.create_new_module_pass_manager()

@@ -1,6 +1,7 @@
 """Writes the function that lists a choice's legal moves."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import assert_never
 
 from fuzznet_rules.backends.llvm.values import Unit, Writer
@@ -8,6 +9,7 @@ from fuzznet_rules.backends.protocol import FAULT
 from fuzznet_rules.ir.candidates import Each, Gate, Offer, Plan, Subsets, plan_choice, plan_expressions
 from fuzznet_rules.ir.expressions import Var
 from fuzznet_rules.ir.flow import Pause
+from fuzznet_rules.ir.scans import Scan, scan_for
 
 LISTING = "ptr %e, ptr noalias %s, ptr noalias %moves"
 
@@ -20,10 +22,24 @@ def _loop_variables(plan: Plan) -> Iterator[Var]:
             yield from _loop_variables(step.plan)
 
 
+def _scan(each: Each) -> Scan | None:
+    is_whole = each.domain.values == range(each.var.low, each.var.high + 1) and not each.only_first
+    only = each.plan[0] if is_whole and len(each.plan) == 1 else None
+    return scan_for(only.condition, each.var) if isinstance(only, Gate) else None
+
+
+def _streamlined(plan: Plan, unit: Unit) -> Plan:
+    def changed(step: Offer | Gate | Each | Subsets) -> Offer | Gate | Each | Subsets:
+        if isinstance(step, Gate):
+            return Gate(unit.streamlined(step.condition), _streamlined(step.plan, unit))
+        return step if isinstance(step, Offer) else replace(step, plan=_streamlined(step.plan, unit))
+
+    return tuple(map(changed, plan))
+
+
 def write_lister(unit: Unit, pause: Pause) -> None:
-    arguments = {var for option in pause.choice.options for var in option.variables}
-    cells = {var: cell for var, cell in unit.layout.flow.cells.items() if var not in arguments}
-    writer = Writer(unit, f"internal i64 @list{pause.number}({LISTING}) noinline", FAULT, cells)
+    cells = {var: unit.layout.flow.cells[var] for var in unit.layout.flow.live[pause.number]}
+    writer = Writer(unit, f"internal i64 @list{pause.number}({LISTING}) {unit.inlining}", FAULT, cells)
     out = writer.out
     count = out.slot("i64")
 
@@ -36,6 +52,11 @@ def write_lister(unit: Unit, pause: Pause) -> None:
     def loop(step: Each | Subsets) -> None:
         eligible = writer.number(step.eligible) if isinstance(step, Subsets) else ""
         writer.hoist(plan_expressions(step.plan), {step.var, *_loop_variables(step.plan)})
+        if isinstance(step, Each) and (scan := _scan(step)):
+            with writer.scanning(scan, step.var) as value:
+                writer.assume(step.var, value)
+                steps(step.plan)
+            return
         counter, top, after = out.slot("i64"), out.label(), out.label()
         out.do(f"store i64 0, ptr {counter}")
         out.enter(top)
@@ -75,6 +96,6 @@ def write_lister(unit: Unit, pause: Pause) -> None:
                     assert_never(step)
 
     out.do(f"store i64 0, ptr {count}")
-    steps(plan_choice(pause.choice))
+    steps(_streamlined(plan_choice(pause.choice), unit))
     out.end(f"ret i64 {out.let(f'load i64, ptr {count}')}")
     out.finish()

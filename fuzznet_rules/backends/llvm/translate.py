@@ -38,10 +38,13 @@ class Translation:
     """A kernel and all that it calls. The function `entry` takes its arguments as a record, and leaves its result in
     the record's first word. It returns 0, or if it is `checked`, the line of an index that was outside its buffer."""
 
-    def __init__(self, kernel: Callable[..., object], cell: str, *, checked: bool = False) -> None:
-        self.module, self.cell, self.checked = Module(), cell, checked
+    def __init__(
+        self, kernel: Callable[..., object], cell: str, rules: Module | None = None, *, checked: bool = False
+    ) -> None:
+        """With `rules`, the kernel is added to that module, and calls them through its `@facts`."""
+        self.module, self.cell, self.checked = rules or Module(), cell, checked
         self.module.add("@stray = internal global i64 0\n@spare = internal global i64 0")
-        self.intrinsics = definitions(cell)
+        self.intrinsics = definitions(cell, "@facts" if rules else "%e")
         self.used: set[str] = set()
         """The back end's methods that are called."""
         self._names: dict[object, str] = {}
@@ -80,7 +83,7 @@ def _field(out: Function, record: Operand, name: str) -> Operand:
     for field, held in record.type.fields:
         if field == name:
             address = out.let(f"getelementptr i64, ptr {record.text}, i64 {offset}")
-            loaded = out.let(f"load {'i64' if held == BOOL else held.llvm}, ptr {address}")
+            loaded = out.let(f"load {'i64' if held == BOOL else held.llvm}, ptr {address}, !invariant.load !{{}}")
             return Operand(held, out.let(f"icmp ne i64 {loaded}, 0") if held == BOOL else loaded)
         offset += held.words
     raise TypeError(f"{record.type.name} has no field {name}")

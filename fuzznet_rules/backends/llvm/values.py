@@ -10,9 +10,15 @@ from fuzznet_rules.backends.buffers import BufferLayout
 from fuzznet_rules.backends.llvm.assembly import Function, Module, narrowest
 from fuzznet_rules.backends.llvm.linking import write_search
 from fuzznet_rules.backends.protocol import Register
+from fuzznet_rules.ir import build
 from fuzznet_rules.ir import expressions as e
+from fuzznet_rules.ir.scans import Scan, scan_of
+from fuzznet_rules.ir.statements import Statement
 
+READING = "ptr %e, ptr noalias %s"
+"""The first parameters of a function that reads a position."""
 _COMPARISONS = {"eq": "eq", "lt": "slt", "le": "sle"}
+_DENIALS = {"eq": "ne", "lt": "sge", "le": "sgt"}
 WORTH_SKIPPING = 32
 """Fewer nodes than this cost less to work out than a mispredicted branch around them."""
 
@@ -25,6 +31,17 @@ class Unit:
     layout: BufferLayout
     number_site: Callable[[e.Site], int]
     pieces: Iterator[int] = field(default_factory=count)
+    folds: dict[e.Fold, str] = field(default_factory=dict)
+    """The name of each one's function."""
+    inlining: str = "noinline"
+    """The attribute of the functions that play and list moves."""
+    streamlined: Callable[[e.Expr], e.Expr] = lambda node: node
+    weights: dict[Statement, int] = field(default_factory=dict)
+
+    @property
+    def linkage(self) -> str:
+        """That of the functions behind the intrinsics, which a kernel in the same module alone calls."""
+        return "" if self.inlining == "noinline" else "internal "
 
     @property
     def cell(self) -> str:
@@ -44,6 +61,8 @@ class Writer:
         self._numbers: dict[e.Expr, str] = {}
         self._flags: dict[e.Expr, str] = {}
         self._distinct: set[e.Expr] = set()
+        self._lazy: dict[e.Expr, str] = {}
+        """In a loop, the slot that keeps each fold that is the same on every pass, once it is known."""
         self._written = 0
 
     @contextmanager
@@ -121,9 +140,11 @@ class Writer:
         """Whether to put `roots` behind a branch. What is worked out behind a branch must be written again if it is
         needed later, so skipping stops once that has trebled the code. This keeps the code linear in the size of the
         graph."""
+        waiting, seen = list(roots), set[e.Expr]()
+        if any(one.loops and one not in self._numbers and one not in self._flags for one in waiting):
+            return True
         if self._written > 3 * len(self._distinct):
             return False
-        waiting, seen = list(roots), set[e.Expr]()
         while waiting and len(seen) < WORTH_SKIPPING:
             node = waiting.pop()
             if not (isinstance(node, e.Const) or node in seen or node in self._numbers or node in self._flags):
@@ -177,8 +198,105 @@ class Writer:
                 return self.number(node.operand)
             case e.Linked():
                 return write_search(self.out, node.onward, map(self.number, node.open))
+            case e.Fold():
+                return self._kept(node, self._lazy[node]) if node in self._lazy else self._called(node)
             case _:
                 assert_never(node)
+
+    def unless_failed(self, result: str, failure: int) -> None:
+        """Passes on the fault of a function that has been called."""
+        out, failed = self.out, self.out.label()
+        out.branch(out.let(f"icmp ne i64 {result}, {failure}"), onward := out.label(), failed)
+        out.begin(failed)
+        out.end(f"ret i64 {self._failure}")
+        out.begin(onward)
+
+    def _called(self, node: e.Fold) -> str:
+        """Each fold is a function of its variables, which gives 1 less than its lowest value if it faults."""
+        unit, variables = self.unit, e.in_order(node.variables)
+        if node not in unit.folds:
+            unit.folds[node] = name = f"@fold{len(unit.folds)}"
+            parameters = "".join(f", i64 %v{at}" for at in range(len(variables)))
+            inner = Writer(unit, f"internal i64 {name}({READING}{parameters})", node.low - 1, {})
+            for at, var in enumerate(variables):
+                inner.assume(var, f"%v{at}")
+            inner._fold(node)
+        arguments = "".join(f", i64 {self.number(var)}" for var in variables)
+        result = self.out.let(f"call i64 {unit.folds[node]}(ptr %e, ptr %s{arguments})")
+        if node.faults:
+            self.unless_failed(result, node.low - 1)
+        return result
+
+    def _kept(self, node: e.Fold, slot: str) -> str:
+        out, after = self.out, self.out.label()
+        out.only_if(out.let(f"icmp slt i64 {out.let(f'load i64, ptr {slot}')}, {node.low}"), after)
+        with self.scope():
+            out.do(f"store i64 {self._called(node)}, ptr {slot}")
+        out.enter(after)
+        return out.let(f"load i64, ptr {slot}")
+
+    @contextmanager
+    def scanning(self, scan: Scan, var: e.Var) -> Iterator[str]:
+        """What is written within runs for each value of `var` that passes the test, in ascending order."""
+        out, cells, cell = self.out, var.high - var.low + 1, self.unit.cell
+        row, value = self.address(scan.array.base + var.low, scan.start), self.number(scan.value)
+        value = value if cell == "i64" else out.let(f"trunc i64 {value} to {cell}")
+        width = min(64, 1 << cells.bit_length() - 1)
+        vector, words = f"<{width} x {cell}>", -(-cells // 64)
+        lone = out.let(f"insertelement {vector} poison, {cell} {value}, i64 0")
+        values = out.let(f"shufflevector {vector} {lone}, {vector} poison, <{width} x i32> zeroinitializer")
+
+        def passing(first: str) -> str:
+            held = out.let(f"load {vector}, ptr {out.let(f'getelementptr {cell}, ptr {row}, i64 {first}')}, align 1")
+            flags = out.let(
+                f"icmp {(_DENIALS if scan.is_denied else _COMPARISONS)[scan.operator]} {vector} {held}, {values}"
+            )
+            bits = out.let(f"bitcast <{width} x i1> {flags} to i{width}")
+            return bits if width == 64 else out.let(f"zext i{width} {bits} to i64")
+
+        with out.counting("0", str(words - 1)) as word:
+            # The last load overlaps the one before it, so that nothing beyond the row is read.
+            if words == 1:
+                first, rest = "0", out.let(f"shl i64 {passing(str(cells - width))}, {cells - width}")
+                found = out.let(f"or i64 {passing('0')}, {rest}")
+            else:
+                first = out.let(f"mul i64 {word}, 64")
+                start = out.intrinsic("smin.i64", "i64", f"i64 {first}", f"i64 {cells - 64}")
+                found = out.let(f"lshr i64 {passing(start)}, {out.let(f'sub i64 {first}, {start}')}")
+            with out.each_bit(found) as bit, self.scope():
+                self._flags[scan.test] = "true"
+                yield out.let(f"add i64 {out.let(f'add i64 {first}, {bit}')}, {var.low}")
+
+    def _fold(self, node: e.Fold) -> None:
+        out, operator, total, done = self.out, node.operator, self.out.slot("i64"), self.out.label()
+        first, last = map(self.number, node.ends)
+        unless_found = {"every": 1, "first": node.var.high + 1, "min": node.high, "max": node.low}.get(operator, 0)
+        out.do(f"store i64 {unless_found}, ptr {total}")
+        out.only_if(out.let(f"icmp sle i64 {first}, {last}"), done)
+        self.hoist([node.body], {node.var})
+        for steady in e.steady_folds(node):
+            self._lazy[steady] = out.slot("i64")
+            out.do(f"store i64 {steady.low - 1}, ptr {self._lazy[steady]}")
+        is_whole = node.ends == (build.const(node.var.low), build.const(node.var.high))
+        scan = scan_of(node) if is_whole else None
+        with self.scanning(scan, node.var) if scan else out.counting(first, last) as now:
+            self.assume(node.var, now)
+            if operator in ("every", "some", "first"):
+                holds, found, onward = self.flag(node.body), out.label(), out.label()
+                out.branch(holds, *((onward, found) if operator == "every" else (found, onward)))
+                out.begin(found)
+                out.end(f"ret i64 {now if operator == 'first' else 1 - unless_found}")
+                out.begin(onward)
+            else:
+                new, old = self.number(node.body), out.let(f"load i64, ptr {total}")
+                if operator == "sum":
+                    out.do(f"store i64 {out.let(f'add i64 {old}, {new}')}, ptr {total}")
+                else:
+                    best = out.intrinsic(f"s{operator}.i64", "i64", f"i64 {old}", f"i64 {new}")
+                    out.do(f"store i64 {best}, ptr {total}")
+        out.enter(done)
+        out.end(f"ret i64 {out.let(f'load i64, ptr {total}')}")
+        out.finish()
 
     def _unless(self, fine: str, bad: str, site: e.Site, number: str) -> None:
         onward = self.out.label()
@@ -231,8 +349,8 @@ class Writer:
             if node in seen or node in self._numbers or node in self._flags:
                 continue
             seen.add(node)
-            if node.faults or not changing.isdisjoint(node.variables):
-                waiting += e.operands(node)
+            if node.faults or node.loops or not changing.isdisjoint(node.variables):
+                waiting += () if isinstance(node, e.Fold) else e.operands(node)
             elif isinstance(node, e.Not | e.All | e.Some):
                 self.flag(node)
             else:
@@ -260,7 +378,9 @@ class Writer:
         with ExitStack() as skippable:
             for at, part in enumerate(parts[1:], 1):
                 unchecked += part.size
-                if part.faults or (unchecked >= WORTH_SKIPPING and self._worth_skipping(parts[at : at + 64])):
+                if part.faults or (
+                    (part.loops or unchecked >= WORTH_SKIPPING) and self._worth_skipping(parts[at : at + 64])
+                ):
                     if not arrivals:
                         skippable.enter_context(self.scope())
                     onward = out.label()

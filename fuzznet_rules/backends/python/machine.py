@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import assert_never
 
 from fuzznet_rules.backends.python.source import PythonModule, PythonWriter
+from fuzznet_rules.backends.python.statements import BlockWriter
 from fuzznet_rules.ir.candidates import Each, Gate, Offer, Plan, Subsets, plan_choice, plan_expressions
 from fuzznet_rules.ir.expressions import Expr, Var
-from fuzznet_rules.ir.flow import Block, Branch, Flow, Jump, Pause, Rest
+from fuzznet_rules.ir.flow import Block, Branch, Flow, Jump, Pause, Rest, flow_of
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.ir.program import AT_REST, PAUSE, Program
-from fuzznet_rules.ir.statements import Bind, Option, Statement, Store, When
+from fuzznet_rules.ir.statements import Option
 
 Cells = list[int]
 _DEEPEST_LOOPS = 18
@@ -22,33 +23,38 @@ class Machine:
 
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.flow = flow = Flow(program)
-        module = PythonModule()
+        self.flow = flow = flow_of(program)
+        module, homes = PythonModule(), {var: f"s[{cell}]" for var, cell in flow.cells.items()}
+        writer = BlockWriter(module, flow, homes | {var: f"c[{at}]" for at, var in enumerate(flow.carried)})
         for number, block in enumerate(flow.blocks):
-            module.define(f"b{number}", "s", list(_block(module, flow, block)))
+            module.define(f"b{number}", "s,c", list(_block(writer, block)))
+        self._carried = {var: at for at, var in enumerate(flow.carried)}
         functions = module.run()
         self._blocks = [functions[f"b{number}"] for number in range(len(flow.blocks))]
         self._listers: dict[int, Callable[[Sequence[int]], list[int]]] = {}
-        self._rest = (0,) * (flow.size - flow.first_local)
+        self._rest = (0,) * (flow.size - len(program.initial))
 
     def blank(self) -> Cells:
         """The cells before set-up."""
         return [*self.program.initial, *self._rest]
 
     def start(self, cells: Cells) -> list[int]:
-        return self._run(cells, Flow.SETUP)
+        return self._run(cells, Flow.SETUP, [0] * len(self._carried))
 
     def resume(self, cells: Cells) -> list[int]:
         """Starts the next turn of a game that is at rest and not over."""
-        return self._run(cells, Flow.TURN)
+        return self._run(cells, Flow.TURN, [0] * len(self._carried))
 
     def play(self, cells: Cells, move: int) -> list[int]:
         """Makes `move`, which must be legal."""
         option, target = self.option(cells, move)
+        carried = [0] * len(self._carried)
         for var, value in _arguments(option, move):
-            if var in self.flow.cells:
+            if var in self._carried:
+                carried[self._carried[var]] = value
+            elif var in self.flow.cells:
                 cells[self.flow.cells[var]] = value
-        return self._run(cells, target)
+        return self._run(cells, target, carried)
 
     def is_over(self, cells: Sequence[int]) -> bool:
         return cells[PAUSE] == AT_REST and bool(cells[self.program.over.base])
@@ -65,7 +71,8 @@ class Machine:
         return self._listers[number](cells)
 
     def locals(self, cells: Sequence[int]) -> dict[Var, int]:
-        return {var: cells[cell] for var, cell in self.flow.cells.items()}
+        """The values of those that matter where play is paused."""
+        return {var: cells[self.flow.cells[var]] for var in self.flow.live[cells[PAUSE]]}
 
     def actor(self, cells: Sequence[int]) -> int:
         """The seat that must choose, or 0 for chance."""
@@ -80,8 +87,9 @@ class Machine:
 
     def tidy(self, cells: Sequence[int]) -> tuple[int, ...]:
         """The cells with dead locals zeroed, so that equal states give equal tuples."""
-        tidied = [*cells[: self.flow.first_local], *self._rest]
-        for cell in self.flow.live[cells[PAUSE]]:
+        flow = self.flow
+        tidied = [*cells[: flow.first_local], *(0,) * (flow.size - flow.first_local)]
+        for cell in map(flow.cells.__getitem__, flow.live[cells[PAUSE]]):
             tidied[cell] = cells[cell]
         return tuple(tidied)
 
@@ -97,12 +105,12 @@ class Machine:
                 return option, target
         raise ValueError(f"move {move} is not on offer")
 
-    def _run(self, cells: Cells, block: int) -> list[int]:
+    def _run(self, cells: Cells, block: int, carried: list[int]) -> list[int]:
         """Runs on from `block`. Each returns the next one's number, or the complement of the pause that it reached."""
         blocks = self._blocks
         while True:
             while block >= 0:
-                block = blocks[block](cells)
+                block = blocks[block](cells, carried)
             cells[PAUSE] = ~block
             if (moves := self.moves(cells)) or cells[PAUSE] == AT_REST:
                 return moves
@@ -117,29 +125,9 @@ def _arguments(option: Option, move: int) -> Iterator[tuple[Var, int]]:
         yield from param.values(digit)
 
 
-def _block(module: PythonModule, flow: Flow, block: Block) -> Iterator[str]:
-    def write(expr: Expr) -> str:
-        return PythonWriter(module, flow.cells, [expr]).write(expr, {})
-
-    def lines(body: Sequence[Statement], indent: str) -> Iterator[str]:
-        for statement in body:
-            if isinstance(statement, Store):
-                writer = PythonWriter(module, flow.cells, [statement.index])
-                target = writer.cell(statement.array, statement.index, {})
-                if statement.index.faults:
-                    yield f"{indent}{target}"  # Python would evaluate the value first, and report its fault instead.
-                yield f"{indent}{target}={write(statement.value)}"
-            elif isinstance(statement, Bind):
-                yield f"{indent}{PythonWriter(module, flow.cells, []).variable(statement.var)}={write(statement.value)}"
-            else:
-                assert isinstance(statement, When)
-                yield f"{indent}if {write(statement.condition)}:"
-                yield from list(lines(statement.then, indent + " ")) or [f"{indent} pass"]
-                if statement.otherwise:
-                    yield f"{indent}else:"
-                    yield from lines(statement.otherwise, indent + " ")
-
-    yield from lines(block.statements, "")
+def _block(writer: BlockWriter, block: Block) -> Iterator[str]:
+    write = writer.value
+    yield from writer.lines(block.statements)
     match leaving := block.exit:
         case Jump():
             yield f"return {leaving.target}"
@@ -162,10 +150,8 @@ def _submasks(eligible: int) -> Iterator[int]:
 
 def _lister(flow: Flow, pause: Pause) -> Callable[[Sequence[int]], list[int]]:
     module, plan = PythonModule(), plan_choice(pause.choice)
-    arguments = {var for option in pause.choice.options for var in option.variables}
-    writer = PythonWriter(
-        module, {var: cell for var, cell in flow.cells.items() if var not in arguments}, plan_expressions(plan)
-    )
+    homes = {var: f"s[{flow.cells[var]}]" for var in flow.live[pause.number]}
+    writer = PythonWriter(module, homes, plan_expressions(plan))
 
     def lines(plan: Plan, indent: str, known: dict[Expr, str]) -> Iterator[str]:
         if len(indent) % _DEEPEST_LOOPS == 0 and indent and plan:

@@ -23,6 +23,8 @@ class PythonModule:
     def __init__(self) -> None:
         self.lines: list[str] = []
         self._data: dict[object, str] = {}
+        self.folds: dict[e.Fold, str] = {}
+        """The name of each one's function."""
         self._serial = 0
 
     def fresh(self, prefix: str) -> str:
@@ -49,15 +51,18 @@ class PythonWriter:
     have been set by the point being written. Flags may come out as Python's `bool`.
     """
 
-    def __init__(self, module: PythonModule, cells: Mapping[e.Var, int], roots: Iterable[e.Expr]) -> None:
+    def __init__(self, module: PythonModule, homes: Mapping[e.Var, str], roots: Iterable[e.Expr]) -> None:
+        """A local with no home is a variable of the function."""
         self.module = module
-        self.cells = cells
+        self.homes = homes
+        self._lazy: dict[e.Expr, str] = {}
+        """In a loop, where each fold that is the same on every pass is kept once it is known."""
         roots = list(roots)
         self.uses = Counter(roots)
         self.uses.update(operand for node in e.nodes(*roots) for operand in e.operands(node))
 
     def variable(self, var: e.Var) -> str:
-        return f"s[{self.cells[var]}]" if var in self.cells else f"v{var.number}"
+        return self.homes.get(var) or f"v{var.number}"
 
     def cell(self, array: e.Array, index: e.Expr, known: dict[e.Expr, str], depth: int = 0) -> str:
         return f"s[{self._offset(array.base, index, known, depth)}]"
@@ -75,16 +80,40 @@ class PythonWriter:
         if depth > DEEPEST and node.depth > 2:
             return self._outline(node)
         text = self._plain(node, known, depth + 1)
+        if kept := self._lazy.get(node):
+            text = f"({kept} if {kept} is not None else ({kept}:={text}))"
         if node.size > 2 and self.uses[node] > 1:
             known[node] = self.module.fresh("t")
             return f"({known[node]}:={text})"
         return text
 
-    def _outline(self, node: e.Expr) -> str:
+    def _call(self, name: str, node: e.Expr) -> str:
+        return f"{name}({','.join(['s', *map(self.variable, e.in_order(node.variables))])})"
+
+    def _define(self, node: e.Expr, lines: list[str]) -> str:
+        """Defines a function of the position and the node's variables, and returns its name."""
         name = self.module.fresh("f")
-        passed = ",".join(["s", *sorted(self.variable(var) for var in node.variables if var not in self.cells)])
-        self.module.define(name, passed, [f"return {self.write(node, {})}"])
-        return f"{name}({passed})"
+        self.module.define(name, ",".join(["s", *map(self.variable, e.in_order(node.variables))]), lines)
+        return name
+
+    def _outline(self, node: e.Expr) -> str:
+        inner = PythonWriter(self.module, {}, [node])
+        return self._call(inner._define(node, [f"return {inner.write(node, {})}"]), node)
+
+    def _fold(self, node: e.Fold) -> str:
+        self._lazy = {one: self.module.fresh("t") for one in e.steady_folds(node)}
+        var, (first, last) = self.variable(node.var), (self.write(end, {}) for end in node.ends)
+        body = self.write(node.body, {})
+        start, step, result = {
+            "every": ("", f"if not {body}:return 0", "1"),
+            "some": ("", f"if {body}:return 1", "0"),
+            "first": ("", f"if {body}:return {var}", str(node.var.high + 1)),
+            "sum": ("r=0", f"r+={body}", "r"),
+            "min": (f"r={node.high}", f"r=min(r,{body})", "r"),
+            "max": (f"r={node.low}", f"r=max(r,{body})", "r"),
+        }[node.operator]
+        opening = [*(f"{one}=None" for one in self._lazy.values()), *filter(None, [start])]
+        return self._define(node, [*opening, f"for {var} in range({first},{last}+1):", f" {step}", f"return {result}"])
 
     def _plain(self, node: e.Expr, known: dict[e.Expr, str], depth: int) -> str:
         match node:
@@ -130,6 +159,10 @@ class PythonWriter:
             case e.Linked():
                 flags = ",".join(self.write(one, known, depth) for one in node.open)
                 return f"linked({self.module.datum(node.onward)},({flags}))"
+            case e.Fold():
+                if node not in self.module.folds:
+                    self.module.folds[node] = PythonWriter(self.module, {}, e.operands(node))._fold(node)
+                return self._call(self.module.folds[node], node)
             case _:
                 assert_never(node)
 

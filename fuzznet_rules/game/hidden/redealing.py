@@ -41,7 +41,9 @@ def dealer_of(backend: Backend, *, wanted: bool) -> Dealer:
             order, is_seen = pile.order.base + row * pile.depth if pile.order else 0, sees_row(pile, seat, row)
             piles += (pile.loose.base + row * len(pile.cards), len(pile.cards), starts[pile], order, pile.depth)
             piles.append(SEEN if is_seen else pile.held.base + row)
-    ranges = [one for var, cell in backend.layout.flow.cells.items() for one in (cell, var.low, var.high)]
+    secret = program.secrets.locals if program.secrets else ()
+    homes = {cell: var for var, cell in backend.layout.flow.cells.items() if var in secret}
+    ranges = [one for cell, var in homes.items() for one in (cell, var.low, var.high)]
     in_all = array("q", [copies[card] for card in range(len(numbers))])
     return Dealer(array("q", piles), len(rows), array("q", cards), in_all, ints(len(numbers)), array("q", ranges))
 

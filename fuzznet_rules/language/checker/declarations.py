@@ -6,6 +6,7 @@ from typing import assert_never
 from fuzznet_rules.language import builtins
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language import types as t
+from fuzznet_rules.language.calls import CallGraph
 from fuzznet_rules.language.checker.attributes import check_attributes
 from fuzznet_rules.language.checker.claims import check_claim
 from fuzznet_rules.language.checker.context import Analysis, Need, Signature, Surroundings
@@ -51,6 +52,7 @@ def _allowed(declaration: s.Declaration) -> frozenset[Need]:
 class EditionChecker:
     def __init__(self, edition: Edition, editions: dict[str, Edition], analysis: Analysis) -> None:
         self.edition = edition
+        self._calls, self._parameter_types = CallGraph(edition), dict[s.Procedure, tuple[t.Type, ...]]()
         self.editions = editions
         self.analysis = analysis
         self.x = ExpressionChecker(edition, analysis, self.signature)
@@ -146,13 +148,17 @@ class EditionChecker:
             self._open.pop()
             return Signature(type, needs=frozenset({"note"}))
         if rule in self._open:
-            message = f"`{rule.name.text}` is defined in terms of itself"
             chain = [one for one in self._open[self._open.index(rule) :] if isinstance(one, s.Rule)]
+            procedures = [one for one in chain if isinstance(one, s.Procedure)]
+            if len(procedures) == len(chain) and not self._calls.never_stops(procedures):
+                return Signature(t.UNKNOWN, self._parameter_types[procedures[0]])
+            message = f"`{rule.name.text}` is defined in terms of itself"
             related = tuple(
                 (one.name.span, f"`{one.name.text}` uses `{used.name.text}`")
                 for one, used in list(zip(chain, [*chain[1:], rule], strict=True))[:5]
             )
-            advice = "rules can't go round in circles; use `repeat` or `for` to do something again"
+            advice = "only a procedure can use itself; use `repeat` or `for` to do something again"
+            advice = "this would never stop; put the call under an `if` or a choice" if procedures == chain else advice
             self.analysis.diagnostics.append(Diagnostic("circular", message, use.span, advice, related))
             return _NOTHING
         return self._check(rule)  # type: ignore[arg-type]
@@ -169,6 +175,10 @@ class EditionChecker:
         self._limit(scope, _allowed(declaration))
         needs = frozenset(scope.needs) & _allowed(declaration)
         self._done[declaration] = signature = replace(signature, needs=needs, depth=depth)
+        if isinstance(declaration, s.Procedure):  # Those that call it were finished before it was known what it needs.
+            for other in self._calls.reached(declaration.body) & self._done.keys():
+                if declaration in self._calls.reached(other.body):
+                    self._done[other] = replace(self._done[other], needs=self._done[other].needs | needs)
         if isinstance(declaration, s.Rule) and signature.type != t.UNKNOWN:
             self.analysis.types.setdefault(declaration.name, signature.type)
         self._undescribed.append(declaration)
@@ -248,6 +258,7 @@ class EditionChecker:
                 return Signature(x.check(rule.value, inner), None if rule.parameters is None else parameters)
             case s.Procedure():
                 parameters, inner = self._parameters(rule.parameters, scope)
+                self._parameter_types[rule] = parameters
                 self.statements.body(rule.body, inner)
                 return Signature(t.UNKNOWN, parameters)
             case s.Action():

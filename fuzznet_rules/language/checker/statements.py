@@ -84,8 +84,9 @@ class StatementChecker:
             case s.Do():
                 self._do(statement.call, scope)
             case s.If():
-                x.expect(statement.condition, t.FLAG, scope)
-                self.body(statement.then, scope)
+                for branch in (statement, *statement.chained):
+                    x.expect(branch.condition, t.FLAG, scope)
+                    self.body(branch.then, scope)
                 self.body(statement.otherwise, scope)
             case s.For():
                 inner = x.bind(statement.binders, scope)

@@ -362,8 +362,11 @@ class TreeBuilder:
                 body.append(item)
         return tuple(reversed(body))
 
-    def conditional(self, span: Span, condition: s.Expr, then: s.Body, otherwise: s.Body | s.If | None) -> s.If:
-        return s.If(span, condition, then, (otherwise,) if isinstance(otherwise, s.If) else otherwise or ())
+    def conditional(self, span: Span, condition: s.Expr, then: s.Body, *others: Any) -> s.If:
+        return s.If(span, condition, then, others[:-1], others[-1] or ())
+
+    def else_if(self, span: Span, condition: s.Expr, then: s.Body) -> s.If:
+        return s.If(span, condition, then, (), ())
 
     def for_loop(self, span: Span, binders: Any, reverse: str | None, where: s.Expr | None, body: s.Body) -> s.For:
         return s.For(span, binders, reverse is not None, where, body)

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
-from fuzznet_rules.ir.expressions import Expr, Site, Var
+from fuzznet_rules.ir.domains import NUMBER, Domain
+from fuzznet_rules.ir.expressions import Expr, Load, Site, Var, nodes
 from fuzznet_rules.ir.piles import Pile
 from fuzznet_rules.ir.readings import checks
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.builtins import DRAW_MOVE
+from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.phrases import spoken
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering.cards.pile_rows import PileRow
@@ -23,16 +26,21 @@ from fuzznet_rules.lowering.secrets.showing import ShowLowerer
 from fuzznet_rules.lowering.secrets.sight import Seers
 from fuzznet_rules.lowering.statements.choices import ChoiceLowerer
 from fuzznet_rules.lowering.statements.seating import is_in_play
-from fuzznet_rules.lowering.statements.writing import StatementWriter, scope, when
+from fuzznet_rules.lowering.statements.writing import FEW_SECRETS, StatementWriter, each, scope, when
+
+_FEW_MOVES = 6
+"""A set with no more possible cards than this is moved by a statement for each."""
 
 
 class _Taken(NamedTuple):
     """A whole pile, on its way to another."""
 
-    cards: list[tuple[Expr, Expr]]
-    """Each card, with its copies that lie in no order."""
-    ordered: list[tuple[Expr, Expr]]
-    """From the top down: whether there is a card, and which it is."""
+    source: PileRow
+    copies: Callable[[Expr], Expr]
+    """By place, those that lie in no order."""
+    depth: int
+    lying: Callable[[Expr], Expr]
+    """By level, down to `depth`: the entry of the order."""
     size: Expr
 
 
@@ -66,22 +74,37 @@ class PileLowerer:
 
     def _take(self, source: PileRow, place: Expr, span: Span) -> ir.Body:
         """Statements that take a card from `source`: the highest copy, if any is in order."""
-        out, matches = list[ir.Statement](), [build.equal(card, build.shift(place, 1)) for card in source.ordered]
-        above = [self._writer.keep(build.some(matches[: at + 1]), "above", out) for at in range(len(matches))]
-        below = [*source.ordered[1:], build.FALSE]
-        moved = (build.choose(*three) for three in zip(above, below, source.ordered, strict=False))
-        closed_up = tuple(source.set_order(at, card) for at, card in enumerate(moved))
-        return (*out, *when(build.some(above[-1:]), closed_up, source.loose_taken(place, span)), source.resize(-1))
+        out, depth = list[ir.Statement](), source.pile.depth
+        levels, card = Domain(NUMBER, range(depth)), build.shift(place, 1)
+        first = self._x.fold("first", levels, span, lambda at: build.equal(source.lying_at(at), card))
+        level = self._writer.keep(first, "level", out)
 
-    def _moved(self, card: Expr, source: PileRow, target: PileRow, span: Span, *, on_top: bool) -> ir.Body:
-        self._writer.add(6 + 2 * source.pile.depth + target.pile.depth, span)
+        def closed_up(at: Expr) -> ir.Body:
+            below, here = source.lying_at(build.shift(at, 1)), source.lying_at(at)
+            return (source.set_order(at, build.choose(build.at_most(level, at), below, here)),)
+
+        in_order = (*each(depth - 1, closed_up), source.set_order(build.const(depth - 1), build.FALSE)) if depth else ()
+        is_in_order = build.less(level, build.const(depth))
+        return (*out, *when(is_in_order, in_order, source.loose_taken(place, span)), source.resize(-1))
+
+    def _moved(
+        self, card: Expr, source: PileRow, target: PileRow, span: Span, *, on_top: bool, copies: Expr = build.TRUE
+    ) -> ir.Body:
+        """Statements that move so many `copies` of the card, which are at least one."""
+        self._writer.add(6, span)
         places = [source.place_of(card, span), target.place_of(card, target.written.span)]
         old, new = map(build.without_faults, places)
-        steps = (*self._take(source, old, span), *target.given(new, on_top=on_top))
-        return checks(places) + _handling(steps, source, target)
+        if not (on_top or source.pile.depth):
+            return (*checks(places), source.moved_to(target, (old, new), copies, span))
+        one = _handling((*self._take(source, old, span), *target.given(new, on_top=on_top)), source, target)
+        if copies.high > 1:
+            counter, label = build.variable("copy", 0, copies.high - 1), next(self._writer.labels)
+            done = when(build.at_most(copies, counter), (ir.Leave(label),))
+            one = scope(label, (ir.Loop(counter, (*done, *one)),))
+        return checks(places) + one
 
     def _draw(self, source: PileRow, seers: Seers, span: Span, *, from_the_top: bool) -> tuple[ir.Option, Expr]:
-        cards, top = source.pile.cards, source.ordered[:1] if from_the_top else []
+        cards, top = source.pile.cards, [source.lying_at(build.FALSE)] if from_the_top and source.pile.depth else []
 
         def copies(card: Expr) -> Expr:
             loose, number = source.loose(known_place(cards, card)), build.shift(known_place(cards, card), 1)
@@ -94,7 +117,7 @@ class PileLowerer:
     def deal(self, deal: s.Deal, env: Env, rest: Callable[[Env], ir.Body]) -> ir.Body:
         """Lowers a deal or a draw. `rest` lowers what follows, once it is known what the card is called."""
         writer, out = self._writer, list[ir.Statement]()
-        count = writer.keep(self._x.expr(deal.count, env), "cards", out) if deal.count else build.TRUE
+        count = writer.keep(self._x.tight(self._x.expr(deal.count, env)), "cards", out) if deal.count else build.TRUE
         source, target = self._row(deal.source, env, out), self._row(deal.target, env, out)
         self._check_draw(deal, source.pile, target.pile)
         out += self._cue(deal, env)
@@ -122,7 +145,10 @@ class PileLowerer:
             place = known_place(cards, card)
             above = [build.less(build.FALSE, one) for one in source.ordered[max(level - 1, 0) : level]]
             is_next = build.every((*above, is_blank := build.equal(lying, build.FALSE)))
-            settled = (*source.loose_taken(place, peek.span), source.set_order(level, build.shift(place, 1)))
+            settled = (
+                *source.loose_taken(place, peek.span),
+                source.set_order(build.const(level), build.shift(place, 1)),
+            )
             body = head.body + _handling(when(is_next, settled), source)
             draw = ir.Choose(build.FALSE, (replace(head, body=body),), (), Site("no_move", "no card", peek.span))
             out += self._showing.learnt([*above, is_blank], sight.everybody)
@@ -136,52 +162,100 @@ class PileLowerer:
         return tuple(out)
 
     def _emptied(self, source: PileRow, span: Span, out: list[ir.Statement], *, keeps_order: bool) -> _Taken:
-        self._writer.add(4 * len(source.pile.cards) + 6 * source.pile.depth, span)
-        cards, keep = source.pile.cards, self._writer.keep
+        pile, writer, depth = source.pile, self._writer, source.pile.depth if keeps_order else 0
         out += () if keeps_order else source.shuffled()
-        lying = [keep(one, "card", out) for one in source.ordered] if keeps_order else []
-        places = [build.const(place) for place in range(len(cards))]
-        taken = [keep(source.loose(place), "copies", out) for place in places]
-        size = keep(source.size, "cards", out)
-        out += (source.set_order(level, build.FALSE) for level in range(len(lying)))
-        out += (*(source.set_loose(place, build.FALSE) for place in places), source.set_size(build.FALSE))
-        ordered = [(build.less(build.FALSE, one), source.card_numbered(one)) for one in lying]
-        return _Taken(list(zip(map(build.const, cards.values), taken, strict=True)), ordered, size)
+        lying = writer.keep_each(depth, source.lying_at, "card", span, out)
+        copies = writer.keep_each(len(pile.cards), source.loose, "copies", span, out)
+        size = writer.keep(source.size, "cards", out)
+        out += source.blanked(pile.order) if pile.order and depth else ()
+        out += (*source.blanked(pile.loose), source.set_size(build.FALSE))
+        return _Taken(source, copies, depth, lying, size)
 
     def _filled(self, target: PileRow, taken: _Taken) -> ir.Body:
         """Statements that add `taken` to the target. Its ordered cards come next below the target's own."""
-        out: list[ir.Statement] = []
-        above = build.total(build.less(build.FALSE, one) for one in target.ordered)
-        above = self._writer.keep(above, "above", out) if taken.ordered else above
-        for level, (is_there, card) in enumerate(taken.ordered):
-            place = target.place_of(card, target.written.span)
-            out += when(is_there, target.placed_at(build.shift(above, level), place))
-        for card, copies in taken.cards:
-            added = target.change(place := target.place_of(card, target.written.span), copies)
-            out += when(build.less(build.FALSE, copies), (added,)) if place.faults else (added,)
+        out, span, levels = list[ir.Statement](), target.written.span, Domain(NUMBER, range(target.pile.depth))
+        above = self._x.fold("sum", levels, span, lambda at: build.less(build.FALSE, target.lying_at(at)))
+        above = self._writer.keep(above, "above", out) if taken.depth else above
+
+        def in_order(level: Expr) -> ir.Body:
+            place = target.place_of(taken.source.card_numbered(lying := taken.lying(level)), span)
+            return when(build.less(build.FALSE, lying), target.placed_at(build.total((above, level)), place))
+
+        def loose(at: Expr) -> ir.Body:
+            place, copies = target.place_of(build.nth(taken.source.pile.cards, at), span), taken.copies(at)
+            added = (target.change(place, copies),)
+            return when(build.less(build.FALSE, copies), added) if place.faults else added
+
+        out += (*each(taken.depth, in_order), *each(len(taken.source.pile.cards), loose))
         return (*out, target.set_size(build.total((target.size, taken.size))))
 
     def transfer(self, transfer: s.Transfer, env: Env, argument: Var | None) -> ir.Body:
         """Lowers a transfer between piles. `argument` is that of a move, if it names the cards."""
-        out, span, steps = list[ir.Statement](), transfer.span, list[ir.Statement]()
-        moved = transfer.cards and self._writer.hold(self._x.value(transfer.cards, env), s.Name(span, "card"), out)
+        out, span, name = list[ir.Statement](), transfer.span, s.Name(transfer.span, "card")
+        cards = transfer.cards and self._x.value(transfer.cards, env)
+        if isinstance(cards, Scalar) or (isinstance(cards, Members) and not self._is_unshaken(cards, transfer, env)):
+            cards = self._writer.hold(cards, name, out)
         source, target = self._row(transfer.source, env, out), self._row(transfer.target, env, out)
         if transfer.source is transfer.target:
             return (*out, *_handling(source.shuffled(), source))
         out += self._cue(transfer, env, argument)
-        if not moved:
-            keeps_order = bool(source.pile.depth and target.pile.depth) and transfer.verb != "shuffle"
-            taken = self._emptied(source, span, steps, keeps_order=keeps_order)
-            if transfer.verb == "swap":
-                steps += self._filled(source, self._emptied(target, span, steps, keeps_order=keeps_order))
-            steps += (*self._filled(target, taken), *(target.shuffled() if transfer.verb == "shuffle" else ()))
-            return (*out, *_handling(steps, source, target))
-        cards = [(build.TRUE, moved.expr)] if isinstance(moved, Scalar) else _one_by_one(as_members(moved, span), span)
-        named = (one for pair in cards for one in pair if not one.reads)
-        out += self._showing.learnt(named, self._seers(source, target))
-        for present, card in cards:
-            out += when(present, self._moved(card, source, target, span, on_top=transfer.verb == "put"))
-        return tuple(out)
+        if not cards:
+            return (*out, *self._whole(transfer, source, target))
+        moved, seers = (
+            partial(self._moved, source=source, target=target, span=span, on_top=transfer.verb == "put"),
+            self._seers(source, target),
+        )
+        members = None if isinstance(cards, Scalar) else as_members(cards, span)
+        if members is None or members.picks:
+            pairs = [(build.TRUE, cards.expr)] if isinstance(cards, Scalar) else (members and members.picks) or ()
+            out += self._showing.learnt((one for pair in pairs for one in pair if not one.reads), seers)
+            return (*out, *(one for present, card in pairs for one in when(present, moved(card))))
+        universe, amount = members.universe, members.copies or members.known
+        if len(universe) <= FEW_SECRETS and self._layout.sight.is_needed:
+            named = (
+                one for value in map(build.const, universe.values) for one in (amount(value), members.known(value))
+            )
+            out += self._showing.learnt((one for one in named if not one.reads), seers)
+
+        def all_copies(at: Expr) -> ir.Body:
+            card, kept = build.nth(universe, at), list[ir.Statement]()
+            copies = self._writer.keep(amount(card), "copies", kept)
+            is_any = copies if copies.high <= 1 else build.less(build.FALSE, copies)
+            return (*kept, *when(is_any, moved(card, copies=copies if copies.high > 1 else build.TRUE)))
+
+        return (*out, *each(len(universe), all_copies, few=_FEW_MOVES))
+
+    def _is_unshaken(self, cards: Members, transfer: s.Transfer, env: Env) -> bool:
+        """Whether moving each card leaves the amounts of the others as they were, so that they needn't be held."""
+        if cards.holds is None or cards.picks or len(cards.universe) <= _FEW_MOVES:
+            return False
+        refs = [self._writer.declared.place(one, env) for one in (transfer.source, transfer.target)]
+        piles, universe = [self._layout.piles[ref.array] for ref in refs], cards.universe
+        card = build.nth(universe, build.variable("place", 0, len(universe) - 1))
+        try:
+            amount = (cards.copies or cards.known)(card)
+        except RulesError:
+            return False
+        own = {
+            pile.loose_copies(ref.index, known_place(pile.cards, card)) for pile, ref in zip(piles, refs, strict=True)
+        }
+        changed = {array for pile in piles for array in pile.arrays}
+        loads = (one for one in nodes(amount) if isinstance(one, Load) and one.array in changed)
+        return not amount.faults and all(pile.cards == universe for pile in piles) and own.issuperset(loads)
+
+    def _whole(self, transfer: s.Transfer, source: PileRow, target: PileRow) -> ir.Body:
+        keeps_order = bool(source.pile.depth and target.pile.depth) and transfer.verb != "shuffle"
+        shuffled, span, steps = (
+            target.shuffled() if transfer.verb == "shuffle" else (),
+            transfer.span,
+            list[ir.Statement](),
+        )
+        if transfer.verb != "swap" and not keeps_order and source.pile.cards == target.pile.cards:
+            return (*_handling(source.shuffled(), source), source.emptied_into(target), *_handling(shuffled, target))
+        taken = self._emptied(source, span, steps, keeps_order=keeps_order)
+        if transfer.verb == "swap":
+            steps += self._filled(source, self._emptied(target, span, steps, keeps_order=keeps_order))
+        return _handling((*steps, *self._filled(target, taken), *shuffled), source, target)
 
     def pass_round(self, passing: s.PassRound, env: Env) -> ir.Body:
         """Lowers the passing of each player's pile to another. Players who have been eliminated keep theirs."""
@@ -196,14 +270,10 @@ class PileLowerer:
         hands = [self._emptied(giver, passing.span, steps, keeps_order=True) for giver in givers]
         for receiver, taken in zip(receivers, hands, strict=True):
             for target in givers[receiver.low - 1 : receiver.high]:
-                writer.add(len(pile.cards) + 3 * pile.depth, passing.span)
+                writer.add(1, passing.span)
                 steps += when(build.equal(receiver, build.shift(target.row, 1)), self._filled(target, taken))
         return (*out, *_handling(steps))
 
 
 def _handling(steps: Sequence[ir.Statement], *piles: PileRow) -> ir.Body:
     return (ir.Handling(build.TRUE, tuple(steps), (), tuple(one.row for one in piles)),) if steps else ()
-
-
-def _one_by_one(cards: Members, span: Span) -> Sequence[tuple[Expr, Expr]]:
-    return cards.picks or [(present, card.expr) for present, card in cards.each_copy(span)]

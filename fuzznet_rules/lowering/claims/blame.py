@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from textwrap import shorten
 
 from fuzznet_rules.ir.domains import NUMBER
-from fuzznet_rules.ir.interpret import RuleFault, evaluate, write
+from fuzznet_rules.ir.interpret import RuleFault, evaluate
+from fuzznet_rules.ir.texts import write
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.phrases import spoken
 from fuzznet_rules.lowering.claims.premises import definition_of

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.expressions import Expr, FoldOperator
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.dependencies import dependencies_in
 from fuzznet_rules.lowering.expressions.evaluator import Env, Evaluator
@@ -83,8 +83,10 @@ class FirstRest:
         if self._is_open(replace(part, expr=binders[0].source)):
             return build.FALSE
         passed = {name: given for name, given in part.passed.items() if name != binders[0].name.text}
-        cases = (
-            (present, self._found(expr, binders[1:], _Part(expr, env, passed), found))
-            for present, env in self._x.bindings(binders[:1], part.env)
-        )
-        return build.some(map(build.every, cases)) if found else build.every(build.implies(*case) for case in cases)
+
+        def decides(present: Expr, env: Env) -> Expr:
+            inner = self._found(expr, binders[1:], _Part(expr, env, passed), found)
+            return build.every((present, inner)) if found else build.implies(present, inner)
+
+        operator: FoldOperator = "some" if found else "every"
+        return self._x.over(operator, binders[:1], None, part.env, decides, absent=build.const(not found))

@@ -8,9 +8,9 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir.claims import Aim, Assertion, Claim, Guide, Handle, Holds, Possible, Pursuit
 from fuzznet_rules.ir.domains import RowSort
 from fuzznet_rules.ir.expressions import Expr
-from fuzznet_rules.ir.interpret import tell, with_spaces, write
 from fuzznet_rules.ir.piles import ALL_CARDS_KEPT, all_kept
 from fuzznet_rules.ir.statements import Shown
+from fuzznet_rules.ir.texts import tell, with_spaces, write
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.dependencies import dependencies_in
 from fuzznet_rules.language.editions import Edition

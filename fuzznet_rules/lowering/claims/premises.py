@@ -2,6 +2,7 @@
 member."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.expressions import Expr
@@ -9,6 +10,7 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.dependencies import dependencies_in
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering.expressions.evaluator import Env, Evaluator
+from fuzznet_rules.lowering.expressions.operators import for_some
 
 
 def definition_of(x: Evaluator, use: s.Name | s.Call, env: Env) -> tuple[s.Expr, Env] | None:
@@ -28,10 +30,9 @@ def premise(x: Evaluator, expr: s.Expr, env: Env) -> Expr:
             later = build.every((x.expr(expr.left, env), premise(x, expr.right, env)))
             return build.some((premise(x, expr.left, env), later))
         case s.Quantified(quantifier="every"):
-            cases = x.cases(expr.binders, expr.where, env)
-            return build.some(build.every((given, premise(x, expr.body, inner))) for given, inner in cases)
+            return for_some(x, expr, env, partial(premise, x, expr.body))
         case s.Quantified(quantifier="no"):
-            return build.some(given for given, _ in x.cases(expr.binders, expr.where, env))
+            return for_some(x, expr, env, lambda _: build.TRUE)
         case s.Name() | s.Call() if found := definition_of(x, expr, env):
             return premise(x, *found)
         case _:
@@ -44,6 +45,22 @@ def premises_of_parts(x: Evaluator, expr: s.Expr, env: Env, whenever: Expr) -> d
     for span, condition in _parts(x, expr, env, whenever):
         found.setdefault(span, []).append(condition)
     return {span: build.without_faults(build.some(conditions)) for span, conditions in found.items()}
+
+
+def _part_spans(x: Evaluator, every: s.Quantified, env: Env) -> list[Span]:
+    """Where the parts of the quantifier's body are written."""
+    found: dict[Span, Expr] = {}
+
+    def noted(inner: Env) -> Expr:
+        found.update(_parts(x, every.body, inner, build.TRUE))
+        return build.FALSE
+
+    for_some(x, every, env, noted)
+    return list(found)
+
+
+def _part_at(x: Evaluator, expr: s.Expr, span: Span, env: Env) -> Expr:
+    return build.some(condition for at, condition in _parts(x, expr, env, build.TRUE) if at == span)
 
 
 def _parts(x: Evaluator, expr: s.Expr, env: Env, given: Expr) -> Iterator[tuple[Span, Expr]]:
@@ -67,7 +84,7 @@ def _parts(x: Evaluator, expr: s.Expr, env: Env, given: Expr) -> Iterator[tuple[
             yield from part(expr.then, condition := x.expr(expr.condition, env), branch=True)
             yield from part(expr.otherwise, build.negate(condition), branch=True)
         case s.Quantified(quantifier="every"):
-            for present, inner in x.cases(expr.binders, expr.where, env):
-                yield from _parts(x, expr.body, inner, build.every((given, present)))
+            for span in _part_spans(x, expr, env):
+                yield span, build.every((given, for_some(x, expr, env, partial(_part_at, x, expr.body, span))))
         case s.Name() | s.Call() if found := definition_of(x, expr, env):
             yield from _parts(x, *found, given)

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import Domain, Sort
-from fuzznet_rules.ir.interpret import tell
 from fuzznet_rules.ir.statements import Shown
+from fuzznet_rules.ir.texts import tell
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, error
 from fuzznet_rules.lowering.expressions.evaluator import Evaluator

@@ -3,12 +3,12 @@
 A link, a start or an end that depends on the position becomes a point of its own, which is open only when it holds.
 """
 
-from itertools import product
+from itertools import compress, product
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import PLAYER, Domain
-from fuzznet_rules.ir.expressions import Expr
-from fuzznet_rules.ir.interpret import evaluate
+from fuzznet_rules.ir.expressions import Expr, nodes
+from fuzznet_rules.ir.tabulation import is_pure, rows
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.declarations import Declarations
@@ -24,7 +24,6 @@ def _links(declared: Declarations, relation: s.Expr, spaces: Domain, env: Env) -
         return {wire: build.TRUE for wire in sorted(declared.wires) if all(end in spaces.values for end in wire)}
     if (rule, spaces) in declared.fixed_links:
         return declared.fixed_links[rule, spaces]
-    x.step(relation.span, len(spaces) ** 2 // 4)
     places = [build.variable("space", 0, len(spaces) - 1) for _ in range(2)]
     ends = [
         Scalar(
@@ -34,17 +33,21 @@ def _links(declared: Declarations, relation: s.Expr, spaces: Domain, env: Env) -
     ]
     holds = x.apply(rule, ends, env)
     assert isinstance(holds, Scalar)
-    is_fixed, links = not (holds.expr.reads or holds.expr.faults or x.uses_me(relation)), {}
+    if is_pure(holds.expr) and holds.expr.variables <= {*places}:
+        limits.check_work(len(spaces) ** 2 * len(nodes(holds.expr)), relation.span, 20 * limits.CONSTANT_WORK)
+        found = zip(spaces.values, rows(holds.expr, places), strict=True)
+        links: dict[tuple[int, int], Expr] = {
+            (start, end): build.TRUE for start, row in found for end in compress(spaces.values, row)
+        }
+        if not x.uses_me(relation):
+            declared.fixed_links[rule, spaces] = links
+        return links
+    links = {}
     for pair in product(range(len(spaces)), repeat=2):
-        if is_fixed:
-            link: Expr = build.const(evaluate(holds.expr, (), dict(zip(places, pair, strict=True))))
-        else:
-            x.step(relation.span)
-            link = build.substitute(holds.expr, dict(zip(places, map(build.const, pair), strict=True)))
+        x.step(relation.span)
+        link = build.substitute(holds.expr, dict(zip(places, map(build.const, pair), strict=True)))
         if link is not build.FALSE:
             links[spaces.values[pair[0]], spaces.values[pair[1]]] = link
-    if is_fixed:
-        declared.fixed_links[rule, spaces] = links
     return links
 
 

@@ -2,13 +2,15 @@
 counted against the limits. How each form of expression is lowered is left to `expressions`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import NONE, NUMBER, Domain
-from fuzznet_rules.ir.expressions import Expr, Lookup
+from fuzznet_rules.ir.expressions import Expr, FoldOperator, Lookup, Var
 from fuzznet_rules.ir.statements import Shown, Text
+from fuzznet_rules.ir.unrolling import FOR_PLAY, Appetite, Unroller, joined
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.dependencies import dependencies_in
@@ -33,6 +35,8 @@ from fuzznet_rules.lowering.expressions.values import (
     words,
 )
 
+T = TypeVar("T")
+
 
 @dataclass(slots=True)
 class Env:
@@ -47,7 +51,14 @@ class Env:
 
 
 class Evaluator(ABC):
-    def __init__(self, rules: RuleSet, variant: Variant) -> None:
+    def __init__(self, rules: RuleSet, variant: Variant, appetite: Appetite | None = FOR_PLAY) -> None:
+        """With no `appetite`, only what has to be is written out."""
+        self.unroller = appetite and Unroller(appetite)
+        self._narrower = Unroller(FOR_PLAY._replace(keeps_scans=False))
+        self._counters: dict[tuple[Span, int], list[Var]] = {}
+        self._counting: set[Var] = set()
+        """The variables of the folds whose bodies are being lowered."""
+        self._is_writing_out = False
         self.edition = rules.edition(variant.edition)
         self.start = Span(rules.sources[0], 0, 0)
         endings = len(self.edition.all(s.Ending))
@@ -56,7 +67,6 @@ class Evaluator(ABC):
         self._steps = 0
         self._inputs = dependencies_in(self.edition).inputs
         self._values: dict[tuple[object, ...], Value] = {}
-        self._sieves: dict[tuple[object, ...], Domain] = {}
         self._types: dict[s.Type, Domain] = {}
 
     def step(self, span: Span, steps: int = 1) -> None:
@@ -106,67 +116,121 @@ class Evaluator(ABC):
     def player(self, expr: s.Expr, env: Env) -> Expr:
         return within(self.layout.seats, self.expr(expr, env), "the player", expr.span)
 
-    def bindings(
+    def rolled_or_written_out(self, rolled: Callable[[], T], written_out: Callable[[], T], values: int) -> T:
+        """Some rules can be lowered only for one value at a time, as where a set that must be fixed depends on it."""
+        was_writing_out = self._is_writing_out
+        if not was_writing_out or values > limits.COLLECTION_MEMBERS:
+            try:
+                return rolled()
+            except RulesError as problem:
+                if values > limits.COLLECTION_MEMBERS or "steps" in problem.diagnostics[0].message:
+                    raise
+        self._is_writing_out = True
+        try:
+            return written_out()
+        finally:
+            self._is_writing_out = was_writing_out
+
+    def tight(self, expr: Expr) -> Expr:
+        """The expression with as narrow an interval as is cheap to find, for where that sets a size."""
+        return expr if self._counting else self._narrower(expr)
+
+    def fold(
         self,
+        operator: FoldOperator,
+        domain: Domain,
+        span: Span,
+        body: Callable[[Expr], Expr],
+        ends: tuple[Expr, Expr] | None = None,
+    ) -> Expr:
+        """A fold of `body` over the values of `domain`, between any `ends`. `first` gives a place in the domain."""
+
+        def written_out() -> Expr:
+            self.go_through(domain, span)
+            return joined(operator, (body(build.const(value)) for value in domain.values))
+
+        def rolled() -> Expr:
+            limits.check_passes(len(domain), span)
+            # Equal folds are then one node, and none hides the variable of a fold around it.
+            counters = self._counters.setdefault((span, len(domain)), [])
+            if (counter := next((one for one in counters if one not in self._counting), None)) is None:
+                counters.append(counter := build.variable("each", 0, len(domain) - 1))
+            self._counting.add(counter)
+            try:
+                inside = body(build.nth(domain, counter))
+            finally:
+                self._counting.remove(counter)
+            places = ends and (build.shift(ends[0], -domain.low), build.shift(ends[1], -domain.low))
+            whole = build.fold(operator, counter, inside, places)
+            return self.unroller(whole) if self.unroller and not self._counting else whole
+
+        return written_out() if len(domain) < 2 else self.rolled_or_written_out(rolled, written_out, len(domain))
+
+    def over(
+        self,
+        operator: FoldOperator,
         binders: Sequence[s.Binder],
+        where: s.Expr | None,
         env: Env,
+        part: Callable[[Expr, Env], Expr],
         given: Expr = build.TRUE,
-        test: s.Expr | None = None,
-        outer: int = 1,
-        *,
-        each_copy: bool = False,
+        absent: Expr = build.FALSE,
+    ) -> Expr:
+        """A fold of `part` over each combination, which is told the condition that the combination occurs. One that
+        never does gives `absent`. A `sum` counts each copy of a card."""
+        if not binders:
+            given = build.every((given, self.expr(where, env))) if where else given
+            return absent if given is build.FALSE else part(given, env)
+        binder, members = binders[0], self.members(binders[0].source, env)
+
+        def one(item: Expr, present: Expr) -> Expr:
+            if (condition := present if given is build.TRUE else build.every((given, present))) is build.FALSE:
+                return absent
+            inner = env.bind(binder.name, Scalar(item, members.universe.sort))
+            return self.over(operator, binders[1:], where, inner, part, condition, absent)
+
+        def each_copy(item: Expr) -> Expr:
+            assert members.copies
+            if (copies := members.copies(item)).high <= 1:
+                return one(item, copies)
+            each = one(item, build.TRUE)
+            if (each.low, each.high) == (0, 1):
+                term = build.choose(each, copies, build.FALSE)
+            else:
+                term = build.binary("mul", copies, each)
+            is_met = build.every((given, members.known(item)))
+            return build.choose(is_met, term, build.FALSE) if term.faults or term.loops else term
+
+        if not len(members.universe):
+            return absent
+        if members.picks and len(members.picks) < len(members.universe):
+            picks = (members if operator == "sum" else distinct(members)).picks or ()
+            return joined(operator, (one(item, present) for present, item in picks))
+        if operator == "sum" and members.copies:
+            return self.fold(operator, members.universe, binder.span, each_copy)
+        ends = members.ends if operator in ("every", "some", "sum") and not given.faults else None
+        return self.fold(operator, members.universe, binder.span, lambda item: one(item, members.known(item)), ends)
+
+    def bindings(
+        self, binders: Sequence[s.Binder], env: Env, given: Expr = build.TRUE, outer: int = 1
     ) -> Iterator[tuple[Expr, Env]]:
-        """Each combination that can occur, with the condition that it does. Some that fail `test` may be left out."""
+        """Each combination that can occur, one by one, with the condition that it does."""
         if not binders:
             yield given, env
             return
-        binder, rest = binders[0], binders[1:]
-        members = self.members(binder.source, env)
-        if test and members.stored and not rest and not given.faults:
-            members = Members(self._sieve(binder, members.universe, test, env), members.known)
-        cases: Iterable[tuple[Expr, Scalar]]
-        if members.picks and len(members.picks) < len(members.universe):
-            picks = (members if each_copy else distinct(members)).picks or ()
-            cases = [(present, Scalar(item, members.universe.sort)) for present, item in picks]
-        else:
-            cases = (members.each_copy if each_copy else members.candidates)(binder.source.span)
+        binder, members = binders[0], self.members(binders[0].source, env)
         # Refusing at once is quicker than running out of steps. With `holds`, most of the universe may be ruled out.
         combinations = outer * (len(members.universe) if members.holds is None else 1)
         if outer > 1 and combinations > limits.LOWERING_STEPS:
             raise limits.too_much_work(binder.span)
         self.go_through(members.universe, binder.span)
-        for present, item in cases:
+        for present, item in members.candidates(binder.source.span):
             condition = present if given is build.TRUE else build.every((given, present))
-            if rest:
-                inner = env.bind(binder.name, item)
-                yield from self.bindings(rest, inner, condition, test, combinations, each_copy=each_copy)
-            else:
-                yield condition, env.bind(binder.name, item)
+            yield from self.bindings(binders[1:], env.bind(binder.name, item), condition, combinations)
 
-    def _sieve(self, binder: s.Binder, universe: Domain, test: s.Expr, env: Env) -> Domain:
-        """The values that the first part of `test` doesn't rule out. It has few inputs, so the answer is reused."""
-        while isinstance(test, s.Binary) and test.operator == "and":
-            test = test.left
-        names, me = self._inputs(test)
-        key = (test, universe, env.moment, me and env.me, *(env.locals.get(n) for n in names if n != binder.name.text))
-        if key not in self._sieves:
-            items = (item for _, item in Members(universe).candidates(binder.source.span))
-            kept = [item.expr.low for item in items if self.expr(test, env.bind(binder.name, item)) is not build.FALSE]
-            self._sieves[key] = Domain.of(universe.sort, kept)
-        return self._sieves[key]
-
-    def cases(
-        self,
-        binders: Sequence[s.Binder],
-        where: s.Expr | None,
-        env: Env,
-        test: s.Expr | None = None,
-        *,
-        each_copy: bool = False,
-    ) -> Iterator[tuple[Expr, Env]]:
-        """The `bindings` that can meet `where`, with their conditions. `test` is a further condition, for a caller who
-        has no use for the cases that fail it."""
-        for present, inner in self.bindings(binders, env, test=where or test, each_copy=each_copy):
+    def cases(self, binders: Sequence[s.Binder], where: s.Expr | None, env: Env) -> Iterator[tuple[Expr, Env]]:
+        """The `bindings` that can meet `where`, with their conditions."""
+        for present, inner in self.bindings(binders, env):
             condition = build.every((present, self.expr(where, inner))) if where else present
             if condition is not build.FALSE:
                 yield condition, inner
@@ -218,7 +282,7 @@ class Evaluator(ABC):
         if type(expr) is s.Name and expr.text in known:
             return known[expr.text]
         names, me = self._inputs(expr)
-        key = (expr, env.moment, me and env.me, *map(known.get, names))
+        key = (expr, env.moment, not self._counting, me and env.me, *map(known.get, names))
         value = self._values.get(key)
         if value is None:
             self.step(expr.span)

@@ -147,31 +147,37 @@ def builtin_call(declared: Declarations, call: s.Call, env: Env) -> Value:
 
 
 def _add_up(x: Evaluator, value: Value, counting: bool, at: s.Expr) -> Expr:
-    def amount(item: Scalar) -> Expr:
-        entry = value.get(item.expr, at.span) if isinstance(value, Table) else item
-        assert isinstance(entry, Scalar)
-        return entry.expr
-
     members = value.keys if isinstance(value, Table) else as_members(value, at.span)
     if counting and members.holds is None:
         return build.const(len(members.universe))
     if counting and members.size:
         return members.size
-    x.go_through(members.universe, at.span)
-    candidates = members.candidates(at.span)
-    if copies := members.copies:
-        amounts = ((copies(item.expr), build.TRUE if counting else amount(item)) for _, item in candidates)
-        return build.total(build.binary("mul", *pair) for pair in amounts)
-    return build.total(
-        build.choose(present, build.TRUE if counting else amount(item), build.FALSE) for present, item in candidates
-    )
+
+    def amount(item: Expr) -> Expr:
+        entry = value.get(item, at.span) if isinstance(value, Table) else Scalar(item, NUMBER)
+        assert isinstance(entry, Scalar)
+        return entry.expr
+
+    def term(item: Expr) -> Expr:
+        if (present := members.known(item)) is build.FALSE:
+            return present
+        each = build.TRUE if counting else amount(item)
+        return (
+            build.binary("mul", members.copies(item), each)
+            if members.copies
+            else build.choose(present, each, build.FALSE)
+        )
+
+    return x.fold("sum", members.universe, at.span, term, members.ends)
 
 
 def _wired(declared: Declarations, start: Expr, end: Expr, span: Span) -> Expr:
     if isinstance(start, Const) and isinstance(end, Const):
         return build.const((start.value, end.value) in declared.wires)
     starts, ends = range(start.low, start.high + 1), range(end.low, end.high + 1)
-    declared.x.step(span, len(starts) * len(ends) // 16)
-    table = tuple(int((one, other) in declared.wires) for one in starts for other in ends)
+    if (table := declared.wire_tables.get((starts, ends))) is None:
+        declared.x.step(span, len(starts) * len(ends) // 16)
+        table = tuple(int((one, other) in declared.wires) for one in starts for other in ends)
+        declared.wire_tables[starts, ends] = table
     index = build.total((build.scale(build.shift(start, -start.low), len(ends)), end), -end.low)
     return build.lookup(table, index)

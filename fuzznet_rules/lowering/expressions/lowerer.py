@@ -1,10 +1,11 @@
-"""Lowers expressions. Quantifiers are written out and definitions are put in line, so constants fold all the way."""
+"""Lowers expressions. Quantifiers become folds, and definitions are put in line, so constants fold all the way."""
 
 from typing import assert_never
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import NONE, NUMBER, PLAYER, Domain, RowSort
 from fuzznet_rules.ir.expressions import Const, Expr, Site
+from fuzznet_rules.ir.unrolling import FOR_PLAY, Appetite
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.dependencies import calls_builtin
@@ -32,8 +33,8 @@ from fuzznet_rules.lowering.expressions.values import (
 
 
 class ExpressionLowerer(Evaluator):
-    def __init__(self, rules: RuleSet, variant: Variant) -> None:
-        super().__init__(rules, variant)
+    def __init__(self, rules: RuleSet, variant: Variant, appetite: Appetite | None = FOR_PLAY) -> None:
+        super().__init__(rules, variant, appetite)
         self.declared = Declarations(self, variant)
 
     def _value(self, expr: s.Expr, env: Env) -> Value:
@@ -112,6 +113,8 @@ class ExpressionLowerer(Evaluator):
         parts = [self.expr(argument, env) for argument in call.arguments]
         if all(isinstance(part, Const) for part in parts):
             found: Expr = build.const(sort.numbers.get(tuple(part.low for part in parts), 0))
+        elif sort.by_parts:
+            found = _look_up_row(sort, parts)
         else:
             self.step(call.span, len(sort.rows))
             found = _find_row(list(enumerate(sort.rows, 1)), parts, 0)
@@ -145,6 +148,16 @@ class ExpressionLowerer(Evaluator):
                 raise error("fault", "this is always `none`, which has no parts", expr.base.span)
             case _:
                 assert_never(base)
+
+
+def _look_up_row(sort: RowSort, parts: list[Expr]) -> Expr:
+    """The number of the row with these parts, or 0."""
+    index: Expr = build.FALSE
+    for part, span in zip(parts, sort.spans, strict=True):
+        place = build.clamp(build.shift(part, -span.low), 0, len(span) - 1)
+        index = build.total((build.scale(index, len(span)), place))
+    is_within = build.every(map(build.member, sort.spans, parts))
+    return build.choose(is_within, build.lookup(sort.by_parts, index), build.FALSE)
 
 
 def _find_row(rows: list[tuple[int, tuple[int, ...]]], parts: list[Expr], at: int) -> Expr:

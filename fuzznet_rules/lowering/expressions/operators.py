@@ -8,6 +8,7 @@ from fuzznet_rules.ir.domains import FLAG, NOBODY, NUMBER, Domain
 from fuzznet_rules.ir.expressions import Const, Expr, Site
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.source import Span
+from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.expressions.evaluator import Env, Evaluator
 from fuzznet_rules.lowering.expressions.values import (
     Members,
@@ -46,17 +47,19 @@ def binary(x: Evaluator, expr: s.Binary, env: Env) -> Value:
         operator in "+-" and first.sort is not NUMBER
     ):
         sets = as_members(first, expr.left.span), as_members(second, expr.right.span)
-        for members in sets:
-            x.go_through(members.universe, expr.span)
-        return _of_sets(operator, *sets, expr.span)
+        return _of_sets(x, operator, *sets, expr.span)
     left, right = first.expr, second.expr
     if operator in _COMPARISONS:
         return flag(_COMPARISONS[operator](left, right))
     if operator == "to":
+        left, right = x.tight(left), x.tight(right)
         universe = Domain(NUMBER, range(left.low, right.high + 1))
         if isinstance(left, Const) and isinstance(right, Const):
             return Members(universe)
-        return Members(universe, lambda item: build.every((build.at_most(left, item), build.at_most(item, right))))
+        ends = None if left.faults or right.faults else (left, right)
+        return Members(
+            universe, lambda item: build.every((build.at_most(left, item), build.at_most(item, right))), ends=ends
+        )
     if operator in ("/", "mod"):
         if right.low <= 0 <= right.high:
             by_zero = build.fail(Site("division", "this divides by zero", expr.span), right.high or right.low or 1)
@@ -67,13 +70,14 @@ def binary(x: Evaluator, expr: s.Binary, env: Env) -> Value:
     return Scalar(build.total((left, right)) if operator == "+" else build.subtract(left, right), NUMBER)
 
 
-def _of_sets(operator: str, left: Members, right: Members, span: Span) -> Value:
+def _of_sets(x: Evaluator, operator: str, left: Members, right: Members, span: Span) -> Value:
     if left.copies and operator == "-":
         return counted_members(
             left.universe, lambda item: build.clamp(build.subtract(left.amount(item), right.amount(item)), 0, 2**62)
         )
     if operator == "-":
         return Members(left.universe, lambda item: build.every((left.known(item), build.negate(right.has(item)))))
+    x.step(span, min(len(left.universe) + len(right.universe), limits.COLLECTION_MEMBERS) // 16)
     both = Members(union([left.universe, right.universe], span))
     if (left.copies or right.copies) and operator == "+":
         return counted_members(both.universe, lambda item: build.total((left.amount(item), right.amount(item))))
@@ -81,8 +85,7 @@ def _of_sets(operator: str, left: Members, right: Members, span: Span) -> Value:
         if left.holds is None and right.holds is None:
             return both
         return Members(both.universe, lambda item: build.some((left.has(item), right.has(item))))
-    items = (item.expr for _, item in both.candidates(span))
-    same = build.every(build.equal(left.amount(item), right.amount(item)) for item in items)
+    same = x.fold("every", both.universe, span, lambda item: build.equal(left.amount(item), right.amount(item)))
     for pile, other in ((left, right), (right, left)):
         if pile.copies and pile.size and not len(other.universe):
             same = build.equal(pile.size, build.FALSE)  # Unlike its cards, a pile's size is seen by all.
@@ -99,48 +102,84 @@ def set_of_items(items: Sequence[Scalar], span: Span) -> Members:
     return Members(universe, lambda value: build.some(build.equal(item.expr, value) for item in items))
 
 
+def for_every(x: Evaluator, expr: s.Quantified, env: Env, holds: Callable[[Env], Expr]) -> Expr:
+    def part(given: Expr, inner: Env) -> Expr:
+        return build.implies(given, holds(inner))
+
+    return x.over("every", expr.binders, expr.where, env, part, absent=build.TRUE)
+
+
+def for_some(x: Evaluator, expr: s.Quantified, env: Env, holds: Callable[[Env], Expr]) -> Expr:
+    """Whether `holds` is true of some combination of the quantifier's binders."""
+    return x.over("some", expr.binders, expr.where, env, lambda given, inner: build.every((given, holds(inner))))
+
+
 def quantified(x: Evaluator, expr: s.Quantified, env: Env) -> Scalar:
-    test = expr.body if expr.quantifier in ("some", "no", "count") else None
-    cases = x.cases(expr.binders, expr.where, env, test, each_copy=expr.quantifier in ("count", "sum"))
+    def body(inner: Env) -> Expr:
+        return x.expr(expr.body, inner)
+
+    def total(term: Callable[[Expr, Env], Expr]) -> Scalar:
+        return Scalar(x.over("sum", expr.binders, expr.where, env, term), NUMBER)
+
     match expr.quantifier:
         case "every":
-            return flag(build.every(build.implies(given, x.expr(expr.body, inner)) for given, inner in cases))
+            return flag(for_every(x, expr, env, body))
         case "some" | "no":
-            found = build.some(build.every((given, x.expr(expr.body, inner))) for given, inner in cases)
+            found = for_some(x, expr, env, body)
             return flag(found if expr.quantifier == "some" else build.negate(found))
         case "count":
-            return Scalar(build.total(build.every((given, x.expr(expr.body, inner))) for given, inner in cases), NUMBER)
+            return total(lambda given, inner: build.every((given, body(inner))))
         case "sum":
-            terms = (build.choose(given, x.expr(expr.body, inner), build.FALSE) for given, inner in cases)
-            return Scalar(build.total(terms), NUMBER)
+            return total(lambda given, inner: build.choose(given, body(inner), build.FALSE))
         case "largest" | "smallest":
-            options = [(given, x.expr(expr.body, inner)) for given, inner in cases]
-            return Scalar(_extreme("max" if expr.quantifier == "largest" else "min", options, expr), NUMBER)
+            return Scalar(_extreme(x, "max" if expr.quantifier == "largest" else "min", expr, env), NUMBER)
         case "first":
-            name = expr.binders[0].name
-            options = [(build.every((given, x.expr(expr.body, inner))), x.expr(name, inner)) for given, inner in cases]
-            return Scalar(_extreme("min", options, expr), x.members(expr.binders[0].source, env).universe.sort)
+            return _first(x, expr, env)
         case _:
             assert_never(expr.quantifier)
 
 
-def _earliest(options: list[tuple[Expr, Expr]]) -> Expr:
-    """The value of the first option that holds, or else of the last. Later ones aren't looked at, so can't fault."""
-    if len(options) == 1:
-        return options[0][1]
-    early, late = options[: len(options) // 2], options[len(options) // 2 :]
-    return build.choose(build.some(given for given, _ in early), _earliest(early), _earliest(late))
+def _nothing(expr: s.Quantified, like: int) -> Expr:
+    return build.fail(Site("range", f"there is nothing to take the {expr.quantifier} of", expr.span), like)
 
 
-def _extreme(operator: Literal["min", "max"], options: list[tuple[Expr, Expr]], expr: s.Quantified) -> Expr:
-    site = Site("range", f"there is nothing to take the {expr.quantifier} of", expr.span)
-    if not options:
-        return build.fail(site, 1)
-    if expr.quantifier == "first" and any(given.faults for given, _ in options):
-        return _earliest([*options, (build.TRUE, build.fail(site, options[0][1].low))])
-    worst = min(value.low for _, value in options) if operator == "max" else max(value.high for _, value in options)
-    values = [build.choose(given, value, build.const(worst)) for given, value in options]
-    while len(values) > 1:
-        paired = [build.binary(operator, left, right) for left, right in zip(values[::2], values[1::2], strict=False)]
-        values = paired + values[2 * len(paired) :]
-    return build.choose(build.some(given for given, _ in options), values[0], build.fail(site, values[0].low))
+def _first(x: Evaluator, expr: s.Quantified, env: Env) -> Scalar:
+    """The members after the first that fits aren't looked at, so they can't fault."""
+    binder = expr.binders[0]
+    members = x.members(binder.source, env)
+    universe = members.universe
+
+    def part(given: Expr, inner: Env) -> Expr:
+        return build.every((given, x.expr(expr.body, inner)))
+
+    def fits(item: Expr) -> Expr:
+        if (present := members.known(item)) is build.FALSE:
+            return present
+        inner = env.bind(binder.name, Scalar(item, universe.sort))
+        return x.over("some", expr.binders[1:], expr.where, inner, part, present)
+
+    place = x.fold("first", universe, binder.span, fits, members.ends)
+    if place.low == len(universe) and not place.faults:
+        return Scalar(_nothing(expr, 1), universe.sort)
+    found = build.nth(universe, build.clamp(place, 0, len(universe) - 1))
+    is_found = build.less(place, build.const(len(universe)))
+    return Scalar(build.choose(is_found, found, _nothing(expr, found.low)), universe.sort)
+
+
+def _extreme(x: Evaluator, operator: Literal["min", "max"], expr: s.Quantified, env: Env) -> Expr:
+    values: list[Expr] = []
+
+    def noted(_: Expr, inner: Env) -> Expr:
+        values.append(x.expr(expr.body, inner))
+        return build.FALSE
+
+    x.over("some", expr.binders, expr.where, env, noted)
+    if not values:
+        return _nothing(expr, 1)
+    worst = build.const(min(one.low for one in values) if operator == "max" else max(one.high for one in values))
+
+    def part(given: Expr, inner: Env) -> Expr:
+        return build.choose(given, x.expr(expr.body, inner), worst)
+
+    best = x.over(operator, expr.binders, expr.where, env, part, absent=worst)
+    return build.choose(for_some(x, expr, env, lambda _: build.TRUE), best, _nothing(expr, best.low))

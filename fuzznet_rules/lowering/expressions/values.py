@@ -15,6 +15,8 @@ from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits
 
+_FEW_OPTIONS, _LARGEST_TABLE = 8, 1_000_000
+
 
 class Scalar(NamedTuple):
     expr: Expr
@@ -35,6 +37,8 @@ class Members:
     """The number of members, if there is a quicker way than counting."""
     picks: tuple[tuple[Expr, Expr], ...] | None = None
     """For a set that was chosen a member at a time: each pick, with whether it is there."""
+    ends: tuple[Expr, Expr] | None = None
+    """For a range whose ends depend on the position: its first and last members."""
     _known: dict[Expr, Expr] = field(default_factory=dict, init=False, repr=False)
 
     def has(self, value: Expr) -> Expr:
@@ -118,6 +122,7 @@ def constant(expr: Expr, span: Span) -> int:
     if expr.reads or expr.variables:
         advice = "it can use settings and the number of players, but nothing that changes in play"
         raise error("not-fixed", "this must be known before the game starts", span, advice)
+    limits.check_work(expr.work if expr.loops else 0, span, limits.CONSTANT_WORK)
     try:
         return evaluate(expr, ())
     except RuleFault as fault:
@@ -217,6 +222,25 @@ def pick(place: Expr, options: Sequence[Expr]) -> Expr:
     return build.choose(build.equal(place, place), found, found) if place.faults else found
 
 
+def _from_a_table(place: Expr, sets: Sequence[Members], universe: Domain) -> Members | None:
+    """`sets[place]`, if they are all known before the game starts, so that its code doesn't grow with their number."""
+    width = len(universe)
+    if not 0 < len(sets) * width <= _LARGEST_TABLE:
+        return None
+    table = [0] * (len(sets) * width)
+    for row, one in enumerate(sets):
+        for value in one.universe.values:
+            if not isinstance(amount := one.amount(build.const(value)), Const):
+                return None
+            table[row * width + universe.find(value)] = amount.value
+    entries, start = tuple(table), build.scale(place, width)
+
+    def amount_of(value: Expr) -> Expr:
+        return build.lookup(entries, build.total((start, known_place(universe, value))))
+
+    return counted_members(universe, amount_of) if any(one.copies for one in sets) else Members(universe, amount_of)
+
+
 def select(place: Expr, options: Sequence[Value], span: Span) -> Value:
     """`options[place]`, for options of one shape."""
     if isinstance(place, Const):
@@ -225,6 +249,8 @@ def select(place: Expr, options: Sequence[Value], span: Span) -> Value:
         return Scalar(pick(place, [one.expr for one in scalars]), common_sort([one.sort for one in scalars]))
     if sets := [option for option in options if isinstance(option, Members)]:
         universe = union([one.universe for one in sets], span)
+        if len(sets) > _FEW_OPTIONS and (dense := _from_a_table(place, sets, universe)):
+            return dense
         if any(one.copies for one in sets):
             return counted_members(universe, lambda value: pick(place, [one.amount(value) for one in sets]))
         return Members(universe, lambda value: pick(place, [one.has(value) for one in sets]))

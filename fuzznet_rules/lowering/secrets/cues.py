@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
-from fuzznet_rules.ir.expressions import Expr, Var
+from fuzznet_rules.ir.expressions import Array, Expr, Var
 from fuzznet_rules.ir.piles import Pile
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.source import Span
@@ -84,6 +84,14 @@ class Learnt(Cue):
 
     values: tuple[Expr, ...]
     seers: Seers
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Held(Cue):
+    """A scratch array is about to be given the values that `whole` goes through."""
+
+    array: Array
+    whole: Expr
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

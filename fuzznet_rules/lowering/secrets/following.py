@@ -16,7 +16,8 @@ from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.expressions import Array, Var
 from fuzznet_rules.ir.readings import requirements
 from fuzznet_rules.lowering.secrets import contradictions
-from fuzznet_rules.lowering.secrets.cues import Cue, Displayed, Learnt, Moved, Said, origin_of, wording_of
+from fuzznet_rules.lowering.secrets.calls import CallKnowledge
+from fuzznet_rules.lowering.secrets.cues import Cue, Displayed, Held, Learnt, Moved, Said, origin_of, wording_of
 from fuzznet_rules.lowering.secrets.forks import Fork, Forks, Frame, hides_its_name, move_name, moves_made
 from fuzznet_rules.lowering.secrets.knowledge import Doubt, Knowledge, Locals, Secret
 from fuzznet_rules.lowering.secrets.offers import JudgedOption, Offers
@@ -46,16 +47,48 @@ class FlowFollower:
         self._left: dict[int, list[Knowledge]] = {}
         self._raised: list[Doubt] = []
         """Every doubt so far that can put two games out of step."""
-        choices = [one for body in bodies for one in ir.walk(body) if isinstance(one, ir.Choose)]
-        self._places = Counter(move_name(one, is_chance=at.actor.high == 0) for at in choices for one in at.options)
+        whole = tuple(statement for body in bodies for statement in body)
+        choices, routines = [one for one in ir.walk(whole) if isinstance(one, ir.Choose)], ir.routines(whole)
+        # A move in a routine doesn't say which call it is made in, so it counts twice.
+        again = [one for routine in routines for one in ir.walk(routine.body) if isinstance(one, ir.Choose)]
+        places = ((at.actor.high == 0, one) for at in choices + again for one in at.options)
+        self._places = Counter(move_name(one, is_chance=is_chance) for is_chance, one in places)
+        self._calls, self._anything = CallKnowledge(sight), ir.Call(ir.Routine((), 1, whole), ())
+        self._routine: ir.Routine | None = None
         self._offers = Offers(choices)
         self.sentences: dict[Cue, list[Sentence]] = {}
         self.offers: dict[ir.Option, JudgedOption] = {}
         self.secret_locals: set[Var] = set()
-        for body in bodies:
-            self._block(body, None, Knowledge(sight, Locals()))
+        while self._calls.has_changed():
+            for body in bodies:
+                self._block(body, None, Knowledge(sight, Locals()))
+            for self._routine in routines:
+                self._follow_routine(self._routine)
+
+    def _follow_routine(self, routine: ir.Routine) -> None:
+        """Anything may come after it, or after the scope that it leaves."""
+        if known := self._calls.on_entry(routine):
+            for var in routine.parameters:
+                self._note(var, known)
+            body = (*routine.body, self._anything)
+            for label in ir.labels_left(routine):
+                body = (ir.Scope(label, body), self._anything)
+            self._block(body, None, known)
+
+    def _call(self, call: ir.Call, known: Knowledge) -> Knowledge | None:
+        if call is self._anything:
+            assert self._routine
+            self._calls.returned(self._routine, known)
+            return None
+        after = self._calls.made(call, known).changed(self._effects(call).written)
+        for label in ir.labels_left(call.routine):
+            self._left.setdefault(label, []).append(after)
+        return after
 
     def _find_effects(self, statement: ir.Statement) -> _Effects:
+        if isinstance(statement, ir.Call):
+            stores = (one for one in ir.walk((statement,)) if isinstance(one, ir.Store))
+            return _Effects(frozenset(one.array for one in stores), False)
         own, is_quiet = set(ir.own_writes(statement)), not isinstance(statement, Cue | ir.Choose | ir.Leave)
         for inner in (one for body in ir.bodies(statement) for one in body):
             effects = self._effects(inner)
@@ -85,6 +118,8 @@ class FlowFollower:
         if isinstance(statement, ir.Leave):
             self._left.setdefault(statement.label, []).append(known)
             return None
+        if isinstance(statement, ir.Call):
+            return self._call(statement, known)
         if (effects := self._effects(statement)).is_quiet:
             return known.changed(effects.written)
         if isinstance(statement, ir.When):
@@ -113,6 +148,8 @@ class FlowFollower:
     def _cue(self, cue: Cue, known: Knowledge) -> Knowledge:
         if isinstance(cue, Displayed) or (isinstance(cue, Said) and not cue.is_move):
             self.sentences[cue] = sentences(cue, known)
+        elif isinstance(cue, Held):
+            known.bind(cue.array, cue.whole)
         elif isinstance(cue, Moved):
             contradictions.check_piles_named(cue, known)
         return known.learnt(cue.values, cue.seers) if isinstance(cue, Learnt) else known

@@ -50,9 +50,9 @@ class Locals:
     """Each local, as it was last bound. `seers` saw what went into it, and `sure` also know when that was."""
 
     def __init__(self) -> None:
-        self.seers: dict[Expr, Seers] = {}
-        self.sure: dict[Expr, Seers] = {}
-        self.secrets: dict[Expr, Secret] = {}
+        self.seers: dict[Expr | Array, Seers] = {}
+        self.sure: dict[Expr | Array, Seers] = {}
+        self.secrets: dict[Expr | Array, Secret] = {}
         self.aliases: dict[Var, Expr] = {}
 
 
@@ -69,8 +69,8 @@ class Knowledge:
         return self.sight.both(one.seers for one in self.doubts)
 
     @cached_property
-    def _told(self) -> dict[Expr, Seers]:
-        told: dict[Expr, Seers] = {}
+    def _told(self) -> dict[Expr | Array, Seers]:
+        told: dict[Expr | Array, Seers] = {}
         for value, seers in ((value, fact.seers) for fact in self.facts for value in fact.values):
             told[value] = self.sight.either(seers, told[value]) if value in told else seers
         return told
@@ -86,7 +86,7 @@ class Knowledge:
         now = self.seers(values, in_step=in_step)
         if (lasting := self.sight.lasting(now)) == now:
             return now
-        read = [one for one in nodes(*values) if isinstance(one, Load | Var)]
+        read = [one for one in nodes(*map(self.sight.written_out, values)) if isinstance(one, Load | Var)]
         return self.sight.either(lasting, self.sight.lasting(self.seers(read, in_step=in_step)))
 
     def includes(self, seers: Seers, seat: Expr, given: Sequence[Expr] = ()) -> bool:
@@ -98,39 +98,42 @@ class Knowledge:
 
     def blame(self, values: Sequence[Expr], seat: Expr | None = None, given: Sequence[Expr] = ()) -> tuple[str, Secret]:
         """The name of something in the values that the seat, or some seat, can't see, and the secret behind it."""
-        for node in (one for one in nodes(*values) if isinstance(one, Load | Var)):
+        for node in (one for one in nodes(*map(self.sight.written_out, values)) if isinstance(one, Load | Var)):
             seers = self.seers([node])
             if self.includes(seers, seat, given) if seat else seers == self.sight.everybody:
                 continue
             if isinstance(node, Var) and node in self.locals.secrets:
                 return node.name, self.locals.secrets[node]
+            if isinstance(node, Load) and node.array in self.locals.secrets:
+                return "", self.locals.secrets[node.array]
             if isinstance(node, Load) and node.array.seen_by != "all" and not node.index.variables - self._open:
                 name = node.array.name.removeprefix("top of ").removeprefix("chosen: ")
                 return name, Secret(name, _WHO_SEES[node.array.seen_by])
         return "", next((one.secret for one in self.doubts), Secret("a value", "isn't seen by all"))
 
     @property
-    def _open(self) -> set[Expr]:
+    def _open(self) -> set[Expr | Array]:
         return self.locals.sure.keys() - self.locals.secrets.keys()
 
-    def declare(self, var: Var, seers: Seers, secret: Secret | None, sure: Seers | None = None) -> None:
+    def declare(self, var: Var | Array, seers: Seers, secret: Secret | None, sure: Seers | None = None) -> None:
         lost = [one for one in self.doubts if one.persists]
         self.locals.seers[var] = self.sight.lasting(seers)
         self.locals.sure[var] = self.sight.both([self.sight.lasting(sure or seers), *(one.seers for one in lost)])
         if secret := secret or next((one.secret for one in lost), None):
             self.locals.secrets.setdefault(var, secret)
 
-    def bind(self, var: Var, value: Expr) -> None:
+    def bind(self, var: Var | Array, value: Expr) -> None:
         sure = self.remembering([value])
         if sure == self.sight.everybody:
             self.declare(var, sure, None)
         else:
             self.declare(var, self.remembering([value], in_step=True), self.blame([value])[1], sure)
-        if self.sight.lasts(value):
+        if isinstance(var, Var) and self.sight.lasts(value):
             self.locals.aliases[var] = build.substitute(build.without_faults(value), self.locals.aliases)
 
     def learnt(self, values: Iterable[Expr], seers: Seers) -> Self:
-        return replace(self, facts=(*self.facts, Fact(frozenset(values), self.sight.lasting(seers))))
+        forms = frozenset(form for one in values for form in (one, self.sight.written_out(one)))
+        return replace(self, facts=(*self.facts, Fact(forms, self.sight.lasting(seers))))
 
     def changed(self, written: Collection[Array | Var]) -> Self:
         kept = tuple(one for one in self.facts if one.read.isdisjoint(written))

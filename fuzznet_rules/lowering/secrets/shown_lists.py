@@ -10,6 +10,7 @@ from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.domains import NUMBER, Domain, Sort
 from fuzznet_rules.ir.expressions import Expr, Var
 from fuzznet_rules.ir.secrets import Showing
+from fuzznet_rules.ir.unrolling import FOR_PLAY, Unroller
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering.cell_layout import CellLayout
 from fuzznet_rules.lowering.secrets.sight import Seers
@@ -55,6 +56,10 @@ class ShownLists:
             return [setup, turn], ()
         opening = self._longest(setup, Counter(), {})
         self._longest(turn, opening | self._longest(turn, Counter(), {}), {})
+        for routine in ir.routines(setup + turn):
+            markers = (one.var for one in ir.walk(routine.body) if isinstance(one, ir.Bind))
+            for heading in (self._additions[one].heading for one in markers if one in self._additions):
+                self._lengths[heading] += routine.most_open
         alike = defaultdict(list)
         for addition in self._additions.values():
             alike[addition.heading].append(addition)
@@ -68,7 +73,7 @@ class ShownLists:
                 return _stores(showings[addition.heading], addition)
             return (ir.with_bodies(one, filled),)
 
-        return [filled(setup), filled(turn)], tuple(showings.values())
+        return ir.throughout(filled, setup, turn), tuple(showings.values())
 
     def _longest(self, body: ir.Body, held: Counter[_Heading], left: dict[int, Counter[_Heading]]) -> Counter[_Heading]:
         """The most that each list can hold after `body`. `left` has the same for each scope that has been left."""
@@ -115,8 +120,10 @@ def _stores(showing: Showing, addition: _Addition) -> ir.Body:
         cells = [build.shift(value, 1 - showing.low)]
     for seat, is_shown in enumerate(addition.seers):
         first = seat * length * width
-        used = (build.less(build.FALSE, build.load(array, build.const(first + at * width))) for at in range(length - 1))
-        start, found = build.total((build.scale(build.total(used), width),), first), list[ir.Statement]()
+        entry = build.variable("entry", 0, max(length - 2, 0))
+        is_used = build.less(build.FALSE, build.load(array, build.shift(build.scale(entry, width), first)))
+        used = Unroller(FOR_PLAY)(build.fold("sum", entry, is_used)) if length > 1 else build.FALSE
+        start, found = build.shift(build.scale(used, width), first), list[ir.Statement]()
         if start.reads:
             found.append(ir.Bind(place := build.variable("place", start.low, start.high), start))
             start = place

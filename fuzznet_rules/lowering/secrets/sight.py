@@ -1,5 +1,6 @@
 """Works out which seats can tell the value of an expression from what they see, and from what they already know."""
 
+from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import TypeAlias
@@ -7,6 +8,7 @@ from typing import TypeAlias
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import expressions as e
 from fuzznet_rules.ir.expressions import Array, Expr, Var
+from fuzznet_rules.ir.unrolling import FOR_PROOFS, Unroller
 
 Seers: TypeAlias = tuple[Expr, ...]
 """By seat, whether it sees. None of the formulas can fault, and each reads only what its own seat can see."""
@@ -21,6 +23,8 @@ class Sight:
         self._to_move = build.load(to_move)
         self.everybody: Seers = (build.TRUE,) * len(self._seats)
         self.nobody: Seers = (build.FALSE,) * len(self._seats)
+        self.written_out = Unroller(FOR_PROOFS)
+        """A fold is judged more finely one value at a time."""
         self.is_needed = is_needed
         """Whether the game has secrets."""
 
@@ -35,10 +39,16 @@ class Sight:
         owners = self.only(build.shift(owner, 1))
         return owners if array.seen_by == "owner" else tuple(map(build.negate, owners))
 
-    def of(self, values: Iterable[Expr], known: Mapping[Expr, Seers] = MappingProxyType({})) -> Seers:
+    def of(self, values: Iterable[Expr], known: Mapping[Expr | Array, Seers] = MappingProxyType({})) -> Seers:
         """Who can work all the values out. Nobody knows a local that isn't among the `known`."""
         if not self.is_needed:
             return self.everybody
+        found = self._of(values := list(values), known)
+        if found == self.everybody or not any(one.loops for one in values):
+            return found
+        return self._of(map(self.written_out, values), known)
+
+    def _of(self, values: Iterable[Expr], known: Mapping[Expr | Array, Seers]) -> Seers:
         done, plain = dict[Expr, Seers](), dict[Expr, Expr]()
 
         def visit(node: Expr) -> Seers:
@@ -52,7 +62,11 @@ class Sight:
             if isinstance(node, Var):
                 return self.nobody
             if isinstance(node, e.Load):
-                return self.both([visit(node.index), self.of_part(node.array, node.index, node.array.size)])
+                cells = known.get(node.array) or self.of_part(node.array, node.index, node.array.size)
+                return self.both([visit(node.index), cells])
+            if isinstance(node, e.Fold):
+                each = self._of([node.body], ChainMap({node.var: self.everybody}, known))  # type: ignore[arg-type]
+                return tuple(build.fold("every", node.var, one) for one in each)
             if isinstance(node, e.If):
                 condition = build.without_faults(node.condition, plain)
                 sides = zip(visit(node.then), visit(node.otherwise), strict=True)
@@ -98,6 +112,8 @@ class Sight:
             if not waiting:
                 return True
             if (case := waiting.pop()) is not build.TRUE:
+                if (case := self.written_out(case)).loops:
+                    return False
                 parts = e.nodes(case)
                 small = (one for one in parts if isinstance(one, Var) and one.high - one.low <= len(self._seats))
                 if (part := self._to_move if self._to_move in parts else next(small, None)) is None:

@@ -1,34 +1,30 @@
-"""Lowers statements. Procedures are put in line, and a loop is written out unless it pauses for a move."""
+"""Lowers each form of statement, or hands it to the module that does."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import assert_never
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.domains import FLAGS, PLAYER
-from fuzznet_rules.ir.expressions import Array, Expr, Site, Var
+from fuzznet_rules.ir.expressions import Array, Expr, Site
 from fuzznet_rules.ir.readings import checks
 from fuzznet_rules.ir.secrets import Veil
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.builtins import DECK_PILES, DRAW_MOVE
+from fuzznet_rules.language.calls import CallGraph
 from fuzznet_rules.language.diagnostics import Diagnostic, error
 from fuzznet_rules.language.limits import too_deep
 from fuzznet_rules.language.source import Span
+from fuzznet_rules.lowering.cards.decks import DeckLowerer
 from fuzznet_rules.lowering.cards.moving import PileLowerer
 from fuzznet_rules.lowering.cell_layout import Ref
 from fuzznet_rules.lowering.claims.playtesting import Rater
 from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.expressions.evaluator import Env
-from fuzznet_rules.lowering.expressions.functions import pile
 from fuzznet_rules.lowering.expressions.values import (
-    Deck,
     Members,
     Scalar,
-    Value,
-    known_place,
-    place_in,
     within,
     words,
 )
@@ -36,29 +32,15 @@ from fuzznet_rules.lowering.secrets.chosen_cards import hidden_arguments
 from fuzznet_rules.lowering.secrets.contradictions import check_secret_options
 from fuzznet_rules.lowering.secrets.showing import ShowLowerer
 from fuzznet_rules.lowering.statements.choices import ChoiceLowerer
+from fuzznet_rules.lowering.statements.loops import LoopLowerer
 from fuzznet_rules.lowering.statements.narration import Narrator
+from fuzznet_rules.lowering.statements.place import Place
+from fuzznet_rules.lowering.statements.procedures import ProcedureLowerer
 from fuzznet_rules.lowering.statements.together import Together
-from fuzznet_rules.lowering.statements.writing import TURN_LABEL, StatementWriter, put, scope, when
+from fuzznet_rules.lowering.statements.writing import TURN_LABEL, StatementWriter, each, put, scope, when
 
-_PILE = {name: build.const(number) for number, name in enumerate(DECK_PILES, 1)}
-_PAUSING = {s.Choice, s.TakeAction, s.Refill, s.Deal, s.Peek}
-
-
-@dataclass(frozen=True)
-class Place:
-    """Where a statement stands: the names in scope, the label of the loop around it, and the names that stand for a
-    move's argument or a member of one."""
-
-    env: Env
-    loop: int | None = None
-    arguments: Mapping[str, Var] = field(default_factory=dict)
-
-    def argument(self, written: s.Expr | None) -> Var | None:
-        return self.arguments.get(written.text) if isinstance(written, s.Name) else None
-
-    def bind(self, name: s.Name, value: Value, argument: Var | None) -> "Place":
-        others = {other: one for other, one in self.arguments.items() if other != name.text}
-        return Place(self.env.bind(name, value), self.loop, others | ({name.text: argument} if argument else {}))
+NESTED_BRANCHES = 8
+"""A longer chain of `else if` is laid flat, with a way out after each block."""
 
 
 def _no_move(statement: s.Node, options: Sequence[s.Option]) -> Site:
@@ -87,8 +69,10 @@ class StatementLowerer:
         self.writer = StatementWriter(declared)
         self.showing = ShowLowerer(self.writer, is_narrated=bool(narrator))
         self._piles = PileLowerer(self.writer, self.choices, self.showing)
-        self._together = Together(self.writer, self.choices, self.showing)
-        self._forms: dict[s.Body, set[type]] = {}
+        self._decks, calls = DeckLowerer(self.writer, self.choices), CallGraph(declared.edition)
+        self._together = Together(self.writer, self.choices, self.showing, calls)
+        self._loops = LoopLowerer(self.writer, calls, self.body)
+        self._procedures = ProcedureLowerer(self.writer, calls, self.body)
 
     def visit(self, span: Span, what: str) -> ir.Body:
         if self.visits is None:
@@ -98,7 +82,7 @@ class StatementLowerer:
         return (put(self.visits[span, what], build.TRUE),)
 
     def body(self, body: s.Body, at: Place) -> ir.Body:
-        out: list[ir.Statement] = []
+        out, in_use = list[ir.Statement](), len(self.writer.in_use)
         for number, statement in enumerate(body, 1):
             self.writer.add(1, statement.span)
             try:
@@ -110,10 +94,11 @@ class StatementLowerer:
                     if statement.name:
                         break
                 else:
-                    out += self._statement(statement, at)
+                    before = len(self.writer.in_use)
+                    out += self.writer.released(self._statement(statement, at), before)
             except RecursionError:
                 raise too_deep(statement.span) from None
-        return tuple(out)
+        return self.writer.released(tuple(out), in_use)
 
     def _rest(self, body: s.Body, at: Place, env: Env) -> ir.Body:
         return self.body(body, replace(at, env=env))
@@ -131,30 +116,14 @@ class StatementLowerer:
             case s.Include():
                 ref = self._target(statement.target, env).at(x.expr(statement.item, env), statement.item.span)
                 return (ir.Store(ref.array, ref.index, build.const(statement.present)),)
-            case s.Do(call=call):
-                procedure = self.declared.edition.rules[call.name.text]
-                assert isinstance(procedure, s.Procedure)
-                inner = Place(Env(env.me))
-                for parameter, argument in zip(procedure.parameters, call.arguments, strict=True):
-                    value = self.writer.hold(x.argument(parameter, argument, env), parameter.name, out)
-                    inner = inner.bind(parameter.name, value, at.argument(argument))
-                return (*out, *self.body(procedure.body, inner))
+            case s.Do():
+                return self._procedures.use(statement.call, at, in_setup=self.in_setup)
             case s.If():
-                condition = x.expr(statement.condition, env)
-                then = () if condition is build.FALSE else self._branch(statement.then, at)
-                otherwise = () if condition is build.TRUE else self._branch(statement.otherwise, at)
-                return when(condition, then, otherwise)
+                return self._conditional(statement, at)
             case s.For():
-                label = next(self.writer.labels)
-                return scope(label, self._for(statement, 0, replace(at, loop=label)))
+                return self._loops.for_each(statement, at)
             case s.Repeat():
-                times, label = self.writer.keep(x.expr(statement.times, env), "times", out), next(self.writer.labels)
-                if times.high > 0:
-                    counter = build.variable("repeat", 0, times.high - 1)
-                    done = when(build.at_most(times, counter), (ir.Leave(label),))
-                    body = self.body(statement.body, replace(at, loop=label))
-                    out += scope(label, self.writer.loop(counter, done + body, statement))
-                return tuple(out)
+                return self._loops.repeat(statement, at)
             case s.As():
                 me = self.writer.keep(x.player(statement.player, env), "me", out)
                 return (*out, *self.body(statement.body, replace(at, env=replace(env, me=me))))
@@ -166,12 +135,12 @@ class StatementLowerer:
                 options = [(option, at) for option in statement.options]
                 return self._choose(statement, options, build.FALSE if statement.chance else env.me, at)
             case s.TakeAction():
-                actions = [(action.option, Place(Env(env.me))) for action in self.declared.edition.all(s.Action)]
+                actions = [(action.option, at.elsewhere()) for action in self.declared.edition.all(s.Action)]
                 return self._choose(statement, actions, env.me, at)
             case s.MoveCard():
-                return self._move_card(statement, env)
+                return self._decks.move_card(statement, env)
             case s.Refill():
-                return self._refill(statement, env)
+                return self._decks.refill(statement, env)
             case s.NextTurn():
                 layout, player = self.declared.layout, x.player(statement.player, env)
                 if layout.seating and layout.seating.first and self.in_setup and not self.in_given:
@@ -218,7 +187,7 @@ class StatementLowerer:
         if chosen is None:
             return self._branch(body, replace(at, env=env))
         name, own = chosen[0].name, {one.name: one.var for one in chosen[1].params}
-        at = Place(env, at.loop, {**at.arguments, **own})
+        at = replace(at, env=env, arguments={**at.arguments, **own})
         return self.visit(name.span, f"the move `{name.text}`") + self.body(body, at)
 
     def _branch(self, body: s.Body, at: Place) -> ir.Body:
@@ -226,39 +195,22 @@ class StatementLowerer:
         is_idle = isinstance(first, s.Control) and first.word == "do nothing"
         return (self.visit(first.span, "this branch") if first and not is_idle else ()) + self.body(body, at)
 
-    def _forms_in(self, body: s.Body) -> set[type]:
-        """The types of the nodes in `body`, and in the procedures that it calls."""
-        if body not in self._forms:
-            found = set[type]()
-            for node in (node for statement in body for node in s.descendants(statement)):
-                called = self.declared.edition.rules[node.call.name.text] if isinstance(node, s.Do) else None
-                found |= self._forms_in(called.body) if isinstance(called, s.Procedure) else {type(node)}
-            self._forms[body] = found
-        return self._forms[body]
-
-    def _for(self, loop: s.For, depth: int, at: Place) -> ir.Body:
-        """Lowers a `for`. Whether a value is a member, and meets the `where`, is asked when the loop reaches it."""
-        if depth == len(loop.binders):
-            condition = self.x.expr(loop.where, at.env) if loop.where else build.TRUE
-            return () if condition is build.FALSE else when(condition, self.body(loop.body, at))
-        binder = loop.binders[depth]
-        members = self.x.members(binder.source, at.env)
-        cases = list(members.each_copy(binder.source.span))
-        self.x.go_through(members.universe, binder.span)
-
-        def once(present: Expr, item: Scalar) -> ir.Body:
-            return when(present, self._for(loop, depth + 1, at.bind(binder.name, item, at.argument(binder.source))))
-
-        cases = sorted(cases, key=lambda case: case[1].expr.low, reverse=loop.reverse)
-        if len(cases) < 2 or not self._forms_in(loop.body) & _PAUSING:
-            return tuple(statement for case in cases for statement in once(*case))
-        counter = build.variable(binder.name.text, 0, len(cases) - 1)
-        item = build.lookup(tuple(item.expr.low for _, item in cases), counter)
-        present = members.known(item)
-        if members.copies:
-            later = tuple(sum(other is one for _, other in cases[place + 1 :]) for place, (_, one) in enumerate(cases))
-            present = build.less(build.lookup(later, counter), members.copies(item))
-        return self.writer.loop(counter, once(present, Scalar(item, members.universe.sort)), loop)
+    def _conditional(self, statement: s.If, at: Place) -> ir.Body:
+        branches: list[tuple[ir.Body, Expr, ir.Body]] = []
+        for branch in (statement, *statement.chained):
+            reached = () if branch is statement else self.visit(branch.span, "this branch")
+            condition = self.x.expr(branch.condition, at.env)
+            branches.append((reached, condition, () if condition is build.FALSE else self._branch(branch.then, at)))
+            if condition is build.TRUE:
+                break
+        rest = () if branches[-1][1] is build.TRUE else self._branch(statement.otherwise, at)
+        if len(branches) > NESTED_BRANCHES:
+            leave = ir.Leave(next(self.writer.labels))
+            tests = (one for reached, test, then in branches for one in (*reached, *when(test, (*then, leave))))
+            return scope(leave.label, (*tests, *rest))
+        for reached, condition, then in reversed(branches):
+            rest = reached + when(condition, then, rest)
+        return rest
 
     def _target(self, target: s.Expr, env: Env) -> Ref:
         if not isinstance(target, s.Name) or isinstance(self.declared.edition.rules.get(target.text), s.State):
@@ -270,7 +222,9 @@ class StatementLowerer:
     def _assign(self, statement: s.Assign, env: Env) -> ir.Body:
         ref = self._target(statement.target, env)
         if ref.depth < len(ref.array.axes):
-            return self.assign_set(ref, self.x.members(statement.value, env), statement.span)
+            out: list[ir.Statement] = []
+            stores = self.set_stores(ref, self.x.members(statement.value, env), statement.span, out)
+            return (*out, *stores)
         value = self.x.expr(statement.value, env)
         if statement.operator != "=":
             value = build.total(
@@ -284,15 +238,18 @@ class StatementLowerer:
             self.declared.warnings[statement.span] = warning
         return (ir.Store(ref.array, ref.index, within(domain, value, what, statement.span)),)
 
-    def assign_set(self, ref: Ref, members: Members, span: Span) -> ir.Body:
-        out: list[ir.Statement] = []
-        self.writer.add(len(ref.axis), span)
-        self.x.go_through(members.universe, span)
-        ref = replace(ref, index=self.writer.keep(ref.index, "index", out))
-        for present, item in members.candidates(span):
-            out += checks([build.choose(present, within(ref.axis, item.expr, "a member", span), item.expr)])
-        flags = [self.writer.keep(members.has(build.const(value)), "member", out) for value in ref.axis.values]
-        return (*out, *(ir.Store(ref.array, ref.at_place(build.const(at)).index, one) for at, one in enumerate(flags)))
+    def set_stores(self, ref: Ref, members: Members, span: Span, out: list[ir.Statement]) -> ir.Body:
+        """Stores that give a set those members, which the statements that are added to `out` work out first."""
+        ref, axis = replace(ref, index=self.writer.keep(ref.index, "index", out)), ref.axis
+        if not len(members.universe):
+            return ir.fill(ref.array, ref.at_place(build.FALSE).index, len(axis), 0)
+
+        def fits(item: Expr) -> Expr:
+            return build.choose(members.known(item), within(axis, item, "a member", span), item)
+
+        out += checks([self.x.fold("max", members.universe, span, fits)])
+        flags = self.writer.keep_each(len(axis), lambda at: members.has(build.nth(axis, at)), "member", span, out)
+        return each(len(axis), lambda at: [ir.Store(ref.array, ref.at_place(at).index, flags(at))])
 
     def _choose(
         self, statement: s.Choice | s.TakeAction, options: list[tuple[s.Option, Place]], actor: Expr, at: Place
@@ -329,45 +286,3 @@ class StatementLowerer:
             assert isinstance(value, Scalar | Members)
             body = self.showing.noted(value, tuple(map(build.negate, seers)), f"the {name}", option.span) + body
         return replace(option, veils=veils, open_arguments=frozenset(others), body=body)
-
-    def _deck(self, name: s.Name, env: Env) -> Deck:
-        deck = self.x.value(name, env)
-        assert isinstance(deck, Deck)
-        return deck
-
-    def _move_card(self, statement: s.MoveCard, env: Env) -> ir.Body:
-        deck = self._deck(statement.deck, env)
-        index = place_in(deck.array.axes[0], self.x.expr(statement.card, env), "the card", statement.card.span)
-        target: Expr = _PILE[{"discard": "discards", "retire": "retired", "turn up": "face_up"}[statement.verb]]
-        if statement.verb == "discard":
-            cards, lies = deck.array.axes[0], build.load(deck.array, index)
-            message = f"only a face-up card can be discarded from `{deck.name}`, and {{value}}"
-            site = Site("discard", message, statement.span, (cards, deck.array.domain))
-            which = build.total((build.scale(index, len(DECK_PILES)), lies), -1)
-            refusal = build.checked(build.subtract(build.const(-1), which), target.low, target.low, site)
-            target = build.choose(build.equal(lies, _PILE["face_up"]), target, refusal)
-        return (ir.Store(deck.array, index, target),)
-
-    def _refill(self, statement: s.Refill, env: Env) -> ir.Body:
-        deck, label = self._deck(statement.deck, env), next(self.writer.labels)
-        if deck.face_up < 1:
-            return ()
-        self.writer.add(deck.array.size, statement.span)
-        piles = [build.load(deck.array, build.const(place)) for place in range(deck.array.size)]
-        lying = {name: [build.equal(where, number) for where in piles] for name, number in _PILE.items()}
-        full = build.at_most(build.const(deck.face_up), build.total(lying["face_up"]))
-        reshuffle = tuple(
-            put(deck.array, build.choose(discarded, _PILE["draw_pile"], where), place)
-            for place, (where, discarded) in enumerate(zip(piles, lying["discards"], strict=True))
-        )
-        cards, reason = pile(deck, "draw_pile"), "that card is not in the draw pile"
-        head, drawn = self.choices.draw(deck.name, cards.universe, cards.known, reason, statement.span)
-        card = known_place(cards.universe, drawn)
-        draw = replace(head, body=(*self.choices.noted(DRAW_MOVE), ir.Store(deck.array, card, _PILE["face_up"])))
-        body = (
-            *when(full, (ir.Leave(label),)),
-            *when(build.negate(build.some(lying["draw_pile"])), reshuffle),
-            ir.Choose(build.FALSE, (draw,), (ir.Leave(label),), Site("no_move", "no card to draw", statement.span)),
-        )
-        counter = build.variable("draw", 0, min(deck.face_up, deck.array.size) - 1)
-        return (ir.Scope(label, self.writer.loop(counter, body, statement)),)

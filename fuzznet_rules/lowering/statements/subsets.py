@@ -39,7 +39,7 @@ def _limits(x: Evaluator, option: s.Option, binder: s.Binder, conditions: Sequen
                 continue
             if not any(name.text in unbound for name in dependencies.names(bound)):
                 if operator in ("==", "<=", "<"):
-                    yield x.expr(bound, env).high - (operator == "<")
+                    yield x.tight(x.expr(bound, env)).high - (operator == "<")
                 elif operator == "in":
                     yield x.members(bound, env).universe.high
 
@@ -62,11 +62,11 @@ def several(
     x.go_through(universe, span)
     copies = source.copies or source.known
     supply = tuple(copies(build.const(value)) for value in universe.values)
-    held = source.size or build.total(supply)
+    held = source.size or x.tight(x.fold("sum", universe, span, copies))
     bounds = [held.high, *_limits(x, option, binder, conditions, env)]
     if binder.size:
         size = x.value(binder.size, env)
-        bounds.append(size.universe.high if isinstance(size, Members) else x.expr(binder.size, env).high)
+        bounds.append(size.universe.high if isinstance(size, Members) else x.tight(x.expr(binder.size, env)).high)
     wanted = max(min(bounds), 1)
     most = max(
         one for one in range(1, limits.PICKS + 1) if one == 1 or comb(len(universe) + one, one) <= limits.SUBSETS

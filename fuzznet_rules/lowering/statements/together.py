@@ -10,6 +10,7 @@ from fuzznet_rules.ir.domains import NUMBER, PLAYER, Domain
 from fuzznet_rules.ir.expressions import Array, Expr, Site
 from fuzznet_rules.ir.secrets import Veil
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.calls import CallGraph
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.phrases import spoken
 from fuzznet_rules.lowering.expressions.evaluator import Env
@@ -20,14 +21,15 @@ from fuzznet_rules.lowering.secrets.showing import ShowLowerer
 from fuzznet_rules.lowering.secrets.sight import Seers
 from fuzznet_rules.lowering.statements.choices import ChoiceLowerer
 from fuzznet_rules.lowering.statements.seating import is_in_play
-from fuzznet_rules.lowering.statements.writing import StatementWriter, clear, when
+from fuzznet_rules.lowering.statements.writing import StatementWriter, clear, tidied, when
 
 Lower = Callable[[tuple[s.Option, ir.Option] | None, s.Body, Env], ir.Body]
 """Gives the statements for an option's body, or with no option, for `otherwise`."""
 
 
 class Together:
-    def __init__(self, writer: StatementWriter, choices: ChoiceLowerer, showing: ShowLowerer) -> None:
+    def __init__(self, writer: StatementWriter, choices: ChoiceLowerer, showing: ShowLowerer, calls: CallGraph) -> None:
+        self._calls = calls
         self._writer, self._choices, self._showing = writer, choices, showing
         self._x, self._layout = writer.x, writer.x.layout
 
@@ -91,7 +93,8 @@ class Together:
         known += () if choice.options[1:] else showing.learnt([chosen(which)], sight.everybody)
         later = [(*known, *one) if one else () for one in (reveals, bodies)]
         rounds = [writer.loop(seat, one, choice) for one in (asked, *later)]
-        return _tidied(rounds[0] + rounds[1] + rounds[2], clear(arrays))
+        _check_calls(choice, rounds[2], self._calls)
+        return tidied(rounds[0] + rounds[1] + rounds[2], clear(arrays))
 
 
 def _check_revealed(option: s.Option, hidden: tuple[int, Seers, Moved] | None) -> None:
@@ -101,16 +104,11 @@ def _check_revealed(option: s.Option, hidden: tuple[int, Seers, Moved] | None) -
         raise error("secret", message, name.span, "write `everybody secretly chooses`")
 
 
-def _tidied(body: ir.Body, cleared: ir.Body) -> ir.Body:
-    """`body`, with what was chosen forgotten on every way out."""
-    inside = {one.label for one in ir.walk(body) if isinstance(one, ir.Scope)}
-
-    def changed(statements: ir.Body) -> ir.Body:
-        return tuple(new for one in statements for new in statement(one))
-
-    def statement(one: ir.Statement) -> ir.Body:
-        if isinstance(one, ir.Leave) and one.label not in inside:
-            return (*cleared, one)
-        return (ir.with_bodies(one, changed),)
-
-    return changed(body) + cleared
+def _check_calls(choice: s.Choice, body: ir.Body, calls: CallGraph) -> None:
+    """What was chosen is kept in one place, which a call can't save or clear."""
+    if ir.routines(body):
+        inside = [node for option in choice.options for node in calls.nodes_reached(option.body)]
+        inside += calls.nodes_reached(choice.otherwise or ())
+        if choice in inside or any(isinstance(one, s.Control) and one.word == "end the turn" for one in inside):
+            message = "a procedure that calls itself, within this choice, could come back to it or end the turn"
+            raise error("misplaced", message, choice.span, "note what was chosen, and call the procedure afterwards")

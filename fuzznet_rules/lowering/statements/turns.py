@@ -1,6 +1,7 @@
 """Wraps the designer's set-up and turn in what every game shares: end triggers, rounds, resets and who moves next."""
 
 from collections.abc import Container
+from functools import partial
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
@@ -13,9 +14,10 @@ from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.cell_layout import CellLayout
 from fuzznet_rules.lowering.expressions.evaluator import Env, Evaluator
 from fuzznet_rules.lowering.expressions.values import within
-from fuzznet_rules.lowering.statements.lowerer import Place, StatementLowerer
+from fuzznet_rules.lowering.statements.lowerer import StatementLowerer
+from fuzznet_rules.lowering.statements.place import Place
 from fuzznet_rules.lowering.statements.seating import is_in_play, next_seat
-from fuzznet_rules.lowering.statements.writing import TURN_LABEL, clear, put, scope, when
+from fuzznet_rules.lowering.statements.writing import TURN_LABEL, clear, each, put, scope, when
 
 
 def phase(statements: StatementLowerer, name: str, me: Expr) -> ir.Body:
@@ -52,7 +54,10 @@ def resets(layout: CellLayout, setup: ir.Body, play: ir.Body) -> ir.Body:
 def play_of_turn(statements: StatementLowerer) -> ir.Body:
     """The turn and what follows it, up to and including the end triggers."""
     declared, me = statements.declared, statements.declared.top.me
-    body = scope(TURN_LABEL, phase(statements, "turn", me)) + phase(statements, "after each turn", me)
+    body = scope(TURN_LABEL, phase(statements, "turn", me))
+    if any(map(ir.labels_left, ir.routines(body))):  # That way out passes by whatever its callers would have cleared.
+        body += clear([array for alike in statements.writer.scratch.values() for array in alike])
+    body += phase(statements, "after each turn", me)
     if _exits_without_move(body):
         moved = declared.layout.add("a move was made", (), FLAGS, "system")
         turn = next(one for one in declared.edition.all(s.Phase) if one.phase == "turn")
@@ -60,7 +65,7 @@ def play_of_turn(statements: StatementLowerer) -> ir.Body:
         check = checks([build.checked(build.load(moved), 1, 1, site)])
         body = (
             put(moved, build.FALSE),
-            *ir.opened_with(body, lambda _: (put(moved, build.TRUE),)),
+            *ir.throughout(partial(ir.opened_with, opening=lambda _: (put(moved, build.TRUE),)), body)[0],
             *check,
             put(moved, build.FALSE),
         )
@@ -169,33 +174,31 @@ def note_updates(statements: StatementLowerer) -> ir.Body:
     """Statements that update the notes. All change at once, so each reads the others as they were before the turn."""
     declared, x = statements.declared, statements.x
     out: list[ir.Statement] = []
-    stores = []
+    stores, in_use = list[ir.Statement](), len(statements.writer.in_use)
     for note in declared.edition.all(s.Note):
         for env in x.instances(note.binders, declared.top):
             ref = declared.ref(note)
             for binder in note.binders:
                 ref = ref.at(x.expr(binder.name, env), binder.span)
             if ref.is_set:
-                update = statements.assign_set(ref, x.members(note.becomes, env), note.becomes.span)
-                out += [one for one in update if not isinstance(one, ir.Store)]
-                stores += [one for one in update if isinstance(one, ir.Store)]
+                stores += statements.set_stores(ref, x.members(note.becomes, env), note.becomes.span, out)
             else:
                 value = within(
                     ref.array.domain, x.expr(note.becomes, env), f"the note `{note.name.text}`", note.becomes.span
                 )
                 stores.append(ir.Store(ref.array, ref.index, statements.writer.keep(value, note.name.text, out)))
-    return (*out, *stores)
+    return statements.writer.released((*out, *stores), in_use)
+
+
+def _copied(array: Array, copy: Array) -> ir.Body:
+    return each(array.size, lambda at: [ir.Store(copy, at, build.load(array, at))])
 
 
 def start_of_trace(statements: StatementLowerer) -> ir.Body:
     layout = statements.declared.layout
     mover = [put(layout.mover, build.load(layout.to_move))] if layout.mover else []
     cleared = clear([*layout.played.values(), *(statements.visits or {}).values()])
-    copies = (
-        put(shadow, build.load(array, build.const(at)), at)
-        for array, shadow in layout.shadows.items()
-        for at in range(array.size)
-    )
+    copies = (statement for array, shadow in layout.shadows.items() for statement in _copied(array, shadow))
     return (*copies, *mover, *cleared)
 
 
@@ -208,6 +211,8 @@ def _exits_without_move(body: ir.Body) -> set[int | None]:
             inner = {statement.label}
         elif isinstance(statement, ir.Choose):
             inner = set() if statement.otherwise is None else _exits_without_move(statement.otherwise)
+        elif isinstance(statement, ir.Call):
+            inner = {None, *ir.labels_left(statement.routine)}
         elif ir.bodies(statement):
             inner = set().union(*map(_exits_without_move, ir.bodies(statement)))
         if isinstance(statement, ir.Scope) and statement.label in inner:

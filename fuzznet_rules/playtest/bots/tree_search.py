@@ -42,6 +42,8 @@ from fuzznet_rules.playtest.bots.playout_policy import (
 from fuzznet_rules.playtest.bots.small_games import MOVES_PER_SIMULATION, Solution, keep_best, solution_room
 from fuzznet_rules.playtest.bots.strategies import rated_move
 
+LONGEST_TURN = 2_000
+"""A simulation is dropped if the turn that it is in at the horizon takes more moves than this."""
 HORIZON = 300
 """The most moves in one simulation, inside the tree and beyond it."""
 FOR_LEAD, FOR_POINTS = 0.27, 0.03
@@ -89,7 +91,7 @@ def plant(backend: Backend, simulations: int, most_nodes: int = MOST_NODES) -> T
     """Room for searches of up to this many simulations. With none, nothing is compiled."""
     program, widest = backend.program, backend.layout.most_moves
     in_the_open = 0 if program.secrets else simulations
-    seats, longest = 1 + program.players, 1 + HORIZON + program.longest_turn
+    seats, longest = 1 + program.players, 1 + HORIZON + min(program.longest_turn, LONGEST_TURN)
     return Tree(
         nodes=node_room(1 + (2 * widest + min(simulations * widest, most_nodes) if in_the_open else 0)),
         path=ints(2 * HORIZON),
@@ -218,6 +220,8 @@ def _loses_at_once(backend: Backend, tree: Tree, move: int) -> bool:
 
 def play_on(backend: Backend, tree: Tree, count: int, strategy: int) -> int:
     while count > 0:
+        if tree.line[0] + 1 == len(tree.line):
+            return FAULT
         move = tree.moves[0]
         if count > 1:
             seat = backend.actor(tree.arena, 0)

@@ -7,7 +7,7 @@ from fuzznet_rules.backends.protocol import Backend, Ints, ints
 from fuzznet_rules.backends.traces import traces_of
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.expressions import Expr, Load, nodes
-from fuzznet_rules.ir.flow import Branch, Flow, Jump, Pause
+from fuzznet_rules.ir.flow import Flow
 from fuzznet_rules.ir.program import PAUSE
 from fuzznet_rules.ir.statements import Store, walk
 from fuzznet_rules.language.syntax import Reach
@@ -124,23 +124,14 @@ def _unsettled(flow: Flow, watched: Sequence[Expr]) -> list[bool]:
     """For each pause, whether the rest of the turn can change one of the `watched` values."""
     read = {node.array for node in nodes(*watched) if isinstance(node, Load)}
     matters = [
-        any(isinstance(inner, Store) and inner.array in read for inner in walk(tuple(block.statements)))
+        any(isinstance(inner, Store) and inner.array in read for inner in walk(block.statements))
         for block in flow.blocks
     ]
     changed = True
     while changed:
         changed = False
         for at, block in enumerate(flow.blocks):
-            match leaving := block.exit:
-                case Jump():
-                    onward = [leaving.target]
-                case Branch():
-                    onward = [leaving.then, leaving.otherwise]
-                case Pause():
-                    onward = [*leaving.targets, *([] if leaving.otherwise is None else [leaving.otherwise])]
-                case _:
-                    onward = []
-            if not matters[at] and any(matters[target] for target in onward):
+            if not matters[at] and any(matters[target] for target in block.onward):
                 matters[at] = changed = True
     return [any(matters[target] for target in pause.targets) for pause in flow.pauses]
 

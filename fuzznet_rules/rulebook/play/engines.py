@@ -13,10 +13,10 @@ from fuzznet_rules.game.hidden.seat_history import MOST_MOVES
 from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.game.scenarios import example_names, given_cells
 from fuzznet_rules.ir.expressions import Expr, Site
-from fuzznet_rules.ir.interpret import with_spaces
 from fuzznet_rules.ir.narration import Saying
 from fuzznet_rules.ir.pictures import BoardLayout
 from fuzznet_rules.ir.statements import Guard, Option
+from fuzznet_rules.ir.texts import with_spaces
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.phrases import spoken

@@ -60,7 +60,12 @@ class CardKeeping:
         program, in_range = self._program, set[ir.Handling]()
         if not program.piles or not evaluate(self.formula, program.initial):
             return
-        for handling in dict.fromkeys(self._handlings(program.setup + program.turn)):
+        whole = program.setup + program.turn
+        whole += tuple(statement for routine in ir.routines(whole) for statement in routine.body)
+        for handling in dict.fromkeys(self._handlings(whole)):
+            if isinstance(handling, ir.Move):
+                in_range.add(handling)
+                continue
             if handling is None or not (answers := self._check(handling))[0]:
                 return
             if answers[1]:

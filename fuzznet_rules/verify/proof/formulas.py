@@ -5,6 +5,7 @@ from typing import assert_never
 
 from fuzznet_rules.ir import expressions as e
 from fuzznet_rules.ir.domains import Domain
+from fuzznet_rules.ir.unrolling import one_level
 from fuzznet_rules.verify.proof.long_sums import LongSum, long_sum
 from fuzznet_rules.verify.proof.running_totals import History, RunningTotal
 from solver.terms import Term, Terms
@@ -140,6 +141,8 @@ class Formulas:
             case e.Linked():
                 edges = tuple(end for start, ends in enumerate(node.onward) for one in ends for end in (start, one))
                 return terms.linked([*map(value, node.open)], edges)
+            case e.Fold():
+                return value(one_level(node))
             case _:
                 assert_never(node)
 
@@ -192,6 +195,8 @@ class Formulas:
 
     def _safety(self, node: e.Expr) -> Term:
         terms = self.terms
+        if isinstance(node, e.Fold):
+            return self.safe(one_level(node))
         if isinstance(node, e.If):
             sides = terms.ite(self.value(node.condition), self.safe(node.then), self.safe(node.otherwise))
             return terms.all((self.safe(node.condition), sides))

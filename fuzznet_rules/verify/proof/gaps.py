@@ -7,6 +7,7 @@ from fuzznet_rules.backends.python.source import compile_expressions
 from fuzznet_rules.game.stepper import Moves
 from fuzznet_rules.ir import expressions as e
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
+from fuzznet_rules.ir.unrolling import one_level
 from fuzznet_rules.verify.judge import Judge
 from fuzznet_rules.verify.proof.prover import NO_FAULT, Gap, Property
 
@@ -22,7 +23,7 @@ def _deciding_cells(formula: e.Expr, cells: Sequence[int]) -> list[int]:
         if node in seen:
             return
         seen.add(node)
-        below: Sequence[e.Expr] = e.operands(node)
+        below: Sequence[e.Expr] = [one_level(node)] if isinstance(node, e.Fold) else e.operands(node)
         if isinstance(node, e.Load):
             found[node.array.base + evaluate(node.index, cells)] = None
         elif isinstance(node, e.If):

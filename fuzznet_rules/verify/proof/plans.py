@@ -60,7 +60,8 @@ class ChoicePoints:
                 for inner in ir.bodies(statement):
                     visit(inner, (*counters, statement.var) if isinstance(statement, ir.Loop) else counters)
 
-        visit(self._body, ())
+        for body in (self._body, *(routine.body for routine in ir.routines(self._body))):
+            visit(body, ())
         return found
 
     @property

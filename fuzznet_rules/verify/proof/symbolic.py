@@ -168,6 +168,8 @@ class _Executor:
     decisions: list[Decision] = field(default_factory=list)
     variables: dict[Var, Term] = field(default_factory=dict)
     counters: dict[Var, int] = field(default_factory=dict)
+    open: list[ir.Routine] = field(default_factory=list)
+    """The routines that are under way."""
     leaving: list[tuple[int, _State]] = field(default_factory=list)
     made: dict[ChoicePoint, tuple[Term, ir.Option, Sequence[Term]]] = field(default_factory=dict)
     """Under a plan: when each move so far was made, and with what arguments."""
@@ -229,11 +231,26 @@ class _Executor:
             case ir.Leave():
                 self.leaving.append((statement.label, state))
                 return None
+            case ir.Call():
+                return self.call(statement, state)
             case ir.Choose():
                 return self.choose(statement, state)
             case _:
                 assert_never(statement)
         return state
+
+    def call(self, call: ir.Call, state: _State) -> _State | None:
+        """A run that goes deeper than the routine allows has faulted already."""
+        routine, outer, counters = call.routine, self.variables, self.counters
+        if self.open.count(routine) == routine.most_open:
+            return None
+        self.variables = dict(zip(routine.parameters, [self.value(state, one) for one in call.arguments], strict=True))
+        self.counters = {}
+        self.open.append(routine)
+        end = self.body(routine.body, state)
+        self.open.pop()
+        self.variables, self.counters = outer, counters
+        return end
 
     def store(self, state: _State, base: int, index: Term, value: Term) -> None:
         terms = self.terms

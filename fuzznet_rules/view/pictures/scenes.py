@@ -9,9 +9,10 @@ from typing import NamedTuple
 from fuzznet_rules.backends.python.source import compile_expressions
 from fuzznet_rules.ir.domains import NOBODY, NUMBER, Domain
 from fuzznet_rules.ir.expressions import Expr, Load, nodes
-from fuzznet_rules.ir.interpret import RuleFault, evaluate, tell, with_spaces
+from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.ir.pictures import OUTSIDE_ITS_PICTURE, BoardLayout, GridLayout, Mark, Picture
 from fuzznet_rules.ir.statements import Shown, Text
+from fuzznet_rules.ir.texts import tell, with_spaces
 from fuzznet_rules.language.diagnostics import RulesError, error
 from fuzznet_rules.language.phrases import listed, sentence_case
 

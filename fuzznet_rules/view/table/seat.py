@@ -6,11 +6,12 @@ from functools import cached_property
 
 from fuzznet_rules.backends.python.source import compile_expressions
 from fuzznet_rules.ir.expressions import Array, Expr, Load, nodes
-from fuzznet_rules.ir.interpret import RuleFault, evaluate, tell
+from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.ir.program import AT_REST, PAUSE, Ending, ScoreLine
 from fuzznet_rules.ir.readings import text_values
 from fuzznet_rules.ir.secrets import ONLOOKER, Veil, seen_cells, sees_row
 from fuzznet_rules.ir.statements import Text
+from fuzznet_rules.ir.texts import tell
 from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.view.pictures.scenes import Scene
 from fuzznet_rules.view.table.plain_data import state_data

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import NUMBER, PLAYER
 from fuzznet_rules.ir.expressions import Expr
-from fuzznet_rules.ir.interpret import evaluate, tell
+from fuzznet_rules.ir.interpret import evaluate
 from fuzznet_rules.ir.narration import Narration
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.ir.results import WON, Decider
 from fuzznet_rules.ir.secrets import ONLOOKER, Veil
 from fuzznet_rules.ir.statements import Option, Shown, Text
+from fuzznet_rules.ir.texts import tell
 from fuzznet_rules.language.builtins import DRAW_MOVE
 from fuzznet_rules.language.phrases import listed, sentence_case, spoken
 
