@@ -21,9 +21,10 @@ from fuzznet_rules.playtest.running.experiment import Experiment, play_batch, sh
 ROOT = Path(__file__).parent.parent
 ROUNDS = 7
 ROUND_SECONDS = 0.2
-EXAMPLES = {"tic_tac_toe": 2, "connect_four": 2, "pig": 2, "hearts": 1}
+WARMING_SECONDS = 4
+EXAMPLES = {"tic_tac_toe": 6.15, "connect_four": 12, "pig": 4.35, "hearts": 6.45}
 """With how many times the speed of OpenSpiel's own version each should reach."""
-EDITIONS = {"family": 3, "online": 3, "standard": 2}
+EDITIONS = {"family": 11.4, "online": 9.6, "standard": 5.85}
 """With how many times the speed of OpenSpiel's Connect Four each should reach."""
 START_UP_SECONDS = 1.2
 MEMORY_GROWTH = 1.05
@@ -45,7 +46,10 @@ def trial_of(path: Path, edition: str | None = None, players: int | None = None)
 
 
 def ours(experiment: Experiment) -> Player:
-    """The same loop as `fuzznet simulate`, with all its counting."""
+    """The same loop as `fuzznet simulate`, with all its counting, once it has run for long enough to be hot."""
+    started = time.process_time()
+    while time.process_time() - started < WARMING_SECONDS:
+        play_batch(experiment, range(10_000))
     return lambda games: play_batch(experiment, range(games)).tally.uses.total()
 
 

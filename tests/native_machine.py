@@ -32,9 +32,11 @@ def _step(backend: Backend, arena: Arena, moves: Ints, what: int, move: int, str
 class NativeMachine(Machine):
     """As `Machine`, except that `start` always begins from `blank()`."""
 
-    def __init__(self, program: Program, *, optimise: bool = False) -> None:
+    def __init__(self, program: Program, *, optimise: bool = False, hot: bool = False) -> None:
         super().__init__(program)
-        self.backend = NativeBackend(program, optimise=optimise)
+        self.backend = NativeBackend(program, optimise=optimise or hot)
+        if hot:
+            self.backend.heat(_step)
         self._arena, self._moves = self.backend.arena(1), self.backend.move_buffer()
 
     def _ask(self, cells: Sequence[int], what: int, move: int = 0, strategy: int = 0) -> int:

@@ -29,18 +29,25 @@ def main() -> None:
     usual = signal.getsignal(signal.SIGINT)
     if usual is signal.default_int_handler:
         signal.signal(signal.SIGINT, lambda *_: os._exit(130))  # Importing can swallow an exception.
+    from fuzznet_rules import long_steps
     from fuzznet_rules.cli.app import run
     from fuzznet_rules.cli.output.streams import prepare_streams
 
     prepare_streams()
+    if sys.stderr.isatty():
+        long_steps.show_on(sys.stderr)
     for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
             signal.signal(getattr(signal, name), _unwind)
     try:
         signal.signal(signal.SIGINT, usual)
         run()
-    except (KeyboardInterrupt, Exception) as problem:
+    except BaseException as problem:
         # Ctrl-C comes wrapped in another error if it lands while a class or an extension module is being set up.
-        if any(isinstance(one, KeyboardInterrupt) for one in (problem, problem.__cause__, problem.__context__)):
+        causes = (problem,) if isinstance(problem, SystemExit) else (problem, problem.__cause__, problem.__context__)
+        is_ctrl_c = any(isinstance(one, KeyboardInterrupt) for one in causes)
+        if long_steps.is_one_abandoned():
+            os._exit(problem.code if isinstance(problem, SystemExit) and isinstance(problem.code, int) else 130)
+        if is_ctrl_c:
             sys.exit(130)
         raise

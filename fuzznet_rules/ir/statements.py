@@ -61,7 +61,7 @@ class Handling(When):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Move(Handling):
     """A handling that takes `copies` of one loose card from a pile, and adds them to another; or with no `places`, all
-    the loose cards, between piles of the same kind. It can fault only for want of them. `then` does just that."""
+    its cards, to lie loose in a pile of the same kind. It can fault only for want of them. `then` does just that."""
 
     source: TableRow
     target: TableRow

@@ -15,6 +15,7 @@ from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, in_order
 from fuzznet_rules.language.ruleset import RuleSet
+from fuzznet_rules.long_steps import shown
 from fuzznet_rules.lowering.claims.formulas import lower_claim
 from fuzznet_rules.lowering.claims.pins import scenario_variant
 from fuzznet_rules.lowering.claims.playtesting import lower_measure
@@ -28,6 +29,7 @@ from fuzznet_rules.lowering.statements.lowerer import StatementLowerer
 from fuzznet_rules.lowering.statements.place import Place
 
 
+@shown("compiling the rules")
 @collector_paused()
 def compile_everything(rules: RuleSet, variants: Sequence[Variant]) -> list[Diagnostic]:
     """Compiles the variants. Returns the warnings, the checker's among them, or raises `RulesError` with all the errors

@@ -34,7 +34,7 @@ class Readings:
         play, self._is_settled = self._play, True
         if not self.kinds or play.ledger.faults:
             return
-        if play.ledger.faultless and play.prover.can_be_read(self._shown):
+        if play.ledger.faultless and play.prover.can_follow and play.prover.can_be_read(self._shown):
             return
         checked = replace(self._compiled, program=with_readings(self._compiled.program, self._shown))
         prover = Prover(checked.program, play.prover.solver, play.prover.known)

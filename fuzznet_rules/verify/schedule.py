@@ -218,7 +218,7 @@ class Schedule:
         ledger = self.ledger
         goals: list[Property] = [goal[0] for goal in self.open() if len(goal) == 1 and self.goals[goal] == priority]
         goals += [] if ledger.faultless or priority != Priority.DOUBT else [NO_FAULT]
-        if goals and self.effort.unrolled and not ledger.faults:
+        if goals and self.effort.unrolled and not ledger.faults and self.prover.can_follow:
             turns = max(self.effort.unrolled, 2 * self.prover.program.players)
             for goal, game in self.unrolling.games(goals, self.judge.evaluated, turns, QUICK):
                 ledger.note_faults([game]) if goal is NO_FAULT else ledger.offer((goal,), game)

@@ -117,7 +117,8 @@ class Verification:
         schedule.prove(self._expected(at_the_end=False), self._expected(at_the_end=True), QUICK)
         if self.ledger.faults and schedule.prover.setup_is_impossible():
             fault = (faulted := next(iter(self.ledger.faults.values()))).fault
-            in_play = Judge(Playable(compile_game(self.compiled.rules, self.compiled.variant)), ()).fault(faulted.game)
+            plain = Judge(Playable(compile_game(self.compiled.rules, self.compiled.variant)), ())
+            in_play = plain.fault(plain.read(self.judge.write(faulted.game)))
             words = "set-up can never be completed" if in_play else "a score or a measure faults before the first turn"
             conclusion.problem(f"{words}: {fault.site.describe(fault.value)}", fault.site.span)
         else:

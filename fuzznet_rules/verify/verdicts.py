@@ -31,6 +31,7 @@ OBLIGATIONS: dict[FaultKind, tuple[str, str]] = {
 SECRETS_KEPT = "moves_keep_secrets", "The moves on offer give no secret away"
 BUILT_IN = {name for name, _ in (*OBLIGATIONS.values(), ALL_CARDS_KEPT, SECRETS_KEPT)}
 ALWAYS_OBLIGED = ("range", "no_move")
+TOO_LONG = "with every loop and call written out, set-up or a turn is too long for a proof"
 STOPPED = "the run stopped before this was settled"
 
 
@@ -81,6 +82,8 @@ def _unproved(ledger: Ledger, gap: Gap | None, formula: Property, games: int, wa
         why = f"nothing is proved until {f'`{waits_for}` is' if waits_for else 'faults have been ruled out'}"
     elif gap.moves is not None:
         why = "the proof needs a supporting claim that rules out this position, unless a game can reach it"
+    elif gap.is_too_long:
+        why = TOO_LONG
     elif gap.can_do_more:
         why = "the solver ran out of budget; try a larger --budget"
     else:

@@ -54,10 +54,10 @@ class Meaning:
         wires = [wire for board in edition.all(s.Board) for wire in board.wires]
         self._wires = {(wire.start.text, end.text) for wire in wires for end in wire.ends}
         self._attributes = {
-            (self._names[member.text], attribute.name.text): entry.value
+            (self._names[member.text], attribute.name.text): column.entries[place].value
             for kind in edition.all(s.NamesKind)
-            for attribute in kind.attributes
-            for member, entry in zip(kind.members, kind.column(attribute), strict=True)
+            for attribute, column in zip(kind.attributes, kind.columns, strict=True)
+            for member, place in zip(kind.members, column.places, strict=True)
         }
         self.kind = cache(self._kind)
         self.fixed = cache(self._fixed)

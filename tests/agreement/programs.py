@@ -25,6 +25,8 @@ SECRET_CHOOSERS = (
 )
 WIDE = [Kind(f"{-end - 1} to {end}", "number", ()) for end in (127, 128, 40_000, 3_000_000_000)]
 """Each needs a different width of cell."""
+AGAIN = Kind("0 to 1", "number", ("0", "1"))
+"""How many more times a procedure calls itself."""
 
 
 @dataclass(frozen=True)
@@ -160,6 +162,18 @@ class ProgramWriter(CardWriter, ContestWriter):
         parameters, written, at = self.parameters(Scope(part="action"))
         routine, self.room = Routine(self.fresh("routine"), parameters), 2
         lines = [f"procedure {routine.name}{written}:", *self.block(at)]
+        if self.chance(0.4):
+            routine = replace(routine, parameters=(*parameters, (AGAIN, False)))
+            head = f"procedure {routine.name}{written[:-1]}{', ' if parameters else ''}again: {AGAIN.text}):"
+            call = self.call(replace(routine, parameters=parameters), at, 1)[:-1] + (", " if parameters else "")
+            self.room = 0
+            lines = [
+                head,
+                "    if again >= 0:",
+                *indented(lines[1:]),
+                f"    if again > 0: {call}again - 1)",
+                *self.block(at),
+            ]
         self.procedures.append(routine)
         return lines
 

@@ -13,8 +13,9 @@ from tests.agreement.trials import read, run_trials
 NOT_PLAYED = {
     *(s.Prose, s.NamedProse, s.Component, s.Term, s.Ruling, s.Picture, s.Grid, s.Mark),
     *(s.Example, s.Odds, s.Scenario, s.Pin, s.Move, s.Expect),
+    *(s.Reading, *s.Reading.__subclasses__()),
 }
-"""The rulebook's parts, and scripts that are run on top of a back end."""
+"""The rulebook's parts, scripts that are run on top of a back end, and the lines that say how to read a table."""
 BASES = {s.Node, s.Documented, s.Rule}
 
 
@@ -45,7 +46,7 @@ def wanted():
             if (
                 (hint is bool or type(None) in choices)
                 and field not in ("prose", "title")
-                and (shape, field) not in ((s.Claim, "wording"), (s.NamesKind, "file"))
+                and (shape, field) not in ((s.Claim, "wording"), (s.NamesKind, "file"), (s.NamesKind, "sheet"))
             ):
                 yield from [(shape, field, False), (shape, field, True)]
 
@@ -58,6 +59,6 @@ def test_every_construct_is_generated():
         nodes = (node for top in read(text).top_level for node in s.descendants(top))
         found.update(feature for node in nodes for feature in features(node))
 
-    run_trials(constructs, RICH, 50)
+    run_trials(constructs, RICH, 50, lambda _: found.issuperset(wanted()))
     assert len(operators()) > 15
     assert set(wanted()) - found == set()

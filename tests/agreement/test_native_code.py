@@ -1,4 +1,4 @@
-"""Native code, light and optimised, has the same moves, cells and faults as generated Python."""
+"""Native code, light, optimised and hot, has the same moves, cells and faults as generated Python."""
 
 from collections import Counter
 from random import Random
@@ -27,6 +27,7 @@ def outcome(machine, what, cells, *details):
 def native_code(text, random, seen):
     program = lower(text, "playtest" if len(text) % 2 else "verify").program
     python, natives = Machine(program), [NativeMachine(program, optimise=optimise) for optimise in (False, True)]
+    natives += [NativeMachine(program, hot=True)] if len(text) % 3 == 0 else []
 
     def agreed(*question):
         answer, cells = outcome(python, *question)

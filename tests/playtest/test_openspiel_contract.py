@@ -12,7 +12,7 @@ from open_spiel.python import observation, rl_environment  # noqa: E402
 from open_spiel.python.algorithms import generate_playthrough, ismcts, mcts  # noqa: E402
 
 import fuzznet_rules.playtest.openspiel.adapter  # noqa: E402, F401
-from fuzznet_rules.playtest import resampling  # noqa: E402
+from fuzznet_rules.game.hidden import resampling  # noqa: E402
 
 PRIVATE = pyspiel.PrivateInfoType
 KINDS = list(product([False, True], [False, True], [PRIVATE.NONE, PRIVATE.SINGLE_PLAYER, PRIVATE.ALL_PLAYERS]))

@@ -216,7 +216,7 @@ turn:
 def test_a_handling_that_loses_a_card_is_refuted(verified, monkeypatch, lost):
     nothing = (lambda row, by: row.set_size(row.size)) if lost == "resize" else (lambda *_, **__: ())
     monkeypatch.setattr(PileRow, lost, nothing)
-    found = verified(CARDS + LAY)
+    found = verified(CARDS + LAY.replace("move card from me.hand to", "put card from me.hand on top of"))
     assert found["every_card_is_in_one_place"].verdict == "refuted" and not prover_of(found.path)[1].cards.is_proved
 
 
@@ -365,9 +365,12 @@ turn:
 @pytest.mark.parametrize("spoilt", [None, 0, 5, 11])
 def test_a_pile_in_order_all_the_way_down_is_kept_unless_a_level_is_left_behind(write_rules, monkeypatch, spoilt):
     set_order = PileRow.set_order
-    monkeypatch.setattr(
-        PileRow, "set_order", lambda row, at, card: set_order(row, at, row.ordered[at] if at == spoilt else card)
-    )
+
+    def leaving_a_level(row, level, card):
+        is_spoilt = build.equal(level, build.const(-1 if spoilt is None else spoilt))
+        return set_order(row, level, build.choose(is_spoilt, row.lying_at(level), card))
+
+    monkeypatch.setattr(PileRow, "set_order", leaving_a_level)
     compiled, prover = prover_of(write_rules(DEEP_PILE))
     by_levels = []
     keeps = CardKeeping._keeps_by_levels

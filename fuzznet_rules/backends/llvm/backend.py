@@ -114,18 +114,23 @@ class NativeBackend(PythonBackend):
         return cast(R, {INT: record[0], BOOL: bool(record[0])}.get(shape.result))
 
     def _warm(self, kernel: Callable[..., object], seconds: float) -> None:
-        """Once a kernel has run for about as long as it would take, compiles it and the rules as one."""
+        """Heats a kernel once it has run for about as long as that would take."""
         left = self._seconds_left.get(kernel, WARMING_SECONDS * (1 + self._lines / _LINES_OF_A_KERNEL)) - seconds
         self._seconds_left[kernel] = left if left > 0 else math.inf
         if left <= 0:
-            write_play(unit := self._unit("alwaysinline" if self._lines <= _LINES_OF_A_KERNEL else ""))
-            facts = dict.fromkeys(range(len(self._registers)), "i64 0")
-            facts |= {link: f"i64 {self._registers[link]}" for link in (Link.WORDS, Link.OVER)}
-            facts |= {link: f"ptr @{link.name.lower()}" for link in Link if link >= Link.START}
-            facts[Link.UNEVEN] = f"ptr {unit.module.table('i64', self._uneven)}"
-            types = ", ".join(one.split()[0] for one in facts.values())
-            unit.module.add(f"@facts = internal constant {{{types}}} {{{', '.join(facts.values())}}}")
-            self._hot[kernel] = _Kernel(kernel, self.layout.cell_bytes, unit.module)
+            self.heat(kernel)
+
+    def heat(self, kernel: Callable[..., object]) -> None:
+        """Compiles the kernel and the rules as one, for its later runs."""
+        self.prepare(kernel)
+        write_play(unit := self._unit("alwaysinline" if self._lines <= _LINES_OF_A_KERNEL else ""))
+        facts = dict.fromkeys(range(len(self._registers)), "i64 0")
+        facts |= {link: f"i64 {self._registers[link]}" for link in (Link.WORDS, Link.OVER)}
+        facts |= {link: f"ptr @{link.name.lower()}" for link in Link if link >= Link.START}
+        facts[Link.UNEVEN] = f"ptr {unit.module.table('i64', self._uneven)}"
+        types = ", ".join(one.split()[0] for one in facts.values())
+        unit.module.add(f"@facts = internal constant {{{types}}} {{{', '.join(facts.values())}}}")
+        self._hot[kernel] = _Kernel(kernel, self.layout.cell_bytes, unit.module)
 
     def _pack(self, values: Sequence[Any], types: Iterable[Type], kept: list[Ints]) -> Ints:
         """The values as a record. `kept` keeps the records inside it alive."""

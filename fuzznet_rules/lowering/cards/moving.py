@@ -251,7 +251,7 @@ class PileLowerer:
             list[ir.Statement](),
         )
         if transfer.verb != "swap" and not keeps_order and source.pile.cards == target.pile.cards:
-            return (*_handling(source.shuffled(), source), source.emptied_into(target), *_handling(shuffled, target))
+            return (source.emptied_into(target), *_handling(shuffled, target))
         taken = self._emptied(source, span, steps, keeps_order=keeps_order)
         if transfer.verb == "swap":
             steps += self._filled(source, self._emptied(target, span, steps, keeps_order=keeps_order))

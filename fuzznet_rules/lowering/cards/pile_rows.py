@@ -108,14 +108,13 @@ class PileRow(NamedTuple):
         )
 
     def emptied_into(self, target: "PileRow") -> ir.Move:
-        """For a pile with nothing in order, and another of the same cards."""
+        """For a pile of the same cards, where they all lie loose."""
         place, size = build.variable("place", 0, len(self.pile.cards) - 1), build.variable("cards", 0, self.size.high)
         copies = build.variable("copies", 0, self.pile.loose.domain.high)
         one = ir.Bind(copies, self.loose(place)), self.set_loose(place, build.FALSE), target.change(place, copies)
         sizes = ir.Bind(size, self.size), self.set_size(build.FALSE), target.set_size(build.total((target.size, size)))
-        return ir.Move(
-            build.TRUE, (ir.Loop(place, one), *sizes), (), (self.row, target.row), source=self[:2], target=target[:2]
-        )
+        steps = (*self.shuffled(), ir.Loop(place, one), *sizes)
+        return ir.Move(build.TRUE, steps, (), (self.row, target.row), source=self[:2], target=target[:2])
 
     def given(self, place: Expr, *, on_top: bool) -> ir.Body:
         """Statements that add a card to the pile, and keep its size in step."""

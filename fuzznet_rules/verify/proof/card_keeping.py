@@ -3,6 +3,8 @@
 A deal is dozens of draws, which is too much for a solver to follow at once. But cards change only within a `Handling`.
 If set-up starts with them all kept, and each handling keeps them from any position in which they are, then they are
 kept at every point outside a handling, until something faults. Other proofs may then assume that anywhere.
+
+A `Move` keeps them by its definition, so a game needs no proof of one. The agreement tests hold lowering to that.
 """
 
 from collections.abc import Iterator, Sequence
@@ -66,7 +68,7 @@ class CardKeeping:
             if isinstance(handling, ir.Move):
                 in_range.add(handling)
                 continue
-            if handling is None or not (answers := self._check(handling))[0]:
+            if handling is None or not (answers := self.check(handling))[0]:
                 return
             if answers[1]:
                 in_range.add(handling)
@@ -92,7 +94,7 @@ class CardKeeping:
                     cells[key.array.base] = terms.const(value)
             yield cells, known
 
-    def _check(self, handling: ir.Handling) -> tuple[bool, bool]:
+    def check(self, handling: ir.Handling) -> tuple[bool, bool]:
         """Whether the handling keeps the cards, and whether it also stays in range. Only the piles that it changes are
         looked at: they hold no more than there are, and must end up holding the same between them."""
         terms, is_in_range = self._terms, True

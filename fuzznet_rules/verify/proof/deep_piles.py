@@ -5,6 +5,7 @@ Their difference is small at every level, though, so it is added up one level at
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.expressions import Expr
@@ -34,6 +35,7 @@ class CardChanges:
 
     def __init__(self, terms: Terms, before: Formulas, after: Formulas, rows: Sequence[TableRow]) -> None:
         self._terms, self._before, self._after, self._rows = terms, before, after, rows
+        self._is = cache(self._compared)
 
     def _differs(self, pairs: Sequence[tuple[Term, Term]]) -> Term:
         """A term that is false only if the sum of the first of each pair equals that of the second."""
@@ -44,7 +46,7 @@ class CardChanges:
             so_far = terms.narrow(wide, -_SLACK, _SLACK)
         return terms.any((*too_far, terms.no(terms.eq(so_far, terms.false))))
 
-    def _is(self, cell: Term, number: Term) -> Term:
+    def _compared(self, cell: Term, number: Term) -> Term:
         """Whether the cell is `number`, in terms of the cells that it came from, so each is compared only once."""
         if cell.op != "ite":
             return self._terms.eq(cell, number)

@@ -16,11 +16,12 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir.claims import reads
 from fuzznet_rules.ir.expressions import Expr, Sum, cells_read
 from fuzznet_rules.ir.program import Program
+from fuzznet_rules.ir.statements import Body
 from fuzznet_rules.verify.proof import lemmas
 from fuzznet_rules.verify.proof.card_keeping import CardKeeping
 from fuzznet_rules.verify.proof.formulas import Formulas, member
 from fuzznet_rules.verify.proof.long_sums import long_sums_in
-from fuzznet_rules.verify.proof.symbolic import Run, execute, position_at
+from fuzznet_rules.verify.proof.symbolic import Run, TooLong, execute, position_at
 from fuzznet_rules.verify.proof.templates import Templates
 from solver.induction import Case, Drop, Induction, prove
 from solver.solving import Answer, Solver
@@ -33,6 +34,8 @@ class Obligations(Enum):
 
 NO_FAULT: Final = Obligations.NO_FAULT
 Property: TypeAlias = Expr | Obligations
+MOST_WORK = 3_000_000
+"""For writing out set-up or one turn. A plain statement counts as ten."""
 _LONG_TURN = 100
 """With more values than this in the cells that are counted, their ranges are first tried from the totals alone."""
 _MOST_HELP = 4
@@ -50,6 +53,8 @@ class Gap:
     """What the proof had to go on, and is true of `start`."""
     can_do_more: bool = False
     """Whether a larger budget would give the solver more."""
+    is_too_long: bool = False
+    """Whether the proof was never tried, since the rules are too long once written out."""
 
 
 class Transition:
@@ -149,8 +154,19 @@ class Prover:
     @cached_property
     def setup(self) -> Transition:
         blank = list(map(self.terms.const, self.program.initial))
-        run = execute(self.terms, self.program.setup, blank, in_range=self.cards.in_range)
-        return Transition(self.terms, run, [], False)
+        return Transition(self.terms, self._run(self.program.setup, blank), [], False)
+
+    def _run(self, body: Body, cells: Sequence[Term]) -> Run:
+        return execute(self.terms, body, cells, in_range=self.cards.in_range, most_work=MOST_WORK)
+
+    @cached_property
+    def can_follow(self) -> bool:
+        """Whether set-up and a turn are short enough to be written out. If they aren't, nothing else may be asked but
+        `start`."""
+        try:
+            return bool(self.setup and self.turns)
+        except TooLong:
+            return False
 
     @cached_property
     def turn_starts(self) -> list[list[Term]]:
@@ -166,17 +182,17 @@ class Prover:
 
     @cached_property
     def turns(self) -> list[Transition]:
-        runs = (
-            execute(self.terms, self.program.turn, cells, in_range=self.cards.in_range) for cells in self.turn_starts
-        )
+        runs = (self._run(self.program.turn, cells) for cells in self.turn_starts)
         return [Transition(self.terms, run, self.typed, True) for run in runs]
 
     def setup_is_impossible(self) -> bool:
-        return self.solver.check([self.setup.run.completed]) is Answer.UNSAT
+        return self.can_follow and self.solver.check([self.setup.run.completed]) is Answer.UNSAT
 
     def start(self, formulas: Sequence[Expr], evaluated: Sequence[Expr], share: float = 1) -> dict[Property, Gap]:
         """Proves that nothing faults, also in the `evaluated` formulas, together with as many of `formulas` as it can.
         Returns the gaps. If `NO_FAULT` is among them, nothing has been proved."""
+        if not self.can_follow:
+            return {NO_FAULT: Gap(None, None, is_too_long=True)}
         return self._establish(self._with_obligations(formulas), evaluated, share)
 
     def extend(self, formulas: Sequence[Expr], share: float = 1) -> dict[Property, Gap]:

@@ -12,6 +12,7 @@ What makes it sound:
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from math import inf
 from typing import assert_never
 
 from fuzznet_rules.ir import build
@@ -28,6 +29,16 @@ EXACT_SUBSETS = 1024
 """With more combinations than this, only some subsets are tried in the search for a legal move."""
 _MOST_RECOUNTS = 40_000
 """Members of sums that may be added up again, over all the places where a run can fault."""
+
+
+class TooLong(Exception):
+    """With its loops and calls written out, a body is more than a proof can follow."""
+
+
+def _work(statement: ir.Statement, cells: int) -> int:
+    """Roughly the terms that the statement itself makes. Without a loop, an expression is limited when it is lowered."""
+    looping = sum(one.work for one in ir.own_expressions(statement) if one.loops)
+    return 10 + cells // 100 + looping
 
 
 @dataclass(frozen=True)
@@ -160,6 +171,7 @@ class _Executor:
     """When the choices so far were legal."""
     steering: Steering | None = None
     in_range: Container[ir.Statement] = ()
+    work_left: float = inf
     handling: tuple[ir.Handling, Sequence[Term]] | None = None
     """The handling that is under way, and the cells from just before it."""
     hazards: list[_Hazard] = field(default_factory=list)
@@ -197,6 +209,9 @@ class _Executor:
         for statement in body:
             if state is None or state.path is self.terms.false:
                 return None
+            self.work_left -= _work(statement, len(state.cells))
+            if self.work_left < 0:
+                raise TooLong
             state = self.statement(statement, state)
         return state
 
@@ -527,12 +542,13 @@ def execute(
     *,
     variables: Mapping[Var, Term] | None = None,
     in_range: Container[ir.Statement] = (),
+    most_work: float = inf,
 ) -> Run:
     """Runs `body` on terms. With `steering`, the run is taken never to be left without a move, so its `fault` means
     nothing. The handlings `in_range` have been proved to fault only for want of a card, in any position that a game can
-    reach."""
+    reach. Raises `TooLong` rather than do more than `most_work`."""
     history = start if isinstance(start, History) else History(start)
-    executor = _Executor(terms, terms.true, steering, in_range, variables=dict(variables or {}))
+    executor = _Executor(terms, terms.true, steering, in_range, variables=dict(variables or {}), work_left=most_work)
     end = executor.body(body, _State(terms.true, list(history.cells), history))
     fault = terms.any(hazard.fault for hazard in executor.hazards)
     completed = terms.all((executor.legal, terms.no(fault))) if end else terms.false

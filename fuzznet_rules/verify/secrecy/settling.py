@@ -49,7 +49,7 @@ class Secrecy:
         schedule, self._is_settled = self._schedule, True
         if self.leak or self._ledger.faults:
             return
-        if self._ledger.faultless:
+        if self._ledger.faultless and schedule.prover.can_follow:
             self._doubt = TwoRuns(schedule.prover).doubt()
             if self._doubt is None:
                 self._how = "by running each turn twice"
@@ -74,7 +74,9 @@ class Secrecy:
         if self._how:
             return Finding("proved", self._how)
         doubt, why = self._doubt, "the solver ran out of budget; try a larger --budget"
-        if doubt and doubt.span:
+        if not self._schedule.prover.can_follow:
+            why = verdicts.TOO_LONG
+        elif doubt and doubt.span:
             why = (
                 f"this move may depend on something that seat {doubt.seat} can't see; if its view always settles the "
                 "matter, add a claim that says so"
