@@ -57,6 +57,8 @@ class Register(IntEnum):
     SITE = 1
     """0, or the number from 1 of the site that faulted last."""
     VALUE = 2
+    AHEAD = 3
+    """The next random word. It is worked out beforehand, so that a move needn't wait for it."""
 
 
 def ints(length: int) -> Ints:

@@ -173,7 +173,8 @@ def arguments(option: Option, move: Expr) -> dict[Var, Expr]:
     values = {}
     for param, stride in zip(option.params, option.kind.strides, strict=True):
         above = build.binary("div", build.shift(move, -option.kind.base), build.const(stride))
-        digit = build.binary("mod", above, build.const(param.slot.radix))
+        is_first = above.low >= 0 and above.high < param.slot.radix
+        digit = above if is_first else build.binary("mod", above, build.const(param.slot.radix))
         if not param.picking:
             values[param.var] = digit if param.slot.subset else build.nth(param.slot.domain, digit)
         for var, worth in zip(param.variables, param.slot.worths, strict=False):

@@ -61,7 +61,8 @@ class Handling(When):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Move(Handling):
     """A handling that takes `copies` of one loose card from a pile, and adds them to another; or with no `places`, all
-    its cards, to lie loose in a pile of the same kind. It can fault only for want of them. `then` does just that."""
+    its cards, to lie loose in a pile of the same kind. It can fault only for want of them. `then` does just that:
+    for a whole pile, it ends with a loop over the counts and a statement for the sizes."""
 
     source: TableRow
     target: TableRow

@@ -86,7 +86,8 @@ class Function:
         self.end(f"br label %{label}")
 
     def branch(self, flag: str, then: str, otherwise: str) -> None:
-        self.end(f"br i1 {flag}, label %{then}, label %{otherwise}")
+        # Or LLVM would split a condition into a branch for each part.
+        self.end(f"br i1 {flag}, label %{then}, label %{otherwise}, !unpredictable !{{}}")
 
     def only_if(self, flag: str, otherwise: str) -> None:
         """Carries on in a new block if `flag` holds."""

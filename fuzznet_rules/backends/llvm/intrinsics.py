@@ -76,7 +76,10 @@ i64 @random(ptr %e)
   %old = load i64, ptr %address
   %new = add i64 %old, $GOLDEN
   store i64 %new, ptr %address
-  %word = call i64 @scramble(i64 %new)
+  %ahead = getelementptr i64, ptr %e, i64 $AHEAD
+  %word = load i64, ptr %ahead
+  %next = call i64 @scramble(i64 %new)
+  store i64 %next, ptr %ahead
   ret i64 %word
 
 i64 @mix(i64 %first, i64 %second)
@@ -212,6 +215,7 @@ void @backend.seed(ptr %e, i64 %seed)
   %address = getelementptr i64, ptr %e, i64 $RANDOM
   %state = call i64 @scramble(i64 %seed)
   store i64 %state, ptr %address
+  call i64 @random(ptr %e)
   ret void
 
 i64 @backend.below(ptr %e, i64 %limit)

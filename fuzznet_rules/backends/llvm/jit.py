@@ -11,6 +11,7 @@ from fuzznet_rules.long_steps import interruptibly, shown
 
 llvm.initialize_native_target()
 llvm.initialize_native_asmprinter()
+llvm.set_option("", "-x86-cmov-converter=false")
 
 
 def _features() -> str:

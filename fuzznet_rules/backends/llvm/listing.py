@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 from typing import assert_never
 
 from fuzznet_rules.backends.llvm.values import Unit, Writer
 from fuzznet_rules.backends.protocol import FAULT
+from fuzznet_rules.ir import build
 from fuzznet_rules.ir.candidates import Each, Gate, Offer, Plan, Subsets, plan_choice, plan_expressions
 from fuzznet_rules.ir.expressions import Var
 from fuzznet_rules.ir.flow import Pause
 from fuzznet_rules.ir.scans import Scan, scan_for
 
 LISTING = "ptr %e, ptr noalias %s, ptr noalias %moves"
+_AHEAD = 12
 
 
 def _loop_variables(plan: Plan) -> Iterator[Var]:
@@ -20,6 +23,10 @@ def _loop_variables(plan: Plan) -> Iterator[Var]:
             yield step.var
         if not isinstance(step, Offer):
             yield from _loop_variables(step.plan)
+
+
+def _is_plain(step: Offer | Gate | Each | Subsets) -> bool:
+    return isinstance(step, Offer) or (isinstance(step, Gate) and [*map(type, step.plan)] == [Offer])
 
 
 def _scan(each: Each) -> Scan | None:
@@ -77,7 +84,10 @@ def write_lister(unit: Unit, pause: Pause) -> None:
         out.begin(after)
 
     def steps(plan: Plan) -> None:
-        for step in plan:
+        for at, step in enumerate(plan):
+            if at % _AHEAD == 0:  # A load would wait for the address of each store before it.
+                for near in takewhile(_is_plain, plan[at : at + _AHEAD]):
+                    writer.number(near.condition if isinstance(near, Gate) else build.TRUE)
             match step:
                 case Offer():
                     offer(step, "1")

@@ -156,7 +156,7 @@ def _entries(unit: Unit) -> None:
     blank = unit.module.table(unit.cell, initial + [0] * (layout.stride - len(initial)))
     unit.module.add("declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)")
     for name in ("start", "resume", "play"):
-        writer = Writer(unit, f"{unit.linkage}i64 @{name}({LISTING}, i64 %move)", FAULT, {})
+        writer = Writer(unit, f"{unit.linkage}i64 @{name}({LISTING}, i64 %move) {unit.inlining}", FAULT, {})
         out = writer.out
         if name == "start":
             size = layout.stride * layout.cell_bytes

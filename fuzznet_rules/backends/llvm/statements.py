@@ -123,6 +123,7 @@ class StatementWriter:
     def _move_all(self, move: ir.Move) -> None:
         """Adds whole runs of counts at once. They can't pass their range, since no card is ever made."""
         writer, out, layout = self._writer, self._out, self._unit.layout
+        self.body(move.then[:-2])
         cards, step = len(move.source[0].cards), _VECTOR_BYTES // layout.cell_bytes
         rows = [(pile.loose.base, pile.loose_index(row, build.FALSE)) for pile, row in (move.source, move.target)]
         starts = [writer.address(*row) for row in rows]
@@ -140,4 +141,4 @@ class StatementWriter:
                 moved(out.let(f"mul i64 {now}, {step}"), step)
         for width in (1 << power for power in reversed(range(step.bit_length() - 1)) if cards >> power & 1):
             moved(str(cards // (2 * width) * 2 * width), width)
-        self.body(move.then[1:])
+        self.body(move.then[-1:])

@@ -14,6 +14,8 @@ from fuzznet_rules.ir.tabulation import is_pure, rows
 MOST_ENTRIES = 4_096
 FEWEST_NODES = 6
 """A smaller expression is as quickly worked out as looked up."""
+_WORTH_TWO_WAYS = 60
+"""An expression this large gets a copy with no checks, for the values that can't fault."""
 _MOST_WORK = 2_000_000
 """For all the tables of one module."""
 
@@ -29,7 +31,13 @@ class Streamliner:
         self._work = 0
 
     def __call__(self, node: Expr) -> Expr:
-        return self._with_tables(self._without_idle_checks(node))
+        node = self._without_idle_checks(node)
+        if node.faults and node.work >= _WORTH_TWO_WAYS and not node.loops:
+            risks = self._values(risk := self._risk(node))
+            if risks and sum(risks) < len(risks) / 2:
+                quick = self._with_tables(build.without_faults(node, self._safe))
+                return build.choose(self._with_tables(risk), node, quick)
+        return self._with_tables(node)
 
     def _values(self, node: Expr) -> tuple[int, ...] | None:
         """Those of a pure expression, with its last variable changing fastest, unless there are too many."""

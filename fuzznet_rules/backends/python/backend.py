@@ -15,6 +15,8 @@ from fuzznet_rules.ir.expressions import Expr, Site
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.program import AT_REST, PAUSE, Program
 
+_AHEAD = Register.AHEAD.value
+
 
 def _signed(word: int) -> int:
     return word - (word >> 63 << 64)
@@ -28,6 +30,7 @@ class PythonBackend(Backend):
         self.layout = BufferLayout(program)
         self._stride = self.layout.stride
         self._registers = ints(len(Register))
+        self.seed(0)
         self._sites: list[Site] = []
         self._probed: list[tuple[Expr, ...]] = []
         self._python_probes: dict[int, Callable[[Any], tuple[int, ...]]] = {}
@@ -185,11 +188,12 @@ class PythonBackend(Backend):
 
     def seed(self, seed: int) -> None:
         self._registers[Register.RANDOM] = _signed(scramble(seed & WORD))
+        self._random()
 
     def _random(self) -> int:
-        state = self._registers[0] + GOLDEN & WORD
-        self._registers[0] = _signed(state)
-        return scramble(state)
+        word, state = self._registers[_AHEAD] & WORD, self._registers[0] + GOLDEN & WORD
+        self._registers[0], self._registers[_AHEAD] = _signed(state), _signed(scramble(state))
+        return word
 
     def below(self, limit: int) -> int:
         return self._random() * limit >> 64

@@ -113,7 +113,7 @@ class PileRow(NamedTuple):
         copies = build.variable("copies", 0, self.pile.loose.domain.high)
         one = ir.Bind(copies, self.loose(place)), self.set_loose(place, build.FALSE), target.change(place, copies)
         sizes = ir.Bind(size, self.size), self.set_size(build.FALSE), target.set_size(build.total((target.size, size)))
-        steps = (*self.shuffled(), ir.Loop(place, one), *sizes)
+        steps = (*self.shuffled(), ir.Loop(place, one), ir.When(build.TRUE, sizes))
         return ir.Move(build.TRUE, steps, (), (self.row, target.row), source=self[:2], target=target[:2])
 
     def given(self, place: Expr, *, on_top: bool) -> ir.Body:

@@ -135,8 +135,8 @@ def _play(backend: Backend, game: Buffers, lineup: int, seed: int, stop: Ints, s
                 break
             game.trail[played] = move << SEAT_BITS | seat
             played += 1
-            game.uses[seat * game.kinds + backend.kind(move)] += 1
             count = backend.play(arena, 0, move, moves)
+            game.uses[seat * game.kinds + backend.kind(move)] += 1
     return played
 
 
