@@ -63,11 +63,10 @@ $(ESLINT)/.installed: Makefile
 	npm install --prefix $(ESLINT) --no-save --no-package-lock --ignore-scripts --no-audit --no-fund eslint@9 @eslint/js@9 globals@17
 	@touch $@
 
+# Every benchmark runs, even after one has missed a target. GAMES names more rule files or folders to compile and play.
 bench: .venv/.installed-openspiel
-	$(BIN)/python benchmarks/playouts.py
-	$(BIN)/python benchmarks/verification.py
-	$(BIN)/python benchmarks/bots.py
-	$(BIN)/python benchmarks/tables.py
+	@missed=0; for benchmark in playouts.py "compiling.py $(GAMES)" verification.py bots.py tables.py; do \
+		echo; $(BIN)/python benchmarks/$$benchmark || missed=1; done; exit $$missed
 
 .venv/.installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "fuzznet needs Python 3.11 or newer: try make PYTHON=python3.12")'

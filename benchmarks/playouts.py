@@ -14,11 +14,11 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pyspiel
+from measuring import ROOT, Verdicts, cost_of
 
 from fuzznet_rules.ir.variant import variant
 from fuzznet_rules.playtest.running.experiment import Experiment, play_batch, shared_rules
 
-ROOT = Path(__file__).parent.parent
 ROUNDS = 7
 ROUND_SECONDS = 0.2
 WARMING_SECONDS = 4
@@ -28,13 +28,6 @@ EDITIONS = {"family": 11.4, "online": 9.6, "standard": 5.85}
 """With how many times the speed of OpenSpiel's Connect Four each should reach."""
 START_UP_SECONDS = 1.2
 MEMORY_GROWTH = 1.05
-LAUNCHER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
-"""
-"""A child's peak memory starts from its parent's, so a small process stands between."""
 
 Player = Callable[[int], float]
 """Plays so many games, and returns the number of moves."""
@@ -100,20 +93,8 @@ def start_up(edition: str) -> None:
     print(time.process_time() - started)
 
 
-def simulate(*arguments: str) -> tuple[float, float]:
-    """The whole command's CPU seconds and peak memory in MB."""
-    command = [sys.executable, "-c", LAUNCHER, sys.executable, "-m", "fuzznet_rules", "simulate", *arguments]
-    seconds, peak = map(float, subprocess.check_output(command, cwd=ROOT).split())
-    return seconds, peak / (1e6 if sys.platform == "darwin" else 1e3)
-
-
 def main() -> None:
-    verdicts = []
-
-    def report(line: str, met: bool) -> None:
-        verdicts.append(met)
-        print(f"{line}  {'met' if met else 'MISSED'}", flush=True)
-
+    verdicts = Verdicts()
     print(f"{platform.platform()}, Python {platform.python_version()}")
     print(f"llvmlite {version('llvmlite')}, OpenSpiel {version('open_spiel')}\n")
     print(f"{'Million moves a second':<32}{'fuzznet':>8}{'OpenSpiel':>11}{'ratio':>7}{'target':>8}")
@@ -122,20 +103,20 @@ def main() -> None:
         contests.append((f"{edition}, 4 players", trial_of(ROOT / "spec", edition, 4), "connect_four", target))
     for label, experiment, rival, target in contests:
         fast, slow = speeds(ours(experiment), theirs(rival))
-        report(f"{label:<32}{fast / 1e6:>8.1f}{slow / 1e6:>11.2f}{fast / slow:>7.1f}{target:>8}", fast >= target * slow)
+        line = f"{label:<32}{fast / 1e6:>8.1f}{slow / 1e6:>11.2f}{fast / slow:>7.1f}{target:>8}"
+        verdicts.report(line, met=fast >= target * slow)
 
     print(f"\n{'Start-up, CPU seconds':<32}{'native':>8}{'command':>11}{'target':>15}")
     for edition in EDITIONS:
         cold = min(float(subprocess.check_output([sys.executable, __file__, edition])) for _ in range(3))
-        whole, _ = simulate("--edition", edition, "--players", "4", "--games", "1")
-        report(
-            f"{edition + ', 4 players':<32}{cold:>8.2f}{whole:>11.2f}{START_UP_SECONDS:>15}", cold <= START_UP_SECONDS
-        )
+        whole, _ = cost_of("simulate", "--edition", edition, "--players", "4", "--games", "1")
+        line = f"{edition + ', 4 players':<32}{cold:>8.2f}{whole:>11.2f}{START_UP_SECONDS:>15}"
+        verdicts.report(line, met=cold <= START_UP_SECONDS)
 
     print(f"\n{'Peak memory in MB, by games':<32}{'100,000':>8}{'1,000,000':>11}")
-    few, many = (simulate("--edition", "family", "--games", str(games))[1] for games in (100_000, 1_000_000))
-    report(f"{'family, 2 players':<32}{few:>8.0f}{many:>11.0f}{'':>15}", many <= few * MEMORY_GROWTH)
-    sys.exit(not all(verdicts))
+    few, many = (cost_of("simulate", "--edition", "family", "--games", str(games))[1] for games in (100_000, 1_000_000))
+    verdicts.report(f"{'family, 2 players':<32}{few:>8.0f}{many:>11.0f}{'':>15}", met=many <= few * MEMORY_GROWTH)
+    sys.exit(verdicts.exit_code)
 
 
 if __name__ == "__main__":

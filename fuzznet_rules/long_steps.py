@@ -3,7 +3,6 @@
 import os
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager
 from itertools import count
 from typing import TextIO, TypeVar
@@ -45,19 +44,21 @@ def shown(words: str) -> Iterator[None]:
 
 
 def interruptibly(call: Callable[[], T]) -> T:
-    """Calls foreign code in another thread. Python handles signals only in the main one, and only between such calls."""
-    outcome = Future[T]()
+    """Calls foreign code in another thread. Python handles signals only in the main one, between such calls."""
+    results, problems = list[T](), list[BaseException]()
 
     def run() -> None:
         try:
-            outcome.set_result(call())
+            results.append(call())
         except BaseException as problem:
-            outcome.set_exception(problem)
+            problems.append(problem)
 
     (thread := threading.Thread(target=run, name=_THREAD, daemon=True)).start()
     while thread.is_alive():
         thread.join(0.2)
-    return outcome.result()
+    if problems:
+        raise problems[0]
+    return results[0]
 
 
 def is_one_abandoned() -> bool:

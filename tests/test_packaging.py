@@ -39,6 +39,6 @@ def test_llvmlite_is_asked_for_where_it_has_wheels(root, system, machine, python
 
 
 def test_no_action_targets_node_20(root):
-    for file in (*root.glob(".github/workflows/*"), *root.glob("fuzznet_rules/cli/*.yml.jinja")):
+    for file in (*root.glob(".github/workflows/*"), *root.glob("fuzznet_rules/cli/commands/*.yml.jinja")):
         for action, major in re.findall(r"uses: actions/(\S+)@v(\d+)", file.read_text(encoding="utf-8")):
             assert int(major) >= FIRST_ON_NODE_24[action], (file.name, action)

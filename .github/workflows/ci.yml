@@ -9,31 +9,6 @@ permissions:
   contents: read
 
 jobs:
-  # Marks what fails on the rule file's own line, and keeps the failing games.
-  rules:
-    runs-on: ubuntu-latest
-    timeout-minutes: 30
-    steps:
-      - uses: actions/checkout@v6
-        with:
-          persist-credentials: false
-      - uses: actions/setup-python@v6
-        with:
-          python-version: "3.11"
-      - uses: actions/cache@v5
-        with:
-          path: spec/.fuzznet
-          key: fuzznet-${{ hashFiles('spec/*.rules') }}
-          restore-keys: fuzznet-
-      - run: python -m pip install .
-      - run: fuzznet verify spec --format github --save-failures failing-games
-      - if: failure()
-        uses: actions/upload-artifact@v7
-        with:
-          name: failing-games
-          path: failing-games
-          if-no-files-found: ignore
-
   toolkit:
     runs-on: ubuntu-latest
     timeout-minutes: 30
@@ -45,6 +20,25 @@ jobs:
         with:
           python-version: "3.11"
       - run: bash .ci/run
+      - uses: actions/upload-pages-artifact@v5
+        with:
+          path: site
+
+  # Publishes the rulebook and the manual that .ci/run built, which it does only if the rules verify.
+  pages:
+    needs: toolkit
+    if: github.event_name == 'push'
+    runs-on: ubuntu-latest
+    concurrency: pages
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deployment.outputs.page_url }}
+    steps:
+      - id: deployment
+        uses: actions/deploy-pages@v5
 
   # .ci/run has time for one player count of these.
   rulings:

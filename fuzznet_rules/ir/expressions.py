@@ -13,6 +13,7 @@ from typing import Literal, TypeAlias, assert_never
 from fuzznet_rules.ir.domains import Domain
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.language.syntax import SeenBy
+from fuzznet_rules.language.syntax import node as tree_node
 
 FaultKind: TypeAlias = Literal["range", "division", "weight", "no_move", "discard", "pile", "mark"]
 Operator: TypeAlias = Literal["mul", "div", "mod", "min", "max", "eq", "lt", "le", "bit"]
@@ -77,7 +78,7 @@ class Array:
         return len(self.initial)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@tree_node
 class Node:
     low: int
     high: int
@@ -98,12 +99,12 @@ class Node:
         return self.work > self.size
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@tree_node
 class Const(Node):
     value: int
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@tree_node
 class Var(Node):
     """A local of set-up or a turn: a move's argument, a loop's counter, or a `let`."""
 
@@ -111,54 +112,54 @@ class Var(Node):
     number: int
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@tree_node
 class Load(Node):
     array: Array
     index: "Expr"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@tree_node
 class Lookup(Node):
     table: tuple[int, ...]
     index: "Expr"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@tree_node
 class Sum(Node):
     terms: "tuple[Expr, ...]"
     constant: int
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@tree_node
 class Binary(Node):
     operator: Operator
     left: "Expr"
     right: "Expr"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@tree_node
 class Not(Node):
     operand: "Expr"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@tree_node
 class All(Node):
     parts: "tuple[Expr, ...]"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@tree_node
 class Some(Node):
     parts: "tuple[Expr, ...]"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@tree_node
 class If(Node):
     condition: "Expr"
     then: "Expr"
     otherwise: "Expr"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@tree_node
 class Checked(Node):
     """`operand`, or a fault at `site` if it lies outside this node's `low..high`."""
 
@@ -166,14 +167,14 @@ class Checked(Node):
     site: Site
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@tree_node
 class Named(Node):
     """`operand`, marked as a quantity with a name of its own, which a proof may treat as one unknown."""
 
     operand: "Expr"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@tree_node
 class Linked(Node):
     """Whether a path leads from point 0 to point 1, with each point on it `open`. All of `open` is evaluated."""
 
@@ -181,7 +182,7 @@ class Linked(Node):
     open: "tuple[Expr, ...]"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@tree_node
 class Fold(Node):
     """`body` for each value of `var` in ascending order, of which there are at least two. `every` stops where it is
     false. `some` and `first` stop where it is true, and `first` gives that value, or else one more than the last.

@@ -12,7 +12,8 @@ _QUOTES = dict.fromkeys(map(ord, '"\u201c\u201d\u201e')) | {0x2018: "'", 0x2019:
 
 @dataclass_transform(eq_default=False, frozen_default=True, field_specifiers=(field,))
 def node(shape: type[T]) -> type[T]:
-    return dataclass(frozen=True, eq=False, repr=False)(shape)
+    """Declares a class of tree nodes. Only the type checker keeps them frozen: at run time that is slow."""
+    return dataclass(eq=False, repr=False)(shape)
 
 
 @node

@@ -80,7 +80,7 @@
     } catch {
       // The browser refused. The change is tried again below.
     }
-    if (location.search !== address) waiting = setTimeout(remember, 1000);
+    if (location.search !== address) waiting = setTimeout(remember, 1000, how);
   }
 
   function go(wanted) {

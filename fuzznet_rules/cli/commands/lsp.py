@@ -1,4 +1,4 @@
-"""`fuzznet lsp`. The server is in `server`; the other modules answer its questions and know nothing of the protocol."""
+"""`fuzznet lsp`."""
 
 import os
 import signal

@@ -36,7 +36,7 @@ class TooLong(Exception):
 
 
 def _work(statement: ir.Statement, cells: int) -> int:
-    """Roughly the terms that the statement itself makes. Without a loop, an expression is limited when it is lowered."""
+    """Roughly the terms that the statement itself makes. Lowering limits an expression that has no loop."""
     looping = sum(one.work for one in ir.own_expressions(statement) if one.loops)
     return 10 + cells // 100 + looping
 
