@@ -1,15 +1,19 @@
 """Steps that can take seconds, such as compiling. They show on a terminal, and a signal needn't wait for one."""
 
 import os
+import signal
+import socket
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
-from typing import TextIO, TypeVar
+from typing import TextIO
 
-T = TypeVar("T")
 QUIET_SECONDS = 1
-_THREAD = "long step"
+_LOOKS = (1, *[0.1] * 30)
+"""The seconds before each look at the steps, after a signal."""
+_steps: dict[object, threading.Thread] = {}
 _terminals: dict[int, TextIO] = {}
 """By process, so that a forked worker has none. It is taken out while a step shows."""
 
@@ -20,7 +24,7 @@ def show_on(terminal: TextIO) -> None:
 
 @contextmanager
 def shown(words: str) -> Iterator[None]:
-    """Keeps a line on the terminal that counts the seconds, if the block takes long. No thread outlasts the block."""
+    """Keeps a line on the terminal that counts the seconds, if the block takes long."""
     if (terminal := _terminals.pop(os.getpid(), None)) is None:
         yield
         return
@@ -43,24 +47,33 @@ def shown(words: str) -> Iterator[None]:
         show_on(terminal)
 
 
-def interruptibly(call: Callable[[], T]) -> T:
-    """Calls foreign code in another thread. Python handles signals only in the main one, between such calls."""
-    results, problems = list[T](), list[BaseException]()
-
-    def run() -> None:
-        try:
-            results.append(call())
-        except BaseException as problem:
-            problems.append(problem)
-
-    (thread := threading.Thread(target=run, name=_THREAD, daemon=True)).start()
-    while thread.is_alive():
-        thread.join(0.2)
-    if problems:
-        raise problems[0]
-    return results[0]
+@contextmanager
+def abandonable() -> Iterator[None]:
+    """Marks a step that may not notice a signal, since it is native code or in a thread, and that changes no file."""
+    _steps[step := object()] = threading.current_thread()
+    try:
+        yield
+    finally:
+        del _steps[step]
 
 
-def is_one_abandoned() -> bool:
-    """Whether an interrupted call is still running. Python's own way of exiting would wait for its locks."""
-    return any(thread.name == _THREAD for thread in threading.enumerate())
+def exit_if_a_signal_is_kept_waiting() -> None:
+    """Starts a thread that ends the process, with no tidying up, if such a step is still running a while after a
+    signal. The main thread may start new ones, to report what it has. The thread only sleeps, so it is safe to fork."""
+    heard, ear = socket.socketpair()
+    ear.setblocking(False)
+    signal.set_wakeup_fd(ear.fileno(), warn_on_full_buffer=False)
+
+    def is_held_up(before: set[object]) -> bool:
+        return any(step in before or thread is not threading.main_thread() for step, thread in _steps.copy().items())
+
+    def watch() -> None:
+        with heard, ear:
+            while True:
+                [number], before = heard.recv(1), set(_steps)
+                for seconds in _LOOKS if number in (signal.SIGINT, signal.SIGTERM) else ():
+                    time.sleep(seconds)
+                    if is_held_up(before):
+                        os._exit(128 + number)
+
+    threading.Thread(target=watch, daemon=True).start()

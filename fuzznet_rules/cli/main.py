@@ -34,6 +34,7 @@ def main() -> None:
     from fuzznet_rules.cli.output.streams import prepare_streams
 
     prepare_streams()
+    long_steps.exit_if_a_signal_is_kept_waiting()
     if sys.stderr.isatty():
         long_steps.show_on(sys.stderr)
     for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
@@ -42,12 +43,8 @@ def main() -> None:
     try:
         signal.signal(signal.SIGINT, usual)
         run()
-    except BaseException as problem:
+    except (KeyboardInterrupt, Exception) as problem:
         # Ctrl-C comes wrapped in another error if it lands while a class or an extension module is being set up.
-        causes = (problem,) if isinstance(problem, SystemExit) else (problem, problem.__cause__, problem.__context__)
-        is_ctrl_c = any(isinstance(one, KeyboardInterrupt) for one in causes)
-        if long_steps.is_one_abandoned():
-            os._exit(problem.code if isinstance(problem, SystemExit) and isinstance(problem.code, int) else 130)
-        if is_ctrl_c:
+        if any(isinstance(one, KeyboardInterrupt) for one in (problem, problem.__cause__, problem.__context__)):
             sys.exit(130)
         raise

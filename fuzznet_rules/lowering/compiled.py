@@ -20,7 +20,7 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
-from fuzznet_rules.long_steps import shown
+from fuzznet_rules.long_steps import abandonable, shown
 from fuzznet_rules.lowering import scoring
 from fuzznet_rules.lowering.claims.formulas import card_claim, fixed_text, is_invariant, lower_claim
 from fuzznet_rules.lowering.claims.playtesting import Rater, lower_measure
@@ -75,6 +75,7 @@ def collector_paused() -> Iterator[None]:
 
 
 @shown("compiling the rules")
+@abandonable()
 @collector_paused()
 def compile_game(
     rules: RuleSet, variant: Variant, purpose: Purpose | Playtest = "play", *, narrated: bool = False

@@ -64,11 +64,17 @@ def check_expression(expr: Expr, span: Span) -> None:
 
 
 def check_loop(loop: ir.Loop, span: Span) -> None:
-    """A loop that makes moves does its work a little at a time."""
     if loop.var.high >= PASSES:
         raise too_large("this loop could go round too many times", PASSES, span)
-    if not any(isinstance(one, ir.Choose | ir.Call) for one in ir.walk(loop.body)):
-        check_work(ir.along_longest_run((loop,), lambda one: 1 + sum(e.work for e in ir.own_expressions(one))), span)
+    check_run((loop,), span)
+
+
+def check_run(body: ir.Body, span: Span) -> None:
+    """Statements that make moves do their work a little at a time, and only play can tell how far recursion goes."""
+    walked = list(ir.walk(body))
+    is_recursive = any(one.routine.most_open > 1 for one in walked if isinstance(one, ir.Call))
+    if not (is_recursive or any(isinstance(one, ir.Choose) for one in walked)):
+        check_work(ir.along_longest_run(body, lambda one: 1 + sum(e.work for e in ir.own_expressions(one))), span)
 
 
 def check_body(body: ir.Body, span: Span) -> None:

@@ -37,7 +37,8 @@ def is_a_check(statement):
 
 def moves_keep_cards(text, random, seen):
     program = lower(text).program
-    cards = Prover(program, Solver(50_000_000)).cards
+    prover = Prover(program, Solver(10_000_000))
+    cards = card_keeping.CardKeeping(program, prover.terms, prover.solver, prover.free)
     whole = program.setup + program.turn
     blocks = [
         whole,

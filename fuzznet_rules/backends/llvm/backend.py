@@ -22,6 +22,7 @@ from fuzznet_rules.backends.protocol import Backend, Ints, P, R, ints
 from fuzznet_rules.backends.python.backend import PythonBackend
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.program import Program
+from fuzznet_rules.long_steps import abandonable
 
 WARMING_SECONDS = 0.2
 _LINES_OF_A_KERNEL, _MOST_LINES_AS_ONE = 8_000, 60_000
@@ -104,7 +105,8 @@ class NativeBackend(PythonBackend):
         values = [self, *args, *(kwargs[name] for name in list(shape.parameters)[1 + len(args) :])]
         record = self._pack(values, shape.parameters.values(), kept)
         started, compiled = time.thread_time(), self._hot.get(kernel) or _compiled(kernel, self.layout.cell_bytes)
-        line = compiled.call(_address(record))
+        with abandonable():
+            line = compiled.call(_address(record))
         if self._effort is Optimisation.RULES and self._lines <= _MOST_LINES_AS_ONE:
             self._warm(kernel, time.thread_time() - started)
         if line:

@@ -7,7 +7,7 @@ from typing import Any
 import llvmlite.binding as llvm
 
 from fuzznet_rules.backends.llvm.wasm_locals import MOST_LOCALS, most_locals
-from fuzznet_rules.long_steps import interruptibly, shown
+from fuzznet_rules.long_steps import abandonable, shown
 
 llvm.initialize_native_target()
 llvm.initialize_native_asmprinter()
@@ -56,14 +56,9 @@ class Code:
     def __init__(self, text: str, effort: Optimisation) -> None:
         target, level = llvm.Target.from_triple(llvm.get_process_triple()), 0 if effort is Optimisation.LIGHT else 2
         machine = target.create_target_machine(llvm.get_host_cpu_name(), _features(), opt=level, jit=True)
-
-        def compiled() -> Any:
-            engine = llvm.create_mcjit_compiler(_optimised(text, machine, effort), machine)
-            engine.finalize_object()
-            return engine
-
-        with shown("compiling to machine code"):
-            self._backend = interruptibly(compiled)
+        with shown("compiling to machine code"), abandonable():
+            self._backend = llvm.create_mcjit_compiler(_optimised(text, machine, effort), machine)
+            self._backend.finalize_object()
 
     def address(self, function: str) -> int:
         return int(self._backend.get_function_address(function))
@@ -98,5 +93,5 @@ def web_assembly(rules: str, kernel: str) -> bytes:
         module.link_in(llvm.parse_assembly(_wasm_kernel(kernel)))
         return bytes(wasm_machine(effort).emit_object(module))
 
-    with shown("compiling for the browser"):
-        return interruptibly(lambda: code if most_locals(code := emitted(0)) <= MOST_LOCALS else emitted(1))
+    with shown("compiling for the browser"), abandonable():
+        return code if most_locals(code := emitted(0)) <= MOST_LOCALS else emitted(1)

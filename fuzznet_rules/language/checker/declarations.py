@@ -53,6 +53,8 @@ class EditionChecker:
     def __init__(self, edition: Edition, editions: dict[str, Edition], analysis: Analysis) -> None:
         self.edition = edition
         self._calls, self._parameter_types = CallGraph(edition), dict[s.Procedure, tuple[t.Type, ...]]()
+        self._circling: set[s.Procedure] = set()
+        """Those that were under way when one of them was called again."""
         self.editions = editions
         self.analysis = analysis
         self.x = ExpressionChecker(edition, analysis, self.signature)
@@ -151,6 +153,7 @@ class EditionChecker:
             chain = [one for one in self._open[self._open.index(rule) :] if isinstance(one, s.Rule)]
             procedures = [one for one in chain if isinstance(one, s.Procedure)]
             if len(procedures) == len(chain) and not self._calls.never_stops(procedures):
+                self._circling.update(procedures)
                 return Signature(t.UNKNOWN, self._parameter_types[procedures[0]])
             message = f"`{rule.name.text}` is defined in terms of itself"
             related = tuple(
@@ -175,7 +178,8 @@ class EditionChecker:
         self._limit(scope, _allowed(declaration))
         needs = frozenset(scope.needs) & _allowed(declaration)
         self._done[declaration] = signature = replace(signature, needs=needs, depth=depth)
-        if isinstance(declaration, s.Procedure):  # Those that call it were finished before it was known what it needs.
+        if isinstance(declaration, s.Procedure) and declaration in self._circling:
+            # Those that call it were finished before it was known what it needs.
             for other in self._calls.reached(declaration.body) & self._done.keys():
                 if declaration in self._calls.reached(other.body):
                     self._done[other] = replace(self._done[other], needs=self._done[other].needs | needs)

@@ -192,11 +192,10 @@ class StatementChecker:
 
     def _do(self, call: s.Call, scope: Surroundings) -> None:
         x = self.expressions
-        procedures = {procedure.name.text: procedure for procedure in x.edition.all(s.Procedure)}
-        if call.name.text in procedures:
-            wanted = x.use(procedures[call.name.text], call.name, scope).parameters
+        if isinstance(procedure := x.edition.rules.get(call.name.text), s.Procedure):
+            wanted = x.use(procedure, call.name, scope).parameters
             wanted = (t.UNKNOWN,) * len(call.arguments) if wanted is None else wanted
-            x.arguments(call, wanted, scope, procedures[call.name.text])
+            x.arguments(call, wanted, scope, procedure)
         elif isinstance(x.edition.rules.get(call.name.text), s.Action):
             message = f"`{call.name.text}` is an action, which only a player can take"
             advice = "write `take an action` to offer it, or move its steps into a `procedure`"
@@ -209,7 +208,7 @@ class StatementChecker:
             advice = f"for the statement, leave out the brackets: `{call.name.text} {call.arguments[0].span.text}`"
             self.report("unknown-name", message, call.name.span, advice)
         else:
-            x.unknown("procedure", call.name, procedures)
+            x.unknown("procedure", call.name, [one.name.text for one in x.edition.all(s.Procedure)])
 
     def _mark(self, mark: s.Mark, scope: Surroundings) -> None:
         x = self.expressions

@@ -94,6 +94,7 @@ class ProcedureLowerer:
         self._routines[procedure, in_setup] = self._writer.routine = routine
         try:
             routine.body = self._body(procedure, Place(env, depth=depth))
+            limits.check_run(routine.body, procedure.name.span)
         except BaseException:
             self._routines = known
             raise
