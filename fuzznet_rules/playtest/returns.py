@@ -11,6 +11,7 @@ from fuzznet_rules.game.stepper import Stepper
 from fuzznet_rules.ir.expressions import Binary, Const, Expr, Named, Sum
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.results import Decider
+from fuzznet_rules.ir.unrolling import FOR_PROOFS, Unroller
 
 MOST_MOVES = 30_000
 MOST_CELLS = 2_000_000
@@ -93,8 +94,9 @@ class Returns:
     @property
     def bounds(self) -> tuple[float, float]:
         """The least and the most that a seat can be paid. They take in 0, which a game that is cut off pays."""
-        total = self._playable.program.totals[0]
-        ends: list[float] = [end for one in self._result.payoffs for end in (one.low, one.high)]
+        narrowed = Unroller(FOR_PROOFS)
+        total = narrowed(self._playable.program.totals[0])
+        ends: list[float] = [end for one in map(narrowed, self._result.payoffs) for end in (one.low, one.high)]
         if not ends:
             ends = [self._sign * total.low, self._sign * total.high] if self._is_scored else [self._loss, 1]
         return min(0, *ends), max(0, *ends)

@@ -317,6 +317,8 @@ class ProgramWriter(CardWriter, ContestWriter):
 
         if at.part == "turn" and self.actions and self.chance(0.5):
             lines = ["take an action"]
+            if self.risk and self.chance(0.3):
+                return lines
         elif self.chance(0.35):
             lines = [f"{chooser}:", *indented(option() + option())]
         else:

@@ -1,5 +1,6 @@
 """The generated games use the whole language."""
 
+from contextlib import suppress
 from typing import get_args, get_type_hints
 
 import pytest
@@ -59,6 +60,7 @@ def test_every_construct_is_generated():
         nodes = (node for top in read(text).top_level for node in s.descendants(top))
         found.update(feature for node in nodes for feature in features(node))
 
-    run_trials(constructs, RICH, 50, lambda _: found.issuperset(wanted()))
+    with suppress(AssertionError):  # What is missing is named below.
+        run_trials(constructs, RICH, 50, lambda _: found.issuperset(wanted()))
     assert len(operators()) > 15
     assert set(wanted()) - found == set()

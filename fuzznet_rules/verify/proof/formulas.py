@@ -80,6 +80,8 @@ class Formulas:
         loads = [
             one for one in e.nodes(*expressions) if isinstance(one, e.Load) and one.array.base + one.index.low in plain
         ]
+        if any(one.loops for one in expressions):
+            return None
         if len(loads) != 1 or len(plain) != len(tracked.members) or not tracked.only_adds(whole):
             return None
         load, index = loads[0], self._index(loads[0].index)

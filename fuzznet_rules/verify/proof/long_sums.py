@@ -66,7 +66,7 @@ def _take_apart(node: e.Sum) -> LongSum | None:
         one
         for member in members
         for one in e.nodes(member)
-        if isinstance(one, e.Var) or (isinstance(one, e.Load) and one.array.size == 1)
+        if one in member.variables or (isinstance(one, e.Load) and one.array.size == 1)
     )
     shared = next((one for one, uses in single.most_common(1) if 2 * uses > len(members)), None)
     readers: dict[int, list[e.Expr]] = {}
