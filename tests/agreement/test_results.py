@@ -11,6 +11,7 @@ from fuzznet_rules.backends.python.machine import Machine
 from fuzznet_rules.ir.results import Decider
 from fuzznet_rules.language import syntax as s
 from tests.agreement.contest_writer import FINISHES, ResultWriter
+from tests.agreement.meaning import Fault
 from tests.agreement.programs import Size
 from tests.agreement.referee import Choice, Referee, step
 from tests.agreement.standings import Standings
@@ -26,6 +27,8 @@ def rests(compiled, referee, random, seen):
     cells, run = machine.blank(), referee.setup()
     expected, found = step(run), attempt(machine.start, cells)
     for _ in range(40):
+        if isinstance(expected, Fault) and found == []:  # Compiled for play, a result faults only once it is read.
+            return
         if not both_go_on(expected, found, seen):
             return
         if isinstance(expected, Choice):

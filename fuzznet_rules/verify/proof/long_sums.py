@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import expressions as e
+from fuzznet_rules.ir.unrolling import one_level
 
 FEWEST_BITS = 12
 """A sum whose members have fewer bits than this, all told, is as easily added up again."""
@@ -91,5 +92,5 @@ def long_sums_in(*roots: e.Expr) -> list[e.Sum]:
             if isinstance(node, e.Sum) and long_sum(node):
                 found.append(node)
             else:
-                waiting += e.operands(node)
+                waiting += [one_level(node)] if isinstance(node, e.Fold) else e.operands(node)
     return found
