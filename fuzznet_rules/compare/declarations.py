@@ -99,6 +99,9 @@ def _label(node: s.Node) -> str:
         case s.Prose() if not isinstance(node, s.NamedProse):
             opening = (node.prose.raw if node.prose else "").lstrip("# \n").partition("\n")[0]
             return f'text "{" ".join(opening.split()[:6])}"'
+        case s.Answer():
+            values = ", ".join(one.span.text for one in node.values)
+            return f"{'before' if node.is_early else 'when'} {node.event.text}" + (f"({values})" if values else "")
         case s.TieBreak():
             return "break ties"
         case s.LowestWins():

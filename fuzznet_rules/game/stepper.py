@@ -21,6 +21,8 @@ class Stepper:
     cells: Cells
     legal: Sequence[int] = ()
     played: list[int] = field(default_factory=list)
+    turn_began: int = 0
+    """How many moves had been played at the last rest."""
 
     @classmethod
     def at(cls, machine: Machine, cells: Sequence[int] = (), legal: Sequence[int] = ()) -> Self:
@@ -45,7 +47,7 @@ class Stepper:
     def go_on(self) -> Self:
         """Goes from a rest to the next turn's first choice. Anywhere else, and at the end, the game stays as it is."""
         if not self.legal and not self.is_over:
-            self.legal = self.machine.resume(self.cells)
+            self.legal, self.turn_began = self.machine.resume(self.cells), len(self.played)
         return self
 
     def rests(self, choose: Chooser) -> Iterator[Cells]:

@@ -92,6 +92,7 @@ class Claim:
     names: Names
     title: str
     statement: Assertion | None
+    is_known_finding: bool = False
 
     @property
     def name(self) -> str:

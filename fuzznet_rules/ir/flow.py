@@ -151,6 +151,9 @@ class Flow:
                 case ir.When():
                     then, otherwise = self._join(statement.then, at), self._join(statement.otherwise, at)
                     block.exit = Branch(statement.condition, then, otherwise)
+                case ir.Unending():
+                    block.exit = Jump(start := self._new())
+                    self.blocks[start].exit = Jump(self._join(statement.body, start))
                 case ir.Loop(var):
                     again, step = self._new(), self._new()
                     start = self._join(statement.body, again)

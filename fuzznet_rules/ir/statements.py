@@ -1,4 +1,4 @@
-"""The IR's statements: structured, bounded, and pausing only at `Choose`."""
+"""The IR's statements: structured, pausing only at `Choose`, and bounded from one pause to the next."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -86,6 +86,12 @@ class Fill(Loop):
     array: Array
     start: Expr
     value: int
+
+
+@dataclass(frozen=True, eq=False)
+class Unending(Loop):
+    """A loop that runs until it is left. Each pass that comes to its end has made a move. Nothing reads `var`, which
+    stands for the first pass and for the later ones."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -362,7 +368,8 @@ def along_longest_run(body: Body, cost: Callable[[Statement], int], join: Callab
         for one in body:
             inner = join([0, *(of_body(part) for part in bodies(one))])
             inner = of_routines[one.routine] if isinstance(one, Call) else inner
-            total += cost(one) + inner * (one.var.high + 1 if isinstance(one, Loop) else 1)
+            passes = _PAST_COUNTING if isinstance(one, Unending) else one.var.high + 1 if isinstance(one, Loop) else 1
+            total += cost(one) + inner * passes
         return total
 
     for _ in range(sum(one.most_open for one in called)):  # Each pass goes one call deeper.

@@ -12,6 +12,7 @@ class BuiltinValue(Enum):
     PLAYERS = "players", t.NUMBER, "How many are playing."
     SEATS = "Player", t.Set(t.PLAYER), "The players, in seat order."
     FLAG = "flag", t.Set(t.FLAG), "`false` and `true`."
+    NUMBER = "number", t.Set(t.NUMBER), "As a type: any number, up to a million either side of 0."
     TO_MOVE = "to_move", t.PLAYER, "The player whose turn it is, or is about to be."
     FIRST_ROUND = "first_round", t.FLAG, "Whether the first round is still going on."
     END_TRIGGERED = "end_triggered", t.FLAG, "Whether an `end` rule has been triggered."
@@ -44,6 +45,7 @@ class BuiltinFunction(Enum):
         "Whether a chain of neighbours runs from one of the starts to one of the ends, all within `through`.",
     )
     COPIES = "copies", ("card", "pile"), "How many of that card the pile holds."
+    COVERS = "covers", ("pile", "cards"), "Whether the pile holds all of those cards, with as many copies of each."
     TOP = "top", ("pile",), "The card that was last put on top of the pile."
     FACE_UP = "face_up", ("deck",), "The cards in the deck's face-up row."
     DRAW_PILE = "draw_pile", ("deck",), "The cards still to be drawn."

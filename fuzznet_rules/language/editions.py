@@ -61,6 +61,21 @@ class Edition:
             found.append(base)
         return found
 
+    def answers(self, event: s.Event) -> list[s.Answer]:
+        """The rules that answer an event, in the order in which they run."""
+        return sorted(self._answers.get(event.name.text, ()), key=lambda one: not one.is_early)
+
+    def parts_of(self, procedure: s.Procedure) -> tuple[s.Statement | s.Answer, ...]:
+        """What a use of the procedure runs."""
+        return tuple(self.answers(procedure)) if isinstance(procedure, s.Event) else procedure.body
+
+    @cached_property
+    def _answers(self) -> dict[str, list[s.Answer]]:
+        found: dict[str, list[s.Answer]] = {}
+        for one in self.all(s.Answer):
+            found.setdefault(one.event.text, []).append(one)
+        return found
+
     def statements(self, shape: type[N]) -> list[N]:
         """The statements of this shape in the edition's set-up, turns, actions and procedures."""
         return [one for one in self._statements if isinstance(one, shape)]
@@ -81,9 +96,9 @@ class Edition:
                 called = self.rules.get(node.call.name.text) if isinstance(node, s.Do) else None
                 if isinstance(node, s.NextTurn | s.Reseat):
                     return True
-                if called and called not in seen:
+                if isinstance(called, s.Procedure) and called not in seen:
                     seen.add(called)
-                    waiting.append(called)
+                    waiting += self.parts_of(called)
         return False
 
     @property
@@ -95,7 +110,7 @@ class Edition:
 
     @cached_property
     def _statements(self) -> list[s.Node]:
-        holders = (one for one in self.declarations if isinstance(one, s.Phase | s.Action | s.Procedure))
+        holders = (one for one in self.declarations if isinstance(one, s.Playing))
         return [node for one in holders for node in s.descendants(one) if isinstance(node, s.Statement)]
 
     @cached_property
@@ -109,7 +124,7 @@ def name_of(node: s.Node) -> s.Name | None:
 
 
 def named_parts(declaration: s.Node) -> list[tuple[s.Name, s.Node]]:
-    inner = s.descendants(declaration) if isinstance(declaration, s.Action | s.Procedure | s.Phase) else [declaration]
+    inner = s.descendants(declaration) if isinstance(declaration, s.Playing) else [declaration]
     return [(name, part) for part in inner if (name := name_of(part))]
 
 
@@ -128,7 +143,12 @@ def _swap(node: N, old: s.Node, new: s.Node | None) -> N:
 
 
 def _holds_parts(item: object) -> bool:
-    return isinstance(item, s.Option | s.Step | s.If | s.For | s.Repeat | s.As | s.Choice | s.TakeAction)
+    loops = s.For | s.Repeat | s.KeepRepeating
+    return isinstance(item, s.Option | s.Step | s.If | loops | s.As | s.Choice | s.TakeAction)
+
+
+def _answers_to(declaration: s.Declaration, event: s.Name) -> bool:
+    return isinstance(declaration, s.Answer) and declaration.event.text == event.text
 
 
 class Resolver:
@@ -185,6 +205,7 @@ class Resolver:
                     declarations[at] = _swap(declarations[at], next(current, old), new)
                 elif new is None:
                     removed.add(at)
+                    removed.update(at for at, one in enumerate(declarations) if _answers_to(one, target))
                 else:
                     assert not isinstance(new, s.Step | s.Require)
                     declarations[at] = new

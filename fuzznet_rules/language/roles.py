@@ -8,7 +8,7 @@ from fuzznet_rules.language import syntax as s
 def role_of(declaration: s.Declaration) -> Literal["play", "support", "analysis", "presentation"]:
     """The declaration's role. `support` affects the game only as far as `play` uses it. The last two never do."""
     match declaration:
-        case s.Phase() | s.Action() | s.Ending() | s.Score() | s.Board():
+        case s.Phase() | s.Action() | s.Answer() | s.Ending() | s.Score() | s.Board():
             return "play"
         case s.TieBreak() | s.LowestWins() | s.Result() | s.Team() | s.Payoff():
             return "play"

@@ -223,6 +223,14 @@ class Repeat(Node):
 
 
 @node
+class KeepRepeating(Node):
+    """A `repeat` with no limit, for as long as any `condition` holds. A `phase` is a step that holds one."""
+
+    condition: Expr | None
+    body: "Body"
+
+
+@node
 class As(Node):
     player: Expr
     body: "Body"
@@ -275,6 +283,9 @@ class Deal(Node):
     target: Expr
     name: Name | None
     on_top: bool
+    may_run_out: bool = False
+    reshuffle: "Transfer | None" = None
+    """What happens first, whenever a card is to be drawn and there is none."""
 
 
 @node
@@ -285,6 +296,14 @@ class Transfer(Node):
     cards: Expr | None
     source: Expr
     target: Expr
+
+
+@node
+class Insertion(Transfer):
+    """A transfer that first has chance settle the whole order of the target. A card is `put` under so many others, or
+    with no `depth` under them all. A pile that is shuffled goes on top."""
+
+    depth: Expr | None
 
 
 @node
@@ -326,7 +345,7 @@ class NextTurn(Node):
 
 @node
 class Control(Node):
-    word: Literal["end the turn", "stop repeating", "do nothing"]
+    word: Literal["end the turn", "stop repeating", "stop the event", "do nothing"]
 
 
 @node
@@ -345,7 +364,7 @@ class Mark(Node):
 
 PileStatement: TypeAlias = Deal | Transfer | PassRound | Peek
 Statement: TypeAlias = (
-    Require | Step | Let | Assign | Include | Do | If | For | Repeat | As
+    Require | Step | Let | Assign | Include | Do | If | For | Repeat | KeepRepeating | As
     | Choice | TakeAction | MoveCard | Refill | NextTurn | Control | Say | Mark
     | PileStatement | Show | Reseat | ReversePlay
 )  # fmt: skip
@@ -570,6 +589,22 @@ class Procedure(Rule):
 
 
 @node
+class Event(Procedure):
+    """A procedure with no `body` of its own. The rules that answer it run in its place."""
+
+
+@node
+class Answer(Documented):
+    """A `when` or `before` rule. It applies if the event's first arguments are, or are among, the `values`."""
+
+    event: Name
+    values: tuple[Expr, ...]
+    where: Expr | None
+    body: Body
+    is_early: bool
+
+
+@node
 class Action(Rule):
     option: Option
 
@@ -578,6 +613,10 @@ class Action(Rule):
 class Phase(Rule):
     phase: Literal["setup", "turn", "after each turn"]
     body: Body
+
+
+Playing: TypeAlias = Phase | Action | Procedure | Answer
+"""The declarations that hold statements of play."""
 
 
 @node
@@ -726,12 +765,16 @@ class Claim(Rule):
     only_when: Expr | None = None
     whenever: Expr | None = None
     known_finding: bool = False
+    known_in: tuple[Name, ...] = ()
     testing_is_enough: bool = False
     by: Expr | None = None
     keeping: Expr | None = None
     aiming: Aiming | None = None
     measure: tuple[MeasurePart, ...] = ()
     wording: Template | None = None
+
+    def is_known_to_fail_in(self, edition: str) -> bool:
+        return self.known_finding or edition in (name.text for name in self.known_in)
 
     def is_made_in(self, edition: str) -> bool:
         return not self.only_in or edition in (name.text for name in self.only_in)
@@ -789,7 +832,7 @@ class Odds(Rule):
 Declaration: TypeAlias = (
     Prose | Term | Example | Setting | NamesKind | SetKind | RowsKind | OrderingsKind | Board | Deck | State | Note
     | Definition | Procedure | Action | Phase | Ending | Score | Winning | Measure | Ruling | Picture | Strategy
-    | Claim | Odds | Announcement | Component
+    | Claim | Odds | Announcement | Component | Answer
 )  # fmt: skip
 
 

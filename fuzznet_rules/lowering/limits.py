@@ -6,6 +6,8 @@ from fuzznet_rules.language.limits import too_large as too_large
 from fuzznet_rules.language.source import Span
 
 LARGEST_NUMBER = 10**15
+ANY_NUMBER = 1_000_000
+"""What a value of the type `number` can reach, either side of 0."""
 TOTAL_WEIGHT = 10**18
 POSITION_CELLS = 200_000
 COLLECTION_MEMBERS = 50_000

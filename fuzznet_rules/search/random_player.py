@@ -8,6 +8,9 @@ from fuzznet_rules.backends.python.machine import Machine
 from fuzznet_rules.game.stepper import Chooser, Stepper
 from fuzznet_rules.search.walking import blank_walker, new_habits, new_style, styled_move
 
+_LONGEST_TURN = 2_000
+"""A chooser gives up on a turn that has gone on for this many moves, since it may never end."""
+
 
 class RandomPlayer:
     def __init__(self, machine: Machine, seed: int) -> None:
@@ -31,9 +34,11 @@ class RandomPlayer:
         self.restyle()
         seed = self._backend.below(1 << 62)
 
-        def choose(at: Stepper) -> int:
+        def choose(at: Stepper) -> int | None:
             if len(at.played) < len(opening) and opening[len(at.played)] in at.legal:
                 return opening[len(at.played)]
+            if len(at.played) - at.turn_began > _LONGEST_TURN:
+                return None
             if is_set_in_its_ways:
                 self._backend.seed(seed)
             return self.move(at.legal, by_habit=is_set_in_its_ways)

@@ -84,7 +84,8 @@ def not_begun(rules: RuleSet, variant: Variant, names: Sequence[str]) -> Variant
         for claim, is_made in queries.claims_in(syntax):
             about = _about(claim) | _where(variant, syntax.span)
             if is_made:
-                report.results.append(Result(**about, **unknown, known_finding=syntax.known_finding))
+                is_known = syntax.is_known_to_fail_in(edition.name)
+                report.results.append(Result(**about, **unknown, known_finding=is_known))
             else:
                 report.left_out.append(LeftOut(**about))
     for kind, (name, title) in verdicts.OBLIGATIONS.items():
@@ -151,7 +152,7 @@ class Conclusion:
                 why = compiled.queries.why_not(claim.syntax.body, claim.syntax.form != "never", cells, claim.names)
                 finding = replace(finding, details=[why])
             expected = {
-                "known_finding": claim.syntax.known_finding,
+                "known_finding": claim.is_known_finding,
                 "testing_is_enough": claim.syntax.testing_is_enough,
             }
             result = self._result(_about(claim), finding, claim.syntax.span, label(claim), **expected)

@@ -67,7 +67,7 @@ class Verification:
 
         for claim in self.claims:
             if goal := main_goal(claim):
-                hoped_for = isinstance(claim.statement, Possible) != claim.syntax.known_finding
+                hoped_for = isinstance(claim.statement, Possible) != claim.is_known_finding
                 want(goal, Priority.WANTED if hoped_for else Priority.DOUBT, label(claim))
                 self._unwanted += [] if hoped_for else [goal]
         for claim, ending in zip(self._pursuits, self._dead_ends(), strict=True):
@@ -138,7 +138,7 @@ class Verification:
         formulas = [
             claim.statement.formula
             for claim in (self.claims if at_the_end else self.compiled.claims)
-            if isinstance(claim.statement, Holds) and not claim.syntax.known_finding
+            if isinstance(claim.statement, Holds) and not claim.is_known_finding
             if (claim.syntax.form == "at the end") == at_the_end
         ]
         return formulas + [build.negate(one) for one in self._dead_ends() if at_the_end and one is not build.FALSE]
@@ -183,7 +183,7 @@ class Verification:
         for claim in self.claims:
             goal = main_goal(claim) or ()
             refuted = goal in self.ledger.found if isinstance(claim.statement, Holds) else self.ledger.ruled_out(goal)
-            if refuted and not claim.syntax.known_finding:
+            if refuted and not claim.is_known_finding:
                 return 0.02
         return 1
 
@@ -195,7 +195,7 @@ class Verification:
         pursuits = Pursuits(self.schedule, list(self._pursuits.values()), book)
         for claim, statement in self._pursuits.items():
             yield f"settling {label(claim)}"
-            doubted = claim.syntax.known_finding or self._share_of_effort() < 1
+            doubted = claim.is_known_finding or self._share_of_effort() < 1
             self.conclusion.pursued[claim] = pursuits.settle(
                 statement,
                 label(claim),

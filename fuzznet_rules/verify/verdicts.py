@@ -31,7 +31,7 @@ OBLIGATIONS: dict[FaultKind, tuple[str, str]] = {
 SECRETS_KEPT = "moves_keep_secrets", "The moves on offer give no secret away"
 BUILT_IN = {name for name, _ in (*OBLIGATIONS.values(), ALL_CARDS_KEPT, SECRETS_KEPT)}
 ALWAYS_OBLIGED = ("range", "no_move")
-TOO_LONG = "with every loop and call written out, set-up or a turn is too long for a proof"
+TOO_LONG = "set-up or a turn has a loop with no limit, or is too long for a proof once it is written out"
 STOPPED = "the run stopped before this was settled"
 
 
@@ -139,7 +139,7 @@ def claim_finding(ledger: Ledger, claim: Claim, games: int, pursued: Finding | N
                 return Finding("refuted", f"it fails after {counted(len(game), 'move')}", game)
             how = ledger.ruled_out(failure)
             finding = Finding("proved", how) if how else _unproved(ledger, ledger.gaps.get(formula), formula, games)
-            if finding.verdict == "tested" and claim.syntax.known_finding and ledger.is_finished:
+            if finding.verdict == "tested" and claim.is_known_finding and ledger.is_finished:
                 finding = Finding("tested", "no game was found that breaks it; try a larger --budget", tested=games)
         case Pursuit(condition):
             finding = pursued or _unproved(ledger, None, NO_FAULT, games * ledger.is_finished)

@@ -59,6 +59,7 @@ class Surroundings:
     locals: Mapping[str, tuple[s.Name, t.Type]] = field(default_factory=dict)
     needs: dict[Need, Span] = field(default_factory=dict)
     in_loop: bool = False
+    in_answer: bool = False
     picture: s.Picture | None = None
 
     def with_local(self, name: s.Name, type: t.Type) -> "Surroundings":

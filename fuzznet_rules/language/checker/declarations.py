@@ -39,7 +39,7 @@ def _allowed(declaration: s.Declaration) -> frozenset[Need]:
             return frozenset({"note"})
         case s.Claim():
             return _FOR_CLAIMS
-        case s.Procedure() | s.Action() | s.Phase(phase="turn"):
+        case s.Procedure() | s.Answer() | s.Action() | s.Phase(phase="turn"):
             return _FOR_TURNS
         case s.Phase():
             return frozenset({"choice", "next turn", "show"})
@@ -81,7 +81,7 @@ class EditionChecker:
             for passage in passages:
                 self._start(s.Prose(passage.span, prose=passage.prose))
         moves = {option.name.text for option, _ in self.statements.offers}
-        draws = any((edition.all(s.Deck), edition.statements(s.Deal), edition.statements(s.Peek)))
+        draws = edition.all(s.Deck) or any(map(edition.statements, (s.Deal, s.Peek, s.Insertion)))
         for name in self.x.played:
             if name.text not in moves and not (name.text == builtins.DRAW_MOVE and draws):
                 self.analysis.unknown("move", name, moves)
@@ -132,7 +132,7 @@ class EditionChecker:
             return scenario_edition(declaration, self.editions) is self.edition
         else:
             return True
-        for name in wanted:
+        for name in (*wanted, *(declaration.known_in if isinstance(declaration, s.Claim) else ())):
             if name.text not in self.editions:
                 message, advice = f"there is no edition called `{name.text}`", did_you_mean(name.text, self.editions)
                 self.analysis.report("unknown-edition", message, name.span, advice)
@@ -180,8 +180,8 @@ class EditionChecker:
         self._done[declaration] = signature = replace(signature, needs=needs, depth=depth)
         if isinstance(declaration, s.Procedure) and declaration in self._circling:
             # Those that call it were finished before it was known what it needs.
-            for other in self._calls.reached(declaration.body) & self._done.keys():
-                if declaration in self._calls.reached(other.body):
+            for other in self._calls.reached(declaration) & self._done.keys():
+                if declaration in self._calls.reached(other):
                     self._done[other] = replace(self._done[other], needs=self._done[other].needs | needs)
         if isinstance(declaration, s.Rule) and signature.type != t.UNKNOWN:
             self.analysis.types.setdefault(declaration.name, signature.type)
@@ -201,6 +201,16 @@ class EditionChecker:
         for parameter, type in zip(parameters, types, strict=True):
             scope = self.x.declare(parameter.name, type, scope)
         return types, scope
+
+    def _answered(self, answer: s.Answer) -> None:
+        """Checks that the rule names an event. The rest of it is checked with that event."""
+        events, name = {one.name.text: one for one in self.edition.all(s.Event)}, answer.event
+        if name.text in events:
+            self.analysis.references.setdefault(name, events[name.text].name)
+            self._check(events[name.text])
+        else:
+            advice = f"declare it, as in `event {name.text}(card: Card)`, and use it where it happens"
+            self.analysis.unknown("event", name, events, did_you_mean(name.text, events) or advice)
 
     def _note_type(self, note: s.Note, scope: Surroundings) -> tuple[t.Type, Surroundings]:
         keys = [self.x.item(binder.source, scope) for binder in note.binders]
@@ -264,7 +274,11 @@ class EditionChecker:
                 parameters, inner = self._parameters(rule.parameters, scope)
                 self._parameter_types[rule] = parameters
                 self.statements.body(rule.body, inner)
+                for answer in self.edition.answers(rule) if isinstance(rule, s.Event) else ():
+                    self.statements.answer(answer, rule, parameters, inner)
                 return Signature(t.UNKNOWN, parameters)
+            case s.Answer():
+                self._answered(rule)
             case s.Action():
                 self.statements.option(rule.option, scope)
             case s.Phase():

@@ -393,6 +393,9 @@ class ExpressionChecker:
                     self.expect(ends, t.Set(item), scope)
                 self._neighbours(last, item, scope)
                 return t.FLAG
+            case BuiltinFunction.COVERS:
+                self.expect(last, t.Set(self.item(first, scope)), scope)
+                return t.FLAG
             case BuiltinFunction.COPIES:
                 self._member(first, self.item(last, scope), scope)
                 return t.NUMBER
@@ -446,7 +449,17 @@ class ExpressionChecker:
 
     def _binary(self, expr: s.Binary, scope: Surroundings) -> t.Type:
         operator, left, right = expr.operator, expr.left, expr.right
-        if operator in ("and", "or", "implies", "*", "/", "mod", "to"):
+        if operator == "*":
+            self.expect(left, t.NUMBER, scope)
+            found = self.check(right, scope)
+            if not (isinstance(found, t.Set) or t.overlaps(found, t.NUMBER)):
+                is_card = isinstance(found, t.One) and found.family in ("name", "row")
+                hint = f"for several copies of a card, write `{left.span.text} * {{{right.span.text}}}`"
+                self.mismatch(
+                    right, t.describe(t.NUMBER), found, hint if is_card else advice.for_mismatch(right, t.NUMBER, found)
+                )
+            return found if isinstance(found, t.Set) else t.NUMBER
+        if operator in ("and", "or", "implies", "/", "mod", "to"):
             operand = t.FLAG if operator in ("and", "or", "implies") else t.NUMBER
             self.expect(left, operand, scope)
             self.expect(right, operand, scope)

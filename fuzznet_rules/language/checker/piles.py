@@ -59,12 +59,19 @@ def check_pile_statement(x: ExpressionChecker, statement: s.PileStatement, scope
                 _card(x, statement.pile, scope)
                 return scope
             card, count = _between(x, statement.source, statement.target, scope), statement.count
-            if statement.name and count and not (isinstance(count, s.Number) and count.value == 1):
+            if statement.reshuffle:
+                _between(x, statement.reshuffle.source, statement.source, scope)
+            is_one = not count or (isinstance(count, s.Number) and count.value == 1 and not statement.may_run_out)
+            if statement.name and not is_one:
                 advice = "draw them into a pile of their own, which can then be read"
                 x.report("misplaced", "only a single card can be given a name", statement.name.span, advice)
             return x.declare(statement.name, card, scope) if statement.name else scope
         case s.Transfer():
             card = _between(x, statement.source, statement.target, scope)
+            if isinstance(statement, s.Insertion):
+                scope.needs.setdefault("choice", statement.span)
+                if statement.depth:
+                    x.expect(statement.depth, t.NUMBER, scope)
             if statement.cards:
                 found = x.check(statement.cards, scope)
                 is_many = isinstance(found, t.Set) and statement.verb == "move"

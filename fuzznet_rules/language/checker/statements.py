@@ -12,6 +12,7 @@ from fuzznet_rules.language.checker.piles import check_pile_statement
 from fuzznet_rules.language.checker.warnings import unreachable
 from fuzznet_rules.language.diagnostics import Diagnostic
 from fuzznet_rules.language.editions import named_twice
+from fuzznet_rules.language.phrases import counted
 
 
 class StatementChecker:
@@ -56,6 +57,23 @@ class StatementChecker:
             x.fixed_text(requirement.prose, Surroundings(needs=scope.needs), tables=True)
         self.body(rest, inner)
 
+    def answer(self, answer: s.Answer, event: s.Procedure, types: tuple[t.Type, ...], scope: Surroundings) -> None:
+        x = self.expressions
+        if len(answer.values) > len(types):
+            message = f"`{event.name.text}` has {counted(len(types), 'argument')}, not {len(answer.values)}"
+            self.report("wrong-arguments", message, answer.values[len(types)].span)
+        for value, wanted in zip(answer.values, types, strict=False):
+            if isinstance(value, s.Name) and value.text in scope.locals:
+                advice = f"the event's own names can be used as they are, so write `when {event.name.text}:`"
+                self.report("misplaced", f"this always fits, since it is `{value.text}` itself", value.span, advice)
+            elif not isinstance(wanted, t.One | t.Unknown):
+                self.report("wrong-type", "only a single value can be matched", value.span, "test a set after `where`")
+            elif not (t.overlaps(found := x.check(value, scope), wanted) or t.overlaps(found, t.Set(wanted))):
+                x.mismatch(value, f"{t.describe(wanted)}, or a set of them", found)
+        if answer.where:
+            x.expect(answer.where, t.FLAG, scope)
+        self.body(answer.body, replace(scope, in_answer=True))
+
     def distinct(self, names: list[s.Name]) -> None:
         seen: dict[str, s.Name] = {}
         for name in names:
@@ -96,6 +114,10 @@ class StatementChecker:
             case s.Repeat():
                 x.expect(statement.times, t.NUMBER, scope)
                 self.body(statement.body, replace(scope, in_loop=True))
+            case s.KeepRepeating():
+                if statement.condition:
+                    x.expect(statement.condition, t.FLAG, scope)
+                self.body(statement.body, replace(scope, in_loop=True))
             case s.As():
                 x.expect(statement.player, t.PLAYER, scope)
                 self.body(statement.body, scope)
@@ -131,6 +153,8 @@ class StatementChecker:
                     scope.needs.setdefault("end the turn", statement.span)
                 if statement.word == "stop repeating" and not scope.in_loop:
                     self.report("misplaced", "`stop repeating` must be inside a `repeat` or a `for`", statement.span)
+                if statement.word == "stop the event" and not scope.in_answer:
+                    self.report("misplaced", "`stop the event` must be in a `when` or `before` rule", statement.span)
             case s.Say():
                 x.wording(statement.wording, scope)
             case s.Mark():

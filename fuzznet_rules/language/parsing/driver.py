@@ -137,6 +137,8 @@ def _reads_as_keyword(tokens: Sequence[Token], at: int) -> bool:
         return False
     if (word in BEFORE_OF and after[0].text == "of") or (at == 1 and tokens[0].text == "by" and word in _SLOPES):
         return True
+    if word == "up" and after[0].text == "to":
+        return tokens[at - 1].text in ("deal", "draw")
     if word in _EXTREMES and tokens[0].text == "break":
         return after[0].text != ","
     if word in QUANTIFIERS:

@@ -36,8 +36,9 @@ _SEQUENCES = {"names", "exprs", "parameters", "arguments", "binders", "pins", "e
               "attributes", "member_row", "columns"}  # fmt: skip
 _PHRASES = {"owner", "trait", "timing", "assumed", "direction", "claim_form", "reverse", "chooser", "how_many",
             "assign_op", "card_op", "quantifier", "slope", "reach", "extreme", "result", "seating",
-            "landing", "lacking"}  # fmt: skip
-_CLAUSES = {"only_in", "only_when", "whenever", "known_finding", "testing_is_enough", "by", "keeping", "wording"}
+            "landing", "lacking", "answer_order"}  # fmt: skip
+_CLAUSES = {"only_in", "only_when", "whenever", "known_finding", "known_in", "testing_is_enough", "by", "keeping",
+            "wording"}  # fmt: skip
 _ONLY_PART = {"name", "number", "otherwise", "later", "board_layout"}
 
 
@@ -234,6 +235,12 @@ class TreeBuilder:
     def note(self, span: Span, name: s.Name, binders: Any, type: s.Type, start: Any, becomes: s.Expr) -> s.Note:
         return s.Note(span, name, binders or (), type, start, becomes)
 
+    def event_kind(self, span: Span, name: s.Name, parameters: Any) -> s.Event:
+        return s.Event(span, name, parameters or (), ())
+
+    def answer(self, span: Span, order: str, event: s.Name, values: Any, where: Any, body: s.Body) -> s.Answer:
+        return s.Answer(span, event, values or (), where, body, is_early=order == "before")
+
     def action(self, span: Span, name: s.Name, arguments: Any, wording: Any, body: s.Body) -> s.Action:
         return s.Action(span, name, s.Option(span, name, arguments or (), None, None, body, wording))
 
@@ -371,6 +378,12 @@ class TreeBuilder:
     def for_loop(self, span: Span, binders: Any, reverse: str | None, where: s.Expr | None, body: s.Body) -> s.For:
         return s.For(span, binders, reverse is not None, where, body)
 
+    def keep_repeating(self, span: Span, condition: s.Expr | None, body: s.Body) -> s.KeepRepeating:
+        return s.KeepRepeating(span, condition, body)
+
+    def phase(self, span: Span, name: s.Name, condition: s.Expr | None, body: s.Body) -> s.Step:
+        return s.Step(span, name, (s.KeepRepeating(span, condition, body),))
+
     def choice_line(self, span: Span, chooser: str, offer: s.Option) -> s.Node:
         if "may" in chooser:
             advice = "end the line with `:` and indent what happens if the move is made"
@@ -404,8 +417,25 @@ class TreeBuilder:
     def sized_binder(self, span: Span, name: s.Name, size: s.Expr, source: s.Expr) -> s.Binder:
         return s.Binder(span, name, source, "any", size)
 
-    def deal(self, span: Span, count: Any, source: s.Expr, landing: str, target: s.Expr, name: Any) -> s.Deal:
-        return s.Deal(span, count, source, target, name, landing != "to")
+    def deal(self, span: Span, how_far: Any, source: s.Expr, landing: str, target: s.Expr, *rest: Any) -> s.Deal:
+        (count, may_run_out), (name, reserve) = how_far or (None, False), rest
+        reshuffle = reserve and s.Transfer(reserve.span, "shuffle", None, reserve, source)
+        return s.Deal(span, count, source, target, name, landing != "to", may_run_out, reshuffle)
+
+    def exactly(self, span: Span, count: s.Expr) -> tuple[s.Expr, bool]:
+        return count, False
+
+    def at_most(self, span: Span, count: s.Expr) -> tuple[s.Expr, bool]:
+        return count, True
+
+    def put_under(self, span: Span, card: s.Expr, source: s.Expr, target: s.Expr) -> s.Insertion:
+        return s.Insertion(span, "put", card, source, target, None)
+
+    def put_within(self, span: Span, card: s.Expr, source: s.Expr, depth: s.Expr, target: s.Expr) -> s.Insertion:
+        return s.Insertion(span, "put", card, source, target, depth)
+
+    def shuffle_onto(self, span: Span, source: s.Expr, target: s.Expr) -> s.Insertion:
+        return s.Insertion(span, "shuffle", None, source, target, None)
 
     def move_cards(self, span: Span, cards: s.Expr, source: s.Expr, target: s.Expr) -> s.Transfer:
         return s.Transfer(span, "move", cards, source, target)
@@ -451,6 +481,9 @@ class TreeBuilder:
 
     def stop(self, span: Span) -> s.Control:
         return s.Control(span, "stop repeating")
+
+    def stop_event(self, span: Span) -> s.Control:
+        return s.Control(span, "stop the event")
 
     def nothing(self, span: Span) -> s.Control:
         return s.Control(span, "do nothing")

@@ -125,7 +125,12 @@ class PileLowerer:
         body = head.body + self._moved(card, source, target, deal.span, on_top=deal.on_top)
         body += rest(env.bind(deal.name, Scalar(card, source.pile.cards.sort))) if deal.name else ()
         site = Site("no_move", f"a card must be drawn from {source.words}, but it is empty", deal.span)
-        draw = (ir.Choose(build.FALSE, (replace(head, body=body),), None, site),)
+        draw: ir.Body = (ir.Choose(build.FALSE, (replace(head, body=body),), None, site),)
+        is_empty = build.equal(source.size, build.FALSE)
+        draw = when(build.negate(is_empty), draw) if deal.may_run_out else draw
+        if deal.reshuffle:
+            reserve = self._row(deal.reshuffle.source, env, out)
+            draw = when(is_empty, self._cue(deal.reshuffle, env) + self._whole(deal.reshuffle, reserve, source)) + draw
         if count.high < 2:
             return (*out, *when(build.less(build.FALSE, count), draw))
         counter, label = build.variable("dealt", 0, count.high - 1), next(writer.labels)
@@ -160,6 +165,62 @@ class PileLowerer:
             out += self._showing.learnt([build.less(build.FALSE, lying)], sight.everybody)
             out += when(is_there, self._showing.show(shown, looker, (words,), peek.span))
         return tuple(out)
+
+    def _drawn_loose(self, pile: PileRow, span: Span, then: Callable[[Expr], ir.Body]) -> ir.Choose:
+        """Chance picks one of the cards that are in no order, for `then` to do something with, given its place."""
+        head, card = self._draw(pile, self._seers(pile), span, from_the_top=False)
+        body = head.body + _handling(then(known_place(pile.pile.cards, card)), pile)
+        return ir.Choose(build.FALSE, (replace(head, body=body),), None, Site("no_move", "no card to draw", span))
+
+    def _settled(self, pile: PileRow, span: Span) -> ir.Body:
+        """Chance moves that put all of the pile in order. All see how many those are."""
+        level = build.variable("level", 0, pile.pile.depth - 1)
+        is_blank, above = (
+            build.equal(pile.lying_at(level), build.FALSE),
+            build.clamp(build.shift(level, -1), 0, level.high),
+        )
+        is_next = build.some((build.equal(level, build.FALSE), build.less(build.FALSE, pile.lying_at(above))))
+
+        def placed(place: Expr) -> ir.Body:
+            steps = (*pile.loose_taken(place, span), pile.set_order(level, build.shift(place, 1)))
+            return when(build.every((is_next, is_blank)), steps)
+
+        draw = when(build.every((build.less(level, pile.size), is_blank)), (self._drawn_loose(pile, span, placed),))
+        return (ir.Loop(level, (*self._showing.learnt([is_blank], self._layout.sight.everybody), *draw)),)
+
+    def insertion(self, insertion: s.Insertion, env: Env, argument: Var | None) -> ir.Body:
+        x, writer, out, span = self._x, self._writer, list[ir.Statement](), insertion.span
+        card = insertion.cards and writer.keep(x.expr(insertion.cards, env), "card", out)
+        depth = insertion.depth and x.expr(insertion.depth, env)
+        if insertion.depth and depth:
+            site = Site("range", "a card can't go under {value} others", insertion.depth.span)
+            depth = writer.keep(build.checked(depth, 0, max(depth.high, 0), site), "depth", out)
+        source, target = self._row(insertion.source, env, out), self._row(insertion.target, env, out)
+        out += self._cue(insertion, env, argument)
+        if not card:
+            return (*out, *self._shuffled_onto(source, target, span))
+        out += self._showing.learnt([] if card.reads else [card], self._seers(source, target))
+        places = [source.place_of(card, span), target.place_of(card, target.written.span)]
+        (old, new), levels = map(build.without_faults, places), Domain(NUMBER, range(target.pile.depth))
+        steps = [*self._take(source, old, span)]
+        ordered = x.fold("sum", levels, span, lambda at: build.less(build.FALSE, target.lying_at(at)))
+        level = writer.keep(build.binary("min", depth, ordered) if depth else ordered, "level", steps)
+        moved = _handling((*steps, *target.inserted(level, new)), source, target)
+        return (*out, *checks(places), *self._settled(target, span), *moved)
+
+    def _shuffled_onto(self, source: PileRow, target: PileRow, span: Span) -> ir.Body:
+        """Once the target is all in order, the cards that come to it are the only loose ones."""
+        out, label = [*self._settled(target, span)], next(self._writer.labels)
+        count, steps = self._writer.keep(source.size, "cards", out), list[ir.Statement]()
+        taken = self._emptied(source, span, steps, keeps_order=False)
+        out += _handling((*steps, *self._filled(target, taken)), source, target)
+
+        def lifted(place: Expr) -> ir.Body:
+            return (*target.loose_taken(place, span), target.resize(-1), *target.given(place, on_top=True))
+
+        counter = build.variable("lifted", 0, max(count.high - 1, 0))
+        done = when(build.at_most(count, counter), (ir.Leave(label),))
+        return (*out, *scope(label, (ir.Loop(counter, (*done, self._drawn_loose(target, span, lifted))),)))
 
     def _emptied(self, source: PileRow, span: Span, out: list[ir.Statement], *, keeps_order: bool) -> _Taken:
         pile, writer, depth = source.pile, self._writer, source.pile.depth if keeps_order else 0

@@ -54,13 +54,16 @@ class PileLayout:
         x, stock = self._x, state.stock
         if (source := stock.cards if stock else state.initial) is None:
             return
-        cards = fixed(x.members(source, x.top), source.span)
+        cards = fixed(members := x.members(source, x.top), source.span)
         for card in map(build.const, cards.values[: limits.POSITION_CELLS]):
             constant(within(x.type_domain(state.type), card, "a card", source.span), source.span)
             env = x.top.bind(stock.name, Scalar(card, cards.sort)) if stock and stock.name else x.top
             if (copies := x.constant(stock.copies, env) if stock else 1) < 0:
                 raise error("wrong-size", f"there can't be {copies} copies", (stock.copies if stock else source).span)
-            yield card.value, copies * self.rows_of(cards.sort, card.value)
+            yield (
+                card.value,
+                copies * constant(members.amount(card), source.span) * self.rows_of(cards.sort, card.value),
+            )
 
     @cached_property
     def _uses(self) -> dict[str, set[str]]:
@@ -70,6 +73,9 @@ class PileLayout:
             if isinstance(node, s.Deal):
                 uses[_name_of(node.source)].add("draw")
                 uses[_name_of(node.target)].add("put" if node.on_top else "add")
+            elif isinstance(node, s.Insertion):
+                uses[_name_of(node.source)].add("take" if node.cards else "empty")
+                uses[_name_of(node.target)].update(("put", "draw", node.verb))
             elif isinstance(node, s.Transfer):
                 uses[_name_of(node.source)].add("take" if node.cards else "empty")
                 uses[_name_of(node.target)].add(node.verb if node.verb in ("put", "shuffle") else "add")

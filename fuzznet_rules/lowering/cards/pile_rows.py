@@ -116,15 +116,19 @@ class PileRow(NamedTuple):
         steps = (*self.shuffled(), ir.Loop(place, one), ir.When(build.TRUE, sizes))
         return ir.Move(build.TRUE, steps, (), (self.row, target.row), source=self[:2], target=target[:2])
 
+    def inserted(self, level: Expr, place: Expr) -> ir.Body:
+        """Statements that add a card at that level, which is no deeper than the first empty one."""
+        last = build.const(self.pile.depth - 1)
+
+        def lowered(at: Expr) -> ir.Body:
+            here = build.subtract(last, at)
+            return when(build.less(level, here), (self.set_order(here, self.lying_at(build.shift(here, -1))),))
+
+        room = when(build.at_most(level, last), (*self.loosened(last), *each(last.value, lowered)))
+        return (*room, *self.placed_at(level, place), self.resize(1))
+
     def given(self, place: Expr, *, on_top: bool) -> ir.Body:
         """Statements that add a card to the pile, and keep its size in step."""
         if not on_top:
             return (self.change(place, build.TRUE), self.resize(1))
-        last = build.const(self.pile.depth - 1)
-
-        def lowered(at: Expr) -> ir.Body:
-            level = build.subtract(last, at)
-            return (self.set_order(level, self.lying_at(build.shift(level, -1))),)
-
-        on_the_top = self.set_order(build.FALSE, build.shift(place, 1))
-        return (*self.loosened(last), *each(last.value, lowered), on_the_top, self.resize(1))
+        return self.inserted(build.FALSE, place)

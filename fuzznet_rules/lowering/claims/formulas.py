@@ -39,7 +39,11 @@ def applies(x: Evaluator, claim: s.Claim) -> bool:
 
 def is_invariant(edition: Edition, claim: s.Claim) -> bool:
     """Whether the claim is meant to hold of every position, and can be judged without knowing how that came about."""
-    if claim.form not in ("always", "never") or claim.known_finding or not claim.is_made_in(edition.name):
+    if (
+        claim.form not in ("always", "never")
+        or claim.is_known_to_fail_in(edition.name)
+        or not claim.is_made_in(edition.name)
+    ):
         return False
     names, dependencies = [one.name.text for one in claim.each], dependencies_in(edition)
     formulas = filter(None, (claim.whenever, claim.body))
@@ -56,7 +60,8 @@ def lower_claim(x: Evaluator, claim: s.Claim, *, formulas: bool = True) -> list[
         names = {binder.name.text: single(x.scalar(binder.name, env)) for binder in claim.each}
         made = not claim.only_when or x.constant(claim.only_when, env)
         title = fixed_text(x, claim.title, env)
-        lowered.append(Claim(claim, names, title, _statement(x, claim, env) if made and formulas else None))
+        statement = _statement(x, claim, env) if made and formulas else None
+        lowered.append(Claim(claim, names, title, statement, claim.is_known_to_fail_in(x.edition.name)))
     return lowered or [Claim(claim, {}, claim.title.raw, None)]
 
 

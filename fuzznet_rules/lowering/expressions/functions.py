@@ -10,7 +10,7 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.builtins import DECK_PILES, FUNCTIONS, VALUES, BuiltinFunction, BuiltinValue
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.source import Span
-from fuzznet_rules.lowering import scoring
+from fuzznet_rules.lowering import limits, scoring
 from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.expressions.connection import connected
 from fuzznet_rules.lowering.expressions.evaluator import Env, Evaluator
@@ -44,6 +44,8 @@ def builtin_value(declared: Declarations, name: str, env: Env) -> Value:
             return Members(layout.seats)
         case BuiltinValue.FLAG:
             return Members(FLAGS)
+        case BuiltinValue.NUMBER:
+            return Members(Domain(NUMBER, range(-limits.ANY_NUMBER, limits.ANY_NUMBER + 1)))
         case BuiltinValue.TO_MOVE:
             return Scalar(_read(declared, layout.to_move, env), PLAYER)
         case BuiltinValue.IN_PLAY:
@@ -104,6 +106,13 @@ def builtin_call(declared: Declarations, call: s.Call, env: Env) -> Value:
             return flag(connected(declared, call, env))
         case BuiltinFunction.COPIES:
             return Scalar(x.members(last, env).amount(x.expr(first, env)), NUMBER)
+        case BuiltinFunction.COVERS:
+            held, cost = x.members(first, env), x.members(last, env)
+
+            def is_covered(card: Expr) -> Expr:
+                return build.at_most(cost.amount(card), held.amount(card))
+
+            return flag(x.fold("every", cost.universe, call.span, is_covered))
         case BuiltinFunction.TOP:
             return _top(declared, first, env)
         case BuiltinFunction.TOTAL:

@@ -43,6 +43,10 @@ def binary(x: Evaluator, expr: s.Binary, env: Env) -> Value:
         found = x.members(expr.right, env).has(item)
         return flag(found if operator == "in" else build.negate(found))
     first, second = x.value(expr.left, env), x.value(expr.right, env)
+    if operator == "*" and isinstance(first, Scalar) and isinstance(cards := second, Members):
+        site = Site("range", "there can't be {value} copies of a card", expr.left.span)
+        times = build.checked(first.expr, 0, max(first.expr.high, 0), site)
+        return counted_members(cards.universe, lambda item: build.binary("mul", times, cards.amount(item)))
     if not (isinstance(first, Scalar) and isinstance(second, Scalar)) or (
         operator in "+-" and first.sort is not NUMBER
     ):

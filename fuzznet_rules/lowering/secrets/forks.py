@@ -87,7 +87,7 @@ def moves_made(body: ir.Body) -> int | None:
         inner = {moves_made(one) for one in ir.bodies(statement)} or {0}
         if isinstance(statement, ir.Choose):
             inner = {moves_made(one.body) for one in statement.options if statement.otherwise is None}
-        if isinstance(statement, ir.Leave | ir.Call) or len(inner) != 1 or (each := inner.pop()) is None:
+        if isinstance(statement, ir.Leave | ir.Call | ir.Unending) or len(inner) != 1 or (each := inner.pop()) is None:
             return None
         total += each * (statement.var.high + 1) if isinstance(statement, ir.Loop) else each
         total += isinstance(statement, ir.Choose)

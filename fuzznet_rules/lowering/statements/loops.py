@@ -6,8 +6,10 @@ from dataclasses import replace
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.idling import exits_without_move
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.calls import CallGraph
+from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.expressions.values import Members, Scalar
 from fuzznet_rules.lowering.statements.place import LowerBlock, Place
@@ -18,7 +20,7 @@ WRITTEN_OUT = 1_500
 FEW_PASSES = 12
 """In a game with secrets so many are always written out, since each pass may show something that a later rule uses."""
 _TRIED_ONE_BY_ONE = 64
-_PAUSING = {s.Choice, s.TakeAction, s.Refill, s.Deal, s.Peek}
+_PAUSING = {s.Choice, s.TakeAction, s.Refill, s.Deal, s.Peek, s.Insertion}
 
 
 class LoopLowerer:
@@ -33,6 +35,17 @@ class LoopLowerer:
             done = when(build.at_most(times, counter), (ir.Leave(label),))
             out += scope(label, writer.loop(counter, done + self._block(repeat.body, replace(at, loop=label)), repeat))
         return tuple(out)
+
+    def keep_repeating(self, loop: s.KeepRepeating, at: Place) -> ir.Body:
+        label = next(self._writer.labels)
+        goes_on = self._x.expr(loop.condition, at.env) if loop.condition else build.TRUE
+        if goes_on is build.FALSE:
+            return ()
+        body = when(build.negate(goes_on), (ir.Leave(label),)) + self._block(loop.body, replace(at, loop=label))
+        if None in exits_without_move(body):
+            advice = "see that every way through it makes a move or says `stop repeating`; or use `repeat up to`"
+            raise error("no-move", "this could go round without any move being made", loop.span.first_line, advice)
+        return scope(label, (ir.Unending(build.variable("pass", 0, 1), body),))
 
     def for_each(self, loop: s.For, at: Place) -> ir.Body:
         """Whether a value is a member, and meets the `where`, is asked when the loop reaches it."""

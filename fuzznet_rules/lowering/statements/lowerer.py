@@ -72,7 +72,7 @@ class StatementLowerer:
         self._decks, calls = DeckLowerer(self.writer, self.choices), CallGraph(declared.edition)
         self._together = Together(self.writer, self.choices, self.showing, calls)
         self._loops = LoopLowerer(self.writer, calls, self.body)
-        self._procedures = ProcedureLowerer(self.writer, calls, self.body)
+        self._procedures = ProcedureLowerer(self.writer, calls, self.body, self._branch)
 
     def visit(self, span: Span, what: str) -> ir.Body:
         if self.visits is None:
@@ -124,6 +124,8 @@ class StatementLowerer:
                 return self._loops.for_each(statement, at)
             case s.Repeat():
                 return self._loops.repeat(statement, at)
+            case s.KeepRepeating():
+                return self._loops.keep_repeating(statement, at)
             case s.As():
                 me = self.writer.keep(x.player(statement.player, env), "me", out)
                 return (*out, *self.body(statement.body, replace(at, env=replace(env, me=me))))
@@ -149,6 +151,8 @@ class StatementLowerer:
                 return (put(layout.to_move if self.in_given else layout.next_player, player),)
             case s.Reseat() | s.ReversePlay():
                 return self._reseat(statement, env)
+            case s.Insertion():
+                return self._piles.insertion(statement, env, at.argument(statement.cards))
             case s.Transfer():
                 return self._piles.transfer(statement, env, at.argument(statement.cards))
             case s.PassRound():
@@ -162,7 +166,8 @@ class StatementLowerer:
             case s.Control(word="do nothing"):
                 return ()
             case s.Control():
-                return (ir.Leave(at.loop if statement.word == "stop repeating" and at.loop else TURN_LABEL),)
+                label = {"stop repeating": at.loop, "stop the event": at.event}.get(statement.word)
+                return (ir.Leave(label or TURN_LABEL),)
             case _:
                 assert_never(statement)
 

@@ -17,6 +17,8 @@ class Place:
     env: Env
     loop: int | None = None
     """The label of the loop around the statement."""
+    event: int | None = None
+    """The label of the event that the statement's rule answers."""
     arguments: Mapping[str, Var] = field(default_factory=dict)
     """The names that stand for a move's argument, or a member of one."""
     depth: Expr = build.FALSE

@@ -1,4 +1,4 @@
-"""Lowers the use of a procedure: as a call if it is recursive, or large and used often, and otherwise in line.
+"""Lowers the use of a procedure or an event: as a call if it is recursive, or large and used often, and otherwise in line.
 
 In a game with secrets only recursion makes a call, since who can tell what is worked out for each use apart.
 """
@@ -17,7 +17,7 @@ from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.expressions.evaluator import Env
 from fuzznet_rules.lowering.expressions.values import Scalar, Value, as_members, cards_of, set_of
 from fuzznet_rules.lowering.statements.place import LowerBlock, Place
-from fuzznet_rules.lowering.statements.writing import StatementWriter
+from fuzznet_rules.lowering.statements.writing import StatementWriter, scope, when
 
 IN_LINE = 2_000
 """The nodes of syntax that the uses of one procedure may come to, after which it is called."""
@@ -26,8 +26,8 @@ ALWAYS_IN_LINE = 30
 
 
 class ProcedureLowerer:
-    def __init__(self, writer: StatementWriter, calls: CallGraph, block: LowerBlock) -> None:
-        self._writer, self._x, self._calls, self._block = writer, writer.x, calls, block
+    def __init__(self, writer: StatementWriter, calls: CallGraph, block: LowerBlock, branch: LowerBlock) -> None:
+        self._writer, self._x, self._calls, self._block, self._branch = writer, writer.x, calls, block, branch
         self._routines: dict[tuple[s.Procedure, bool], ir.Routine] = {}
         self._written = Counter[s.Procedure]()
         self._open: list[s.Procedure] = []
@@ -41,11 +41,11 @@ class ProcedureLowerer:
             values.append(writer.hold(x.argument(parameter, argument, at.env), parameter.name, out))
             inner = inner.bind(parameter.name, values[-1], at.argument(argument))
         if self._calls.is_recursive(procedure):
-            message = f"procedures have called themselves more than {limits.CALL_DEPTH} deep"
+            message = f"procedures or events have led back to themselves more than {limits.CALL_DEPTH} deep"
             deeper = build.checked(build.shift(at.depth, 1), 1, limits.CALL_DEPTH, Site("range", message, call.span))
             inner = replace(inner, depth=writer.keep(deeper, "depth", out))
         if not self._is_called(procedure):
-            self._written[procedure] += self._calls.weight(procedure.body)
+            self._written[procedure] += self._calls.weight(procedure)
             return (*out, *self._body(procedure, inner))
         if inner.arguments and x.layout.sight.is_needed:
             self._check_no_card_is_hidden(procedure, call)
@@ -53,17 +53,37 @@ class ProcedureLowerer:
         return (*out, ir.Call(self._routine(procedure, in_setup), passed))
 
     def _is_called(self, procedure: s.Procedure) -> bool:
-        if not self._calls.reached(procedure.body).isdisjoint(self._open):
+        if not self._calls.reached(procedure).isdisjoint(self._open):
             return True
-        is_large = self._calls.weight(procedure.body) > ALWAYS_IN_LINE and self._written[procedure] > IN_LINE
+        is_large = self._calls.weight(procedure) > ALWAYS_IN_LINE and self._written[procedure] > IN_LINE
         return is_large and not self._x.layout.sight.is_needed
 
     def _body(self, procedure: s.Procedure, at: Place) -> ir.Body:
         self._open.append(procedure)
         try:
-            return self._block(procedure.body, at)
+            return self._answers(procedure, at) if isinstance(procedure, s.Event) else self._block(procedure.body, at)
         finally:
             self._open.pop()
+
+    def _answers(self, event: s.Event, at: Place) -> ir.Body:
+        """Whether a rule applies is asked when the event comes to it."""
+        x, out, label = self._x, list[ir.Statement](), next(self._writer.labels)
+
+        def conditions(answer: s.Answer) -> Iterator[Expr]:
+            for parameter, written in zip(event.parameters, answer.values, strict=False):
+                given, wanted = x.expr(parameter.name, at.env), x.value(written, at.env)
+                is_single = isinstance(wanted, Scalar)
+                yield (
+                    build.equal(given, x.expr(written, at.env)) if is_single else x.members(written, at.env).has(given)
+                )
+            if answer.where:
+                yield x.expr(answer.where, at.env)
+
+        for answer in x.edition.answers(event):
+            self._writer.add(1, answer.span)
+            if (applies := build.every(conditions(answer))) is not build.FALSE:
+                out += when(applies, self._branch(answer.body, replace(at, event=label)))
+        return scope(label, tuple(out))
 
     def _flat(self, procedure: s.Procedure, values: Sequence[Value]) -> Iterator[Expr]:
         """A set or a pile is passed as how many it has of each possible member."""
@@ -110,9 +130,9 @@ class ProcedureLowerer:
             state = self._x.edition.rules.get(root.name.text if isinstance(root, s.Field) else root.span.text)
             return not isinstance(state, s.State) or state.seen_by != "all"
 
-        nodes = list(self._calls.nodes_reached(procedure.body))
+        nodes = list(self._calls.nodes_reached(procedure))
         chosen = {binder.name.text for one in nodes if isinstance(one, s.Option) for binder in one.arguments}
-        passed = {one.name.text for called in self._calls.reached(procedure.body) for one in called.parameters}
+        passed = {one.name.text for called in self._calls.reached(procedure) for one in called.parameters}
         for one in (one for one in nodes if isinstance(one, s.Transfer) and isinstance(one.cards, s.Name)):
             name = one.cards.span.text if one.cards else ""
             is_passed = name in passed or not (name in chosen or name in self._x.edition.members)

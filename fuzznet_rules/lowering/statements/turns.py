@@ -7,6 +7,7 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.domains import FLAGS
 from fuzznet_rules.ir.expressions import Array, Expr, Site
+from fuzznet_rules.ir.idling import exits_without_move
 from fuzznet_rules.ir.program import Seating
 from fuzznet_rules.ir.readings import checks
 from fuzznet_rules.language import syntax as s
@@ -58,7 +59,7 @@ def play_of_turn(statements: StatementLowerer) -> ir.Body:
     if any(map(ir.labels_left, ir.routines(body))):  # That way out passes by whatever its callers would have cleared.
         body += clear([array for alike in statements.writer.scratch.values() for array in alike])
     body += phase(statements, "after each turn", me)
-    if _exits_without_move(body):
+    if exits_without_move(body):
         moved = declared.layout.add("a move was made", (), FLAGS, "system")
         turn = next(one for one in declared.edition.all(s.Phase) if one.phase == "turn")
         site = Site("no_move", "a whole turn has gone by without any move", turn.name.span)
@@ -200,24 +201,3 @@ def start_of_trace(statements: StatementLowerer) -> ir.Body:
     cleared = clear([*layout.played.values(), *(statements.visits or {}).values()])
     copies = (statement for array, shadow in layout.shadows.items() for statement in _copied(array, shadow))
     return (*copies, *mover, *cleared)
-
-
-def _exits_without_move(body: ir.Body) -> set[int | None]:
-    """The labels that `body` can leave before any move has been made, with None for running off its end."""
-    exits: set[int | None] = set()
-    for statement in body:
-        inner: set[int | None] = {None}
-        if isinstance(statement, ir.Leave):
-            inner = {statement.label}
-        elif isinstance(statement, ir.Choose):
-            inner = set() if statement.otherwise is None else _exits_without_move(statement.otherwise)
-        elif isinstance(statement, ir.Call):
-            inner = {None, *ir.labels_left(statement.routine)}
-        elif ir.bodies(statement):
-            inner = set().union(*map(_exits_without_move, ir.bodies(statement)))
-        if isinstance(statement, ir.Scope) and statement.label in inner:
-            inner = inner - {statement.label} | {None}
-        exits |= inner - {None}
-        if None not in inner:
-            return exits
-    return exits | {None}

@@ -19,7 +19,7 @@ from fuzznet_rules.rulebook.play.links import PLAY
 from fuzznet_rules.rulebook.templating import render
 
 WAYS_TO_PLAY = "Ways to play"
-_RULES_OF_PLAY = s.Action | s.Phase | s.Ending | s.Score | s.Winning | s.Example
+_RULES_OF_PLAY = s.Action | s.Answer | s.Phase | s.Ending | s.Score | s.Winning | s.Example
 _QUICK_REFERENCES = ("quick-reference", "player-aid")
 
 

@@ -17,7 +17,7 @@ from fuzznet_rules.rulebook.play.links import PLAY
 from fuzznet_rules.rulebook.variant_cache import VariantCache
 
 FAQ, ODDS, VERIFIED = "faq", "odds", "verified"
-_RULES_OF_PLAY = s.Action | s.Phase | s.Ending | s.Score | s.Winning
+_RULES_OF_PLAY = s.Action | s.Answer | s.Phase | s.Ending | s.Score | s.Winning
 _LONGEST_SLUG = 60
 _SHOWN_WITHOUT_PROSE = s.Example | s.Picture | s.Ruling | s.Term | s.Action | s.Component | s.Team | s.LowestWins
 
@@ -114,7 +114,7 @@ def _anchor(node: s.Node) -> str | None:
 
 
 def documented_parts(declaration: s.Node) -> list[s.Step | s.Require]:
-    if not isinstance(declaration, s.Action | s.Procedure | s.Phase):
+    if not isinstance(declaration, s.Playing):
         return []
     return [part for part in s.descendants(declaration) if isinstance(part, s.Step | s.Require) and part.prose]
 

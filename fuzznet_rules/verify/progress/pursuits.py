@@ -82,6 +82,8 @@ class Pursuits:
         if not (graph := self._ledger.faultless and self._schedule.graph):
             return None
         defeat = graph.defeat(claim)
+        if not defeat and claim.steering == "all" and claim.condition is build.TRUE and (trap := graph.trap()):
+            return Finding("refuted", f"no way on, since this turn can never end, {graph.how}", trap)
         return defeated(self._schedule.judge, claim, defeat, graph.how) if defeat else Finding("proved", graph.how)
 
     def _allowance(self, demand: Demand, *, guessed: bool) -> Allowance:

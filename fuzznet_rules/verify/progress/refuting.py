@@ -40,8 +40,10 @@ def defeated(judge: Judge, claim: Pursuit, defeat: Defeat, how: str) -> Finding:
     if claim.steering == "all":
         return Finding("refuted", f"no way on, {how}", defeat.game)
     game = defeat.game + defeat.onward
-    if claim.steering == "nobody" and (found := shortfall(judge, claim, game)):
+    if claim.steering == "nobody" and not defeat.is_within_a_turn and (found := shortfall(judge, claim, game)):
         return _fell_short(found)
+    if claim.steering == "nobody" and defeat.is_within_a_turn:
+        return Finding("refuted", f"the last turn of this game can go on for ever, {how}", game)
     where = "" if claim.from_start else f"after {counted(len(defeat.game), 'move')}, "
     words = f"{where}seat {claim.steering} can't {'keep it so' if claim.for_ever else 'force it'}, {how}"
     return Finding("refuted", words, game, details=["This game is one way that it goes."] if defeat.onward else [])

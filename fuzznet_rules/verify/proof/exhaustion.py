@@ -24,6 +24,8 @@ class Defeat:
 
     game: Moves
     onward: Moves = ()
+    is_within_a_turn: bool = False
+    """Whether it instead comes back to a choice of the same turn."""
 
 
 class TooLarge(Exception):
@@ -103,6 +105,12 @@ class GameGraph:
                     waiting.append(at)
         return found
 
+    def trap(self) -> Moves | None:
+        """A shortest game into a turn that can't ever end, if there is one."""
+        free = self._drawn_to(self._where(build.TRUE), lambda _: True)
+        found = self._shortest([set(range(len(self._positions))) - free.keys()])
+        return found and found[0]
+
     def defeat(self, claim: Pursuit) -> Defeat | None:
         """Where the claim is first false, if anywhere."""
 
@@ -127,15 +135,18 @@ class GameGraph:
         if not (found := self._shortest([set(filter(is_lost, starts))])):
             return None
         (game, at), onward, seen = found, list[int](), set[int]()
-        exempt = claim.later and not claim.from_start
+        exempt, this_turn = claim.later and not claim.from_start, set[int]()
         failing = self._where(build.negate(claim.goal)) if claim.for_ever else set()
         while claim.steering != "all" and self._edges[at] and (exempt or at not in failing):
-            if at in seen and self._positions[at][PAUSE] == AT_REST:
+            if at in seen and (self._positions[at][PAUSE] == AT_REST or at in this_turn):
                 break
+            this_turn = set() if self._positions[at][PAUSE] == AT_REST else this_turn | {at}
             seen.update([] if exempt else [at])
             ways = [(ranks.get(to, to), move, to) for move, to in self._edges[at] if to in lost]
             (_, move, at), exempt = max(ways) if claim.for_ever and ours(at) else min(ways), False
             onward += [] if move == RESUME else [move]
+        if at in this_turn:
+            return Defeat(game, tuple(onward), is_within_a_turn=True)
         if claim.steering == "nobody":
             onward[:] = shortest_way(
                 self._edges, lost, found[1], lambda one: self._positions[one][PAUSE] == AT_REST, tuple(onward)

@@ -16,7 +16,7 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir.claims import reads
 from fuzznet_rules.ir.expressions import Expr, Sum, cells_read
 from fuzznet_rules.ir.program import Program
-from fuzznet_rules.ir.statements import Body
+from fuzznet_rules.ir.statements import Body, Unending, routines, walk
 from fuzznet_rules.verify.proof import lemmas
 from fuzznet_rules.verify.proof.card_keeping import CardKeeping
 from fuzznet_rules.verify.proof.formulas import Formulas, member
@@ -157,12 +157,16 @@ class Prover:
         return Transition(self.terms, self._run(self.program.setup, blank), [], False)
 
     def _run(self, body: Body, cells: Sequence[Term]) -> Run:
-        return execute(self.terms, body, cells, in_range=self.cards.in_range, most_work=MOST_WORK)
+        # Recursion that is not soon written out to its end doubles with each call, and never will be.
+        most = MOST_WORK // 50 if any(one.most_open > 1 for one in routines(body)) else MOST_WORK
+        return execute(self.terms, body, cells, in_range=self.cards.in_range, most_work=most)
 
     @cached_property
     def can_follow(self) -> bool:
         """Whether set-up and a turn are short enough to be written out. If they aren't, nothing else may be asked but
         `start`."""
+        if any(isinstance(one, Unending) for one in walk(self.program.setup + self.program.turn)):
+            return False
         try:
             return bool(self.setup and self.turns)
         except TooLong:

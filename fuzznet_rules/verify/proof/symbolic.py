@@ -230,6 +230,8 @@ class _Executor:
             case ir.When():
                 condition = self.value(state, statement.condition)
                 return self.branches(state, [(condition, statement.then), (terms.no(condition), statement.otherwise)])
+            case ir.Unending():
+                raise TooLong
             case ir.Loop():
                 going: _State | None = state
                 for count in range(statement.var.high + 1):
