@@ -26,9 +26,12 @@ from fuzznet_rules.ir.expressions import (
     Node,
     Not,
     Operator,
+    Search,
     Site,
     Some,
+    Steps,
     Sum,
+    Trail,
     Var,
     apply,
     is_linked,
@@ -67,6 +70,10 @@ def _make(shape: type[N], low: int, high: int, below: tuple[Expr, ...], *fields:
     if shape is Fold:
         var, body = fields[1:3]
         work, variables = work + (var.high - var.low) * body.work, variables - var.variables
+    elif issubclass(shape, Search):
+        graph, bound = fields[:2]
+        tries = sum(map(len, graph)) or (bound[1].high + 1) ** 2
+        work, variables = 1 + work * max(tries, 2), variables.difference(bound)
     made = _shared[key] = shape(low, high, size, work, depth + 1, faults, reads, variables, *fields)
     return made
 
@@ -311,6 +318,14 @@ def fold(operator: FoldOperator, var: Var, body: Expr, ends: tuple[Expr, Expr] |
     return const(evaluate(made, ())) if is_known else made
 
 
+def search(shape: type[Steps] | type[Trail], graph: Graph, bound: tuple[Var, Var], parts: tuple[Expr, Expr]) -> Expr:
+    """The variables in `bound` count from 0, and no other search or fold has them."""
+    most = max(bound[1].high, 1) if shape is Steps else max(len(graph) * parts[0].high, 1)
+    made: Expr = _make(shape, 0, most, parts, graph, bound, parts)
+    is_known = not (made.reads or made.faults or made.variables) and made.work <= _MOST_WORK_AT_ONCE
+    return const(evaluate(made, ())) if is_known else made
+
+
 def clamp(operand: Expr, low: int, high: int) -> Expr:
     if operand.low < low:
         operand = binary("max", operand, const(low))
@@ -374,6 +389,8 @@ def rewrite(root: Expr, visit: Callable[[Expr], Expr]) -> Expr:
             return linked(root.onward, tuple(map(visit, root.open)))
         case Fold(ends=(first, last)):
             return fold(root.operator, root.var, visit(root.body), (visit(first), visit(last)))
+        case Steps() | Trail():
+            return search(type(root), root.graph, root.bound, (visit(root.parts[0]), visit(root.parts[1])))
         case _:
             assert_never(root)
 
@@ -416,6 +433,8 @@ def succeeds(root: Expr) -> Expr:
                     value = without_faults(node.body, safe)
                     found = fold("first", node.var, negate(value) if node.operator == "every" else value, node.ends)
                     done[node] = some((done[node], less(found, bad)))
+            elif isinstance(node, Search):  # Even for the steps that the search wouldn't come to.
+                done[node] = fold("every", node.bound[0], fold("every", node.bound[1], every(map(visit, node.parts))))
             elif isinstance(node, If):
                 taken = choose(without_faults(node.condition, safe), visit(node.then), visit(node.otherwise))
                 done[node] = every((visit(node.condition), taken))
@@ -434,7 +453,8 @@ def substitute(root: Expr, values: Mapping[Var, Expr]) -> Expr:
         if node.variables.isdisjoint(values):
             return node
         if node not in done:
-            is_hiding = type(node) is Fold and node.var in values
+            own = (node.var,) if type(node) is Fold else node.bound if isinstance(node, Search) else ()
+            is_hiding = any(var in values for var in own)
             others = {var: value for var, value in values.items() if var in node.variables} if is_hiding else None
             done[node] = substitute(node, others) if others else rewrite(node, visit)
         return done[node]

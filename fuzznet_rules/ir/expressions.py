@@ -1,4 +1,4 @@
-"""The IR's expressions: a shared graph over integers, with no side effects, whose only loop is `Fold`.
+"""The IR's expressions: a shared graph over integers, with no side effects, whose only loops are folds and searches.
 
 Flags are 0 and 1. Every node's value lies in `low..high`, so indexes are in bounds and nothing overflows 64 bits.
 Only `Checked` can fault. Operands are evaluated left to right; `All`, `Some` and `If` evaluate only what they need.
@@ -8,6 +8,7 @@ equal nodes, so they compare by identity.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal, TypeAlias, assert_never
 
 from fuzznet_rules.ir.domains import Domain
@@ -196,9 +197,34 @@ class Fold(Node):
     ends: "tuple[Expr, Expr]"
 
 
+@tree_node
+class Search(Node):
+    """A walk over a graph, which works out its `parts` for the values that it gives the variables in `bound`."""
+
+    graph: "Graph"
+    bound: tuple[Var, Var]
+    parts: "tuple[Expr, Expr]"
+
+
+@tree_node
+class Steps(Search):
+    """The fewest steps from the point `parts[0]` to a goal, or 0 if none leads there. `parts[1]` is asked about a step
+    from `bound[0]` to `bound[1]`, in the order of `searches.fewest_steps`. It is 0 if that can't be taken, 1 if it can,
+    and 2 if it also arrives at a goal. With an empty `graph`, any point may lead to any other."""
+
+
+@tree_node
+class Trail(Search):
+    """The greatest length of a way that uses no link twice. `graph` has the two ends of each link. `parts[0]` is the
+    length of the link `bound[0]`, or 0 if it can't be used, and `parts[1]` says whether a way can pass through the
+    point `bound[1]`. Each is worked out for every value, in order."""
+
+
 Graph: TypeAlias = tuple[tuple[int, ...], ...]
 """For each point, the points that it leads to."""
-Expr: TypeAlias = Const | Var | Load | Lookup | Sum | Binary | Not | All | Some | If | Checked | Named | Linked | Fold
+Expr: TypeAlias = (
+    Const | Var | Load | Lookup | Sum | Binary | Not | All | Some | If | Checked | Named | Linked | Fold | Steps | Trail
+)
 
 
 def operands(node: Expr) -> tuple[Expr, ...]:
@@ -213,7 +239,7 @@ def operands(node: Expr) -> tuple[Expr, ...]:
             return (node.left, node.right)
         case Not() | Checked() | Named():
             return (node.operand,)
-        case All() | Some():
+        case All() | Some() | Steps() | Trail():
             return node.parts
         case If():
             return (node.condition, node.then, node.otherwise)
@@ -241,17 +267,40 @@ def in_order(variables: Iterable[Var]) -> tuple[Var, ...]:
     return tuple(sorted(variables, key=lambda var: var.number))
 
 
-def steady_folds(fold: Fold) -> list[Fold]:
-    """The outermost folds in its body that are the same on every pass."""
-    seen, found, waiting = set[Expr](), list[Fold](), [fold.body]
+def steady_folds(fold: Fold | Steps | Trail) -> list[Fold | Steps | Trail]:
+    """The outermost folds and searches in it that are the same on every pass."""
+    seen, found, waiting = set[Expr](), list[Fold | Steps | Trail](), list(operands(fold))
+    changing = [fold.var] if isinstance(fold, Fold) else fold.bound
     while waiting:
         if (node := waiting.pop()).loops and node not in seen:
             seen.add(node)
-            if not isinstance(node, Fold):
+            if not isinstance(node, Fold | Steps | Trail):
                 waiting += operands(node)
-            elif fold.var not in node.variables:
+            elif node.variables.isdisjoint(changing):
                 found.append(node)
     return found
+
+
+def shared_work(root: Expr) -> int:
+    """Like `work`, but what an engine works out only once counts once: a node that is used again within one pass, and
+    a fold that is the same on every pass."""
+
+    @cache
+    def of_loop(loop: Fold | Steps | Trail) -> int:
+        steady, parts = steady_folds(loop), operands(loop)
+        passes = loop.work // sum(one.work for one in parts) + 1
+        return sum(map(of_loop, steady)) + passes * of(parts, set(steady))
+
+    def of(roots: Sequence[Expr], seen: set[Expr]) -> int:
+        waiting, total = list(roots), 0
+        while waiting:
+            if (node := waiting.pop()) not in seen:
+                seen.add(node)
+                total += of_loop(node) if isinstance(node, Fold | Steps | Trail) else 1
+                waiting += () if isinstance(node, Fold | Search) else operands(node)
+        return total
+
+    return of([root], set())
 
 
 def cells_read(*roots: Expr) -> set[int]:

@@ -2,10 +2,12 @@
 plain statement of what they mean."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import compress
 from typing import assert_never
 
 from fuzznet_rules.ir import expressions as e
+from fuzznet_rules.ir.searches import fewest_steps, longest_trail
 
 FOLDING: dict[e.FoldOperator, Callable[[Iterable[int]], int]] = {
     "every": all,
@@ -46,6 +48,18 @@ def _fold(node: e.Fold, cells: Sequence[int], outer: Callable[[e.Expr], int]) ->
     if node.operator == "first":
         return next(compress(places, values), var.high + 1)
     return FOLDING[node.operator](values)
+
+
+def _search(node: e.Steps | e.Trail, cells: Sequence[int], outer: Callable[[e.Expr], int]) -> int:
+    given, points = {var: outer(var) for var in node.variables}, node.bound[1].high + 1
+
+    def part(at: int, first: int, second: int) -> int:
+        return _reader(cells, given | dict(zip(node.bound, (first, second), strict=True)))(node.parts[at])
+
+    if isinstance(node, e.Steps):
+        return fewest_steps(node.graph, points, outer(node.parts[0]), partial(part, 1))
+    lengths = [part(0, link, 0) for link in range(len(node.graph))]
+    return longest_trail(node.graph, lengths, [part(1, 0, point) for point in range(points)])
 
 
 def _reader(
@@ -92,6 +106,8 @@ def _reader(
                 return e.is_linked(node.onward, [value(one) for one in node.open])
             case e.Fold():
                 return _fold(node, cells, value)
+            case e.Steps() | e.Trail():
+                return _search(node, cells, value)
             case _:
                 assert_never(node)
 

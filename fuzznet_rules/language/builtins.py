@@ -44,6 +44,37 @@ class BuiltinFunction(Enum):
         ("starts", "ends", "through", "neighbours"),
         "Whether a chain of neighbours runs from one of the starts to one of the ends, all within `through`.",
     )
+    REGION = (
+        "region",
+        ("start", "through", "neighbours"),
+        "The spaces that a chain of neighbours leads to from the start, all within `through`.",
+    )
+    DISTANCE = (
+        "distance",
+        ("start", "ends", "through", "neighbours"),
+        "The fewest steps from the start to one of the ends, each onto a space of `through`, or else -1.",
+    )
+    LONGEST_TRAIL = (
+        "longest_trail",
+        ("links", "ends", "through", "length"),
+        "The length of the longest way that uses no link twice, and passes only points of `through`.",
+    )
+    OFFSET = "offset", ("square", "right", "up"), "The square that lies so far away, or `none` off the board."
+    BETWEEN = "between", ("square", "square"), "The squares between two that lie on one row, column or diagonal."
+    NEAREST = (
+        "nearest",
+        ("square", "right", "up", "among"),
+        "The first of those squares that is met by taking that step again and again, or `none`.",
+    )
+    RUN = (
+        "run",
+        ("square", "right", "up", "among"),
+        "How many of those squares lie in an unbroken line through this one, going that way and the opposite way.",
+    )
+    CAN_ACT = "can_act", ("player",), "Whether `take an action` would offer the player any move."
+    CAN_PLAY = "can_play", ("player", "action"), "Whether the player could take that action, with those arguments."
+    AFTERWARDS = "afterwards", ("condition",), "As a requirement: whether it will hold once the move has been made."
+    TIMES_SEEN = "times_seen", ("history",), "How often the history's values, as they are now, have been remembered."
     COPIES = "copies", ("card", "pile"), "How many of that card the pile holds."
     COVERS = "covers", ("pile", "cards"), "Whether the pile holds all of those cards, with as many copies of each."
     TOP = "top", ("pile",), "The card that was last put on top of the pile."

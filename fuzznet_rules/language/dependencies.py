@@ -16,7 +16,7 @@ Mention: TypeAlias = s.Name | s.Word | s.Field | s.Call
 _OF_BUILTINS: dict[str, tuple[Dependency, ...]] = {
     **dict.fromkeys(("to_move", "first_round", "end_triggered", "game_over"), ("position",)),
     **dict.fromkeys(("winners", "deciding_line", "total", "ended_by"), ("position",)),
-    **dict.fromkeys(("in_play", "first_player"), ("position",)),
+    **dict.fromkeys(("in_play", "first_player", "can_act", "can_play"), ("position",)),
     **dict.fromkeys(("mover", "before", "played"), ("last turn",)),
 }
 
@@ -101,6 +101,8 @@ class Dependencies:
         match rule:
             case s.State(per_player=False) | s.Deck() | s.Score():
                 return ("position",)
+            case s.History():
+                return ("position", *(("me",) if any("me" in self.of(one) for one in rule.values) else ()))
             case s.Note():
                 return ("position", "note")
             case s.Definition() | s.Measure():

@@ -61,6 +61,11 @@ class Edition:
             found.append(base)
         return found
 
+    def tiles(self, name: s.Name) -> s.Lattice | None:
+        """The lattice, if this names a kind of squares or hexes."""
+        kind = self.rules.get(name.text)
+        return kind.lattice if isinstance(kind, s.NamesKind) and kind.lattice and not kind.lattice.of else None
+
     def answers(self, event: s.Event) -> list[s.Answer]:
         """The rules that answer an event, in the order in which they run."""
         return sorted(self._answers.get(event.name.text, ()), key=lambda one: not one.is_early)

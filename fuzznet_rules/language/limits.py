@@ -19,6 +19,8 @@ frames for a level."""
 LIST_PARTS = 16
 """The most of a move's arguments, a table's keys, the names after `for`, and the lines of a tie-break."""
 EDITIONS = 32
+BOARD_SIDE = 26
+"""The most squares along a side. A board of hexes can have half as many."""
 
 
 def too_large(what: str, limit: int, span: Span, help: str | None = None) -> RulesError:

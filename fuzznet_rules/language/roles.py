@@ -14,7 +14,7 @@ def role_of(declaration: s.Declaration) -> Literal["play", "support", "analysis"
             return "play"
         case s.Setting() | s.NamesKind() | s.SetKind() | s.RowsKind() | s.OrderingsKind():
             return "support"
-        case s.State() | s.Deck() | s.Definition() | s.Procedure() | s.Measure():
+        case s.State() | s.History() | s.Deck() | s.Definition() | s.Procedure() | s.Measure():
             return "support"
         case s.Claim() | s.Note() | s.Odds() | s.Strategy():
             return "analysis"

@@ -17,6 +17,7 @@ from fuzznet_rules.language.editions import Edition, Resolver
 from fuzznet_rules.language.files.reading import misnamed_files, page_breaks, read_source, rule_files
 from fuzznet_rules.language.files.tables.filling import fill_in
 from fuzznet_rules.language.files.tables.finding import with_tables
+from fuzznet_rules.language.lattices import with_lattices
 from fuzznet_rules.language.parsing.parser import parse, parse_formula
 from fuzznet_rules.language.source import Source, Span
 
@@ -123,7 +124,7 @@ def analyse(sources: Sequence[Source]) -> RuleSet:
     ):
         top_level = []  # Any name could be that of a card in the file.
     try:
-        top_level, analysis.tables = fill_in(top_level, sources)
+        top_level, analysis.tables = fill_in(with_lattices(top_level), sources)
     except RulesError as problem:
         syntax_errors += problem.diagnostics
         top_level = []

@@ -270,6 +270,12 @@ class MoveCard(Node):
 
 
 @node
+class Remember(Node):
+    verb: Literal["remember", "forget"]
+    history: Name
+
+
+@node
 class Refill(Node):
     deck: Name
 
@@ -366,7 +372,7 @@ PileStatement: TypeAlias = Deal | Transfer | PassRound | Peek
 Statement: TypeAlias = (
     Require | Step | Let | Assign | Include | Do | If | For | Repeat | KeepRepeating | As
     | Choice | TakeAction | MoveCard | Refill | NextTurn | Control | Say | Mark
-    | PileStatement | Show | Reseat | ReversePlay
+    | PileStatement | Show | Reseat | ReversePlay | Remember
 )  # fmt: skip
 Body: TypeAlias = tuple[Statement, ...]
 
@@ -427,6 +433,15 @@ class Column(Node):
 
 
 @node
+class Lattice(Node):
+    """The spaces of a regular board: so many squares or hexes, the corners `of` hexes, or the edges between those."""
+
+    form: Literal["squares", "hexes", "corners", "edges"]
+    size: tuple[int, ...]
+    of: Name | None
+
+
+@node
 class NamesKind(Rule):
     """A kind that lists its members. With a `file`, the members and all that follows them here are filled in when it is
     read. By member, `labels` are as they were typed there, `codes` are other names from there, and `copies` counts its
@@ -440,6 +455,8 @@ class NamesKind(Rule):
     labels: Sequence[str] = ()
     codes: Sequence[str] = ()
     copies: Sequence[int] = ()
+    lattice: Lattice | None = None
+    """With one, the members and their attributes are filled in from it."""
 
     @property
     def table(self) -> tuple[str, str]:
@@ -566,6 +583,14 @@ class State(Rule):
     """What the wording calls each key."""
     seen_by: SeenBy = "all"
     stock: Stock | None = None
+
+
+@node
+class History(Rule):
+    """What the `values` were, each time that the rules said `remember`."""
+
+    values: tuple[Expr, ...]
+    longest: Expr | None
 
 
 @node
@@ -832,7 +857,7 @@ class Odds(Rule):
 Declaration: TypeAlias = (
     Prose | Term | Example | Setting | NamesKind | SetKind | RowsKind | OrderingsKind | Board | Deck | State | Note
     | Definition | Procedure | Action | Phase | Ending | Score | Winning | Measure | Ruling | Picture | Strategy
-    | Claim | Odds | Announcement | Component | Answer
+    | Claim | Odds | Announcement | Component | Answer | History
 )  # fmt: skip
 
 

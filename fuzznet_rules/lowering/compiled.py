@@ -99,6 +99,8 @@ def declare(rules: RuleSet, variant: Variant, appetite: Appetite | None) -> Expr
     for stored in x.edition.declarations:
         if isinstance(stored, s.State | s.Deck):
             x.declared.ref(stored)
+    for history in x.edition.all(s.History):
+        x.declared.histories.lay_out(history)
     if _reads_first_round(rules, x.edition):
         x.layout.first_round_cell()
     x.declared.attributes.check()

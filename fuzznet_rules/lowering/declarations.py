@@ -19,6 +19,7 @@ from fuzznet_rules.lowering.cards.pile_layout import PileLayout
 from fuzznet_rules.lowering.cell_layout import Ref
 from fuzznet_rules.lowering.expressions.attributes import Attributes
 from fuzznet_rules.lowering.expressions.evaluator import Env, Evaluator
+from fuzznet_rules.lowering.expressions.histories import Histories
 from fuzznet_rules.lowering.expressions.values import (
     Deck,
     Members,
@@ -55,10 +56,11 @@ class Declarations:
         self._settings: dict[s.Setting, Scalar] = {}
         self.standings = cache(partial(standings, x))
         self.attributes = Attributes(x, self.names)
-        self.fixed_links: dict[tuple[s.Definition, Domain], dict[tuple[int, int], Expr]] = {}
-        """What `connected` has found out about relations that never change."""
+        self.fixed_links: dict[tuple[str, Domain], list[tuple[int, int]]] = {}
+        """What has been found out about relations that never change."""
         self.wire_tables: dict[tuple[range, range], tuple[int, ...]] = {}
         self.piles = PileLayout(x, self.names)
+        self.histories = Histories(x)
         self.warnings: dict[Span, Diagnostic] = {}
 
     def value(self, name: str, env: Env) -> Value | None:

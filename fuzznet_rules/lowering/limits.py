@@ -1,7 +1,7 @@
 """How large a game may be. Each limit is far above what a tabletop game needs, and is refused with a location."""
 
 from fuzznet_rules.ir import statements as ir
-from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.expressions import Expr, shared_work
 from fuzznet_rules.language.limits import too_large as too_large
 from fuzznet_rules.language.source import Span
 
@@ -17,6 +17,9 @@ MEASURES = 500
 PIECES = 2_000
 CARDS = 10_000
 SPACES = 2_000
+LINKS = 500
+REMEMBERED = 5_000
+"""The length of a history that doesn't give its own."""
 SUBSET_MEMBERS = 20
 """The most members of a set whose subsets are bit masks."""
 PICKS = 16
@@ -59,10 +62,15 @@ def check_expression(expr: Expr, span: Span) -> None:
     if expr.high > LARGEST_NUMBER or expr.low < -LARGEST_NUMBER:
         raise too_large("this number could be too large", LARGEST_NUMBER, span)
     if expr.size > EXPRESSION_NODES:
-        raise too_large("with each `let` put in line, this has too many parts", EXPRESSION_NODES, span)
+        advice = "an argument is put in wherever it is used; name a long one with `some x in Kind where x == ...:`"
+        raise too_large("with each `let` put in line, this has too many parts", EXPRESSION_NODES, span, advice)
     if expr.depth > EXPRESSION_DEPTH:
         raise too_large("with each `let` put in line, this is nested too deeply", EXPRESSION_DEPTH, span)
-    check_work(expr.work, span)
+    check_work(_work(expr), span)
+
+
+def _work(expr: Expr) -> int:
+    return shared_work(expr) if expr.work > WORK // 1000 else expr.work
 
 
 def check_loop(loop: ir.Loop, span: Span) -> None:
@@ -76,7 +84,7 @@ def check_run(body: ir.Body, span: Span) -> None:
     walked = list(ir.walk(body))
     is_recursive = any(one.routine.most_open > 1 for one in walked if isinstance(one, ir.Call))
     if not (is_recursive or any(isinstance(one, ir.Choose) for one in walked)):
-        check_work(ir.along_longest_run(body, lambda one: 1 + sum(e.work for e in ir.own_expressions(one))), span)
+        check_work(ir.along_longest_run(body, lambda one: 1 + sum(map(_work, ir.own_expressions(one)))), span)
 
 
 def check_body(body: ir.Body, span: Span) -> None:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from string import ascii_lowercase
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.constants import Single
-from fuzznet_rules.ir.domains import PLAYER
+from fuzznet_rules.ir.domains import NUMBER, PLAYER, Domain, Sort
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.pictures import BoardLayout, GridLayout, Mark, Picture, Piece
 from fuzznet_rules.language import syntax as s
@@ -15,7 +16,7 @@ from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.claims.formulas import fixed_text
 from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.expressions.evaluator import Env, Evaluator
-from fuzznet_rules.lowering.expressions.values import constant, single
+from fuzznet_rules.lowering.expressions.values import Scalar, constant, single
 
 
 def set_as_written(source: s.Expr) -> str:
@@ -32,7 +33,7 @@ def lower_picture(declared: Declarations, picture: s.Picture) -> list[Picture]:
             fixed_text(x, picture.title, env, for_players=True),
             _seat(x, picture, env),
             _layout(declared, picture.layout, env),
-            tuple(_marks(x, picture.body, env, build.TRUE, ())),
+            tuple(_placed(declared, picture, one) for one in _marks(x, picture.body, env, build.TRUE, ())),
         )
         for env in x.instances(picture.each, x.top)
     ]
@@ -49,9 +50,23 @@ def _layout(declared: Declarations, layout: s.Name | s.Grid, env: Env) -> BoardL
         rows, sources = x.domain(layout.rows, env) if layout.rows else None, filter(None, (layout.across, layout.rows))
         written = tuple(map(set_as_written, sources))
         return GridLayout(x.domain(layout.across, env), rows, layout.upwards, written, layout.hexagonal)
+    if lattice := x.edition.tiles(layout):
+        sizes = lattice.size if lattice.form == "squares" else (2 * lattice.size[0] - 1,) * 2
+        across, rows = (Domain(NUMBER, range(1, size + 1)) for size in sizes)
+        if lattice.form == "squares":
+            across = Domain(Sort("name", ("none", *ascii_lowercase)), across.values)
+        return GridLayout(across, rows, upwards=lattice.form == "squares", hexagonal=lattice.form == "hexes")
     board = x.edition.rules[layout.text]
     assert isinstance(board, s.Board)
     return BoardLayout(tuple(x.domain(column, x.top) for column in board.columns), tuple(declared.wires_of(board)))
+
+
+def _placed(declared: Declarations, picture: s.Picture, mark: Mark) -> Mark:
+    """The mark, with a square or a hex given as its column and its row."""
+    if not (isinstance(picture.layout, s.Name) and declared.edition.tiles(picture.layout)):
+        return mark
+    found = (declared.attributes.of(axis).get(mark.at[0], mark.span) for axis in ("column", "row"))
+    return replace(mark, at=tuple(one.expr for one in found if isinstance(one, Scalar)))
 
 
 def _marks(x: Evaluator, body: s.Body, env: Env, shown: Expr, loops: tuple[tuple[str, Single], ...]) -> Iterator[Mark]:

@@ -17,7 +17,7 @@ from fuzznet_rules.lsp.names import builtin_heading, heading, nodes
 
 _IN_EXPRESSIONS = (
     s.Setting, s.NamesKind, s.SetKind, s.RowsKind, s.OrderingsKind, s.Deck, s.State, s.Note, s.Definition, s.Procedure,
-    s.Score, s.Measure, s.Ending, s.Team,
+    s.Score, s.Measure, s.Ending, s.Team, s.History,
 )  # fmt: skip
 _BIND_FOR_WHAT_FOLLOWS = {"let", "choose", "chance", "for", "secretly", "deal", "draw"}
 _BEFORE_ANY_RULE = {"remove", "replace", "extends", "edition", "only", "show", "rate"}

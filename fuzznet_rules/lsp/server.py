@@ -35,7 +35,7 @@ _ITEMS = {
 }
 _SYMBOLS: dict[type, lsp.SymbolKind] = {
     **dict.fromkeys((s.NamesKind, s.SetKind, s.RowsKind, s.OrderingsKind), lsp.SymbolKind.Enum),
-    **dict.fromkeys((s.State, s.Note, s.Deck), lsp.SymbolKind.Variable),
+    **dict.fromkeys((s.State, s.Note, s.Deck, s.History), lsp.SymbolKind.Variable),
     **dict.fromkeys((s.Definition, s.Procedure, s.Score, s.Measure), lsp.SymbolKind.Function),
     **dict.fromkeys((s.Action, s.Phase, s.Step), lsp.SymbolKind.Method),
     **dict.fromkeys((s.Claim, s.Require), lsp.SymbolKind.Boolean),

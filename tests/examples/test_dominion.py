@@ -134,6 +134,9 @@ def lock_step(rules, players, seed, monkeypatch, seen):
     theirs.supply.piles.append(core.Pile(kingdom[10:] * 10))
     while not position.is_over:
         mover, position = position.player, our_turn(position, script, random, seen)
+        theirs.players = (
+            seats[mover - 1 :] + seats[: mover - 1]
+        )  # Its attacks go by seat, the rulebook's from the left.
         seats[mover - 1].take_turn(theirs)
         assert not script.moves
         script.offered.clear()
@@ -154,7 +157,7 @@ def test_lock_step_with_pyminion(root, monkeypatch, players):
     seen = Counter()
     for card in (base.Remodel, base.Mine, base.Workshop, base.ThroneRoom):
         monkeypatch.setattr(card, "play", skipping(card.play))
-    for seed in range(3):
+    for seed in range(6):
         lock_step(root / "docs/examples/dominion", players, seed, monkeypatch, seen)
     assert {f"play {name.title()}" for name in KINGDOM.split()} | {"show_moat"} <= seen.keys()
     assert seen["enthrone Throne_Room"]

@@ -24,7 +24,8 @@ from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.long_steps import abandonable
 
-WARMING_SECONDS = 0.2
+WARMING_SECONDS, _DEARER = 0.2, 3
+"""Compiling a kernel with the rules takes about that long, and so many times as long as the rules took alone."""
 _LINES_OF_A_KERNEL, _MOST_LINES_AS_ONE = 8_000, 60_000
 
 
@@ -56,7 +57,7 @@ class NativeBackend(PythonBackend):
         self._hot: dict[Callable[..., object], _Kernel] = {}
         self._seconds_left: dict[Callable[..., object], float] = {}
         """How much longer each kernel is to run, before it is compiled again with the rules."""
-        self._lines = 0
+        self._lines, self._compiling = 0, 0.0
         self._uneven, self._probes, self._ratings = array("q", self.layout.uneven), ints(0), ints(0)
         self._registers += ints(len(Link))
         self._registers[Link.WORDS] = self.layout.stride * self.layout.cell_bytes // 8
@@ -84,9 +85,11 @@ class NativeBackend(PythonBackend):
 
     def prepare(self, *kernels: Callable[..., object], strategies: Iterable[int] | None = None) -> None:
         if not self._registers[Link.START]:
+            started = time.thread_time()
             write_play(unit := self._unit())
             self._lines = unit.module.lines
             self._registers[Link.START :] = self._compile(unit, (at.name.lower() for at in Link if at >= Link.START))
+            self._compiling = time.thread_time() - started
         compiled = [_compiled(kernel, self.layout.cell_bytes) for kernel in kernels]
         if strategies is None and not self._ratings and any(kernel.rates for kernel in compiled):
             strategies = range(len(self.program.strategies))
@@ -117,7 +120,7 @@ class NativeBackend(PythonBackend):
 
     def _warm(self, kernel: Callable[..., object], seconds: float) -> None:
         """Heats a kernel once it has run for about as long as that would take."""
-        left = self._seconds_left.get(kernel, WARMING_SECONDS * (1 + self._lines / _LINES_OF_A_KERNEL)) - seconds
+        left = self._seconds_left.get(kernel, WARMING_SECONDS + _DEARER * self._compiling) - seconds
         self._seconds_left[kernel] = left if left > 0 else math.inf
         if left <= 0:
             self.heat(kernel)

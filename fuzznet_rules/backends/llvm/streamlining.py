@@ -71,6 +71,8 @@ class Streamliner:
             sides = ((True, node.then), (False, node.otherwise))
             taken = (build.every((known(node.condition, to_be=way), self._risk(side))) for way, side in sides)
             return build.some((self._risk(node.condition), *taken))
+        if isinstance(node, e.Search):
+            return build.TRUE
         if isinstance(node, e.Fold):
             return build.fold("some", node.var, self._risk(node.body))
         return build.some(map(self._risk, e.operands(node)))

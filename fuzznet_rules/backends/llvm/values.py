@@ -9,6 +9,7 @@ from typing import assert_never
 from fuzznet_rules.backends.buffers import BufferLayout
 from fuzznet_rules.backends.llvm.assembly import Function, Module, narrowest
 from fuzznet_rules.backends.llvm.linking import write_search
+from fuzznet_rules.backends.llvm.searches import write_steps, write_trail
 from fuzznet_rules.backends.protocol import Register
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import expressions as e
@@ -31,7 +32,7 @@ class Unit:
     layout: BufferLayout
     number_site: Callable[[e.Site], int]
     pieces: Iterator[int] = field(default_factory=count)
-    folds: dict[e.Fold, str] = field(default_factory=dict)
+    folds: dict[e.Expr, str] = field(default_factory=dict)
     """The name of each one's function."""
     inlining: str = "noinline"
     """The attribute of the functions that play and list moves."""
@@ -198,7 +199,7 @@ class Writer:
                 return self.number(node.operand)
             case e.Linked():
                 return write_search(self.out, node.onward, map(self.number, node.open))
-            case e.Fold():
+            case e.Fold() | e.Steps() | e.Trail():
                 return self._kept(node, self._lazy[node]) if node in self._lazy else self._called(node)
             case _:
                 assert_never(node)
@@ -211,8 +212,8 @@ class Writer:
         out.end(f"ret i64 {self._failure}")
         out.begin(onward)
 
-    def _called(self, node: e.Fold) -> str:
-        """Each fold is a function of its variables, which gives 1 less than its lowest value if it faults."""
+    def _called(self, node: e.Fold | e.Steps | e.Trail) -> str:
+        """Each fold or search is a function of its variables, which gives 1 less than its lowest value if it faults."""
         unit, variables = self.unit, e.in_order(node.variables)
         if node not in unit.folds:
             unit.folds[node] = name = f"@fold{len(unit.folds)}"
@@ -220,14 +221,14 @@ class Writer:
             inner = Writer(unit, f"internal i64 {name}({READING}{parameters})", node.low - 1, {})
             for at, var in enumerate(variables):
                 inner.assume(var, f"%v{at}")
-            inner._fold(node)
+            inner._fold(node) if isinstance(node, e.Fold) else inner._search(node)
         arguments = "".join(f", i64 {self.number(var)}" for var in variables)
         result = self.out.let(f"call i64 {unit.folds[node]}(ptr %e, ptr %s{arguments})")
         if node.faults:
             self.unless_failed(result, node.low - 1)
         return result
 
-    def _kept(self, node: e.Fold, slot: str) -> str:
+    def _kept(self, node: e.Fold | e.Steps | e.Trail, slot: str) -> str:
         out, after = self.out, self.out.label()
         out.only_if(out.let(f"icmp slt i64 {out.let(f'load i64, ptr {slot}')}, {node.low}"), after)
         with self.scope():
@@ -267,6 +268,11 @@ class Writer:
                 self._flags[scan.test] = "true"
                 yield out.let(f"add i64 {out.let(f'add i64 {first}, {bit}')}, {var.low}")
 
+    def _keep_steady(self, node: e.Fold | e.Steps | e.Trail) -> None:
+        for steady in e.steady_folds(node):
+            self._lazy[steady] = self.out.slot("i64")
+            self.out.do(f"store i64 {steady.low - 1}, ptr {self._lazy[steady]}")
+
     def _fold(self, node: e.Fold) -> None:
         out, operator, total, done = self.out, node.operator, self.out.slot("i64"), self.out.label()
         first, last = map(self.number, node.ends)
@@ -274,9 +280,7 @@ class Writer:
         out.do(f"store i64 {unless_found}, ptr {total}")
         out.only_if(out.let(f"icmp sle i64 {first}, {last}"), done)
         self.hoist([node.body], {node.var})
-        for steady in e.steady_folds(node):
-            self._lazy[steady] = out.slot("i64")
-            out.do(f"store i64 {steady.low - 1}, ptr {self._lazy[steady]}")
+        self._keep_steady(node)
         is_whole = node.ends == (build.const(node.var.low), build.const(node.var.high))
         scan = scan_of(node) if is_whole else None
         with self.scanning(scan, node.var) if scan else out.counting(first, last) as now:
@@ -297,6 +301,17 @@ class Writer:
         out.enter(done)
         out.end(f"ret i64 {out.let(f'load i64, ptr {total}')}")
         out.finish()
+
+    def _search(self, node: e.Steps | e.Trail) -> None:
+        def part(at: int, *values: str) -> str:
+            with self.scope():
+                self._numbers.update(zip(node.bound, values, strict=True))
+                return self.number(node.parts[at])
+
+        self.hoist(node.parts, {*node.bound})
+        self._keep_steady(node)
+        write_steps(self.out, node, part) if isinstance(node, e.Steps) else write_trail(self.out, node, part)
+        self.out.finish()
 
     def _unless(self, fine: str, bad: str, site: e.Site, number: str) -> None:
         onward = self.out.label()
@@ -350,7 +365,7 @@ class Writer:
                 continue
             seen.add(node)
             if node.faults or node.loops or not changing.isdisjoint(node.variables):
-                waiting += () if isinstance(node, e.Fold) else e.operands(node)
+                waiting += () if isinstance(node, e.Fold | e.Search) else e.operands(node)
             elif isinstance(node, e.Not | e.All | e.Some):
                 self.flag(node)
             else:

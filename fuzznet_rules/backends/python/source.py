@@ -6,6 +6,7 @@ from typing import Any, NoReturn, assert_never
 
 from fuzznet_rules.ir import expressions as e
 from fuzznet_rules.ir.interpret import RuleFault
+from fuzznet_rules.ir.searches import fewest_steps, longest_trail
 
 DEEPEST = 24
 """Operands deeper than this move to a function of their own, since Python's parser limits nesting."""
@@ -23,7 +24,7 @@ class PythonModule:
     def __init__(self) -> None:
         self.lines: list[str] = []
         self._data: dict[object, str] = {}
-        self.folds: dict[e.Fold, str] = {}
+        self.folds: dict[e.Expr, str] = {}
         """The name of each one's function."""
         self._serial = 0
 
@@ -39,7 +40,7 @@ class PythonModule:
 
     def run(self) -> dict[str, Callable[..., Any]]:
         namespace: dict[str, Any] = {name: value for value, name in self._data.items()}
-        namespace.update(fault=_fault, apply=e.apply, linked=e.is_linked)
+        namespace.update(fault=_fault, apply=e.apply, linked=e.is_linked, steps=fewest_steps, trail=longest_trail)
         exec(compile("\n".join(self.lines), "<generated engine>", "exec"), namespace)
         return namespace
 
@@ -115,6 +116,18 @@ class PythonWriter:
         opening = [*(f"{one}=None" for one in self._lazy.values()), *filter(None, [start])]
         return self._define(node, [*opening, f"for {var} in range({first},{last}+1):", f" {step}", f"return {result}"])
 
+    def _search(self, node: e.Steps | e.Trail) -> str:
+        self._lazy = {one: self.module.fresh("t") for one in e.steady_folds(node)}
+        opening, kept = [f"{one}=None" for one in self._lazy.values()], ",".join(self._lazy.values())
+        graph, (one, other), points = self.module.datum(node.graph), map(self.variable, node.bound), node.bound[1].high + 1
+        first, second = (self.write(part, {}) for part in node.parts)
+        if isinstance(node, e.Steps):
+            step = [f"def step({one},{other}):", *([f" nonlocal {kept}"] if kept else []), f" return {second}"]
+            return self._define(node, [*opening, *step, f"return steps({graph},{points},{first},step)"])
+        lengths = ["a=[]", f"for {one} in range({len(node.graph)}):a.append({first})"]
+        gates = ["b=[]", f"for {other} in range({points}):b.append({second})"]
+        return self._define(node, [*opening, *lengths, *gates, f"return trail({graph},a,b)"])
+
     def _plain(self, node: e.Expr, known: dict[e.Expr, str], depth: int) -> str:
         match node:
             case e.Const():
@@ -162,6 +175,10 @@ class PythonWriter:
             case e.Fold():
                 if node not in self.module.folds:
                     self.module.folds[node] = PythonWriter(self.module, {}, e.operands(node))._fold(node)
+                return self._call(self.module.folds[node], node)
+            case e.Steps() | e.Trail():
+                if node not in self.module.folds:
+                    self.module.folds[node] = PythonWriter(self.module, {}, node.parts)._search(node)
                 return self._call(self.module.folds[node], node)
             case _:
                 assert_never(node)

@@ -258,6 +258,12 @@ class EditionChecker:
                 type = x.declared_type(rule.type, scope)
                 check_start(x, rule, type, scope)
                 return Signature(_table([x.item(key, scope) for key in rule.keys], type))
+            case s.History():
+                for value in rule.values:
+                    if isinstance(found := x.check(value, scope), t.Deck):
+                        x.mismatch(value, "a value, a set or a table", found)
+                if rule.longest:
+                    x.expect(rule.longest, t.NUMBER, scope)
             case s.Note():
                 type, inner = self._note_type(rule, scope)
                 entry = x.declared_type(rule.type, scope)
@@ -317,7 +323,9 @@ class EditionChecker:
             case s.Picture():
                 inner = x.bind(rule.each, scope)
                 x.template(rule.title, inner)
-                if isinstance(rule.layout, s.Name):
+                if isinstance(rule.layout, s.Name) and self.edition.tiles(rule.layout):
+                    x.item(rule.layout, scope)
+                elif isinstance(rule.layout, s.Name):
                     self._link((rule.layout,), s.Board, "board")
                 else:
                     for axis in filter(None, (rule.layout.across, rule.layout.rows)):

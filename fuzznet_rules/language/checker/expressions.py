@@ -10,7 +10,7 @@ from fuzznet_rules.language import builtins, limits
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language import types as t
 from fuzznet_rules.language.builtins import BuiltinFunction
-from fuzznet_rules.language.checker import advice
+from fuzznet_rules.language.checker import advice, boards
 from fuzznet_rules.language.checker.context import Analysis, Need, Signature, Surroundings
 from fuzznet_rules.language.dependencies import calls_builtin
 from fuzznet_rules.language.diagnostics import Diagnostic
@@ -143,6 +143,15 @@ class ExpressionChecker:
         elif isinstance(root, s.Name) and root.text not in scope.locals:
             state = self.values.get(root.text)
         return state if isinstance(state, s.State) and state.type.form == "pile" else None
+
+    def history(self, name: s.Name, scope: Surroundings, *, is_read: bool = True) -> None:
+        histories = {one.name.text: one for one in self.edition.all(s.History)}
+        if name.text in histories and is_read:
+            self.use(histories[name.text], name, scope)
+        elif name.text in histories:
+            self.analysis.link(name, histories[name.text].name)
+        else:
+            self.analysis.unknown("history", name, histories)
 
     def fixed_text(self, template: s.Template | None, scope: Surroundings, *, tables: bool = False) -> None:
         self.template(template, scope, tables=tables)
@@ -283,7 +292,7 @@ class ExpressionChecker:
             shared = isinstance(self.values.get(name.text), s.State)
             hint = f"`{name.text}` is shared by all the players, so write it without a `.`" if shared else None
             return self.analysis.unknown("part of a player", name, self.fields, hint)
-        if isinstance(base, t.One) and base.family == "name" and (found := self._attribute(base, name, scope)):
+        if isinstance(base, t.One) and base.family == "name" and (found := self.attribute(base, name, scope)):
             return found
         if not (row := self.row(base, expr)):
             return self.mismatch(expr.base, "a player or a row, to come before `.`", base)
@@ -292,7 +301,7 @@ class ExpressionChecker:
         self.analysis.link(name, row.fields[name.text][0])
         return row.fields[name.text][1]
 
-    def _attribute(self, base: t.One, name: s.Name, scope: Surroundings) -> t.Type | None:
+    def attribute(self, base: t.One, name: s.Name, scope: Surroundings) -> t.Type | None:
         """The type of the attribute, or None if `base` is of a kind without attributes."""
         kinds = self._kinds_of(base.members)
         found: t.Type = t.UNKNOWN
@@ -305,19 +314,6 @@ class ExpressionChecker:
             self.analysis.link(name, attributes[name.text].name)
             found = t.join(found, self.attribute_type(attributes[name.text], scope)) or found
         return found
-
-    def _neighbours(self, relation: s.Expr, item: t.Type, scope: Surroundings) -> None:
-        name = relation.text if isinstance(relation, s.Name) and relation.text not in scope.locals else ""
-        if isinstance(relation, s.Name) and isinstance(rule := self.values.get(name), s.Definition):
-            signature = self.use(rule, relation, scope)
-            places = [t.overlaps(one, item) for one in signature.parameters or ()]
-            if signature.type == t.UNKNOWN or (places == [True, True] and signature.type == t.FLAG):
-                return
-        elif name == "wired" and t.join(item, t.One("name")):
-            return
-        message = f"this should name a `let` that says whether {t.describe(item)} is next to another"
-        advice = "write one such as `let touching(a: Cell, b: Cell) = ...` and give its name, or give `wired`"
-        self.report("wrong-type", message, relation.span, advice)
 
     def _index(self, expr: s.Index, scope: Surroundings) -> t.Type:
         base = self.check(expr.base, scope)
@@ -391,8 +387,29 @@ class ExpressionChecker:
                 item = self.item(call.arguments[2], scope)
                 for ends in call.arguments[:2]:
                     self.expect(ends, t.Set(item), scope)
-                self._neighbours(last, item, scope)
+                boards.check_neighbours(self, last, item, scope)
                 return t.FLAG
+            case BuiltinFunction.REGION | BuiltinFunction.DISTANCE:
+                return boards.check_search(self, call, scope)
+            case BuiltinFunction.LONGEST_TRAIL:
+                return boards.check_trail(self, call, scope)
+            case BuiltinFunction.OFFSET | BuiltinFunction.BETWEEN | BuiltinFunction.NEAREST | BuiltinFunction.RUN:
+                return boards.check_on_squares(self, call, scope)
+            case BuiltinFunction.CAN_ACT:
+                self.expect(first, t.PLAYER, scope)
+                for action in self.edition.all(s.Action):
+                    self.reach(self.depth + self._signature(action, call.name).depth, call.span)
+                return t.FLAG
+            case BuiltinFunction.CAN_PLAY:
+                self.expect(first, t.PLAYER, scope)
+                self._action(last, scope)
+                return t.FLAG
+            case BuiltinFunction.AFTERWARDS:
+                hint = "write `require afterwards(CONDITION)` at the top of a move's block"
+                return self.report("misplaced", "`afterwards` has to be the whole of a requirement", call.span, hint)
+            case BuiltinFunction.TIMES_SEEN:
+                self.history(first if isinstance(first, s.Name) else s.Name(first.span, first.span.text), scope)
+                return t.NUMBER
             case BuiltinFunction.COVERS:
                 self.expect(last, t.Set(self.item(first, scope)), scope)
                 return t.FLAG
@@ -446,6 +463,19 @@ class ExpressionChecker:
                 return t.Set(found.card) if isinstance(found, t.Deck) else self.mismatch(first, "a deck", found)
             case _:
                 assert_never(builtin)
+
+    def _action(self, written: s.Expr, scope: Surroundings) -> None:
+        name = written.name if isinstance(written, s.Call) else s.Name(written.span, written.span.text)
+        actions = {one.name.text: one for one in self.edition.all(s.Action)}
+        if name.text not in actions:
+            self.analysis.unknown("action", name, actions)
+            return
+        self.analysis.references.setdefault(name, (action := actions[name.text]).name)
+        self.reach(self.depth + self._signature(action, name).depth, name.span)
+        wanted = (self.analysis.types.get(one.name, t.UNKNOWN) for one in action.option.arguments)
+        self.arguments(
+            written if isinstance(written, s.Call) else s.Call(name.span, name, ()), tuple(wanted), scope, action
+        )
 
     def _binary(self, expr: s.Binary, scope: Surroundings) -> t.Type:
         operator, left, right = expr.operator, expr.left, expr.right

@@ -10,8 +10,9 @@ from fuzznet_rules.language.checker.context import Surroundings
 from fuzznet_rules.language.checker.expressions import ExpressionChecker
 from fuzznet_rules.language.checker.piles import check_pile_statement
 from fuzznet_rules.language.checker.warnings import unreachable
+from fuzznet_rules.language.dependencies import calls_builtin
 from fuzznet_rules.language.diagnostics import Diagnostic
-from fuzznet_rules.language.editions import named_twice
+from fuzznet_rules.language.editions import Edition, named_twice
 from fuzznet_rules.language.phrases import counted
 
 
@@ -52,7 +53,7 @@ class StatementChecker:
                 self.report("misplaced", "only a `chance` move has a weight", option.weight.span)
         requirements, rest = split_requirements(option.body)
         for requirement in requirements:
-            x.expect(requirement.condition, t.FLAG, inner)
+            x.expect(asked_afterwards(requirement, x.edition) or requirement.condition, t.FLAG, inner)
             x.template(requirement.reason, inner)
             x.fixed_text(requirement.prose, Surroundings(needs=scope.needs), tables=True)
         self.body(rest, inner)
@@ -141,6 +142,8 @@ class StatementChecker:
                 return check_pile_statement(x, statement, scope)
             case s.Show():
                 self._show(statement, scope)
+            case s.Remember():
+                x.history(statement.history, scope, is_read=statement.verb == "remember")
             case s.Reseat():
                 x.expect(statement.player, t.PLAYER, scope)
             case s.ReversePlay():
@@ -242,6 +245,8 @@ class StatementChecker:
         layout = scope.picture.layout
         if isinstance(layout, s.Grid):
             wanted: list[t.Type] = [x.item(axis, scope) for axis in (layout.across, layout.rows) if axis]
+        elif isinstance(kind := x.edition.rules.get(layout.text), s.NamesKind):
+            wanted = [t.One("name", frozenset(one.text for one in kind.members), kind=kind.name.text)]
         else:
             wanted = [t.One("name", frozenset(x.members), kind="space")] * min(len(mark.at), 2)
         if len(mark.at) != len(wanted):
@@ -254,6 +259,13 @@ class StatementChecker:
         x.template(mark.meaning, scope)
         if mark.owner:
             x.expect(mark.owner, t.PLAYER, scope)
+
+
+def asked_afterwards(requirement: s.Require, edition: Edition) -> s.Expr | None:
+    """The condition, if the requirement is about the position after the move."""
+    call = requirement.condition
+    is_call = isinstance(call, s.Call) and call.name.text == "afterwards" and calls_builtin(call.name.text, edition)
+    return call.arguments[0] if isinstance(call, s.Call) and is_call and len(call.arguments) == 1 else None
 
 
 def split_requirements(body: s.Body) -> tuple[list[s.Require], s.Body]:

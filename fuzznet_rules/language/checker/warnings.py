@@ -12,6 +12,7 @@ from fuzznet_rules.language.source import Span
 
 _MEANT_TO_BE_USED = (
     s.Setting, s.NamesKind, s.SetKind, s.RowsKind, s.OrderingsKind, s.Deck, s.State, s.Note, s.Definition, s.Procedure,
+    s.History,
 )  # fmt: skip
 
 

@@ -31,12 +31,13 @@ _DIRECT: dict[str, Callable[..., s.Node]] = {
     "if_then_else": s.Conditional, "binder": s.Binder, "say": s.Say, "named_prose": s.NamedProse,
     "announcement": s.Announcement, "team": s.Team, "pass_round": s.PassRound, "peek": s.Peek,
     "show": s.Show, "reseat": s.Reseat, "reverse_play": s.ReversePlay, "read_without": s.ReadWithout,
+    "history": s.History, "remember": s.Remember,
 }  # fmt: skip
 _SEQUENCES = {"names", "exprs", "parameters", "arguments", "binders", "pins", "entry", "piece", "showing",
               "attributes", "member_row", "columns"}  # fmt: skip
 _PHRASES = {"owner", "trait", "timing", "assumed", "direction", "claim_form", "reverse", "chooser", "how_many",
             "assign_op", "card_op", "quantifier", "slope", "reach", "extreme", "result", "seating",
-            "landing", "lacking", "answer_order"}  # fmt: skip
+            "landing", "lacking", "answer_order", "recalling"}  # fmt: skip
 _CLAUSES = {"only_in", "only_when", "whenever", "known_finding", "known_in", "testing_is_enough", "by", "keeping",
             "wording"}  # fmt: skip
 _ONLY_PART = {"name", "number", "otherwise", "later", "board_layout"}
@@ -201,6 +202,21 @@ class TreeBuilder:
         members, *values = zip(*rows, strict=True)
         columns = (s.Column(span, tuple(s.Entry(one.span, one) for one in own), range(len(rows))) for own in values)
         return s.NamesKind(span, name, members, attributes, tuple(columns))
+
+    def kind_lattice(self, span: Span, name: s.Name, lattice: s.Lattice) -> s.NamesKind:
+        return s.NamesKind(span, name, (), lattice=lattice)
+
+    def squares(self, span: Span, across: s.Number, up: s.Number) -> s.Lattice:
+        return s.Lattice(span, "squares", (across.value, up.value), None)
+
+    def hexes(self, span: Span, side: s.Number) -> s.Lattice:
+        return s.Lattice(span, "hexes", (side.value,), None)
+
+    def corners(self, span: Span, hexes: s.Name) -> s.Lattice:
+        return s.Lattice(span, "corners", (), hexes)
+
+    def edges(self, span: Span, corners: s.Name) -> s.Lattice:
+        return s.Lattice(span, "edges", (), corners)
 
     def kind_file(self, span: Span, name: s.Name, file: s.Template, sheet: Any, attributes: Any) -> s.NamesKind:
         return s.NamesKind(span, name, (), attributes or (), (), file, sheet)

@@ -3,28 +3,26 @@
 A link, a start or an end that depends on the position becomes a point of its own, which is open only when it holds.
 """
 
+from collections.abc import Sequence
 from itertools import compress, product
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import PLAYER, Domain
-from fuzznet_rules.ir.expressions import Expr, nodes
+from fuzznet_rules.ir.expressions import Expr, Var, nodes
 from fuzznet_rules.ir.tabulation import is_pure, rows
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.declarations import Declarations
-from fuzznet_rules.lowering.expressions.evaluator import Env
-from fuzznet_rules.lowering.expressions.values import Scalar, within
+from fuzznet_rules.lowering.expressions.evaluator import Env, Evaluator
+from fuzznet_rules.lowering.expressions.values import Scalar, as_members, fixed, within
 
 _MOST_SEATS = 6
 
 
-def _links(declared: Declarations, relation: s.Expr, spaces: Domain, env: Env) -> dict[tuple[int, int], Expr]:
-    x, rule = declared.x, declared.edition.rules.get(relation.span.text)
-    if not isinstance(rule, s.Definition):
-        return {wire: build.TRUE for wire in sorted(declared.wires) if all(end in spaces.values for end in wire)}
-    if (rule, spaces) in declared.fixed_links:
-        return declared.fixed_links[rule, spaces]
-    places = [build.variable("space", 0, len(spaces) - 1) for _ in range(2)]
+def leads_to(
+    x: Evaluator, rule: s.Definition, relation: s.Expr, spaces: Domain, places: Sequence[Var], env: Env
+) -> Expr:
+    """Whether the `let` says that the space at the first place leads to that at the second."""
     ends = [
         Scalar(
             within(x.type_domain(one.type), build.nth(spaces, place), f"`{one.name.text}`", relation.span), spaces.sort
@@ -33,19 +31,43 @@ def _links(declared: Declarations, relation: s.Expr, spaces: Domain, env: Env) -
     ]
     holds = x.apply(rule, ends, env)
     assert isinstance(holds, Scalar)
-    if is_pure(holds.expr) and holds.expr.variables <= {*places}:
-        limits.check_work(len(spaces) ** 2 * len(nodes(holds.expr)), relation.span, 20 * limits.CONSTANT_WORK)
-        found = zip(spaces.values, rows(holds.expr, places), strict=True)
-        links: dict[tuple[int, int], Expr] = {
-            (start, end): build.TRUE for start, row in found for end in compress(spaces.values, row)
-        }
-        if not x.uses_me(relation):
-            declared.fixed_links[rule, spaces] = links
-        return links
-    links = {}
+    return holds.expr
+
+
+def fixed_links(declared: Declarations, relation: s.Expr, spaces: Domain, env: Env) -> list[tuple[int, int]] | None:
+    """Each pair of spaces of which the first leads to the second, unless that depends on the position."""
+    x, name = declared.x, relation.span.text
+    if (name, spaces) in declared.fixed_links:
+        return declared.fixed_links[name, spaces]
+    if isinstance(rule := declared.edition.rules.get(name), s.Definition):
+        places = [build.variable("space", 0, len(spaces) - 1) for _ in range(2)]
+        if not (is_pure(holds := leads_to(x, rule, relation, spaces, places, env)) and holds.variables <= {*places}):
+            return None
+        limits.check_work(len(spaces) ** 2 * len(nodes(holds)), relation.span, 20 * limits.CONSTANT_WORK)
+        found = zip(spaces.values, rows(holds, places), strict=True)
+        links = [(start, end) for start, row in found for end in compress(spaces.values, row)]
+    elif name == "wired":
+        links = sorted(declared.wires)
+    else:
+        table, span = declared.attributes.of(name), relation.span
+        around = {one: fixed(as_members(table.get(build.const(one), span), span), span) for one in spaces.values}
+        links = [(start, end) for start, ends in around.items() for end in ends.values]
+    links = [link for link in links if all(spaces.find(end) >= 0 for end in link)]
+    if not x.uses_me(relation):
+        declared.fixed_links[name, spaces] = links
+    return links
+
+
+def _links(declared: Declarations, relation: s.Expr, spaces: Domain, env: Env) -> dict[tuple[int, int], Expr]:
+    if (found := fixed_links(declared, relation, spaces, env)) is not None:
+        return dict.fromkeys(found, build.TRUE)
+    x, rule = declared.x, declared.edition.rules[relation.span.text]
+    assert isinstance(rule, s.Definition)
+    places, links = [build.variable("space", 0, len(spaces) - 1) for _ in range(2)], dict[tuple[int, int], Expr]()
+    holds = leads_to(x, rule, relation, spaces, places, env)
     for pair in product(range(len(spaces)), repeat=2):
         x.step(relation.span)
-        link = build.substitute(holds.expr, dict(zip(places, map(build.const, pair), strict=True)))
+        link = build.substitute(holds, dict(zip(places, map(build.const, pair), strict=True)))
         if link is not build.FALSE:
             links[spaces.values[pair[0]], spaces.values[pair[1]]] = link
     return links

@@ -203,6 +203,10 @@ class Evaluator(ABC):
 
         if not len(members.universe):
             return absent
+        if members.finds and operator == "some":
+            return members.finds(lambda item: one(item, build.TRUE))
+        if members.finds and operator == "every":
+            return build.negate(members.finds(lambda item: build.negate(one(item, build.TRUE))))
         if members.picks and len(members.picks) < len(members.universe):
             picks = (members if operator == "sum" else distinct(members)).picks or ()
             return joined(operator, (one(item, present) for present, item in picks))

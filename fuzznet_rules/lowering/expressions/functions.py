@@ -12,8 +12,11 @@ from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits, scoring
 from fuzznet_rules.lowering.declarations import Declarations
+from fuzznet_rules.lowering.expressions import regions
 from fuzznet_rules.lowering.expressions.connection import connected
 from fuzznet_rules.lowering.expressions.evaluator import Env, Evaluator
+from fuzznet_rules.lowering.expressions.looking_ahead import can_act, can_play
+from fuzznet_rules.lowering.expressions.squares import on_squares
 from fuzznet_rules.lowering.expressions.values import (
     Deck,
     Members,
@@ -104,6 +107,22 @@ def builtin_call(declared: Declarations, call: s.Call, env: Env) -> Value:
             return select(build.shift(x.player(first, env), -1), sides, call.span)
         case BuiltinFunction.CONNECTED:
             return flag(connected(declared, call, env))
+        case BuiltinFunction.REGION:
+            return regions.region(declared, call, env)
+        case BuiltinFunction.DISTANCE:
+            return Scalar(regions.distance(declared, call, env), NUMBER)
+        case BuiltinFunction.LONGEST_TRAIL:
+            return Scalar(regions.longest_trail(declared, call, env), NUMBER)
+        case BuiltinFunction.OFFSET | BuiltinFunction.BETWEEN | BuiltinFunction.NEAREST | BuiltinFunction.RUN:
+            return on_squares(declared, call, env)
+        case BuiltinFunction.CAN_ACT:
+            return flag(can_act(declared, call, env))
+        case BuiltinFunction.CAN_PLAY:
+            return flag(can_play(declared, call, env))
+        case BuiltinFunction.AFTERWARDS:
+            raise AssertionError("handled by the requirement")
+        case BuiltinFunction.TIMES_SEEN:
+            return Scalar(declared.histories.times_seen(first, env), NUMBER)
         case BuiltinFunction.COPIES:
             return Scalar(x.members(last, env).amount(x.expr(first, env)), NUMBER)
         case BuiltinFunction.COVERS:

@@ -39,6 +39,8 @@ class Members:
     """For a set that was chosen a member at a time: each pick, with whether it is there."""
     ends: tuple[Expr, Expr] | None = None
     """For a range whose ends depend on the position: its first and last members."""
+    finds: Callable[[Callable[[Expr], Expr]], Expr] | None = None
+    """Whether some member meets a condition, if there is a quicker way than asking about each value."""
     _known: dict[Expr, Expr] = field(default_factory=dict, init=False, repr=False)
 
     def has(self, value: Expr) -> Expr:
@@ -238,7 +240,22 @@ def _from_a_table(place: Expr, sets: Sequence[Members], universe: Domain) -> Mem
     def amount_of(value: Expr) -> Expr:
         return build.lookup(entries, build.total((start, known_place(universe, value))))
 
-    return counted_members(universe, amount_of) if any(one.copies for one in sets) else Members(universe, amount_of)
+    if any(one.copies for one in sets):
+        return counted_members(universe, amount_of)
+    rows = [
+        [value for value in one.universe.values if table[row * width + universe.find(value)]]
+        for row, one in enumerate(sets)
+    ]
+    if not 0 < (most := max(map(len, rows))) <= min(_FEW_OPTIONS, width // _FEW_OPTIONS):
+        return Members(universe, amount_of)
+    picks = tuple(
+        (
+            build.lookup(tuple(int(at < len(row)) for row in rows), place),
+            build.lookup(tuple(row[at] if at < len(row) else universe.low for row in rows), place),
+        )
+        for at in range(most)
+    )
+    return Members(universe, amount_of, picks=picks)
 
 
 def select(place: Expr, options: Sequence[Value], span: Span) -> Value:
@@ -248,6 +265,8 @@ def select(place: Expr, options: Sequence[Value], span: Span) -> Value:
     if scalars := [option for option in options if isinstance(option, Scalar)]:
         return Scalar(pick(place, [one.expr for one in scalars]), common_sort([one.sort for one in scalars]))
     if sets := [option for option in options if isinstance(option, Members)]:
+        if len(sets) > _FEW_OPTIONS:
+            place, sets = build.shift(place, -place.low), sets[place.low : place.high + 1]
         universe = union([one.universe for one in sets], span)
         if len(sets) > _FEW_OPTIONS and (dense := _from_a_table(place, sets, universe)):
             return dense

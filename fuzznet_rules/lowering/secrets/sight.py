@@ -67,6 +67,10 @@ class Sight:
             if isinstance(node, e.Fold):
                 each = self._of([node.body], ChainMap({node.var: self.everybody}, known))  # type: ignore[arg-type]
                 return tuple(build.fold("every", node.var, one) for one in each)
+            if isinstance(node, e.Search):
+                (one, other), told = node.bound, dict.fromkeys(node.bound, self.everybody)
+                each = self._of(node.parts, ChainMap(told, known))  # type: ignore[arg-type]
+                return tuple(build.fold("every", one, build.fold("every", other, seer)) for seer in each)
             if isinstance(node, e.If):
                 condition = build.without_faults(node.condition, plain)
                 sides = zip(visit(node.then), visit(node.otherwise), strict=True)

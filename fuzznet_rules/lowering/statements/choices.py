@@ -16,6 +16,7 @@ from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.claims.playtesting import Rater
 from fuzznet_rules.lowering.declarations import Declarations
+from fuzznet_rules.lowering.expressions import looking_ahead
 from fuzznet_rules.lowering.expressions.evaluator import Env
 from fuzznet_rules.lowering.expressions.values import Members, Scalar, Value
 from fuzznet_rules.lowering.pictures import set_as_written
@@ -62,7 +63,9 @@ class ChoiceLowerer:
             guards.append(ir.Guard(self.x.expr(option.where, env), _needs(option.where), option.where.span))
         for requirement in requirements:
             reason = self.x.text(requirement.reason, env) if requirement.reason else _needs(requirement.condition)
-            guards.append(ir.Guard(self.x.expr(requirement.condition, env), reason, requirement.span))
+            guards.append(
+                ir.Guard(looking_ahead.requirement(self.declared, requirement, body, env), reason, requirement.span)
+            )
         weight: Expr = build.TRUE
         if option.weight:
             site = Site("weight", "this chance has a weight of {value}, which is below zero", option.weight.span)

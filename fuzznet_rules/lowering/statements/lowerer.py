@@ -141,6 +141,8 @@ class StatementLowerer:
                 return self._choose(statement, actions, env.me, at)
             case s.MoveCard():
                 return self._decks.move_card(statement, env)
+            case s.Remember():
+                return self.declared.histories.statement(statement, env)
             case s.Refill():
                 return self._decks.refill(statement, env)
             case s.NextTurn():

@@ -1,4 +1,4 @@
-"""Lowers the use of a procedure or an event: as a call if it is recursive, or large and used often, and otherwise in line.
+"""Lowers the use of a procedure or an event: as a call if it is recursive, or large and used often, or else in line.
 
 In a game with secrets only recursion makes a call, since who can tell what is worked out for each use apart.
 """

@@ -145,6 +145,8 @@ class Formulas:
                 return terms.linked([*map(value, node.open)], edges)
             case e.Fold():
                 return value(one_level(node))
+            case e.Steps() | e.Trail():
+                return terms.unknown(node.low, node.high)  # What holds whatever it finds, holds of what it does find.
             case _:
                 assert_never(node)
 
@@ -199,6 +201,8 @@ class Formulas:
         terms = self.terms
         if isinstance(node, e.Fold):
             return self.safe(one_level(node))
+        if isinstance(node, e.Search):
+            return terms.unknown(0, 1)
         if isinstance(node, e.If):
             sides = terms.ite(self.value(node.condition), self.safe(node.then), self.safe(node.otherwise))
             return terms.all((self.safe(node.condition), sides))

@@ -24,6 +24,9 @@ def _deciding_cells(formula: e.Expr, cells: Sequence[int]) -> list[int]:
             return
         seen.add(node)
         below: Sequence[e.Expr] = [one_level(node)] if isinstance(node, e.Fold) else e.operands(node)
+        if isinstance(node, e.Search):
+            found.update(dict.fromkeys(sorted(e.cells_read(node))))
+            return
         if isinstance(node, e.Load):
             found[node.array.base + evaluate(node.index, cells)] = None
         elif isinstance(node, e.If):

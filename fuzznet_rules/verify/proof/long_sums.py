@@ -91,6 +91,6 @@ def long_sums_in(*roots: e.Expr) -> list[e.Sum]:
             seen.add(node)
             if isinstance(node, e.Sum) and long_sum(node):
                 found.append(node)
-            else:
+            elif not isinstance(node, e.Search):
                 waiting += [one_level(node)] if isinstance(node, e.Fold) else e.operands(node)
     return found

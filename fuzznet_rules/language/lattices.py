@@ -1,0 +1,140 @@
+"""Fills in the kinds that are the spaces of a regular board, with a name and attributes for each space."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from string import ascii_lowercase
+from typing import TypeAlias
+
+from fuzznet_rules.language import limits
+from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.diagnostics import did_you_mean, error
+
+_Place: TypeAlias = tuple[int, int]
+_Spaces: TypeAlias = dict[str, dict[str, int | list[str]]]
+"""By name, the attributes of each space."""
+_CLOCK = {12: (0, -2), 2: (1, -1), 4: (1, 1), 6: (0, 2), 8: (-1, 1), 10: (-1, -1)}
+"""From the middle of a hex to its corners, in half widths across and quarter heights down."""
+
+
+def _squares(across: int, up: int) -> _Spaces:
+    names = {(x, y): f"{ascii_lowercase[x - 1]}{y}" for y in range(1, up + 1) for x in range(1, across + 1)}
+    spaces: _Spaces = {}
+    for (x, y), name in names.items():
+        around = ((x, y - 1), (x - 1, y), (x + 1, y), (x, y + 1))
+        spaces[name] = {"column": x, "row": y, "neighbours": [names[one] for one in around if one in names]}
+    return spaces
+
+
+class _Hexagon:
+    """Hexes with a corner at the top, in rows from the top. A corner or an edge is named by the first hex that has it,
+    and by where a clock's hand would point to it."""
+
+    def __init__(self, side: int) -> None:
+        self._side = side
+        self.hexes: dict[_Place, str] = {}
+        for row in range(2 * side - 1):
+            short = abs(row - side + 1)
+            self.hexes |= {
+                (short + 2 * at, 3 * row): f"{ascii_lowercase[row]}{at + 1}" for at in range(2 * side - 1 - short)
+            }
+        self.corners: dict[_Place, str] = {}
+        self.edges: dict[frozenset[_Place], str] = {}
+        self.touching: dict[_Place | frozenset[_Place], list[str]] = {}
+        for (x, y), name in self.hexes.items():
+            around = {hour: (x + across, y + down) for hour, (across, down) in _CLOCK.items()}
+            for hour, corner in around.items():
+                edge = frozenset((corner, around[hour % 12 + 2]))
+                self.corners.setdefault(corner, f"{name}_{hour}")
+                self.edges.setdefault(edge, f"{name}_{hour % 12 + 1}")
+                for part in (corner, edge):
+                    self.touching.setdefault(part, []).append(name)
+
+    def spaces(self, form: str) -> _Spaces:
+        if form == "hexes":
+            return {name: self._hex(place) for place, name in self.hexes.items()}
+        if form == "corners":
+            return {
+                name: {"hexes": self.touching[at], "neighbours": list(self._beside(at))}
+                for at, name in self.corners.items()
+            }
+        return {
+            name: {"hexes": self.touching[ends], "corners": [self.corners[one] for one in sorted(ends)]}
+            for ends, name in self.edges.items()
+        }
+
+    def _hex(self, place: _Place) -> dict[str, int | list[str]]:
+        x, y = place
+        around = ((x + across, y + down) for across, down in ((-1, -3), (1, -3), (-2, 0), (2, 0), (-1, 3), (1, 3)))
+        return {
+            "column": (x - y // 3 + self._side + 1) // 2,
+            "row": y // 3 + 1,
+            "neighbours": [self.hexes[one] for one in around if one in self.hexes],
+        }
+
+    def _beside(self, corner: _Place) -> Iterator[str]:
+        return (self.corners[far] for ends in self.edges if corner in ends for far in ends - {corner})
+
+
+def _lattice_of(kind: s.NamesKind, wanted: str, kinds: Mapping[str, s.NamesKind]) -> s.NamesKind:
+    """The kind that this one is made from."""
+    name = kind.lattice and kind.lattice.of
+    assert name
+    fitting = {text: one for text, one in kinds.items() if one.lattice and one.lattice.form == wanted}
+    if name.text not in fitting:
+        example = "kind Hex: hexes 3 to a side" if wanted == "hexes" else "kind Corner: corners of Hex"
+        advice = did_you_mean(name.text, fitting) or f"declare one, as in `{example}`"
+        raise error("unknown-name", f"there is no kind of {wanted} called `{name.text}`", name.span, advice)
+    return fitting[name.text]
+
+
+def _filled(kind: s.NamesKind, kinds: Mapping[str, s.NamesKind]) -> s.NamesKind:
+    lattice = kind.lattice
+    assert lattice
+    span, corners = lattice.span, _lattice_of(kind, "corners", kinds) if lattice.form == "edges" else kind
+    whole = _lattice_of(corners, "hexes", kinds) if lattice.of else kind
+    assert whole.lattice
+    most = limits.BOARD_SIDE if lattice.form == "squares" else limits.BOARD_SIDE // 2
+    if not all(1 <= side <= most for side in whole.lattice.size):
+        raise error("wrong-size", f"a side of this board can have from 1 to {most} spaces", whole.lattice.span)
+    size = whole.lattice.size
+    spaces = _squares(*size) if lattice.form == "squares" else _Hexagon(*size).spaces(lattice.form)
+    holders = {"neighbours": kind, "hexes": whole, "corners": corners}
+    attributes, columns = list[s.Parameter](), list[s.Column]()
+    for name in next(iter(spaces.values())):
+        values = [own[name] for own in spaces.values()]
+        if numbers := [one for one in values if isinstance(one, int)]:
+            ends = s.Number(span, 1), s.Number(span, max(numbers))
+            attributes.append(
+                s.Parameter(span, s.Name(span, name), s.Type(span, "plain", s.Binary(span, "to", span, *ends)))
+            )
+        else:
+            attributes.append(
+                s.Parameter(span, s.Name(span, name), s.Type(span, "set", s.Name(span, holders[name].name.text)))
+            )
+        written = (
+            s.Number(span, one) if isinstance(one, int) else s.SetOf(span, tuple(s.Name(span, text) for text in one))
+            for one in values
+        )
+        columns.append(s.Column(span, tuple(s.Entry(span, one) for one in written), range(len(values))))
+    members = tuple(s.Name(span, name) for name in spaces)
+    return replace(kind, members=members, attributes=tuple(attributes), columns=tuple(columns))
+
+
+def with_lattices(top_level: Sequence[s.TopLevel]) -> list[s.TopLevel]:
+    """The declarations, with each lattice filled in. In an edition, one may be made from that edition's own kinds."""
+
+    def kinds_in(items: Sequence[s.Node]) -> dict[str, s.NamesKind]:
+        bare = (one.replacement if isinstance(one, s.Replace) else one for one in items)
+        return {one.name.text: one for one in bare if isinstance(one, s.NamesKind)}
+
+    def filled(item: s.Node, kinds: Mapping[str, s.NamesKind]) -> s.Node:
+        if isinstance(item, s.Edition):
+            own = {**kinds, **kinds_in(item.changes)}
+            changes = tuple(filled(one, own) for one in item.changes)
+            return item if changes == item.changes else replace(item, changes=changes)  # type: ignore[arg-type]
+        if isinstance(item, s.Replace) and (new := filled(item.replacement, kinds)) is not item.replacement:
+            return replace(item, replacement=new)  # type: ignore[arg-type]
+        return _filled(item, kinds) if isinstance(item, s.NamesKind) and item.lattice else item
+
+    common = kinds_in(top_level)
+    return [filled(one, common) for one in top_level]  # type: ignore[misc]
