@@ -1,7 +1,8 @@
 """Fills in the kinds that are the spaces of a regular board, with a name and attributes for each space."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import islice, product
 from string import ascii_lowercase
 from typing import TypeAlias
 
@@ -53,10 +54,7 @@ class _Hexagon:
         if form == "hexes":
             return {name: self._hex(place) for place, name in self.hexes.items()}
         if form == "corners":
-            return {
-                name: {"hexes": self.touching[at], "neighbours": list(self._beside(at))}
-                for at, name in self.corners.items()
-            }
+            return {name: self._corner(place) for place, name in self.corners.items()}
         return {
             name: {"hexes": self.touching[ends], "corners": [self.corners[one] for one in sorted(ends)]}
             for ends, name in self.edges.items()
@@ -69,10 +67,16 @@ class _Hexagon:
             "column": (x - y // 3 + self._side + 1) // 2,
             "row": y // 3 + 1,
             "neighbours": [self.hexes[one] for one in around if one in self.hexes],
+            "corners": [self.corners[x + across, y + down] for across, down in _CLOCK.values()],
         }
 
-    def _beside(self, corner: _Place) -> Iterator[str]:
-        return (self.corners[far] for ends in self.edges if corner in ends for far in ends - {corner})
+    def _corner(self, place: _Place) -> dict[str, int | list[str]]:
+        edges = [ends for ends in self.edges if place in ends]
+        return {
+            "hexes": self.touching[place],
+            "neighbours": [self.corners[far] for ends in edges for far in ends - {place}],
+            "edges": [self.edges[ends] for ends in edges],
+        }
 
 
 def _lattice_of(kind: s.NamesKind, wanted: str, kinds: Mapping[str, s.NamesKind]) -> s.NamesKind:
@@ -87,6 +91,10 @@ def _lattice_of(kind: s.NamesKind, wanted: str, kinds: Mapping[str, s.NamesKind]
     return fitting[name.text]
 
 
+def _is_made_from(kind: s.NamesKind, source: s.NamesKind) -> bool:
+    return bool(kind.lattice and kind.lattice.of and kind.lattice.of.text == source.name.text)
+
+
 def _filled(kind: s.NamesKind, kinds: Mapping[str, s.NamesKind]) -> s.NamesKind:
     lattice = kind.lattice
     assert lattice
@@ -98,19 +106,21 @@ def _filled(kind: s.NamesKind, kinds: Mapping[str, s.NamesKind]) -> s.NamesKind:
         raise error("wrong-size", f"a side of this board can have from 1 to {most} spaces", whole.lattice.span)
     size = whole.lattice.size
     spaces = _squares(*size) if lattice.form == "squares" else _Hexagon(*size).spaces(lattice.form)
-    holders = {"neighbours": kind, "hexes": whole, "corners": corners}
+    holders = {"neighbours": kind, "hexes": whole}
+    for form, source in (("corners", "hexes"), ("edges", "corners")):
+        made = (one for one in kinds.values() if source in holders and _is_made_from(one, holders[source]))
+        holders |= {form: one for one in islice(made, 1)}
     attributes, columns = list[s.Parameter](), list[s.Column]()
-    for name in next(iter(spaces.values())):
+    for name, example in next(iter(spaces.values())).items():
         values = [own[name] for own in spaces.values()]
-        if numbers := [one for one in values if isinstance(one, int)]:
-            ends = s.Number(span, 1), s.Number(span, max(numbers))
-            attributes.append(
-                s.Parameter(span, s.Name(span, name), s.Type(span, "plain", s.Binary(span, "to", span, *ends)))
-            )
+        if isinstance(example, int):
+            most = max(one for one in values if isinstance(one, int))
+            type = s.Type(span, "plain", s.Binary(span, "to", span, s.Number(span, 1), s.Number(span, most)))
+        elif name in holders:
+            type = s.Type(span, "set", s.Name(span, holders[name].name.text))
         else:
-            attributes.append(
-                s.Parameter(span, s.Name(span, name), s.Type(span, "set", s.Name(span, holders[name].name.text)))
-            )
+            continue
+        attributes.append(s.Parameter(span, s.Name(span, name), type))
         written = (
             s.Number(span, one) if isinstance(one, int) else s.SetOf(span, tuple(s.Name(span, text) for text in one))
             for one in values
@@ -129,7 +139,13 @@ def with_lattices(top_level: Sequence[s.TopLevel]) -> list[s.TopLevel]:
 
     def filled(item: s.Node, kinds: Mapping[str, s.NamesKind]) -> s.Node:
         if isinstance(item, s.Edition):
-            own = {**kinds, **kinds_in(item.changes)}
+            own = {**kinds, **(new_kinds := kinds_in(item.changes))}
+            for old, source in product(
+                (one for name, one in kinds.items() if name not in new_kinds), new_kinds.values()
+            ):
+                if _is_made_from(old, source):
+                    message = f"`{old.name.text}` is made from this, so it has to be replaced too"
+                    raise error("bad-replacement", message, source.name.span, f"add `replace {old.span.text.strip()}`")
             changes = tuple(filled(one, own) for one in item.changes)
             return item if changes == item.changes else replace(item, changes=changes)  # type: ignore[arg-type]
         if isinstance(item, s.Replace) and (new := filled(item.replacement, kinds)) is not item.replacement:

@@ -41,6 +41,8 @@ class Script:
         self.moves, self.offered = deque(), deque()
 
     def take(self, verb, cards, seat=None):
+        while verb != "discard" and self.moves and self.moves[0][1] == "redraw":  # It doesn't ask with an empty hand.
+            self.moves.popleft()
         actor, word, *rest = self.moves[0] if self.moves else (None, None)
         found = next((one for one in cards if word == verb and name_of(one) == rest[-1]), None)
         if found and seat in (None, actor):
@@ -90,16 +92,15 @@ class Script:
         return chosen
 
     def draw(self, deck):
-        while self.moves[0][1] == "redraw":  # pyminion doesn't ask with an empty hand.
-            self.moves.popleft()
         card = self.take("draw", deck.cards)
         deck.cards.remove(card)
         return card
 
 
 def pick(position, random):
-    """Seldom passes, and likes Throne Rooms, so that long chains are played."""
-    moves = position.moves()
+    """Seldom passes, and likes Throne Rooms, so that long chains are played. A Merchant is never played twice:
+    pyminion then pays its bonus once, and the rulebook twice."""
+    moves = [one for one in position.moves() if one != "enthrone Merchant"]
     weights = [
         0.03 if one in IDLE else 4 if "Throne" in one else 0.2 if "Cu" in one or "Cop" in one else 1 for one in moves
     ]

@@ -1,6 +1,6 @@
 """Writes IR expressions as LLVM instructions, inside a function over the engine `%e` and the position `%s`."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import count
@@ -20,6 +20,8 @@ READING = "ptr %e, ptr noalias %s"
 """The first parameters of a function that reads a position."""
 _COMPARISONS = {"eq": "eq", "lt": "slt", "le": "sle"}
 _DENIALS = {"eq": "ne", "lt": "sge", "le": "sgt"}
+_WORTH_PASSING, _MOST_PASSED = 12, 24
+_TOO_LONG_TO_HOIST = 400
 WORTH_SKIPPING = 32
 """Fewer nodes than this cost less to work out than a mispredicted branch around them."""
 
@@ -32,8 +34,8 @@ class Unit:
     layout: BufferLayout
     number_site: Callable[[e.Site], int]
     pieces: Iterator[int] = field(default_factory=count)
-    folds: dict[e.Expr, str] = field(default_factory=dict)
-    """The name of each one's function."""
+    folds: dict[e.Expr, tuple[str, tuple[e.Expr, ...]]] = field(default_factory=dict)
+    """The name of each one's function, and what is passed to it."""
     inlining: str = "noinline"
     """The attribute of the functions that play and list moves."""
     streamlined: Callable[[e.Expr], e.Expr] = lambda node: node
@@ -47,6 +49,19 @@ class Unit:
     @property
     def cell(self) -> str:
         return f"i{8 * self.layout.cell_bytes}"
+
+
+def _invariants(loop: e.Fold | e.Steps | e.Trail) -> list[e.Expr]:
+    """The largest parts of a loop, and of those within it, that can be worked out once before it and passed in."""
+    seen, found, waiting = set[e.Expr](), list[e.Expr](), list(e.operands(loop))
+    while waiting:
+        if (node := waiting.pop()) not in seen and node.size >= _WORTH_PASSING:
+            seen.add(node)
+            if node.faults or node.loops or not node.variables <= loop.variables:
+                waiting += e.operands(node)
+            else:
+                found.append(node)
+    return sorted(found, key=lambda one: -one.size)[:_MOST_PASSED]
 
 
 class Writer:
@@ -82,7 +97,7 @@ class Writer:
         self._distinct.clear()
         self._written = 0
 
-    def assume(self, var: e.Var, number: str) -> None:
+    def assume(self, var: e.Expr, number: str) -> None:
         """Gives a variable its value for the rest of the scope."""
         self._numbers[var] = number
 
@@ -214,16 +229,20 @@ class Writer:
 
     def _called(self, node: e.Fold | e.Steps | e.Trail) -> str:
         """Each fold or search is a function of its variables, which gives 1 less than its lowest value if it faults."""
-        unit, variables = self.unit, e.in_order(node.variables)
+        unit = self.unit
         if node not in unit.folds:
-            unit.folds[node] = name = f"@fold{len(unit.folds)}"
-            parameters = "".join(f", i64 %v{at}" for at in range(len(variables)))
+            unit.folds[node] = name, given = (
+                f"@fold{len(unit.folds)}",
+                (*e.in_order(node.variables), *_invariants(node)),
+            )
+            parameters = "".join(f", i64 %v{at}" for at in range(len(given)))
             inner = Writer(unit, f"internal i64 {name}({READING}{parameters})", node.low - 1, {})
-            for at, var in enumerate(variables):
-                inner.assume(var, f"%v{at}")
+            for at, one in enumerate(given):
+                inner.assume(one, f"%v{at}")
             inner._fold(node) if isinstance(node, e.Fold) else inner._search(node)
-        arguments = "".join(f", i64 {self.number(var)}" for var in variables)
-        result = self.out.let(f"call i64 {unit.folds[node]}(ptr %e, ptr %s{arguments})")
+        name, given = unit.folds[node]
+        arguments = "".join(f", i64 {self.number(one)}" for one in given)
+        result = self.out.let(f"call i64 {name}(ptr %e, ptr %s{arguments})")
         if node.faults:
             self.unless_failed(result, node.low - 1)
         return result
@@ -341,7 +360,7 @@ class Writer:
         out, condition = self.out, self.flag(node.condition)
         sides = node.then, node.otherwise
         if any(side.faults for side in sides):
-            self.hoist(sides)
+            self._hoist_unless_long(sides)
         elif not self._worth_skipping(sides):
             return out.let(f"select i1 {condition}, i64 {self.number(node.then)}, i64 {self.number(node.otherwise)}")
         then, otherwise, after = out.label(), out.label(), out.label()
@@ -354,6 +373,11 @@ class Writer:
             out.jump(after)
         out.begin(after)
         return out.let(f"phi i64 {', '.join(arrivals)}")
+
+    def _hoist_unless_long(self, roots: Sequence[e.Expr]) -> None:
+        """What may be skipped is too much to work out beforehand if it is long, unless the code is growing too fast."""
+        if sum(one.size for one in roots) < _TOO_LONG_TO_HOIST or self._written > 3 * len(self._distinct):
+            self.hoist(roots)
 
     def hoist(self, roots: Iterable[e.Expr], changing: Set[e.Var] = frozenset()) -> None:
         """Works out now all that can't fault, and doesn't depend on `changing`. Otherwise each side of a branch, or
@@ -373,6 +397,8 @@ class Writer:
 
     def _flag(self, node: e.Expr) -> str:
         let = self.out.let
+        if node in self._numbers:
+            return let(f"icmp ne i64 {self._numbers[node]}, 0")
         match node:
             case e.Binary() if node.operator in _COMPARISONS:
                 return let(
@@ -388,7 +414,7 @@ class Writer:
     def _junction(self, node: e.All | e.Some) -> str:
         out, every, parts = self.out, isinstance(node, e.All), node.parts
         so_far, after, arrivals = self.flag(parts[0]), out.label(), list[str]()
-        self.hoist(part for part in parts if part.faults)
+        self._hoist_unless_long([part for part in parts if part.faults])
         unchecked = parts[0].size
         with ExitStack() as skippable:
             for at, part in enumerate(parts[1:], 1):

@@ -119,7 +119,11 @@ class PythonWriter:
     def _search(self, node: e.Steps | e.Trail) -> str:
         self._lazy = {one: self.module.fresh("t") for one in e.steady_folds(node)}
         opening, kept = [f"{one}=None" for one in self._lazy.values()], ",".join(self._lazy.values())
-        graph, (one, other), points = self.module.datum(node.graph), map(self.variable, node.bound), node.bound[1].high + 1
+        graph, (one, other), points = (
+            self.module.datum(node.graph),
+            map(self.variable, node.bound),
+            node.bound[1].high + 1,
+        )
         first, second = (self.write(part, {}) for part in node.parts)
         if isinstance(node, e.Steps):
             step = [f"def step({one},{other}):", *([f" nonlocal {kept}"] if kept else []), f" return {second}"]
