@@ -12,6 +12,7 @@ nav:
       - The rule language: language.md
       - Cards and secrets: cards.md
       - Cards from a spreadsheet: tables.md
+      - Boards: boards.md
       - Example games: examples.md
       - Verifying: verifying.md
       - Verifying on GitHub: ci.md

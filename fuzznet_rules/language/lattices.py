@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import islice, product
+from itertools import product
 from string import ascii_lowercase
 from typing import TypeAlias
 
@@ -109,7 +109,8 @@ def _filled(kind: s.NamesKind, kinds: Mapping[str, s.NamesKind]) -> s.NamesKind:
     holders = {"neighbours": kind, "hexes": whole}
     for form, source in (("corners", "hexes"), ("edges", "corners")):
         made = (one for one in kinds.values() if source in holders and _is_made_from(one, holders[source]))
-        holders |= {form: one for one in islice(made, 1)}
+        if first := next(made, None):
+            holders[form] = first
     attributes, columns = list[s.Parameter](), list[s.Column]()
     for name, example in next(iter(spaces.values())).items():
         values = [own[name] for own in spaces.values()]

@@ -309,6 +309,7 @@ class Insertion(Transfer):
     """A transfer that first has chance settle the whole order of the target. A card is `put` under so many others, or
     with no `depth` under them all. A pile that is shuffled goes on top."""
 
+    verb: Literal["put", "shuffle"]
     depth: Expr | None
 
 

@@ -41,11 +41,14 @@ class CardWriter(ExpressionWriter):
     def discreetly(self, *, always=False):
         """Within it, only public state is read."""
         kept = self.states, self.piles, self.definitions, self.scores, self.standings, self.links
+        was_discreet = self.is_discreet
         if "secrets" in self.topics and (always or self.chance(self.discretion)):
             self.states, self.piles = ([one for one in some if not one.seen_by] for some in kept[:2])
             self.piles = [one for one in self.piles if one.kind is not ODD]
             self.definitions, self.scores, self.standings, self.links = [], [], False, {}
+            self.is_discreet = True
         yield
+        self.is_discreet = was_discreet
         self.states, self.piles, self.definitions, self.scores, self.standings, self.links = kept
 
     def condition(self, at):
@@ -168,7 +171,17 @@ class CardWriter(ExpressionWriter):
                 lines = [f"{verb} {route}", f"let {name} = top({target})"]
             return self.guarded(f"count({source}) > 0", lines + self.statements(at.bind(name, sort)))
 
+        def inserted():
+            card = self.one(sort, at, 0)
+            where = self.pick("on the bottom of", f"under the top {self.pick('1', '2', f'abs({count})')} of")
+            return self.guarded(f"{card} in {source}", [f"put {card} from {source} {where} {target}"])
+
+        reserve = self.any_pile(at)
         return self.pick(
+            [f"{verb} up to {count} {route}" + f", reshuffling {reserve}" * self.chance(0.6)],
+            self.guarded(f"count({source}) + count({reserve}) > 0", [f"{verb} {route}, reshuffling {reserve}"]),
+            inserted,
+            [f"shuffle {source} on top of {target}"],
             self.guarded(f"count({source}) > 0", [f"{verb} {route}"]),
             self.guarded(f"count({source}) >= {count}", [f"{verb} {count} {route}"]),
             *[self.room >= 0 and named] * 2,

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from tests.agreement.sight import draw_move, sees, show
-from tests.agreement.values import NONE, Cards, each, need
+from tests.agreement.values import NONE, Cards, each, need, only_if_needed
 
 
 def changed(table, keys, value):
@@ -62,19 +62,46 @@ class Dealer:
     def deal(self, statement):
         """Returns the last card."""
         source, target, card = self.place(statement.source), self.place(statement.target), None
+        with only_if_needed():
+            reserve = statement.reshuffle and self.place(statement.reshuffle.source)
         for _ in range(self._how_many(statement)):
+            if reserve and not source.cards:
+                source.cards = Cards(each(reserve.emptied()))
+            if statement.may_run_out and not source.cards:
+                break
             among = source.cards.top[:1] or source.cards.loose
             card = yield from self._draw(source, among, source.watchers() | target.watchers())
             source.cards = source.cards.without(card)
             target.cards = target.cards.with_on_top(card) if statement.on_top else target.cards.with_loose([card])
         return card
 
+    def _settle(self, pile, wanted, watchers, *, on_top=False):
+        while len((cards := pile.cards).top) < wanted:
+            card = yield from self._draw(pile, cards.loose, watchers)
+            rest = Cards(Cards(cards.loose).without(card).loose, cards.top)
+            pile.cards = rest.with_on_top(card, 0 if on_top else len(cards.top))
+
+    def insert(self, statement):
+        referee = self.referee
+        card, depth = (one and referee.value(one, self.view) for one in (statement.cards, statement.depth))
+        source, target = self.place(statement.source), self.place(statement.target)
+        need(depth is None or depth >= 0)
+        for pile in (source, target) if statement.cards else ():
+            referee.fit([card], pile.rule.type)
+        yield from self._settle(target, len(each(target.cards)), target.watchers())
+        if statement.cards:
+            source.cards = source.cards.without(card)
+            target.cards = target.cards.with_on_top(card, len(target.cards.top) if depth is None else depth)
+            referee.on_move(statement, source.watchers() | target.watchers())
+        else:
+            cards = each(source.emptied())
+            target.cards = target.cards.with_loose(cards)
+            yield from self._settle(target, len(each(target.cards)), target.watchers(), on_top=True)
+
     def peek(self, statement):
         pile, me = self.place(statement.pile), self.view.me
         wanted = max(min(self._how_many(statement), len(each(pile.cards))), 0)
-        while len((cards := pile.cards).top) < wanted:
-            card = yield from self._draw(pile, cards.loose, pile.watchers() | {me})
-            pile.cards = Cards(Cards(cards.loose).without(card).loose, (*cards.top, card))
+        yield from self._settle(pile, wanted, pile.watchers() | {me})
         for depth, card in enumerate(pile.cards.top[:wanted]):
             show(self.view.state, {me}, f"{pile.name} {depth}", card)
 

@@ -30,7 +30,8 @@ class ExpressionWriter:
         self.piles, self.teams, self.links = [], [], {}
         self.stacked = None
         """A pile that set-up puts a card on top of."""
-        self.standings = False
+        self.standings = self.has_history = self.is_discreet = False
+        self.lattice = ""
 
     def chance(self, probability):
         return self.random.random() < probability
@@ -246,10 +247,17 @@ class ExpressionWriter:
         def of_cards():
             sort = self.piles[0].kind.sort
             cards = self.pick(self.pile(sort, at, depth), lambda: self.set(sort, at, depth))
-            return self.pick(f"count({cards})", lambda: f"copies({self.one(sort, at, depth)}, {cards})")
+            many = f"({self.small(at, 0)} mod 3) * {self.set(sort, at, 0)}"
+            return self.pick(
+                *[f"count({cards})", lambda: f"copies({self.one(sort, at, depth)}, {cards})"] * 2,
+                f"count({many} - {cards})",
+                f"(if covers({cards}, {many}) then 1 else 0)",
+            )
 
         return [
             *[self.piles and of_cards] * 4,
+            *[self.lattice and (lambda: self.on_the_board(at, depth))] * 2,
+            self.has_history and not self.is_discreet and "times_seen(past)",
             *[self._attribute("worth", at, depth)] * 2,
             *[lambda: f"({number()} {self.pick('+', '+', '-', '-', '*')} {number()})"] * 4,
             *[divided] * 3,

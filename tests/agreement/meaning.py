@@ -10,6 +10,7 @@ from itertools import permutations
 
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language import types as t
+from tests.agreement import geometry
 from tests.agreement.sight import PILES
 from tests.agreement.standings import Standings
 from tests.agreement.values import NONE, Cards, Fault, Item, combined, each, need, only_if_needed, seat, written
@@ -65,7 +66,7 @@ class Meaning:
     def _fixed(self, expr):
         if isinstance(expr, s.Binary) and expr.operator == "to":
             return range(self.value(expr.left, View({})), self.value(expr.right, View({})) + 1)
-        return self.members(expr, View({}))
+        return range(-(10**6), 10**6 + 1) if expr.span.text == "number" else self.members(expr, View({}))
 
     def _kind(self, rule):
         match rule:
@@ -200,6 +201,9 @@ class Meaning:
                 first, second = self._as_set(first), self.members(right, view)
             return combined(sign, first, second)
         second = self.value(right, view)
+        if isinstance(second, frozenset):
+            need(first >= 0)
+            return Cards(each(second) * first)
         need(second != 0 or sign not in ("/", "mod"))
         return frozenset(range(first, second + 1)) if sign == "to" else _PLAIN[sign](first, second)
 
@@ -256,15 +260,50 @@ class Meaning:
                 case s.Call() if node.name.text in self.rules or node.name.text == "total":
                     yield from node.arguments
 
-    def _connected(self, starts, ends, through, touching, view):
-        def leads(*pair):
-            if touching == "wired":
-                return tuple(space.text for space in pair) in self._wires
-            rule = self.rules[touching]
-            names = {one.name.text: self.fit(at, one.type) for one, at in zip(rule.parameters, pair, strict=True)}
-            return self.value(rule.value, replace(view, names=names, passed={}))
+    def _applied(self, written, view, *items):
+        """What a number, an attribute or a `let` gives."""
+        if isinstance(written, s.Number):
+            return written.value
+        if not (rule := self.rules.get(written.text)):
+            return self.value(self._attributes[items[0], written.text], view)
+        names = {one.name.text: self.fit(at, one.type) for one, at in zip(rule.parameters, items, strict=True)}
+        return self.value(rule.value, replace(view, names=names, passed={}))
 
-        steps = [(start, end) for start in through for end in through if leads(start, end)]
+    def _leads(self, touching, view, start, end):
+        if touching.text == "wired":
+            return (start.text, end.text) in self._wires
+        if touching.text in self.rules:
+            return self._applied(touching, view, start, end)
+        return end in self._applied(touching, view, start)
+
+    def _on_board(self, name, arguments, view):
+        if name == "longest_trail":
+            links, through = (self.members(one, view) for one in arguments[::2])
+            ends, lengths = ({link: self._applied(one, view, link) for link in links} for one in arguments[1::2])
+            return geometry.longest_trail(ends, lengths, through)
+        if name not in ("region", "distance"):
+            axes = [s.Name(arguments[0].span, axis) for axis in ("column", "row")]
+            squares = {item for item, attribute in self._attributes if attribute == "column"}
+            places = {one: tuple(self._applied(axis, view, one) for axis in axes) for one in squares}
+            return geometry.on_squares(name, places, *(self.value(one, view) for one in arguments))
+        start, *ends, through = (self.value(one, view) for one in arguments[:-1])
+        wires = {(a, b) for a in through | {start} for b in through if self._leads(arguments[-1], view, a, b)}
+        steps = geometry.steps_from(start, through, lambda *pair: pair in wires)
+        if name == "region":
+            return frozenset(steps if start in through else ())
+        return min((steps[one] for one in ends[0] if one in steps), default=-1)
+
+    def remembered(self, history, view):
+        """Its values as they are now. The order of a pile is no part of them."""
+
+        def plain(value):
+            return tuple(map(plain, value.values())) if isinstance(value, dict) else written(value)
+
+        with only_if_needed():
+            return tuple(plain(self.value(one, replace(view, names={}, passed={}))) for one in history.values)
+
+    def _connected(self, starts, ends, through, touching, view):
+        steps = [(start, end) for start in through for end in through if self._leads(touching, view, start, end)]
         reached = set(starts & through)
         while further := {end for start, end in steps if start in reached} - reached:
             reached |= further
@@ -293,7 +332,17 @@ class Meaning:
                 return len(found) if name == "count" else sum(found)
             case "connected":
                 with only_if_needed():
-                    return self._connected(*(self.members(one, view) for one in arguments[:3]), arguments[3].text, view)
+                    return self._connected(*(self.members(one, view) for one in arguments[:3]), arguments[3], view)
+            case "region" | "distance" | "longest_trail" | "offset" | "between" | "nearest" | "run":
+                with only_if_needed():
+                    return self._on_board(name, arguments, view)
+            case "times_seen":
+                return view.state[f"the {first.text}"].count(self.remembered(self.rules[first.text], view))
+            case "can_act" | "can_play":
+                with only_if_needed():
+                    return self.could_act(self.player(first, view), arguments[1:], view)
+            case "covers":
+                return not combined("-", *(Cards(each(self.members(one, view))) for one in arguments[::-1]))
             case "copies":
                 with only_if_needed():
                     return each(self.members(arguments[1], view)).count(self.value(first, view))

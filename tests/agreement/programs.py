@@ -12,8 +12,10 @@ from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.ruleset import analyse, check_rules
 from fuzznet_rules.language.source import Source
 from fuzznet_rules.lowering import compile_game
+from tests.agreement.board_writer import BoardWriter
 from tests.agreement.card_writer import CardWriter
 from tests.agreement.contest_writer import ContestWriter
+from tests.agreement.effect_writer import EffectWriter
 from tests.agreement.expression_writer import LOCALS
 from tests.agreement.vocabulary import CAN_BE_NONE, TOPICS, WHOLE, Holder, Kind, Routine, Scope, indented, mentions
 
@@ -24,7 +26,8 @@ SECRET_CHOOSERS = (
     *("everybody chooses", "everybody secretly chooses", "everybody may choose", "everybody may secretly choose"),
 )
 WIDE = [Kind(f"{-end - 1} to {end}", "number", ()) for end in (127, 128, 40_000, 3_000_000_000)]
-"""Each needs a different width of cell."""
+WIDE.append(Kind("number", "number", ()))
+"""They need different widths of cell."""
 AGAIN = Kind("0 to 1", "number", ("0", "1"))
 """How many more times a procedure calls itself."""
 
@@ -43,6 +46,8 @@ class Size:
     topics: tuple[str, ...] = ()
     """Those that every game has."""
     pictures: int = 0
+    omitted: tuple[str, ...] = ()
+    """The topics that no game has."""
 
 
 RICH = Size(states=7, statements=14, depth=3, claims=4, probes=12)
@@ -55,12 +60,12 @@ GUESSING = Size(states=1, statements=0, depth=1, claims=0, probes=0, tiny=True, 
 """A turn is nothing but a choice that depends on a secret, and what leads up to it."""
 
 
-class ProgramWriter(CardWriter, ContestWriter):
+class ProgramWriter(CardWriter, ContestWriter, EffectWriter, BoardWriter):
     def __init__(self, random, size):
         share = random.choice([0, 0.4, 0.7])
         topics = {one for one in TOPICS if random.random() < share} | set(size.topics)
         topics |= {"piles"} if "secrets" in topics and random.random() < 0.5 else set()
-        topics -= {"secrets"} if size.scenarios else set()
+        topics -= {*size.omitted, *["secrets"] * bool(size.scenarios)}
         risks = [0] if size.pictures else [0, 0, 0, 0.1] if size.tiny else [0, 0.03, 0.15]
         super().__init__(random, random.choice(risks), topics)
         self.size = size
@@ -71,6 +76,8 @@ class ProgramWriter(CardWriter, ContestWriter):
         if topics & {"secrets", "turn order", "winning"} and self.chance(0.8):
             self.most_players = random.choice([2, 2, 3] if size.tiny else [2, 3, 3, 4])
         self.room = 0
+        self.action_heads, self._head = [], None
+        """Each is a name and the sorts of its arguments, with None for a subset."""
         self._names = 0
 
     def fresh(self, stem):
@@ -100,7 +107,7 @@ class ProgramWriter(CardWriter, ContestWriter):
         if holder.form == "set":
             return self.fitting_set(holder.kind, at, depth)
         if holder.kind in WIDE:
-            low, high = holder.kind.text.split(" to ")
+            low, high = holder.kind.text.replace("number", "-1000000 to 1000000").split(" to ")
             value = f"{self.one('number', at, self.depth)} * {self.pick('1', '1', '-37', '1001')}"
             return value if self.risky() else f"max({low}, min({value}, {high}))"
         value = self.fitting(holder.kind, at, depth)
@@ -194,6 +201,10 @@ class ProgramWriter(CardWriter, ContestWriter):
                 lines += self.secret_statement(at)
             elif "turn order" in self.topics and self.chance(0.2):
                 lines += self.order_statement(at)
+            elif "loops" in self.topics and self.room >= 0 and self.chance(0.12):
+                lines += self.unending(at)
+            elif self.has_history and self.room >= 0 and self.chance(0.25):
+                lines += self.foresight(at)
             elif self.room >= 0 and self.chance(0.5):
                 lines += self.compound(at)
             else:
@@ -278,6 +289,10 @@ class ProgramWriter(CardWriter, ContestWriter):
             arguments[argument] = f"{argument} in {subset}{source}"
             at = at.bind(argument, sort, bool(subset))
             played = self.moved(argument, pile, at, many=bool(subset)) if pile and not mentions(pile, argument) else []
+        self._head = (
+            name,
+            [None if is_set else sort for own in arguments for one, sort, is_set in at.names if one == own],
+        )
         if not (chance or self.size.tiny):
             own = Scope(tuple(one for one in at.names if one[0] in arguments))
             uses = f"({', '.join(arguments)})" if arguments else ""
@@ -329,6 +344,7 @@ class ProgramWriter(CardWriter, ContestWriter):
     def action(self):
         self.room = 1
         head, requirements, at = self.offer(Scope(part="action"), where=False)
+        self.action_heads.append(self._head)
         return [f"action {head}:", *requirements, *self.block(at)]
 
     def turn(self):
@@ -383,7 +399,9 @@ class ProgramWriter(CardWriter, ContestWriter):
             inner = self.call(self.random.choice(recalled), at, 1) if self.chance(0.3) else self.flag(back, 2)
             return self.pick(inner, lambda: f"{self.flag(back, 0)} {self.pick('and', 'or', 'implies')} {inner}")
 
-        rare = self.pick("known finding", "testing is enough", "only when players > 1", "only in plain")
+        rare = self.pick(
+            "known finding", "known finding in plain", "testing is enough", "only when players > 1", "only in plain"
+        )
         clauses += [rare] * self.chance(0.2)
         clauses += [f"whenever {formula()}"] * (form not in ("possible", "never") and self.chance(0.3))
         clauses += self.guide(form, at) if form in PURSUITS else []
@@ -460,6 +478,8 @@ class ProgramWriter(CardWriter, ContestWriter):
             self.decks["stock"] = kind = self.random.choice([WHOLE["Suit"], WHOLE["Pair"], self.gap])
             lines.append(f"deck stock of {kind.text}, {self.random.randint(0, 4)} face up")
         lines += self.pile_lines() + self.secret_lines() + self.team_lines() + self.link_lines()
+        lines += self.board_lines() + self.history_lines()
+        lines += ["state ticked[Large]: flag"] * (self.has_history and not size.tiny)
         lines += [self.definition() for _ in self.some(3)]
         for name in [self.fresh("line") for _ in self.some(3)]:
             lines.append(f"score {name} = {self.one('number', Scope(), 2)}")
@@ -472,9 +492,9 @@ class ProgramWriter(CardWriter, ContestWriter):
             lines.append(f"end {name} {self.pick('at once', 'after the round')} when {condition}")
         if self.chance(0.3):
             lines.append(f"outcome ended {self.wording(Scope())} when {self.flag(Scope(), 1)}")
-        lines += [line for _ in self.some(most) for line in self.procedure()]
+        lines += [line for _ in self.some(most) for line in self.procedure()] + self.event()
         self.moves.clear()  # An edition doesn't have the moves of a procedure that it never uses.
-        self.actions = [self.action() for _ in self.some(2)] if self.chance(0.4) else []
+        self.actions = [self.action() for _ in self.some(2)] if self.chance(0.4 + 0.4 * self.has_history) else []
         lines += [line for action in self.actions for line in action]
         lines += self.opening_deal() + self.opening_order()
         lines += [line for _ in self.some(most) for line in self.phase("setup", "setup")]

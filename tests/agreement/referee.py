@@ -41,6 +41,13 @@ class _EndOfTurn(Exception):
     pass
 
 
+class _EndOfEvent(Exception):
+    pass
+
+
+_PAUSING = s.Choice | s.TakeAction | s.Deal | s.Peek | s.Refill | s.Insertion
+
+
 class Referee(Meaning):
     for_goal = None
     """The last rest, with `me` for the player who had just moved."""
@@ -101,6 +108,7 @@ class Referee(Meaning):
     def blank(self):
         stored = [rule for rule in self.edition.declarations if isinstance(rule, s.State | s.Deck | s.Note)]
         state = {rule.name.text: self._initial(rule) for rule in stored}
+        state |= {f"the {one.name.text}": () for one in self.edition.all(s.History)}
         state |= {"to_move": seat(1), "first_round": True, "game_over": False, "the ending": None}
         return state | {"the seating": Seating(len(self.seats)), "the shown": (), "the resets": ()}
 
@@ -164,6 +172,8 @@ class Referee(Meaning):
 
     def _body(self, body, view, turn):
         for statement in body:
+            if turn.get("is foreseen") and isinstance(statement, _PAUSING):
+                raise _EndOfTurn
             if isinstance(statement, s.Let):
                 view = view.bind(statement.name, self.value(statement.value, view))
             elif isinstance(statement, s.Deal):
@@ -171,7 +181,8 @@ class Referee(Meaning):
                 view = view.bind(statement.name, card) if statement.name else view
             else:
                 yield from self._statement(statement, view, turn)
-            self.on_done(statement, view)
+            if not turn.get("is foreseen"):
+                self.on_done(statement, view)
 
     def _statement(self, statement, view, turn):
         match statement:
@@ -185,7 +196,22 @@ class Referee(Meaning):
             case s.Do(call=call):
                 procedure = self.rules[call.name.text]
                 names = self.arguments(procedure, call.arguments, view)
+                if isinstance(procedure, s.Event):
+                    yield from self._answer(procedure, replace(view, names=names), turn)
                 yield from self._body(procedure.body, replace(view, names=names), turn)
+            case s.KeepRepeating():
+                with suppress(_StopRepeating):
+                    while statement.condition is None or self.value(statement.condition, view):
+                        yield from self._body(statement.body, view, turn)
+            case s.Remember():
+                history, key = self.rules[statement.history.text], f"the {statement.history.text}"
+                kept = (*view.state[key], self.remembered(history, view)) if statement.verb == "remember" else ()
+                need(len(kept) <= self.value(history.longest, view))
+                view.state[key] = kept
+            case s.Insertion():
+                yield from Dealer(self, view, turn).insert(statement)
+            case s.Control(word="stop the event"):
+                raise _EndOfEvent
             case s.For():
                 with suppress(_StopRepeating):
                     yield from self._for(statement, statement.binders, view, turn)
@@ -235,6 +261,44 @@ class Referee(Meaning):
                 raise _EndOfTurn
             case _:
                 assert statement.word == "do nothing"
+
+    def _answer(self, event, view, turn):
+        def fits(parameter, written):
+            given, wanted = view.names[parameter.name.text], self.value(written, view)
+            return given in wanted if isinstance(wanted, frozenset) else given == wanted
+
+        rules = [one for one in self.edition.all(s.Answer) if one.event.text == event.name.text]
+        with suppress(_EndOfEvent):
+            for rule in [one for one in rules if one.is_early] + [one for one in rules if not one.is_early]:
+                if all(map(fits, event.parameters, rule.values)) and (not rule.where or self.value(rule.where, view)):
+                    yield from self._body(rule.body, view, turn)
+
+    def _meets(self, condition, rest, view):
+        if not (isinstance(condition, s.Call) and condition.name.text == "afterwards"):
+            return self.value(condition, view)
+        with only_if_needed():
+            later = replace(view, state=dict(view.state))
+            with suppress(_EndOfTurn):
+                list(self._body(rest, later, {"is foreseen": True}))
+            return self.value(condition.arguments[0], later)
+
+    def _legal(self, option, view):
+        """Each move, with the block that follows it and its view."""
+        requirements = list(takewhile(lambda one: isinstance(one, s.Require), option.body))
+        conditions = [*filter(None, [option.where]), *(one.condition for one in requirements)]
+        rest = option.body[len(requirements) :]
+        for move, inner in self._combinations(option.arguments, view, [option.name.text]):
+            if all(self._meets(condition, rest, inner) for condition in conditions):
+                yield move, rest, inner
+
+    def could_act(self, player, asked, view):
+        """`asked` holds one action with its arguments, or nothing for any."""
+        own = replace(view, me=player, names={}, passed={})
+        moves = {move for action in self.edition.all(s.Action) for move, *_ in self._legal(action.option, own)}
+        for one in asked:
+            words = (written(self.value(part, view)) for part in getattr(one, "arguments", ()))
+            moves &= {" ".join([getattr(one, "name", one).text, *words])}
+        return bool(moves)
 
     def _show(self, statement, view):
         audience = self.value(statement.audience, view) if statement.audience else frozenset(self.seats)
@@ -334,15 +398,12 @@ class Referee(Meaning):
         """The move, if any is legal, and the block that follows with its view."""
         legal, weights, veils = {}, {}, {}
         for option in options:
-            requirements = list(takewhile(lambda one: isinstance(one, s.Require), option.body))
-            conditions = [*filter(None, [option.where]), *(one.condition for one in requirements)]
-            for move, view in self._combinations(option.arguments, inside, [option.name.text]):
-                if all(self.value(condition, view) for condition in conditions):
-                    weight = self.value(option.weight, view) if option.weight else 1
-                    need(weight >= 0)
-                    if weight:
-                        legal[move], weights[move] = (option.body[len(requirements) :], view), weight
-                        veils[move] = "?" if options[1:] else sight.veiled(option.name.text, len(option.arguments))
+            for move, rest, view in self._legal(option, inside):
+                weight = self.value(option.weight, view) if option.weight else 1
+                need(weight >= 0)
+                if weight:
+                    legal[move], weights[move] = (rest, view), weight
+                    veils[move] = "?" if options[1:] else sight.veiled(option.name.text, len(option.arguments))
         if not legal:
             need(statement.otherwise is not None)
             return None, statement.otherwise, outside

@@ -17,6 +17,7 @@ NOT_PLAYED = {
     *(s.Reading, *s.Reading.__subclasses__()),
 }
 """The rulebook's parts, scripts that are run on top of a back end, and the lines that say how to read a table."""
+ONE_WAY_ONLY = {(s.Claim, "wording"), (s.NamesKind, "file"), (s.NamesKind, "sheet"), (s.History, "longest")}
 BASES = {s.Node, s.Documented, s.Rule}
 
 
@@ -44,11 +45,8 @@ def wanted():
         for field, hint in get_type_hints(shape).items():
             choices = [inner for one in get_args(hint) for inner in (one, *get_args(one))]
             yield from ((shape, field, word) for word in choices if isinstance(word, str))
-            if (
-                (hint is bool or type(None) in choices)
-                and field not in ("prose", "title")
-                and (shape, field) not in ((s.Claim, "wording"), (s.NamesKind, "file"), (s.NamesKind, "sheet"))
-            ):
+            is_optional = hint is bool or type(None) in choices
+            if is_optional and field not in ("prose", "title") and (shape, field) not in ONE_WAY_ONLY:
                 yield from [(shape, field, False), (shape, field, True)]
 
 

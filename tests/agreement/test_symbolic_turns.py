@@ -3,6 +3,7 @@
 The turn is built on unknown cells, which facts then fix, so that it is Z3 that works it out and not constant folding.
 """
 
+import re
 from collections import Counter
 from dataclasses import replace
 from random import Random
@@ -23,6 +24,10 @@ from tests.agreement.programs import RICH
 from tests.agreement.trials import any_rest, awkward_games, lower, run_trials
 
 MOST_RUNS = 60
+FOLLOWED = replace(RICH, omitted=("loops",))
+"""A proof doesn't follow a loop with no limit."""
+SEARCHES = re.compile(r"region\(|distance\(|longest_trail\(")
+"""To a proof these may have any value, so it allows more runs than there are."""
 
 
 def concrete_runs(machine, begin, cells, random):
@@ -43,14 +48,14 @@ def concrete_runs(machine, begin, cells, random):
 
 
 class Comparison:
-    def __init__(self, machine, body, seen):
+    def __init__(self, machine, body, seen, *, exact=True):
         self.machine, self.seen = machine, seen
         self.terms = terms = Terms()
         self.checker = Solver(20_000_000)
         cells = [terms.unknown(one.domain.low, one.domain.high) for one in machine.program.arrays for _ in one.initial]
         self.run = symbolic.execute(terms, body, [terms.false, *cells])
         options = [option for one in ir.walk(body) if isinstance(one, ir.Choose) for option in one.options]
-        self.exact = all(
+        self.exact = exact and all(
             option.kind.count <= symbolic.EXACT_SUBSETS or not any(slot.subset for slot in option.kind.slots)
             for option in options
         )
@@ -138,22 +143,25 @@ def symbolic_turns(text, random, seen):
         *map(compiled.queries.expression, probes),
         *(one for claim in compiled.claims for one in claim.formulas),
     ]
-    Comparison(machine, program.setup, seen).compare(machine.start, machine.blank(), random)
-    turn, numbers = Comparison(machine, program.turn, seen), [one.value for one in Quantities(compiled).numbers]
+    exact = not SEARCHES.search(text)
+    Comparison(machine, program.setup, seen, exact=exact).compare(machine.start, machine.blank(), random)
+    turn = Comparison(machine, program.turn, seen, exact=exact)
+    numbers = [one.value for one in Quantities(compiled).numbers]
     sums = long_sums.long_sums_in(*expressions, *numbers, build.total(numbers))
     turn.run = replace(
         turn.run, fault=turn.run.fault_recounting(turn.terms, sums, [turn.terms.true] * len(turn.run.hazards))
     )
     for _ in range(3):
         turn.compare(machine.resume, cells := any_rest(machine, random), random)
-        turn.compare_values([*expressions, *program.leaders, program.deciding_line], cells)
-        turn.compare_totals(sums, cells, random)
+        if exact:
+            turn.compare_values([*expressions, *program.leaders, program.deciding_line], cells)
+            turn.compare_totals(sums, cells, random)
 
 
 @pytest.mark.slow
 def test_symbolic_turns_agree(monkeypatch):
     monkeypatch.setattr(long_sums, "FEWEST_BITS", 1)
-    seen = run_trials(symbolic_turns, RICH, 18)
+    seen = run_trials(symbolic_turns, FOLLOWED, 18)
     assert (
         min(seen["runs"], seen["faults"], seen["positions with all their runs"], seen["totals that a turn changed"]) > 5
     )
@@ -163,7 +171,7 @@ def test_symbolic_turns_agree(monkeypatch):
 @pytest.mark.slow
 def test_with_many_subsets_no_real_run_is_lost(monkeypatch):
     monkeypatch.setattr(symbolic, "EXACT_SUBSETS", 0)
-    assert run_trials(symbolic_turns, RICH, 6)["runs"] > 10
+    assert run_trials(symbolic_turns, FOLLOWED, 6)["runs"] > 10
 
 
 @pytest.mark.parametrize("text", awkward_games())

@@ -63,8 +63,8 @@ class Cards(frozenset):
         """Its order comes next below this one's."""
         return Cards((*self.loose, *pile.loose), (*self.top, *pile.top))
 
-    def with_on_top(self, card):
-        return Cards(self.loose, (card, *self.top))
+    def with_on_top(self, card, under=0):
+        return Cards(self.loose, (*self.top[:under], card, *self.top[under:]))
 
 
 def each(members):
