@@ -74,7 +74,8 @@ class Searcher:
 
     def note_fault(self, game: Moves) -> None:
         self.backend.clear_fault()
-        self.faulted.append(game)
+        if len(game) + 1 < len(self.walker.path):  # Otherwise it has only run out of room.
+            self.faulted.append(game)
 
     def compile(self, probes: Sequence[Expr]) -> list[int]:
         new = [probe for probe in dict.fromkeys(probes) if probe not in self._probes]
@@ -93,6 +94,7 @@ class Searcher:
             turns -= max(played, 20)
             if played == FAULT:
                 self.note_fault(self.path())
+                turns -= self.walker.path[0] // 100  # A turn that never ends isn't free.
             yield survey.sighting(watch, self.path())
 
     def retrace(self, survey: Survey, game: Moves) -> Sighting:

@@ -13,6 +13,8 @@ EVEN, LOW, HIGH = 0, 1, 2
 ARENA_SLOTS = 4
 GAME, TRIAL, BEST = 0, 1, 2
 """Slots of the scratch arena."""
+_STUBBORN_MOVES = 300
+"""After so many in one turn, moves are picked evenly, since a habit may be what keeps the turn from ending."""
 
 
 class Walker(NamedTuple):
@@ -114,6 +116,8 @@ def play_like(backend: Backend, walker: Walker, slot: int, count: int, old: Ints
             ahead += 1
         if ahead < end:
             move, first = old[ahead], ahead + 1
+        elif path[0] - opening > _STUBBORN_MOVES:
+            move = walker.moves[backend.below(count)]
         elif path[0] == opening or walker.whim[0] != 0:
             move = styled_move(backend, walker, count, walker.weights)
         else:

@@ -65,7 +65,7 @@ class EffectWriter(ExpressionWriter):
             forms += [
                 lambda: [f"if {self.flag(at, 1)}:", *block(at), "else:", *block(at)],
                 lambda: [f"as {self.one('Player', at, 0)}:", *block(at)],
-                lambda: [f"for {name} in {self.set(sort, at, 1)}:", *block(inner)],
+                lambda: [f"for {name} in {sort} where {self.flag(inner, 1)}:", *block(inner)],
                 lambda: ["if true:", f"    let {name} = {self.one(sort, at, 1)}", *block(inner)],
                 lambda: [f"if {self.flag(at, 0)}:", f"    choose {self.fresh('pass')}", *block(at)],
             ]

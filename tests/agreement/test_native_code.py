@@ -39,7 +39,8 @@ def native_code(text, random, seen):
         return answer, cells
 
     for game in range(20):
-        moves, cells = agreed("resume", any_rest(python, random)) if game % 4 else agreed("start", python.blank())
+        start = ("resume", any_rest(python, random, real_cards=True)) if game % 4 else ("start", python.blank())
+        moves, cells = agreed(*start)
         for _ in range(10):
             if cells is None or python.is_over(cells):
                 break

@@ -133,14 +133,15 @@ def _run(check, size, games, number, seen):
         raise
 
 
-def any_rest(machine, random):
-    """Cells between turns, with any values that their types allow. No game need reach them."""
+def any_rest(machine, random, *, real_cards=False):
+    """Cells between turns, with any values that their types allow. No game need reach them. With `real_cards`, the
+    piles hold just the cards of the game, which native code counts on."""
     cells = machine.blank()
     for array in machine.program.arrays:
         for cell in range(array.base, array.base + array.size):
             cells[cell] = random.choice(array.domain.values)
     cells[machine.program.over.base] = 0
-    if random.random() < 0.8:
+    if random.random() < 0.8 or real_cards:
         _deal_out(machine.program.piles, cells, random)
     return cells
 

@@ -37,6 +37,7 @@ if not HAS_LLVM:
     pytest.importorskip("llvmlite")
 EXAMPLES = sorted(Path(__file__).parents[2].glob("docs/examples/*/"))
 LONG_GAMES = {"hearts": (1, 120), "whist": (1, 110), "hanabi": (1, 70), "love_letter": (1, 90), "goofspiel": (1, 60)}
+LONG_GAMES |= {"azul": (1, 60), "catan": (1, 70), "chess": (1, 25), "dominion": (1, 70), "go": (1, 8)}
 """How many games to play, and how many moves of each."""
 PLAY_ALONG = """async ([json, games, seats]) => {
     const [data, found, stories] = [JSON.parse(json), [], []];
@@ -243,7 +244,7 @@ def test_whether_a_value_can_be_worked_out_is_itself_worked_out_rightly():
         probes = (one for one in compiled.edition.all(s.Definition) if one.name.text.startswith("probe_"))
         for value in (value for one in probes if (value := compiled.queries.expression(one.value)).faults):
             succeeds = build.succeeds(value)
-            for cells in (any_rest(machine, random) for _ in range(10)):
+            for cells in (any_rest(machine, random, real_cards=True) for _ in range(10)):
                 try:
                     evaluate(value, cells)
                 except RuleFault:

@@ -1,33 +1,47 @@
 """Types the built-in functions about the spaces of a board, and the ways between them."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language import types as t
-from fuzznet_rules.language.checker.context import Surroundings
-
-if TYPE_CHECKING:
-    from fuzznet_rules.language.checker.expressions import ExpressionChecker
+from fuzznet_rules.language.checker.context import Signature, Surroundings
+from fuzznet_rules.language.editions import Edition
 
 
-def _of_each(x: "ExpressionChecker", written: s.Expr, item: t.Type, scope: Surroundings) -> t.Type | None:
+class Typer(Protocol):
+    """What these checks use of the checker of expressions, which calls them."""
+
+    edition: Edition
+
+    @property
+    def report(self) -> Callable[..., object]: ...
+    def use(self, rule: s.Rule, name: s.Name, scope: Surroundings) -> Signature: ...
+    def mismatch(self, expr: s.Node, wanted: str, found: t.Type, help: str | None = None) -> t.Unknown: ...
+    def expect(self, expr: s.Expr, wanted: t.Type, scope: Surroundings) -> t.Type: ...
+    def single(self, expr: s.Expr, scope: Surroundings) -> t.One | t.Unknown: ...
+    def item(self, expr: s.Expr, scope: Surroundings) -> t.One | t.Unknown: ...
+    def attribute(self, base: t.One, name: s.Name, scope: Surroundings) -> t.Type | None: ...
+
+
+def _of_each(x: Typer, written: s.Expr, item: t.Type, scope: Surroundings) -> t.Type | None:
     """The type of what an attribute, or a `let` of one value, gives for an item. None if `written` names neither."""
     if not isinstance(written, s.Name) or written.text in scope.locals:
         return None
-    if isinstance(rule := x.values.get(written.text), s.Definition):
+    if isinstance(rule := x.edition.rules.get(written.text), s.Definition):
         signature = x.use(rule, written, scope)
         return signature.type if [t.overlaps(one, item) for one in signature.parameters or ()] == [True] else None
     if not isinstance(item, t.One):
         return t.UNKNOWN
-    kinds = {x.members[one][1] for one in item.members} if item.family == "name" else set()
+    kinds = {x.edition.members[one][1] for one in item.members} if item.family == "name" else set()
     has_it = kinds and all(written.text in (one.name.text for one in kind.attributes) for kind in kinds)
     return x.attribute(item, written, scope) if has_it else None
 
 
-def check_neighbours(x: "ExpressionChecker", relation: s.Expr, item: t.Type, scope: Surroundings) -> None:
+def check_neighbours(x: Typer, relation: s.Expr, item: t.Type, scope: Surroundings) -> None:
     name = relation.text if isinstance(relation, s.Name) and relation.text not in scope.locals else ""
-    if isinstance(relation, s.Name) and isinstance(rule := x.values.get(name), s.Definition):
+    if isinstance(relation, s.Name) and isinstance(rule := x.edition.rules.get(name), s.Definition):
         signature = x.use(rule, relation, scope)
         places = [t.overlaps(one, item) for one in signature.parameters or ()]
         if signature.type == t.UNKNOWN or (places == [True, True] and signature.type == t.FLAG):
@@ -41,7 +55,7 @@ def check_neighbours(x: "ExpressionChecker", relation: s.Expr, item: t.Type, sco
     x.report("wrong-type", message, relation.span, advice)
 
 
-def check_search(x: "ExpressionChecker", call: s.Call, scope: Surroundings) -> t.Type:
+def check_search(x: Typer, call: s.Call, scope: Surroundings) -> t.Type:
     """Checks `region` or `distance`."""
     start, *ends, through, relation = call.arguments
     item = x.item(through, scope)
@@ -52,7 +66,7 @@ def check_search(x: "ExpressionChecker", call: s.Call, scope: Surroundings) -> t
     return t.NUMBER if ends else t.Set(item)
 
 
-def check_trail(x: "ExpressionChecker", call: s.Call, scope: Surroundings) -> t.Type:
+def check_trail(x: Typer, call: s.Call, scope: Surroundings) -> t.Type:
     links, ends, through, length = call.arguments
     link, point = x.item(links, scope), _whole_kind(x, x.item(through, scope))
     if not t.overlaps(_of_each(x, ends, link, scope) or t.FLAG, t.Set(point)):
@@ -64,15 +78,15 @@ def check_trail(x: "ExpressionChecker", call: s.Call, scope: Surroundings) -> t.
     return t.NUMBER
 
 
-def _whole_kind(x: "ExpressionChecker", item: t.One | t.Unknown) -> t.One | t.Unknown:
+def _whole_kind(x: Typer, item: t.One | t.Unknown) -> t.One | t.Unknown:
     if not (isinstance(item, t.One) and item.family == "name" and item.members):
         return item
-    kinds = dict.fromkeys(x.members[one][1] for one in sorted(item.members))
+    kinds = dict.fromkeys(x.edition.members[one][1] for one in sorted(item.members))
     members = frozenset(one.text for kind in kinds for one in kind.members)
     return t.One("name", members, kind=next(iter(kinds)).name.text if len(kinds) == 1 else None)
 
 
-def check_on_squares(x: "ExpressionChecker", call: s.Call, scope: Surroundings) -> t.Type:
+def check_on_squares(x: Typer, call: s.Call, scope: Surroundings) -> t.Type:
     """Checks `offset`, `between`, `nearest` or `run`."""
     first, *others = call.arguments
     square = _whole_kind(x, found := x.single(first, scope))
