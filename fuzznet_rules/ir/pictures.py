@@ -28,6 +28,9 @@ class GridLayout:
     """Each axis as it is written."""
     hexagonal: bool = False
     """Whether each row lies half a place further right than the one before it."""
+    spaces: Domain | None = None
+    places: tuple[tuple[int, ...], ...] = ()
+    """For a board of squares or hexes, which has no `sources`: the column and row of each of its `spaces`."""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.pictures import BoardLayout, GridLayout, Mark, Picture, Piece
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.claims.formulas import fixed_text
 from fuzznet_rules.lowering.declarations import Declarations
@@ -55,7 +56,9 @@ def _layout(declared: Declarations, layout: s.Name | s.Grid, env: Env) -> BoardL
         across, rows = (Domain(NUMBER, range(1, size + 1)) for size in sizes)
         if lattice.form == "squares":
             across = Domain(Sort("name", ("none", *ascii_lowercase)), across.values)
-        return GridLayout(across, rows, upwards=lattice.form == "squares", hexagonal=lattice.form == "hexes")
+        spaces, is_hex = x.domain(layout, env), lattice.form == "hexes"
+        places = (tuple(one.low for one in _place(declared, build.const(at), layout.span)) for at in spaces.values)
+        return GridLayout(across, rows, not is_hex, (), is_hex, spaces, tuple(places))
     board = x.edition.rules[layout.text]
     assert isinstance(board, s.Board)
     return BoardLayout(tuple(x.domain(column, x.top) for column in board.columns), tuple(declared.wires_of(board)))
@@ -65,8 +68,12 @@ def _placed(declared: Declarations, picture: s.Picture, mark: Mark) -> Mark:
     """The mark, with a square or a hex given as its column and its row."""
     if not (isinstance(picture.layout, s.Name) and declared.edition.tiles(picture.layout)):
         return mark
-    found = (declared.attributes.of(axis).get(mark.at[0], mark.span) for axis in ("column", "row"))
-    return replace(mark, at=tuple(one.expr for one in found if isinstance(one, Scalar)))
+    return replace(mark, at=_place(declared, mark.at[0], mark.span))
+
+
+def _place(declared: Declarations, space: Expr, span: Span) -> tuple[Expr, ...]:
+    found = (declared.attributes.of(axis).get(space, span) for axis in ("column", "row"))
+    return tuple(one.expr for one in found if isinstance(one, Scalar))
 
 
 def _marks(x: Evaluator, body: s.Body, env: Env, shown: Expr, loops: tuple[tuple[str, Single], ...]) -> Iterator[Mark]:

@@ -23,7 +23,7 @@ class EffectWriter(ExpressionWriter):
                 values.append(self.pick(*kind.values, f"{{{', '.join(self.random.sample(kind.values, 2))}}}"))
             head = f"{self.pick('when', 'when', 'before')} {routine.name}" + f"({', '.join(values)})" * bool(values)
             stop = [f"    if {self.flag(at, 1)}: stop the event"] * self.chance(0.4)
-            lines += [head + f" where {self.flag(at, 1)}" * self.chance(0.4) + ":", *self.block(at), *stop]
+            lines += [head + f" where {self.flag(at, 1)}" * self.chance(0.4) + ":", *stop, *self.block(at)]
         self.procedures += [routine] * 3
         return lines
 

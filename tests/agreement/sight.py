@@ -65,7 +65,7 @@ def view(edition, state, player):
 
 
 def state_data(edition, state, player):
-    """In the form of `SeatView.state`."""
+    """In the form of `SeatView.state`, where a table of flags is a set unless it has just one for each player."""
 
     def data(value):
         if isinstance(value, dict):
@@ -74,7 +74,15 @@ def state_data(edition, state, player):
             return list(map(plain, (*value.top, *value.loose)))
         return list(plain(value)) if isinstance(value, frozenset) else plain(value)
 
+    def ticked(table):
+        if any(isinstance(one, dict) for one in table.values()):
+            return {key: ticked(one) for key, one in table.items()}
+        return [key for key, one in table.items() if one]
+
     found = data(seen_state(edition, state, player))
+    for rule in (one for one in edition.all(s.State) if one.name.text in found and one.type.span.text == "flag"):
+        if ["Player"] * rule.per_player + [key.span.text for key in rule.keys] not in ([], ["Player"]):
+            found[rule.name.text] = ticked(found[rule.name.text])
     for name in (deck.name.text for deck in edition.all(s.Deck)):
         found[name] = {pile: [card for card, where in found[name].items() if where == pile] for pile in PILES}
     return found

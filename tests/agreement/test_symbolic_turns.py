@@ -24,8 +24,8 @@ from tests.agreement.programs import RICH
 from tests.agreement.trials import any_rest, awkward_games, lower, run_trials
 
 MOST_RUNS = 60
-FOLLOWED = replace(RICH, omitted=("loops",))
-"""A proof doesn't follow a loop with no limit."""
+FOLLOWED = replace(RICH, omitted=("loops", "foresight"))
+"""A proof doesn't follow a loop with no limit, and the products in a history's digests are too much for Z3."""
 SEARCHES = re.compile(r"region\(|distance\(|longest_trail\(")
 """To a proof these may have any value, so it allows more runs than there are."""
 

@@ -106,5 +106,7 @@ class TextPicture:
             return
         rows = [[Text(), *heading]]
         for row in down.values:
-            rows.append([Text(down.sort.words(row), "dim"), *(self._place("", value, row) for value in across.values)])
+            spots = ((value, row) for value in across.values)
+            cells = (self._place("", *at) if at in layout.places or not layout.places else Text() for at in spots)
+            rows.append([Text(down.sort.words(row), "dim"), *cells])
         yield from reversed(rows) if layout.upwards else rows

@@ -155,7 +155,7 @@ class Grid:
         self._shifts = [(last - row if layout.upwards else row) * self._step / 2 * is_hex for row in range(last + 1)]
         self.width = self._left + len(across) * self._step + max(self._shifts) + _MARGIN
         self.height: float = self._top + last * self._row_step + self._cell_height + _MARGIN
-        cells = [self.spot((column, row)) for column in self._columns for row in self._rows]
+        cells = map(self.spot, layout.places or [(column, row) for column in self._columns for row in self._rows])
         parts = [one.hexagon("cell hexagon", CELL_GAP / 2) if is_hex else one.box("cell", 7, 2.5) for one in cells]
         for column, words in zip(across.values, tops, strict=False):
             parts.append(Spot(self.spot((column, in_order[0])).x, self._top - 10).text(words, "axis"))

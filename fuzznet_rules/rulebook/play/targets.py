@@ -53,6 +53,9 @@ def _in(picture: int, drawing: Drawing, param: Param, following: Param | None) -
     layout = drawing.picture.layout
     if isinstance(layout, BoardLayout):
         places = list(_on_board(picture, layout, param))
+    elif spaces := layout.spaces:
+        digits = map(param.slot.domain.find, spaces.values) if spaces.sort is param.slot.domain.sort else ()
+        places = [Target(picture, at=at, digit=one) for at, one in zip(layout.places, digits, strict=False) if one >= 0]
     else:
         places = list(_on_grid(picture, layout, param, following))
     return [*places, *_on_marks(picture, drawing, param, by_loop=not places)]

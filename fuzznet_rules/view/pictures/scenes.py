@@ -155,6 +155,8 @@ class Scene:
             size = f"{len(layout.across)} wide and {len(layout.rows) if layout.rows else 1} high"
             if not layout.hexagonal:
                 return f"A grid {size}."
+            if layout.spaces:
+                return f"A board of {len(layout.spaces)} hexagons, {(len(layout.across) + 1) // 2} to a side."
             before, after = ("below", "above") if layout.upwards else ("above", "below")
             return (
                 f"A grid of hexagons, {size}. Each touches its neighbours in the row, the same column and the next in "
