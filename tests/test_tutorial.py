@@ -62,3 +62,13 @@ def test_the_python_and_the_record_in_the_manual(root, tmp_path, monkeypatch, fu
     assert "2. seat 1: draft dog" in fuzznet("replay", "game.txt", root / "spec").stdout
     monkeypatch.chdir(root)
     exec(found["python"], {})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", ["language", "cards", "boards"])
+def test_the_whole_games_in_the_manual_verify(root, tmp_path, fuzznet, page):
+    games = [text for language, text in blocks(root / f"docs/{page}.md") if language == "rules"]
+    assert games
+    for text in games:
+        (tmp_path / "game.rules").write_text(text, "utf-8")
+        assert (run := fuzznet("verify", "game.rules", "--players", "2")).returncode == 0, run.stdout + run.stderr

@@ -68,3 +68,9 @@ def test_a_cost_is_paid_in_copies(after):
     )
     paid = after(rules, "pay")
     assert paid.scores[0] == 2 and paid.moves() == ["decline"]
+
+
+def test_counted_cards_are_not_multiplied_in_silence(after, refusal):
+    rules = CARDS + "state stock: pile of Card = {}\nscore cards = count(stock)\nturn: choose go\n"
+    assert after(rules.format("10 * Card + 5 * {trap}")).scores[0] == 35
+    assert "`of each` would multiply" in refusal(rules.format("10 of each Card + 5 * {trap}")).message

@@ -230,6 +230,22 @@ def test_a_cell_gives_two_arguments_and_a_draw_is_a_draw(page, example):
     assert page.inner_text(".prompt") == "The game is over: the grid filled up. It is a draw."
 
 
+def test_a_square_of_a_board_is_tapped(page, site_of, write_rules):
+    rules = """
+        kind Square: squares 3 by 2
+        state stones: set of Square
+        picture the_board "The board":
+            show board Square
+            for square in stones: mark square with disc
+        turn:
+            choose place(square in Square - stones) "{square} is taken": add square to stones
+    """
+    start(page, (site_of(read_rules(write_rules(rules)))[1] / "play.html").as_uri(), "person", "person")
+    is_over(page)
+    page.locator(".target-place").nth(4).click()
+    assert "b2 is taken" in log(page)[0].lower()
+
+
 def test_the_page_stays_alive_while_a_bot_thinks(page, example):
     """This search would take minutes."""
     (folder := example("connect_four")).joinpath("slow.html").write_text(

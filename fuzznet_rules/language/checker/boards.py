@@ -52,6 +52,8 @@ def check_neighbours(x: Typer, relation: s.Expr, item: t.Type, scope: Surroundin
         return
     message = f"this should name a `let` that says whether {t.describe(item)} is next to another"
     advice = "write one such as `let touching(a: Cell, b: Cell) = ...` and give its name, or give `wired`"
+    if isinstance(relation, s.Call):
+        advice = "give only the name of a `let` of two spaces; for one player's own links, have it read `me`"
     x.report("wrong-type", message, relation.span, advice)
 
 

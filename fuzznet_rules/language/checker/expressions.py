@@ -352,6 +352,8 @@ class ExpressionChecker:
                     return t.UNKNOWN
                 is_table = isinstance(signature.type, t.Table)
                 hint = "use square brackets to look in a table" if is_table else "leave out the brackets"
+                if isinstance(rule, s.NamesKind) and rule.file:
+                    hint = f'put the name or number of the row in quotes, as in `{name.text}("1")`'
                 return self.report("wrong-arguments", f"`{name.text}` takes no arguments", call.span, hint)
             self.arguments(call, signature.parameters, scope, rule)
             result = (

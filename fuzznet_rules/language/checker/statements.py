@@ -88,7 +88,7 @@ class StatementChecker:
                 self.analysis.lets.add(statement.name)
                 return x.declare(statement.name, x.check(statement.value, scope), scope)
             case s.Require():
-                advice = "move it to the top of the move's block, or use `if`"
+                advice = "move it to the top of the move's block; any `let` that it needs can stand outside the move"
                 self.report("misplaced", "`require` must come first in an action or a choice", statement.span, advice)
             case s.Step():
                 x.fixed_text(statement.prose, Surroundings(needs=scope.needs), tables=True)

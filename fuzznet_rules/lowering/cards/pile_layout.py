@@ -55,6 +55,9 @@ class PileLayout:
         if (source := stock.cards if stock else state.initial) is None:
             return
         cards = fixed(members := x.members(source, x.top), source.span)
+        if stock and members.copies:
+            advice = "count them all with `*`, as in `10 * Colour + 5 * {wild}`"
+            raise error("wrong-type", "`of each` would multiply all of this, copies and all", source.span, advice)
         for card in map(build.const, cards.values[: limits.POSITION_CELLS]):
             constant(within(x.type_domain(state.type), card, "a card", source.span), source.span)
             env = x.top.bind(stock.name, Scalar(card, cards.sort)) if stock and stock.name else x.top
