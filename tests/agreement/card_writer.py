@@ -176,12 +176,15 @@ class CardWriter(ExpressionWriter):
             where = self.pick("on the bottom of", f"under the top {self.pick('1', '2', f'abs({count})')} of")
             return self.guarded(f"{card} in {source}", [f"put {card} from {source} {where} {target}"])
 
-        reserve = self.any_pile(at)
+        if "burying" in self.topics and self.chance(0.6):
+            reserve = self.any_pile(at)
+            return self.pick(
+                [f"{verb} up to {count} {route}" + f", reshuffling {reserve}" * self.chance(0.6)],
+                self.guarded(f"count({source}) + count({reserve}) > 0", [f"{verb} {route}, reshuffling {reserve}"]),
+                inserted,
+                [f"shuffle {source} on top of {target}"],
+            )
         return self.pick(
-            [f"{verb} up to {count} {route}" + f", reshuffling {reserve}" * self.chance(0.6)],
-            self.guarded(f"count({source}) + count({reserve}) > 0", [f"{verb} {route}, reshuffling {reserve}"]),
-            inserted,
-            [f"shuffle {source} on top of {target}"],
             self.guarded(f"count({source}) > 0", [f"{verb} {route}"]),
             self.guarded(f"count({source}) >= {count}", [f"{verb} {count} {route}"]),
             *[self.room >= 0 and named] * 2,

@@ -20,12 +20,14 @@ from fuzznet_rules.verify.proof.formulas import Formulas
 from fuzznet_rules.verify.proof.quantities import Quantities
 from solver.solving import Answer, Solver
 from solver.terms import Model, Terms
-from tests.agreement.programs import RICH
+from tests.agreement.programs import RICH, TINY
 from tests.agreement.trials import any_rest, awkward_games, lower, run_trials
 
 MOST_RUNS = 60
-FOLLOWED = replace(RICH, omitted=("loops", "foresight"))
-"""A proof doesn't follow a loop with no limit, and the products in a history's digests are too much for Z3."""
+FOLLOWED = replace(RICH, omitted=("loops", "foresight", "events", "boards", "burying"))
+"""A proof doesn't follow a loop with no limit, and the products in a history's digests are too much for Z3. The rest
+are slow in large games, and are in `SMALL`."""
+SMALL = replace(TINY, claims=1, probes=2, topics=("piles", "events", "boards", "burying"), omitted=FOLLOWED.omitted[:2])
 SEARCHES = re.compile(r"region\(|distance\(|longest_trail\(")
 """To a proof these may have any value, so it allows more runs than there are."""
 
@@ -166,6 +168,11 @@ def test_symbolic_turns_agree(monkeypatch):
         min(seen["runs"], seen["faults"], seen["positions with all their runs"], seen["totals that a turn changed"]) > 5
     )
     assert seen["queries over budget"] <= seen["queries"] / 50
+
+
+@pytest.mark.slow
+def test_events_boards_and_buried_cards_lose_no_run():
+    assert run_trials(symbolic_turns, SMALL, 9)["runs"] > 10
 
 
 @pytest.mark.slow

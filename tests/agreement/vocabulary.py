@@ -34,7 +34,19 @@ def numbers(name, values):
 
 LARGE = numbers("Large", range(1, 25))
 """Too many for each subset to be a move."""
-TOPICS = ("piles", "secrets", "turn order", "winning", "attributes", "chains", "events", "loops", "foresight", "boards")
+TOPICS = (
+    "piles",
+    "secrets",
+    "turn order",
+    "winning",
+    "attributes",
+    "chains",
+    "events",
+    "loops",
+    "foresight",
+    "boards",
+    "burying",
+)
 """The parts of the language that only some of the games use."""
 
 
