@@ -15,6 +15,7 @@ from tests.agreement.census import Undecidable
 from tests.agreement.meaning import View
 from tests.agreement.programs import STAGED
 from tests.agreement.referee import Choice, Referee, step
+from tests.agreement.standings import Standings
 from tests.agreement.trials import read, run_trials
 from tests.agreement.values import Fault
 
@@ -100,7 +101,8 @@ class Stage:
             return Fraction(self.is_met())
         if self.asker is None:
             self.asker, self.starts_in_setup = choice.state["to_move"], self.scenario.given is None and not self.first
-        helps = choice.actor == self.referee.value(self.by, View(choice.state, self.me)).order
+        side = self.referee.team_of(self.referee.value(self.by, view := View(choice.state, self.me)))
+        helps = choice.actor in (one.order for one in side) or Standings(self.referee, view).is_cooperative()
         chances = {move: self.chance([*moves, move], played) for move in choice.weights}
         if choice.actor:
             return (max if helps else min)(chances.values())

@@ -101,11 +101,6 @@ def views(text, random, seen):
 
 @pytest.mark.slow
 def test_each_seat_sees_its_own_view():
-    seen = run_trials(views, SECRETIVE, 12)
-    assert (
-        min(
-            seen[what] for what in ("things shown", "sentences kept from some", "moves that some didn't see", "results")
-        )
-        > 10
-    )
+    wanted = ("things shown", "sentences kept from some", "moves that some didn't see", "results")
+    seen = run_trials(views, SECRETIVE, 12, lambda seen: min(seen[what] for what in wanted) > 10)
     assert seen["pairs of games that look the same"] > 200

@@ -202,6 +202,13 @@ def test_loops_give_exact_fractions(write_rules, monkeypatch, engine, players, w
     assert first_entries(write_rules(SIXES.format(waits=waits, reach=reach, goal=goal), players)) == [expected]
 
 
+@pytest.mark.parametrize("loss", ["skip me", "eliminate me"])
+def test_a_turn_that_is_lost_is_not_gone_again(write_rules, loss):
+    rules = SIXES.format(waits="false", reach="through go again", goal="game_over")
+    rules = rules.replace("if n == 1: go again", f"if n == 1: go again\n                if n == 1: {loss}")
+    assert first_entries(write_rules(rules, "3")) == ["1/6"]
+
+
 def by_every_policy(graph):
     """Chooser 1 tries for the goal. Each way of choosing is played out until next to nothing is left in play."""
     own = {seat: [node for node in range(2, len(graph.chooser)) if graph.chooser[node] == seat] for seat in (1, 2)}

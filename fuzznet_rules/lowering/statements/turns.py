@@ -109,6 +109,7 @@ def hand_over(statements: StatementLowerer, play: ir.Body) -> ir.Body:
     kept: ir.Body = ()
     if layout.went_again:
         kept += (put(layout.went_again, build.equal(build.load(layout.next_player), me)),)
+        passed += when(build.negate(build.equal(following, me)), (put(layout.went_again, build.FALSE),))
     if forget and not seating and statements.visits is not None and _has_rounds(statements.x):
         layout.round_ended = layout.add("the round ended", (), FLAGS, "trace")
         kept += (put(layout.round_ended, ends_round),)
