@@ -86,9 +86,10 @@ class Sights:
         self._before, self._after = before, after = _state(old.program), _state(new.program)
         self._are_alike = all(_meaning(before[name]) == _meaning(after[name]) for name in before.keys() & after.keys())
         sizes = [{pile.loose.name: pile.held for pile in one.program.piles} for one in (old, new)]
+        self._hidden_sizes = [{name for name, held in own.items() if held.seen_by != "all"} for own in sizes]
         was, now = (
             {name: one for name, one in own.items() if one.seen_by != "nobody"}
-            | {one.name: one for one in held.values()}
+            | {one.name: one for one in held.values() if one.seen_by != "nobody"}
             for own, held in zip((before, after), sizes, strict=True)
         )
         self._in_both = [(was[name].cells, now[name].cells) for name in was if name in now]
@@ -98,6 +99,9 @@ class Sights:
         for name, old in self._before.items():
             if old.shape != "order" and old.seen_by != (seen_by := self._after.get(name, old).seen_by):
                 return "secrets", f"has `{name}` seen by {_SEEN_BY[old.seen_by]}", f"has it seen by {_SEEN_BY[seen_by]}"
+        for name in sorted((self._hidden_sizes[0] ^ self._hidden_sizes[1]) & self._before.keys() & self._after.keys()):
+            was, now = ("hidden" if name in own else "seen by everybody" for own in self._hidden_sizes)
+            return "secrets", f"has the size of `{name}` {was}", f"has it {now}"
         return None
 
     def contrast(self, old: Sequence[int], new: Sequence[int]) -> Contrast | None:

@@ -1,7 +1,8 @@
 """Pictures: a layout and a list of marks, each with the condition under which it shows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.constants import Single
@@ -31,6 +32,32 @@ class GridLayout:
     spaces: Domain | None = None
     places: tuple[tuple[int, ...], ...] = ()
     """For a board of squares or hexes, which has no `sources`: the column and row of each of its `spaces`."""
+    rim: tuple["Rim", ...] = ()
+    """The corners and edges of its hexes. A mark on one of those is at its value."""
+
+
+class Rim(NamedTuple):
+    """A corner or an edge, by the column and row of a hex that has it and by the hour at which it lies there."""
+
+    value: int
+    place: tuple[int, ...]
+    hour: int
+
+
+@dataclass(frozen=True, eq=False)
+class TableLayout:
+    """A table with no edge. A mark is at a column, a row, and a point round the tile there or else 0. For the mark that
+    is the tile, which tile it is and its turn follow."""
+
+    tiles: Domain
+    points: int
+    rims: Mapping[int, Sequence[int]]
+    """The parts of each tile, if it has points."""
+    colours: Mapping[int, str]
+    """For each part, its colour as the rules give it, or nothing."""
+
+
+Layout: TypeAlias = BoardLayout | GridLayout | TableLayout
 
 
 @dataclass(frozen=True)
@@ -70,7 +97,7 @@ class Picture:
     name: str
     title: str
     seat: int
-    layout: BoardLayout | GridLayout
+    layout: Layout
     marks: tuple[Mark, ...]
 
     def seen_by(self, seat: int) -> "Picture":
@@ -86,7 +113,9 @@ class Picture:
         layout = self.layout
         for mark in self.marks:
             unplaced: Expr = build.FALSE
-            if isinstance(layout, GridLayout):
+            if isinstance(layout, TableLayout) or (isinstance(layout, GridLayout) and len(mark.at) == 1 and layout.rim):
+                axes = []
+            elif isinstance(layout, GridLayout):
                 axes = [layout.across, *filter(None, [layout.rows])]
             else:
                 spaces = Domain.of(layout.columns[0].sort, [one for column in layout.columns for one in column.values])

@@ -27,8 +27,10 @@ class Pile:
     loose: Array
     order: Array | None
     held: Array
-    """The size of each row, which everybody sees."""
+    """The size of each row."""
     family: int
+    face: Array | None = None
+    """For a pile whose top is face up: the first card of each row's order, or `none`. It is no part of `arrays`."""
 
     @property
     def arrays(self) -> list[Array]:

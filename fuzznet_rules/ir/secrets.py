@@ -63,6 +63,10 @@ def sees_row(pile: Pile, seat: int, row: int) -> bool:
     return sees(pile.loose, seat, row * len(pile.cards))
 
 
+def sees_size(pile: Pile, seat: int, row: int) -> bool:
+    return sees(pile.held, seat, row)
+
+
 def seen_cells(arrays: Sequence[Array], seat: int) -> list[tuple[Array, int]]:
     return [(one, index) for one in arrays if one.is_in_play for index in range(one.size) if sees(one, seat, index)]
 

@@ -21,6 +21,12 @@ class BuiltinValue(Enum):
     DECIDING_LINE = "deciding_line", t.NUMBER, "Which tie-break line decided the game, counting from 1; otherwise 0."
     IN_PLAY = "in_play", t.Set(t.PLAYER), "The players who haven't been eliminated."
     FIRST_PLAYER = "first_player", t.PLAYER, "The player who had the first turn, or is to have it."
+    COORDINATES = (
+        "Coordinate",
+        t.Set(t.NUMBER),
+        "Each column or row that a laid tile could come to.",
+    )
+    LAST_LAID = "last_laid", t.UNKNOWN, "The place of the tile that was laid last, or `none`."
     MOVER = "mover", t.PLAYER, "In a claim or note: the player who has just had a turn."
 
 
@@ -70,6 +76,12 @@ class BuiltinFunction(Enum):
         "run",
         ("square", "right", "up", "among"),
         "How many of those squares lie in an unbroken line through this one, going that way and the opposite way.",
+    )
+    PLACE_AT = "place_at", ("column", "row"), "The place of the tile that lies there, or `none`."
+    IS_GAP = (
+        "is_gap",
+        ("column", "row"),
+        "Whether no tile lies there, and one lies beside it. The first is at 0, 0.",
     )
     CAN_ACT = "can_act", ("player",), "Whether `take an action` would offer the player any move."
     CAN_PLAY = "can_play", ("player", "action"), "Whether the player could take that action, with those arguments."

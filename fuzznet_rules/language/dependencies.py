@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 from fuzznet_rules.language import builtins
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition
+from fuzznet_rules.language.lattices import CHANGING
 
 Dependency: TypeAlias = Literal["position", "last turn", "note", "me"]
 Mention: TypeAlias = s.Name | s.Word | s.Field | s.Call
@@ -17,6 +18,7 @@ _OF_BUILTINS: dict[str, tuple[Dependency, ...]] = {
     **dict.fromkeys(("to_move", "first_round", "end_triggered", "game_over"), ("position",)),
     **dict.fromkeys(("winners", "deciding_line", "total", "ended_by"), ("position",)),
     **dict.fromkeys(("in_play", "first_player", "can_act", "can_play"), ("position",)),
+    **dict.fromkeys(("last_laid", "place_at", "is_gap"), ("position",)),
     **dict.fromkeys(("mover", "before", "played"), ("last turn",)),
 }
 
@@ -52,6 +54,7 @@ class Dependencies:
         self._builtin_calls = {name for name in builtins.FUNCTIONS if calls_builtin(name, edition)}
         self._members = edition.members
         self._of_builtins = _OF_BUILTINS | {"next_player": _OF_BUILTINS["in_play"] if edition.changes_seating else ()}
+        self._changing = CHANGING if edition.table else frozenset()
         self._mentions: dict[s.Expr, list[Mention]] = {}
         self._of_definitions: dict[s.Rule, tuple[Dependency, ...]] = {}
         self.inputs = cache(lambda expr: (tuple({one.text: 0 for one in self.names(expr)}), "me" in self.of(expr)))
@@ -97,7 +100,7 @@ class Dependencies:
         name = mention.text if isinstance(mention, s.Name) else mention.name.text
         rule = None if self.builtin(mention) else self._rules.get(name)
         if isinstance(mention, s.Field):
-            return ("position",) if isinstance(rule, s.State) and rule.per_player else ()
+            return ("position",) if (isinstance(rule, s.State) and rule.per_player) or name in self._changing else ()
         match rule:
             case s.State(per_player=False) | s.Deck() | s.Score():
                 return ("position",)

@@ -61,10 +61,20 @@ class Edition:
             found.append(base)
         return found
 
-    def tiles(self, name: s.Name) -> s.Lattice | None:
-        """The lattice, if this names a kind of squares or hexes."""
-        kind = self.rules.get(name.text)
-        return kind.lattice if isinstance(kind, s.NamesKind) and kind.lattice and not kind.lattice.of else None
+    def spaces(self, name: s.Name) -> list[s.NamesKind]:
+        """If this names a kind of squares, hexes or places: that kind, and then those that are made from it."""
+        kinds = [one for one in self.all(s.NamesKind) if one.lattice]
+        found = [one for one in kinds if one.name.text == name.text and s.has_form(one, "squares", "hexes", "places")]
+        for source in found:
+            found += (
+                one for one in kinds if one.lattice and one.lattice.of and one.lattice.of.text == source.name.text
+            )
+        return found
+
+    @cached_property
+    def table(self) -> s.NamesKind | None:
+        """The kind of places on a table with no edge, if there is one."""
+        return next((one for one in self.all(s.NamesKind) if s.has_form(one, "places")), None)
 
     def answers(self, event: s.Event) -> list[s.Answer]:
         """The rules that answer an event, in the order in which they run."""

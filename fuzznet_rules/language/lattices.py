@@ -1,20 +1,29 @@
-"""Fills in the kinds that are the spaces of a regular board, with a name and attributes for each space."""
+"""Fills in the kinds that are the spaces of a regular board or a table with no edge: their names and attributes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from string import ascii_lowercase
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from fuzznet_rules.language import limits
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import did_you_mean, error
 
+RIM = "rim"
+"""The attribute that lists a tile's parts."""
+CHANGING = frozenset({"tile", "column", "row", "turn", "part", "facing", "feature"})
+"""The attributes of places and points that depend on the position."""
 _Place: TypeAlias = tuple[int, int]
 _Spaces: TypeAlias = dict[str, dict[str, int | list[str]]]
 """By name, the attributes of each space."""
 _CLOCK = {12: (0, -2), 2: (1, -1), 4: (1, 1), 6: (0, 2), 8: (-1, 1), 10: (-1, -1)}
 """From the middle of a hex to its corners, in half widths across and quarter heights down."""
+_EXAMPLES = {
+    "hexes": "kind Hex: hexes 3 to a side",
+    "corners": "kind Corner: corners of Hex",
+    "places": "kind Place: places for 72 of Tile",
+}
 
 
 def _squares(across: int, up: int) -> _Spaces:
@@ -85,7 +94,7 @@ def _lattice_of(kind: s.NamesKind, wanted: str, kinds: Mapping[str, s.NamesKind]
     assert name
     fitting = {text: one for text, one in kinds.items() if one.lattice and one.lattice.form == wanted}
     if name.text not in fitting:
-        example = "kind Hex: hexes 3 to a side" if wanted == "hexes" else "kind Corner: corners of Hex"
+        example = _EXAMPLES[wanted]
         advice = did_you_mean(name.text, fitting) or f"declare one, as in `{example}`"
         raise error("unknown-name", f"there is no kind of {wanted} called `{name.text}`", name.span, advice)
     return fitting[name.text]
@@ -95,9 +104,54 @@ def _is_made_from(kind: s.NamesKind, source: s.NamesKind) -> bool:
     return bool(kind.lattice and kind.lattice.of and kind.lattice.of.text == source.name.text)
 
 
+def _on_a_table(kind: s.NamesKind, kinds: Mapping[str, s.NamesKind]) -> s.NamesKind:
+    """Fills in a kind of places, or of the points round them."""
+    places = _lattice_of(kind, "places", kinds) if s.has_form(kind, "points") else kind
+    assert kind.lattice and places.lattice and places.lattice.of
+    span, [size], [count], tiles = kind.lattice.span, kind.lattice.size, places.lattice.size, places.lattice.of
+    if (first := next(one for one in kinds.values() if s.has_form(one, kind.lattice.form))).name.text != kind.name.text:
+        raise error("named-twice", f"a game can have one such kind, and has `{first.name.text}`", span)
+    if not 1 <= count <= limits.PLACES:
+        raise error("wrong-size", f"a table can have from 1 to {limits.PLACES} places", places.lattice.span)
+    if tiles.text not in kinds or kinds[tiles.text].lattice:
+        advice = (
+            did_you_mean(tiles.text, kinds.keys() - {tiles.text})
+            or f"list them, as in `kind {tiles.text}: cross, bend`"
+        )
+        raise error("unknown-name", f"there is no kind of tiles called `{tiles.text}`", tiles.span, advice)
+
+    def of(form: Literal["plain", "optional", "set"], name: str) -> s.Type:
+        return s.Type(span, form, s.Name(span, name))
+
+    number = s.Type(span, "plain", s.Binary(span, "to", span, s.Number(span, 1), s.Number(span, size)))
+    names = [f"{places.name.text.lower()}_{at}" for at in range(1, count + 1)]
+    if kind is places:
+        types = {"tile": s.Type(span, "optional", tiles)} | dict.fromkeys(("column", "row", "turn"), number)
+        types |= (
+            {"points": of("set", points[0])}
+            if (points := [name for name in kinds if s.has_form(kinds[name], "points")])
+            else {}
+        )
+    else:
+        if size % 4 or not 4 <= size <= limits.POINTS_ROUND:
+            message = f"each side has as many points, so this should be 4, 8, 12 or so on, up to {limits.POINTS_ROUND}"
+            raise error("wrong-size", message, span)
+        rims = (one.type for one in kinds[tiles.text].attributes if one.name.text == RIM and one.type.form == "list")
+        if not (rim := next(rims, None)):
+            advice = f"give `{tiles.text}` the attribute `{RIM}: list of Part`, clockwise from the left of its top side"
+            raise error("unknown-name", "nothing says which part of a tile lies at each point", span, advice)
+        own, names = kind.name.text, [f"{name}_{at}" for name in names for at in range(1, size + 1)]
+        types = {"place": of("plain", places.name.text), "number": number, "neighbours": of("set", own)}
+        types |= {"part": replace(rim, form="optional"), **dict.fromkeys(("facing", "feature"), of("optional", own))}
+    built_in = tuple(s.Parameter(span, s.Name(span, name), type) for name, type in types.items())
+    return replace(kind, members=tuple(s.Name(span, name) for name in names), built_in=built_in)
+
+
 def _filled(kind: s.NamesKind, kinds: Mapping[str, s.NamesKind]) -> s.NamesKind:
     lattice = kind.lattice
     assert lattice
+    if lattice.form in ("places", "points"):
+        return _on_a_table(kind, kinds)
     span, corners = lattice.span, _lattice_of(kind, "corners", kinds) if lattice.form == "edges" else kind
     whole = _lattice_of(corners, "hexes", kinds) if lattice.of else kind
     assert whole.lattice
@@ -144,7 +198,7 @@ def with_lattices(top_level: Sequence[s.TopLevel]) -> list[s.TopLevel]:
             for old, source in product(
                 (one for name, one in kinds.items() if name not in new_kinds), new_kinds.values()
             ):
-                if _is_made_from(old, source):
+                if _is_made_from(old, source) and source.lattice:
                     message = f"`{old.name.text}` is made from this, so it has to be replaced too"
                     raise error("bad-replacement", message, source.name.span, f"add `replace {old.span.text.strip()}`")
             changes = tuple(filled(one, own) for one in item.changes)

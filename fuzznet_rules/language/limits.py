@@ -21,6 +21,8 @@ LIST_PARTS = 16
 EDITIONS = 32
 BOARD_SIDE = 26
 """The most squares along a side. A board of hexes can have half as many."""
+PLACES = 500
+POINTS_ROUND = 24
 
 
 def too_large(what: str, limit: int, span: Span, help: str | None = None) -> RulesError:

@@ -137,7 +137,7 @@ class Template(Node):
 
 @node
 class Type(Node):
-    form: Literal["plain", "optional", "set", "pile"]
+    form: Literal["plain", "optional", "set", "pile", "list"]
     values: Expr
 
 
@@ -276,6 +276,14 @@ class Remember(Node):
 
 
 @node
+class Lay(Node):
+    tile: Expr
+    column: Expr
+    row: Expr
+    turn: Expr | None
+
+
+@node
 class Refill(Node):
     deck: Name
 
@@ -373,7 +381,7 @@ PileStatement: TypeAlias = Deal | Transfer | PassRound | Peek
 Statement: TypeAlias = (
     Require | Step | Let | Assign | Include | Do | If | For | Repeat | KeepRepeating | As
     | Choice | TakeAction | MoveCard | Refill | NextTurn | Control | Say | Mark
-    | PileStatement | Show | Reseat | ReversePlay | Remember
+    | PileStatement | Show | Reseat | ReversePlay | Remember | Lay
 )  # fmt: skip
 Body: TypeAlias = tuple[Statement, ...]
 
@@ -435,9 +443,10 @@ class Column(Node):
 
 @node
 class Lattice(Node):
-    """The spaces of a regular board: so many squares or hexes, the corners `of` hexes, or the edges between those."""
+    """The spaces of a regular board: so many squares or hexes, the corners `of` hexes, or the edges between those.
+    Or so many places for tiles on a table with no edge, or points round each of those."""
 
-    form: Literal["squares", "hexes", "corners", "edges"]
+    form: Literal["squares", "hexes", "corners", "edges", "places", "points"]
     size: tuple[int, ...]
     of: Name | None
 
@@ -458,6 +467,8 @@ class NamesKind(Rule):
     copies: Sequence[int] = ()
     lattice: Lattice | None = None
     """With one, the members and their attributes are filled in from it."""
+    built_in: tuple[Parameter, ...] = ()
+    """The attributes of a place or a point, which have no columns."""
 
     @property
     def table(self) -> tuple[str, str]:
@@ -470,6 +481,11 @@ class NamesKind(Rule):
 
     def column(self, attribute: Parameter) -> Column:
         return self.columns[self.attributes.index(attribute)]
+
+
+def has_form(kind: Rule | None, *forms: str) -> bool:
+    """Whether the rule is a kind whose lattice has one of these forms."""
+    return isinstance(kind, NamesKind) and kind.lattice is not None and kind.lattice.form in forms
 
 
 def by_label(kind: str, label: str) -> str:
@@ -584,6 +600,8 @@ class State(Rule):
     """What the wording calls each key."""
     seen_by: SeenBy = "all"
     stock: Stock | None = None
+    shows_top: bool = False
+    hides_size: bool = False
 
 
 @node

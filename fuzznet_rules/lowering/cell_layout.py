@@ -132,8 +132,8 @@ class CellLayout:
 
     def pile_at(self, loose: Array, moment: Moment) -> Pile:
         pile = self.piles[loose]
-        order = pile.order and self.at(pile.order, moment)
-        return Pile(self.at(loose, moment), order, self.at(pile.held, moment), pile.family)
+        order, face = (one and self.at(one, moment) for one in (pile.order, pile.face))
+        return Pile(self.at(loose, moment), order, self.at(pile.held, moment), pile.family, face)
 
     def _cards(self, ref: Ref, pile: Pile) -> Value:
         if ref.depth < len(ref.array.axes) - 1:

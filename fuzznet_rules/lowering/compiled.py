@@ -104,6 +104,8 @@ def declare(rules: RuleSet, variant: Variant, appetite: Appetite | None) -> Expr
     if _reads_first_round(rules, x.edition):
         x.layout.first_round_cell()
     x.declared.attributes.check()
+    if x.edition.table:
+        _ = x.declared.table.rims
     scoring.teams(x)
     return x
 

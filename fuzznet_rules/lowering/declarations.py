@@ -20,6 +20,7 @@ from fuzznet_rules.lowering.cell_layout import Ref
 from fuzznet_rules.lowering.expressions.attributes import Attributes
 from fuzznet_rules.lowering.expressions.evaluator import Env, Evaluator
 from fuzznet_rules.lowering.expressions.histories import Histories
+from fuzznet_rules.lowering.expressions.laid_tiles import LaidTiles
 from fuzznet_rules.lowering.expressions.values import (
     Deck,
     Members,
@@ -101,6 +102,12 @@ class Declarations:
         state = self.edition.rules[target.span.text]
         assert isinstance(state, s.State)
         return self.ref(state)
+
+    @cached_property
+    def table(self) -> LaidTiles:
+        """The table with no edge, for an edition that has one."""
+        assert self.edition.table
+        return LaidTiles(self.x, self.attributes, self.edition.table)
 
     @cached_property
     def wires(self) -> set[tuple[int, int]]:

@@ -116,7 +116,8 @@ def _parts(rules: RuleSet, *, players_only: bool) -> Iterator[Suggestion]:
         elif isinstance(node, s.RowsKind) and not players_only:
             yield from (Suggestion(one.name.text, "part", f"part of {node.name.text}") for one in node.binders)
         elif isinstance(node, s.NamesKind) and not players_only:
-            yield from (Suggestion(one.name.text, "part", f"attribute of {node.name.text}") for one in node.attributes)
+            for one in node.attributes + node.built_in:
+                yield Suggestion(one.name.text, "part", f"attribute of {node.name.text}")
 
 
 def _builtins() -> Iterator[Suggestion]:

@@ -30,6 +30,7 @@
       const layer = figure.querySelector(".marks");
       layer.innerHTML = own.map((mark) => mark[2]).join("");
       own.forEach((mark, number) => layer.children[number].classList.toggle("new", !old.has(mark[4])));
+      fitToTiles(figure.querySelector("svg"));
       const words = [`${figure.dataset.title}.`, ...own.map((mark) => mark[3]), figure.dataset.layout];
       figure.querySelector("svg").setAttribute("aria-label", words.join(" "));
     }

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from rich.text import Text
 
 from fuzznet_rules.cli.output.terminal import plain
-from fuzznet_rules.ir.pictures import BoardLayout, GridLayout
+from fuzznet_rules.ir.pictures import BoardLayout, GridLayout, TableLayout
 from fuzznet_rules.view.pictures.scenes import Placed, Scene
 
 SEAT_COLOURS = ("red", "cyan", "green", "yellow", "magenta", "blue")
+_IN_A_LINE = 6
 _GLYPHS = {"disc": "●", "ring": "○", "square": "■", "cross": "✕", "wire": "→", "empty": "·"}
 _ASCII = {"disc": "*", "ring": "o", "square": "#", "cross": "x", "wire": ">", "empty": "."}
 
@@ -24,6 +26,18 @@ def aligned(rows: Sequence[Sequence[Text]], gap: int) -> list[Text]:
     return lines
 
 
+def _letters(layout: TableLayout, tile: int, turn: int) -> list[str]:
+    """The lines of a tile, or its name if it has no rim."""
+    words = layout.tiles.sort.spoken
+    if not (rim := layout.rims.get(tile)):
+        return [plain(words(tile)) + "'" * turn]
+    along = len(rim) // 4
+    letters = [plain(words(rim[at - turn * along]))[0] for at in range(len(rim))]
+    top, right, bottom, left = (letters[side * along : (side + 1) * along] for side in range(4))
+    middle = (f"{one}{' ' * (2 * along + 1)}{other}" for one, other in zip(reversed(left), right, strict=True))
+    return [f"  {' '.join(top)}", *middle, f"  {' '.join(reversed(bottom))}"]
+
+
 class TextPicture:
     """A scene in one position, drawn as text. Raises `RuleFault` or `RulesError` if a mark can't be drawn."""
 
@@ -36,7 +50,9 @@ class TextPicture:
     def lines(self) -> list[Text]:
         layout = self._scene.picture.layout
         if isinstance(layout, GridLayout) and layout.hexagonal:
-            return self._hexes(layout)
+            return [*self._hexes(layout), *self._on_the_rim(layout)]
+        if isinstance(layout, TableLayout):
+            return self._table(layout)
         rows = list(self._board(layout) if isinstance(layout, BoardLayout) else self._grid(layout))
         return aligned(rows, 2)
 
@@ -81,6 +97,27 @@ class TextPicture:
                         text += Text(" ") + (self._place(words(end), space, end) if marked else Text(words(end), "dim"))
                 line.append(text)
             yield line
+
+    def _on_the_rim(self, layout: GridLayout) -> Iterator[Text]:
+        """What lies on the corners and edges of hexes, a few to a line."""
+        marked = [one.value for one in layout.rim if (one.value,) in self._pieces and layout.spaces]
+        told = [self._place(f"{layout.spaces.sort.words(one)} ", one) for one in marked if layout.spaces]
+        yield from (Text("  ").join(told[at : at + _IN_A_LINE]) for at in range(0, len(told), _IN_A_LINE))
+
+    def _table(self, layout: TableLayout) -> list[Text]:
+        """Each tile as the first letters of the parts round its rim, and then what lies on the tiles."""
+        tiles = {at[:2]: at[3:] for at in self._pieces if at[3:]}
+        columns, rows = (
+            range(min(own, default=0), max(own, default=0) + 1) for own in zip((0, 0), *tiles, strict=True)
+        )
+        blocks = {at: _letters(layout, *lying) for at, lying in tiles.items()}
+        height = layout.points // 4 + 2 if layout.points else 1
+        grid = [[Text(), *(Text(str(column), "dim") for column in columns)]]
+        for row, line in product(reversed(rows), range(height)):
+            cells = (Text(blocks[column, row][line] if (column, row) in blocks else "") for column in columns)
+            grid.append([Text(str(row) if line == height // 2 else "", "dim"), *cells])
+        others = (at for at in list(self._pieces) if not at[3:])
+        return [*aligned(grid, 2), *(self._place(f"{self._scene.place_words(at).strip()}: ", *at) for at in others)]
 
     def _hexes(self, layout: GridLayout) -> list[Text]:
         """The lines of a grid of hexagons. Each row lies half a place further right than the one before it. The

@@ -15,7 +15,7 @@ from fuzznet_rules.game.positions import cells_of
 from fuzznet_rules.game.session.in_progress import GameInProgress
 from fuzznet_rules.ir.expressions import Array, cells_read
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
-from fuzznet_rules.ir.secrets import ONLOOKER, sees_row
+from fuzznet_rules.ir.secrets import ONLOOKER, sees_row, sees_size
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.phrases import counted, listed, sentence_case
 from fuzznet_rules.view.pictures.scenes import Scene
@@ -106,7 +106,7 @@ class Tabletop:
         for words, row, label in ((one, row, label) for one in piles for row, label in enumerate(one.labels)):
             pile = words.pile
             is_told = sees_row(pile, view.seat, row) or pile.held.base + row in pictured
-            if not is_told and (size := cells[pile.held.base + row]):
+            if not is_told and sees_size(pile, view.seat, row) and (size := cells[pile.held.base + row]):
                 yield f"{label}: {counted(size, 'card')}"
 
     def _whole_state(self, arrays: Sequence[Array], cells: Sequence[int]) -> Iterator[str]:

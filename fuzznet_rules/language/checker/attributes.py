@@ -11,6 +11,8 @@ from fuzznet_rules.language.checker.expressions import ExpressionChecker
 def _shape(type: t.Type) -> object:
     if isinstance(type, t.Set):
         return "set", _shape(type.item)
+    if isinstance(type, t.Table):
+        return "list", _shape(type.value)
     return (type.family, type.family == "row" and type.members) if isinstance(type, t.One) else None
 
 
@@ -35,6 +37,9 @@ def check_attributes(x: ExpressionChecker, kind: s.NamesKind, scope: Surrounding
                 for member, copies in zip(entry.value.keys, entry.value.values, strict=True):
                     x.expect(member, type.item, scope)
                     x.expect(copies, t.NUMBER, scope)
+            elif isinstance(entry.value, s.TableOf) and isinstance(type, t.Table):
+                for item in entry.value.values:
+                    x.expect(item, type.value, scope)
             else:
                 x.expect(entry.value, type, scope)
             if entry.where and diagnostics[earlier:]:

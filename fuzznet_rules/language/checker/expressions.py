@@ -124,15 +124,27 @@ class ExpressionChecker:
 
     def declared_type(self, type: s.Type, scope: Surroundings) -> t.Type:
         item = self.item(type.values, scope)
+        if type.form == "list":
+            hint = "for state, give it a key, as in `state queue[1 to 5]: Card or none`"
+            return self.report("wrong-type", "only an attribute can be a list", type.span, hint)
         if type.form == "optional":
             message = "only names, rows and players can be `none`"
             return t.join(item, t.NONE) or self.report("wrong-type", message, type.span, "use 0, or a separate flag")
         return t.Set(item) if type.form in ("set", "pile") else item
 
     def attribute_type(self, attribute: s.Parameter, scope: Surroundings) -> t.Type:
-        return (
-            t.TEXT if s.is_text(attribute.type) else self.declared_type(attribute.type, Surroundings({}, scope.needs))
-        )
+        type, outside = attribute.type, Surroundings({}, scope.needs)
+        if type.form == "list":
+            return t.Table(t.NUMBER, self.item(type.values, outside))
+        return t.TEXT if s.is_text(type) else self.declared_type(type, outside)
+
+    def place(self, at: s.Node, scope: Surroundings) -> t.Type:
+        """The type of a place on the table with no edge, or `none`."""
+        if not (table := self.edition.table):
+            hint = "declare one, as in `kind Place: places for 72 of Tile`"
+            return self.report("misplaced", "this needs a table with no edge", at.span, hint)
+        self.analysis.used.add(table.name)
+        return t.join(self.item(table.name, scope), t.NONE) or t.UNKNOWN
 
     def pile(self, expr: s.Expr, scope: Surroundings) -> s.State | None:
         """The declaration of the pile that `expr` names, or that it names part of."""
@@ -254,6 +266,10 @@ class ExpressionChecker:
             return self.report("wrong-arguments", f"`{text}` needs arguments", name.span, f"write `{text}(...)`")
         if text in builtins.VALUES:
             self._builtin_needs(name, scope)
+            if text in ("last_laid", "Coordinate") and (
+                (place := self.place(name, scope)) == t.UNKNOWN or text.islower()
+            ):
+                return place
             return builtins.VALUES[text].type
         if text in self.fields:
             return self.report(
@@ -306,8 +322,8 @@ class ExpressionChecker:
         kinds = self._kinds_of(base.members)
         found: t.Type = t.UNKNOWN
         for kind in kinds:
-            attributes = {one.name.text: one for one in kind.attributes}
-            if name.text not in attributes and any(one.attributes for one in kinds):
+            attributes = {one.name.text: one for one in kind.attributes + kind.built_in}
+            if name.text not in attributes and any(one.attributes or one.built_in for one in kinds):
                 return self.analysis.unknown(f"attribute of {kind.name.text}", name, attributes)
             if not attributes:
                 return None
@@ -397,6 +413,10 @@ class ExpressionChecker:
                 return boards.check_trail(self, call, scope)
             case BuiltinFunction.OFFSET | BuiltinFunction.BETWEEN | BuiltinFunction.NEAREST | BuiltinFunction.RUN:
                 return boards.check_on_squares(self, call, scope)
+            case BuiltinFunction.PLACE_AT | BuiltinFunction.IS_GAP:
+                self.arguments(call, (t.NUMBER, t.NUMBER), scope)
+                place = self.place(call.name, scope)
+                return place if builtin is BuiltinFunction.PLACE_AT else t.FLAG
             case BuiltinFunction.CAN_ACT:
                 self.expect(first, t.PLAYER, scope)
                 for action in self.edition.all(s.Action):

@@ -27,6 +27,10 @@ def check_start(x: ExpressionChecker, state: s.State, type: t.Type, scope: Surro
         x.expect(stock.copies, t.NUMBER, x.declare(stock.name, card, scope) if stock.name else scope)
     if is_pile and state.reset:
         x.report("misplaced", "a pile can't be reset, since its cards would be lost", name.span, "`move` them instead")
+    for is_said, words in ((state.shows_top, "top face up"), (state.hides_size, "size hidden")):
+        if is_said and (not is_pile or state.seen_by == "all"):
+            advice = "add `, seen by nobody` or `, seen by owner`" if is_pile else _HOW_TO_DECLARE
+            x.report("misplaced", f"`{words}` is for a pile that not everybody can look through", name.span, advice)
     if state.seen_by in ("owner", "others") and not state.per_player:
         advice = "declare it with `each player has`, or write `seen by nobody`"
         x.report("misplaced", f"`{name.text}` is shared, so it has no owner", name.span, advice)

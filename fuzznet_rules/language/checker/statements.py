@@ -144,6 +144,15 @@ class StatementChecker:
                 self._show(statement, scope)
             case s.Remember():
                 x.history(statement.history, scope, is_read=statement.verb == "remember")
+            case s.Lay():
+                if x.place(statement, scope) != t.UNKNOWN:
+                    assert x.edition.table
+                    tiles = x.attribute_type(x.edition.table.built_in[0], scope)
+                    x.expect(
+                        statement.tile, replace(tiles, optional=False) if isinstance(tiles, t.One) else tiles, scope
+                    )
+                for number in filter(None, (statement.column, statement.row, statement.turn)):
+                    x.expect(number, t.NUMBER, scope)
             case s.Reseat():
                 x.expect(statement.player, t.PLAYER, scope)
             case s.ReversePlay():
@@ -245,8 +254,8 @@ class StatementChecker:
         layout = scope.picture.layout
         if isinstance(layout, s.Grid):
             wanted: list[t.Type] = [x.item(axis, scope) for axis in (layout.across, layout.rows) if axis]
-        elif isinstance(kind := x.edition.rules.get(layout.text), s.NamesKind):
-            wanted = [t.One("name", frozenset(one.text for one in kind.members), kind=kind.name.text)]
+        elif kinds := x.edition.spaces(layout):
+            wanted = [t.One("name", frozenset(one.text for kind in kinds for one in kind.members), kind=layout.text)]
         else:
             wanted = [t.One("name", frozenset(x.members), kind="space")] * min(len(mark.at), 2)
         if len(mark.at) != len(wanted):

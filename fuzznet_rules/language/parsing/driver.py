@@ -19,11 +19,12 @@ from fuzznet_rules.language.source import Span
 OPERATOR_WORDS = frozenset({"and", "else", "implies", "in", "mod", "or", "then", "to", "where"})
 RESERVED = OPERATOR_WORDS | {"false", "for", "if", "let", "me", "none", "not", "require", "true", "whenever"}
 QUANTIFIERS = frozenset({"count", "every", "first", "largest", "no", "smallest", "some", "sum"})
-BEFORE_OF = frozenset({"any", "orderings", "pile", "rows", "set", "some"})
+BEFORE_OF = frozenset({"any", "list", "orderings", "pile", "rows", "set", "some"})
 _PARTNERS = {
     **dict.fromkeys(("add", "move", "show"), "to"),
     **dict.fromkeys(("remove", "discard", "retire", "deal", "draw", "put"), "from"),
     "as": ":",
+    "lay": "at",
     "mark": "with",
 }
 _BEFORE_A_VALUE = ("eliminate", "reveal", "skip")

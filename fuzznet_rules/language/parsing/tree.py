@@ -31,7 +31,7 @@ _DIRECT: dict[str, Callable[..., s.Node]] = {
     "if_then_else": s.Conditional, "binder": s.Binder, "say": s.Say, "named_prose": s.NamedProse,
     "announcement": s.Announcement, "team": s.Team, "pass_round": s.PassRound, "peek": s.Peek,
     "show": s.Show, "reseat": s.Reseat, "reverse_play": s.ReversePlay, "read_without": s.ReadWithout,
-    "history": s.History, "remember": s.Remember,
+    "history": s.History, "remember": s.Remember, "lay": s.Lay,
 }  # fmt: skip
 _SEQUENCES = {"names", "exprs", "parameters", "arguments", "binders", "pins", "entry", "piece", "showing",
               "attributes", "member_row", "columns"}  # fmt: skip
@@ -182,7 +182,8 @@ class TreeBuilder:
         names, sources = tuple(name for name, _ in named), tuple(source for _, source in named)
         initial, stock = (None, start) if isinstance(start, s.Stock) else (start, None)
         reset, seen_by = traits.get("reset"), traits.get("seen", "all")
-        return s.State(span, name, owner != "state", sources, type, initial, reset, wording, names, seen_by, stock)
+        own = (sources, type, initial, reset, wording, names, seen_by, stock, "top" in traits, "size" in traits)
+        return s.State(span, name, owner != "state", *own)
 
     def traits(self, span: Span, *phrases: str) -> dict[str, str]:
         found = {phrase.split()[1]: phrase.split()[-1] for phrase in phrases}
@@ -217,6 +218,12 @@ class TreeBuilder:
 
     def edges(self, span: Span, corners: s.Name) -> s.Lattice:
         return s.Lattice(span, "edges", (), corners)
+
+    def places(self, span: Span, count: s.Number, tiles: s.Name) -> s.Lattice:
+        return s.Lattice(span, "places", (count.value,), tiles)
+
+    def points(self, span: Span, count: s.Number, places: s.Name) -> s.Lattice:
+        return s.Lattice(span, "points", (count.value,), places)
 
     def kind_file(self, span: Span, name: s.Name, file: s.Template, sheet: Any, attributes: Any) -> s.NamesKind:
         return s.NamesKind(span, name, (), attributes or (), (), file, sheet)
@@ -323,6 +330,9 @@ class TreeBuilder:
 
     def pile_type(self, span: Span, values: s.Expr) -> s.Type:
         return s.Type(span, "pile", values)
+
+    def list_type(self, span: Span, values: s.Expr) -> s.Type:
+        return s.Type(span, "list", values)
 
     def for_each(self, span: Span, binders: tuple[s.Binder, ...]) -> tuple[Span, str, tuple[s.Binder, ...]]:
         return span, "each", binders

@@ -312,7 +312,7 @@ class PileLowerer:
             list[ir.Statement](),
         )
         if transfer.verb != "swap" and not keeps_order and source.pile.cards == target.pile.cards:
-            return (source.emptied_into(target), *_handling(shuffled, target))
+            return (source.emptied_into(target), *source.top_shown(), *_handling(shuffled, target))
         taken = self._emptied(source, span, steps, keeps_order=keeps_order)
         if transfer.verb == "swap":
             steps += self._filled(source, self._emptied(target, span, steps, keeps_order=keeps_order))
@@ -333,8 +333,9 @@ class PileLowerer:
             for target in givers[receiver.low - 1 : receiver.high]:
                 writer.add(1, passing.span)
                 steps += when(build.equal(receiver, build.shift(target.row, 1)), self._filled(target, taken))
-        return (*out, *_handling(steps))
+        return (*out, *_handling(steps), *(one for giver in givers for one in giver.top_shown()))
 
 
 def _handling(steps: Sequence[ir.Statement], *piles: PileRow) -> ir.Body:
-    return (ir.Handling(build.TRUE, tuple(steps), (), tuple(one.row for one in piles)),) if steps else ()
+    shown = (statement for one in piles for statement in one.top_shown())
+    return (ir.Handling(build.TRUE, tuple(steps), (), tuple(one.row for one in piles)), *shown) if steps else ()

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.domains import NUMBER, Domain, Sort
+from fuzznet_rules.ir.domains import NOBODY, NUMBER, Domain, Sort
+from fuzznet_rules.ir.expressions import Array
 from fuzznet_rules.ir.piles import Pile
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.cell_layout import Ref
 from fuzznet_rules.lowering.expressions.evaluator import Evaluator
-from fuzznet_rules.lowering.expressions.values import Scalar, constant, fixed, within
+from fuzznet_rules.lowering.expressions.values import Scalar, constant, fixed, with_none, within
 
 
 def _name_of(pile: s.Expr) -> str:
@@ -117,6 +118,17 @@ class PileLayout:
         """Whether the pile starts empty, has cards put on top of it, and is never shuffled."""
         return not any(self._start(self._states[name])) and self._uses[name] & {"put", "shuffle"} == {"put"}
 
+    def _face(self, state: s.State, keys: list[Domain], *, has_order: bool) -> Array:
+        cards, name = self._x.type_domain(state.type), state.name
+        if not has_order:
+            advice = "write `put CARD from PILE on top of PILE`, or `look at the top of PILE` to turn one up"
+            raise error("misplaced", "no rule puts a card on top of this pile, or looks at its top", name.span, advice)
+        if cards.sort.family in ("number", "flag") and cards.low <= NOBODY:
+            raise error("wrong-type", "cards that lie face up need names, or numbers from 1", state.type.span)
+        return self._x.layout.add(
+            f"top card of {name.text}", keys, with_none(cards), "state", (), name.span, None, "values"
+        )
+
     def allocate(self, state: s.State) -> Ref:
         layout, name, cards = self._x.layout, state.name, self._x.type_domain(state.type)
         family, copies = self._families[name.text], Counter[int]()
@@ -139,6 +151,10 @@ class PileLayout:
                 f"top of {name.text}", axes, places, "state", (), name.span, None, "order", state.seen_by
             )
         sizes = Domain(NUMBER, range(max(copies.total(), 1) + 1))
-        held = layout.add(f"count({name.text})", keys, sizes, "system", [sum(initial)], name.span, None, "values")
-        layout.piles[loose] = Pile(loose, order, held, list(self._states).index(family[0]))
+        seers: s.SeenBy = state.seen_by if state.hides_size else "all"
+        held = layout.add(
+            f"count({name.text})", keys, sizes, "system", [sum(initial)], name.span, None, "values", seers
+        )
+        face = self._face(state, keys, has_order=bool(order)) if state.shows_top else None
+        layout.piles[loose] = Pile(loose, order, held, list(self._states).index(family[0]), face)
         return Ref(loose, True)

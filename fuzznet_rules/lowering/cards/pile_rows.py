@@ -67,6 +67,14 @@ class PileRow(NamedTuple):
         """The card that an entry of the order stands for, if it isn't 0."""
         return build.nth(self.pile.cards, build.clamp(build.shift(number, -1), 0, len(self.pile.cards) - 1))
 
+    def top_shown(self) -> ir.Body:
+        """Statements that bring a top that is face up into step."""
+        if not self.pile.face:
+            return ()
+        top = self.lying_at(build.FALSE)
+        card = build.choose(build.less(build.FALSE, top), self.card_numbered(top), build.FALSE)
+        return (ir.Store(self.pile.face, self.row, card),)
+
     def placed_at(self, level: Expr, place: Expr) -> ir.Body:
         """Puts a card at that empty level of the order, or among the loose cards if the order isn't kept so deep."""
         assert self.pile.order

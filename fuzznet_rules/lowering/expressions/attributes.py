@@ -4,11 +4,13 @@ from collections import Counter
 from dataclasses import replace
 
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.domains import Domain, Sort
+from fuzznet_rules.ir.domains import NUMBER, Domain, Sort
+from fuzznet_rules.ir.expressions import Expr, Site
 from fuzznet_rules.ir.statements import Shown
 from fuzznet_rules.ir.texts import tell
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, error
+from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering.expressions.evaluator import Evaluator
 from fuzznet_rules.lowering.expressions.values import (
     Members,
@@ -18,9 +20,31 @@ from fuzznet_rules.lowering.expressions.values import (
     cards_of,
     constant,
     fixed,
+    place_in,
     table_of,
     within,
 )
+
+
+def _of_lists(keys: Domain, lists: list[Table], span: Span) -> Table:
+    """The table of those lists, as one constant table, so that its code doesn't grow with their number."""
+    rows = [[one for _, one in table.entries(span) if isinstance(one, Scalar)] for table in lists]
+    width, sort, lengths = max(map(len, rows)), rows[0][0].sort, tuple(map(len, rows))
+    flat = tuple(row[min(at, len(row) - 1)].expr.low for row in rows for at in range(width))
+
+    def get(member: Expr, span: Span) -> Table:
+        row, places = place_in(keys, member, "the key", span), Domain(NUMBER, range(1, width + 1))
+        length = build.lookup(lengths, row)
+
+        def entry(key: Expr, span: Span) -> Scalar:
+            place = place_in(places, key, "the key", span)
+            missing = build.fail(Site("range", "this list has no such entry", span), 0)
+            place = build.choose(build.less(place, length), place, missing)
+            return Scalar(build.lookup(flat, build.total((build.scale(row, width), place))), sort)
+
+        return Table(Members(places, lambda key: build.at_most(key, length)), entry)
+
+    return Table(Members(keys), get)
 
 
 class Attributes:
@@ -51,8 +75,16 @@ class Attributes:
                 for attribute in (one for one in kind.attributes if one.name.text == name):
                     values, places = self._values(attribute, kind.column(attribute)), kind.column(attribute).places
                     entries |= {numbers[one.text]: values[at] for one, at in zip(kind.members, places, strict=True)}
-            self._tables[name] = table_of(Members(Domain.of(self._names, list(entries))), list(entries.values()))
+            keys, values = Domain.of(self._names, list(entries)), list(entries.values())
+            lists = [one for one in values if isinstance(one, Table)]
+            self._tables[name] = _of_lists(keys, lists, self._x.start) if lists else table_of(Members(keys), values)
         return self._tables[name]
+
+    def list_of(self, name: str, member: int) -> list[int]:
+        """The entries of a member's list."""
+        found = self.of(name).get(build.const(member), self._x.start)
+        assert isinstance(found, Table)
+        return [one.expr.low for _, one in found.entries(self._x.start) if isinstance(one, Scalar)]
 
     def _values(self, attribute: s.Parameter, column: s.Column) -> list[Value]:
         values, problems = list[Value](), list[Diagnostic]()
@@ -103,6 +135,14 @@ class Attributes:
         if s.is_text(attribute.type):
             return x.value(value, x.top)
         domain = x.type_domain(attribute.type)
+        if attribute.type.form == "list":
+            table = x.value(value, x.top)
+            assert isinstance(table, Table)
+            if (keys := fixed(table.keys, value.span)).values != range(1, len(keys) + 1):
+                raise error("wrong-type", "this should be a list, in square brackets", value.span)
+            items = (one.expr for _, one in table.entries(value.span) if isinstance(one, Scalar))
+            fitted = (constant(within(domain, one, f"an entry of {what}", value.span), value.span) for one in items)
+            return table_of(Members(keys), [Scalar(build.const(one), domain.sort) for one in fitted])
         if attribute.type.form == "pile":
             return self._pile(domain, value, what)
         if attribute.type.form != "set":

@@ -58,6 +58,10 @@ def builtin_value(declared: Declarations, name: str, env: Env) -> Value:
         case BuiltinValue.FIRST_PLAYER:
             first = layout.seating and layout.seating.first
             return Scalar(_read(declared, first, env) if first else build.TRUE, PLAYER)
+        case BuiltinValue.COORDINATES:
+            return Members(declared.table.lines)
+        case BuiltinValue.LAST_LAID:
+            return declared.table.last_laid(env.moment)
         case BuiltinValue.MOVER:
             return Scalar(build.load(layout.mover_cell()), PLAYER)
         case BuiltinValue.FIRST_ROUND:
@@ -83,6 +87,9 @@ def _top(declared: Declarations, written: s.Expr, env: Env) -> Scalar:
         advice = "write `put CARD from PILE on top of PILE`, or `draw from PILE on top of PILE`"
         raise error("misplaced", "no rule puts a card on top of this pile, or looks at its top", written.span, advice)
     site = Site("pile", f"no card is known to be on top of `{' '.join(written.span.text.split())}`", written.span)
+    if pile.face:
+        cards = Domain(pile.cards.sort, range(pile.cards.low, pile.cards.high + 1))
+        return Scalar(build.checked(build.load(pile.face, ref.index), cards.low, cards.high, site), cards.sort)
     place = build.checked(pile.ordered(ref.index)[0], 1, len(pile.cards), site)
     return Scalar(build.nth(pile.cards, build.shift(place, -1)), pile.cards.sort)
 
@@ -115,6 +122,13 @@ def builtin_call(declared: Declarations, call: s.Call, env: Env) -> Value:
             return Scalar(regions.longest_trail(declared, call, env), NUMBER)
         case BuiltinFunction.OFFSET | BuiltinFunction.BETWEEN | BuiltinFunction.NEAREST | BuiltinFunction.RUN:
             return on_squares(declared, call, env)
+        case BuiltinFunction.PLACE_AT:
+            table = declared.table
+            return Scalar(
+                table.place_at(x.expr(first, env), x.expr(last, env), call.span, env.moment), table.places.sort
+            )
+        case BuiltinFunction.IS_GAP:
+            return flag(declared.table.is_gap(x.expr(first, env), x.expr(last, env), call.span, env.moment))
         case BuiltinFunction.CAN_ACT:
             return flag(can_act(declared, call, env))
         case BuiltinFunction.CAN_PLAY:

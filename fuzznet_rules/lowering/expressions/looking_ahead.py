@@ -8,7 +8,7 @@ alone by later changes, and the twins are swapped back at the end.
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
@@ -120,6 +120,8 @@ class _Foresight:
                     stores = self._declared.histories.statement(statement, env)
                     is_done = build.every((given, self.goes_on))
                     self._changes += [self._to_cell(one, is_done) for one in stores if isinstance(one, ir.Store)]
+                case s.Lay():
+                    self._lay(statement, env, build.every((given, self.goes_on)))
                 case s.Step():
                     self.follow(statement.body, env, given)
                 case s.As():
@@ -142,6 +144,16 @@ class _Foresight:
                     self.goes_on = build.every((self.goes_on, build.negate(given)))
                 case _ if not isinstance(statement, _UNSEEN):
                     raise _cannot_follow(statement, "which is not a plain change of state")
+
+    def _lay(self, lay: s.Lay, env: Env, given: Expr) -> None:
+        def refuse(_: Expr) -> NoReturn:
+            advice = "compare the points that are `facing` each other"
+            raise error("misplaced", "`afterwards` can't tell which features this joins", lay.span, advice)
+
+        table = self._declared.table
+        changes = table.changes(lay, env, self.now)
+        self._changes += [self._to_cell(store, build.every((given, holds))) for holds, store in changes]
+        self._changes += [_Change(table.features, refuse)] if table.features else []
 
     def _call(self, statement: s.Do, env: Env, given: Expr) -> None:
         procedure, inner = self._x.edition.rules[statement.call.name.text], Env(env.me)

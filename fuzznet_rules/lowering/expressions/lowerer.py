@@ -125,6 +125,8 @@ class ExpressionLowerer(Evaluator):
         base = self.scalar(expr.base, env)
         if base.sort is NONE:
             raise error("fault", "this is always `none`, which has no parts", expr.base.span)
+        if base.sort.family == "name" and self.edition.table and self.declared.table.has(base.expr):
+            return self.declared.table.attribute(expr.name.text, base.expr, expr.base.span, env.moment)
         if base.sort.family == "name":
             return self.declared.attributes.of(expr.name.text).get(base.expr, expr.base.span)
         if not isinstance(base.sort, RowSort):

@@ -1,5 +1,5 @@
 """Refuses rules that hide something, and then give it away by what is always public: the cards in a public pile, the
-size of every pile, and whose move it is."""
+size of a pile, and whose move it is."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ from fuzznet_rules.lowering.secrets.forks import Fork
 from fuzznet_rules.lowering.secrets.knowledge import Knowledge, Secret
 
 _SIZES = "everybody sees how many cards a pile holds"
-_ONE_PILE = "put the cards in one pile, or count in a number that is `seen by nobody`"
+_ONE_PILE = "add `, size hidden` to the piles, or put the cards in one"
 _OR_REVEAL = "; or if all are to know, `reveal` it first"
 _ASK_ANYWAY = "ask the player whether or not it is so, and limit their moves with `where`" + _OR_REVEAL
 
@@ -41,7 +41,11 @@ def check_piles_named(moved: Moved, known: Knowledge) -> None:
     """Refuses a move of cards whose choice of pile gives a secret away. A secret move that chooses a card may also
     choose whose hand it goes to: the card is what it hides."""
     for pile, row, written in (moved.source, moved.target):
-        if pile.loose.seen_by == "all" or known.seers([row], in_step=True) == known.sight.everybody:
+        if (
+            pile.loose.seen_by == "all"
+            or pile.held.seen_by == "nobody"
+            or known.seers([row], in_step=True) == known.sight.everybody
+        ):
             continue
         is_stored = any(isinstance(one, Load) and one.array.seen_by != "all" for one in nodes(row))
         if not moved.argument or pile.loose.seen_by == "nobody" or is_stored:
@@ -52,7 +56,11 @@ def check_piles_named(moved: Moved, known: Knowledge) -> None:
 def _filled(body: ir.Body) -> dict[tuple[Pile, Expr], Lying]:
     """The piles that nobody sees, and that the block moves cards to."""
     targets = (one.target for one in ir.walk(body) if isinstance(one, Moved) and one.source.pile is not one.target.pile)
-    return {(one.pile, one.row): one for one in targets if one.pile.loose.seen_by == "nobody"}
+    return {
+        (one.pile, one.row): one
+        for one in targets
+        if (one.pile.loose.seen_by, one.pile.held.seen_by) == ("nobody", "all")
+    }
 
 
 def _check_filled(sides: Sequence[ir.Body], secret: str, advice: str, *, or_none: bool) -> None:

@@ -143,6 +143,10 @@ class StatementLowerer:
                 return self._decks.move_card(statement, env)
             case s.Remember():
                 return self.declared.histories.statement(statement, env)
+            case s.Lay():
+                table = self.declared.table
+                changes = list(table.changes(statement, env, lambda value: self.writer.keep(value, "tile", out)))
+                return (*out, *(one for holds, store in changes for one in when(holds, (store,))), *table.joining())
             case s.Refill():
                 return self._decks.refill(statement, env)
             case s.NextTurn():

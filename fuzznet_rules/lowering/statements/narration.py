@@ -70,6 +70,8 @@ class Narrator:
             outcomes.append((build.every(applies), text))
         worded = ((one, one.wording) for one in x.edition.all(s.State) if one.wording)
         labels = {self._declared.ref(one).array: tuple(self._labels(one, wording)) for one, wording in worded}
+        for part, array in self._declared.table.state.items() if x.edition.table else ():
+            labels[array] = tuple(f"{part} of {array.axes[0].sort.spoken(one)}" for one in array.axes[0].values)
         return Narration(self._log, tuple(self._sayings), labels, tuple(outcomes))
 
     def _labels(self, state: s.State, wording: s.Template) -> Iterator[str]:

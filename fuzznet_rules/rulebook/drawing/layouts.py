@@ -1,7 +1,8 @@
 """Where things go in a picture: the places of a board or a grid, and its empty background."""
 
 from dataclasses import dataclass
-from math import hypot, sqrt
+from math import cos, hypot, pi, sin, sqrt
+from statistics import fmean
 
 from markupsafe import Markup, escape
 
@@ -13,6 +14,7 @@ LETTER = 8
 """A generous width for one character."""
 _MARGIN = 12
 _BOARD_ROW, _BOARD_GAP, _GRID_ROW = 56, 50, 44
+_WIDE_HEX, _ON_THE_RIM = 72, 20
 CELL_GAP = _GRID_ROW - 2 * RADIUS
 """How much wider a grid's cell is than what lies in it."""
 
@@ -131,6 +133,9 @@ class Board:
         path = f"M{x0:.1f} {y0:.1f}Q{x:.1f} {y:.1f} {x1:.1f} {y1:.1f}"
         return Wire(path, Spot(next(near), next(near), 20, 20), Spot(x1, y1, 8, 8))
 
+    def path(self, at: tuple[int, ...]) -> str:
+        return self.wire(*at).path if len(at) == 2 else ""
+
     def spot(self, at: tuple[int, ...]) -> Spot:
         return self.spots[at[0]] if len(at) == 1 else self.wire(*at).spot
 
@@ -146,6 +151,7 @@ class Grid:
         labels = [longest(mark.label) for mark in scene.picture.marks if mark.shape != "badge"]
         badges = [longest(mark.label) - 1 for mark in scene.picture.marks if mark.shape == "badge"]
         self._inner = _width(max([0, *labels, *badges, *map(len, tops)]))
+        self._inner = max(self._inner, _WIDE_HEX) if layout.rim else self._inner
         self._step = self._inner + CELL_GAP
         self._left = _MARGIN + (max(map(len, sides)) * LETTER + 6 if sides else 0)
         self._top = _MARGIN + 16 * bool(tops)
@@ -155,6 +161,7 @@ class Grid:
         self._shifts = [(last - row if layout.upwards else row) * self._step / 2 * is_hex for row in range(last + 1)]
         self.width = self._left + len(across) * self._step + max(self._shifts) + _MARGIN
         self.height: float = self._top + last * self._row_step + self._cell_height + _MARGIN
+        self._rim = {one.value: one for one in layout.rim}
         cells = map(self.spot, layout.places or [(column, row) for column in self._columns for row in self._rows])
         parts = [one.hexagon("cell hexagon", CELL_GAP / 2) if is_hex else one.box("cell", 7, 2.5) for one in cells]
         for column, words in zip(across.values, tops, strict=False):
@@ -163,7 +170,24 @@ class Grid:
             parts.append(Spot(self._left + shift - 6, self.spot((across.low, row)).y).text(words, "axis side"))
         self.background = Markup().join(parts)
 
+    def _corner(self, place: tuple[int, ...], hour: int) -> tuple[float, float]:
+        middle, angle = self.spot(place), hour * pi / 6
+        return middle.x + sin(angle) * self._cell_height / 2, middle.y - cos(angle) * self._cell_height / 2
+
+    def _ends(self, at: tuple[int, ...]) -> list[tuple[float, float]]:
+        """The two ends of an edge, or the one of a corner, or none for any other place."""
+        if not (rim := len(at) == 1 and self._rim.get(at[0])):
+            return []
+        return [self._corner(rim.place, rim.hour + step) for step in ((-1, 1) if rim.hour % 2 else (0,))]
+
+    def path(self, at: tuple[int, ...]) -> str:
+        """The line along an edge, or nothing for any other place."""
+        ends = self._ends(at)
+        return "M{:.1f} {:.1f}L{:.1f} {:.1f}".format(*ends[0], *ends[1]) if ends[1:] else ""
+
     def spot(self, at: tuple[int, ...]) -> Spot:
+        if ends := self._ends(at):
+            return Spot(fmean(x for x, _ in ends), fmean(y for _, y in ends), _ON_THE_RIM, _ON_THE_RIM)
         row = self._rows[at[1]] if len(at) > 1 else 0
         x = self._left + self._shifts[row] + (self._columns[at[0]] + 0.5) * self._step
         return Spot(x, self._top + row * self._row_step + self._cell_height / 2, self._inner)

@@ -6,8 +6,9 @@ from math import ceil, sqrt
 
 from markupsafe import Markup
 
-from fuzznet_rules.ir.pictures import BoardLayout, Piece
+from fuzznet_rules.ir.pictures import BoardLayout, Piece, TableLayout
 from fuzznet_rules.rulebook.drawing.layouts import LETTER, Board, Grid, Spot, element
+from fuzznet_rules.rulebook.drawing.tile_table import SIDE, TileTable
 from fuzznet_rules.view.pictures.scenes import Placed, Scene
 
 SEAT_COLOURS = 6
@@ -25,33 +26,43 @@ class Drawing:
         self.picture = scene.picture
         self.scene = scene
         layout = scene.picture.layout
-        self.frame = Board(scene, layout) if isinstance(layout, BoardLayout) else Grid(scene, layout)
+        self.frame: Board | Grid | TileTable
+        if isinstance(layout, TableLayout):
+            self.frame = TileTable(layout)
+        else:
+            self.frame = Board(scene, layout) if isinstance(layout, BoardLayout) else Grid(scene, layout)
 
     def svg(self, marks: Sequence[Placed], stressed: Collection[Placed] = ()) -> Markup:
         """The picture with these marks, of which the `stressed` have a halo."""
         frame, drawn = self.frame, Markup().join(self.mark(mark, mark in stressed) for mark in marks)
-        paper = element("rect", css="paper", x=1, y=1, width=frame.width - 2, height=frame.height - 2, rx=12)
+        is_endless = isinstance(frame, TileTable)
+        x, y, width, height = (
+            frame.box(one.at for one in marks) if isinstance(frame, TileTable) else (0, 0, frame.width, frame.height)
+        )
+        paper = element("rect", css="paper", x=x + 1, y=y + 1, width=width - 2, height=height - 2, rx=12)
         return element(
             "svg",
             paper + frame.background + element("g", drawn, css="marks"),
             css="picture",
-            viewBox=f"0 0 {frame.width:g} {frame.height:g}",
-            width=frame.width,
-            height=frame.height,
+            viewBox=f"{x:g} {y:g} {width:g} {height:g}",
+            width=width,
+            height=height,
             role="img",
             aria_label=self.scene.description(marks),
+            **({"data_tile": SIDE} if is_endless else {}),
         )
 
     def mark(self, mark: Placed, stressed: bool) -> Markup:
+        if isinstance(self.frame, TileTable) and mark.shape == "tile":
+            return self.frame.tile(mark.at, mark.label, stressed=stressed)
         spot, under, name = self.frame.spot(mark.at), Markup(), ""
-        if isinstance(self.frame, Board) and len(mark.at) == 2:
-            path = self.frame.wire(*mark.at).path
+        if path := self.frame.path(mark.at):
             under = element("path", css="under-wire", d=path) + element("path", css="over-wire", d=path)
             if mark.shape == "highlight":
                 return element("g", under + spot.text(mark.label, "small"), css=_classes(mark))
         elif isinstance(self.frame, Board):
             name = self.scene.names[mark.at[0]]
-        elif self.scene.is_hexagonal and mark.shape == "highlight":
+        elif self.scene.is_hexagonal and mark.at[1:] and mark.shape == "highlight":
             halo = spot.hexagon("halo", 5) if stressed else Markup()
             drawn = halo + spot.hexagon("body", 2) + spot.text(mark.label)
             return element("g", drawn, css=_classes(mark))

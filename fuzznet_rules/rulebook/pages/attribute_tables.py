@@ -2,6 +2,7 @@
 
 from markupsafe import Markup
 
+from fuzznet_rules.ir.constants import Constant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.phrases import sentence_case, spoken
 from fuzznet_rules.lowering import CompiledGame
@@ -15,13 +16,17 @@ def has_attributes(node: s.Node) -> bool:
     return isinstance(node, s.NamesKind) and bool(node.attributes)
 
 
+def _cell(value: Constant) -> str:
+    return ", ".join(map(constant_words, value.values())) if isinstance(value, dict) else constant_words(value)
+
+
 def attribute_rows(compiled: CompiledGame, kind: s.NamesKind) -> list[list[str]]:
     """The headings, and then a row for each member."""
     names = [one.name for one in kind.attributes]
     rows = [[sentence_case(spoken(one.text)) for one in (kind.name, *names)]]
     for member, label in kind.labelled:
         values = (compiled.queries.constant(s.Field(kind.span, member, name)) for name in names)
-        rows.append([label or sentence_case(spoken(member.text)), *map(constant_words, values)])
+        rows.append([label or sentence_case(spoken(member.text)), *map(_cell, values)])
     return rows
 
 

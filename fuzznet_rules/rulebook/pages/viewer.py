@@ -216,7 +216,7 @@ def write_page(path: Path, playable: Playable, title: str, game: Replay) -> None
         variant=variant_words(compiled.rules, compiled.variant),
         title=title,
         styles=Markup(asset("pictures.css") + asset("viewer.css")),
-        script=Markup(asset("viewer.js")),
+        script=Markup(asset("fitting.js") + asset("viewer.js")),
         viewer=viewer.html(),
     )
     write_atomically(path.resolve() if path.is_symlink() else path, _sealed(page.encode(errors="replace")))

@@ -14,7 +14,7 @@ from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.game.scenarios import example_names, given_cells
 from fuzznet_rules.ir.expressions import Expr, Site
 from fuzznet_rules.ir.narration import Saying
-from fuzznet_rules.ir.pictures import BoardLayout
+from fuzznet_rules.ir.pictures import BoardLayout, TableLayout
 from fuzznet_rules.ir.statements import Guard, Option
 from fuzznet_rules.ir.texts import with_spaces
 from fuzznet_rules.ir.variant import Variant
@@ -29,6 +29,7 @@ from fuzznet_rules.playtest.bots.tree_search import plant
 from fuzznet_rules.rulebook.drawing.layouts import Board
 from fuzznet_rules.rulebook.drawing.listing import is_on_show
 from fuzznet_rules.rulebook.drawing.svg import Drawing
+from fuzznet_rules.rulebook.drawing.tile_table import SIDE, TileTable
 from fuzznet_rules.rulebook.pages.library import Library
 from fuzznet_rules.rulebook.pages.outline import RuleAddresses
 from fuzznet_rules.rulebook.play.page import MOST_SIMULATIONS, engine_address
@@ -36,7 +37,7 @@ from fuzznet_rules.rulebook.play.state import mask, seating, seers, standing, st
 from fuzznet_rules.rulebook.play.tables import Blanks, Json, Sorts
 from fuzznet_rules.rulebook.play.targets import targets
 from fuzznet_rules.verify.workers import run_tasks
-from fuzznet_rules.view.pictures.scenes import SOLID, axes
+from fuzznet_rules.view.pictures.scenes import SOLID, TURNS, axes
 from fuzznet_rules.view.words.sentences import is_draw
 from fuzznet_rules.view.words.state import FEW_VALUES
 
@@ -136,14 +137,21 @@ class _EngineWriter:
             known = (tuple(at.low for at in mark.at) for mark in scene.layered if not any(at.reads for at in mark.at))
             places = [*((space,) for space in scene.names), *layout.wires, *lines, *known]
             places = [at for at in places if all(space in scene.names for space in at)]
+        elif isinstance(layout, TableLayout):
+            places = [(0, 0, point) for point in range(layout.points + 1)]
         else:
-            places = list(product(*(axis.values for axis in axes(layout))))
+            places = [*product(*(axis.values for axis in axes(layout))), *((space,) for space in scene.names)]
+        is_endless, origin = (
+            isinstance(layout, TableLayout),
+            scene.place_words((0, 0, 0)) if isinstance(layout, TableLayout) else "",
+        )
         spots = {
-            ",".join(map(str, at)): {
+            ",".join(map(str, at[2:] if is_endless else at)): {
                 "box": [round(number, 2) for number in astuple(frame.spot(at))],
-                "words": scene.place_words(at),
+                "words": scene.place_words(at).removeprefix(origin),
                 **({"name": scene.names[at[0]]} if isinstance(frame, Board) and len(at) == 1 else {}),
-                **({"path": frame.wire(*at).path} if isinstance(frame, Board) and len(at) == 2 else {}),
+                **({"path": path} if (path := frame.path(at)) else {}),
+                **({"isSmall": True} if scene.is_hexagonal and len(at) == 1 else {}),
             }
             for at in dict.fromkeys(places)
         }
@@ -160,6 +168,11 @@ class _EngineWriter:
             "svg": drawing.svg([]),
             "key": drawing.key(scene.every_sort_of_mark()),
             "spots": spots,
+            **(
+                {"table": _table(frame, layout)}
+                if isinstance(frame, TileTable) and isinstance(layout, TableLayout)
+                else {}
+            ),
             "marks": marks,
             "survey": self._survey(blanks),
         }
@@ -248,3 +261,7 @@ def engine_scripts(library: Library, jobs: int | None = 0) -> dict[str, bytes]:
     ]
     done = run_tasks(library.rules, tasks, jobs if tasks[1:] else 0)
     return {engine_address(number): script for number, script in done}
+
+
+def _table(frame: TileTable, layout: TableLayout) -> Json:
+    return {"side": SIDE, "turns": TURNS, "faces": {tile: frame.face(tile) for tile in layout.tiles.values}}

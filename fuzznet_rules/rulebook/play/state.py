@@ -53,6 +53,7 @@ def state(playable: Playable, sorts: Sorts) -> Iterator[Json]:
             "seenBy": array.seen_by,
             "seen": _masks([[view.state_words[number].is_seen(at) for at in labels] for view in views]),
             "listed": _masks([listing.listed[number] for listing in listings]),
+            **({"hidesSize": True} if isinstance(words, PileWords) and words.pile.held.seen_by != "all" else {}),
             **({"order": order.base, "depth": len(order.axes[-1])} if order else {}),
         }
 

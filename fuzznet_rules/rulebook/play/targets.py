@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from fuzznet_rules.ir.domains import NUMBER, Domain, RowSort
-from fuzznet_rules.ir.pictures import BoardLayout, GridLayout
+from fuzznet_rules.ir.pictures import BoardLayout, GridLayout, TableLayout
 from fuzznet_rules.ir.statements import Option, Param, Shown
 from fuzznet_rules.rulebook.drawing.svg import Drawing
 from fuzznet_rules.view.pictures.scenes import axes
@@ -53,9 +53,13 @@ def _in(picture: int, drawing: Drawing, param: Param, following: Param | None) -
     layout = drawing.picture.layout
     if isinstance(layout, BoardLayout):
         places = list(_on_board(picture, layout, param))
+    elif isinstance(layout, TableLayout):
+        places = []
     elif spaces := layout.spaces:
         digits = map(param.slot.domain.find, spaces.values) if spaces.sort is param.slot.domain.sort else ()
         places = [Target(picture, at=at, digit=one) for at, one in zip(layout.places, digits, strict=False) if one >= 0]
+        on_the_rim = ((one.value, param.slot.domain.find(one.value)) for one in layout.rim if digits)
+        places += (Target(picture, at=(at,), digit=digit) for at, digit in on_the_rim if digit >= 0)
     else:
         places = list(_on_grid(picture, layout, param, following))
     return [*places, *_on_marks(picture, drawing, param, by_loop=not places)]

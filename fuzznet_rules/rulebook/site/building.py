@@ -32,7 +32,7 @@ from fuzznet_rules.rulebook.templating import asset
 
 MANUAL = "manual"
 _STYLES = ("pictures.css", "viewer.css", "play.css", "rulebook.css")
-_SCRIPTS = ("menu.js", "links.js", "viewer.js")
+_SCRIPTS = ("menu.js", "links.js", "fitting.js", "viewer.js")
 _OTHER_ASSETS = ("search.js", "icon.svg", *(f"play/{name}" for name in PLAY_SCRIPTS))
 _ASSET_LINK = re.compile(rb'(href|src)="(assets/[^"]*)"')
 _INDEX = "search/search_index.json"

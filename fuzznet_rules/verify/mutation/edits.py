@@ -15,7 +15,7 @@ _OPERATORS = {
     "in": ["not in"], "not in": ["in"], "and": ["or"], "or": ["and"], "+": ["-"], "-": ["+"], "*": ["+"], "/": ["*"],
 }  # fmt: skip
 _QUANTIFIERS = {"every": "some", "some": "every", "no": "some", "largest": "smallest", "smallest": "largest"}
-_SIMPLE = s.Assign | s.Include | s.Do | s.MoveCard | s.Refill | s.NextTurn | s.Control | s.Remember
+_SIMPLE = s.Assign | s.Include | s.Do | s.MoveCard | s.Refill | s.NextTurn | s.Control | s.Remember | s.Lay
 _ABOUT_CARDS_AND_SEATS = s.PileStatement | s.Show | s.Reseat | s.ReversePlay
 
 

@@ -10,13 +10,14 @@ from fuzznet_rules.backends.python.source import compile_expressions
 from fuzznet_rules.ir.domains import NOBODY, NUMBER, Domain
 from fuzznet_rules.ir.expressions import Expr, Load, nodes
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
-from fuzznet_rules.ir.pictures import OUTSIDE_ITS_PICTURE, BoardLayout, GridLayout, Mark, Picture
+from fuzznet_rules.ir.pictures import OUTSIDE_ITS_PICTURE, BoardLayout, GridLayout, Mark, Picture, TableLayout
 from fuzznet_rules.ir.statements import Shown, Text
 from fuzznet_rules.ir.texts import tell, with_spaces
 from fuzznet_rules.language.diagnostics import RulesError, error
 from fuzznet_rules.language.phrases import listed, sentence_case
 
-LAYERS = ("highlight", "square", "die", "disc", "text", "ring", "cross", "badge")
+TURNS = ("", ", turned right", ", upside down", ", turned left")
+LAYERS = ("tile", "highlight", "square", "die", "disc", "text", "ring", "cross", "badge")
 """The shapes, from the lowest to the topmost."""
 SOLID = ("square", "die", "disc")
 
@@ -91,8 +92,10 @@ class Scene:
 
     @cached_property
     def names(self) -> dict[int, str]:
-        """The spaces of a board."""
+        """The spaces of a board of lines, or the corners and edges of hexes."""
         layout = self.picture.layout
+        if isinstance(layout, GridLayout):
+            return {one.value: layout.spaces.sort.spoken(one.value) for one in layout.rim if layout.spaces}
         columns = layout.columns if isinstance(layout, BoardLayout) else ()
         return {space: column.sort.spoken(space) for column in columns for space in column.values}
 
@@ -140,8 +143,15 @@ class Scene:
         if not evaluate(mark.shown, cells):
             return None
         at, layout = tuple(evaluate(value, cells) for value in mark.at), self.picture.layout
-        places = [axis.values for axis in axes(layout)] if isinstance(layout, GridLayout) else [[*self.names]] * len(at)
-        if any(value not in values for value, values in zip(at, places, strict=True)):
+        is_on_a_grid = isinstance(layout, GridLayout) and len(at) == len(axes(layout))
+        places = (
+            [axis.values for axis in axes(layout)]
+            if isinstance(layout, GridLayout) and is_on_a_grid
+            else [[*self.names]] * len(at)
+        )
+        if not isinstance(layout, TableLayout) and any(
+            value not in values for value, values in zip(at, places, strict=True)
+        ):
             if isinstance(layout, BoardLayout) and NOBODY in at:
                 return None
             advice = "put it under an `if` that leaves this case out"
@@ -151,6 +161,9 @@ class Scene:
 
     def layout_words(self) -> str:
         layout = self.picture.layout
+        if isinstance(layout, TableLayout):
+            points = f" A tile has {layout.points} points, clockwise from its top left." if layout.points else ""
+            return f"A table with no edge. Its columns count rightwards, and its rows upwards.{points}"
         if isinstance(layout, GridLayout):
             size = f"{len(layout.across)} wide and {len(layout.rows) if layout.rows else 1} high"
             if not layout.hexagonal:
@@ -180,7 +193,10 @@ class Scene:
 
     def place_words(self, place: tuple[int, ...]) -> str:
         layout = self.picture.layout
-        if isinstance(layout, BoardLayout):
+        if isinstance(layout, TableLayout):
+            point = f", point {place[2]}" if place[2] else ""
+            return f" at {place[0]}, {place[1]}{point}{TURNS[place[4]] if place[4:] else ''}"
+        if isinstance(layout, BoardLayout) or len(place) < len(axes(layout)):
             spaces = " to ".join(self.names[at] for at in place)
             return f" on the line from {spaces}" if len(place) > 1 else f" on {spaces}"
         parts = zip(("column", "row"), axes(layout), place, self.headed, strict=False)

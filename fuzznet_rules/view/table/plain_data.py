@@ -6,7 +6,7 @@ from typing import Any
 from fuzznet_rules.ir.domains import FLAG, NOBODY, NUMBER, PILES, PLAYER, Sort
 from fuzznet_rules.ir.expressions import Array
 from fuzznet_rules.ir.program import Program
-from fuzznet_rules.ir.secrets import ONLOOKER, sees, sees_row
+from fuzznet_rules.ir.secrets import ONLOOKER, sees, sees_row, sees_size
 from fuzznet_rules.language.builtins import DECK_PILES
 
 
@@ -17,7 +17,7 @@ def plain(sort: Sort, value: int) -> bool | int | str | None:
 
 
 def state_data(program: Program, seat: int, cells: Sequence[int]) -> dict[str, Any]:
-    """The state by name. What the seat can't see is left out, but for a pile, which is then its number of cards."""
+    """The state by name. What the seat can't see is left out, but for a pile, which is its size if that is seen."""
     piles = {pile.loose: pile for pile in program.piles}
 
     def entries(array: Array, depth: int, row: int) -> Iterator[tuple[Any, Any]]:
@@ -32,7 +32,8 @@ def state_data(program: Program, seat: int, cells: Sequence[int]) -> dict[str, A
         elif array in piles:
             pile, (above, loose) = piles[array], piles[array].contents(cells, row)
             cards = [plain(pile.cards.sort, card) for card in above + loose]
-            yield cards if sees_row(pile, seat, row) else len(cards)
+            if sees_size(pile, seat, row):
+                yield cards if sees_row(pile, seat, row) else len(cards)
         elif array.shape == "values":
             if sees(array, seat, row):
                 yield plain(array.domain.sort, cells[array.base + row])

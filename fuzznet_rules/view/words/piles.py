@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from fuzznet_rules.ir.piles import Pile
-from fuzznet_rules.ir.secrets import sees_row
+from fuzznet_rules.ir.secrets import sees_row, sees_size
 from fuzznet_rules.language.phrases import counted, listed
 from fuzznet_rules.view.words.state import StateWords
 
@@ -41,13 +41,13 @@ class PileWords(StateWords):
             if sees_row(self.pile, self.seat, row):
                 moved = ((new - old, "added"), (old - new, "removed"))
                 yield from (f"{label}: {self._cards(cards.elements())} {how}" for cards, how in moved if cards)
-            elif old.total() != new.total():
+            elif old.total() != new.total() and sees_size(self.pile, self.seat, row):
                 yield f"{label}: {counted(new.total(), 'card')} (was {old.total()})"
 
     def lines(self, cells: Sequence[int]) -> Iterator[str]:
         for row, label in enumerate(self.labels):
             above, loose = self.pile.contents(cells, row)
-            if not (above or loose):
+            if not ((above or loose) and sees_size(self.pile, self.seat, row)):
                 continue
             if not sees_row(self.pile, self.seat, row):
                 yield f"{label}: {counted(len(above + loose), 'card')}"

@@ -28,12 +28,28 @@ class Spot {
   }
 }
 
+// On a table with no edge, a place is a column, a row, and a point round the tile there or 0.
+function spotOf({ spots, table }, at) {
+  if (!table) return spots[at];
+  const [column, row, point, , turn] = at.split(",").map(Number);
+  const { box: [x, y, ...size], words } = spots[point];
+  return { box: [column * table.side + x, y - row * table.side, ...size], words: ` at ${column}, ${row}${words}${table.turns[turn] ?? ""}` };
+}
+
+function tileSvg({ table: { side, faces } }, { at, label }, stressed) {
+  const [column, row, , tile, turn] = at.split(",").map(Number);
+  const name = faces[tile].includes('"part"') ? "" : new Spot(0, 0).text(label, "small");
+  const where = new Spot(-side / 2 + 3, -side / 2 + 7).text(`${column}, ${row}`, "where");
+  const halo = stressed ? new Spot(0, 0, side, side).box("halo", 0, -2) : "";
+  return `<g class="tile" transform="translate(${column * side} ${-row * side})"><g transform="rotate(${90 * turn})">${faces[tile]}</g>${name}${where}${halo}</g>`;
+}
+
 // The marks that a seat sees, each with its `number` among the picture's. Those on one place make room for each other.
 function placedMarks(picture, values, words, seat = ONLOOKER) {
   const found = new Map();
   picture.marks.forEach((mark, number) => {
     const at = mark.at.map((blank) => filled(blank, values)).join();
-    if (!filled(mark.shown, values) || !picture.spots[at] || !isAmong(filled(mark.seen, values), seat)) return;
+    if (!filled(mark.shown, values) || !spotOf(picture, at) || !isAmong(filled(mark.seen, values), seat)) return;
     const placed = { ...mark, at, numbers: [], label: words.text(mark.label, values), owner: filled(mark.owner, values) };
     const key = JSON.stringify([placed.shape, at, placed.label, placed.owner, placed.meaning]);
     if (!found.has(key)) found.set(key, placed);
@@ -52,13 +68,14 @@ function placedMarks(picture, values, words, seat = ONLOOKER) {
 
 function markWords(picture, mark) {
   const owner = mark.whose ? ` of seat ${mark.whose}` : "";
-  return `${capital(mark.meaning || mark.shape)}${owner}${picture.spots[mark.at].words}${mark.label && ": "}${mark.label}.`;
+  return `${capital(mark.meaning || mark.shape)}${owner}${spotOf(picture, mark.at).words}${mark.label && ": "}${mark.label}.`;
 }
 
 function markSvg(picture, mark, stressed) {
-  const { box, name = "", path } = picture.spots[mark.at];
+  if (mark.shape === "tile") return tileSvg(picture, mark, stressed);
+  const { box, name = "", path, isSmall } = spotOf(picture, mark.at);
   const spot = new Spot(...box);
-  if (picture.isHexagonal && mark.shape === "highlight") {
+  if (picture.isHexagonal && !isSmall && mark.shape === "highlight") {
     return `<g class="highlight ${seatClass(mark.owner)}">${stressed ? spot.hexagon("halo", 5) : ""}${spot.hexagon("body", 2)}${spot.text(mark.label)}</g>`;
   }
   const under = path ? `<path class="under-wire" d="${path}"/><path class="over-wire" d="${path}"/>` : "";

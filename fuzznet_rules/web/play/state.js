@@ -76,7 +76,7 @@ class StateWords {
   *pileChanges(state, at, before, after, seat, mover) {
     const [was, now] = [this.held(state, at, before), this.held(state, at, after)];
     if (!this.isSeen(state, at, seat)) {
-      if (sumOf(was) !== sumOf(now)) yield { words: `${cardCount(sumOf(now))} (was ${sumOf(was)})` };
+      if (sumOf(was) !== sumOf(now) && !state.hidesSize) yield { words: `${cardCount(sumOf(now))} (was ${sumOf(was)})` };
       return;
     }
     for (const [sign, how] of [[1, "added"], [-1, "removed"]]) {
@@ -108,7 +108,7 @@ class StateWords {
     if (state.shape === "pile") {
       const top = this.onTop(state, at, cells).map((place) => state.members[place]);
       const size = sumOf(run) + top.length;
-      if (!isSeen) return size ? cardCount(size) : "";
+      if (!isSeen) return size && !state.hidesSize ? cardCount(size) : "";
       return [top.length && `on top, ${top.join(", then ")}`, sumOf(run) && this.cards(state, run)].filter(Boolean).join("; ");
     }
     if (!isSeen) return "";

@@ -57,6 +57,7 @@ class Table {
       const known = new Set(old[at].map((mark) => mark.identity));
       const svg = this.figures[at].querySelector("svg");
       svg.querySelector(".marks").innerHTML = this.marks[at].map((mark) => markSvg(picture, mark, !known.has(mark.identity))).join("");
+      fitToTiles(svg);
       this.figures[at].hidden = !isAmong(picture.onShow, seat);
       this.figures[at].classList.toggle("blank", !this.marks[at].length);
       svg.setAttribute("aria-label", [`${picture.title}.`, ...this.marks[at].map((mark) => markWords(picture, mark)), picture.layout].join(" "));
@@ -112,7 +113,7 @@ class Table {
     if (picture.seat && picture.seat !== seat) return null;
     if (mark !== undefined) {
       const placed = this.marks[number].find(({ numbers }) => numbers.includes(mark));
-      return placed && { ...picture.spots[placed.at], owner: placed.owner };
+      return placed && { ...spotOf(picture, placed.at), owner: placed.owner };
     }
     const fits = (key) => key.split(",").length === at.length && key.split(",").every((value, way) => at[way] === null || at[way] === Number(value));
     const spots = at.includes(null) ? Object.keys(picture.spots).filter(fits).map((key) => picture.spots[key]) : [picture.spots[at.join()]];
@@ -135,7 +136,7 @@ class Table {
       const css = `target-place ${target.isOn ? "chosen" : target.isLegal ? "legal" : "refused"}`;
       const hexagons = () => `<g>${(outline.boxes ?? [outline.box]).map((box) => new Spot(...box).hexagon(css, 2)).join("")}</g>`;
       const rounded = () => new Spot(...outline.box).box(css, outline.name ? 99 : 8, 3);
-      const shape = outline.path ? `<path class="${css}" d="${outline.path}"/>` : this.game.data.pictures[target.picture].isHexagonal ? hexagons() : rounded();
+      const shape = outline.path ? `<path class="${css}" d="${outline.path}"/>` : this.game.data.pictures[target.picture].isHexagonal && !outline.isSmall ? hexagons() : rounded();
       // Two marks on one place, such as a token and its badge, give the same choice twice.
       if (drawn.size === drawn.add(JSON.stringify([target.picture, shape, target.choice?.picks, target.choice?.toggle])).size) continue;
       const where = outline.path && !target.isLegal ? "afterbegin" : "beforeend";

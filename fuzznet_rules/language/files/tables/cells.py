@@ -27,6 +27,7 @@ _NOTHING = ("", "-", "--", "none")
 _FREE = ("free", "nothing", "n/a", "nil")
 _PHRASE = re.compile(r"\s(?:or|and|an?|plus|per)\s|[0-9]\s*-\s*[0-9]", re.IGNORECASE)
 _MOST_HINTS = 50
+_LONGEST_LIST = 200
 
 
 class BadCell(Exception):
@@ -59,6 +60,7 @@ class Column:
         )
         own = [one for one in readings if isinstance(one, s.ReadCell) and one.attribute and one.attribute.text == name]
         self._is_text, self._hints = s.is_text(self._type), 0
+        self._is_several = self._type.form in ("set", "pile", "list")
         swaps = [one for one in own if isinstance(one.value, s.Template) and not self._is_text and one.cell]
         self._swaps = [(one.cell, one.value.raw) for one in swaps if isinstance(one.value, s.Template)]
         self._told = {key(one.cell): one.value for one in own if one not in swaps}
@@ -92,7 +94,7 @@ class Column:
         for cell in (self._swapped(one) for one in self._cells if key(one) not in self._told):
             if key(cell) in _NOTHING or failed_formula(cell):
                 continue
-            found = self._items(cell) if self._type.form in ("set", "pile") else [Item(cell, self._meaning(cell))]
+            found = self._items(cell) if self._is_several else [Item(cell, self._meaning(cell))]
             yield from (one_line(one.words) for one in found if one.meant is None)
 
     def value(self, cell: str, span: Span) -> s.Expr | s.Template:
@@ -104,7 +106,7 @@ class Column:
         if self._is_text:
             return s.Template(span, (cell if FILE_NAME.fullmatch(cell) else cell.replace("\\n", "\n"),))
         text = self._swapped(cell)
-        if self._type.form in ("set", "pile"):
+        if self._is_several:
             return self._several(cell, text, span)
         if self._wanted.is_flag:
             if (is_so := _FLAGS.get(key(text).strip("\ufe0f"))) is None:
@@ -145,15 +147,20 @@ class Column:
         typed = "\n".join(
             as_typed(line) if "\u00d7" not in line else line.replace("\u00d7", " x ") for line in text.split("\n")
         )
-        return list(items(typed, self._meaning, is_counted=self._type.form == "pile"))
+        return list(items(typed, self._meaning, is_counted=self._type.form != "set"))
 
     def _several(self, cell: str, text: str, span: Span) -> s.Expr:
         is_empty = self._meaning(text) is None and key(text) in (*_NOTHING, "0")
-        copies = Counter[object]()
-        for item in [] if is_empty else self._items(text):
+        copies, found = Counter[object](), [] if is_empty and self._type.form != "list" else self._items(text)
+        for item in found:
             if item.meant is None:
                 raise self._unknown(cell, item.words)
             copies[item.meant] += item.copies
+        if self._type.form == "list":
+            if not 0 < copies.total() <= _LONGEST_LIST:
+                raise self._bad(cell, f"a list should have from 1 to {_LONGEST_LIST} things in it")
+            values = tuple(self._written(cell, item.meant, span) for item in found for _ in range(item.copies))
+            return s.TableOf(span, tuple(s.Number(span, at) for at in range(1, len(values) + 1)), values)
         members = tuple(self._written(cell, meant, span) for meant, count in copies.items() if count)
         if self._type.form == "pile" and members:
             return s.TableOf(span, members, tuple(s.Number(span, count) for count in copies.values() if count))
@@ -212,6 +219,9 @@ class Column:
 
     def _sample(self, cell: str) -> str:
         """A value that the cell might stand for."""
+        if self._type.form == "list":
+            number = self._wanted.numbers.start if self._wanted.numbers else 0
+            return f"[{number if self._wanted.can_be_numbers else self._wanted.first}]"
         if self._is_text or self._wanted.is_flag or self._type.form in ("set", "pile"):
             return '""' if self._is_text else "true" if self._wanted.is_flag and self._type.form == "plain" else "{}"
         if not self._wanted.can_be_numbers:
