@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import large_games
-from measuring import ROOT, Verdicts, cost_of
+from measuring import MODERN, ROOT, Verdicts, cost_of
 
 from fuzznet_rules.ir.flow import flow_of
 from fuzznet_rules.ir.variant import variant
@@ -65,6 +65,12 @@ def main() -> int:
             (folder := Path(scratch, f"given {number}")).mkdir()
             shutil.copytree(given, folder, dirs_exist_ok=True) if given.is_dir() else shutil.copy(given, folder)
             measure(given.stem, folder, verdicts)
+        print(f"\n{'Modern games':<28}{'check':>7}{'100 games':>10}")
+        for name in MODERN:
+            rules = ROOT / "docs/examples" / name
+            check, play = cost_of("check", rules), cost_of("simulate", rules, *SIMULATE, "--games", "100")
+            is_met = check.seconds <= CHECK_SECONDS and play.seconds <= SIMULATE_SECONDS
+            verdicts.report(f"{name:<28}{check.seconds:>7.1f}{play.seconds:>10.1f}", met=is_met)
         print(f"\n{'Ten times the':<28}{'check':>16}{'one game':>16}")
         for number, (name, (write_sized, *sizes)) in enumerate(GROWTH.items()):
             for size in sizes:

@@ -22,7 +22,7 @@ from fuzznet_rules.playtest.running.experiment import Experiment, play_batch, sh
 ROUNDS = 7
 ROUND_SECONDS = 0.2
 WARMING_SECONDS = 4
-EXAMPLES = {"tic_tac_toe": 6.15, "connect_four": 12, "pig": 4.35, "hearts": 6.45}
+EXAMPLES = {"tic_tac_toe": 6.15, "connect_four": 15, "pig": 4.35, "hearts": 6.45, "chess": 2, "go": 1}
 """With how many times the speed of OpenSpiel's own version each should reach."""
 EDITIONS = {"family": 11.4, "online": 9.6, "standard": 5.85}
 """With how many times the speed of OpenSpiel's Connect Four each should reach."""
@@ -42,15 +42,20 @@ def ours(experiment: Experiment) -> Player:
     """The same loop as `fuzznet simulate`, with all its counting, once it has run for long enough to be hot."""
     started = time.process_time()
     while time.process_time() - started < WARMING_SECONDS:
-        play_batch(experiment, range(10_000))
+        play_batch(experiment, range(500))
     return lambda games: play_batch(experiment, range(games)).tally.uses.total()
 
 
 def theirs(name: str) -> Player:
     """A search of one simulation is nothing but rollouts from the start. They aren't counted, so their mean length is
     sampled separately. Chance is uniform in these games."""
-    game, rng, moves, samples = pyspiel.load_game(name), random.Random(1), 0, 0
-    while moves < 500_000:
+    game, rng, moves, samples = (
+        pyspiel.load_game(name, {"board_size": 9} if name == "go" else {}),
+        random.Random(1),
+        0,
+        0,
+    )
+    while moves < 200_000:
         state = game.new_initial_state()
         while not state.is_terminal():
             state.apply_action(rng.choice(state.legal_actions()))

@@ -34,10 +34,12 @@ def _llvm_problem() -> str | None:
     return None
 
 
-def open_backend(program: Program, *, optimise: bool = False) -> Backend:
-    """The native back end if it can run here. `optimise` makes the rules run faster, and take longer to compile."""
+def open_backend(program: Program, *, optimise: bool = False, samples: bool = False) -> Backend:
+    """The native back end if it can run here. `optimise` makes the rules run faster, and take longer to compile.
+
+    One that `samples` is only for playing at random: at some choices it lists just one legal move, which it draws."""
     if why_not_native():
-        return PythonBackend(program)
+        return PythonBackend(program, samples=samples)
     from fuzznet_rules.backends.llvm.backend import NativeBackend
 
-    return NativeBackend(program, optimise=optimise)
+    return NativeBackend(program, optimise=optimise, samples=samples)

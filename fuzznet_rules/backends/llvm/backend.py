@@ -7,6 +7,7 @@ import struct
 import time
 from array import array
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any, Concatenate, cast
 
@@ -49,8 +50,8 @@ class NativeBackend(PythonBackend):
 
     native = True
 
-    def __init__(self, program: Program, *, optimise: bool = False) -> None:
-        super().__init__(program)
+    def __init__(self, program: Program, *, optimise: bool = False, samples: bool = False) -> None:
+        super().__init__(program, samples=samples)
         self._effort = Optimisation.RULES if optimise else Optimisation.LIGHT
         self._code: list[Code] = []
         self._streamlined = Streamliner() if optimise else lambda node: node
@@ -64,7 +65,8 @@ class NativeBackend(PythonBackend):
         self._registers[Link.OVER] = program.over.base
 
     def _unit(self, inlining: str = "noinline") -> Unit:
-        return Unit(Module(), self.layout, self._number_site, inlining=inlining, streamlined=self._streamlined)
+        unit = Unit(Module(), self.layout, self._number_site, inlining=inlining, streamlined=self._streamlined)
+        return replace(unit, samplings=self._samplings)
 
     def _compile(self, unit: Unit, functions: Iterable[str]) -> Ints:
         self._code.append(Code(str(unit.module), self._effort))

@@ -5,12 +5,14 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import assert_never
 
+from fuzznet_rules.backends.llvm.intrinsics import definitions
 from fuzznet_rules.backends.llvm.values import Unit, Writer
-from fuzznet_rules.backends.protocol import FAULT
+from fuzznet_rules.backends.protocol import FAULT, GOLDEN, Register
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.candidates import Each, Gate, Offer, Plan, Subsets, plan_choice, plan_expressions
+from fuzznet_rules.ir.candidates import Each, Gate, Offer, Plan, Subsets, arguments, plan_choice, plan_expressions
 from fuzznet_rules.ir.expressions import Var
 from fuzznet_rules.ir.flow import Pause
+from fuzznet_rules.ir.sampling import Sampling
 from fuzznet_rules.ir.scans import Scan, scan_for
 
 LISTING = "ptr %e, ptr noalias %s, ptr noalias %moves"
@@ -42,6 +44,44 @@ def _streamlined(plan: Plan, unit: Unit) -> Plan:
         return step if isinstance(step, Offer) else replace(step, plan=_streamlined(step.plan, unit))
 
     return tuple(map(changed, plan))
+
+
+def _draw_one(writer: Writer, sampling: Sampling, count: str) -> None:
+    """Returns 1 with a legal move at the head of the list, or else empties the list."""
+    out, state = writer.out, writer.out.slot("i64")
+    top, none, found, next_one = (out.label() for _ in range(4))
+
+    def entry(at: str) -> str:
+        return out.let(f"getelementptr i64, ptr %moves, i64 {at}")
+
+    out.module.add(definitions(writer.unit.cell)["scramble"])
+    ahead = out.let(f"getelementptr i64, ptr %e, i64 {Register.AHEAD:d}")
+    out.do(f"store i64 {out.let(f'load i64, ptr {ahead}')}, ptr {state}")
+    out.enter(top)
+    left = out.let(f"load i64, ptr {count}")
+    out.only_if(out.let(f"icmp ne i64 {left}, 0"), none)
+    out.do(f"store i64 {(now := out.let(f'add i64 {GOLDEN}, ' + out.let(f'load i64, ptr {state}')))}, ptr {state}")
+    word = out.let(f"lshr i64 {out.let(f'call i64 @scramble(i64 {now})')}, 32")
+    drawn = entry(out.let(f"lshr i64 {out.let(f'mul i64 {word}, {left}')}, 32"))
+    number = out.let(f"load i64, ptr {drawn}")
+    for option, test in zip(sampling.rough.options, sampling.tests, strict=True):
+        if test is not build.TRUE:
+            kind, other = option.kind, out.label()
+            out.only_if(out.let(f"icmp ult i64 {out.let(f'sub i64 {number}, {kind.base}')}, {kind.count}"), other)
+            writer.forget()
+            writer.assume(move := build.variable("move", kind.base, kind.base + kind.count - 1), number)
+            for var, value in arguments(option, move).items():
+                writer.assume(var, writer.number(value))
+            out.branch(writer.flag(writer.unit.streamlined(test)), found, next_one)
+            out.begin(other)
+    out.enter(found)
+    out.do(f"store i64 {number}, ptr %moves")
+    out.end("ret i64 1")
+    out.begin(next_one)
+    out.do(f"store i64 {(last := out.let(f'sub i64 {left}, 1'))}, ptr {count}")
+    out.do(f"store i64 {out.let(f'load i64, ptr {entry(last)}')}, ptr {drawn}")
+    out.jump(top)
+    out.begin(none)
 
 
 def write_lister(unit: Unit, pause: Pause) -> None:
@@ -106,6 +146,9 @@ def write_lister(unit: Unit, pause: Pause) -> None:
                     assert_never(step)
 
     out.do(f"store i64 0, ptr {count}")
-    steps(_streamlined(plan_choice(pause.choice), unit))
+    sampling = unit.samplings.get(pause.number)
+    steps(_streamlined(plan_choice(sampling.rough if sampling else pause.choice), unit))
+    if sampling:
+        _draw_one(writer, sampling, count)
     out.end(f"ret i64 {out.let(f'load i64, ptr {count}')}")
     out.finish()

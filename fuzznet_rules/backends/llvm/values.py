@@ -13,6 +13,7 @@ from fuzznet_rules.backends.llvm.searches import write_steps, write_trail
 from fuzznet_rules.backends.protocol import Register
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import expressions as e
+from fuzznet_rules.ir.sampling import Sampling
 from fuzznet_rules.ir.scans import Scan, scan_of
 from fuzznet_rules.ir.statements import Statement
 
@@ -40,6 +41,8 @@ class Unit:
     """The attribute of the functions that play and list moves."""
     streamlined: Callable[[e.Expr], e.Expr] = lambda node: node
     weights: dict[Statement, int] = field(default_factory=dict)
+    samplings: Mapping[int, Sampling] = field(default_factory=dict)
+    """By pause, where only one move is to be listed."""
 
     @property
     def linkage(self) -> str:

@@ -9,11 +9,12 @@ from typing import Any, Concatenate, Self, cast
 
 from fuzznet_rules.backends.buffers import BufferLayout
 from fuzznet_rules.backends.protocol import FAULT, GOLDEN, WORD, Arena, Backend, Ints, P, R, Register, ints, scramble
-from fuzznet_rules.backends.python.machine import Machine
+from fuzznet_rules.backends.python.machine import Machine, lister
 from fuzznet_rules.backends.python.source import compile_expressions
 from fuzznet_rules.ir.expressions import Expr, Site
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.program import AT_REST, PAUSE, Program
+from fuzznet_rules.ir.sampling import sampling_of
 
 _AHEAD = Register.AHEAD.value
 
@@ -25,9 +26,12 @@ def _signed(word: int) -> int:
 class PythonBackend(Backend):
     native = False
 
-    def __init__(self, program: Program, machine: Machine | None = None) -> None:
+    def __init__(self, program: Program, machine: Machine | None = None, *, samples: bool = False) -> None:
         self.program, self._machine = program, machine
         self.layout = BufferLayout(program)
+        plans = ((pause, sampling_of(pause.choice)) for pause in self.layout.flow.pauses if samples)
+        self._samplings = {pause.number: plan for pause, plan in plans if plan}
+        self._rough: dict[int, Callable[[Sequence[int]], list[int]]] = {}
         self._stride = self.layout.stride
         self._registers = ints(len(Register))
         self.seed(0)
@@ -99,7 +103,20 @@ class PythonBackend(Backend):
         cells, at = self._cells(arena, slot), slot * self._stride
         count = self._listing(moves, step, cells, *args)
         arena[at : at + len(cells)] = cast(Arena, cells)
-        return count
+        return self._sampled(cells, moves, count)
+
+    def _sampled(self, cells: list[int], moves: Ints, count: int) -> int:
+        """Leaves only the move that native code would draw, from the next random word and without using it up."""
+        if count <= 0 or (number := cells[PAUSE]) not in self._samplings:
+            return count
+        if number not in self._rough:
+            self._rough[number] = lister(self.layout.flow, number, self._samplings[number].rough)
+        left, legal, state = self._rough[number](cells), set(moves[:count]), self._registers[_AHEAD]
+        while left[at := (scramble(state := state + GOLDEN & WORD) >> 32) * len(left) >> 32] not in legal:
+            left[at] = left[-1]
+            left.pop()
+        moves[0] = left[at]
+        return 1
 
     def _evaluate(self, number: int, arena: Arena, slot: int) -> tuple[int, ...]:
         if number not in self._python_probes:
@@ -133,7 +150,8 @@ class PythonBackend(Backend):
         return self._advance(arena, slot, moves, self.machine.play, move)
 
     def moves(self, arena: Arena, slot: int, moves: Ints) -> int:
-        return self._listing(moves, self.machine.moves, self._cells(arena, slot))
+        cells = self._cells(arena, slot)
+        return self._sampled(cells, moves, self._listing(moves, self.machine.moves, cells))
 
     def is_over(self, arena: Arena, slot: int) -> bool:
         at = slot * self._stride

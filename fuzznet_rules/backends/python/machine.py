@@ -10,7 +10,7 @@ from fuzznet_rules.ir.expressions import Expr, Var
 from fuzznet_rules.ir.flow import Block, Branch, Flow, Jump, Pause, Rest, flow_of
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.ir.program import AT_REST, PAUSE, Program
-from fuzznet_rules.ir.statements import Option
+from fuzznet_rules.ir.statements import Choose, Option
 
 Cells = list[int]
 _DEEPEST_LOOPS = 18
@@ -67,7 +67,7 @@ class Machine:
         if number == AT_REST:
             return []
         if number not in self._listers:
-            self._listers[number] = _lister(self.flow, self.pause(cells))
+            self._listers[number] = lister(self.flow, number, self.pause(cells).choice)
         return self._listers[number](cells)
 
     def locals(self, cells: Sequence[int]) -> dict[Var, int]:
@@ -148,9 +148,9 @@ def _submasks(eligible: int) -> Iterator[int]:
         yield mask
 
 
-def _lister(flow: Flow, pause: Pause) -> Callable[[Sequence[int]], list[int]]:
-    module, plan = PythonModule(), plan_choice(pause.choice)
-    homes = {var: f"s[{flow.cells[var]}]" for var in flow.live[pause.number]}
+def lister(flow: Flow, pause: int, choice: Choose) -> Callable[[Sequence[int]], list[int]]:
+    module, plan = PythonModule(), plan_choice(choice)
+    homes = {var: f"s[{flow.cells[var]}]" for var in flow.live[pause]}
     writer = PythonWriter(module, homes, plan_expressions(plan))
 
     def lines(plan: Plan, indent: str, known: dict[Expr, str]) -> Iterator[str]:

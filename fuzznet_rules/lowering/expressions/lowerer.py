@@ -15,6 +15,7 @@ from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.expressions import operators
 from fuzznet_rules.lowering.expressions.evaluator import Env, Evaluator
 from fuzznet_rules.lowering.expressions.functions import builtin_call, builtin_value
+from fuzznet_rules.lowering.expressions.squares import on_squares
 from fuzznet_rules.lowering.expressions.values import (
     Deck,
     Members,
@@ -39,6 +40,13 @@ class ExpressionLowerer(Evaluator):
 
     def _value(self, expr: s.Expr, env: Env) -> Value:
         match expr:
+            case s.Binary(operator=">=", left=s.Call(name=s.Name(text="run")) as call) if calls_builtin(
+                "run", self.edition
+            ):
+                wanted = self.expr(expr.right, env)
+                length = on_squares(self.declared, call, env, enough=max(wanted.high, 1))
+                assert isinstance(length, Scalar)
+                return flag(build.negate(build.less(length.expr, wanted)))
             case s.Binary():
                 return operators.binary(self, expr, env)
             case s.Name():

@@ -11,6 +11,8 @@ from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.expressions.evaluator import Env
 from fuzznet_rules.lowering.expressions.values import Members, Scalar, Value, place_in
 
+_SHORT_RUN = 6
+
 
 class _Board:
     """The squares of the kind that `written` is one of. Columns and rows count from 0."""
@@ -19,9 +21,9 @@ class _Board:
         self._x, self._env, square = declared.x, env, declared.x.expr(written, env)
         for kind in declared.edition.all(s.NamesKind):
             if kind.lattice and kind.lattice.form == "squares":
-                self.squares, (self._across, self._up) = declared.kind(kind), kind.lattice.size
+                self.squares, (self.across, self._up) = declared.kind(kind), kind.lattice.size
                 if self.squares.low <= square.high <= self.squares.high:
-                    self.reach = max(self._across, self._up)
+                    self.reach = max(self.across, self._up)
                     return
         raise error("fault", "this is always `none`, which lies nowhere", written.span)
 
@@ -30,15 +32,15 @@ class _Board:
 
     def placed(self, place: Expr) -> tuple[Expr, Expr]:
         places = range(len(self.squares))
-        column, row = (tuple(divmod(at, self._across)[part] for at in places) for part in (1, 0))
+        column, row = (tuple(divmod(at, self.across)[part] for at in places) for part in (1, 0))
         return build.lookup(column, place), build.lookup(row, place)
 
     def at(self, start: tuple[Expr, Expr], step: tuple[Expr, Expr], times: Expr) -> tuple[Expr, Expr]:
         """Whether so many steps stay on the board, and the square that they come to if they do."""
         column, row = (build.total((one, build.binary("mul", by, times))) for one, by in zip(start, step, strict=True))
-        sizes = (column, self._across), (row, self._up)
+        sizes = (column, self.across), (row, self._up)
         is_on = build.every(build.member(Domain(NUMBER, range(size)), one) for one, size in sizes)
-        place = build.clamp(build.total((build.scale(row, self._across), column)), 0, len(self.squares) - 1)
+        place = build.clamp(build.total((build.scale(row, self.across), column)), 0, len(self.squares) - 1)
         return is_on, build.nth(self.squares, place)
 
 
@@ -69,7 +71,8 @@ def _between(board: _Board, start: tuple[Expr, Expr], end: tuple[Expr, Expr]) ->
     return Members(board.squares, holds, finds=finds)
 
 
-def on_squares(declared: Declarations, call: s.Call, env: Env) -> Value:
+def on_squares(declared: Declarations, call: s.Call, env: Env, enough: int | None = None) -> Value:
+    """A `run` that is longer than `enough` may be given as any length from there up."""
     x, name, (first, *others) = declared.x, call.name.text, call.arguments
     board = _Board(declared, first, env)
     start = board.where(first)
@@ -98,6 +101,23 @@ def on_squares(declared: Declarations, call: s.Call, env: Env) -> Value:
     if name == "nearest":
         found = square_after(steps_until(1, is_among=True))
         return Scalar(build.choose(is_still, build.const(NOBODY), found.expr), found.sort)
-    length = build.total((steps_until(1, is_among=False), steps_until(-1, is_among=False)), -1)
+
+    def streak(way: int) -> Expr:
+        """How many follow the square, going one way. It is counted without a branch, and then cut off at the edge."""
+        assert enough
+        place = build.total((build.scale(start[1], board.across), start[0]))
+        stride = build.scale(build.total((build.scale(step[1], board.across), step[0])), way)
+        unbroken: list[Expr] = [build.TRUE]
+        for times in range(1, enough):
+            at = build.clamp(build.total((place, build.scale(stride, times))), 0, len(board.squares) - 1)
+            unbroken.append(build.binary("mul", unbroken[-1], among.has(build.nth(board.squares, at))))
+        room = build.total(board.at(start, step, build.const(way * times))[0] for times in range(1, enough))
+        return build.binary("min", build.total(unbroken[1:]), room)
+
+    probe = among.has(build.variable("square", board.squares.low, board.squares.high))
+    if enough and enough <= _SHORT_RUN and not (probe.faults or probe.loops):
+        length = build.total((streak(1), streak(-1)), 1)
+    else:
+        length = build.total((steps_until(1, is_among=False), steps_until(-1, is_among=False)), -1)
     is_there = among.has(board.at(start, step, build.FALSE)[1])
     return Scalar(build.choose(is_there, build.choose(is_still, build.TRUE, length), build.FALSE), NUMBER)

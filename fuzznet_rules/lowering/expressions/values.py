@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.constants import Single
 from fuzznet_rules.ir.domains import FLAG, NOBODY, NONE, Domain, RowSort, Sort
-from fuzznet_rules.ir.expressions import Array, Const, Expr, Site
+from fuzznet_rules.ir.expressions import Array, Const, Expr, Load, Site
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.source import Span
@@ -161,6 +161,8 @@ def within(domain: Domain, value: Expr, what: str, span: Span) -> Expr:
     """`value`, with a fault if it isn't in `domain`."""
     values = domain.values
     if isinstance(values, range) and values.start <= value.low and value.high < values.stop:
+        return value
+    if isinstance(value, Load) and value.array.domain == domain:
         return value
     site = _out_of(domain, what, span)
     if not len(domain):

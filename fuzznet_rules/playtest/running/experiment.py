@@ -109,7 +109,8 @@ class Batch:
 
 @lru_cache(maxsize=2)
 def _runner(experiment: Experiment) -> GameRunner:
-    return experiment.runner(open_backend(experiment.compiled().program, optimise=True))
+    is_random = set(experiment.bots) == {"random"}
+    return experiment.runner(open_backend(experiment.compiled().program, optimise=True, samples=is_random))
 
 
 def play_batch(experiment: Experiment, numbers: range, stop: "Ints | None" = None) -> Batch:
