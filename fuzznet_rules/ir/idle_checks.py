@@ -37,10 +37,9 @@ def _assuming(condition: Expr, node: Expr, *, holds: bool) -> Expr:
     """`node`, for where it is known whether the condition holds."""
     known, done = dict[Expr, tuple[int, int]](), dict[Expr, Expr]()
     for value, low, high in _bounds(condition, holds=holds) if node.faults else ():
-        if isinstance(value, e.Sum) and len(value.terms) == 1:
-            value, low, high = value.terms[0], low - value.constant, high - value.constant
-        least, most = known.get(value, (value.low, value.high))
-        known[value] = max(low, least), min(high, most)
+        bare, by = (value.terms[0], value.constant) if isinstance(value, e.Sum) and not value.terms[1:] else (value, 0)
+        least, most = known.get(bare, (bare.low, bare.high))
+        known[bare] = max(low - by, least), min(high - by, most)
 
     def visit(one: Expr) -> Expr:
         if one.faults and one not in done:

@@ -78,4 +78,4 @@ def test_both_back_ends_play_the_same_game_even_past_a_choice_with_no_move():
     [(f"{NEAR} and guide.row > 1", False), (f"{NEAR} and (guide == none or guide.row > 1)", True)],
 )
 def test_a_guard_that_can_fault_is_never_put_off(condition, is_put_off):
-    assert bool(sampling_of(flow_of(program_of(condition)).pauses[0].choice)) == is_put_off
+    assert any(sampling_of(one.choice) for one in flow_of(program_of(condition)).pauses) == is_put_off
