@@ -28,6 +28,12 @@ def heavy_sums(facts: Sequence[Term], abstract: Container[Term] = (), width: int
     return heavy
 
 
+def is_linear(term: Term) -> bool:
+    if term.op == "mul":
+        return any(one.op == "const" or (one.low, one.high) == (0, 1) for one in term.operands)
+    return term.op not in ("div", "mod") or term.operands[1].op == "const"
+
+
 def reads_any(goal: Term, heavy: set[Term], abstract: Container[Term] = ()) -> bool:
     return bool(heavy) and not heavy.isdisjoint(in_order([goal], {}, abstract))
 
@@ -65,6 +71,8 @@ class _IntegerEncoder(BitEncoder):
                 return numbers[0]
             case "eq" if not all(map(is_boolean, term.operands)):
                 return f"(= {numbers[0]} {numbers[1]})"
+            case "mul" if flags := [at for at, one in enumerate(term.operands) if (one.low, one.high) == (0, 1)]:
+                return f"(ite {self._truth(term.operands[flags[0]])} {numbers[1 - flags[0]]} 0)"
             case "le" | "mul":
                 return f"({'<=' if term.op == 'le' else '*'} {numbers[0]} {numbers[1]})"
             case "sum":

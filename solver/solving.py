@@ -9,10 +9,13 @@ import z3
 
 from solver.cache import ProofCache
 from solver.encoding import Query, encode, width
-from solver.integers import WIDE, encode_integers, heavy_sums, reads_any
-from solver.terms import Model, Term
+from solver.integers import WIDE, encode_integers, heavy_sums, is_linear, reads_any
+from solver.terms import Model, Term, in_order
 
 _BACKSTOP_MILLISECONDS_PER_STEP = 0.01
+_QUERIES = 3
+"""How many queries with the whole budget a solver has steps for."""
+_STEPS_PER_CHARACTER, _STEPS_PER_QUERY = 1, 10_000
 _SHORT_TRY = 1 / 8
 _LONG_QUESTION = 8_000_000
 """A question of this many characters gets the whole budget."""
@@ -37,6 +40,8 @@ class Solver:
     def __init__(self, steps: int, cache: Path | None = None, read_only: bool = False) -> None:
         self.steps = min(steps, MOST_STEPS)
         self.can_do_more = steps < MOST_STEPS
+        self.steps_left = _QUERIES * steps
+        """For all the queries to come. Writing a query out counts too."""
         self._read_only = read_only
         self.solved = 0
         """How many queries went to Z3, and not to the cache."""
@@ -72,6 +77,16 @@ class Solver:
             raise EncodingError("the solver's model doesn't satisfy the query")
         return found
 
+    def suggest(self, facts: Sequence[Term], abstract: Collection[Term], share: float) -> Model | Answer:
+        """Like `check`, over the integers. What isn't linear is taken for an unknown too, and a model gives values to
+        all such terms, so it may be of no real case."""
+        if any(fact.high == 0 for fact in facts):
+            return Answer.UNSAT
+        if self.steps_left <= 0:
+            return Answer.UNKNOWN
+        unknown = {one for one in in_order(facts, {}, abstract) if one in abstract or not is_linear(one)}
+        return self._ask(encode_integers(facts, unknown), share)
+
     def _ask_both_ways(self, integers: Query, bits: Query, share: float) -> Model | Answer:
         """Asks over integers and over bits. The form that has more often answered where the other couldn't goes first.
         Where integers help, they are mostly quick, so until that is known they get a short try."""
@@ -88,8 +103,11 @@ class Solver:
         """Asks one query. A long one gets a larger share of the budget, or that would be spent on reading it."""
         steps = max(int(self.steps * part * max(share, min(len(query.text) / _LONG_QUESTION, 1))), 1)
         key = sha256(query.text.encode()).digest()
+        self.steps_left -= _STEPS_PER_CHARACTER * len(query.text)
         if key in self._proved or (self._cache and self._cache.has(query.text)):
             return Answer.UNSAT
+        if (steps := min(steps, self.steps_left)) <= 0:
+            return Answer.UNKNOWN
         found = Answer.UNKNOWN if self._too_hard.get(key, 0) >= steps else self._solve(query, steps)
         if found is Answer.UNKNOWN:
             self._too_hard[key] = max(steps, self._too_hard.get(key, 0))
@@ -107,6 +125,9 @@ class Solver:
         solver.set("timeout", int(steps * _BACKSTOP_MILLISECONDS_PER_STEP) + 10_000)
         solver.from_string(query.text)
         outcome = solver.check()
+        self.steps_left -= _STEPS_PER_QUERY + next(
+            (used for key, used in solver.statistics() if key == "rlimit count"), 0
+        )
         if outcome == z3.unsat:
             return Answer.UNSAT
         if outcome != z3.sat:

@@ -95,6 +95,10 @@ class Domain:
         return len(self.values)
 
 
+class AnyNumber(Domain):
+    """The type `number`, whose ends are only the engine's limit."""
+
+
 @dataclass(frozen=True, eq=False)
 class RowSort(Sort):
     """A sort whose row `n` is `rows[n - 1]`. Parts are found by `fields`, or for an ordering by the places of

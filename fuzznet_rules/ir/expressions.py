@@ -16,7 +16,8 @@ from fuzznet_rules.language.source import Span
 from fuzznet_rules.language.syntax import SeenBy
 from fuzznet_rules.language.syntax import node as tree_node
 
-FaultKind: TypeAlias = Literal["range", "division", "weight", "no_move", "discard", "pile", "mark"]
+FaultKind: TypeAlias = Literal["range", "division", "weight", "no_move", "discard", "pile", "mark", "limit"]
+"""A `limit` is the engine's and not the game's, so no proof has to rule it out."""
 Operator: TypeAlias = Literal["mul", "div", "mod", "min", "max", "eq", "lt", "le", "bit"]
 """`div` rounds down, `mod` takes the divisor's sign, and both give 0 for 0. `bit` is `(left >> right) & 1`."""
 FoldOperator: TypeAlias = Literal["every", "some", "first", "sum", "min", "max"]

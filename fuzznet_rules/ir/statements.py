@@ -198,6 +198,10 @@ class Option:
     def variables(self) -> tuple[Var, ...]:
         return tuple(var for param in self.params for var in param.variables)
 
+    def arguments(self, move: int) -> Iterator[tuple[Var, int]]:
+        for param, digit in zip(self.params, self.kind.digits(move), strict=True):
+            yield from param.values(digit)
+
     @property
     def all_guards(self) -> tuple[Guard, ...]:
         return self.guards + tuple(guard for param in self.params for guard in param.guards)

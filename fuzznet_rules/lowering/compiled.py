@@ -17,6 +17,7 @@ from fuzznet_rules.ir.readings import checks
 from fuzznet_rules.ir.unrolling import FOR_PLAY, FOR_PROOFS, Appetite
 from fuzznet_rules.ir.variant import TunedStrategy, Variant
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
@@ -84,8 +85,13 @@ def compile_game(
 
     A `narrated` game has the same moves, and carries the rules' own wording. Its positions hold what was last said.
     """
-    x = declare(rules, variant, FOR_PROOFS if purpose == "verify" else FOR_PLAY)
-    game = lower_game(rules, x, purpose, narrated=narrated)
+    try:
+        x = declare(rules, variant, FOR_PROOFS if purpose == "verify" else FOR_PLAY)
+        game = lower_game(rules, x, purpose, narrated=narrated)
+    except RulesError as problem:
+        if purpose != "verify" or problem.diagnostics[0].code != "too-large":
+            raise
+        game = lower_game(rules, x := declare(rules, variant, FOR_PLAY), purpose, narrated=narrated)
     x.layout.is_final = True
     return game
 

@@ -49,6 +49,10 @@ class Survey:
         return Sighting(game, first, last)
 
 
+_LONG_TURN = 12
+"""A turn of more moves than this counts as several."""
+
+
 class Searcher:
     """Runs the search kernels for one program. Games that ended in a fault are added to `faulted`."""
 
@@ -91,10 +95,9 @@ class Searcher:
             self.games += 1
             watch, limit = survey.watch(), min(self.longest, 100 << self.games % 3 if self.games % 16 else self.longest)
             played = self.backend.run(walking.wander, self.walker, watch, limit)
-            turns -= max(played, 20)
+            turns -= max(played, 20, self.walker.path[0] // _LONG_TURN)
             if played == FAULT:
                 self.note_fault(self.path())
-                turns -= self.walker.path[0] // 100  # A turn that never ends isn't free.
             yield survey.sighting(watch, self.path())
 
     def retrace(self, survey: Survey, game: Moves) -> Sighting:

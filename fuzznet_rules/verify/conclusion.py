@@ -160,7 +160,7 @@ class Conclusion:
                 moment = self._key_moment(claim, finding.game)
                 result.moment, result.why = moment.move, moment.why
             report.results.append(result)
-        for kind in self._obligations:
+        for kind in dict.fromkeys([*self._obligations, *ledger.faults]):
             name, title = verdicts.OBLIGATIONS[kind]
             if name in self._names or not self._names:
                 finding = self._readings.finding(kind, verdicts.obligation_finding(ledger, kind, self.games))

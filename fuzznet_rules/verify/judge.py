@@ -1,5 +1,6 @@
 """Replays games in the reference engine. A verdict that rests on a game rests on this replay, and not on the search."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from fuzznet_rules.game.stepper import Moves, Stepper, following
 from fuzznet_rules.ir.claims import Stages
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
+from fuzznet_rules.language.source import Span
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,19 @@ class Judge:
                     if met == len(stages) - 1:
                         yield played
                     met = min(met + 1, len(stages) - 1)
+
+    def with_places(self, game: Moves) -> list[tuple[Span, int]]:
+        """The moves up to any fault, each with where its choice is written."""
+        found: list[tuple[Span, int]] = []
+
+        def noted(stepper: Stepper) -> int | None:
+            if (move := following(game)(stepper)) is not None:
+                found.append((self.machine.pause(stepper.cells).choice.site.span, move))
+            return move
+
+        with suppress(RuleFault):
+            deque(Stepper.at(self.machine).set_up().rests(noted), maxlen=0)
+        return found
 
     def last_rest(self, game: Moves) -> tuple[int, ...]:
         return next(tuple(cells) for played, cells in self.rests(game) if played == len(game))

@@ -9,8 +9,9 @@ from collections.abc import Iterable
 from fuzznet_rules.game.stepper import Moves
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.claims import Stages
-from fuzznet_rules.ir.expressions import FaultKind
+from fuzznet_rules.ir.expressions import Expr, FaultKind, Site
 from fuzznet_rules.verify.judge import Faulted, Judge
+from fuzznet_rules.verify.places.proving import Doubt
 from fuzznet_rules.verify.proof.prover import NO_FAULT, Gap, Property
 
 
@@ -20,6 +21,11 @@ class Ledger:
         self.found: dict[Stages, Moves] = {}
         self.faults: dict[FaultKind, Faulted] = {}
         self.gaps: dict[Property, Gap] = {}
+        self.open_places: dict[Site, Doubt] = {}
+        """The places that may fault, as far as a proof place by place could tell."""
+        self.until_a_fault: set[Stages] = set()
+        """The goals that no game meets before it faults."""
+        self.doubts: dict[Expr, Doubt] = {}
         self._ruled_out: dict[Stages, str] = {}
         self._faultless: str | None = None
         self.is_finished = False
@@ -29,7 +35,7 @@ class Ledger:
     def size(self) -> tuple[int, ...]:
         """A value that changes when something is learned."""
         games = [*self.found.values(), *(one.game for one in self.faults.values())]
-        return len(games), sum(map(len, games)), len(self._ruled_out), bool(self._faultless)
+        return len(games), sum(map(len, games)), len(self._ruled_out), len(self.until_a_fault), bool(self._faultless)
 
     @property
     def faultless(self) -> str | None:
@@ -44,7 +50,8 @@ class Ledger:
     @property
     def contradicted(self) -> bool:
         """Whether a real game shows something that was proved impossible, which would be a bug in the verifier."""
-        return bool(self._faultless and (self.faults or self._ruled_out.keys() & self.found.keys()))
+        is_broken = self._faultless and (self.faults.keys() - {"limit"} or self._ruled_out.keys() & self.found.keys())
+        return bool(is_broken or self.until_a_fault & self.found.keys())
 
     def is_open(self, stages: Stages) -> bool:
         return stages not in self.found and not self.ruled_out(stages)

@@ -1,7 +1,7 @@
 """What to verify, and how hard to try."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fuzznet_rules.ir.variant import SettingValue
@@ -13,7 +13,7 @@ class Effort:
     machine that has the same versions of fuzznet, Z3 and Hypothesis."""
 
     solver_steps: int = 150_000_000
-    """The solver's steps for each query."""
+    """The solver's steps for each query. A whole variant gets three times as many."""
     wandering: int = 20_000
     """Turns of random play."""
     searching: int = 40_000_000
@@ -31,6 +31,14 @@ class Effort:
     """Lemmas that one proof may try."""
     plans: int = 400
     """Plans that may be found for one claim about progress."""
+
+    def for_turns_of(self, heaviness: int) -> "Effort":
+        """The effort for a game whose turns are so many times as much work as most."""
+        less = {name: -(-getattr(self, name) // heaviness) for name in ("wandering", "positions")}
+        least = {
+            name: -(-getattr(self, name) // heaviness // min(heaviness, 4)) for name in ("searching", "shortening")
+        }
+        return replace(self, **less, **least, property_games=min(self.property_games, -(-20 // heaviness)))
 
     def times(self, factor: float) -> "Effort":
         return Effort(**{name: amount and max(1, round(amount * factor)) for name, amount in vars(self).items()})

@@ -8,6 +8,7 @@ from fuzznet_rules.backends.python.source import compile_expressions
 from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.game.stepper import Moves, Stepper, following
 from fuzznet_rules.ir.expressions import FaultKind
+from fuzznet_rules.ir.idle_checks import IdleChecks
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.readings import ratings, reasons, with_readings
 from fuzznet_rules.lowering import CompiledGame
@@ -34,16 +35,23 @@ class Readings:
         play, self._is_settled = self._play, True
         if not self.kinds or play.ledger.faults:
             return
-        if play.ledger.faultless and play.prover.can_follow and play.prover.can_be_read(self._shown):
+        is_whole = not play.prover.is_large and play.prover.can_follow
+        if play.ledger.faultless and is_whole and play.prover.can_be_read(self._shown):
             return
-        checked = replace(self._compiled, program=with_readings(self._compiled.program, self._shown))
+        shown = [one for one in map(IdleChecks().removed, self._shown) if one.faults]
+        if not (shown or any(one.faults for read in (ratings, reasons) for one in read(self._compiled.program))):
+            return
+        checked = replace(self._compiled, program=with_readings(self._compiled.program, shown))
         prover = Prover(checked.program, play.prover.solver, play.prover.known)
         self._schedule = schedule = Schedule(Ledger(Judge(Playable(checked), ())), prover, play.effort, play.seed)
         schedule.ledger.is_finished = True
-        schedule.prove([])
+        if not is_whole and play.ledger.faultless:
+            schedule.prove_by_places([])
+        if is_whole or (play.ledger.faultless and not schedule.ledger.faultless):
+            schedule.prove([])
         if not schedule.ledger.faultless:
             schedule.ledger.note_faults(known_games)
-            schedule.wander()
+            schedule.wander(thoroughly=is_whole)
             schedule.rule_out()
             schedule.prove_with_lemmas([])
             schedule.shorten_faults(play.effort.shortening)

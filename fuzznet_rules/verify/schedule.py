@@ -17,6 +17,7 @@ from fuzznet_rules.search.searcher import Ascent, Searcher, Sighting, Survey
 from fuzznet_rules.search.whole_game import WholeGame
 from fuzznet_rules.verify.ledger import Ledger
 from fuzznet_rules.verify.options import Effort
+from fuzznet_rules.verify.places.proving import PlaceProver
 from fuzznet_rules.verify.proof import lemmas
 from fuzznet_rules.verify.proof.exhaustion import GameGraph, TooLarge
 from fuzznet_rules.verify.proof.prover import NO_FAULT, Gap, Property, Prover
@@ -28,8 +29,9 @@ BY_INDUCTION = "by induction over turns"
 WITH_LEMMAS = "by induction over turns, with lemmas that were found"
 QUICK = 1 / 10
 """The share of the solver's budget for a first try, and for a guess."""
-_LEMMAS_AT_ONCE = 4
+_LEMMAS_AT_ONCE, _LEMMA_ROUNDS = 4, 2
 _SAMPLE_GAMES, _SAMPLE_BATCHES = 50, 4
+_WATCHED_GAMES, _WATCHED_MOVES = 12, 1_500
 _FIRST_SHARE = 1000
 """Each goal's first guided search gets this fraction of the whole effort, and each later one a few times more."""
 
@@ -77,19 +79,30 @@ class Schedule:
         return Quantities(self.judge.playable.compiled)
 
     @cached_property
-    def samples(self) -> list[tuple[int, ...]]:
-        """Rests of random games. Where games are long, a few would show too little of how they start and end."""
-        searcher, size, rests = self.searcher, len(self.prover.program.initial), dict[tuple[int, ...], None]()
+    def _sample_games(self) -> list[Moves]:
+        """Random games. Where games are long, a few would show too little of how they start and end."""
+        searcher, games = self.searcher, list[Moves]()
         searcher.reseed(5)
-        survey, games = searcher.survey([]), list[Moves]()
+        survey = searcher.survey([])
         for _ in range(_SAMPLE_BATCHES):
             if len(games) < _SAMPLE_GAMES:
                 games += (one.game for one in searcher.wander(survey, self.effort.wandering // 4))
-        for game in games:
+        self.take([])
+        return games
+
+    @cached_property
+    def samples(self) -> list[tuple[int, ...]]:
+        """The rests of random games."""
+        size, rests = len(self.prover.program.initial), dict[tuple[int, ...], None]()
+        for game in self._sample_games:
             with suppress(RuleFault):
                 rests.update((tuple(cells[:size]), None) for _, cells in self.judge.rests(game))
-        self.take([])
         return list(rests)
+
+    @cached_property
+    def places(self) -> PlaceProver:
+        games = [self.judge.with_places(game[:_WATCHED_MOVES]) for game in self._sample_games[:_WATCHED_GAMES]]
+        return PlaceProver(self.prover, self.judge.evaluated, self.samples, games)
 
     @cached_property
     def templates(self) -> Templates:
@@ -139,28 +152,60 @@ class Schedule:
     def _unproved(self, formulas: Sequence[Expr]) -> list[Expr]:
         return [formula for formula in formulas if self.ledger.is_open((build.negate(formula),))]
 
-    def _needs_proof(self, formulas: Sequence[Expr]) -> bool:
+    def needs_proof(self, formulas: Sequence[Expr]) -> bool:
         """Whether anything that was asked for hangs on these formulas."""
         wanted = any((build.negate(formula),) in self.goals for formula in self._unproved(formulas))
         return (wanted or not self.ledger.faultless) and not self.ledger.faults
 
     def prove(self, together: Sequence[Expr], afterwards: Sequence[Expr] = (), share: float = 1) -> None:
+        if not self.prover.can_follow:
+            return
         self._learn(together, self.prover.start(together, self.judge.evaluated, share))
         if self.prover.faultless:
             self._learn(afterwards, self.prover.extend(afterwards, share))
+
+    def prove_by_places(self, formulas: Sequence[Expr]) -> None:
+        """Proves each place and each formula by a query of its own. Where one fails, it tries lemmas from samples."""
+        if not self.needs_proof(formulas):
+            return
+        ledger, prover, words = self.ledger, self.prover, dict[Expr, str]()
+        wanted = self._unproved(formulas)
+        best = outcome = self.places.prove(wanted)
+        for _ in range(_LEMMA_ROUNDS if self.effort.lemmas else 0):
+            doubts = [*outcome.open_places.values(), *outcome.unproved.values()]
+            offers = (self.templates.against(one.start, one.about) for one in doubts if one.start and one.about)
+            fresh = [
+                lemma
+                for own in offers
+                for lemma in islice((one for one in own if one.value not in words), _LEMMAS_AT_ONCE)
+            ]
+            if not fresh or best.shortfall(wanted) == 0 or prover.solver.steps_left < prover.solver.steps:
+                break
+            words |= {one.value: one.words for one in fresh[: self.effort.lemmas // 4]}
+            outcome = self.places.prove(wanted, list(words))
+            best = min(best, outcome, key=lambda one: one.shortfall(wanted))
+        ledger.until_a_fault.update((build.negate(one),) for one in best.held if one in wanted)
+        ledger.doubts = best.unproved
+        if ledger.faultless or not best.open_places:
+            prover.faultless, ledger.open_places = True, {}
+            prover.learn(one for one in best.held if one not in prover.known)
+            prover.found += (found := [words[one] for one in best.held if one in words])
+            self._learn([one for one in wanted if one in best.held], {}, WITH_LEMMAS if found else BY_INDUCTION)
+        else:
+            ledger.open_places = best.open_places
 
     def _forget_gaps(self, formulas: Sequence[Expr]) -> None:
         self.ledger.gaps = {one: gap for one, gap in self.ledger.gaps.items() if one not in (NO_FAULT, *formulas)}
 
     def prove_with_guesses(self, formulas: Sequence[Expr]) -> None:
         """A second try, for when a proof has failed and random games don't show the claim to be false."""
-        if self._needs_proof(formulas) and any(gap.start for gap in self.ledger.gaps.values()):
+        if self.needs_proof(formulas) and any(gap.start for gap in self.ledger.gaps.values()):
             self._forget_gaps(unproved := self._unproved(formulas))
             self.prove([*unproved, *lemmas.about_the_end(self.prover.program)], share=QUICK)
 
     def prove_with_lemmas(self, formulas: Sequence[Expr]) -> None:
         gaps = [self.ledger.gaps.get(one) for one in (NO_FAULT, *self._unproved(formulas))]
-        if self._needs_proof(formulas) and any(gap and gap.start for gap in gaps) and self.effort.lemmas:
+        if self.needs_proof(formulas) and any(gap and gap.start for gap in gaps) and self.effort.lemmas:
             prover, unproved, before = self.prover, self._unproved(formulas), len(self.prover.found)
             wanted = [*unproved, *(one for one in lemmas.about_the_end(prover.program) if one not in prover.known)]
             proved = prover.with_lemmas(
@@ -175,9 +220,7 @@ class Schedule:
     def prove_with_patience(self, formulas: Sequence[Expr]) -> None:
         """Proves the formulas with the whole budget, where a proof ran out of it."""
         gaps = [self.ledger.gaps.get(one) for one in (NO_FAULT, *self._unproved(formulas))]
-        if self._needs_proof(formulas) and any(
-            gap and gap.moves is None for gap in gaps[bool(self.ledger.faultless) :]
-        ):
+        if self.needs_proof(formulas) and any(gap and gap.moves is None for gap in gaps[bool(self.ledger.faultless) :]):
             self._forget_gaps(unproved := self._unproved(formulas))
             self.prove(
                 [*unproved, *(one for one in lemmas.about_the_end(self.prover.program) if one not in self.prover.known)]
@@ -187,6 +230,8 @@ class Schedule:
         """Tries to prove a lemma that is false of this position."""
         prover = self.prover
         guesses = [one for one in lemmas.about_the_end(prover.program) if one not in prover.known]
+        if not prover.can_follow:
+            return False
         if not self._guessed_the_end:
             self._guessed_the_end = True
             prover.start(guesses, (), QUICK)
@@ -244,10 +289,10 @@ class Schedule:
         if self.open():
             self.take(self.searcher.retrace(self.survey, game) for game in new)
 
-    def wander(self) -> None:
+    def wander(self, *, thoroughly: bool = False) -> None:
         if self.open() or not self.ledger.faultless:
-            self.searcher.reseed(1)
-            turns = self.effort.wandering * (10 if NO_FAULT in self.ledger.gaps and not self.ledger.faults else 1)
+            self.searcher.reseed(7 if thoroughly else 1)
+            turns = self.effort.wandering * (9 if thoroughly and not self.ledger.faults else 1)
             self.take(self.searcher.wander(self.survey, turns))
             self.random_games = max(self.random_games, self.searcher.games)
 
@@ -302,7 +347,7 @@ class Schedule:
 
     def rule_out(self) -> None:
         """Tries to prove that the goals which are still open can't be met: by induction, or by visiting everything."""
-        if self.prover.faultless and not self.ledger.faults:
+        if self.prover.faultless and not self.ledger.faults and self.denials() and self.prover.can_follow:
             denials = [denial for denial in self.denials() if denial not in self.ledger.gaps]
             self._learn(denials, self.prover.extend(denials, QUICK))
         unsettled = any(self.goals[goal] > Priority.COVERAGE for goal in self.open()) or not self.ledger.faultless

@@ -18,6 +18,7 @@ from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.phrases import counted
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.lowering import collector_paused, compile_game
+from fuzznet_rules.search.weighing import heaviness
 from fuzznet_rules.verify import verdicts
 from fuzznet_rules.verify.conclusion import Conclusion, VariantReport, label, main_goal
 from fuzznet_rules.verify.judge import Judge
@@ -47,7 +48,8 @@ class Verification:
         self.judge = Judge(Playable(compiled), evaluated)
         self.ledger = Ledger(self.judge)
         solver = Solver(options.effort.solver_steps, options.store and options.store / "proofs", options.read_only)
-        self.schedule = Schedule(self.ledger, Prover(compiled.program, solver), options.effort, options.seed)
+        effort = options.effort.for_turns_of(heaviness(self.judge.machine))
+        self.schedule = Schedule(self.ledger, Prover(compiled.program, solver), effort, options.seed)
         self.readings = Readings(compiled, self.schedule)
         self.saved = SavedGames(options.store, compiled.variant, options.read_only)
         self.conclusion = Conclusion(self.schedule, self.readings, self.saved, asked, options.claims)
@@ -113,8 +115,14 @@ class Verification:
 
     def settle(self) -> Iterator[str]:
         schedule, conclusion = self.schedule, self.conclusion
+        yield "looking for games"
+        self._look_for_games()
         yield "proving the claims by induction"
-        schedule.prove(self._expected(at_the_end=False), self._expected(at_the_end=True), QUICK)
+        throughout, at_the_end = self._expected(at_the_end=False), self._expected(at_the_end=True)
+        if self._is_large:
+            schedule.prove_by_places(throughout + at_the_end)
+        if not self._is_large or schedule.needs_proof(throughout + at_the_end):
+            schedule.prove(throughout, at_the_end, QUICK)
         if self.ledger.faults and schedule.prover.setup_is_impossible():
             fault = (faulted := next(iter(self.ledger.faults.values()))).fault
             plain = Judge(Playable(compile_game(self.compiled.rules, self.compiled.variant)), ())
@@ -143,10 +151,12 @@ class Verification:
         ]
         return formulas + [build.negate(one) for one in self._dead_ends() if at_the_end and one is not build.FALSE]
 
-    def _settle_goals(self) -> Iterator[str]:
+    @property
+    def _is_large(self) -> bool:
+        return self.schedule.prover.is_large or not self.schedule.prover.can_follow
+
+    def _look_for_games(self) -> None:
         schedule, games = self.schedule, []
-        expected = self._expected(at_the_end=False) + self._expected(at_the_end=True)
-        yield "looking for games"
         for goal in schedule.open():
             if (game := self._load(self._labels[goal])) is not None:
                 games.append(game)
@@ -154,6 +164,13 @@ class Verification:
         schedule.share(games)
         schedule.wander()
         self.conclusion.games = schedule.random_games
+
+    def _settle_goals(self) -> Iterator[str]:
+        schedule, expected = self.schedule, self._expected(at_the_end=False) + self._expected(at_the_end=True)
+        if NO_FAULT in self.ledger.gaps or self.ledger.open_places:
+            yield "looking for a fault"
+            schedule.wander(thoroughly=True)
+            self.conclusion.games = schedule.random_games
         yield "proving what is left, with guesses about the end"
         schedule.prove_with_guesses(expected)
         yield from self._search(range(2), 1)
@@ -162,6 +179,9 @@ class Verification:
         schedule.rule_out()
         yield "finding lemmas"
         schedule.prove_with_lemmas(expected)
+        if not self._is_large:
+            yield "proving what is left, place by place"
+            schedule.prove_by_places(expected)
         yield "asking the solver for a short counterexample"
         schedule.unroll(Priority.DOUBT)
         yield "proving what is left, with the whole budget"
@@ -226,7 +246,7 @@ class Verification:
         yield "shortening the games that were found"
         found = [goal for claim in self.claims if (goal := main_goal(claim)) and goal in self.ledger.found]
         new, old = ([goal for goal in found if (goal in self._short) == short] for short in (False, True))
-        self.schedule.shorten(new, self.options.effort.shortening // 20, old)
+        self.schedule.shorten(new, self.schedule.effort.shortening // 20, old)
         yield "checking pictures, reasons and ratings"
         names = [verdicts.OBLIGATIONS[kind][0] for kind in self.readings.kinds]
         if not self.options.claims or set(names) & set(self.options.claims):
@@ -240,7 +260,7 @@ class Verification:
 
     def _test_properties(self) -> None:
         """Has Hypothesis play against the claims, even proved ones: breaking one would show a bug in the proofs."""
-        games = self.options.effort.property_games
+        games = self.schedule.effort.property_games
         if not games or self.ledger.faults:
             return
         goals = [goal for claim in self.claims if (goal := main_goal(claim)) and len(goal) == 1]
@@ -261,7 +281,7 @@ class Verification:
 
     def _shorten_failures(self) -> None:
         """Shortens the games of new failures at once, since a failure is shown as soon as it is found."""
-        moves, ledger = self.options.effort.shortening, self.ledger
+        moves, ledger = self.schedule.effort.shortening, self.ledger
         self.schedule.shorten(
             new := [one for one in self._unwanted if one in ledger.found and one not in self._short], moves
         )

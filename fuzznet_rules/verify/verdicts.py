@@ -8,7 +8,7 @@ from fuzznet_rules.game.stepper import Moves
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.claims import Claim, Holds, Possible, Pursuit
-from fuzznet_rules.ir.expressions import Checked, Expr, FaultKind, nodes
+from fuzznet_rules.ir.expressions import Checked, Expr, FaultKind, Site, nodes
 from fuzznet_rules.ir.piles import ALL_CARDS_KEPT
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.language.phrases import counted
@@ -27,6 +27,7 @@ OBLIGATIONS: dict[FaultKind, tuple[str, str]] = {
     "discard": ("only_face_up_cards_are_discarded", "A card is discarded only from the face-up row"),
     "pile": ("only_cards_that_are_there_are_taken", "A card is taken only from a pile that holds it"),
     "mark": ("every_mark_is_in_its_picture", "Every mark falls inside its picture"),
+    "limit": ("no_limit_is_passed", "No game passes a limit of the engine"),
 }
 SECRETS_KEPT = "moves_keep_secrets", "The moves on offer give no secret away"
 BUILT_IN = {name for name, _ in (*OBLIGATIONS.values(), ALL_CARDS_KEPT, SECRETS_KEPT)}
@@ -65,15 +66,46 @@ def obligations(program: Program, evaluated: Sequence[Expr], further: Collection
     """The obligations of every game, and those that this one could break."""
     roots = [expr for statement in ir.walk(program.setup + program.turn) for expr in ir.own_expressions(statement)]
     kinds = {*ALWAYS_OBLIGED, *fault_kinds((*roots, *evaluated)), *further}
-    return [kind for kind in OBLIGATIONS if kind in kinds]
+    return [kind for kind in OBLIGATIONS if kind in kinds and kind != "limit"]
 
 
-def _unproved(ledger: Ledger, gap: Gap | None, formula: Property, games: int, waits_for: str = "") -> Finding:
+def _place(site: Site) -> str:
+    return f"{site.span}: {site.message.replace('{value}', 'something')}"
+
+
+def _advice(ran_out: bool) -> str:
+    if ran_out:
+        return "the solver ran out of budget; try a larger --budget, or a supporting claim"
+    return "write why it can't happen as a supporting claim, or guard it in the rules"
+
+
+def _by_places(ledger: Ledger, formula: Property, kind: FaultKind | None) -> tuple[str, list[str], Span | None] | None:
+    """What a proof place by place left of a formula, or of an obligation: why it is undecided, details and a place."""
+    if own := [site for site in ledger.open_places if site.kind == kind]:
+        advice = _advice(all(ledger.open_places[site].ran_out for site in own))
+        return f"the proof left {counted(len(own), 'place')} open: {advice}", [*map(_place, own)], own[0].span
+    if formula is not NO_FAULT and (doubt := ledger.doubts.get(formula)):
+        why = "the proof needs a supporting claim, unless it rests on a region or a very large formula"
+        return _advice(ran_out=True) if doubt.ran_out else why, [], None
+    is_held = kind or (formula is not NO_FAULT and (build.negate(formula),) in ledger.until_a_fault)
+    if is_held and (first := next(iter(ledger.open_places), None)):
+        return "it holds until a fault, but one is not ruled out", [f"Still open: {_place(first)}"], None
+    return None
+
+
+def _unproved(
+    ledger: Ledger, gap: Gap | None, formula: Property, games: int, waits_for: str = "", kind: FaultKind | None = None
+) -> Finding:
     """The finding on what wasn't proved. Without a gap of its own, it waits for the obligations."""
     if ledger.contradicted:
         return Finding("unknown", "a game contradicted one of the proofs, so none of them is trusted")
     if ledger.faults:
         return Finding("unknown", "nothing can be proved while the rules can fault")
+    if gap is None and (finding := _by_places(ledger, formula, kind)):
+        why, details, span = finding
+        if games:
+            return Finding("tested", f"it held in {counted(games, 'game')}, and {why}", None, games, details, span=span)
+        return Finding("unknown", why, details=details, span=span)
     if not ledger.is_finished and formula is NO_FAULT and gap and gap.moves is not None:
         why = "the run stopped while every proof was waiting for a supporting claim that rules out this position"
     elif not ledger.is_finished:
@@ -82,8 +114,6 @@ def _unproved(ledger: Ledger, gap: Gap | None, formula: Property, games: int, wa
         why = f"nothing is proved until {f'`{waits_for}` is' if waits_for else 'faults have been ruled out'}"
     elif gap.moves is not None:
         why = "the proof needs a supporting claim that rules out this position, unless a game can reach it"
-    elif gap.is_too_long:
-        why = TOO_LONG
     elif gap.can_do_more:
         why = "the solver ran out of budget; try a larger --budget"
     else:
@@ -115,8 +145,8 @@ def obligation_finding(ledger: Ledger, kind: FaultKind, games: int) -> Finding:
     gap = ledger.gaps.get(NO_FAULT)
     shown = ledger.judge.fault(gap.moves, gap.start) if gap and gap.moves is not None else None
     if shown and shown.fault.site.kind != kind:
-        return _unproved(ledger, None, NO_FAULT, games, OBLIGATIONS[shown.fault.site.kind][0])
-    return _unproved(ledger, gap, NO_FAULT, games)
+        return _unproved(ledger, None, NO_FAULT, games, OBLIGATIONS[shown.fault.site.kind][0], kind)
+    return _unproved(ledger, gap if shown or not ledger.open_places else None, NO_FAULT, games, kind=kind)
 
 
 def claim_finding(ledger: Ledger, claim: Claim, games: int, pursued: Finding | None) -> Finding:
@@ -138,7 +168,8 @@ def claim_finding(ledger: Ledger, claim: Claim, games: int, pursued: Finding | N
                 game = ledger.found[failure]
                 return Finding("refuted", f"it fails after {counted(len(game), 'move')}", game)
             how = ledger.ruled_out(failure)
-            finding = Finding("proved", how) if how else _unproved(ledger, ledger.gaps.get(formula), formula, games)
+            gap = None if failure in ledger.until_a_fault else ledger.gaps.get(formula)
+            finding = Finding("proved", how) if how else _unproved(ledger, gap, formula, games)
             if finding.verdict == "tested" and claim.is_known_finding and ledger.is_finished:
                 finding = Finding("tested", "no game was found that breaks it; try a larger --budget", tested=games)
         case Pursuit(condition):

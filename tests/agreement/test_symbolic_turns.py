@@ -15,7 +15,7 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.verify.proof import long_sums, symbolic
+from fuzznet_rules.verify.proof import legal_moves, long_sums, symbolic
 from fuzznet_rules.verify.proof.formulas import Formulas
 from fuzznet_rules.verify.proof.quantities import Quantities
 from solver.solving import Answer, Solver
@@ -58,7 +58,7 @@ class Comparison:
         self.run = symbolic.execute(terms, body, [terms.false, *cells])
         options = [option for one in ir.walk(body) if isinstance(one, ir.Choose) for option in one.options]
         self.exact = exact and all(
-            option.kind.count <= symbolic.EXACT_SUBSETS or not any(slot.subset for slot in option.kind.slots)
+            option.kind.count <= legal_moves.EXACT_SUBSETS or not any(slot.subset for slot in option.kind.slots)
             for option in options
         )
         self.made, self.length = [], terms.false
@@ -177,7 +177,7 @@ def test_events_boards_and_buried_cards_lose_no_run():
 
 @pytest.mark.slow
 def test_with_many_subsets_no_real_run_is_lost(monkeypatch):
-    monkeypatch.setattr(symbolic, "EXACT_SUBSETS", 0)
+    monkeypatch.setattr(legal_moves, "EXACT_SUBSETS", 0)
     assert run_trials(symbolic_turns, FOLLOWED, 6)["runs"] > 10
 
 

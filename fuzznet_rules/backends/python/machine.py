@@ -49,7 +49,7 @@ class Machine:
         """Makes `move`, which must be legal."""
         option, target = self.option(cells, move)
         carried = [0] * len(self._carried)
-        for var, value in _arguments(option, move):
+        for var, value in option.arguments(move):
             if var in self._carried:
                 carried[self._carried[var]] = value
             elif var in self.flow.cells:
@@ -96,7 +96,7 @@ class Machine:
     def _value(self, cells: Sequence[int], move: int, pick: Callable[[Option], Expr]) -> int:
         option, _ = self.option(cells, move)
         expr = pick(option)
-        return evaluate(expr, cells, self.locals(cells) | dict(_arguments(option, move)) if expr.variables else None)
+        return evaluate(expr, cells, self.locals(cells) | dict(option.arguments(move)) if expr.variables else None)
 
     def option(self, cells: Sequence[int], move: int) -> tuple[Option, int]:
         pause = self.pause(cells)
@@ -118,11 +118,6 @@ class Machine:
             if pause.otherwise is None:
                 raise RuleFault(pause.choice.site, 0)
             block = pause.otherwise
-
-
-def _arguments(option: Option, move: int) -> Iterator[tuple[Var, int]]:
-    for param, digit in zip(option.params, option.kind.digits(move), strict=True):
-        yield from param.values(digit)
 
 
 def _block(writer: BlockWriter, block: Block) -> Iterator[str]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import assert_never
 
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.domains import FLAGS, NUMBER, PLAYER, Domain
+from fuzznet_rules.ir.domains import FLAGS, NUMBER, PLAYER, AnyNumber, Domain
 from fuzznet_rules.ir.expressions import Array, Const, Expr, Site
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.builtins import DECK_PILES, FUNCTIONS, VALUES, BuiltinFunction, BuiltinValue
@@ -48,7 +48,7 @@ def builtin_value(declared: Declarations, name: str, env: Env) -> Value:
         case BuiltinValue.FLAG:
             return Members(FLAGS)
         case BuiltinValue.NUMBER:
-            return Members(Domain(NUMBER, range(-limits.ANY_NUMBER, limits.ANY_NUMBER + 1)))
+            return Members(AnyNumber(NUMBER, range(-limits.ANY_NUMBER, limits.ANY_NUMBER + 1)))
         case BuiltinValue.TO_MOVE:
             return Scalar(_read(declared, layout.to_move, env), PLAYER)
         case BuiltinValue.IN_PLAY:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.domains import NUMBER, Domain
-from fuzznet_rules.ir.expressions import Array, Expr, Site
+from fuzznet_rules.ir.expressions import Array, Expr, FaultKind, Site
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.source import Span
@@ -94,7 +94,9 @@ class Histories:
         if statement.verb == "forget":
             cleared = (one for array in kept.digests for one in ir.fill(array, build.FALSE, longest, 0))
             return (*cleared, ir.Store(kept.length, build.FALSE, build.FALSE))
-        site = Site("range", f"`{name}` would be more than {longest:,} long", statement.span)
+        history = self._x.edition.rules[name]
+        kind: FaultKind = "range" if isinstance(history, s.History) and history.longest else "limit"
+        site = Site(kind, f"`{name}` would be more than {longest:,} long", statement.span)
         place = build.checked(length, 0, longest - 1, site)
         stores = (ir.Store(array, place, self._digest(name, which, env)) for which, array in enumerate(kept.digests))
         return (*stores, ir.Store(kept.length, build.FALSE, build.shift(place, 1)))

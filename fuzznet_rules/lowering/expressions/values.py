@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeAlias
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.constants import Single
-from fuzznet_rules.ir.domains import FLAG, NOBODY, NONE, Domain, RowSort, Sort
-from fuzznet_rules.ir.expressions import Array, Const, Expr, Load, Site
+from fuzznet_rules.ir.domains import FLAG, NOBODY, NONE, AnyNumber, Domain, RowSort, Sort
+from fuzznet_rules.ir.expressions import Array, Const, Expr, FaultKind, Load, Site
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.source import Span
@@ -153,7 +153,8 @@ def words(domain: Domain) -> str:
 def _out_of(domain: Domain, what: str, span: Span) -> Site:
     if domain.gapless and domain.sort.family == "number":
         allowed = f"outside {words(domain)}" if len(domain) != 1 else f"but it can only be {domain.low}"
-        return Site("range", f"{what} would be {{value}}, {allowed}", span)
+        kind: FaultKind = "limit" if isinstance(domain, AnyNumber) else "range"
+        return Site(kind, f"{what} would be {{value}}, {allowed}", span)
     return Site("range", f"{what} would not be one of: {words(domain)}", span)
 
 

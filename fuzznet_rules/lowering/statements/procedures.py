@@ -42,7 +42,7 @@ class ProcedureLowerer:
             inner = inner.bind(parameter.name, values[-1], at.argument(argument))
         if self._calls.is_recursive(procedure):
             message = f"procedures or events have led back to themselves more than {limits.CALL_DEPTH} deep"
-            deeper = build.checked(build.shift(at.depth, 1), 1, limits.CALL_DEPTH, Site("range", message, call.span))
+            deeper = build.checked(build.shift(at.depth, 1), 1, limits.CALL_DEPTH, Site("limit", message, call.span))
             inner = replace(inner, depth=writer.keep(deeper, "depth", out))
         if not self._is_called(procedure):
             self._written[procedure] += self._calls.weight(procedure)

@@ -55,7 +55,8 @@ class Pursuits:
             return visited
         tested = self._refuter.test(claim, saved, ended) if doubted or ended is not None else None
         stop, demand = None, None
-        if not (tested and tested.verdict == "refuted") and schedule.prover.faultless and self._ledger.faultless:
+        can_prove = schedule.prover.faultless and self._ledger.faultless and schedule.prover.can_follow
+        if can_prove and not (tested and tested.verdict == "refuted"):
             guessing = not lenient or len(self._program.initial) <= _SMALL_GAME
             for demand, words, stop in self._attempts(claim, label, guessing):  # noqa: B007
                 if stop is None:

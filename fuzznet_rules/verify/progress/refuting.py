@@ -164,6 +164,6 @@ class Refuter:
         cells, player = self._judge.last_rest(game), RandomPlayer(machine, self._schedule.seed)
         games = (Stepper.at(machine, cells).go_on().rests(player.chooser()) for _ in range(20))
         later = (tuple(rest) for rests in games for rest in islice(rests, 100))
-        if prover.faultless and prover.never_from(cells, claim.goal, later):
+        if prover.faultless and prover.can_follow and prover.never_from(cells, claim.goal, later):
             return Finding("refuted", "no way on, by induction from the position at the end of this game", game)
         return None

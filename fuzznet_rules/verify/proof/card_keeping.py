@@ -7,7 +7,7 @@ kept at every point outside a handling, until something faults. Other proofs may
 A `Move` keeps them by its definition, so a game needs no proof of one. The agreement tests hold lowering to that.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import islice, product
 
 from fuzznet_rules.ir import build
@@ -26,6 +26,7 @@ from solver.terms import Term, Terms, in_order
 _MOST_CASES = 32
 _MANY_MOVES = 8
 _MANY_COPIES = 6
+_FEW_MEMBERS = 40
 _FEW_BITS = 32
 """A pile that takes no more bits than this is as easily added up."""
 _MOST_CELLS = 6_000
@@ -161,6 +162,18 @@ class CardKeeping:
         some = build.some(build.less(build.FALSE, one) for one in members)
         within = (build.at_most(one, size) for one in members if one.high > 1)
         return build.every((build.equal(some, build.less(build.FALSE, size)), *within, pile.has_no_gap(row)))
+
+    def laws_over(self, cells: Set[int]) -> Iterator[tuple[Expr, Expr]]:
+        """For each pile with one of these cells: its size, with each thing that follows from that."""
+        for (pile, row), own in self._cells.items() if self.is_proved else ():
+            if not own.isdisjoint(cells):
+                yield pile.size(row), self._laws[pile, row]
+                yield from [(pile.size(row), pile.is_sized(row))] if len(own) <= _FEW_MEMBERS else []
+
+    def counts_over(self, cells: Set[int]) -> Iterator[Expr]:
+        """That there are as many as at the start, for each count that reads one of these cells and not too many."""
+        counts = self._counts.items() if self.is_proved else ()
+        return islice((one for one, own in counts if not own.isdisjoint(cells)), _FEW_MEMBERS)
 
     def emptiness(self, cells: Sequence[Term], read: set[int]) -> Term:
         """What follows from the sizes of the piles among the cells `read`, in a position where the cards are kept."""

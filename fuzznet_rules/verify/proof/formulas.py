@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import assert_never
 
+from fuzznet_rules.ir import build
 from fuzznet_rules.ir import expressions as e
 from fuzznet_rules.ir.domains import Domain
 from fuzznet_rules.ir.unrolling import one_level
@@ -21,7 +22,8 @@ def member(terms: Terms, domain: Domain, value: Term) -> Term:
 
 class Formulas:
     """Expressions as terms, on one position. `value` is an expression's value wherever `safe` holds, which is wherever
-    evaluating it doesn't fault.
+    evaluating it doesn't fault. A value that passes one of the engine's limits stays at the limit, and is safe: the
+    real game stops there, so that only adds runs.
 
     The cells and variables must not change while this is in use. With a `history` of the cells, long sums are running
     totals, and values are right only if nothing faulted on the way here.
@@ -136,6 +138,8 @@ class Formulas:
                 return (tracked and self._total(node, tracked)) or terms.sum(map(value, node.terms), node.constant)
             case e.If():
                 return terms.ite(value(node.condition), value(node.then), value(node.otherwise))
+            case e.Checked() if node.site.kind == "limit":
+                return value(build.clamp(node.operand, node.low, node.high))
             case e.Checked():
                 return terms.narrow(value(node.operand), node.low, node.high)
             case e.Named():
@@ -213,6 +217,6 @@ class Formulas:
                 rest = terms.all((self.safe(part), terms.implies(goes_on, rest)))
             return rest
         parts = [self.safe(operand) for operand in e.operands(node)]
-        if isinstance(node, e.Checked):
+        if isinstance(node, e.Checked) and node.site.kind != "limit":
             parts.append(terms.between(node.low, self.value(node.operand), node.high))
         return terms.all(parts)

@@ -16,7 +16,7 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir.claims import reads
 from fuzznet_rules.ir.expressions import Expr, Sum, cells_read
 from fuzznet_rules.ir.program import Program
-from fuzznet_rules.ir.statements import Body, Unending, routines, walk
+from fuzznet_rules.ir.statements import Body, Unending, along_longest_run, routines, walk
 from fuzznet_rules.verify.proof import lemmas
 from fuzznet_rules.verify.proof.card_keeping import CardKeeping
 from fuzznet_rules.verify.proof.formulas import Formulas, member
@@ -36,6 +36,8 @@ NO_FAULT: Final = Obligations.NO_FAULT
 Property: TypeAlias = Expr | Obligations
 MOST_WORK = 3_000_000
 """For writing out set-up or one turn. A plain statement counts as ten."""
+_LARGE = 1_000
+"""Statements, with loops and calls written out."""
 _LONG_TURN = 100
 """With more values than this in the cells that are counted, their ranges are first tried from the totals alone."""
 _MOST_HELP = 4
@@ -53,8 +55,6 @@ class Gap:
     """What the proof had to go on, and is true of `start`."""
     can_do_more: bool = False
     """Whether a larger budget would give the solver more."""
-    is_too_long: bool = False
-    """Whether the proof was never tried, since the rules are too long once written out."""
 
 
 class Transition:
@@ -162,9 +162,15 @@ class Prover:
         return execute(self.terms, body, cells, in_range=self.cards.in_range, most_work=most)
 
     @cached_property
+    def is_large(self) -> bool:
+        """Whether a query about a whole turn is likely to be too much."""
+        return (
+            sum(along_longest_run(body, lambda _: 1, sum) for body in (self.program.setup, self.program.turn)) > _LARGE
+        )
+
+    @cached_property
     def can_follow(self) -> bool:
-        """Whether set-up and a turn are short enough to be written out. If they aren't, nothing else may be asked but
-        `start`."""
+        """Whether set-up and a turn are short enough to be written out. If they aren't, nothing may be asked."""
         if any(isinstance(one, Unending) for one in walk(self.program.setup + self.program.turn)):
             return False
         try:
@@ -195,15 +201,13 @@ class Prover:
     def start(self, formulas: Sequence[Expr], evaluated: Sequence[Expr], share: float = 1) -> dict[Property, Gap]:
         """Proves that nothing faults, also in the `evaluated` formulas, together with as many of `formulas` as it can.
         Returns the gaps. If `NO_FAULT` is among them, nothing has been proved."""
-        if not self.can_follow:
-            return {NO_FAULT: Gap(None, None, is_too_long=True)}
         return self._establish(self._with_obligations(formulas), evaluated, share)
 
     def extend(self, formulas: Sequence[Expr], share: float = 1) -> dict[Property, Gap]:
         """Proves more, on top of what is known. Returns the gaps."""
         assert self.faultless
         left = [formula for formula in dict.fromkeys(formulas) if not self._follows(formula, share)]
-        self._learn(formula for formula in formulas if formula not in left)
+        self.learn(formula for formula in formulas if formula not in left)
         return self._establish(left, (), share) if left else {}
 
     def _with_obligations(self, formulas: Sequence[Expr]) -> list[Property]:
@@ -215,7 +219,7 @@ class Prover:
     def _establish(self, wanted: Sequence[Property], evaluated: Sequence[Expr], share: float) -> dict[Property, Gap]:
         gaps = self._induct([self.setup, *self.turns], wanted, evaluated, share)
         self.faultless = self.faultless or NO_FAULT not in gaps
-        self._learn(formula for formula in wanted if formula is not NO_FAULT and formula not in gaps and self.faultless)
+        self.learn(formula for formula in wanted if formula is not NO_FAULT and formula not in gaps and self.faultless)
         return gaps
 
     def with_lemmas(
@@ -267,7 +271,7 @@ class Prover:
             fewer.kept += (one for one in kept if one is not lemma_value)
             kept = kept if fewer.breakages() else fewer.kept
         self.faultless = True
-        self._learn(one for one in kept if one is not NO_FAULT)
+        self.learn(one for one in kept if one is not NO_FAULT)
         self.found += [words[one] for one in kept if one in words]
         return {one for one in formulas if one in kept}
 
@@ -299,7 +303,7 @@ class Prover:
             return False
         return avoided not in self._induct(self.turns, wanted, (), 1)
 
-    def _learn(self, formulas: Iterable[Expr]) -> None:
+    def learn(self, formulas: Iterable[Expr]) -> None:
         self.known += [formula for formula in formulas if not reads(formula, "trace")]
 
     def _follows(self, formula: Expr, share: float) -> bool:

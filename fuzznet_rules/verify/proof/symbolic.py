@@ -11,22 +11,20 @@ What makes it sound:
 
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from math import inf
 from typing import assert_never
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
-from fuzznet_rules.ir.candidates import Each, Gate, Offer, Plan, Subsets, digit_of, mask, plan_option
+from fuzznet_rules.ir.candidates import digit_of
 from fuzznet_rules.ir.expressions import Checked, Expr, Sum, Var, cells_read, nodes
 from fuzznet_rules.ir.readings import text_values
 from fuzznet_rules.verify.proof.formulas import Formulas, member
+from fuzznet_rules.verify.proof.legal_moves import some_move
 from fuzznet_rules.verify.proof.plans import AIM, FIRST, ChoicePoint, ChoicePoints, PlannedMove, argument_value
 from fuzznet_rules.verify.proof.running_totals import History
 from solver.terms import Model, Term, Terms
 
-EXACT_SUBSETS = 1024
-"""With more combinations than this, only some subsets are tried in the search for a legal move."""
 _MOST_RECOUNTS = 40_000
 """Members of sums that may be added up again, over all the places where a run can fault."""
 
@@ -401,11 +399,11 @@ class _Executor:
         terms, seat = self.terms, self.steering and self.steering.seat
         ours = terms.eq(formulas.value(choice.actor), terms.const(seat)) if seat and planned else terms.true
         for due, place, arguments in planned:
-            shown = self.some_move(choice.options[place], formulas) if arguments is None else allowed[place]
+            shown = some_move(choice.options[place], formulas) if arguments is None else allowed[place]
             self.blocked.append(terms.all((self.legal, state.path, due, terms.no(terms.all((ours, shown))))))
 
     def any_move(self, choice: ir.Choose, formulas: Formulas) -> Term:
-        return self.terms.any(self.some_move(option, formulas) for option in choice.options)
+        return self.terms.any(some_move(option, formulas) for option in choice.options)
 
     def argument(self, param: ir.Param) -> Term:
         if param.picking:
@@ -448,87 +446,6 @@ class _Executor:
             for guard in param.guards:
                 so_far = meet(guard)
         return so_far
-
-    def some_move(self, option: ir.Option, formulas: Formulas) -> Term:
-        """A term that implies that the option has a legal move, unless listing its moves faults."""
-        terms = self.terms
-
-        def search(plan: Plan, formulas: Formulas) -> Term:
-            return terms.any(found for step in plan for found in tries(step, formulas))
-
-        def tries(step: Offer | Gate | Each | Subsets, formulas: Formulas) -> Iterator[Term]:
-            match step:
-                case Offer():
-                    yield terms.true
-                case Gate():
-                    if (condition := formulas.value(step.condition)) is not terms.false:
-                        yield terms.all((condition, search(step.plan, formulas)))
-                case Each():
-                    for value in step.domain.values:
-                        yield search(step.plan, formulas.given(step.var, terms.const(value)))
-                case Subsets():
-                    for condition, subset in self.masks(option, step.var, formulas.value(step.eligible)):
-                        yield terms.all((condition, search(step.plan, formulas.given(step.var, subset))))
-                case _:
-                    assert_never(step)
-
-        if any(param.picking for param in option.params):
-            return terms.any(
-                self.some_picks(option, 0, formulas, terms.all(formulas.value(one.condition) for one in option.guards))
-            )
-        return search(plan_option(option), formulas)
-
-    def some_picks(self, option: ir.Option, at: int, formulas: Formulas, so_far: Term) -> Iterator[Term]:
-        """For an option with picks: when each of the moves that are tried is legal."""
-        terms = self.terms
-        if at == len(option.params):
-            yield so_far
-            return
-        param, tries = option.params[at], list[tuple[Term, dict[Var, Term]]]()
-        if param.picking:
-            tries += highest_picks(terms, param.picking, formulas)
-        elif param.slot.subset:
-            eligible = formulas.value(mask(param.eligible))
-            tries += ((condition, {param.var: one}) for condition, one in self.masks(option, param.var, eligible))
-        else:
-            tries += ((terms.true, {param.var: terms.const(one)}) for one in param.slot.domain.values[:EXACT_SUBSETS])
-        for condition, values in tries:
-            inner = formulas
-            for var, value in values.items():
-                inner = inner.given(var, value)
-            met = terms.all((so_far, condition, *(inner.value(guard.condition) for guard in param.guards)))
-            if met is not terms.false:
-                yield from islice(self.some_picks(option, at + 1, inner, met), EXACT_SUBSETS)
-
-    def masks(self, option: ir.Option, var: Var, eligible: Term) -> Iterator[tuple[Term, Term]]:
-        """Subsets to try, each with the condition that it is eligible: all of them, or else one of each size."""
-        terms, places = self.terms, range(var.high.bit_length())
-        flags = [terms.bit(eligible, place) for place in places]
-        if option.kind.count <= EXACT_SUBSETS:
-            for subset in range(var.high + 1):
-                yield terms.all(flags[place] for place in places if subset >> place & 1), terms.const(subset)
-            return
-        alone = sum(param.slot.subset for param in option.params) == 1
-        yield terms.true, eligible
-        for size in places if alone else places[:2]:
-            taken = [terms.all((flags[at], terms.lt(terms.sum(flags[:at]), terms.const(size)))) for at in places]
-            yield terms.true, terms.sum(terms.mul(one, terms.const(1 << at)) for at, one in enumerate(taken))
-
-
-def highest_picks(terms: Terms, picking: ir.Picking, formulas: Formulas) -> Iterator[tuple[Term, dict[Var, Term]]]:
-    """For each number of picks: when there are enough to pick from, and the highest picks, which then fit."""
-    total, from_the_top = formulas.value(picking.total), [terms.false]
-    for supply in reversed(picking.supply):
-        from_the_top.append(terms.sum((from_the_top[-1], formulas.value(supply))))
-    highest = [
-        terms.narrow(
-            terms.sum(terms.lt(terms.const(above), count) for count in from_the_top[1:]), 1, len(picking.supply)
-        )
-        for above in range(len(picking.picks))
-    ]
-    for size in range(len(picking.picks) + 1):
-        values = [*highest[:size], *[terms.false] * (len(highest) - size)]
-        yield terms.le(terms.const(size), total), dict(zip(picking.picks, values, strict=True))
 
 
 def is_about_a_pile(read: Sequence[Expr]) -> bool:

@@ -1,0 +1,137 @@
+"""Lemmas that are read off the rules, for rests and for the heads of loops. Each is proved or dropped."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
+from functools import cache
+from itertools import count
+from typing import NamedTuple
+
+from fuzznet_rules.backends.python.source import compile_expressions
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir import statements as ir
+from fuzznet_rules.ir.claims import reads
+from fuzznet_rules.ir.domains import NUMBER, Domain
+from fuzznet_rules.ir.expressions import All, Checked, Expr, Load, cells_read, nodes
+from fuzznet_rules.ir.idle_checks import IdleChecks
+from fuzznet_rules.ir.program import Program
+from fuzznet_rules.verify.places.sketch import Unknowns
+from fuzznet_rules.verify.proof import lemmas
+
+_FEW_CELLS = 50
+"""An array with more cells than this gets no guess for each."""
+_SMALL = 60
+WRITTEN_OUT = 1_500
+"""The most weight of a loop that is not cut."""
+_MOST_CARRIED = 2_000
+"""The most work of a formula that is carried through a turn."""
+
+
+class Trend(NamedTuple):
+    """A guess that an amount, times `sign`, never gets below what it was on entry; or not by more than one a pass."""
+
+    sign: int
+    by_passes: bool
+
+    def allows(self, change: int, passes: int) -> bool:
+        return self.sign * change + (passes if self.by_passes else 0) >= 0
+
+
+TRENDS = [Trend(sign, by_passes) for sign in (1, -1) for by_passes in (False, True)]
+
+
+def parts_of(formula: Expr) -> tuple[Expr, ...]:
+    """Formulas that can't fault, and that all hold just where this one does, unless it faults."""
+    plain = build.without_faults(formula)
+    return plain.parts if isinstance(plain, All) else (plain,)
+
+
+def _checks_passed(body: ir.Body) -> Iterator[Expr]:
+    """For each small check of a range outside a handling, that its value is not too high, and not too low."""
+    handled = {inner for one in ir.walk(body) if isinstance(one, ir.Handling) for inner in ir.walk(one.then)}
+    roots = (expr for one in ir.walk(body) if one not in handled for expr in ir.own_expressions(one) if expr.faults)
+    for check in nodes(*roots):
+        if isinstance(check, Checked) and check.site.kind != "limit" and check.work <= _SMALL and check.reads:
+            value = build.without_faults(check.operand)
+            yield from (build.at_most(build.const(check.low), value), build.at_most(value, build.const(check.high)))
+
+
+class Guesses:
+    """`assumable` are the formulas about rests that a turn may start from. `amounts` are the counts that matter."""
+
+    def __init__(self, program: Program, unknowns: Unknowns, checks: IdleChecks) -> None:
+        self.program, self.checks, self.numbers, self._unknowns = program, checks, count(), unknowns
+        self.domains = [Domain(NUMBER, range(1)), *(one.domain for one in program.arrays for _ in range(one.size))]
+        counters = [
+            one
+            for one in program.arrays
+            if one.domain.sort is NUMBER and one.shape == "values" and one.size <= _FEW_CELLS and one.role != "trace"
+            if one.seen_by != "nobody" or one.role == "state" or one.name.startswith("count(")
+        ]
+        self._counters = {one.base + at for one in counters for at in range(one.size)}
+        self.amounts: set[int] = set()
+        self._endings = dict.fromkeys(part for one in lemmas.about_the_end(program) for part in parts_of(one))
+        loads = [build.load(one, build.const(at)) for one in counters for at in range(one.size)]
+        self._signs = [build.at_most(build.FALSE, one) for one in loads if one.low < 0]
+        self._passed = [one for one in dict.fromkeys(_checks_passed(program.setup + program.turn)) if one.reads]
+        self.assumable: list[Expr] = []
+        self.carried: list[Expr] = []
+        self.false: dict[tuple[ir.Statement, int], set[Hashable]] = defaultdict(set)
+        """By statement and seat, or 0 for set-up: the guesses that a real game breaks at its head, or after it."""
+        self.reads, self._weight = cache(cells_read), cache(self._weigh)
+        self._arrays = cache(lambda formula: {one.array for one in nodes(formula) if isinstance(one, Load)})
+        self._for_heads: dict[ir.Statement, list[Expr]] = {}
+
+    def about_rests(self, samples: Sequence[Sequence[int]]) -> list[Expr]:
+        """Guesses that hold in all the samples."""
+        program, blanks = self.program, list[Expr]()
+        for array in (
+            one
+            for one in program.arrays
+            if one.role != "trace" and one.size <= _FEW_CELLS and one.shape in ("values", "set")
+        ):
+            blanks += (
+                build.equal(build.load(array, build.const(at)), build.const(one))
+                for at, one in enumerate(array.initial)
+            )
+        written = {one.array for one in ir.walk(program.setup + program.turn) if isinstance(one, ir.Store)}
+        blanks = [one for one in blanks if any(isinstance(load, Load) and load.array in written for load in nodes(one))]
+        guesses = [*lemmas.about_resets(program, ()), *self._endings, *self._signs, *self._passed, *blanks]
+        left = [one for one in dict.fromkeys(guesses) if one.reads and not one.variables]
+        left = [one for one in left if self._unknowns.work(one) <= _MOST_CARRIED]
+        test = compile_expressions(*left)
+        holds = [all(column) for column in zip(*map(test, samples), strict=True)] or [True] * len(left)
+        return [one for one, is_true in zip(left, holds, strict=True) if is_true]
+
+    def assume(self, formulas: Iterable[Expr], carried: Set[Expr]) -> None:
+        self._for_heads.clear()
+        self.amounts = self._counters & cells_read(*carried, *self._passed)
+        self.assumable = [one for one in formulas if not reads(one, "trace")]
+        self.carried = [one for one in self.assumable if one in carried and self._unknowns.work(one) <= _MOST_CARRIED]
+
+    def for_heads(self, cut: ir.Statement) -> list[Expr]:
+        """Guesses for the head of a loop or a call. A routine's are the same for each call, so they read no local."""
+        if cut not in self._for_heads:
+            written = {one for statement in ir.walk((cut,)) for one in ir.own_writes(statement)}
+            guesses = (
+                one for one in dict.fromkeys([*self.assumable, *self._signs, *self._passed]) if one not in self._endings
+            )
+            self._for_heads[cut] = [
+                one
+                for one in guesses
+                if not written.isdisjoint(self._arrays(one)) and written.isdisjoint(one.variables)
+                if not (one.variables and isinstance(cut, ir.Call))
+            ]
+        return self._for_heads[cut]
+
+    def _weigh(self, statement: ir.Statement) -> int:
+        """Roughly how many terms the statement makes."""
+        if isinstance(statement, ir.Call) and statement.routine.most_open > 1:
+            return WRITTEN_OUT
+        own = 1 + sum(min(self._unknowns.work(one), 2_000) for one in ir.own_expressions(statement)) // 25
+        own += (statement.index.high - statement.index.low) // 25 if isinstance(statement, ir.Store) else 0
+        parts = [statement.routine.body] if isinstance(statement, ir.Call) else ir.bodies(statement)
+        passes = statement.var.high + 1 if isinstance(statement, ir.Loop) and not self.is_cut(statement) else 1
+        return own + passes * sum(self._weight(one) for part in parts for one in part)
+
+    def is_cut(self, loop: ir.Loop) -> bool:
+        return isinstance(loop, ir.Unending) or (loop.var.high + 1) * sum(map(self._weight, loop.body)) > WRITTEN_OUT

@@ -1,0 +1,70 @@
+"""Expressions as terms, with what is too large to write out left as an unknown.
+
+- The same search or fold, of the same cells and variables, is the same unknown. Nothing else is known of it.
+- Such a fold is safe if its body is, for a fresh unknown in place of its variable. Its first value is always tried, so
+  that may be assumed after the fold too.
+"""
+
+from collections.abc import Container, Mapping, Sequence
+from functools import cache
+
+from fuzznet_rules.ir import expressions as e
+from fuzznet_rules.verify.proof.formulas import Formulas
+from solver.terms import Term, Terms
+
+MOST_WORK = 12_000
+"""The most steps of a fold that is written out."""
+
+
+class Unknowns:
+    """The unknowns that stand for large expressions, in any position."""
+
+    def __init__(self, terms: Terms) -> None:
+        self.terms = terms
+        self._made: dict[tuple[object, ...], Term] = {}
+        self.work = cache(e.shared_work)
+        self._arrays = cache(lambda node: list(dict.fromkeys(a.array for a in e.nodes(node) if isinstance(a, e.Load))))
+
+    def is_large(self, node: e.Expr) -> bool:
+        return isinstance(node, e.Search) or (isinstance(node, e.Fold) and self.work(node) > MOST_WORK)
+
+    def of(self, node: e.Expr, position: Formulas) -> Term:
+        cells = (tuple(position.cells[array.cells]) for array in self._arrays(node))
+        key = (node, *map(position.value, e.in_order(node.variables)), *cells)
+        if key not in self._made:
+            self._made[key] = self.terms.unknown(node.low, node.high)
+        return self._made[key]
+
+
+class Sketch(Formulas):
+    """With `sites`, `safe` speaks only of those."""
+
+    def __init__(
+        self,
+        unknowns: Unknowns,
+        cells: Sequence[Term],
+        variables: Mapping[e.Var, Term] | None = None,
+        sites: Container[e.Site] | None = None,
+    ) -> None:
+        super().__init__(unknowns.terms, cells, variables)
+        self._unknowns, self._sites = unknowns, sites
+
+    def given(self, var: e.Var, value: Term) -> "Sketch":
+        inner = Sketch(self._unknowns, self.cells, self._variables, self._sites)
+        inner._outer = (var, value, self)
+        return inner
+
+    def only_at(self, site: e.Site) -> "Sketch":
+        narrower = Sketch(self._unknowns, self.cells, self._variables, [site])
+        narrower._values = self._values
+        return narrower
+
+    def _value(self, node: e.Expr) -> Term:
+        return self._unknowns.of(node, self) if self._unknowns.is_large(node) else super()._value(node)
+
+    def _safety(self, node: e.Expr) -> Term:
+        if isinstance(node, e.Checked) and self._sites is not None and node.site not in self._sites:
+            return self.safe(node.operand)
+        if isinstance(node, e.Fold) and self._unknowns.is_large(node):
+            return self.given(node.var, self.terms.unknown(node.var.low, node.var.high)).safe(node.body)
+        return super()._safety(node)

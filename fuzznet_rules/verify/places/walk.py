@@ -1,0 +1,369 @@
+"""Walks set-up or one turn once, on terms, noting what may be assumed and what is to be shown.
+
+What makes it sound. Up to its first fault, a real run has values for the unknowns that make every fact so far true:
+
+- A fact is guarded by its path, and a point sees only the facts from before it.
+- A lemma is assumed only of the very terms of which it is to be shown, or at a head.
+- A long loop, and a routine that calls itself, are *cut*. All that they can write is unknown at the *head*, where the
+  walk stands for any pass or any call. A lemma there is to be shown on entry and on each way back to the head. A call
+  from within leaves all that unknown again, but for the lemmas, which are also to be shown where the routine ends.
+- `otherwise` may run unless a legal move has been shown to exist.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import count, product
+from typing import assert_never
+
+from fuzznet_rules.ir import build
+from fuzznet_rules.ir import statements as ir
+from fuzznet_rules.ir.expressions import Checked, Expr, Site, Var, nodes
+from fuzznet_rules.verify.places.guesses import TRENDS, Guesses
+from fuzznet_rules.verify.places.record import Fact, Goal, Lemma, Local, Point, Record, Use, bare
+from fuzznet_rules.verify.places.sketch import Sketch, Unknowns
+from fuzznet_rules.verify.places.writes import cells_written, steady_parameters
+from fuzznet_rules.verify.proof.card_keeping import CardKeeping
+from fuzznet_rules.verify.proof.formulas import member
+from fuzznet_rules.verify.proof.legal_moves import some_move
+from solver.terms import Term
+
+_MOST_LISTED = 400_000
+"""The most work in looking through an option's moves for a legal one."""
+
+
+@dataclass
+class State:
+    path: Term
+    cells: list[Term]
+    variables: dict[Var, Term]
+
+    def under(self, path: Term) -> "State":
+        return State(path, list(self.cells), dict(self.variables))
+
+
+@dataclass(frozen=True)
+class _Cut:
+    """`lemmas` gives each lemma's term in a state."""
+
+    cells: list[int]
+    lemmas: Callable[[State], dict[Goal, Term]]
+
+
+def sites_in(expr: Expr) -> list[Site]:
+    checks = (one.site for one in (nodes(expr) if expr.faults else ()) if isinstance(one, Checked))
+    return list(dict.fromkeys(site for site in checks if site.kind != "limit"))
+
+
+class Walker:
+    def __init__(self, unknowns: Unknowns, cards: CardKeeping, guesses: Guesses, record: Record) -> None:
+        self._unknowns, self._cards, self._guesses, self.record = unknowns, cards, guesses, record
+        self._terms, self._program = unknowns.terms, guesses.program
+        self._hidden: tuple[range, ...] = ()
+        self._leaving: list[tuple[int, State]] = []
+        self._cuts: dict[ir.Routine, _Cut] = {}
+        self._handling: ir.Handling | None = None
+        self._has_joined = False
+        self._carried: set[Term] = set()
+        self._sites = cache(sites_in)
+        self._seat = record.start[self._program.to_move.base].low if record.start else 0
+
+    def _sketch(self, state: State) -> Sketch:
+        return Sketch(self._unknowns, state.cells, state.variables)
+
+    def assume(self, path: Term, body: Term, lemma: Lemma | None = None, use: Use = "plain") -> None:
+        if body is not self._terms.true:
+            self.record.facts.append(Fact(path, body, lemma, use))
+
+    def show(self, path: Term, goals: dict[Goal, Term]) -> None:
+        goals = {goal: term for goal, term in goals.items() if term is not self._terms.true}
+        if goals and path is not self._terms.false:
+            self.record.points.append(Point(path, goals, len(self.record.facts), self._hidden))
+
+    def _step(self, term: Term) -> Term:
+        self.record.values.add(bare(term))
+        return term
+
+    def _condition(self, term: Term) -> Term:
+        self.record.conditions.update([bare(term)] if bare(term).operands else [])
+        return term
+
+    def value(self, path: Term, sketch: Sketch, written: Expr) -> Term:
+        """The expression's value, once each place where it can fault has been made a goal."""
+        expr = self._guesses.checks.removed(written)
+        if sites := self._sites(expr):
+            is_in_range = self._handling in self._cards.in_range
+            safe: dict[Goal, Term] = {site: sketch.only_at(site).safe(expr) for site in sites}
+            self.show(path, {site: safe[site] for site in sites if not is_in_range or site.kind == "pile"})
+            self.assume(path, self._terms.all(safe.values()))
+        return sketch.value(expr)
+
+    def know_types(self, state: State, cells: Iterable[int]) -> None:
+        """Assumes what is true of these cells anywhere outside a handling."""
+        sketch, cells = self._sketch(state), set(cells)
+        for array in (one for one in self._program.arrays if not one.domain.gapless):
+            for cell in cells.intersection(range(array.base, array.base + array.size)):
+                self.assume(state.path, member(self._terms, array.domain, state.cells[cell]))
+        self._know_piles(state, sketch, cells)
+        for law in () if self._handling else self._cards.counts_over(cells):
+            self.assume(state.path, sketch.value(law), use="far")
+
+    def _know_piles(self, state: State, sketch: Sketch, cells: set[int]) -> None:
+        for size, law in () if self._handling else self._cards.laws_over(cells):
+            if (holds := sketch.value(law)) is not self._terms.true:
+                self.record.facts.append(Fact(state.path, holds, aside=frozenset([sketch.value(size)])))
+
+    def know_rest(self, state: State) -> None:
+        sketch = self._sketch(state)
+        for formula in self._guesses.assumable:
+            self._carried.add(term := sketch.value(formula))
+            self.assume(state.path, term, formula)
+
+    def _carry(self, state: State, after: ir.Statement) -> None:
+        """Shows again each formula about rests whose cells have changed, so that a later query can start from here."""
+        if self._has_joined and not (self._handling or isinstance(after, ir.Handling)):
+            sketch, number, false = (
+                self._sketch(state),
+                next(self._guesses.numbers),
+                self._guesses.false[after, self._seat],
+            )
+            now = {Local(number, one): sketch.value(one) for one in self._guesses.carried if one not in false}
+            changed: dict[Goal, Term] = {lemma: term for lemma, term in now.items() if term not in self._carried}
+            self._carried.update(changed.values())
+            self.show(state.path, changed)
+            for lemma in (one for one in now if one in changed):
+                self.assume(state.path, now[lemma], lemma)
+        self._has_joined = False
+
+    def body(self, body: ir.Body, state: State | None) -> State | None:
+        """Walks `body`, changing the state in place. None means that no run gets to its end."""
+        for statement in body:
+            if state is None or state.path is self._terms.false:
+                return None
+            if (state := self._statement(statement, state)) and isinstance(statement, ir.When | ir.Scope | ir.Choose):
+                self._carry(state, statement)
+        return state
+
+    def _statement(self, statement: ir.Statement, state: State) -> State | None:
+        terms, sketch = self._terms, self._sketch(state)
+        match statement:
+            case ir.Store():
+                index, value = (self.value(state.path, sketch, one) for one in (statement.index, statement.value))
+                self._store(state, statement, terms.narrow(index, statement.index.low, statement.index.high), value)
+            case ir.Bind():
+                state.variables[statement.var] = self._step(self.value(state.path, sketch, statement.value))
+            case ir.Handling() if statement.condition is build.TRUE and not self._handling:
+                self._handling, before = statement, list(state.cells)
+                end, self._handling = self.body(statement.then, state), None
+                if end:
+                    self._know_piles(end, self._sketch(end), _changed(before, end.cells))
+                return end
+            case ir.When():
+                holds = self._condition(self.value(state.path, sketch, statement.condition))
+                return self._branches(state, [(holds, statement.then), (terms.no(holds), statement.otherwise)])
+            case ir.Fill() if (start := sketch.value(statement.start)).op == "const":
+                first, length = statement.array.base + start.low, statement.var.high + 1
+                state.cells[first : first + length] = [terms.const(statement.value)] * length
+            case ir.Loop():
+                return self._loop(statement, state)
+            case ir.Scope():
+                earlier, entry = len(self._leaving), state.path
+                end = self.body(statement.body, state)
+                left = [one for label, one in self._leaving[earlier:] if label == statement.label]
+                self._leaving[earlier:] = [pair for pair in self._leaving[earlier:] if pair[0] != statement.label]
+                arrivals = [(one.path, one) for one in (*left, end) if one]
+                return self._join(arrivals, entry if len(self._leaving) == earlier else None)
+            case ir.Leave():
+                self._leaving.append((statement.label, state))
+                return None
+            case ir.Call():
+                return self._call(statement, state)
+            case ir.Choose():
+                return self._choose(statement, state)
+            case _:
+                assert_never(statement)
+        return state
+
+    def _store(self, state: State, store: ir.Store, index: Term, value: Term) -> None:
+        terms, base = self._terms, store.array.base
+        self._step(index), self._step(value)
+        for place in range(index.low, index.high + 1):
+            hit = terms.eq(index, terms.const(place))
+            state.cells[base + place] = self._step(terms.ite(hit, value, state.cells[base + place]))
+
+    def _branches(self, state: State, branches: Sequence[tuple[Term, ir.Body]]) -> State | None:
+        """Walks the branches and joins them. Their conditions exclude each other, and one of them holds."""
+        terms, earlier, arrivals = self._terms, len(self._leaving), []
+        hidden, first = self._hidden, len(self.record.facts)
+        for condition, body in (one for one in branches if one[0] is not terms.false):
+            self._hidden = (*hidden, range(first, len(self.record.facts)))
+            if end := self.body(body, state.under(terms.all((state.path, condition)))):
+                arrivals.append((condition, end))
+        self._hidden = hidden
+        return self._join(arrivals, state.path if len(self._leaving) == earlier else None)
+
+    def _join(self, arrivals: Sequence[tuple[Term, State]], path: Term | None) -> State | None:
+        """Merges the arrivals into one state. `path` is given if no run that came in has left for elsewhere."""
+        if not arrivals:
+            return None
+        terms, joined = self._terms, arrivals[-1][1]
+        arrived = terms.any(state.path for _, state in arrivals)
+        for condition, state in reversed(arrivals[:-1]):
+            for cell in _changed(state.cells, joined.cells):
+                joined.cells[cell] = self._step(terms.ite(condition, state.cells[cell], joined.cells[cell]))
+            for var, value in state.variables.items():
+                joined.variables[var] = terms.ite(condition, value, joined.variables.get(var, value))
+        joined.path = path or arrived
+        if path and arrivals[1:]:
+            self._know_piles(joined, self._sketch(joined), _changed(arrivals[0][1].cells, joined.cells))
+        self._has_joined = len(arrivals) > 1
+        return joined
+
+    def _loop(self, loop: ir.Loop, state: State) -> State | None:
+        terms, var = self._terms, loop.var
+        if not self._guesses.is_cut(loop):
+            going: State | None = state
+            for passes in range(var.high + 1):
+                if going:
+                    going.variables[var] = terms.const(passes)
+                going = self.body(loop.body, going)
+            return going
+        entry = state.path
+        state.variables[var] = terms.false
+        cut = self._cut(state, loop)
+        rebound = (one for statement in ir.walk((loop,)) for one in ir.own_writes(statement) if isinstance(one, Var))
+        self._to_head(state, cut, [one for one in dict.fromkeys(rebound) if one in state.variables])
+        number, earlier = state.variables[var], len(self._leaving)
+        is_last = (
+            terms.false if isinstance(loop, ir.Unending) else self._condition(terms.eq(number, terms.const(var.high)))
+        )
+        if end := self.body(loop.body, state):
+            again = end.under(terms.all((end.path, terms.no(is_last))))
+            again.variables[var] = terms.narrow(terms.sum([number], 1), 0, var.high)
+            self.show(again.path, cut.lemmas(again))
+            self.assume(end.path, is_last, use="control")  # The walk stands for the pass on which the loop is left.
+        if end is None or is_last is terms.false:
+            self.assume(entry, terms.any(one.path for _, one in self._leaving[earlier:]), use="control")
+            return None
+        return end
+
+    def _cut(self, entry: State, cut: ir.Loop | ir.Call) -> _Cut:
+        terms, guesses, number, before = self._terms, self._guesses, next(self._guesses.numbers), list(entry.cells)
+        cells = cells_written(self._unknowns, (cut,), entry.cells, entry.variables)
+        false = guesses.false[cut, self._seat]
+        formulas = [
+            one
+            for one in guesses.for_heads(cut)
+            if one not in false and one.variables <= entry.variables.keys() and not guesses.reads(one).isdisjoint(cells)
+        ]
+        counter = cut.var if isinstance(cut, ir.Loop) and not isinstance(cut, ir.Unending) else None
+        trends = [
+            (cell, trend)
+            for cell, trend in product(guesses.amounts.intersection(cells), TRENDS)
+            if (cell, trend) not in false
+            if not trend.by_passes or (counter and (cell, trend._replace(by_passes=False)) in false)
+        ]
+
+        def lemmas(state: State) -> dict[Goal, Term]:
+            sketch = self._sketch(state)
+            found: dict[Goal, Term] = {Local(number, one): sketch.value(one) for one in formulas}
+            for cell, trend in sorted(trends):
+                low, high = (before[cell], state.cells[cell])[:: trend.sign]
+                slack = [state.variables[counter]] if counter and trend.by_passes else []
+                found[Local(number, (cell, trend))] = terms.le(low, terms.sum((high, *slack)))
+            return found
+
+        return _Cut(cells, lemmas)
+
+    def _to_head(self, state: State, cut: _Cut, variables: Iterable[Var]) -> None:
+        """Shows the cut's lemmas, and then forgets all but those."""
+        terms = self._terms
+        self.show(state.path, cut.lemmas(state))
+        for cell in cut.cells:
+            domain = self._guesses.domains[cell]
+            state.cells[cell] = terms.unknown(domain.low, domain.high)
+        state.variables.update((var, terms.unknown(var.low, var.high)) for var in variables)
+        self.know_types(state, cut.cells)
+        for lemma, term in cut.lemmas(state).items():
+            assert isinstance(lemma, Local)
+            self._carried.add(term)
+            self.assume(state.path, term, lemma, "trend" if isinstance(lemma.about, tuple) else "plain")
+
+    def _call(self, call: ir.Call, state: State) -> State | None:
+        routine, sketch, outer = call.routine, self._sketch(state), dict(state.variables)
+        if cut := self._cuts.get(routine):
+            self._to_head(state, cut, ())
+            return state
+        arguments = [self._step(self.value(state.path, sketch, one)) for one in call.arguments]
+        if routine.most_open > 1:
+            self._cuts[routine] = cut = self._cut(state, call)
+            self._to_head(state, cut, ())
+        for var, argument in zip(routine.parameters, arguments, strict=True):
+            is_known = not cut or var in steady_parameters(routine)
+            state.variables[var] = argument if is_known else self._terms.unknown(var.low, var.high)
+        end = self.body(routine.body, state)
+        self._cuts.pop(routine, None)
+        if end and cut:
+            self.show(end.path, cut.lemmas(end))
+        return end and replace(end, variables=outer)
+
+    def _any_move(self, choice: ir.Choose, sketch: Sketch) -> Term:
+        """A term that implies that there is a legal move."""
+
+        def work(option: ir.Option) -> int:
+            return option.kind.most_legal * (1 + sum(self._unknowns.work(one.condition) for one in option.all_guards))
+
+        listed = (one for one in sorted(choice.options, key=work) if work(one) <= _MOST_LISTED or one.params[0].picking)
+        return self._terms.any(some_move(option, sketch) for option in listed)
+
+    def _choose(self, choice: ir.Choose, state: State) -> State | None:
+        terms, bodies = self._terms, [option.body for option in choice.options]
+        for option in choice.options:
+            state.variables.update((var, terms.unknown(var.low, var.high)) for var in option.variables)
+        sketch = self._sketch(state)
+        conditions = [list(self._conditions(option, state.path, sketch)) for option in choice.options]
+        can_move = self._any_move(choice, sketch)
+        if choice.otherwise is None:
+            self.show(state.path, {choice.site: can_move})
+        else:
+            bodies.append(choice.otherwise)
+            conditions.append([terms.no(can_move)])
+        possible = [at for at, own in enumerate(conditions) if terms.false not in own]
+        if not possible:
+            self.assume(state.path, terms.false, use="control")
+        picked, later = dict[int, Term](), terms.true
+        for at in possible:
+            is_it = terms.true if at == possible[-1] else terms.unknown(0, 1)
+            self.record.conditions.add(is_it)
+            picked[at], later = terms.all((later, is_it)), terms.all((later, terms.no(is_it)))
+        for at in possible:
+            for condition in conditions[at]:
+                self.assume(terms.all((state.path, picked[at])), condition)
+        return self._branches(state, [(picked[at], bodies[at]) for at in possible])
+
+    def _conditions(self, option: ir.Option, path: Term, sketch: Sketch) -> Iterator[Term]:
+        """All that makes the option legal with its arguments. The engine tries them all, so a fault for any is one."""
+        terms = self._terms
+
+        def parts() -> Iterator[tuple[Term, Expr | Term]]:
+            yield from ((terms.true, guard.condition) for guard in option.guards)
+            for param in option.params:
+                if param.picking:
+                    picks = zip(param.picking.picks, param.picking.fits, strict=True)
+                    yield from ((terms.lt(terms.false, sketch.value(pick)), fits) for pick, fits in picks)
+                elif param.slot.subset:
+                    yield from ((terms.bit(sketch.value(param.var), at), one) for at, one in enumerate(param.eligible))
+                else:
+                    yield terms.true, member(terms, param.slot.domain, sketch.value(param.var))
+                yield from ((terms.true, guard.condition) for guard in param.guards)
+
+        for is_asked, part in parts():
+            is_eligibility = any(part is one for param in option.params for one in param.eligible)
+            tried = path if is_eligibility else terms.all((path, is_asked))
+            holds = terms.implies(is_asked, part if isinstance(part, Term) else self.value(tried, sketch, part))
+            path = path if is_eligibility else terms.all((path, self._condition(holds)))
+            yield holds
+
+
+def _changed(old: Sequence[Term], new: Sequence[Term]) -> set[int]:
+    return {cell for cell, one, other in zip(count(), old, new, strict=False) if one is not other}
