@@ -42,7 +42,7 @@ def given_cells(playable: Playable, given: s.Body, names: Names | None = None) -
 
 
 def run_scenario(playable: Playable, scenario: s.Scenario, names: Names | None = None) -> ScenarioRun:
-    run = ScenarioRun()
+    run, event = ScenarioRun(), None
     try:
         if scenario.given is None:
             run.game.start = playable.start()
@@ -51,11 +51,23 @@ def run_scenario(playable: Playable, scenario: s.Scenario, names: Names | None =
             run.game.start = playable.position(Stepper(playable.machine, cells))
         for event in scenario.events:
             if complaint := _happen(playable, run.game, event, names):
-                run.failure = (event.span, complaint)
+                number, of = _place_in_line(scenario, event)
+                place = f"move {number} of {of} on this line, at column {event.span.column}: " if of > 1 else ""
+                run.failure = (event.span, place + complaint)
                 break
     except RuleFault as fault:
-        run.failure = (fault.site.span, fault.site.describe(fault.value))
+        cause = ""
+        if isinstance(event, s.Move):
+            number, of = _place_in_line(scenario, event)
+            cause = f", after `{event.text}` ({f'move {number} of {of} ' if of > 1 else ''}at {event.span})"
+        run.failure = (fault.site.span, fault.site.describe(fault.value) + cause)
     return run
+
+
+def _place_in_line(scenario: s.Scenario, event: s.Move | s.Expect) -> tuple[int, int]:
+    """Which of its line's moves the event is, from 1, and how many there are."""
+    line = [one for one in scenario.events if one.span.line == event.span.line]
+    return line.index(event) + 1, len(line)
 
 
 def _happen(playable: Playable, game: Replay, event: s.Move | s.Expect, names: Names | None) -> str | None:

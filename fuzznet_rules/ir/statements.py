@@ -93,6 +93,9 @@ class Unending(Loop):
     """A loop that runs until it is left. Each pass that comes to its end has made a move. Nothing reads `var`, which
     stands for the first pass and for the later ones."""
 
+    idle: Site | None = None
+    """The fault of a pass with no move, if one can't be ruled out. `ir/idling.py` writes the check into `body`."""
+
 
 @dataclass(frozen=True, eq=False)
 class Scope:
@@ -307,6 +310,21 @@ def opened_with(body: Body, opening: Callable[[Option], Body]) -> Body:
         return statement
 
     return tuple(opened(with_bodies(one, lambda inner: opened_with(inner, opening))) for one in body)
+
+
+def before_leaving(body: Body, last: Body) -> Body:
+    """`body` with `last` before each `Leave` of a scope outside it."""
+    inside = {one.label for one in walk(body) if isinstance(one, Scope)}
+
+    def changed(statements: Body) -> Body:
+        return tuple(new for one in statements for new in statement(one))
+
+    def statement(one: Statement) -> Body:
+        if isinstance(one, Leave) and one.label not in inside:
+            return (*last, one)
+        return (with_bodies(one, changed),)
+
+    return changed(body)
 
 
 def own_expressions(statement: Statement) -> Iterator[Expr]:

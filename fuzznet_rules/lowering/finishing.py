@@ -12,8 +12,11 @@ from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.candidates import number_of
 from fuzznet_rules.ir.domains import NUMBER, Domain
 from fuzznet_rules.ir.expressions import Array, Expr, Var
+from fuzznet_rules.ir.idling import with_idle_passes_checked
 from fuzznet_rules.ir.moves import MoveKind
 from fuzznet_rules.ir.secrets import Secrets, Veil
+from fuzznet_rules.lowering import limits
+from fuzznet_rules.lowering.cell_layout import CellLayout
 from fuzznet_rules.lowering.secrets.cues import Cue, Displayed, Revealed, Said, WrittenOption
 from fuzznet_rules.lowering.secrets.following import FlowFollower
 from fuzznet_rules.lowering.secrets.offers import JudgedOption, likeness, without_reasons
@@ -36,6 +39,7 @@ def finished(statements: StatementLowerer, setup: ir.Body, turn: ir.Body, totals
     follower = FlowFollower(layout.sight, [setup, turn]) if layout.sight.is_needed else None
     finisher = _Finisher(statements, setup + turn, follower)
     bodies, kinds = ir.throughout(finisher.body, setup, turn), tuple(finisher.kinds.values())
+    bodies = _with_loops_checked(layout, bodies)
     if not follower:
         return Finished(bodies[0], bodies[1], kinds, None)
     veil = layout.add("veil", [layout.seats], Domain(NUMBER, range(len(Veil))), "system", seen_by="nobody")
@@ -56,6 +60,16 @@ def finished(statements: StatementLowerer, setup: ir.Body, turn: ir.Body, totals
     )
     setup, turn = ir.throughout(partial(ir.opened_with, opening=opening), *bodies)
     return Finished(setup, turn, kinds, secrets)
+
+
+def _with_loops_checked(layout: CellLayout, bodies: list[ir.Body]) -> list[ir.Body]:
+    """This comes after the work on secrets, since all that it adds is a fault."""
+    loops = sum(isinstance(one, ir.Unending) and bool(one.idle) for body in bodies for one in ir.walk(body))
+    if not loops:
+        return bodies
+    depths = Domain(NUMBER, range(loops * (limits.CALL_DEPTH + 1) + 1))
+    idle = layout.add("passes with no move", (), depths, "system", seen_by=layout.next_player.seen_by)
+    return ir.throughout(partial(with_idle_passes_checked, idle=idle), *bodies)
 
 
 class _Finisher:
@@ -108,7 +122,8 @@ class _Finisher:
             options = sorted(map(self._option, statement.options), key=lambda one: one.kind.base)
             otherwise = statement.otherwise and self.body(statement.otherwise)
             return (replace(statement, options=tuple(options), otherwise=otherwise),)
-        return (replace(statement, body=inner),) if (inner := self.body(statement.body)) else ()
+        inner = self.body(statement.body)
+        return (replace(statement, body=inner),) if inner or isinstance(statement, ir.Unending) else ()
 
     def _option(self, option: ir.Option) -> ir.Option:
         head, opening = self._heads[option]

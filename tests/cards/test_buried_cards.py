@@ -74,3 +74,19 @@ def test_counted_cards_are_not_multiplied_in_silence(after, refusal):
     rules = CARDS + "state stock: pile of Card = {}\nscore cards = count(stock)\nturn: choose go\n"
     assert after(rules.format("10 * Card + 5 * {trap}")).scores[0] == 35
     assert "`of each` would multiply" in refusal(rules.format("10 of each Card + 5 * {trap}")).message
+
+
+def test_a_card_on_the_bottom_is_drawn_last(after):
+    rules = HIDING.replace("under the top depth of", "on the bottom of")
+    assert list(drawn(after(rules, "hide 0; draw stock ash; draw stock birch"), 3)) == ["ash", "birch", "trap"]
+
+
+def test_a_seat_can_be_shown_only_the_top_of_a_heap(fuzznet, write_rules, tmp_path):
+    rules = CARDS + (
+        "state stock: pile of Card = Card, seen by nobody\nstate heap: pile of Card, seen by nobody\n"
+        "state face: Card or none\nturn:\n    repeat up to 2 times: draw from stock on top of heap\n"
+        "    face = top(heap)\n    choose rest\n"
+    )
+    (tmp_path / "game.txt").write_text("draw stock ash\ndraw stock birch\n", encoding="utf-8")
+    told = fuzznet("replay", "game.txt", write_rules(rules), "--seat", 2).stdout
+    assert "face: birch" in told and "heap: 2 cards" in told and "ash" not in told

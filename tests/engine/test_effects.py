@@ -3,6 +3,7 @@
 import pytest
 
 from fuzznet_rules import IllegalMove, RuleFault
+from tests.native_engine import needs_native
 
 EVENTS = """
 kind Card: ash, birch, cedar
@@ -56,6 +57,64 @@ def test_a_phase_lasts_as_long_as_the_player_likes(after):
     rules = "turn:\n    phase waiting:\n        may choose leave: stop repeating\n"
     assert after(rules, "decline;" * 300).player == 1
     assert after(rules, "decline;" * 300 + "leave").player == 2
+
+
+ASKING = """
+state asked: set of Player
+state answered: flag
+procedure ask(depth: 0 to 1):
+    for p in asked:
+        as p:
+            may choose respond: answered = true
+    if depth == 1: ask(0)
+turn:
+    choose invite(who in any of Player): asked = who
+    phase asking:
+        answered = false
+        {}
+"""
+
+
+@pytest.mark.parametrize("depth", [0, 1])
+def test_a_phase_may_ask_until_nobody_responds(after, depth):
+    rules = ASKING.format(f"ask({depth})\n        if not answered: stop repeating")
+    assert after(rules, "invite {}").player == 2
+    again = "invite {2};" + ("respond;" + "decline;" * depth) * 3
+    assert after(rules, again).moves() == ["respond", "decline"]
+    assert after(rules, again + "decline;" * (depth + 1)).moves()[0].startswith("invite")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "ask(1)\n        asked = {}",
+        "ask(0)\n        asked = {}\n        repeat while answered: ask(0)",
+    ],
+)
+def test_a_pass_with_no_move_is_a_fault(after, body):
+    moves = "invite {2}; decline" + "; decline" * ("ask(1)" in body)
+    with pytest.raises(RuleFault, match="phase `asking` has gone round without any move") as caught:
+        after(ASKING.format(body), moves)
+    assert (caught.value.site.kind, caught.value.site.span.text) == ("no_move", "phase asking:")
+
+
+def test_a_loop_whose_only_choice_is_ruled_out_is_a_fault(after):
+    with pytest.raises(RuleFault, match="this `repeat`"):
+        after("turn:\n    choose go\n    repeat:\n        if players == 3: choose never\n", "go")
+
+
+@pytest.mark.parametrize("engine", ["python", pytest.param("native", marks=needs_native)])
+def test_both_engines_stop_a_pass_with_no_move(fuzznet, write_rules, engine):
+    run = fuzznet(
+        "simulate",
+        write_rules(ASKING.format("ask(1)\n        asked = {}")),
+        "--games",
+        2,
+        "--jobs",
+        1,
+        env={"FUZZNET_ENGINE": engine},
+    )
+    assert run.returncode and "has gone round without any move" in run.stderr
 
 
 def test_a_requirement_can_look_ahead_and_back(after):

@@ -1,11 +1,12 @@
 """Lowers `for` and `repeat`. A `for` is written out only if it makes no move, and little comes of it."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
-from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.expressions import Expr, Site
 from fuzznet_rules.ir.idling import exits_without_move
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.calls import CallGraph
@@ -42,10 +43,18 @@ class LoopLowerer:
         if goes_on is build.FALSE:
             return ()
         body = when(build.negate(goes_on), (ir.Leave(label),)) + self._block(loop.body, replace(at, loop=label))
-        if None in exits_without_move(body):
-            advice = "see that every way through it makes a move or says `stop repeating`; or use `repeat up to`"
-            raise error("no-move", "this could go round without any move being made", loop.span.first_line, advice)
-        return scope(label, (ir.Unending(build.variable("pass", 0, 1), body),))
+        idle = self._idle_pass(loop) if None in exits_without_move(body) else None
+        return scope(label, (ir.Unending(build.variable("pass", 0, 1), body, idle),))
+
+    def _idle_pass(self, loop: s.KeepRepeating) -> Site:
+        """The fault of a pass that makes no move. A loop in which no pass could make one is refused."""
+        heading = loop.span.first_line
+        if not self._calls.forms(loop.body) & _PAUSING:
+            advice = "a loop with no limit needs a choice or a draw in it; use `repeat up to`"
+            raise error("no-move", "this would go round without any move being made", heading, advice)
+        phase = re.match(r"phase\s+(\w+)", heading.text)
+        what = f"the phase `{phase[1]}`" if phase else "this `repeat`"
+        return Site("no_move", f"{what} has gone round without any move, and didn't `stop repeating`", heading)
 
     def for_each(self, loop: s.For, at: Place) -> ir.Body:
         """Whether a value is a member, and meets the `where`, is asked when the loop reaches it."""

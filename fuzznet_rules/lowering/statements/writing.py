@@ -70,17 +70,7 @@ def clear(arrays: Sequence[Array]) -> ir.Body:
 
 def tidied(body: ir.Body, cleared: ir.Body) -> ir.Body:
     """`body`, with `cleared` on every way out."""
-    inside = {one.label for one in ir.walk(body) if isinstance(one, ir.Scope)}
-
-    def changed(statements: ir.Body) -> ir.Body:
-        return tuple(new for one in statements for new in statement(one))
-
-    def statement(one: ir.Statement) -> ir.Body:
-        if isinstance(one, ir.Leave) and one.label not in inside:
-            return (*cleared, one)
-        return (ir.with_bodies(one, changed),)
-
-    return changed(body) + cleared
+    return ir.before_leaving(body, cleared) + cleared
 
 
 class StatementWriter:
