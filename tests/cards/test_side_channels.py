@@ -128,6 +128,46 @@ def test_a_secret_move_that_a_secret_leads_to_is_refused(write_rules, refusal):
     assert not warnings(write_rules(COIN + "    as next_player(me): secretly choose act(n in 1 to 2)"))
 
 
+DRAWN = CARDS.format("owner") + "turn:\n    draw from stock to me.hand as card\n"
+
+
+@pytest.mark.parametrize(
+    ("lines", "blamed"),
+    [
+        ("if card == 1:\n        if 2 in me.hand: secretly choose defuse(n in 1 to 2)", "hand"),
+        ("reveal card == 1\n    if card == 1 and 2 in me.hand: secretly choose defuse(n in 1 to 2)", "hand"),
+        ("if card == 1:\n        reveal card\n        if 2 in me.hand: secretly choose defuse(n in 1 to 2)", "hand"),
+        (
+            "if 2 in me.hand:\n        move 2 from me.hand to stock\n        reveal 2 in me.hand\n"
+            "        may choose defuse: go again",
+            "hand",
+        ),
+        ("if card == 1:\n        may choose defuse where 2 in me.hand: do nothing", "card"),
+    ],
+)
+def test_the_secret_that_leads_to_the_asking_is_blamed(refusal, lines, blamed):
+    assert f"asking gives away `{blamed}`" in refusal(f"{DRAWN}    {lines}\n").message
+
+
+def test_a_secret_can_be_revealed_within_its_branch(after):
+    rules = DRAWN + "    if card == 2:\n        reveal card\n        may choose defuse: do nothing\n"
+    assert after(rules, f"{DEAL}; draw stock 2").moves() == ["defuse", "decline"]
+
+
+@pytest.mark.parametrize(
+    ("shown", "words"),
+    [
+        ("card == 2", "whether the card is 2: yes"),
+        ("4 in me.hand or card > 2", "whether 4 is in seat 1's hand or the card is more than 2: no"),
+        ("covers(me.hand, {card})", "whether `covers(me.hand, {card})`: yes"),
+        ("card + 1", "the value of `card + 1`: 3"),
+    ],
+)
+def test_a_formula_that_is_revealed_is_told_in_its_words(write_rules, shown, words):
+    path = write_rules(f"{DRAWN}    reveal {shown}\n    choose wait\n")
+    assert f"Everybody can see {words}" in told(path, f"{DEAL}; draw stock 2", 2)
+
+
 def test_a_sentence_that_nobody_hears_gets_a_warning(write_rules):
     [warning] = warnings(write_rules(COIN + '    say "It is {coin}"\n    choose wait'))
     assert "no player is told this" in warning

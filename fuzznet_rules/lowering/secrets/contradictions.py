@@ -1,7 +1,7 @@
 """Refuses rules that hide something, and then give it away by what is always public: the cards in a public pile, the
 size of a pile, and whose move it is."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.expressions import Expr, Load, nodes
@@ -90,11 +90,12 @@ def check_actor(choice: ir.Choose, known: Knowledge) -> None:
         raise _asked(known.blame([choice.actor])[1], choice.site.span)
 
 
-def check_branch(when: ir.When, fork: Fork, secret: Secret) -> None:
-    """Refuses a branch on a secret, if a pile's size or whose move it is would give the secret away."""
+def check_branch(when: ir.When, fork: Fork, secret: Secret, is_revealed: Callable[[ir.Choose], bool]) -> None:
+    """Refuses a branch on a secret, if a pile's size or whose move it is would give the secret away. A choice can't, if
+    the condition `is_revealed` by then."""
     _check_filled(ir.bodies(when), str(secret), _ONE_PILE + _OR_REVEAL, or_none=secret.is_chosen)
     for own, other in (fork.sides, fork.sides[::-1]):
         for choice in sorted((one.choice for one in own.choices - other.choices), key=lambda one: one.site.span.start):
             is_asked_anyway = not other.exits and all(one.choice.actor is choice.actor for one in other.choices)
-            if _is_discreet(choice) and not is_asked_anyway:
+            if _is_discreet(choice) and not is_asked_anyway and not is_revealed(choice):
                 raise _asked(secret, choice.site.span)

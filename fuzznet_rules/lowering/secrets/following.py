@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
-from fuzznet_rules.ir.expressions import Array, Var
+from fuzznet_rules.ir.expressions import Array, Load, Var, nodes
 from fuzznet_rules.ir.readings import requirements
 from fuzznet_rules.lowering.secrets import contradictions
 from fuzznet_rules.lowering.secrets.calls import CallKnowledge
@@ -45,6 +45,8 @@ class FlowFollower:
         self._sight, self._forks, self._effects = sight, Forks(), cache(self._find_effects)
         self._frames: list[Frame] = []
         self._left: dict[int, list[Knowledge]] = {}
+        self._asked: dict[ir.Choose, Knowledge] = {}
+        """What was known when play last came to each choice."""
         self._raised: list[Doubt] = []
         """Every doubt so far that can put two games out of step."""
         whole = tuple(statement for body in bodies for statement in body)
@@ -165,13 +167,22 @@ class FlowFollower:
         return known.doubting([*known.doubts, doubt])
 
     def _when(self, when: ir.When, known: Knowledge) -> list[Knowledge | None]:
-        if (seers := known.remembering([when.condition])) != self._sight.everybody:
-            fork = self._forks.fork([self._forks.start(one) for one in ir.bodies(when)], self._frames)
-            secret = known.blame([when.condition])[1]
-            if known.seers([when.condition], in_step=True) != self._sight.everybody:
-                contradictions.check_branch(when, fork, secret)
-            known = self._forked(when, fork, seers, secret, known)
-        return [self._block(one, when, known) for one in ir.bodies(when)]
+        """The branches within are checked first, so that the secret nearest to a choice is blamed for it."""
+        if (seers := known.remembering([when.condition])) == self._sight.everybody:
+            return [self._block(one, when, known) for one in ir.bodies(when)]
+
+        def is_open(there: Knowledge | None) -> bool:
+            return there is not None and there.seers([when.condition], in_step=True) == self._sight.everybody
+
+        fork = self._forks.fork([self._forks.start(one) for one in ir.bodies(when)], self._frames)
+        secret, was_open = known.blame([when.condition])[1], is_open(known)
+        known = self._forked(when, fork, seers, secret, known)
+        ends = [self._block(one, when, known) for one in ir.bodies(when)]
+        if not was_open:
+            read = (one.array for one in nodes(when.condition) if isinstance(one, Load))
+            stays = self._effects(when).written.isdisjoint(read)  # Or else what is revealed may be a later value.
+            contradictions.check_branch(when, fork, secret, lambda choice: stays and is_open(self._asked.get(choice)))
+        return ends
 
     def _loop(self, loop: ir.Loop, known: Knowledge) -> list[Knowledge | None]:
         """What is known after a loop. A doubt that one pass leaves open stands in the next. Games out of step may be on
@@ -193,6 +204,7 @@ class FlowFollower:
     def _choose(self, choice: ir.Choose, known: Knowledge) -> list[Knowledge | None]:
         sight, is_chance, ends = self._sight, choice.actor.high == 0, list[Knowledge | None]()
         contradictions.check_actor(choice, known)
+        self._asked[choice] = known
         if choice.otherwise is not None:
             known = self._unless_stuck(choice, choice.otherwise, known)
             ends.append(self._block(choice.otherwise, choice, known))

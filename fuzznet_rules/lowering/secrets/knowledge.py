@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.expressions import Array, Expr, Load, Var, nodes
+from fuzznet_rules.ir.expressions import Array, Expr, Load, Var, nodes, operands
 from fuzznet_rules.lowering.secrets.sight import Seers, Sight
 
 _WHO_SEES = {"nobody": "is seen by nobody", "owner": "only its owner sees", "others": "its owner doesn't see"}
@@ -98,7 +98,7 @@ class Knowledge:
 
     def blame(self, values: Sequence[Expr], seat: Expr | None = None, given: Sequence[Expr] = ()) -> tuple[str, Secret]:
         """The name of something in the values that the seat, or some seat, can't see, and the secret behind it."""
-        for node in (one for one in nodes(*map(self.sight.written_out, values)) if isinstance(one, Load | Var)):
+        for node in (one for one in self._untold(values) if isinstance(one, Load | Var)):
             seers = self.seers([node])
             if self.includes(seers, seat, given) if seat else seers == self.sight.everybody:
                 continue
@@ -110,6 +110,16 @@ class Knowledge:
                 name = node.array.name.removeprefix("top of ").removeprefix("chosen: ")
                 return name, Secret(name, _WHO_SEES[node.array.seen_by])
         return "", next((one.secret for one in self.doubts), Secret("a value", "isn't seen by all"))
+
+    def _untold(self, values: Sequence[Expr]) -> list[Expr]:
+        """The nodes of the values, but for those that matter only to a part which everybody has been shown."""
+        whole = [self.sight.written_out(one) for one in values]
+        found, waiting = set[Expr](), list(whole)
+        while waiting:
+            if (node := waiting.pop()) not in found and self._told.get(node) != self.sight.everybody:
+                found.add(node)
+                waiting += operands(node)
+        return [one for one in nodes(*whole) if one in found]
 
     @property
     def _open(self) -> set[Expr | Array]:

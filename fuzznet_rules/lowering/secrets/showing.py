@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
-from fuzznet_rules.ir.domains import FLAG, PLAYER
+from fuzznet_rules.ir.domains import FLAG, NUMBER, PLAYER
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.readings import checks
 from fuzznet_rules.ir.secrets import Veil
@@ -17,6 +17,11 @@ from fuzznet_rules.lowering.secrets.cues import Displayed, Learnt, Said
 from fuzznet_rules.lowering.secrets.shown_lists import ShownLists
 from fuzznet_rules.lowering.secrets.sight import Seers
 from fuzznet_rules.lowering.statements.writing import StatementWriter
+
+_VERBS = {
+    "==": "is", "!=": "is not", "<": "is less than", "<=": "is at most", ">": "is more than", ">=": "is at least",
+    "in": "is in", "not in": "is not in", "and": "and", "or": "or",
+}  # fmt: skip
 
 
 class ShowLowerer:
@@ -63,12 +68,28 @@ class ShowLowerer:
             assert show.wording
             return (*out, *self._words(show.wording, env, seers))
         assert isinstance(value, Scalar | Members)
-        root, words = s.root_of(show.value), list[str | ir.Shown]()
-        if isinstance(root, s.Field) and (owner := x.scalar(root.base, env)).sort is PLAYER:
-            words = [ir.Shown(PLAYER, ((build.TRUE, owner.expr),)), f"'s {spoken(root.name.text)}"]
-        elif isinstance(root, s.Name):
-            words = [f"the {spoken(root.text)}"]
-        return (*out, *self.show(value, seers, tuple(words), show.value.span, show.wording, env))
+        words = self._name(s.root_of(show.value), env)
+        if not words and isinstance(value, Scalar) and value.sort in (FLAG, NUMBER):
+            words = ("whether " if value.sort is FLAG else "the value of ", *self._phrase(show.value, env))
+        return (*out, *self.show(value, seers, words, show.value.span, show.wording, env))
+
+    def _name(self, written: s.Expr, env: Env) -> ir.Text:
+        """What a local or a piece of state is called. Anything else has no name."""
+        if isinstance(written, s.Field) and (owner := self._x.scalar(written.base, env)).sort is PLAYER:
+            return ir.Shown(PLAYER, ((build.TRUE, owner.expr),)), f"'s {spoken(written.name.text)}"
+        return (f"the {spoken(written.text)}",) if isinstance(written, s.Name) else ()
+
+    def _phrase(self, written: s.Expr, env: Env) -> ir.Text:
+        """A formula in words, as far as it is made of names and comparisons. The rest is quoted."""
+        if isinstance(written, s.Binary) and (verb := _VERBS.get(written.operator)):
+            sides = (written.left, written.right)
+            if not any(isinstance(one, s.Binary) and one.operator in {"and", "or"} - {verb} for one in sides):
+                return (*self._phrase(written.left, env), f" {verb} ", *self._phrase(written.right, env))
+        text = " ".join(written.span.text.split())
+        if isinstance(written, s.Number) or (text in self._x.edition.members and text not in env.locals):
+            return (spoken(text),)
+        is_plain = not isinstance(written, s.Field) or isinstance(written.base, s.Name | s.Word)
+        return (is_plain and self._name(written, env)) or (f"`{text}`",)
 
     def _words(self, wording: s.Template, env: Env, seers: Seers) -> ir.Body:
         """Shows that the words were said, and each value in them."""
@@ -120,7 +141,7 @@ class ShowLowerer:
         told = Displayed(
             wording=self._x.text(wording, env) if wording and env else None,
             plain=(*opening, " can see ", *((*what, ": ") if what else ()), shown),
-            bare=("what is shown is ", shown),
+            bare=(f"what is shown of `{label}` is " if shown.sort is FLAG else "what is shown is ", shown),
             audience=seers,
             span=span,
         )
