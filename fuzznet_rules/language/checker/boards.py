@@ -25,13 +25,26 @@ class Typer(Protocol):
     def attribute(self, base: t.One, name: s.Name, scope: Surroundings) -> t.Type | None: ...
 
 
+def _left_open(x: Typer, written: s.Expr, wanted: int, scope: Surroundings) -> Signature | None:
+    """The signature of a `let` that is named, or is given all but its last `wanted` arguments, without those given."""
+    name, given = (written.name, written.arguments) if isinstance(written, s.Call) else (written, ())
+    if not isinstance(name, s.Name) or (name is written and name.text in scope.locals):
+        return None
+    if not isinstance(rule := x.edition.rules.get(name.text), s.Definition):
+        return None
+    signature = x.use(rule, name, scope)
+    parameters = signature.parameters or ()
+    for argument, type in zip(given, parameters if len(parameters) == len(given) + wanted else (), strict=False):
+        x.expect(argument, type, scope)
+    return Signature(parameters=parameters[len(given) :], type=signature.type)
+
+
 def _of_each(x: Typer, written: s.Expr, item: t.Type, scope: Surroundings) -> t.Type | None:
     """The type of what an attribute, or a `let` of one value, gives for an item. None if `written` names neither."""
+    if signature := _left_open(x, written, 1, scope):
+        return signature.type if [t.overlaps(one, item) for one in signature.parameters or ()] == [True] else None
     if not isinstance(written, s.Name) or written.text in scope.locals:
         return None
-    if isinstance(rule := x.edition.rules.get(written.text), s.Definition):
-        signature = x.use(rule, written, scope)
-        return signature.type if [t.overlaps(one, item) for one in signature.parameters or ()] == [True] else None
     if not isinstance(item, t.One):
         return t.UNKNOWN
     kinds = {x.edition.members[one][1] for one in item.members} if item.family == "name" else set()
@@ -41,8 +54,7 @@ def _of_each(x: Typer, written: s.Expr, item: t.Type, scope: Surroundings) -> t.
 
 def check_neighbours(x: Typer, relation: s.Expr, item: t.Type, scope: Surroundings) -> None:
     name = relation.text if isinstance(relation, s.Name) and relation.text not in scope.locals else ""
-    if isinstance(relation, s.Name) and isinstance(rule := x.edition.rules.get(name), s.Definition):
-        signature = x.use(rule, relation, scope)
+    if signature := _left_open(x, relation, 2, scope):
         places = [t.overlaps(one, item) for one in signature.parameters or ()]
         if signature.type == t.UNKNOWN or (places == [True, True] and signature.type == t.FLAG):
             return
@@ -53,7 +65,7 @@ def check_neighbours(x: Typer, relation: s.Expr, item: t.Type, scope: Surroundin
     message = f"this should name a `let` that says whether {t.describe(item)} is next to another"
     advice = "write one such as `let touching(a: Cell, b: Cell) = ...` and give its name, or give `wired`"
     if isinstance(relation, s.Call):
-        advice = "give only the name of a `let` of two spaces; for one player's own links, have it read `me`"
+        advice = "give all but the last two arguments, as in `linked(p)` for `let linked(p: Player, a: City, b: City)`"
     x.report("wrong-type", message, relation.span, advice)
 
 

@@ -56,7 +56,8 @@ class LookingBack:
         rule = self._dependencies.definition(use)
         if not (rule and isinstance(use, s.Call)):
             return []
-        return [(one.name, given) for one, given in zip(rule.parameters or (), use.arguments, strict=True)]
+        pairs = zip(rule.parameters or (), use.arguments, strict=False)  # A search supplies the last ones itself.
+        return [(one.name, given) for one, given in pairs]
 
     def _find_frozen(self, rule: s.Definition) -> dict[s.Name, s.Expr]:
         return self._frozen_in(rule.value, _parameters(rule))

@@ -16,6 +16,7 @@ from fuzznet_rules.lowering.expressions.evaluator import Env, Evaluator
 from fuzznet_rules.lowering.expressions.values import Scalar, Value
 
 Part: TypeAlias = Literal["winning", "losing", "other"]
+_UNAPPLIED = {"connected": (3,), "region": (2,), "distance": (3,), "longest_trail": (1, 3)}
 _RESULTS = {BuiltinValue.WINNERS.word, BuiltinValue.IN_PLAY.word}
 
 
@@ -59,11 +60,15 @@ class _Finder:
     def __init__(self, x: Evaluator, me: Expr, is_settled: Callable[[Expr], bool]) -> None:
         self._x, self._is_settled, self._dependencies = x, is_settled, dependencies_in(x.edition)
         self._top, self._done = _Scope(Env(me)), set[tuple[s.Expr, _Scope, _Sense]]()
+        self._unapplied: set[s.Expr] = set()
+        """Arguments that name a `let` or an attribute for a search to use, and so have no value."""
         self.found: list[NamedSeat] = []
 
     def _value(self, expr: s.Expr, scope: _Scope) -> Value | None:
         """The expression's value, or None if it has no one value or is in a part that these settings rule out."""
-        if not any(name.text in scope.unknown for name in self._dependencies.names(expr)):
+        if expr not in self._unapplied and not any(
+            name.text in scope.unknown for name in self._dependencies.names(expr)
+        ):
             with suppress(RulesError):
                 return self._x.value(expr, scope.env)
         return None
@@ -111,12 +116,16 @@ class _Finder:
         if isinstance(rule, s.Team):
             members, seats = self._x.members(use, scope.env), map(build.const, self._x.layout.seats.values)
             self.found += (NamedSeat(use, seat, sense.part) for seat in seats if members.has(seat) is build.TRUE)
-        elif isinstance(rule, s.Definition) and isinstance(use, s.Call):
-            given = dict(zip((one.name.text for one in rule.parameters or ()), use.arguments, strict=True))
+        elif isinstance(rule, s.Definition) and rule.parameters is not None:
+            names, written = (
+                [one.name.text for one in rule.parameters],
+                use.arguments if isinstance(use, s.Call) else (),
+            )
+            given = dict(zip(names, written, strict=False))  # A search supplies the last ones itself.
             values = {name: value for name, one in given.items() if (value := self._value(one, scope)) is not None}
             arguments = {name: (one, scope) for name, one in given.items()}
             self.visit(
-                rule.value, _Scope(Env(scope.env.me, values), frozenset(given.keys() - values), arguments), sense
+                rule.value, _Scope(Env(scope.env.me, values), frozenset(names - values.keys()), arguments), sense
             )
         else:
             self.visit(rule.value, self._top, sense)
@@ -154,6 +163,10 @@ class _Finder:
 
     def _visit_parts(self, expr: s.Expr, scope: _Scope, sense: _Sense) -> None:
         senses, parts = dict(self._senses(expr, scope, sense)), list(scoped_parts(expr))
+        if isinstance(expr, s.Call):
+            self._unapplied.update(
+                expr.arguments[at] for at in _UNAPPLIED.get(self._dependencies.builtin(expr) or "", ())
+            )
         if isinstance(expr, s.Conditional) and (test := self._constant(expr.condition, scope)):
             parts = [(expr.then if test.value else expr.otherwise, ())]
         for part, binders in () if self._dependencies.builtin(expr) == BuiltinFunction.ENDED_BY.word else parts:

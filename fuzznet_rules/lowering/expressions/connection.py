@@ -14,22 +14,31 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.expressions.evaluator import Env, Evaluator
-from fuzznet_rules.lowering.expressions.values import Scalar, as_members, fixed, within
+from fuzznet_rules.lowering.expressions.values import Scalar, Value, as_members, fixed, within
 
 _MOST_SEATS = 6
 
 
-def leads_to(
-    x: Evaluator, rule: s.Definition, relation: s.Expr, spaces: Domain, places: Sequence[Var], env: Env
-) -> Expr:
+def let_named(x: Evaluator, written: s.Expr) -> s.Definition | None:
+    """The `let` that an argument of a search names, with or without its first arguments."""
+    rule = x.edition.rules.get((written.name if isinstance(written, s.Call) else written).span.text)
+    return rule if isinstance(rule, s.Definition) and rule.parameters else None
+
+
+def completed(x: Evaluator, written: s.Expr, last: Sequence[Scalar], env: Env) -> Value:
+    """The value of the `let_named`, for the arguments that are written and then the `last`."""
+    rule, given = let_named(x, written), written.arguments if isinstance(written, s.Call) else ()
+    assert rule and rule.parameters
+    arguments = [x.argument(one, value, env) for one, value in zip(rule.parameters, given, strict=False)]
+    for one, item in zip(rule.parameters[len(given) :], last, strict=True):
+        fitted = within(x.type_domain(one.type), item.expr, f"`{one.name.text}`", written.span)
+        arguments.append(Scalar(fitted, item.sort))
+    return x.apply(rule, arguments, env)
+
+
+def leads_to(x: Evaluator, relation: s.Expr, spaces: Domain, places: Sequence[Var], env: Env) -> Expr:
     """Whether the `let` says that the space at the first place leads to that at the second."""
-    ends = [
-        Scalar(
-            within(x.type_domain(one.type), build.nth(spaces, place), f"`{one.name.text}`", relation.span), spaces.sort
-        )
-        for one, place in zip(rule.parameters or (), places, strict=True)
-    ]
-    holds = x.apply(rule, ends, env)
+    holds = completed(x, relation, [Scalar(build.nth(spaces, place), spaces.sort) for place in places], env)
     assert isinstance(holds, Scalar)
     return holds.expr
 
@@ -37,11 +46,12 @@ def leads_to(
 def fixed_links(declared: Declarations, relation: s.Expr, spaces: Domain, env: Env) -> list[tuple[int, int]] | None:
     """Each pair of spaces of which the first leads to the second, unless that depends on the position."""
     x, name = declared.x, relation.span.text
-    if (name, spaces) in declared.fixed_links:
+    is_same_everywhere = not (x.uses_me(relation) or x.locals_in(relation, env))
+    if is_same_everywhere and (name, spaces) in declared.fixed_links:
         return declared.fixed_links[name, spaces]
-    if isinstance(rule := declared.edition.rules.get(name), s.Definition):
+    if let_named(x, relation):
         places = [build.variable("space", 0, len(spaces) - 1) for _ in range(2)]
-        if not (is_pure(holds := leads_to(x, rule, relation, spaces, places, env)) and holds.variables <= {*places}):
+        if not (is_pure(holds := leads_to(x, relation, spaces, places, env)) and holds.variables <= {*places}):
             return None
         limits.check_work(len(spaces) ** 2 * len(nodes(holds)), relation.span, 20 * limits.CONSTANT_WORK)
         found = zip(spaces.values, rows(holds, places), strict=True)
@@ -53,7 +63,7 @@ def fixed_links(declared: Declarations, relation: s.Expr, spaces: Domain, env: E
         around = {one: fixed(as_members(table.get(build.const(one), span), span), span) for one in spaces.values}
         links = [(start, end) for start, ends in around.items() for end in ends.values]
     links = [link for link in links if all(spaces.find(end) >= 0 for end in link)]
-    if not x.uses_me(relation):
+    if is_same_everywhere:
         declared.fixed_links[name, spaces] = links
     return links
 
@@ -61,10 +71,9 @@ def fixed_links(declared: Declarations, relation: s.Expr, spaces: Domain, env: E
 def _links(declared: Declarations, relation: s.Expr, spaces: Domain, env: Env) -> dict[tuple[int, int], Expr]:
     if (found := fixed_links(declared, relation, spaces, env)) is not None:
         return dict.fromkeys(found, build.TRUE)
-    x, rule = declared.x, declared.edition.rules[relation.span.text]
-    assert isinstance(rule, s.Definition)
+    x = declared.x
     places, links = [build.variable("space", 0, len(spaces) - 1) for _ in range(2)], dict[tuple[int, int], Expr]()
-    holds = leads_to(x, rule, relation, spaces, places, env)
+    holds = leads_to(x, relation, spaces, places, env)
     for pair in product(range(len(spaces)), repeat=2):
         x.step(relation.span)
         link = build.substitute(holds, dict(zip(places, map(build.const, pair), strict=True)))

@@ -11,7 +11,7 @@ from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.declarations import Declarations
-from fuzznet_rules.lowering.expressions.connection import fixed_links, leads_to
+from fuzznet_rules.lowering.expressions.connection import completed, fixed_links, leads_to, let_named
 from fuzznet_rules.lowering.expressions.evaluator import Env
 from fuzznet_rules.lowering.expressions.values import (
     Members,
@@ -45,9 +45,7 @@ def _steps(
             onward[spaces.find(first)].append(spaces.find(second))
         graph = tuple(map(tuple, onward))
     else:
-        rule = declared.edition.rules[relation.span.text]
-        assert isinstance(rule, s.Definition)
-        is_open = build.every((is_open, leads_to(x, rule, relation, spaces, bound, env)))
+        is_open = build.every((is_open, leads_to(x, relation, spaces, bound, env)))
     step = build.choose(is_open, build.choose(is_goal(there), build.const(GOAL), build.const(OPEN)), build.FALSE)
     return build.search(Steps, graph, bound, (known_place(spaces, start), step))
 
@@ -86,11 +84,8 @@ def _of_each(declared: Declarations, written: s.Expr, item: Scalar, env: Env) ->
     x, name = declared.x, written.span.text
     if isinstance(written, s.Number):
         return x.value(written, env)
-    if isinstance(rule := declared.edition.rules.get(name), s.Definition) and rule.parameters:
-        given = within(
-            x.type_domain(rule.parameters[0].type), item.expr, f"`{rule.parameters[0].name.text}`", written.span
-        )
-        return x.apply(rule, [Scalar(given, item.sort)], env)
+    if let_named(x, written):
+        return completed(x, written, [item], env)
     return declared.attributes.of(name).get(item.expr, written.span)
 
 
