@@ -27,7 +27,8 @@ _IN_THE_OVERVIEW = (
 )
 RANGES = (
     "At most one report in 20 claims a difference that isn't there, so confirm a surprise with other games. "
-    "Ranges in the tables are 95% confidence intervals."
+    "To keep to that, a conclusion's range allows for draws and for every comparison made, and errs on the safe side. "
+    "So it can differ from the range in a table, which is the 95% confidence interval of that figure alone."
 )
 
 
