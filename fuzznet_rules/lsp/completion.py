@@ -21,6 +21,13 @@ _IN_EXPRESSIONS = (
 )  # fmt: skip
 _BIND_FOR_WHAT_FOLLOWS = {"let", "choose", "chance", "for", "secretly", "deal", "draw"}
 _BEFORE_ANY_RULE = {"remove", "replace", "extends", "edition", "only", "show", "rate"}
+_NAMED_AFTER: dict[str, type[s.Event | s.History]] = {
+    "when": s.Event,
+    "before": s.Event,
+    "remember": s.History,
+    "forget": s.History,
+}
+"""The one sort of name that follows each of these words, where it starts a line."""
 
 
 class Suggestion(NamedTuple):
@@ -51,13 +58,17 @@ def suggestions(rules: RuleSet, source: Source, offset: int) -> list[Suggestion]
         return []
     if len(tokens) > 1 and tokens[-2].text == ".":
         return _distinct(_parts(rules, players_only=len(tokens) > 2 and tokens[-3].text == "me"))
+    sort = _NAMED_AFTER.get(tokens[0].text) if read is read_declaration and len(tokens) == 2 else None
+    if sort and not (sort is s.Event and typed[-1].indent and lines[0].tokens[0].text != "edition"):
+        return _distinct(_rule(node, node.name) for node in nodes(rules) if isinstance(node, sort))
     words, takes_name = list(keywords()), True
     try:
         read(typed)
     except Stuck as stuck:
         if stuck.token is tokens[-1]:
             words, takes_name = accepted_words(stuck), "NAME" in stuck.accepted
-    names = [*_locals(lines), *_rules(rules, tokens[0].text in _BEFORE_ANY_RULE), *_builtins()] if takes_name else []
+    local = [*_locals(lines), *_of_event(rules, lines)]
+    names = [*local, *_rules(rules, tokens[0].text in _BEFORE_ANY_RULE), *_builtins()] if takes_name else []
     return _distinct(iter([*names, *(Suggestion(word, "keyword") for word in words if word.isalpha())]))
 
 
@@ -83,6 +94,18 @@ def _locals(lines: Sequence[Line]) -> Iterator[Suggestion]:
         level = min(level, line.indent)
 
 
+def _of_event(rules: RuleSet, lines: Sequence[Line]) -> Iterator[Suggestion]:
+    """The names that a `when` or `before` rule around the last line takes from its event."""
+    level, answered = lines[-1].indent + 1, None
+    for line in reversed(lines):
+        if line.indent < level and len(line.tokens) > 1 and line.tokens[0].text in ("when", "before"):
+            answered = line.tokens[1].text
+        level = min(level, line.indent)
+    for node in nodes(rules) if answered else ():
+        if isinstance(node, s.Event) and node.name.text == answered:
+            yield from (Suggestion(one.name.text, "local", one.span.text) for one in node.parameters)
+
+
 def _bound(tokens: Sequence[Token], indented: bool) -> Iterator[Token]:
     if len(tokens) > 2 and tokens[0].text in ("deal", "draw") and tokens[-2].text == "as" and tokens[-1].kind == "word":
         yield tokens[-1]
@@ -96,11 +119,15 @@ def _prose(node: s.Node) -> str:
     return node.prose.raw if isinstance(node, s.Documented) and node.prose else ""
 
 
+def _rule(node: s.Node, name: s.Name) -> Suggestion:
+    return Suggestion(name.text, "rule", heading(node).split("\n")[0], _prose(node))
+
+
 def _rules(rules: RuleSet, of_any_sort: bool) -> Iterator[Suggestion]:
     for node in nodes(rules):
         is_value = isinstance(node, _IN_EXPRESSIONS) and not (isinstance(node, s.State) and node.per_player)
         if (name := name_of(node)) and (is_value or of_any_sort):
-            yield Suggestion(name.text, "rule", heading(node).split("\n")[0], _prose(node))
+            yield _rule(node, name)
         if isinstance(node, s.NamesKind):
             for member, label in node.labelled:
                 is_plain = not label or plain_name(label) == member.text

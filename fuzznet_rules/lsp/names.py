@@ -23,8 +23,10 @@ def nodes(rules: RuleSet) -> Iterator[s.Node]:
 def name_at(rules: RuleSet, source: Source, offset: int) -> s.Name | None:
     """The name at the cursor, which may be just after it."""
     for declaration in (one for one in rules.top_level if one.span.source == source):
-        for node in s.descendants(declaration):
-            if isinstance(node, s.Name) and node.span.source == source and node.span.start <= offset <= node.span.end:
+        filled_in = {one.span for one in s.descendants(declaration) if isinstance(one, s.Lattice)}
+        for node in (one for one in s.descendants(declaration) if isinstance(one, s.Name)):
+            is_here = node.span.source == source and node.span.start <= offset <= node.span.end
+            if is_here and node.span not in filled_in:
                 return node
     return None
 
@@ -81,7 +83,7 @@ def about(rules: RuleSet, name: s.Name) -> str | None:
 
 
 def _declares(node: s.Node, name: s.Name) -> bool:
-    if isinstance(node, s.NamesKind) and name in node.members:
+    if isinstance(node, s.NamesKind) and (name in node.members or (node.lattice and name.span == node.lattice.span)):
         return True
     return (
         node.name if isinstance(node, s.Binder | s.Parameter | s.Let | s.Option | s.Deal) else name_of(node)
@@ -98,4 +100,8 @@ def parts(node: s.Node) -> Iterator[tuple[s.Node, s.Name | s.Template]]:
 
 
 def label_of(node: s.Node) -> s.Name | s.Template | None:
+    if isinstance(node, s.Answer):
+        values = ", ".join(" ".join(one.span.text.split()) for one in node.values)
+        words = f"{'before' if node.is_early else 'when'} {node.event.text}{f'({values})' if values else ''}"
+        return s.Name(node.event.span, words)
     return node.title if isinstance(node, s.Example | s.Term) else name_of(node)

@@ -37,12 +37,12 @@ _SYMBOLS: dict[type, lsp.SymbolKind] = {
     **dict.fromkeys((s.NamesKind, s.SetKind, s.RowsKind, s.OrderingsKind), lsp.SymbolKind.Enum),
     **dict.fromkeys((s.State, s.Note, s.Deck, s.History), lsp.SymbolKind.Variable),
     **dict.fromkeys((s.Definition, s.Procedure, s.Score, s.Measure), lsp.SymbolKind.Function),
-    **dict.fromkeys((s.Action, s.Phase, s.Step), lsp.SymbolKind.Method),
+    **dict.fromkeys((s.Action, s.Phase, s.Step, s.Answer), lsp.SymbolKind.Method),
+    **dict.fromkeys((s.Ending, s.Event), lsp.SymbolKind.Event),
     **dict.fromkeys((s.Claim, s.Require), lsp.SymbolKind.Boolean),
     **dict.fromkeys((s.Example, s.Term, s.Ruling), lsp.SymbolKind.String),
     s.Team: lsp.SymbolKind.Constant,
     s.Setting: lsp.SymbolKind.Constant,
-    s.Ending: lsp.SymbolKind.Event,
     s.Edition: lsp.SymbolKind.Namespace,
 }
 

@@ -234,6 +234,8 @@ class EditionChecker:
                     type = t.One("name", frozenset(member.text for member in kind.members), kind=kind.name.text)
                 return Signature(type)
             case s.NamesKind():
+                if rule.lattice and (of := rule.lattice.of) and (source := self.edition.rules.get(of.text)):
+                    self.analysis.link(of, source.name)
                 members = frozenset(member.text for member in rule.members)
                 return Signature(t.Set(t.One("name", members, kind=rule.name.text)))
             case s.SetKind():
