@@ -9,7 +9,10 @@ import threading
 def _unwind(number: int, _: object) -> None:
     """Exits on a signal by an exception, which lets temporary folders be removed. `timeout` signals twice, which must
     not cut that short."""
-    if not isinstance(sys.exception(), SystemExit):
+    handled = sys.exception()
+    while handled and not isinstance(handled, SystemExit):
+        handled = handled.__context__
+    if not handled:
         sys.exit(128 + number)
 
 

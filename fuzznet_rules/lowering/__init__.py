@@ -9,4 +9,5 @@ from fuzznet_rules.lowering.compiled import Playtest as Playtest
 from fuzznet_rules.lowering.compiled import Purpose as Purpose
 from fuzznet_rules.lowering.compiled import collector_paused as collector_paused
 from fuzznet_rules.lowering.compiled import compile_game as compile_game
+from fuzznet_rules.lowering.compiled import reads_first_round as reads_first_round
 from fuzznet_rules.lowering.queries import queries_about as queries_about

@@ -101,7 +101,7 @@ def declare(rules: RuleSet, variant: Variant, appetite: Appetite | None) -> Expr
             x.declared.ref(stored)
     for history in x.edition.all(s.History):
         x.declared.histories.lay_out(history)
-    if _reads_first_round(rules, x.edition):
+    if reads_first_round(rules, x.edition):
         x.layout.first_round_cell()
     x.declared.attributes.check()
     if x.edition.table:
@@ -216,7 +216,7 @@ def lower_game(
     return CompiledGame(rules, edition, variant, program, claims, visits, Queries(x), narration, asked)
 
 
-def _reads_first_round(rules: RuleSet, edition: Edition) -> bool:
+def reads_first_round(rules: RuleSet, edition: Edition) -> bool:
     """Whether a rule reads `first_round`. If none does, it isn't kept, or it would tell equal positions apart."""
     uses: set[s.Node] = {name for name in rules.analysis.types if name.text == "first_round"}
     others = set(rules.editions.values())

@@ -1,10 +1,11 @@
-"""Shares out a run among worker processes: the examples and a glance at every variant first, and then the rest."""
+"""Shares out what isn't remembered among worker processes: the examples and a glance at every variant first, and then
+the rest."""
 
 import gc
 import sys
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from fuzznet_rules.ir.variant import Variant
@@ -12,7 +13,8 @@ from fuzznet_rules.language.ruleset import RuleSet, check_rules
 from fuzznet_rules.language.source import Source
 from fuzznet_rules.lowering import collector_paused
 from fuzznet_rules.verify.conclusion import VariantReport
-from fuzznet_rules.verify.examples import run_examples
+from fuzznet_rules.verify.examples import chosen_examples, run_examples
+from fuzznet_rules.verify.memory import Memory
 from fuzznet_rules.verify.options import Options
 from fuzznet_rules.verify.reports.model import ExampleResult
 from fuzznet_rules.verify.variant import Verification
@@ -44,6 +46,7 @@ class _Work:
     sources: tuple[Source, ...]
     options: Options
     rules: RuleSet | None
+    known_examples: Sequence[ExampleResult | None]
     held: dict[Variant, Verification] = field(default_factory=dict)
 
     def __call__(self, job: Job) -> Iterator[Update]:
@@ -56,7 +59,7 @@ class _Work:
     def _examples(self, rules: RuleSet, job: Job) -> Iterator[Update]:
         results: list[ExampleResult] = []
         yield Update(job, activity := "running the examples")
-        for result in run_examples(rules, self.options.edition, self.options.players):
+        for result in run_examples(rules, self.options.edition, self.options.players, self.known_examples):
             results.append(result)
             yield from [] if result.passed else [Update(job, activity, list(results))]
         yield Update(job, "", results)
@@ -79,16 +82,41 @@ class _Work:
 
 def updates(rules: RuleSet, chosen: Sequence[Variant], options: Options) -> Generator[Update | None, None, None]:
     """The run's updates as they come. None says only that a moment has gone by. Closing this stops the workers."""
-    first = [] if options.claims else [Job("examples")]
+    memory = Memory(rules, options)
+    examples = [] if options.claims else [one for one, _ in chosen_examples(rules, options.edition, options.players)]
+    known, left = [memory.example(one) for one in examples], []
+    if all(known) and not options.claims:
+        yield Update(Job("examples"), "", list(filter(None, known)))
+    for variant in chosen:
+        if part := memory.variant(variant):
+            yield Update(Job("settle", variant), "", part)
+        else:
+            memory.forget_unsettled(variant)
+            left.append(variant)
+    first = [] if all(known) else [Job("examples")]
     ends = min(one.players for one in chosen), max(one.players for one in chosen)  # Mistakes show soonest there.
-    first += [Job("glance", one) for one in sorted(chosen, key=lambda one: (one.players not in ends, one.players))]
-    later = [Job("settle", one) for one in sorted(chosen, key=lambda one: -one.players)]
+    first += [Job("glance", one) for one in sorted(left, key=lambda one: (one.players not in ends, one.players))]
+    later = [Job("settle", one) for one in sorted(left, key=lambda one: -one.players)]
+    with closing(_worked(_Work(rules.sources, options, rules, known), first, later)) as stream:
+        for update in stream:
+            if update and not update.activity and update.job.stage != "glance":
+                if isinstance(update.found, VariantReport) and update.job.variant:
+                    memory.keep_variant(update.job.variant, update.found)
+                elif isinstance(update.found, list):
+                    for example, result, earlier in zip(examples, update.found, known, strict=True):
+                        if not earlier:
+                            memory.keep_example(example, result)
+                memory.prune()
+            yield update
+
+
+def _worked(work: _Work, first: list[Job], later: list[Job]) -> Generator[Update | None, None, None]:
+    options = work.options
     if options.jobs == 0:
-        work = _Work(rules.sources, options, rules)
         yield from (update for job in (*first, *later) for update in work(job))
         return
     method = "fork" if sys.platform == "linux" else "spawn"
-    work = _Work(rules.sources, options, rules if method == "fork" else None)
+    work = work if method == "fork" else replace(work, rules=None)
     with ExitStack() as stack:
         count = most_processes(min(options.jobs or cores(), len(first)))
         workers = [stack.enter_context(closing(StreamingWorker(work, method))) for _ in range(count)]

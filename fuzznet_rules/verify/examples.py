@@ -7,6 +7,7 @@ from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.game.scenarios import run_scenario
 from fuzznet_rules.ir.claims import Claim, Holds
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
+from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
@@ -32,15 +33,23 @@ def example_failure(playable: Playable, example: s.Example) -> tuple[Span, str] 
     return run.failure
 
 
-def run_examples(rules: RuleSet, edition: str | None = None, players: int | None = None) -> Iterator[ExampleResult]:
+def chosen_examples(rules: RuleSet, edition: str | None, players: int | None) -> list[tuple[s.Example, Variant]]:
+    pinned = ((one, scenario_variant(rules, one)) for one in rules.scenarios())
+    return [
+        (example, variant)
+        for example, variant in pinned
+        if isinstance(example, s.Example) and edition in (None, variant.edition) and players in (None, variant.players)
+    ]
+
+
+def run_examples(
+    rules: RuleSet, edition: str | None = None, players: int | None = None, known: Sequence[ExampleResult | None] = ()
+) -> Iterator[ExampleResult]:
+    """The result of each of the `chosen_examples`. Those that are `known`, in the same order, aren't run again."""
     playable_for = cache(lambda variant: Playable(compile_game(rules, variant, "examples")))
-    for example in rules.scenarios():
-        variant = scenario_variant(rules, example)
-        if (
-            not isinstance(example, s.Example)
-            or edition not in (None, variant.edition)
-            or players not in (None, variant.players)
-        ):
+    for number, (example, variant) in enumerate(chosen_examples(rules, edition, players)):
+        if known and (result := known[number]):
+            yield result
             continue
         playable = playable_for(variant)
         span, reason = example_failure(playable, example) or (example.span, "")

@@ -1,5 +1,6 @@
 """Verifies a rule set: its examples, and its claims for every edition and player count that was asked for."""
 
+import signal
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -12,13 +13,12 @@ from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.lowering import queries_about
 from fuzznet_rules.verify.conclusion import Reach, VariantReport, not_begun
 from fuzznet_rules.verify.dispatch import Job, Update, updates
+from fuzznet_rules.verify.memory import tool_versions
 from fuzznet_rules.verify.options import Options
 from fuzznet_rules.verify.progress.hints import check_plans_can_be_saved
 from fuzznet_rules.verify.reports.model import MEANING, ExampleResult, Notice, Report, Result, Stop
 from fuzznet_rules.verify.saved import prepare_store
 from fuzznet_rules.verify.verdicts import BUILT_IN
-from fuzznet_rules.versions import version_of
-from solver import solving
 
 __all__ = ["Options", "verify"]
 Failure = Result | ExampleResult | Notice
@@ -26,21 +26,36 @@ Failure = Result | ExampleResult | Notice
 
 @dataclass
 class RunState:
-    """How far a run has come. `failures` only grows, and has one for each claim or example."""
+    """How far a run has come. `failures` only grows, and has one for each claim or example. `claims` are those that
+    were picked, if any."""
 
-    total: int
-    done: int = 0
+    chosen: list[Variant]
+    claims: tuple[str, ...] = ()
+    finished: set[Variant | None] = field(default_factory=set)
+    """The variants that are verified to the end, and None for the examples."""
     activities: dict[Job, str] = field(default_factory=dict)
     failures: dict[object, Failure] = field(default_factory=dict)
     parts: dict[Variant | None, VariantReport] = field(default_factory=dict)
     examples: list[ExampleResult] = field(default_factory=list)
+
+    @property
+    def total(self) -> int:
+        return len(self.chosen) + (not self.claims)
+
+    @property
+    def done(self) -> int:
+        return len(self.finished)
+
+    @property
+    def doing(self) -> list[str]:
+        return [f"{job.variant}: {words}" if job.variant else words for job, words in self.activities.items()]
 
     def take(self, update: Update) -> None:
         job, found = update.job, update.found
         self.activities[job] = update.activity
         if not update.activity:
             del self.activities[job]
-            self.done += job.stage != "glance"
+            self.finished.update([] if job.stage == "glance" else [job.variant])
         failures: dict[object, Failure] = {}
         if isinstance(found, VariantReport):
             self.parts[job.variant] = found
@@ -56,6 +71,14 @@ class Interrupted(KeyboardInterrupt):
     """Ctrl-C, with what had been settled by then."""
 
     def __init__(self, report: Report) -> None:
+        self.report = report
+
+
+class Terminated(SystemExit):
+    """SIGTERM, with what had been settled by then."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(128 + signal.SIGTERM)
         self.report = report
 
 
@@ -87,10 +110,10 @@ def verify(
         rules_digest=rules.digest,
         meaning=MEANING,
         complete=not (any(changed.values()) or options.claims) and len(chosen) == len(variants(rules)),
-        versions={"fuzznet": version_of("fuzznet"), "z3": solving.VERSION, "hypothesis": version_of("hypothesis")},
+        versions=tool_versions(),
         results=[],
     )
-    state = RunState(len(chosen) + (not options.claims))
+    state = RunState(chosen, options.claims)
     try:
         with closing(updates(rules, chosen, options)) as stream:
             for update in stream:
@@ -104,6 +127,10 @@ def verify(
                     return _filled(report, rules, chosen, options, state, "time limit")
     except KeyboardInterrupt:
         raise Interrupted(_filled(report, rules, chosen, options, state, "interrupted")) from None
+    except SystemExit as stop:
+        if stop.code != 128 + signal.SIGTERM:
+            raise
+        raise Terminated(_filled(report, rules, chosen, options, state, "interrupted")) from None
     return _filled(report, rules, chosen, options, state, None)
 
 

@@ -62,23 +62,6 @@ class SavedGames:
         except RulesError:
             return None
 
-    def was_glanced_at(self, digest: str) -> bool:
-        """Whether the last glance that found nothing wrong was at just this game and these claims."""
-        try:
-            return bool(self._folder) and self._glance.read_bytes() == digest.encode()
-        except OSError:
-            return False
-
-    def note_glance(self, digest: str) -> None:
-        with contextlib.suppress(OSError):
-            if self._folder and not self._read_only:
-                write_atomically(self._glance, digest)
-
-    @property
-    def _glance(self) -> Path:
-        assert self._folder
-        return self._folder.parent / "glances" / variant_name(self._variant)
-
     def save(self, label: str, moves: list[str]) -> Path | None:
         if self._folder is None or self._read_only:
             return None

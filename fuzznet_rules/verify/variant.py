@@ -12,7 +12,6 @@ from fuzznet_rules.game.stepper import Moves
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.claims import Holds, Possible, Pursuit, Stages
 from fuzznet_rules.ir.expressions import Expr, FaultKind
-from fuzznet_rules.ir.fingerprint import fingerprint
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.phrases import counted
@@ -89,17 +88,7 @@ class Verification:
         return None if moves is None else self.judge.read(moves)
 
     def glance(self) -> Iterator[str]:
-        """The cheap refutations. After an edit, the variants that it left alone don't hold up the others."""
-        options, ledger = self.options, self.ledger
-        asked = (
-            self.compiled.program,
-            tuple(self._unwanted),
-            tuple(self.judge.evaluated),
-            options.seed,
-            options.effort,
-        )
-        if (digest := fingerprint(*asked) if options.store else "") and self.saved.was_glanced_at(digest):
-            return
+        """The cheap refutations."""
         yield "replaying saved games, and playing random ones"
         names = [*self._labels.values(), *(name for name, _ in verdicts.OBLIGATIONS.values())]
         self.schedule.glance(self._unwanted, [game for game in map(self._load, names) if game is not None])
@@ -108,8 +97,6 @@ class Verification:
         if secrecy := self.conclusion.secrecy:
             name = verdicts.SECRETS_KEPT[0]
             secrecy.glance([game for game in map(self._load, (name, f"{name} other")) if game is not None])
-        if digest and not (ledger.found or ledger.faults or (secrecy and secrecy.leak)):
-            self.saved.note_glance(digest)
 
     def settle(self) -> Iterator[str]:
         schedule, conclusion = self.schedule, self.conclusion

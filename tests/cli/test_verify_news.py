@@ -1,6 +1,5 @@
 """What `verify` says while it runs, and the order in which it works."""
 
-import pytest
 
 from fuzznet_rules.cli.output import verify_news
 from fuzznet_rules.ir.variant import variants
@@ -30,23 +29,11 @@ def test_every_variant_is_glanced_at_before_any_proof(write_rules):
     assert {one.players for one in results if one.outcome == "failed"} == {3, 4}
 
 
-@pytest.mark.slow
-def test_a_glance_is_spared_only_where_nothing_changed_and_nothing_failed(write_rules, tmp_path):
-    def glanced(text):
-        rules = read_rules(write_rules(text, "2 to 3"))
-        told = updates(rules, variants(rules), Options(jobs=0, store=tmp_path / "store"))
-        return [update.job.variant.players for update in told if "random" in update.activity]
-
-    assert glanced(RULES) == [2, 3]
-    assert glanced("> Prose.\n" + RULES) == [3]
-    assert glanced(RULES.replace("< 3", "< 2")) == [2, 3]
-
-
 def test_a_failure_is_told_once_and_a_long_run_says_what_it_is_at(write_rules, monkeypatch, capsys):
     monkeypatch.setattr(verify_news, "_PATIENCE_SECONDS", 0)
     monkeypatch.setattr(verify_news, "_QUIET_SECONDS", 0)
     rules = read_rules(write_rules(RULES, "2 to 4"))
-    verify(rules, Options(jobs=0), verify_news.News(rules, lambda done, total: None, failures=True))
+    verify(rules, Options(jobs=0), verify_news.News(rules, failures=True))
     told = capsys.readouterr().err
     assert told.count("FAILED low") == 1
     assert told.index("FAILED low") < told.index("standard, 4 players: proving the claims by induction")

@@ -49,7 +49,7 @@ def diff(
     asked = Options(edition=edition, players=players, settings=parse_assignments(settings or []), seed=seed, jobs=jobs)
     versions = read_versions(old, new, options.DEFAULT_RULES)
     with ExitStack() as bars:
-        # The verifier shows its own bar, so this one starts only when the games do.
+        # The verifier shows its own table, so this one starts only when the games do.
         bar = cache(lambda: bars.enter_context(progress_bar("Playing both versions")))
         verify = None if no_verdicts else run_verifier
         comparison = compare(*versions, asked, moves, verify, lambda done, total: bar()(done, total))

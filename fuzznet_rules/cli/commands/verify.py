@@ -16,7 +16,6 @@ import typer
 from fuzznet_rules.atomic_files import check_folder, write_atomically
 from fuzznet_rules.cli.commands import options
 from fuzznet_rules.cli.commands.watch import watch
-from fuzznet_rules.cli.output.progress import progress_bar
 from fuzznet_rules.cli.output.terminal import in_words, say, say_json, show_diagnostics, warn
 from fuzznet_rules.ir.variant import Variant, parse_assignments
 from fuzznet_rules.language.diagnostics import RulesError, error
@@ -60,7 +59,9 @@ def verify(
     players: options.Players = None,
     settings: options.Settings = None,
     claim: Annotated[list[str] | None, typer.Option(metavar="ID", help="Report only this claim. Repeatable.")] = None,
-    fresh: Annotated[bool, typer.Option("--fresh", help="Neither use nor write saved games and proofs.")] = False,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Neither use nor write saved results, games and proofs.")
+    ] = False,
     budget: Budget = 1.0,
     save_failures: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write each failing game to this new or empty folder.")
@@ -112,7 +113,7 @@ def verify(
 def verify_once(path: Path, asked: Options, output: VerifyFormat, save_failures: Path | None = None) -> int:
     """Prints the report, and returns the exit code."""
     from fuzznet_rules.verify.reports.ci import annotation
-    from fuzznet_rules.verify.run import Interrupted
+    from fuzznet_rules.verify.run import Interrupted, Terminated
 
     try:
         rules = read_rules(path)
@@ -120,32 +121,37 @@ def verify_once(path: Path, asked: Options, output: VerifyFormat, save_failures:
         report = run_verifier(rules, asked, failures=output is VerifyFormat.text)
     except Interrupted as interruption:
         report = interruption.report
+    except Terminated as termination:
+        _hand_over(rules, termination.report, output, save_failures)  # Here, a second signal is ignored.
+        raise
     except RulesError as problem:
         for one in problem.diagnostics if output is VerifyFormat.github else ():
             if one.span:
                 say(annotation(one.severity, one.span.file, one.span.line, one.code, one.message))
         raise
+    _hand_over(rules, report, output, save_failures)
+    return 130 if report.stopped == "interrupted" else report.exit_code
+
+
+def _hand_over(rules: RuleSet, report: "Report", output: VerifyFormat, save_failures: Path | None) -> None:
     if save_failures:
         try:
             _save_failures(report, save_failures)
         except OSError as problem:
             warn(f"error: not every failing game was saved: {in_words(problem)}")
     _print(rules, report, output)
-    return 130 if report.stopped == "interrupted" else report.exit_code
 
 
 def run_verifier(rules: RuleSet, asked: Options, *, failures: bool = False) -> "Report":
-    """Verifies the rules, with a progress bar. With `failures`, it shows each failure as it is found."""
+    """Verifies the rules, with a live table on a terminal. With `failures`, it shows each failure as it is found."""
     from fuzznet_rules.backends.choosing import why_not_native
-    from fuzznet_rules.cli.output.verify_news import News
+    from fuzznet_rules.cli.output.verify_news import news
     from fuzznet_rules.verify import run
 
     if reason := why_not_native():
         warn(f"note: searching with the Python engine, which is much slower, because {reason}")
-    with surviving_workers(), progress_bar("Verifying") as progress:
-        return run.verify(
-            rules, replace(asked, time_limit=time_left(asked.time_limit)), News(rules, progress, failures=failures)
-        )
+    with surviving_workers(), news(rules, failures=failures) as observe:
+        return run.verify(rules, replace(asked, time_limit=time_left(asked.time_limit)), observe)
 
 
 @contextmanager

@@ -50,14 +50,14 @@ def _snapshot(rules: Path) -> dict[Path, tuple[int, int, int]]:
 
 
 def _stop(run: "subprocess.Popen[bytes]") -> None:
-    """Stops a run, and its workers with it."""
+    """Stops a run, and its workers with it. SIGTERM would have it report on rules that are out of date."""
     if run.poll() is not None:
         return
     if sys.platform == "win32":
         run.kill()
     else:
         with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
-            os.killpg(run.pid, signal.SIGTERM)
+            os.killpg(run.pid, signal.SIGHUP)
             run.wait(_GRACE_SECONDS)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(run.pid, signal.SIGKILL)

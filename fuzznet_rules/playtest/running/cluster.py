@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 
-from fuzznet_rules.playtest.running.code_digest import CODE_DIGEST
+from fuzznet_rules.code_digest import CODE_DIGEST
 from fuzznet_rules.playtest.running.experiment import Batch, Experiment, play_batch
 from fuzznet_rules.playtest.running.workers import Workers, WorkersError
 
