@@ -153,11 +153,14 @@ def read_or_nothing(path):
         return ""
 
 
-def test_ctrl_c(long_run):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_reports_what_was_settled(long_run, number):
     run, _ = long_run
-    os.killpg(run.pid, signal.SIGINT)
+    if number == signal.SIGTERM:
+        run.terminate()  # As `timeout` does, which then signals the whole group.
+    os.killpg(run.pid, number)
     output, errors = run.communicate(timeout=60)
-    assert (run.returncode, "Traceback" in errors) == (130, False)
+    assert (run.returncode, "Traceback" in errors) == (128 + number, False)
     assert "UNDECIDED     far" in output and "Interrupted." in output
 
 

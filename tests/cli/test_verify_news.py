@@ -1,7 +1,13 @@
 """What `verify` says while it runs, and the order in which it works."""
 
+import io
+import re
+import sys
+
+from rich.console import Console
 
 from fuzznet_rules.cli.output import verify_news
+from fuzznet_rules.cli.output.claim_table import claim_table
 from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.verify.dispatch import updates
@@ -38,6 +44,59 @@ def test_a_failure_is_told_once_and_a_long_run_says_what_it_is_at(write_rules, m
     assert told.count("FAILED low") == 1
     assert told.index("FAILED low") < told.index("standard, 4 players: proving the claims by induction")
     assert "Now at ." not in told
+
+
+def frames(rules, height):
+    """The table's lines, each time that the run says how it is getting on."""
+    shown = []
+
+    def draw(state):
+        (console := Console(file=io.StringIO(), width=70)).print(claim_table(rules, state, 0, 70, height))
+        shown.append([" ".join(line.split()) for line in console.file.getvalue().splitlines()])
+
+    verify(rules, Options(jobs=0), draw)
+    return shown
+
+
+def test_the_table_shows_each_claim_across_the_variants_as_results_come(write_rules):
+    shown = frames(read_rules(write_rules(RULES + 'possible ends "Ends": game_over\n', "2 to 3")), 20)
+    assert shown[0][:2] == ["low open 2", "ends open 2"]
+    assert any("low FAILED 1, open 1" in lines for lines in shown)
+    assert shown[-1][:2] == ["low FAILED 1, proved 1", "ends witnessed 2"]
+
+
+def test_a_low_terminal_keeps_what_failed_in_view(write_rules):
+    many = "".join(f'always fine_{number} "Fine": n <= {9 + number}\n' for number in range(9))
+    shown = frames(read_rules(write_rules(many + RULES, "3")), 5)
+    assert max(map(len, shown)) == 5
+    assert "low FAILED" in shown[-1] and "and 9 more" in shown[-1]
+
+
+def test_on_a_terminal_users_text_stays_text_and_the_table_is_rubbed_out(write_rules, monkeypatch):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    monkeypatch.setattr(verify_news, "_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(verify_news, "_FRAME_SECONDS", 0)
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys, "stderr", screen := Terminal())
+    rules = read_rules(write_rules(RULES.replace('"Low"', '"[red]Low[/red] :smile: \u202e"'), "3"))
+    with verify_news.news(rules, failures=True) as observe:
+        verify(rules, Options(jobs=0), observe)
+    assert "Verifying: " in screen.getvalue() and "\u202e" not in screen.getvalue()
+    left = [""]
+    for piece in re.split(r"(\x1b\[[?\d;]*\w|\r|\n)", screen.getvalue()):
+        if piece == "\n":
+            left.append("")
+        elif piece == "\x1b[1A":
+            left.pop()
+        elif piece == "\x1b[2K":
+            left[-1] = ""
+        elif not piece.startswith(("\x1b", "\r")):
+            left[-1] += piece
+    assert "FAILED low: [red]Low[/red] :smile:" in left[0]
+    assert not any("Verifying" in line or "every_value" in line for line in left)
 
 
 def test_a_stopped_run_never_passes():
