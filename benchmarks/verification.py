@@ -28,9 +28,13 @@ EVERYTHING_CHECKS, ONE_VARIANT_CHECKS, PROSE_CHECKS, FAILURE_CHECKS, MEGABYTES =
 EDITED_SHARE = 1 / 5
 """Of a fresh run, for a run after one of the `EDITS`."""
 EDITS = {
-    "one claim": ("claims.rules", "some p in Player: passed(p, animal)", "not (no p in Player: passed(p, animal))"),
-    "one edition's rule": ("11_editions.rules", "let opening_actions = 3", "let opening_actions = 2"),
+    "one claim": (
+        0,
+        ("claims.rules", "some p in Player: passed(p, animal)", "not (no p in Player: passed(p, animal))"),
+    ),
+    "one edition's rule": (1, ("11_editions.rules", "let opening_actions = 3", "let opening_actions = 2")),
 }
+"""With their exit codes. An example notices the second."""
 BAD_EDITS = {
     "an example fails": ("07_test.rules", "remove line from me.blocked", "do nothing"),
     "3 players can't draft": ("03_setup.rules", "if players == 2 then 1 else 2", "if players == 4 then 2 else 1"),
@@ -146,12 +150,10 @@ def labs(verdicts: Verdicts, folder: Path) -> None:
         in_checks(f"standard, {players} players, --fresh", cost, ONE_VARIANT_CHECKS)
     print(verify(rules).row("everything, filling the cache"))
     in_checks("after an edit to prose", after_edit(rules, ("claims.rules", "", "> A new sentence.\n\n")), PROSE_CHECKS)
-    for label, edit in EDITS.items():
-        cost = after_edit(rules, edit)
-        target = f"{cost.cpu_seconds / fresh.cpu_seconds:.0%} of fresh, of {EDITED_SHARE:.0%}"
-        verdicts.report(
-            cost.row(f"after an edit to {label}", target), met=cost.passes_within(EDITED_SHARE * fresh.cpu_seconds)
-        )
+    for label, (exit_code, edit) in EDITS.items():
+        share = (cost := after_edit(rules, edit)).cpu_seconds / fresh.cpu_seconds
+        row = cost.row(f"after an edit to {label}", f"{share:.0%} of fresh, of {EDITED_SHARE:.0%}")
+        verdicts.report(row, met=cost.exit_code == exit_code and share <= EDITED_SHARE)
     for label, edit in BAD_EDITS.items():
         cost = after_edit(rules, edit, "--fail-fast")
         is_met = cost.exit_code == 1 and cost.seconds <= FAILURE_CHECKS * check.seconds

@@ -194,6 +194,7 @@ def test_prose_comments_and_file_names_cost_nothing_and_places_follow(folder):
         ("stride: 1 to 2", "stride: 1 to 4", {"steep"}),
         ("file * line", "file + line", {"standard", "steep"}),
         ("expect rung == 1", "expect rung == 2", {"examples"}),
+        ('top": rung', 'top":\n        rung', {"standard", "steep"}),  # Which of the two lines would a result name?
         ("Long,2", "Long,1", EVERYTHING),
     ],
 )

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 from textwrap import wrap
 
 from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.game.replay import replay
+from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.phrases import counted
 from fuzznet_rules.language.ruleset import RuleSet
@@ -76,8 +78,14 @@ def tally(report: Report) -> str:
     return f"{word}: {', '.join(parts)}{examples}.{stopped} Seed {report.seed}."
 
 
+@lru_cache(maxsize=4)
+def _narrated(rules: RuleSet, variant: Variant) -> Playable:
+    """Kept, so that a run which is told to stop needn't compile again for a failure that it has already shown."""
+    return Playable(compile_game(rules, variant, narrated=True))
+
+
 def tell_game(rules: RuleSet, result: Result, moves: Sequence[str]) -> list[str]:
-    steps = replay(Playable(compile_game(rules, result.variant, narrated=True)), moves).steps
+    steps = replay(_narrated(rules, result.variant), moves).steps
     skipped = max(len(steps) - LONGEST_TOLD, 0)
     lines = [f"     ({counted(skipped, 'earlier move')})"] if skipped else []
     return lines + [step.line(number, _MOST_CHANGES) for number, step in enumerate(steps[skipped:], skipped + 1)]
