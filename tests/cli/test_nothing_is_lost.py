@@ -188,7 +188,9 @@ def test_a_failing_game_does_not_replace_a_file_that_appeared(command, write_rul
     assert (code, mine.read_text()) == (1, "mine") and "never_moves" in out
 
 
-@pytest.mark.parametrize("blocked", [".fuzznet", *(f".fuzznet/game/{one}" for one in ("games", "proofs", "plans"))])
+@pytest.mark.parametrize(
+    "blocked", [".fuzznet", *(f".fuzznet/game/{one}" for one in ("games", "proofs", "plans", "results"))]
+)
 def test_a_cache_that_cannot_be_written_changes_no_verdict(command, write_rules, tmp_path, blocked):
     (mine := tmp_path / blocked).parent.mkdir(parents=True, exist_ok=True)
     mine.write_text("mine")

@@ -58,6 +58,7 @@ def frames(rules, height):
     return shown
 
 
+@pytest.mark.slow
 def test_the_table_shows_each_claim_across_the_variants_as_results_come(write_rules):
     shown = frames(read_rules(write_rules(RULES + 'possible ends "Ends": game_over\n', "2 to 3")), 20)
     assert shown[0][:2] == ["low open 2", "ends open 2"]
