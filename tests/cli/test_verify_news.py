@@ -4,6 +4,7 @@ import io
 import re
 import sys
 
+import pytest
 from rich.console import Console
 
 from fuzznet_rules.cli.output import verify_news
