@@ -28,6 +28,11 @@ def heavy_sums(facts: Sequence[Term], abstract: Container[Term] = (), width: int
     return heavy
 
 
+def is_arithmetic(term: Term) -> bool:
+    """Whether the term adds up amounts, which is slow bit by bit."""
+    return term.op == "sum" and sum(one.high - one.low > 2 for one in term.operands) > 1
+
+
 def is_linear(term: Term) -> bool:
     if term.op == "mul":
         return any(one.op == "const" or (one.low, one.high) == (0, 1) for one in term.operands)

@@ -9,7 +9,7 @@ import z3
 
 from solver.cache import ProofCache
 from solver.encoding import Query, encode, width
-from solver.integers import WIDE, encode_integers, heavy_sums, is_linear, reads_any
+from solver.integers import WIDE, encode_integers, heavy_sums, is_arithmetic, is_linear, reads_any
 from solver.terms import Model, Term, in_order
 
 _BACKSTOP_MILLISECONDS_PER_STEP = 0.01
@@ -78,14 +78,17 @@ class Solver:
         return found
 
     def suggest(self, facts: Sequence[Term], abstract: Collection[Term], share: float) -> Model | Answer:
-        """Like `check`, over the integers. What isn't linear is taken for an unknown too, and a model gives values to
-        all such terms, so it may be of no real case."""
+        """Like `check`, but a model gives values to the `abstract` terms, and so may be of no real case. Any arithmetic is
+        over the integers, where what isn't linear is taken for an unknown too."""
         if any(fact.high == 0 for fact in facts):
             return Answer.UNSAT
         if self.steps_left <= 0:
             return Answer.UNKNOWN
-        unknown = {one for one in in_order(facts, {}, abstract) if one in abstract or not is_linear(one)}
-        return self._ask(encode_integers(facts, unknown), share)
+        terms = in_order(facts, {}, abstract)
+        unknown = {one for one in terms if one in abstract}
+        if not any(is_arithmetic(one) for one in terms if one not in unknown):
+            return self._ask(encode(facts, unknown), share)
+        return self._ask(encode_integers(facts, unknown.union(one for one in terms if not is_linear(one))), share)
 
     def _ask_both_ways(self, integers: Query, bits: Query, share: float) -> Model | Answer:
         """Asks over integers and over bits. The form that has more often answered where the other couldn't goes first.

@@ -61,12 +61,10 @@ class Guesses:
     def __init__(self, program: Program, unknowns: Unknowns, checks: IdleChecks) -> None:
         self.program, self.checks, self.numbers, self._unknowns = program, checks, count(), unknowns
         self.domains = [Domain(NUMBER, range(1)), *(one.domain for one in program.arrays for _ in range(one.size))]
-        counters = [
-            one
-            for one in program.arrays
-            if one.domain.sort is NUMBER and one.shape == "values" and one.size <= _FEW_CELLS and one.role != "trace"
-            if one.seen_by != "nobody" or one.role == "state" or one.name.startswith("count(")
-        ]
+        secrets = program.secrets
+        told = {secrets.veil, secrets.revealed, *(one.array for one in secrets.showings)} if secrets else set()
+        self._small = [one for one in program.arrays if one.size <= _FEW_CELLS and one.role != "trace" and one not in told]
+        counters = [one for one in self._small if one.domain.sort is NUMBER and one.shape == "values"]
         self._counters = {one.base + at for one in counters for at in range(one.size)}
         self.amounts: set[int] = set()
         self._endings = dict.fromkeys(part for one in lemmas.about_the_end(program) for part in parts_of(one))
@@ -83,18 +81,14 @@ class Guesses:
 
     def about_rests(self, samples: Sequence[Sequence[int]]) -> list[Expr]:
         """Guesses that hold in all the samples."""
-        program, blanks = self.program, list[Expr]()
-        for array in (
-            one
-            for one in program.arrays
-            if one.role != "trace" and one.size <= _FEW_CELLS and one.shape in ("values", "set")
-        ):
-            blanks += (
-                build.equal(build.load(array, build.const(at)), build.const(one))
-                for at, one in enumerate(array.initial)
-            )
+        program = self.program
         written = {one.array for one in ir.walk(program.setup + program.turn) if isinstance(one, ir.Store)}
-        blanks = [one for one in blanks if any(isinstance(load, Load) and load.array in written for load in nodes(one))]
+        blanks = [
+            build.equal(build.load(array, build.const(at)), build.const(value))
+            for array in self._small
+            if array in written and array.shape in ("values", "set")
+            for at, value in enumerate(array.initial)
+        ]
         guesses = [*lemmas.about_resets(program, ()), *self._endings, *self._signs, *self._passed, *blanks]
         left = [one for one in dict.fromkeys(guesses) if one.reads and not one.variables]
         left = [one for one in left if self._unknowns.work(one) <= _MOST_CARRIED]

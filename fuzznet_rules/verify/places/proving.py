@@ -17,9 +17,9 @@ from fuzznet_rules.verify.places.walk import State, Walker
 from fuzznet_rules.verify.places.watching import Played, Watcher
 from fuzznet_rules.verify.proof.prover import Prover
 from solver.solving import Answer
-from solver.terms import Model
+from solver.terms import Model, Term, in_order
 
-NEAR, DEEP, WIDE, WHOLE = Reach(2, 1), Reach(30, 0), Reach(8, 2), Reach(1_000, 1_000)
+NEAR, DEEP, WIDE, WHOLE = Reach(3, 1), Reach(30, 0), Reach(8, 2), Reach(1_000, 1_000)
 _SHARES = {NEAR: 1 / 200, DEEP: 1 / 200, WIDE: 1 / 40, WHOLE: 1 / 20}
 """Of the solver's budget, for a query of each reach."""
 _WATCHED = 150_000
@@ -144,7 +144,10 @@ class PlaceProver:
             cone = cones.around(point, (point.goals[one] for one in goals), tries[0], self._dropped)
             facts = [terms.implies(fact.path, fact.body) for fact in cone.facts]
             broken = terms.no(terms.all(point.goals[one] for one in goals))
-            answer = self._prover.solver.suggest([*facts, point.path, broken], cone.unopened, _SHARES[tries[0]])
+            query, unopened = [*facts, point.path, broken], cone.unopened
+            if tries[0] in (NEAR, DEEP) and not _sums([broken], unopened):
+                unopened = unopened | _sums(query, unopened)
+            answer = self._prover.solver.suggest(query, unopened, _SHARES[tries[0]])
             if answer is Answer.UNSAT:
                 used: set[Goal] = {fact.lemma for fact in cone.facts if fact.lemma is not None}
                 yield from ((goal, used) for goal in goals)
@@ -162,6 +165,10 @@ class PlaceProver:
             goals = [one for one in goals if one not in failed]
         if later:
             yield from self._shown(cones, point, later, tries[1:])
+
+
+def _sums(roots: Sequence[Term], unopened: set[Term]) -> set[Term]:
+    return {one for one in in_order(roots, {}, unopened) if one.op == "sum" and one.operands[1:] and one not in unopened}
 
 
 def _doubt(record: Record, point: Point, goal: Goal, answer: Model | Answer) -> Doubt:

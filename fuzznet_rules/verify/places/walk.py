@@ -208,14 +208,21 @@ class Walker:
             return None
         terms, joined = self._terms, arrivals[-1][1]
         arrived = terms.any(state.path for _, state in arrivals)
+        changed = set[int]().union(*(_changed(state.cells, joined.cells) for _, state in arrivals[:-1]))
+        for cell in sorted(changed):
+            ways: dict[Term, list[Term]] = {}
+            for condition, state in arrivals:
+                ways.setdefault(state.cells[cell], []).append(condition)
+            *others, value = sorted(ways, key=lambda one: len(ways[one]))
+            for other in others:
+                value = terms.ite(terms.any(ways[other]), other, value)
+            joined.cells[cell] = self._step(value)
         for condition, state in reversed(arrivals[:-1]):
-            for cell in _changed(state.cells, joined.cells):
-                joined.cells[cell] = self._step(terms.ite(condition, state.cells[cell], joined.cells[cell]))
             for var, value in state.variables.items():
                 joined.variables[var] = terms.ite(condition, value, joined.variables.get(var, value))
         joined.path = path or arrived
         if path and arrivals[1:]:
-            self._know_piles(joined, self._sketch(joined), _changed(arrivals[0][1].cells, joined.cells))
+            self._know_piles(joined, self._sketch(joined), changed)
         self._has_joined = len(arrivals) > 1
         return joined
 
