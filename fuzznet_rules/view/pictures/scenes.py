@@ -105,6 +105,7 @@ class Scene:
         layout, marks = self.picture.layout, self.picture.marks
         return [
             axis.sort is NUMBER
+            and not (isinstance(layout, GridLayout) and layout.rim)
             and any(
                 isinstance(one, Load) and one.array.shape == "pile" for one in nodes(*(one.at[way] for one in marks))
             )
