@@ -30,7 +30,7 @@ class Pile:
     """The size of each row."""
     family: int
     face: Array | None = None
-    """For a pile whose top is face up: the first card of each row's order, or `none`. It is no part of `arrays`."""
+    """For a pile whose top is face up: a copy of the first entry of each row's order. It is no part of `arrays`."""
 
     @property
     def arrays(self) -> list[Array]:

@@ -1,7 +1,7 @@
-"""Writes a board of squares or hexes, and questions about the ways across it."""
+"""Writes a board of squares or hexes, or a table with no edge, and questions about the ways across it."""
 
 from tests.agreement.expression_writer import ExpressionWriter
-from tests.agreement.vocabulary import Scope
+from tests.agreement.vocabulary import Scope, indented
 
 
 class BoardWriter(ExpressionWriter):
@@ -55,4 +55,75 @@ class BoardWriter(ExpressionWriter):
             lambda: told(f"region({space()}, {some()}, {relation})"),
             lambda: f"distance({space()}, {{{space()}, {space()}}}, {some()}, {relation})",
             *(squares if self.lattice == "squares" else hexes),
+        )
+
+    def table_lines(self):
+        if "tiles" not in self.topics:
+            return []
+        self.points = self.random.choice([0, 4, 4, 4 if self.size.tiny else 8, 8])
+        rims = (", ".join(self.random.choices(["sand", "clay", "moss"], k=self.points or 3)) for _ in range(2))
+        return [
+            *("kind Ground: sand, clay, moss", "kind Slab with rim: list of Ground:"),
+            *indented(f"slab_{number}: [{rim}]" for number, rim in enumerate(rims)),
+            f"kind Spot: places for {self.random.randint(3, 4)} of Slab",
+            *[f"kind Nub: {self.points} points round each Spot"] * bool(self.points),
+        ]
+
+    def _nth(self, kind, at, depth=0):
+        return f"nth({kind}, {self.one('number', at, depth)} mod count({kind}) + 1)"
+
+    def opening_tiles(self):
+        """Most of the table is taken at once, since few turns of a game are compared."""
+        if self.points is None or self.chance(0.2):
+            return []
+        spots = [(0, 0), *self.random.sample([(1, 0), (0, 1), (-1, 0), (0, -1)], self.random.randint(0, 2))]
+        lines = (f"lay slab_{self.random.randrange(2)} at {x}, {y} turned {self.random.randrange(4)}" for x, y in spots)
+        return ["setup tiling:", *indented(lines)]
+
+    def laying(self, at):
+        def lay(column, row, at):
+            turn = self.one("number", at, 0) + " mod 4" * (not self.risky())
+            return f"lay {self._nth('Slab', at)} at {column}, {row}" + f" turned {turn}" * self.chance(0.8)
+
+        def anywhere():
+            column, row = (f"({self.one('number', at, 0)} mod 3 - 1)" for _ in range(2))
+            return self.guarded(f"{has_room} and place_at({column}, {row}) == none", [lay(column, row, at)])
+
+        def chosen():
+            inner = at.bind("c", "number").bind("d", "number")
+            ahead = f"require afterwards({self.on_the_table(inner, 0, is_foreseen=True)} mod 3 != 1)"
+            head = f"may choose {self.fresh('site')}(c in {self.pick('Coordinate', '0 to 1')}, d in -1 to 1):"
+            lines = [f"require {has_room} and is_gap(c, d)", *[ahead] * self.chance(0.6), lay("c", "d", inner)]
+            return [head, *indented(lines)]
+
+        has_room = "last_laid != nth(Spot, count(Spot))"
+        return self.pick(anywhere, self.room >= 0 and chosen)
+
+    def on_the_table(self, at, depth, *, is_foreseen=False):
+        """`afterwards` can't follow features, so what `is_foreseen` is made of nothing that might read one."""
+
+        def nth(kind):
+            return f"nth({kind}, pot mod count({kind}) + 1)" if is_foreseen else self._nth(kind, at, min(depth, 1))
+
+        def where():
+            return ", ".join(self.pick("0", "1", "-1", "pot") if is_foreseen else self.small(at, 0) for _ in range(2))
+
+        def ranked(value, kind):
+            return f"(if {value} == none then 0 else rank({value}, {kind}))"
+
+        def of_point():
+            name, kind = self.pick(("part", "Ground"), ("facing", "Nub"), not is_foreseen and ("feature", "Nub"))
+            return self.pick(
+                ranked(f"{nth('Nub')}.{name}", kind),
+                f"(sum r in {nth('Spot')}.points: r.number * {ranked(f'r.{name}', kind)})",
+                f"(sum r in {nth('Nub')}.neighbours: rank(r.place, Spot) + {ranked(f'r.{name}', kind)})",
+            )
+
+        return self.pick(
+            lambda: ranked(self.pick("last_laid", f"place_at({where()})"), "Spot"),
+            lambda: ranked(f"{nth('Spot')}.tile", "Slab"),
+            lambda: f"{nth('Spot')}.{self.pick('column', 'row', 'turn')}",
+            lambda: f"(if is_gap({where()}) then 1 else 0)",
+            lambda: self.pick("(count r in Coordinate: is_gap(r, 0))", f"rank({nth('Slab')}.rim[3], Ground)"),
+            *[self.points and of_point] * 4,
         )

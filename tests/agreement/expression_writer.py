@@ -31,7 +31,8 @@ class ExpressionWriter:
         self.stacked = None
         """A pile that set-up puts a card on top of."""
         self.standings = self.has_history = self.is_discreet = False
-        self.lattice = ""
+        self.lattice, self.points = "", None
+        """`points` is how many there are round each place, if there is a table with no edge."""
 
     def chance(self, probability):
         return self.random.random() < probability
@@ -212,6 +213,7 @@ class ExpressionWriter:
         stored = [one for one in self._holders("number", "plain", at) if one.keys]
         return self.pick(
             listed,
+            *[self._attribute("steps", at, depth)] * 2,
             lambda: f"(if {self.flag(at, depth)} then {listed()} else {listed()})",
             lambda: f"{{false: {listed()}, true: {listed()}}}[{self.flag(at, depth)}]",
             stored and (lambda: self.place(self.random.choice(stored), at, depth, keys=-1)),
@@ -240,6 +242,10 @@ class ExpressionWriter:
         def listed():
             return f"[{number()}, {number()}, {number()}][{self.fitting(numbers('1 to 3', (1, 2, 3)), at, depth)}]"
 
+        def stepped():
+            steps, key = self._attribute("steps", at, depth)(), number()
+            return f"{steps}[{key if self.risky() else f'{key} mod count({steps}) + 1'}]"
+
         def scored():
             line = self.pick(self.standings and "total", *self.scores)
             return f"{line}({self.one('Player', at, depth)})"
@@ -257,8 +263,9 @@ class ExpressionWriter:
         return [
             *[self.piles and of_cards] * 4,
             *[self.lattice and (lambda: self.on_the_board(at, depth))] * 2,
+            *[self.points is not None and (lambda: self.on_the_table(at, depth))] * 4,
             self.has_history and not self.is_discreet and "times_seen(past)",
-            *[self._attribute("worth", at, depth)] * 2,
+            *[self._attribute("worth", at, depth), "attributes" in self.topics and stepped] * 2,
             *[lambda: f"({number()} {self.pick('+', '+', '-', '-', '*')} {number()})"] * 4,
             *[divided] * 3,
             lambda: self.pick(lambda: f"(-{number()})", lambda: f"abs({number()})"),

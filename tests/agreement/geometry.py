@@ -1,6 +1,7 @@
 """What docs/boards.md says of the functions on boards, worked out the plainest way."""
 
 from itertools import count, takewhile
+from typing import NamedTuple
 
 from tests.agreement.values import NONE, need
 
@@ -44,3 +45,51 @@ def on_squares(name, places, square, *others):
             return 1 + sum(len(list(way)) for way in ways) if square in among else 0
     rays = [ray(right, up) for right in (-1, 0, 1) for up in (-1, 0, 1)]
     return next((frozenset(one[: one.index(others[0])]) for one in rays if others[0] in one), frozenset())
+
+
+class Laid(NamedTuple):
+    """A tile on a table with no edge. `rim` is as it was before it was turned."""
+
+    tile: object = NONE
+    column: int = 0
+    row: int = 0
+    turn: int = 0
+    rim: tuple = ()
+
+    def part(self, number):
+        return self.rim[(number - self.turn * len(self.rim) // 4) % len(self.rim)]
+
+    def spot(self, number):
+        """Where a point lies on the table. A tile is twice as wide as a side has points."""
+        along = len(self.rim) // 4
+        x, y = 2 * (number % along) + 1 - along, along
+        for _ in range(number // along):
+            x, y = y, -x
+        return x + 2 * along * self.column, y + 2 * along * self.row
+
+
+def place_at(table, column, row):
+    """`table` has the tiles in the order in which they were laid. Places and points count from 0."""
+    return next((place for place, one in enumerate(table) if (one.column, one.row) == (column, row)), None)
+
+
+def is_gap(table, column, row):
+    touches = any(abs(one.column - column) + abs(one.row - row) == 1 for one in table)
+    return touches and place_at(table, column, row) is None if table else column == row == 0
+
+
+def _points(table):
+    return [(place, number) for place, one in enumerate(table) for number in range(len(one.rim))]
+
+
+def facing(table, place, number):
+    spot = table[place].spot(number)
+    return next(((at, one) for at, one in _points(table) if at != place and table[at].spot(one) == spot), None)
+
+
+def feature(table, *point):
+    def leads(start, end):
+        is_one_part = start[0] == end[0] and table[start[0]].part(start[1]) == table[end[0]].part(end[1])
+        return is_one_part or table[start[0]].spot(start[1]) == table[end[0]].spot(end[1])
+
+    return min(steps_from(point, set(_points(table)), leads))

@@ -60,6 +60,15 @@ class Meaning:
             for attribute, column in zip(kind.attributes, kind.columns, strict=True)
             for member, place in zip(kind.members, column.places, strict=True)
         }
+        self.places, self.nubs = (
+            [
+                self._names[name.text]
+                for kind in edition.all(s.NamesKind)
+                if s.has_form(kind, form)
+                for name in kind.members
+            ]
+            for form in ("places", "points")
+        )
         self.kind = cache(self._kind)
         self.fixed = cache(self._fixed)
 
@@ -159,6 +168,8 @@ class Meaning:
                 return value(expr.then if value(expr.condition, view) else expr.otherwise, view)
             case s.Field():
                 base = self.player(expr.base, view)
+                if base in self.places or base in self.nubs:
+                    return self.on_table(base, expr.name.text, view.state.get("the table", ()))
                 if attribute := self._attributes.get((base, expr.name.text)):
                     return value(attribute, View({}))
                 return dict(base.parts)[expr.name.text] if base.parts else view.state[expr.name.text][base]
@@ -177,6 +188,32 @@ class Meaning:
             case s.TableOf():
                 return {value(key, view): value(one, view) for key, one in zip(expr.keys, expr.values, strict=True)}
         return self._quantified(expr, view)
+
+    def laid(self, tile, column, row, turn):
+        need(max(abs(column), abs(row)) < len(self.places) and turn in range(4))
+        rim = self.value(self._attributes[tile, "rim"], View({})).values() if self.nubs else ()
+        return geometry.Laid(tile, column, row, turn, tuple(rim))
+
+    def on_table(self, item, name, table):
+        """An attribute of a place or a point."""
+        size = len(self.nubs) // len(self.places)
+        place, number = (self.places.index(item), None) if item in self.places else divmod(self.nubs.index(item), size)
+        around = self.nubs[place * size : (place + 1) * size]
+        match name:
+            case "points":
+                return frozenset(around)
+            case "place" | "number":
+                return self.places[place] if name == "place" else number + 1
+            case "neighbours":
+                return frozenset([around[number - 1], around[(number + 1) % size]])
+            case "part" | "facing" | "feature" if place >= len(table):
+                return NONE
+            case "part":
+                return table[place].part(number)
+            case "facing" | "feature":
+                found = getattr(geometry, name)(table, place, number)
+                return self.nubs[found[0] * size + found[1]] if found else NONE
+        return getattr(table[place] if place < len(table) else geometry.Laid(), name)
 
     def _quantified(self, expr, view):
         cases = self.cases(expr.binders, expr.where, view)
@@ -219,6 +256,10 @@ class Meaning:
         if name in ("winners", "deciding_line"):
             winners, line = Standings(self, view).result() if view.state["game_over"] else (frozenset(), 0)
             return winners if name == "winners" else line
+        if name == "last_laid":
+            return [NONE, *self.places][len(view.state["the table"])]
+        if name == "Coordinate":
+            return frozenset(range(1 - len(self.places), len(self.places)))
         if name == "end_triggered":
             return view.state["the ending"] is not None
         if name in ("in_play", "first_player"):
@@ -360,6 +401,11 @@ class Meaning:
             case "team_of", player:
                 need(player != NONE)
                 return self.team_of(player)
+            case "place_at", column, row:
+                found = geometry.place_at(view.state["the table"], column, row)
+                return NONE if found is None else self.places[found]
+            case "is_gap", column, row:
+                return geometry.is_gap(view.state["the table"], column, row)
             case "top", pile:
                 need(pile.top)
                 return pile.top[0]

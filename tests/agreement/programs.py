@@ -200,6 +200,8 @@ class ProgramWriter(CardWriter, ContestWriter, EffectWriter, BoardWriter):
                 lines += self.pile_statement(at)
             elif "secrets" in self.topics and self.chance(0.35 if self.size.pictures else 0.15):
                 lines += self.secret_statement(at)
+            elif self.points is not None and self.chance(0.15):
+                lines += self.laying(at)
             elif "turn order" in self.topics and self.chance(0.2):
                 lines += self.order_statement(at)
             elif "loops" in self.topics and self.room >= 0 and self.chance(0.12):
@@ -479,7 +481,7 @@ class ProgramWriter(CardWriter, ContestWriter, EffectWriter, BoardWriter):
             self.decks["stock"] = kind = self.random.choice([WHOLE["Suit"], WHOLE["Pair"], self.gap])
             lines.append(f"deck stock of {kind.text}, {self.random.randint(0, 4)} face up")
         lines += self.pile_lines() + self.secret_lines() + self.team_lines() + self.link_lines()
-        lines += self.board_lines() + self.history_lines()
+        lines += self.board_lines() + self.table_lines() + self.history_lines()
         lines += ["state ticked[Large]: flag"] * (self.has_history and not size.tiny)
         lines += [self.definition() for _ in self.some(3)]
         for name in [self.fresh("line") for _ in self.some(3)]:
@@ -497,7 +499,7 @@ class ProgramWriter(CardWriter, ContestWriter, EffectWriter, BoardWriter):
         self.moves.clear()  # An edition doesn't have the moves of a procedure that it never uses.
         self.actions = [self.action() for _ in self.some(2)] if self.chance(0.4 + 0.4 * self.has_history) else []
         lines += [line for action in self.actions for line in action]
-        lines += self.opening_deal() + self.opening_order()
+        lines += self.opening_tiles() + self.opening_deal() + self.opening_order()
         lines += [line for _ in self.some(most) for line in self.phase("setup", "setup")]
         lines += self.turn()
         lines += [line for _ in self.some(1) for line in self.phase("after each turn", "after")]

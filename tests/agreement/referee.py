@@ -10,7 +10,7 @@ from itertools import combinations, takewhile
 from typing import NamedTuple
 
 from fuzznet_rules.language import syntax as s
-from tests.agreement import sight
+from tests.agreement import geometry, sight
 from tests.agreement.dealer import Dealer, changed
 from tests.agreement.meaning import Meaning, View, passed
 from tests.agreement.seating import Seating, has_turn_order
@@ -110,7 +110,7 @@ class Referee(Meaning):
         state = {rule.name.text: self._initial(rule) for rule in stored}
         state |= {f"the {one.name.text}": () for one in self.edition.all(s.History)}
         state |= {"to_move": seat(1), "first_round": True, "game_over": False, "the ending": None}
-        return state | {"the seating": Seating(len(self.seats)), "the shown": (), "the resets": ()}
+        return state | {"the seating": Seating(len(self.seats)), "the shown": (), "the resets": (), "the table": ()}
 
     def given(self, body, names):
         """There, who is next changes at once, and with it `me`."""
@@ -208,6 +208,14 @@ class Referee(Meaning):
                 kept = (*view.state[key], self.remembered(history, view)) if statement.verb == "remember" else ()
                 need(len(kept) <= self.value(history.longest, view))
                 view.state[key] = kept
+            case s.Lay():
+                parts = (statement.tile, statement.column, statement.row, statement.turn)
+                laid, table = (
+                    self.laid(*(self.value(one, view) if one else 0 for one in parts)),
+                    view.state["the table"],
+                )
+                need(len(table) < len(self.places) and geometry.place_at(table, laid.column, laid.row) is None)
+                view.state["the table"] = (*table, laid)
             case s.Insertion():
                 yield from Dealer(self, view, turn).insert(statement)
             case s.Control(word="stop the event"):

@@ -1,12 +1,14 @@
 """What each seat sees, as "Secrets" in docs/cards.md has it."""
 
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from fuzznet_rules.language import syntax as s
+from tests.agreement.geometry import Laid
 from tests.agreement.values import NONE, Cards, Item, each, frozen, written
 
 PILES = ("draw_pile", "face_up", "discards", "retired")
-PUBLIC = ("to_move", "first_round", "game_over", "the ending", "the seating")
+PUBLIC = ("to_move", "first_round", "game_over", "the ending", "the seating", "the table")
 
 
 class Shown(NamedTuple):
@@ -40,14 +42,30 @@ def _sizes(value):
     return {key: _sizes(one) for key, one in value.items()} if isinstance(value, dict) else len(each(value))
 
 
+def _tops(value):
+    return {key: _tops(one) for key, one in value.items()} if isinstance(value, dict) else (*value.top, NONE)[0]
+
+
+def face_up(edition, state):
+    """What all see that no line declares as state: the tops that are face up, and the tiles on a table with no edge."""
+    found = {
+        f"top card of {one.name.text}": _tops(state[one.name.text]) for one in edition.all(s.State) if one.shows_top
+    }
+    for kind in (one for one in edition.all(s.NamesKind) if s.has_form(one, "places")):
+        lying = list(zip(kind.members, chain(state["the table"], repeat(Laid())), strict=False))
+        for part in ("tile", "column", "row", "turn"):
+            found[f"{kind.name.text}.{part}"] = {Item(0, name.text): getattr(one, part) for name, one in lying}
+    return found
+
+
 def seen_state(edition, state, player):
-    found = {deck.name.text: state[deck.name.text] for deck in edition.all(s.Deck)}
+    found = {deck.name.text: state[deck.name.text] for deck in edition.all(s.Deck)} | face_up(edition, state)
     for rule in edition.all(s.State):
         whole, is_pile = state[rule.name.text], rule.type.form == "pile"
         parts = {
             owner: value if sees(rule, owner, player) else _sizes(value)
             for owner, value in (whole if rule.per_player else {None: whole}).items()
-            if is_pile or sees(rule, owner, player)
+            if (is_pile and not rule.hides_size) or sees(rule, owner, player)
         }
         if parts:
             found[rule.name.text] = parts if rule.per_player else parts[None]

@@ -1,6 +1,7 @@
 """The lowered program, run as generated Python, does what the referee reads in the syntax tree."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import product
 from random import Random
 
@@ -14,7 +15,7 @@ from fuzznet_rules.lowering import compile_game
 from tests.agreement.meaning import View
 from tests.agreement.programs import RICH
 from tests.agreement.referee import Choice, Referee, step
-from tests.agreement.sight import PILES
+from tests.agreement.sight import PILES, face_up
 from tests.agreement.standings import Standings
 from tests.agreement.trials import awkward_games, lower, run_trials
 from tests.agreement.values import Cards, Fault, each, written
@@ -69,6 +70,17 @@ def compare_state(program, cells, rest):
             found = PILES[cells[cell] - 1] if is_deck else array.domain.sort.notation(cells[cell])
             assert found == entry(state[array.name], keys), (array.name, keys)
     assert [None, *(ending.name for ending in program.endings)][cells[program.ending.base]] == state["the ending"]
+
+
+def compare_what_follows(program, referee, cells, rest, seen):
+    """The cells that the engine keeps in step with the piles and the tiles."""
+    table, found = rest.state["the table"], face_up(referee.edition, rest.state)
+    features = {one: referee.on_table(one, "feature", table) for one in referee.nubs}
+    compare_state(program, cells, replace(rest, state=rest.state | found | {"feature": features}))
+    seen["tops that are face up"] += any(name.startswith("top") for name in found)
+    seen["features over several tiles"] += any(
+        one.text[:6] != own.text[:6] for own, one in features.items() if one.order
+    )
 
 
 def compare_formulas(compiled, referee, cells, rest, seen):
@@ -137,6 +149,7 @@ def meaning(text, random, seen):
                 continue
             assert isinstance(expected, View) and not moves
             compare_state(compiled.program, cells, expected)
+            compare_what_follows(compiled.program, referee, cells, expected, seen)
             compare_formulas(compiled, referee, cells, expected, seen)
             seen["rests"] += 1
             compare_with_play(game, made, expected)

@@ -46,6 +46,7 @@ TOPICS = (
     "foresight",
     "boards",
     "burying",
+    "tiles",
 )
 """The parts of the language that only some of the games use."""
 

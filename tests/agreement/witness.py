@@ -5,7 +5,7 @@ from tests.agreement import sight
 from tests.agreement.referee import Choice, Referee, step
 from tests.agreement.values import Fault
 
-_CHANGES = s.Assign | s.Include | s.PileStatement | s.MoveCard | s.Refill | s.Reseat | s.ReversePlay
+_CHANGES = s.Assign | s.Include | s.PileStatement | s.MoveCard | s.Refill | s.Reseat | s.ReversePlay | s.Lay
 
 
 class Witness(Referee):

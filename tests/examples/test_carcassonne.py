@@ -1,4 +1,4 @@
-"""Carcassonne has the legal moves, followers and scores of a referee that is written from the rules of the base game."""
+"""Carcassonne has the legal moves, followers and scores of a referee written from the rules of the base game."""
 
 import csv
 from collections import Counter
@@ -9,7 +9,7 @@ import pytest
 
 from fuzznet_rules import load
 
-# The 24 designs, often lettered A to X. Each has its copies; its sides from the top, clockwise; the sides of each of its
+# The 24 designs. Each has its copies; its sides from the top, clockwise; the sides of each of its
 # cities and roads; the half sides of each of its fields, from the left of the top side; and `+` for a cloister or `P`
 # for a pennant. Nothing here is read from the example's table.
 DESIGNS = {

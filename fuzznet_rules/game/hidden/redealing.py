@@ -21,8 +21,6 @@ class Dealer(NamedTuple):
     """For each seat from 1, the fields of each pile."""
     rows: int
     cards: Ints
-    values: Ints
-    """The value of each of `cards`."""
     copies: Ints
     """How many copies of each card there are in all."""
     left: Ints
@@ -49,23 +47,35 @@ def dealer_of(backend: Backend, *, wanted: bool) -> Dealer:
     homes = {cell: var for var, cell in backend.layout.flow.cells.items() if var in secret}
     ranges = [one for cell, var in homes.items() for one in (cell, var.low, var.high)]
     in_all = array("q", [copies[card] for card in range(len(numbers))])
-    values = array("q", [card for pile in program.piles for card in pile.cards.values])
-    return Dealer(
-        array("q", piles), len(rows), array("q", cards), values, in_all, ints(len(numbers)), array("q", ranges)
-    )
+    return Dealer(array("q", piles), len(rows), array("q", cards), in_all, ints(len(numbers)), array("q", ranges))
 
 
 def _clear(dealer: Dealer, at: int, arena: Arena) -> int:
     """Empties a pile of all but a top card that is face up, and returns how many cards that leaves."""
-    piles, first, kept = dealer.piles, dealer.piles[at + FIRST_CARD], 0
+    piles = dealer.piles
     for level in range(piles[at + DEPTH]):
         arena[piles[at + ORDER] + level] = 0
     for place in range(piles[at + CARDS]):
         arena[piles[at + LOOSE] + place] = 0
-        if piles[at + FACE] != 0 and arena[piles[at + FACE]] == dealer.values[first + place]:
-            arena[piles[at + ORDER]], kept = place + 1, 1
-            dealer.left[dealer.cards[first + place]] -= 1
-    return kept
+    if piles[at + FACE] == 0 or arena[piles[at + FACE]] == 0:
+        return 0
+    arena[piles[at + ORDER]] = arena[piles[at + FACE]]
+    dealer.left[dealer.cards[piles[at + FIRST_CARD] + arena[piles[at + FACE]] - 1]] -= 1
+    return 1
+
+
+def _stack(backend: Backend, dealer: Dealer, at: int, arena: Arena) -> None:
+    """Puts the cards under a top that is face up in some order, so that taking it turns up another."""
+    piles, loose = dealer.piles, 0
+    for place in range(piles[at + CARDS]):
+        loose += arena[piles[at + LOOSE] + place]
+    for level in range(1, min(piles[at + DEPTH], loose + 1)):
+        found, skipped = 0, backend.below(loose + 1 - level)
+        while skipped >= arena[piles[at + LOOSE] + found]:
+            skipped -= arena[piles[at + LOOSE] + found]
+            found += 1
+        arena[piles[at + LOOSE] + found] -= 1
+        arena[piles[at + ORDER] + level] = found + 1
 
 
 def _scatter(backend: Backend, dealer: Dealer, own: int, arena: Arena) -> None:
@@ -125,3 +135,6 @@ def redeal(backend: Backend, history: SeatHistory, dealer: Dealer, arena: Arena)
             _deal(backend, dealer, at, now[piles[at + SIZE]] - arena[piles[at + SIZE]], arena)
             arena[piles[at + SIZE]] = now[piles[at + SIZE]]
     _scatter(backend, dealer, own, arena)
+    for at in range(own, own + dealer.rows * FIELDS, FIELDS):
+        if piles[at + KNOWN] != ALL and piles[at + FACE] != 0 and arena[piles[at + FACE]] != 0:
+            _stack(backend, dealer, at, arena)

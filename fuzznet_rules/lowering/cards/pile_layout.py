@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.domains import NOBODY, NUMBER, Domain, Sort
+from fuzznet_rules.ir.domains import NUMBER, Domain, Sort
 from fuzznet_rules.ir.expressions import Array
 from fuzznet_rules.ir.piles import Pile
 from fuzznet_rules.language import syntax as s
@@ -13,7 +14,7 @@ from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.cell_layout import Ref
 from fuzznet_rules.lowering.expressions.evaluator import Evaluator
-from fuzznet_rules.lowering.expressions.values import Scalar, constant, fixed, with_none, within
+from fuzznet_rules.lowering.expressions.values import Scalar, constant, fixed, within
 
 
 def _name_of(pile: s.Expr) -> str:
@@ -87,6 +88,8 @@ class PileLayout:
                 uses[_name_of(node.pile)].add("look")
             elif isinstance(node, s.Call) and node.name.text == "top" and node.arguments:
                 uses[_name_of(node.arguments[0])].add("top")
+            elif isinstance(node, s.State) and node.shows_top:
+                uses[node.name.text].add("top")
         return uses
 
     @cached_property
@@ -118,16 +121,14 @@ class PileLayout:
         """Whether the pile starts empty, has cards put on top of it, and is never shuffled."""
         return not any(self._start(self._states[name])) and self._uses[name] & {"put", "shuffle"} == {"put"}
 
-    def _face(self, state: s.State, keys: list[Domain], *, has_order: bool) -> Array:
+    def _face(self, state: s.State, keys: list[Domain], order: Array | None) -> Array:
         cards, name = self._x.type_domain(state.type), state.name
-        if not has_order:
+        if not order:
             advice = "write `put CARD from PILE on top of PILE`, or `look at the top of PILE` to turn one up"
             raise error("misplaced", "no rule puts a card on top of this pile, or looks at its top", name.span, advice)
-        if cards.sort.family in ("number", "flag") and cards.low <= NOBODY:
-            raise error("wrong-type", "cards that lie face up need names, or numbers from 1", state.type.span)
-        return self._x.layout.add(
-            f"top card of {name.text}", keys, with_none(cards), "state", (), name.span, None, "values"
-        )
+        words = {at: cards.sort.spoken(card) for at, card in enumerate(cards.values, 1)}
+        places = Domain(replace(order.domain.sort, labels=words), order.domain.values)
+        return self._x.layout.add(f"top card of {name.text}", keys, places, "state", (), name.span, None, "values")
 
     def allocate(self, state: s.State) -> Ref:
         layout, name, cards = self._x.layout, state.name, self._x.type_domain(state.type)
@@ -155,6 +156,6 @@ class PileLayout:
         held = layout.add(
             f"count({name.text})", keys, sizes, "system", [sum(initial)], name.span, None, "values", seers
         )
-        face = self._face(state, keys, has_order=bool(order)) if state.shows_top else None
+        face = self._face(state, keys, order) if state.shows_top else None
         layout.piles[loose] = Pile(loose, order, held, list(self._states).index(family[0]), face)
         return Ref(loose, True)

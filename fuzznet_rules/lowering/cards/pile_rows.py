@@ -69,11 +69,7 @@ class PileRow(NamedTuple):
 
     def top_shown(self) -> ir.Body:
         """Statements that bring a top that is face up into step."""
-        if not self.pile.face:
-            return ()
-        top = self.lying_at(build.FALSE)
-        card = build.choose(build.less(build.FALSE, top), self.card_numbered(top), build.FALSE)
-        return (ir.Store(self.pile.face, self.row, card),)
+        return (ir.Store(self.pile.face, self.row, self.lying_at(build.FALSE)),) if self.pile.face else ()
 
     def placed_at(self, level: Expr, place: Expr) -> ir.Body:
         """Puts a card at that empty level of the order, or among the loose cards if the order isn't kept so deep."""

@@ -87,10 +87,8 @@ def _top(declared: Declarations, written: s.Expr, env: Env) -> Scalar:
         advice = "write `put CARD from PILE on top of PILE`, or `draw from PILE on top of PILE`"
         raise error("misplaced", "no rule puts a card on top of this pile, or looks at its top", written.span, advice)
     site = Site("pile", f"no card is known to be on top of `{' '.join(written.span.text.split())}`", written.span)
-    if pile.face:
-        cards = Domain(pile.cards.sort, range(pile.cards.low, pile.cards.high + 1))
-        return Scalar(build.checked(build.load(pile.face, ref.index), cards.low, cards.high, site), cards.sort)
-    place = build.checked(pile.ordered(ref.index)[0], 1, len(pile.cards), site)
+    lying = build.load(pile.face, ref.index) if pile.face else pile.ordered(ref.index)[0]
+    place = build.checked(lying, 1, len(pile.cards), site)
     return Scalar(build.nth(pile.cards, build.shift(place, -1)), pile.cards.sort)
 
 

@@ -41,11 +41,7 @@ def check_piles_named(moved: Moved, known: Knowledge) -> None:
     """Refuses a move of cards whose choice of pile gives a secret away. A secret move that chooses a card may also
     choose whose hand it goes to: the card is what it hides."""
     for pile, row, written in (moved.source, moved.target):
-        if (
-            pile.loose.seen_by == "all"
-            or pile.held.seen_by == "nobody"
-            or known.seers([row], in_step=True) == known.sight.everybody
-        ):
+        if pile.held.seen_by == pile.loose.seen_by or known.seers([row], in_step=True) == known.sight.everybody:
             continue
         is_stored = any(isinstance(one, Load) and one.array.seen_by != "all" for one in nodes(row))
         if not moved.argument or pile.loose.seen_by == "nobody" or is_stored:

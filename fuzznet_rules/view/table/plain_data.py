@@ -19,6 +19,7 @@ def plain(sort: Sort, value: int) -> bool | int | str | None:
 def state_data(program: Program, seat: int, cells: Sequence[int]) -> dict[str, Any]:
     """The state by name. What the seat can't see is left out, but for a pile, which is its size if that is seen."""
     piles = {pile.loose: pile for pile in program.piles}
+    faces = {pile.face: pile.cards for pile in program.piles if pile.face}
 
     def entries(array: Array, depth: int, row: int) -> Iterator[tuple[Any, Any]]:
         axis = array.axes[depth]
@@ -34,6 +35,9 @@ def state_data(program: Program, seat: int, cells: Sequence[int]) -> dict[str, A
             cards = [plain(pile.cards.sort, card) for card in above + loose]
             if sees_size(pile, seat, row):
                 yield cards if sees_row(pile, seat, row) else len(cards)
+        elif array in faces:
+            place = cells[array.base + row]
+            yield plain(faces[array].sort, faces[array].values[place - 1]) if place else None
         elif array.shape == "values":
             if sees(array, seat, row):
                 yield plain(array.domain.sort, cells[array.base + row])
