@@ -55,6 +55,16 @@ class TableLayout:
     """The parts of each tile, if it has points."""
     colours: Mapping[int, str]
     """For each part, its colour as the rules give it, or nothing."""
+    kinds: tuple[Domain, Domain]
+    """The places, and the points round them. A picture's first marks are the tiles in those places."""
+
+    def can_draw(self, cards: Domain) -> bool:
+        """Whether these are all tiles with a rim."""
+        return cards.sort is self.tiles.sort and self.rims.keys() >= set(cards.values)
+
+
+FEW_TILES = 8
+"""A pile with up to so many different tiles is drawn beside the table."""
 
 
 Layout: TypeAlias = BoardLayout | GridLayout | TableLayout

@@ -185,6 +185,10 @@ def _filled(kind: s.NamesKind, kinds: Mapping[str, s.NamesKind]) -> s.NamesKind:
     return replace(kind, members=members, attributes=tuple(attributes), columns=tuple(columns))
 
 
+def _parts_of(points: s.NamesKind) -> str:
+    return next(one.type.values.span.text for one in points.built_in if one.name.text == "part")
+
+
 def with_lattices(top_level: Sequence[s.TopLevel]) -> list[s.TopLevel]:
     """The declarations, with each lattice filled in. In an edition, one may be made from that edition's own kinds."""
 
@@ -201,6 +205,11 @@ def with_lattices(top_level: Sequence[s.TopLevel]) -> list[s.TopLevel]:
                 if _is_made_from(old, source) and source.lattice:
                     message = f"`{old.name.text}` is made from this, so it has to be replaced too"
                     raise error("bad-replacement", message, source.name.span, f"add `replace {old.span.text.strip()}`")
+            for points in (one for name, one in kinds.items() if name not in new_kinds and s.has_form(one, "points")):
+                was, now = (_parts_of(_filled(points, these)) for these in (kinds, own))
+                if was != now:
+                    message = f"the parts of `{points.name.text}` are no longer `{was}`, so it has to be replaced too"
+                    raise error("bad-replacement", message, item.name.span, f"add `replace {points.span.text.strip()}`")
             changes = tuple(filled(one, own) for one in item.changes)
             return item if changes == item.changes else replace(item, changes=changes)  # type: ignore[arg-type]
         if isinstance(item, s.Replace) and (new := filled(item.replacement, kinds)) is not item.replacement:

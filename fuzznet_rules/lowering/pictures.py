@@ -63,14 +63,15 @@ def _layout(declared: Declarations, layout: s.Name | s.Grid, env: Env) -> Layout
         table = declared.table
         rims = dict(zip(table.tiles.values, table.rims, strict=False))
         parts = sorted({part for rim in rims.values() for part in rim})
-        return TableLayout(
-            table.tiles, table.each, rims, {part: _colour(declared, part, layout.span) for part in parts}
-        )
+        colours = {part: _colour(declared, part, layout.span) for part in parts}
+        return TableLayout(table.tiles, table.each, rims, colours, (table.places, table.points))
     if (kinds := x.edition.spaces(layout)) and (lattice := kinds[0].lattice):
         sizes = lattice.size if lattice.form == "squares" else (2 * lattice.size[0] - 1,) * 2
         across, rows = (Domain(NUMBER, range(1, size + 1)) for size in sizes)
         if lattice.form == "squares":
             across = Domain(Sort("name", ("none", *ascii_lowercase)), across.values)
+        else:
+            rows = Domain(Sort("name", ("none", *ascii_lowercase)), rows.values)
         spaces, is_hex = x.domain(layout, env), lattice.form == "hexes"
         places = {
             spaces.sort.notation(at): tuple(one.low for one in _place(declared, build.const(at), layout.span))

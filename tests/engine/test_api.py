@@ -184,7 +184,7 @@ def test_invalid_or_missing_rules(write_rules, tmp_path):
         load(tmp_path / "nowhere")
 
 
-LONG_GAMES = {"catan": 400, "chess": 100, "dominion": 400, "go": 12}
+LONG_GAMES = {"carcassonne": 60, "catan": 400, "chess": 100, "dominion": 400, "go": 12}
 """So many moves of these are played, which don't come to the end. The tests of each game play it out."""
 
 

@@ -159,7 +159,7 @@ def play(position, players, random):
 
 def test_the_tiles_are_those_of_the_base_game(root):
     with (root / "docs/examples/carcassonne/tiles.csv").open(encoding="utf-8") as file:
-        rows = {row["name"]: row for row in csv.DictReader(file)}
+        rows = {row["name"].replace(" ", "_"): row for row in csv.DictReader(file)}
     assert rows.keys() == DESIGNS.keys() and sum(int(row["copies"]) for row in rows.values()) == 72
     for name, row in rows.items():
         tile, rim = Tile(name, 0), row["rim"].split(", ")

@@ -38,6 +38,12 @@ def _letters(layout: TableLayout, tile: int, turn: int) -> list[str]:
     return [f"  {' '.join(top)}", *middle, f"  {' '.join(reversed(bottom))}"]
 
 
+def loose_tiles(layout: TableLayout, tiles: Sequence[int]) -> list[Text]:
+    """Tiles side by side, before they are turned, each under its name."""
+    blocks = ([plain(layout.tiles.sort.words(tile)), *_letters(layout, tile, 0)] for tile in tiles)
+    return aligned([[*map(Text, row)] for row in zip(*blocks, strict=True)], 3)
+
+
 class TextPicture:
     """A scene in one position, drawn as text. Raises `RuleFault` or `RulesError` if a mark can't be drawn."""
 
@@ -141,7 +147,7 @@ class TextPicture:
         if down is None:
             yield from (heading, [self._place("", value) for value in across.values])
             return
-        rows = [[Text(), *heading]]
+        rows = [] if layout.hexagonal and layout.spaces else [[Text(), *heading]]
         for row in down.values:
             spots = ((value, row) for value in across.values)
             cells = (self._place("", *at) if at in layout.places or not layout.places else Text() for at in spots)

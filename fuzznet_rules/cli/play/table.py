@@ -3,18 +3,19 @@ and the scores."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import chain, product, zip_longest
 
 from rich.console import Console
 from rich.text import Text
 
 from fuzznet_rules.cli.output.standing import team_total
 from fuzznet_rules.cli.output.terminal import plain
-from fuzznet_rules.cli.play.pictures import TextPicture, aligned
+from fuzznet_rules.cli.play.pictures import TextPicture, aligned, loose_tiles
 from fuzznet_rules.game.positions import cells_of
 from fuzznet_rules.game.session.in_progress import GameInProgress
 from fuzznet_rules.ir.expressions import Array, cells_read
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
+from fuzznet_rules.ir.pictures import FEW_TILES, TableLayout
 from fuzznet_rules.ir.secrets import ONLOOKER, sees_row, sees_size
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.phrases import counted, listed, sentence_case
@@ -49,7 +50,11 @@ class Tabletop:
             if scene.picture.marks or not whole.picture.marks  # An empty picture would pass for an empty hand.
             if everything or any(array.shape != "deck" for array in scene.arrays)  # The decks have their own panel.
         ]
-        panels = [panel for panel in (*pictures, *self._state(everything), self._scores()) if panel.lines]
+        panels = [
+            panel
+            for panel in (*pictures, *self._tiles_in_hand(), *self._state(everything), self._scores())
+            if panel.lines
+        ]
         wanted = [panel for panel in panels if not changes_only or panel not in self._last_shown]
         self._last_shown = panels
         shelves: list[list[Panel]] = []
@@ -77,6 +82,16 @@ class Tabletop:
         except (RuleFault, RulesError) as fault:
             return Panel(scene.picture.title, [Text(plain(f"This can't be drawn: {fault}".partition("\n")[0]))])
         return Panel(scene.picture.title, picture.lines(), picture.key())
+
+    def _tiles_in_hand(self) -> Iterator[Panel]:
+        view, cells = self._view, cells_of(self._game.position)
+        layouts = [one.picture.layout for one in view.scenes if isinstance(one.picture.layout, TableLayout)]
+        for layout, words in product(layouts[:1], view.state_words):
+            if isinstance(words, PileWords) and layout.can_draw(words.pile.cards):
+                for row, label in enumerate(words.labels):
+                    tiles = sorted(set(chain(*words.pile.contents(cells, row))))
+                    if words.is_seen(row) and 0 < len(tiles) <= FEW_TILES:
+                        yield Panel(sentence_case(label), loose_tiles(layout, tiles))
 
     def _state(self, everything: bool) -> Iterator[Panel]:
         view, cells = self._view, cells_of(self._game.position)

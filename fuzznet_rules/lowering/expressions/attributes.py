@@ -138,7 +138,8 @@ class Attributes:
         if attribute.type.form == "list":
             table = x.value(value, x.top)
             assert isinstance(table, Table)
-            if (keys := fixed(table.keys, value.span)).values != range(1, len(keys) + 1):
+            keys = fixed(table.keys, value.span)
+            if keys != Domain(NUMBER, range(1, len(keys) + 1)):
                 raise error("wrong-type", "this should be a list, in square brackets", value.span)
             items = (one.expr for _, one in table.entries(value.span) if isinstance(one, Scalar))
             fitted = (constant(within(domain, one, f"an entry of {what}", value.span), value.span) for one in items)

@@ -14,6 +14,7 @@ from fuzznet_rules.ir.expressions import Array, Expr, Site
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.lattices import RIM
+from fuzznet_rules.language.phrases import counted
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering.cell_layout import Moment
 from fuzznet_rules.lowering.expressions.attributes import Attributes
@@ -57,13 +58,18 @@ class LaidTiles:
     @cached_property
     def rims(self) -> list[list[int]]:
         """For each tile, its part at each point before it is turned."""
-        rims = [self._attributes.list_of(RIM, tile) for tile in self.tiles.values] if self._rim else []
-        for tile, rim in zip(self.tiles.values, rims, strict=False):
-            if self._rim and len(rim) != self.each:
-                message = (
-                    f"the `{RIM}` of {self.tiles.sort.words(tile)} has {len(rim)} parts, and should have {self.each}"
+        if not self._rim:
+            return []
+        [part] = (one.type for one in self._rim.built_in if one.name.text == "part")
+        if self._x.type_domain(part).sort is not self.places.sort:
+            raise error("wrong-type", "the parts of a tile need names", part.span, "write `kind Part: road, field`")
+        rims = [self._attributes.list_of(RIM, tile) for tile in self.tiles.values]
+        for tile, rim in zip(self.tiles.values, rims, strict=True):
+            if len(rim) != self.each:
+                name, found = self.tiles.sort.words(tile), counted(len(rim), "part")
+                raise error(
+                    "wrong-size", f"the `{RIM}` of {name} has {found}, and should have {self.each}", self._rim.span
                 )
-                raise error("wrong-size", message, self._rim.span)
         return rims
 
     @cached_property

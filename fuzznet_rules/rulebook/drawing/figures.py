@@ -11,14 +11,15 @@ from fuzznet_rules.game.positions import Playable, Position, cells_of
 from fuzznet_rules.game.replay import Replay, Step, replay
 from fuzznet_rules.game.stepper import Stepper
 from fuzznet_rules.ir.interpret import RuleFault
-from fuzznet_rules.ir.pictures import GridLayout, Piece
+from fuzznet_rules.ir.pictures import BoardLayout, Piece, TableLayout
 from fuzznet_rules.ir.secrets import ONLOOKER
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.builtins import DRAW_MOVE
 from fuzznet_rules.language.editions import Edition
-from fuzznet_rules.language.phrases import counted
+from fuzznet_rules.language.phrases import counted, sentence_case
 from fuzznet_rules.rulebook.drawing.listing import is_on_show
 from fuzznet_rules.rulebook.drawing.svg import SEAT_COLOURS, Drawing, piece_svg
+from fuzznet_rules.rulebook.drawing.tile_table import SIDE, TileTable
 from fuzznet_rules.rulebook.pages.deals import with_deals_folded
 from fuzznet_rules.rulebook.pages.wording import contest_words
 from fuzznet_rules.rulebook.templating import render
@@ -47,7 +48,7 @@ def _after_set_up(playable: Playable) -> Sequence[int] | None:
 def _sample(playable: Playable, scene: Scene) -> Sequence[Placed]:
     """A picture's marks before set-up. An empty grid says nothing, so that is shown after set-up, or with its dice."""
     marks = scene.marks_before_set_up(playable.program.initial)
-    if marks or not isinstance(scene.picture.layout, GridLayout):
+    if marks or isinstance(scene.picture.layout, BoardLayout):
         return marks
     cells = _after_set_up(playable)
     dice = (mark for mark in scene.layered if mark.shape == "die" and not any(at.reads for at in mark.at))
@@ -56,16 +57,24 @@ def _sample(playable: Playable, scene: Scene) -> Sequence[Placed]:
     return (cells and scene.marks_before_set_up(cells)) or rolled
 
 
+def _tiles(frame: TileTable, layout: TableLayout) -> list[_Figure]:
+    names = ((tile, sentence_case(layout.tiles.sort.spoken(tile))) for tile in layout.rims)
+    return [_Figure(name, 1.5 * SIDE, (frame.loose(tile, name),), []) for tile, name in names]
+
+
 def _gallery(figures: Collection[_Figure]) -> Markup:
     return render("gallery", figures=figures, key=dict.fromkeys(entry for one in figures for entry in one.key))
 
 
 def gallery(cache: VariantCache, edition: Edition, picture: s.Picture) -> Markup:
-    """A picture, drawn once for each player count that changes it. One player's stands for all."""
+    """A picture, drawn once for each player count that changes it. One player's stands for all.
+    A table with no edge starts empty, so its tiles are drawn instead."""
     figures: dict[Markup, _Figure] = {}
     for variant in cache.variants(edition):
         for drawing in cache.drawings(variant):
             if drawing.picture.name == picture.name.text and drawing.picture.seat <= 1:
+                if isinstance(layout := drawing.picture.layout, TableLayout) and layout.rims:
+                    return _gallery(_tiles(TileTable(layout), layout))
                 marks = _sample(cache.playable(variant), drawing.scene)
                 figure = _Figure(drawing.scene.title, drawing.frame.width, (drawing.svg(marks),), drawing.key(marks))
                 figures.setdefault(

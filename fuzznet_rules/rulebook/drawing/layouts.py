@@ -153,8 +153,8 @@ class Grid:
         self._inner = _width(max([0, *labels, *badges, *map(len, tops)]))
         self._inner = max(self._inner, _WIDE_HEX) if layout.rim else self._inner
         self._step = self._inner + CELL_GAP
-        self._left = _MARGIN + (max(map(len, sides)) * LETTER + 6 if sides else 0)
-        self._top = _MARGIN + 16 * bool(tops)
+        self._left = _MARGIN + (max(map(len, sides)) * LETTER + (_ON_THE_RIM if layout.rim else 6) if sides else 0)
+        self._top = _MARGIN + 16 * bool(tops or layout.rim)
         is_hex, last = layout.hexagonal, len(in_order) - 1
         self._cell_height = self._step * 2 / sqrt(3) if is_hex else _GRID_ROW
         self._row_step = self._cell_height * (0.75 if is_hex else 1)
@@ -167,7 +167,9 @@ class Grid:
         for column, words in zip(across.values, tops, strict=False):
             parts.append(Spot(self.spot((column, in_order[0])).x, self._top - 10).text(words, "axis"))
         for row, shift, words in zip(in_order, self._shifts, sides, strict=False):
-            parts.append(Spot(self._left + shift - 6, self.spot((across.low, row)).y).text(words, "axis side"))
+            first = min((column for column, own in layout.places if own == row), default=across.low)
+            left = self._left + shift + self._columns[first] * self._step - (_ON_THE_RIM if layout.rim else 6)
+            parts.append(Spot(left, self.spot((across.low, row)).y).text(words, "axis side"))
         self.background = Markup().join(parts)
 
     def _corner(self, place: tuple[int, ...], hour: int) -> tuple[float, float]:

@@ -11,6 +11,7 @@ from fuzznet_rules.rulebook.drawing.layouts import Spot, element
 
 SIDE = 72
 _COLOURS = ("#cfe3b4", "#f3efe2", "#d9a86c", "#a9cbe8", "#e8b4c8", "#c9bde6", "#f0dc82", "#b5b9bd")
+_LEFT_OVER = "#8f8b80"
 _COLOUR = re.compile(r"[a-zA-Z]+|#[0-9a-fA-F]{3,8}")
 
 
@@ -53,8 +54,8 @@ class TileTable:
     def box(self, places: Iterable[tuple[int, ...]]) -> tuple[float, ...]:
         """The left, top, width and height of what those places need, with room for a tile all round."""
         columns, rows = zip((0, 0), *(at[:2] for at in places), strict=True)
-        across, down = max(columns) - min(columns) + 2, max(rows) - min(rows) + 2
-        return (min(columns) - 1) * SIDE, (-max(rows) - 1) * SIDE, across * SIDE, down * SIDE
+        across, down = max(columns) - min(columns) + 3, max(rows) - min(rows) + 3
+        return (min(columns) - 1.5) * SIDE, (-max(rows) - 1.5) * SIDE, across * SIDE, down * SIDE
 
     def _fill(self, part: int) -> str:
         colours = self._layout.colours
@@ -69,7 +70,7 @@ class TileTable:
         def point(at: int) -> str:
             return "{:.1f} {:.1f}".format(*_on_the_rim(at / len(rim)))
 
-        under = self._fill(min(rim, key=rim.count)) if rim else "fill:none"
+        under = f"fill:{_LEFT_OVER if rim else 'none'}"
         drawn = element("rect", x=-SIDE / 2, y=-SIDE / 2, width=SIDE, height=SIDE, style=under)
         for part in dict.fromkeys(rim):
             own = [(start, end) for one, start, end in stretches if one == part]
@@ -78,6 +79,14 @@ class TileTable:
             path = f"M{curve.join([*runs, point(own[0][0])])}Z"
             drawn += element("path", css="part", d=path, style=self._fill(part))
         return drawn + Spot(0, 0, SIDE, SIDE).box("outline", 0)
+
+    def loose(self, tile: int, name: str) -> Markup:
+        """A picture of one tile by itself."""
+        size = SIDE + 2
+        box = f"{-size / 2:g} {-size / 2:g} {size} {size}"
+        return element(
+            "svg", self.face(tile), css="picture", viewBox=box, width=size, height=size, role="img", aria_label=name
+        )
 
     def tile(self, at: tuple[int, ...], label: str, *, stressed: bool) -> Markup:
         column, row, _, tile, turn = at

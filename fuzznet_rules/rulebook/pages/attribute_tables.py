@@ -1,5 +1,7 @@
 """The table of a kind whose members have attributes."""
 
+from itertools import groupby
+
 from markupsafe import Markup
 
 from fuzznet_rules.ir.constants import Constant
@@ -13,11 +15,15 @@ _ACROSS, _SHORT = 7, 4
 
 
 def has_attributes(node: s.Node) -> bool:
-    return isinstance(node, s.NamesKind) and bool(node.attributes)
+    """Those of a regular board only say how it is laid out, which a picture does better."""
+    return isinstance(node, s.NamesKind) and bool(node.attributes) and not node.lattice
 
 
 def _cell(value: Constant) -> str:
-    return ", ".join(map(constant_words, value.values())) if isinstance(value, dict) else constant_words(value)
+    if not isinstance(value, dict):
+        return constant_words(value)
+    runs = (list(run) for _, run in groupby(map(constant_words, value.values())))
+    return ", ".join(f"{run[0]} \u00d7{len(run)}" if run[2:] else ", ".join(run) for run in runs)
 
 
 def attribute_rows(compiled: CompiledGame, kind: s.NamesKind) -> list[list[str]]:

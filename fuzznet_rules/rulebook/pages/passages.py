@@ -18,7 +18,7 @@ from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.rulebook.drawing import figures
 from fuzznet_rules.rulebook.highlighting import highlighted
 from fuzznet_rules.rulebook.pages import prose
-from fuzznet_rules.rulebook.pages.attribute_tables import attribute_rows, attribute_table
+from fuzznet_rules.rulebook.pages.attribute_tables import attribute_rows, attribute_table, has_attributes
 from fuzznet_rules.rulebook.pages.library import Library, seen_from
 from fuzznet_rules.rulebook.pages.outline import Heading, Item, Outline, Passage, rule_title, slug
 from fuzznet_rules.rulebook.pages.verdicts import Objection
@@ -97,7 +97,7 @@ class PassageWriter:
             return f"{seats_words(seats)} play{' together' if seats[1:] else 's alone'}." if seats else "no such team."
 
         match node:
-            case s.NamesKind() as kind if kind.attributes:
+            case s.NamesKind() as kind if has_attributes(kind):
                 return attribute_table(self._by_players(edition, lambda game: attribute_rows(game, kind)))
             case s.Team() as team if not team.prose:
                 told = self._by_players(edition, lambda game: members(game, team.name.text))

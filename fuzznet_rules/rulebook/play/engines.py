@@ -14,7 +14,8 @@ from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.game.scenarios import example_names, given_cells
 from fuzznet_rules.ir.expressions import Expr, Site
 from fuzznet_rules.ir.narration import Saying
-from fuzznet_rules.ir.pictures import BoardLayout, TableLayout
+from fuzznet_rules.ir.pictures import FEW_TILES, BoardLayout, TableLayout
+from fuzznet_rules.ir.piles import Pile
 from fuzznet_rules.ir.statements import Guard, Option
 from fuzznet_rules.ir.texts import with_spaces
 from fuzznet_rules.ir.variant import Variant
@@ -169,7 +170,7 @@ class _EngineWriter:
             "key": drawing.key(scene.every_sort_of_mark()),
             "spots": spots,
             **(
-                {"table": _table(frame, layout)}
+                {"table": _table(frame, layout, self._program.piles)}
                 if isinstance(frame, TileTable) and isinstance(layout, TableLayout)
                 else {}
             ),
@@ -192,7 +193,6 @@ class _EngineWriter:
             **self._moves(),
             "pictures": [*map(self._picture, self._drawings)],
             "state": list(state(self._playable, self._sorts)),
-            "fewValues": FEW_VALUES,
             "standing": standing(self._playable, self._sorts, blanks := Blanks()) | {"survey": self._survey(blanks)},
             "seating": seating(program),
             "veil": program.secrets and program.secrets.veil.base,
@@ -263,5 +263,12 @@ def engine_scripts(library: Library, jobs: int | None = 0) -> dict[str, bytes]:
     return {engine_address(number): script for number, script in done}
 
 
-def _table(frame: TileTable, layout: TableLayout) -> Json:
-    return {"side": SIDE, "turns": TURNS, "faces": {tile: frame.face(tile) for tile in layout.tiles.values}}
+def _table(frame: TileTable, layout: TableLayout, piles: Sequence[Pile]) -> Json:
+    return {
+        "side": SIDE,
+        "turns": TURNS,
+        "faces": {tile: frame.face(tile) for tile in layout.tiles.values},
+        "named": {layout.tiles.sort.spoken(tile): tile for tile in layout.tiles.values},
+        "piles": [pile.loose.base for pile in piles if layout.can_draw(pile.cards)],
+        "few": FEW_TILES,
+    }

@@ -50,6 +50,7 @@ def state(playable: Playable, sorts: Sorts) -> Iterator[Json]:
             "values": sorts.domain(array.domain),
             "labels": words.labels,
             "members": words.members if labels else [],
+            "isLong": words.is_long,
             "seenBy": array.seen_by,
             "seen": _masks([[view.state_words[number].is_seen(at) for at in labels] for view in views]),
             "listed": _masks([listing.listed[number] for listing in listings]),

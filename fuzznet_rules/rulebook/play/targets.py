@@ -25,6 +25,11 @@ class Target:
     digit: int | None = None
     part: int | None = None
     next: int | None = None
+    gaps: bool | None = None
+    """On a table with no edge: it stands for each column and row that this argument and the next can be."""
+    around: tuple[int, int] | None = None
+    """There too: it stands for each place or point that the argument can be. This has the first of the kind, and how
+    many points a place has, or 0 for places."""
 
 
 def targets(option: Option, drawings: Sequence[Drawing]) -> list[list[Target]]:
@@ -54,7 +59,7 @@ def _in(picture: int, drawing: Drawing, param: Param, following: Param | None) -
     if isinstance(layout, BoardLayout):
         places = list(_on_board(picture, layout, param))
     elif isinstance(layout, TableLayout):
-        places = []
+        return [*_on_table(picture, layout, param, following), *_on_marks(picture, drawing, param, by_loop=False)]
     elif spaces := layout.spaces:
         digits = map(param.slot.domain.find, spaces.values) if spaces.sort is param.slot.domain.sort else ()
         places = [Target(picture, at=at, digit=one) for at, one in zip(layout.places, digits, strict=False) if one >= 0]
@@ -76,6 +81,15 @@ def _on_board(picture: int, layout: BoardLayout, param: Param) -> Iterator[Targe
                 yield Target(picture, at=wire, digit=digit)
         parts = () if param.slot.subset else sort.all_parts.values
         yield from (Target(picture, at=(one,), part=one) for one in spaces if one in parts)
+
+
+def _on_table(picture: int, layout: TableLayout, param: Param, following: Param | None) -> Iterator[Target]:
+    domain = param.slot.domain
+    if all(one and "Coordinate" in one.sources and not one.slot.subset for one in (param, following)):
+        yield Target(picture, gaps=True)
+    for kind, points in zip(layout.kinds, (0, layout.points), strict=True):
+        if kind.sort is domain.sort and kind.low <= domain.low <= domain.high <= kind.high and not param.slot.subset:
+            yield Target(picture, around=(kind.low, points))
 
 
 def _runs_along(axis: Domain, written: str, param: Param | None) -> bool:

@@ -15,7 +15,7 @@ from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.rulebook.drawing.figures import pieces_in_the_box
 from fuzznet_rules.rulebook.drawing.layouts import CELL_GAP, RADIUS
 from fuzznet_rules.rulebook.drawing.svg import Drawing, piece_svg
-from fuzznet_rules.rulebook.pages.attribute_tables import attribute_rows
+from fuzznet_rules.rulebook.pages.attribute_tables import attribute_rows, has_attributes
 from fuzznet_rules.rulebook.printing.styles import with_style
 from fuzznet_rules.rulebook.variant_cache import VariantCache
 from fuzznet_rules.view.pictures.scenes import Placed, Scene
@@ -88,7 +88,7 @@ def _label_and_text(words: str) -> tuple[str, str]:
 
 def _cards_in_piles(compiled: CompiledGame) -> Iterator[tuple[str, Piece]]:
     """The cards that the piles start with, each with its pile's name and its attributes."""
-    tables = [attribute_rows(compiled, kind) for kind in compiled.edition.all(s.NamesKind) if kind.attributes]
+    tables = [attribute_rows(compiled, kind) for kind in compiled.edition.all(s.NamesKind) if has_attributes(kind)]
     about = {
         name: "; ".join(f"{head} {value}" if len(value) <= _LONGEST_LABEL // 2 else value for head, value in pairs)
         for heads, *rows in tables

@@ -116,6 +116,8 @@ class Scene:
     def headed(self) -> list[bool]:
         """Whether each axis of a grid has headings. A lone number says nothing."""
         layout = self.picture.layout
+        if isinstance(layout, GridLayout) and layout.hexagonal and layout.spaces:
+            return [False, True]  # A hex is named by its place in its row, and not by its column.
         pairs = zip(axes(layout) if isinstance(layout, GridLayout) else (), self.closes_up, strict=True)
         return [axis.sort is not NUMBER or (len(axis) > 1 and not closes_up) for axis, closes_up in pairs]
 
@@ -200,6 +202,8 @@ class Scene:
         if isinstance(layout, BoardLayout) or len(place) < len(axes(layout)):
             spaces = " to ".join(self.names[at] for at in place)
             return f" on the line from {spaces}" if len(place) > 1 else f" on {spaces}"
+        if layout.hexagonal and layout.spaces and place in layout.places:
+            return f" on {layout.spaces.sort.spoken(layout.spaces.values[layout.places.index(place)])}"
         parts = zip(("column", "row"), axes(layout), place, self.headed, strict=False)
         words = ", ".join(f"{way} {axis.sort.spoken(at)}" for way, axis, at, is_headed in parts if is_headed)
         return words and f" at {words}"

@@ -39,6 +39,11 @@ class StateWords:
             return []
         return [array.axes[-1].sort.spoken(key) for key in array.axes[-1].values]
 
+    @cached_property
+    def is_long(self) -> bool:
+        """Whether values that are still as they started go without saying. That comes sooner with several keys."""
+        return len(self.labels) > (FEW_VALUES // 2 if self.array.axes[1:] else FEW_VALUES)
+
     def _runs(self, cells: Sequence[int]) -> Iterator[Sequence[int]]:
         width, base = len(self.members) or 1, self.array.base
         return (cells[base + at * width : base + (at + 1) * width] for at in range(len(self.labels)))
@@ -65,7 +70,7 @@ class StateWords:
 
     def lines(self, cells: Sequence[int]) -> Iterator[str]:
         """A line for each label that the seat sees. What is empty, `none` or false goes without saying."""
-        sort, blank, is_long = self.array.domain.sort, self.array.initial, len(self.labels) > FEW_VALUES
+        sort, blank, is_long = self.array.domain.sort, self.array.initial, self.is_long
         for at, (label, run) in enumerate(zip(self.labels, self._runs(cells), strict=True)):
             if not self.is_seen(at):
                 continue

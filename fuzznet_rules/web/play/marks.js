@@ -44,6 +44,12 @@ function tileSvg({ table: { side, faces } }, { at, label }, stressed) {
   return `<g class="tile" transform="translate(${column * side} ${-row * side})"><g transform="rotate(${90 * turn})">${faces[tile]}</g>${name}${where}${halo}</g>`;
 }
 
+function pileSvg({ table: { side, faces, named } }, label, names) {
+  const box = `${-side / 2 - 1} ${-side / 2 - 1} ${side + 2} ${side + 2}`;
+  const tiles = names.map((name) => `<svg class="picture" viewBox="${box}" aria-hidden="true">${faces[named[name]]}</svg>${escaped(name)}`);
+  return `<li>${escaped(capital(label))}: ${tiles.join(" ")}</li>`;
+}
+
 // The marks that a seat sees, each with its `number` among the picture's. Those on one place make room for each other.
 function placedMarks(picture, values, words, seat = ONLOOKER) {
   const found = new Map();

@@ -197,7 +197,7 @@ class Picker {
     for (const offer of this.legal.keys()) {
       const state = this.opened(offer);
       for (const target of state.kind.slots.length ? this.targetsOf(state) : []) {
-        const key = JSON.stringify([target.picture, target.mark, target.at]);
+        const key = JSON.stringify([target.picture, target.mark, target.at, target.point]);
         const isWhole = state.kind.slots.length === 1 && !target.choice.toggle;
         places.set(key, [...(places.get(key) ?? []), { ...target, isWhole, choice: { ...target.choice, offer } }]);
       }
@@ -215,7 +215,22 @@ class Picker {
   settledTargets() {
     const { offer, kind, left, argument } = this.state;
     const isChosen = (at) => (target) => !kind.slots[at].isSubset && target.digit === left[0][at] && (target.next === undefined || (at + 1 < argument && target.next === left[0][at + 1]));
-    return upTo(argument).flatMap((at) => offer.targets[at].filter(isChosen(at)).filter((target) => !target.at?.includes(null)).map((target) => ({ ...target, isOn: true })));
+    return upTo(argument).flatMap((at) => this.spread(this.state, at).filter(isChosen(at)).filter((target) => !target.at?.includes(null)).map((target) => ({ ...target, isOn: true })));
+  }
+
+  // An argument's targets. A table with no edge has too many to list, so there are just those of the moves that are left.
+  spread({ offer, kind, left }, argument) {
+    const [slot, following] = kind.slots.slice(argument);
+    return offer.targets[argument].flatMap(({ gaps, around, ...target }) => {
+      if (!gaps && !around) return target;
+      const found = left.map((digits) => {
+        const [digit, next] = digits.slice(argument);
+        if (gaps) return { ...target, digit, next, at: [valueAt(slot, digit), valueAt(following, next)] };
+        const [number, points] = [valueAt(slot, digit) - around[0], around[1]];
+        return { ...target, digit, mark: Math.floor(number / (points || 1)), point: points && (number % points) + 1 };
+      });
+      return [...new Map(found.map((one) => [[one.digit, one.next].join(), one])).values()];
+    });
   }
 
   targetsOf(state) {
@@ -232,7 +247,7 @@ class Picker {
     }
     const sort = this.game.data.sorts[kind.slots[argument].sort];
     const part = sort.isOrdering ? this.openPart(state) : undefined;
-    return offer.targets[argument].map((target) => {
+    return this.spread(state, argument).map((target) => {
       const picks = [target.part === undefined ? { argument, digit: target.digit } : { argument, value: target.part, part }];
       if (target.next !== undefined) picks.push({ argument: argument + 1, digit: target.next });
       const isOn = target.part !== undefined && state.picks.some((pick) => pick.argument === argument && pick.value === target.part);

@@ -119,8 +119,17 @@ class StateWords {
       return `${listed(lying(2))} face up; ${lying(1).length} to draw${rest.join("")}`;
     }
     if (state.members.length) return lying(1).length ? listed(lying(1)) : "";
-    const isShort = state.labels.length <= this.data.fewValues;
-    return (isShort ? run[0] || this.data.sorts[state.values.sort].family === "number" : run[0] !== (state.initial[at] ?? 0)) ? named(run[0]) : "";
+    return (state.isLong ? run[0] !== (state.initial[at] ?? 0) : run[0] || this.data.sorts[state.values.sort].family === "number") ? named(run[0]) : "";
+  }
+
+  // Each pile of those tiles that the seat sees, if it has a few: its label, and the names of its tiles.
+  *tilesInHand({ piles, few }, cells, seat) {
+    for (const state of this.data.state.filter(({ base }) => piles.includes(base))) {
+      for (const [at, label] of state.labels.entries()) {
+        const names = state.members.filter((_, place) => this.held(state, at, cells)[place]);
+        if (this.isSeen(state, at, seat) && names.length && names.length <= few) yield [label, names];
+      }
+    }
   }
 
   // What no picture draws for the seat, each with whether it is a secret that the seat is in on.

@@ -18,6 +18,7 @@ class Table {
       const figure = made("figure", { className: size }, made("figcaption", {}, picture.title));
       figure.dataset.picture = number;
       figure.insertAdjacentHTML("beforeend", picture.svg.replace("</svg>", '<g class="targets" aria-hidden="true"></g></svg>'));
+      if (picture.table) figure.firstChild.after(made("ul", { className: "key in-hand" }));
       (picture.showsDice && !picture.seat && picture.width < 300 ? this.one(".latest") : this.panels[picture.seat]).append(figure);
       return figure;
     });
@@ -33,8 +34,8 @@ class Table {
   // Leaves nothing of the game in the page.
   clear() {
     for (const figure of this.figures) {
-      for (const layer of figure.querySelectorAll(".marks, .targets")) layer.replaceChildren();
-      figure.querySelector("svg").removeAttribute("aria-label");
+      for (const layer of figure.querySelectorAll(".marks, .targets, .in-hand")) layer.replaceChildren();
+      figure.querySelector(":scope > svg").removeAttribute("aria-label");
       figure.classList.remove("blank");
     }
     for (const part of [".scores", ".state", ".log", ".recent", ".prompt", ".refusal", ".choices"]) this.one(part).replaceChildren();
@@ -55,9 +56,10 @@ class Table {
     this.marks = this.marksAt(game.now);
     game.data.pictures.forEach((picture, at) => {
       const known = new Set(old[at].map((mark) => mark.identity));
-      const svg = this.figures[at].querySelector("svg");
+      const svg = this.figures[at].querySelector(":scope > svg");
       svg.querySelector(".marks").innerHTML = this.marks[at].map((mark) => markSvg(picture, mark, !known.has(mark.identity))).join("");
       fitToTiles(svg);
+      if (picture.table) this.figures[at].querySelector(".in-hand").innerHTML = [...game.stateWords.tilesInHand(picture.table, game.now.cells, seat)].map((pile) => pileSvg(picture, ...pile)).join("");
       this.figures[at].hidden = !isAmong(picture.onShow, seat);
       this.figures[at].classList.toggle("blank", !this.marks[at].length);
       svg.setAttribute("aria-label", [`${picture.title}.`, ...this.marks[at].map((mark) => markWords(picture, mark)), picture.layout].join(" "));
@@ -108,13 +110,15 @@ class Table {
   }
 
   // The outline of a target, or nothing if it isn't on show for this seat.
-  outline({ picture: number, mark, at }, seat) {
+  outline({ picture: number, mark, at, point }, seat) {
     const picture = this.game.data.pictures[number];
     if (picture.seat && picture.seat !== seat) return null;
     if (mark !== undefined) {
       const placed = this.marks[number].find(({ numbers }) => numbers.includes(mark));
+      if (placed && point) return { ...spotOf(picture, [...placed.at.split(",", 2), point].join()), isPoint: true };
       return placed && { ...spotOf(picture, placed.at), owner: placed.owner };
     }
+    if (picture.table) return { box: [at[0] * picture.table.side, -at[1] * picture.table.side, picture.table.side - 12, picture.table.side - 12] };
     const fits = (key) => key.split(",").length === at.length && key.split(",").every((value, way) => at[way] === null || at[way] === Number(value));
     const spots = at.includes(null) ? Object.keys(picture.spots).filter(fits).map((key) => picture.spots[key]) : [picture.spots[at.join()]];
     if (spots.length === 1) return spots[0];
@@ -135,7 +139,7 @@ class Table {
       if (hasOwn && outline.owner && outline.owner !== seat) continue;
       const css = `target-place ${target.isOn ? "chosen" : target.isLegal ? "legal" : "refused"}`;
       const hexagons = () => `<g>${(outline.boxes ?? [outline.box]).map((box) => new Spot(...box).hexagon(css, 2)).join("")}</g>`;
-      const rounded = () => new Spot(...outline.box).box(css, outline.name ? 99 : 8, 3);
+      const rounded = () => new Spot(...outline.box).box(css, outline.name || outline.isPoint ? 99 : 8, outline.isPoint ? -2 : 3);
       const shape = outline.path ? `<path class="${css}" d="${outline.path}"/>` : this.game.data.pictures[target.picture].isHexagonal && !outline.isSmall ? hexagons() : rounded();
       // Two marks on one place, such as a token and its badge, give the same choice twice.
       if (drawn.size === drawn.add(JSON.stringify([target.picture, shape, target.choice?.picks, target.choice?.toggle])).size) continue;
