@@ -16,6 +16,8 @@ _LONG = 100
 """The length past which looking for another game comes before shortening, each try at which costs that length."""
 _PLAYED_IN_A_MOVE = 8
 """How many moves the shortener plays in the time that both versions take to play one."""
+_FREE_TO_TRY, _TRIED_IN_A_MOVE, _FEWEST_MOVES = 25_000, 1_000, 600
+"""A kind of move with very many possible arguments is slow to list, so such a game has a smaller budget."""
 
 
 class _Search:
@@ -96,6 +98,8 @@ def search(old: Playable, new: Playable, known: Iterable[Sequence[str]], moves: 
     start = Pair(Version(old), Version(new))
     if start.difference or not start.moves:
         return result.model_copy(update={"difference": start.difference, "exhaustive": True})
+    widest = max((one.count for one in new.program.move_kinds if not any(slot.subset for slot in one.slots)), default=0)
+    moves = max(moves // (1 + max(0, widest - _FREE_TO_TRY) // _TRIED_IN_A_MOVE), min(moves, _FEWEST_MOVES))
     looking = _Search(start, result, old, seed)
     found = looking.breadth_first(moves // 3)
     if not result.exhaustive:
