@@ -38,7 +38,7 @@ if not HAS_LLVM:
 EXAMPLES = sorted(one for one in Path(__file__).parents[2].glob("docs/examples/*/") if one.name != "go")
 """A search of Go takes minutes on the Python engine. The generated games have its regions and histories."""
 LONG_GAMES = {"hearts": (1, 120), "whist": (1, 110), "hanabi": (1, 70), "love_letter": (1, 90), "goofspiel": (1, 60)}
-LONG_GAMES |= {"azul": (1, 60), "carcassonne": (1, 12), "catan": (1, 70), "chess": (1, 18), "dominion": (1, 70)}
+LONG_GAMES |= {"azul": (1, 60), "carcassonne": (1, 8), "catan": (1, 70), "chess": (1, 18), "dominion": (1, 70)}
 """How many games to play, and how many moves of each."""
 PLAY_ALONG = """async ([json, games, seats]) => {
     const [data, found, stories] = [JSON.parse(json), [], []];

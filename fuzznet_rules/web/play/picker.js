@@ -213,7 +213,7 @@ class Picker {
 
   // What has been chosen already stays marked. These have no `choice`.
   settledTargets() {
-    const { offer, kind, left, argument } = this.state;
+    const { kind, left, argument } = this.state;
     const isChosen = (at) => (target) => !kind.slots[at].isSubset && target.digit === left[0][at] && (target.next === undefined || (at + 1 < argument && target.next === left[0][at + 1]));
     return upTo(argument).flatMap((at) => this.spread(this.state, at).filter(isChosen(at)).filter((target) => !target.at?.includes(null)).map((target) => ({ ...target, isOn: true })));
   }
