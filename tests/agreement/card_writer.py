@@ -22,12 +22,14 @@ class CardWriter(ExpressionWriter):
         suits = WHOLE["Suit"].values
         rows = [
             f"{suit}: {self.random.randint(-1, 3)}, {self.pick('true', 'false')}, {mate}, "
-            f'{{{", ".join(self.random.sample(suits, self.random.randint(0, 2)))}}}, "Of {suit}.", '
-            f"{[self.random.randint(-1, 3) for _ in range(self.random.randint(1, 3))]}"
+            f'{{{", ".join(self.random.sample(suits, self.random.randint(0, 2)))}}}, "Of {suit}."'
             for suit, mate in zip(suits, [self.pick(*suits), "none", self.pick("none", *suits)], strict=True)
         ]
         head = "kind Suit with worth: -1 to 3, is_wild: flag, mate: Suit or none, beats: set of Suit, motto: text"
-        return [f"{head}, steps: list of -1 to 3:", *indented(rows)]
+        if "lists" in self.topics:
+            head += ", steps: list of -1 to 3"
+            rows = [f"{row}, {self.random.choices(range(-1, 4), k=self.random.randint(1, 3))}" for row in rows]
+        return [f"{head}:", *indented(rows)]
 
     def perhaps_secret(self, holder):
         if "secrets" not in self.topics or self.chance(0.4):
@@ -78,14 +80,18 @@ class CardWriter(ExpressionWriter):
         if piles[1].seen_by and not piles[0].seen_by:
             piles[0] = replace(piles[0], seen_by="nobody")
         self.piles = self.all_piles = piles
-        self.stacked = self.random.choice(self.piles[:2]) if self.chance(0.5 if piles[0].seen_by else 0.3) else None
+        self.stacked = (
+            self.random.choice(self.piles[:2]) if self.chance(0.9 if "faces" in self.topics else 0.3) else None
+        )
         lines = []
         for pile in self.piles:
             is_full = pile.name == "heap" or self.chance(0.1 if tiny else 0.3)
             start = f" = {self._start(pile.kind, 3 if tiny else 4)}" if is_full else ""
             owner, keys = "each player has" if pile.per_player else "state", "".join(f"[{k.text}]" for k in pile.keys)
-            traits = ", top face up" * (pile is self.stacked and self.chance(0.7)) + ", size hidden" * self.chance(0.4)
-            lines.append(f"{owner} {pile.name}{keys}: {pile.type}{start}{self.secrecy(pile)}{pile.seen_by and traits}")
+            traits = ""
+            if "faces" in self.topics and pile.seen_by:
+                traits = ", top face up" * (pile is self.stacked) + ", size hidden" * self.chance(0.5)
+            lines.append(f"{owner} {pile.name}{keys}: {pile.type}{start}{self.secrecy(pile)}{traits}")
         return lines
 
     def secret_lines(self):

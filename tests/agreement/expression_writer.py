@@ -213,7 +213,7 @@ class ExpressionWriter:
         stored = [one for one in self._holders("number", "plain", at) if one.keys]
         return self.pick(
             listed,
-            *[self._attribute("steps", at, depth)] * 2,
+            *["lists" in self.topics and self._attribute("steps", at, depth)] * 2,
             lambda: f"(if {self.flag(at, depth)} then {listed()} else {listed()})",
             lambda: f"{{false: {listed()}, true: {listed()}}}[{self.flag(at, depth)}]",
             stored and (lambda: self.place(self.random.choice(stored), at, depth, keys=-1)),
@@ -265,7 +265,7 @@ class ExpressionWriter:
             *[self.lattice and (lambda: self.on_the_board(at, depth))] * 2,
             *[self.points is not None and (lambda: self.on_the_table(at, depth))] * 4,
             self.has_history and not self.is_discreet and "times_seen(past)",
-            *[self._attribute("worth", at, depth), "attributes" in self.topics and stepped] * 2,
+            *[self._attribute("worth", at, depth), "lists" in self.topics and stepped] * 2,
             *[lambda: f"({number()} {self.pick('+', '+', '-', '-', '*')} {number()})"] * 4,
             *[divided] * 3,
             lambda: self.pick(lambda: f"(-{number()})", lambda: f"abs({number()})"),

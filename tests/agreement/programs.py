@@ -66,6 +66,7 @@ class ProgramWriter(CardWriter, ContestWriter, EffectWriter, BoardWriter):
         topics = {one for one in TOPICS if random.random() < share} | set(size.topics)
         topics |= {"piles"} if "secrets" in topics and random.random() < 0.5 else set()
         topics |= {"burying"} if "piles" in topics and random.random() < 0.5 else set()
+        topics |= {"attributes"} if "lists" in topics else set()
         topics -= {*size.omitted, *["secrets"] * bool(size.scenarios)}
         risks = [0] if size.pictures else [0, 0, 0, 0.1] if size.tiny else [0, 0.03, 0.15]
         super().__init__(random, random.choice(risks), topics)

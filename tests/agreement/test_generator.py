@@ -1,6 +1,7 @@
 """The generated games use the whole language."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import get_args, get_type_hints
 
 import pytest
@@ -10,6 +11,7 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.parsing import table_cache
 from tests.agreement.programs import RICH
 from tests.agreement.trials import read, run_trials
+from tests.agreement.vocabulary import RARE_TOPICS
 
 NOT_PLAYED = {
     *(s.Prose, s.NamedProse, s.Component, s.Term, s.Ruling, s.Picture, s.Grid, s.Mark),
@@ -59,6 +61,6 @@ def test_every_construct_is_generated():
         found.update(feature for node in nodes for feature in features(node))
 
     with suppress(AssertionError):  # What is missing is named below.
-        run_trials(constructs, RICH, 50, lambda _: found.issuperset(wanted()))
+        run_trials(constructs, replace(RICH, topics=RARE_TOPICS), 50, lambda _: found.issuperset(wanted()))
     assert len(operators()) > 15
     assert set(wanted()) - found == set()

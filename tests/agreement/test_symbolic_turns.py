@@ -24,7 +24,7 @@ from tests.agreement.programs import RICH, TINY
 from tests.agreement.trials import any_rest, awkward_games, lower, run_trials
 
 MOST_RUNS = 60
-FOLLOWED = replace(RICH, omitted=("loops", "foresight", "events", "boards", "burying", "tiles"))
+FOLLOWED = replace(RICH, omitted=("loops", "foresight", "events", "boards", "burying"))
 """A proof doesn't follow a loop with no limit, and the products in a history's digests are too much for Z3. The rest
 are slow in large games, and are in `SMALL`."""
 SMALL = replace(TINY, claims=1, probes=2, topics=("piles", "events", "boards", "burying"), omitted=FOLLOWED.omitted[:2])

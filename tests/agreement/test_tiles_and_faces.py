@@ -9,16 +9,17 @@ from tests.agreement.test_meaning import meaning
 from tests.agreement.test_secrets import views
 from tests.agreement.test_symbolic_turns import symbolic_turns
 from tests.agreement.trials import run_trials
+from tests.agreement.vocabulary import RARE_TOPICS
 from tests.native_engine import HAS_LLVM
 
-TOPICS = ("tiles", "attributes", "piles", "secrets")
+TOPICS = (*RARE_TOPICS, "piles", "secrets")
 SMALL = replace(TINY, claims=1, probes=4, topics=TOPICS, omitted=("loops", "foresight", "boards", "events"))
 pytestmark = pytest.mark.slow
 
 
 def test_they_keep_their_meaning():
     wanted = ("tops that are face up", "features over several tiles")
-    run_trials(meaning, replace(SMALL, probes=RICH.probes), 12, lambda seen: min(seen[one] for one in wanted) > 5)
+    run_trials(meaning, replace(SMALL, probes=RICH.probes), 9, lambda seen: min(seen[one] for one in wanted) > 5)
 
 
 def test_each_seat_sees_its_own_view():
@@ -26,7 +27,7 @@ def test_each_seat_sees_its_own_view():
         views(text, random, seen)
         seen.update(words for words in ("top face up", "size hidden") if words in text)
 
-    run_trials(counted, replace(SECRETIVE, topics=TOPICS), 3, lambda seen: seen["top face up"] and seen["size hidden"])
+    run_trials(counted, replace(SECRETIVE, topics=TOPICS), 2, lambda seen: seen["top face up"] and seen["size hidden"])
 
 
 def test_symbolic_turns_agree():

@@ -46,9 +46,10 @@ TOPICS = (
     "foresight",
     "boards",
     "burying",
-    "tiles",
 )
 """The parts of the language that only some of the games use."""
+RARE_TOPICS = ("tiles", "lists", "faces")
+"""A game has these only if its size asks. `faces` is for tops that are face up and sizes that are hidden."""
 
 
 def unbracketed(text):

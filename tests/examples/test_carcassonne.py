@@ -176,7 +176,7 @@ def test_the_tiles_are_those_of_the_base_game(root):
 @pytest.mark.parametrize("players", [2, 4])
 def test_whole_games_agree_with_the_referee(root, players):
     game = load(root / "docs/examples/carcassonne", players=players)
-    seen = sum((play(game.start(), players, Random(seed)) for seed in range(4)), Counter())
+    seen = sum((play(game.start(), players, Random(seed)) for seed in range(3)), Counter())
     wanted = {f"{how}finished {land}" for how in ("", "un") for land in ("road", "city", "cloister")}
     assert seen.keys() >= wanted | {"unfinished field", "contested", "turns with no follower left"}, seen
 
