@@ -17,7 +17,6 @@ from fuzznet_rules.ir.readings import checks
 from fuzznet_rules.ir.unrolling import FOR_PLAY, FOR_PROOFS, Appetite
 from fuzznet_rules.ir.variant import TunedStrategy, Variant
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
@@ -85,19 +84,10 @@ def compile_game(
 
     A `narrated` game has the same moves, and carries the rules' own wording. Its positions hold what was last said.
     """
-
-    def lowered(appetite: Appetite) -> CompiledGame:
-        x = declare(rules, variant, appetite)
-        game = lower_game(rules, x, purpose, narrated=narrated)
-        x.layout.is_final = True
-        return game
-
-    try:
-        return lowered(FOR_PROOFS if purpose == "verify" else FOR_PLAY)
-    except RulesError as problem:
-        if purpose != "verify" or problem.diagnostics[0].code != "too-large":
-            raise
-    return lowered(FOR_PLAY)  # Rules that can be played can be tested, even if they are too large to write out.
+    x = declare(rules, variant, FOR_PROOFS if purpose == "verify" else FOR_PLAY)
+    game = lower_game(rules, x, purpose, narrated=narrated)
+    x.layout.is_final = True
+    return game
 
 
 def declare(rules: RuleSet, variant: Variant, appetite: Appetite | None) -> ExpressionLowerer:
