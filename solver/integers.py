@@ -9,6 +9,7 @@ from solver.terms import Term, in_order
 LONG = 24
 """A sum is heavy with this many operands, or with `_MANY` unknowns that can each differ by `WIDE`."""
 _MANY, WIDE = 3, 16
+_LARGEST_DIVISOR = 10_000
 
 
 def heavy_sums(facts: Sequence[Term], abstract: Container[Term] = (), width: int = WIDE) -> set[Term]:
@@ -34,9 +35,12 @@ def is_arithmetic(term: Term) -> bool:
 
 
 def is_linear(term: Term) -> bool:
+    """Whether a solver can follow the term over the integers. It gets lost in the remainders of a digest."""
     if term.op == "mul":
         return any(one.op == "const" or (one.low, one.high) == (0, 1) for one in term.operands)
-    return term.op not in ("div", "mod") or term.operands[1].op == "const"
+    return term.op not in ("div", "mod") or (
+        term.operands[1].op == "const" and abs(term.operands[1].low) <= _LARGEST_DIVISOR
+    )
 
 
 def reads_any(goal: Term, heavy: set[Term], abstract: Container[Term] = ()) -> bool:

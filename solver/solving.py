@@ -84,11 +84,9 @@ class Solver:
             return Answer.UNSAT
         if self.steps_left <= 0:
             return Answer.UNKNOWN
-        terms = in_order(facts, {}, abstract)
-        unknown = {one for one in terms if one in abstract}
-        if not any(is_arithmetic(one) for one in terms if one not in unknown):
-            return self._ask(encode(facts, unknown), share)
-        return self._ask(encode_integers(facts, unknown.union(one for one in terms if not is_linear(one))), share)
+        unknown = {one for one in in_order(facts, {}, abstract) if one in abstract or not is_linear(one)}
+        adds_up = any(is_arithmetic(one) for one in in_order(facts, {}, unknown) if one not in unknown)
+        return self._ask((encode_integers if adds_up else encode)(facts, unknown), share)
 
     def _ask_both_ways(self, integers: Query, bits: Query, share: float) -> Model | Answer:
         """Asks over integers and over bits. The form that has more often answered where the other couldn't goes first.

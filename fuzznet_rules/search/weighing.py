@@ -10,6 +10,8 @@ from fuzznet_rules.game.stepper import Stepper
 from fuzznet_rules.ir.interpret import RuleFault
 
 _MOVES, _MOST_CODE = 300, 30_000_000
+_LEAST_CODE = 500
+"""A short function is a loop, and counts as this long."""
 _ORDINARY = 100_000
 """Bytes of code that an ordinary turn calls."""
 
@@ -22,7 +24,7 @@ def heaviness(machine: Machine) -> int:
     def note(frame: FrameType, event: str, _: object) -> None:
         nonlocal code
         if event == "call" and frame.f_code.co_filename.startswith("<generated"):
-            code += len(frame.f_code.co_code)
+            code += max(len(frame.f_code.co_code), _LEAST_CODE)
 
     def pick(stepper: Stepper) -> int | None:
         return chance.choice(stepper.legal) if len(stepper.played) < _MOVES and code < _MOST_CODE else None

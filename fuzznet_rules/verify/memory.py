@@ -20,9 +20,9 @@ from fuzznet_rules.ir.variant import Variant, setting_text, variants
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.verify.conclusion import Reach, VariantReport
+from fuzznet_rules.verify.moved_lines import Unsure, anchors_of, relocated
 from fuzznet_rules.verify.options import Options
 from fuzznet_rules.verify.outlines import Outline, Outlines, digest_of
-from fuzznet_rules.verify.moved_lines import Unsure, anchors_of, relocated
 from fuzznet_rules.verify.reports.model import ExampleResult
 from fuzznet_rules.verify.saved import SavedGames, variant_name
 from fuzznet_rules.versions import version_of

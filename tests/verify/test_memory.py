@@ -12,10 +12,10 @@ from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.verify import dispatch, memory
+from fuzznet_rules.verify.moved_lines import Unsure, anchors_of
 from fuzznet_rules.verify.mutation.edits import all_edits
 from fuzznet_rules.verify.options import Effort, Options
 from fuzznet_rules.verify.outlines import Outlines
-from fuzznet_rules.verify.moved_lines import Unsure, anchors_of
 from fuzznet_rules.verify.run import verify
 
 LITTLE = Effort(

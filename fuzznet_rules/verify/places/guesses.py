@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
 from functools import cache
-from itertools import count
+from itertools import count, product
 from typing import NamedTuple
 
 from fuzznet_rules.backends.python.source import compile_expressions
@@ -19,7 +19,7 @@ from fuzznet_rules.verify.proof import lemmas
 
 _FEW_CELLS = 50
 """An array with more cells than this gets no guess for each."""
-_SMALL = 60
+_SMALL, _SAMPLES, _IN_STEP = 60, 2_000, 4
 WRITTEN_OUT = 1_500
 """The most weight of a loop that is not cut."""
 _MOST_CARRIED = 2_000
@@ -63,7 +63,9 @@ class Guesses:
         self.domains = [Domain(NUMBER, range(1)), *(one.domain for one in program.arrays for _ in range(one.size))]
         secrets = program.secrets
         told = {secrets.veil, secrets.revealed, *(one.array for one in secrets.showings)} if secrets else set()
-        self._small = [one for one in program.arrays if one.size <= _FEW_CELLS and one.role != "trace" and one not in told]
+        self._small = [
+            one for one in program.arrays if one.size <= _FEW_CELLS and one.role != "trace" and one not in told
+        ]
         counters = [one for one in self._small if one.domain.sort is NUMBER and one.shape == "values"]
         self._counters = {one.base + at for one in counters for at in range(one.size)}
         self.amounts: set[int] = set()
@@ -79,6 +81,21 @@ class Guesses:
         self._arrays = cache(lambda formula: {one.array for one in nodes(formula) if isinstance(one, Load)})
         self._for_heads: dict[ir.Statement, list[Expr]] = {}
 
+    def _is_plain(self, formula: Expr) -> bool:
+        return self._unknowns.work(formula) <= _MOST_CARRIED and not any(map(self._unknowns.is_large, nodes(formula)))
+
+    def _in_step(self, samples: Sequence[Sequence[int]]) -> Iterator[Expr]:
+        """For each amount that is checked, and another that it keeps in step with: a bound on their sum or difference."""
+        loads = {one.base + at: build.load(one, build.const(at)) for one in self._small for at in range(one.size)}
+        columns = {cell: [one[cell] for one in samples[:_SAMPLES]] for cell in sorted(self._counters) if samples}
+        checked = sorted(columns.keys() & cells_read(*self._passed))
+        for cell, other, sign in product(checked, columns, (1, -1)):
+            values = [one + sign * another for one, another in zip(columns[cell], columns[other], strict=True)]
+            spread = min(max(columns[one]) - min(columns[one]) for one in (cell, other))
+            if cell != other and _IN_STEP * (max(values) - min(values)) < spread:
+                both = build.total((loads[cell], build.scale(loads[other], sign)))
+                yield build.at_most(both, build.const(max(values)))
+
     def about_rests(self, samples: Sequence[Sequence[int]]) -> list[Expr]:
         """Guesses that hold in all the samples."""
         program = self.program
@@ -89,9 +106,16 @@ class Guesses:
             if array in written and array.shape in ("values", "set")
             for at, value in enumerate(array.initial)
         ]
-        guesses = [*lemmas.about_resets(program, ()), *self._endings, *self._signs, *self._passed, *blanks]
+        guesses = [
+            *lemmas.about_resets(program, ()),
+            *self._endings,
+            *self._signs,
+            *self._passed,
+            *blanks,
+            *self._in_step(samples),
+        ]
         left = [one for one in dict.fromkeys(guesses) if one.reads and not one.variables]
-        left = [one for one in left if self._unknowns.work(one) <= _MOST_CARRIED]
+        left = [one for one in left if self._is_plain(one)]
         test = compile_expressions(*left)
         holds = [all(column) for column in zip(*map(test, samples), strict=True)] or [True] * len(left)
         return [one for one, is_true in zip(left, holds, strict=True) if is_true]
@@ -100,7 +124,7 @@ class Guesses:
         self._for_heads.clear()
         self.amounts = self._counters & cells_read(*carried, *self._passed)
         self.assumable = [one for one in formulas if not reads(one, "trace")]
-        self.carried = [one for one in self.assumable if one in carried and self._unknowns.work(one) <= _MOST_CARRIED]
+        self.carried = [one for one in self.assumable if one in carried and self._is_plain(one)]
 
     def for_heads(self, cut: ir.Statement) -> list[Expr]:
         """Guesses for the head of a loop or a call. A routine's are the same for each call, so they read no local."""

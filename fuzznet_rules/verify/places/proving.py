@@ -4,7 +4,8 @@ At the end, each goal that is kept has been shown at each of its points, from fa
 dropped on anything but `UNSAT`. Everything holds until the first fault, and so for good once no place is open.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from fuzznet_rules.ir.expressions import Expr, Site
@@ -20,7 +21,7 @@ from solver.solving import Answer
 from solver.terms import Model, Term, in_order
 
 NEAR, DEEP, WIDE, WHOLE = Reach(3, 1), Reach(30, 0), Reach(8, 2), Reach(1_000, 1_000)
-_SHARES = {NEAR: 1 / 200, DEEP: 1 / 200, WIDE: 1 / 40, WHOLE: 1 / 20}
+_SHARES = {NEAR: 1 / 50, DEEP: 1 / 200, WIDE: 1 / 40, WHOLE: 1 / 20}
 """Of the solver's budget, for a query of each reach."""
 _WATCHED = 150_000
 """Statements of real games in which guesses are tried."""
@@ -56,6 +57,8 @@ class PlaceProver:
         self._unknowns = Unknowns(prover.terms)
         self._guesses = Guesses(prover.program, self._unknowns, IdleChecks())
         self._guessed = self._guesses.about_rests(samples)
+        self._siblings: Mapping[Hashable, list[Expr]] = {}
+        """For each part of a claim, the others. They aren't worth proving once it has been dropped."""
         self._games, self._wanted = games, set[Expr]()
         self._dropped: dict[Goal, Doubt] = {}
 
@@ -92,6 +95,8 @@ class PlaceProver:
         formulas = [one for one in formulas if one not in known]
         Watcher(self._guesses, _WATCHED).watch(self._games)
         self._dropped = {}
+        owners = Counter(part for own in parts.values() for part in set(own))
+        self._siblings = {part: [one for one in own if owners[one] == 1] for own in parts.values() for part in own}
         points = [(cones, one) for cones in map(Cones, self._records(formulas)) for one in cones.record.points]
         self._settle(points, lambda goal: not isinstance(goal, Site))
         self._settle(points, lambda goal: isinstance(goal, Site))
@@ -137,7 +142,7 @@ class PlaceProver:
     ) -> Iterator[tuple[Goal, set[Goal]]]:
         """Each of the goals that can be shown, with the lemmas that it may have used. The others are dropped."""
         terms, later = self._terms, list[Goal]()
-        while goals:
+        while goals := [one for one in goals if one not in self._dropped]:
             if self._prover.solver.steps_left <= 0:
                 self._dropped.update(dict.fromkeys(goals, Doubt(ran_out=True)))
                 break
@@ -159,16 +164,23 @@ class PlaceProver:
             failed = [one for one in goals if not isinstance(answer, Model) or not answer[point.goals[one]]] or goals
             for goal in failed:
                 if not tries[1:]:
-                    self._dropped[goal] = _doubt(cones.record, point, goal, answer)
+                    doubt = _doubt(cones.record, point, goal, answer)
+                    self._dropped |= {
+                        one: doubt for one in (goal, *self._siblings.get(goal, ())) if one not in self._dropped
+                    }
                 else:
                     later.append(goal)
             goals = [one for one in goals if one not in failed]
+            if later and later[0] in self._siblings and goals:
+                yield from self._shown(cones, point, [later.pop(0)], tries[1:])
         if later:
             yield from self._shown(cones, point, later, tries[1:])
 
 
 def _sums(roots: Sequence[Term], unopened: set[Term]) -> set[Term]:
-    return {one for one in in_order(roots, {}, unopened) if one.op == "sum" and one.operands[1:] and one not in unopened}
+    return {
+        one for one in in_order(roots, {}, unopened) if one.op == "sum" and one.operands[1:] and one not in unopened
+    }
 
 
 def _doubt(record: Record, point: Point, goal: Goal, answer: Model | Answer) -> Doubt:
