@@ -320,7 +320,10 @@ class Walker:
         def work(option: ir.Option) -> int:
             return option.kind.most_legal * (1 + sum(self._unknowns.work(one.condition) for one in option.all_guards))
 
-        listed = (one for one in sorted(choice.options, key=work) if work(one) <= _MOST_LISTED or one.params[0].picking)
+        def is_listed(option: ir.Option) -> bool:
+            return work(option) <= _MOST_LISTED or not option.params or bool(option.params[0].picking)
+
+        listed = filter(is_listed, sorted(choice.options, key=work))
         return self._terms.any(some_move(option, sketch) for option in listed)
 
     def _choose(self, choice: ir.Choose, state: State) -> State | None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from fuzznet_rules.ir import statements as ir
-from fuzznet_rules.ir.expressions import Array, Expr, Var
+from fuzznet_rules.ir.expressions import Expr, Load, Var, nodes
 from fuzznet_rules.verify.places.sketch import Sketch, Unknowns
 from solver.terms import Term
 
@@ -20,16 +20,19 @@ def steady_parameters(routine: ir.Routine) -> set[Var]:
 
 
 def cells_written(unknowns: Unknowns, body: ir.Body, cells: Sequence[Term], given: Mapping[Var, Term]) -> list[int]:
-    """The block is read once, with each array that it writes, and each local that it binds twice, left unknown."""
+    """The block is read once. Each array that it writes, and each local that it binds twice, is a fresh unknown in every
+    expression, since it may have changed since the last."""
     terms, blurred, variables, found = unknowns.terms, list(cells), dict(given), set[int]()
     writes = Counter(one for statement in ir.walk(body) for one in ir.own_writes(statement))
-    for array in (one for one in writes if isinstance(one, Array)):
-        blurred[array.cells] = (terms.unknown(array.domain.low, array.domain.high) for _ in range(array.size))
     unsteady = {one for one in writes if isinstance(one, Var) and (writes[one] > 1 or one in given)}
 
     def value(expr: Expr) -> Term:
         if expr.work > _WORTH_FOLLOWING or not expr.variables <= variables.keys():
             return terms.unknown(expr.low, expr.high)
+        for load in (one for one in nodes(expr) if isinstance(one, Load) and one.array in writes):
+            for place in range(load.index.low, load.index.high + 1):
+                blurred[load.array.base + place] = terms.unknown(load.low, load.high)
+        variables.update((var, terms.unknown(var.low, var.high)) for var in expr.variables & unsteady)
         return terms.narrow(Sketch(unknowns, blurred, variables).value(expr), expr.low, expr.high)
 
     def read(statements: ir.Body, open_routines: tuple[ir.Routine, ...]) -> None:
