@@ -22,12 +22,13 @@ CUT_EVERYTHING = ("fuzznet_rules.verify.places.guesses.WRITTEN_OUT", "fuzznet_ru
 class Trial:
     """`rests` and `faults` are those of real games, as far as their first faults: all of them, if `is_whole`."""
 
-    def __init__(self, compiled, most_steps=4_000):
+    def __init__(self, compiled, most_steps=4_000, budget=1_000_000):
         self.compiled, self.program = compiled, compiled.program
         evaluated = dict.fromkeys(one for claim in compiled.claims for one in claim.formulas if one.faults)
         self.judge = Judge(Playable(compiled), list(evaluated))
         statements = ir.walk(self.program.setup + self.program.turn)
         self.sites = {site for one in statements for expr in ir.own_expressions(one) for site in sites_in(expr)}
+        self.prover = Prover(self.program, Solver(budget))
         self.rests, self.faults = {}, set()
         self.is_whole = self._visit(most_steps)
         for seed in range(0 if self.is_whole else most_steps // 200):
@@ -72,13 +73,12 @@ class Trial:
             self.faults.add(fault.site)
         return tuple(stepper.played), rests
 
-    def proof(self, wanted, random=None, known=(), steps=5_000_000, most_moves=8):
+    def proof(self, wanted, random=None, most_moves=8):
         """With `random`, guesses are first tried in two games. Without, only the solver weeds them out."""
         played = [self.random_game(random, most_moves) for _ in range(2 if random else 0)]
         samples = [rest for _, rests in played for rest in rests]
         games = [self.judge.with_places(moves) for moves, _ in played]
-        prover = Prover(self.program, Solver(steps), known)
-        return PlaceProver(prover, self.judge.evaluated, samples, games).prove(wanted)
+        return PlaceProver(self.prover, self.judge.evaluated, samples, games).prove(wanted)
 
     def checked_proof(self, wanted, random=None):
         outcome = self.proof(wanted, random)

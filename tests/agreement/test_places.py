@@ -15,14 +15,20 @@ from tests.agreement.trials import any_rest, lower, run_trials
 from tests.places import CUT_EVERYTHING, Trial
 
 SMALL = replace(TINY, claims=6)
+DEAR = ("piles", "burying", "secrets")
+"""Only the games that ask for these have them, since they take far longer."""
 TOPICS = [
     (),
     ("events", "loops"),
     ("foresight", "boards"),
-    ("piles", "burying", "secrets"),
+    DEAR,
     ("tiles", "lists", "faces"),
 ]
 NEAR_MISSES = 6
+
+
+def size_for(topics):
+    return replace(SMALL, topics=topics, omitted=() if topics == DEAR or "faces" in topics else DEAR)
 
 
 def near_misses(trial, random):
@@ -62,7 +68,7 @@ def test_what_is_proved_is_true(topics):
     def enough(seen):
         return seen["formulas proved"] >= 10 and seen["formulas not proved"] >= 5 and seen["places proved"] >= 2
 
-    run_trials(proofs, replace(SMALL, topics=topics), 2, enough)
+    run_trials(proofs, size_for(topics), 2, enough)
 
 
 def outcome_of(expr, cells, variables):
@@ -84,7 +90,8 @@ def idle_checks(text, random, seen):
             seen["left with a check"] += any(isinstance(one, Checked) for one in nodes(plain))
             for cells in positions:
                 variables = {var: random.randint(var.low, var.high) for var in in_order(expr.variables)}
-                assert outcome_of(plain, cells, variables) == (expected := outcome_of(expr, cells, variables))
+                expected = outcome_of(expr, cells, variables)
+                assert outcome_of(plain, cells, variables) == expected
                 seen["faults" if isinstance(expected, tuple) else "values"] += 1
 
 

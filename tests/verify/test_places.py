@@ -66,8 +66,8 @@ ECHOES = """
 """
 
 
-def trial_of(text, most_steps=300):
-    return Trial(lower(f'language 1\ngame "Test"\nplayers 2\n{textwrap.dedent(text)}\n'), most_steps)
+def trial_of(text):
+    return Trial(lower(f'language 1\ngame "Test"\nplayers 2\n{textwrap.dedent(text)}\n'), most_steps=300)
 
 
 def claims_of(trial):
@@ -100,7 +100,9 @@ def test_only_unsat_proves(monkeypatch):
 
 
 def test_a_spent_budget_proves_nothing():
-    assert trial_of(SHOPPING).proof([], steps=0).open_places
+    trial = trial_of(SHOPPING)
+    trial.prover.solver.steps_left = 0
+    assert trial.proof([]).open_places
 
 
 def test_a_fold_is_the_same_unknown_only_for_the_same_variables(monkeypatch):
