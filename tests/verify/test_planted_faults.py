@@ -1,0 +1,75 @@
+"""Faults and false claims that lie deep in the example games are not proved away."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from fuzznet_rules.ir.claims import Holds
+from fuzznet_rules.ir.variant import variants
+from fuzznet_rules.language.ruleset import read_rules
+from fuzznet_rules.verify.options import Options
+from fuzznet_rules.verify.variant import Verification
+
+EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
+THRONES = {
+    "        lay_down(chosen)\n": """\
+        lay_down(chosen)
+        if chosen == Throne_Room:
+            thrones += 1
+            if copies(Throne_Room, me.table) == 4: dynasty = 1
+""",
+    "        move old from me.hand to trash\n        gain(old.cost + Remodel.amount)\n": """\
+        move old from me.hand to trash
+        gain(old.cost + Remodel.amount)
+        if old == Province and count(me.table) > 6: move Gold from me.hand to trash
+""",
+    "state trash: pile of Card\n": """\
+state trash: pile of Card
+state thrones: 0 to 2, reset each turn
+state dynasty: 0 to 1
+always planted_dynasty "No dynasty": dynasty == 0
+always planted_trash "Few Provinces are trashed": copies(Province, trash) < 6
+""",
+}
+FIFTH_ROW = {
+    "                        move me.line[row] to lid\n": """\
+                        move me.line[row] to lid
+                        if row == 5 and count(me.wall[row]) == 5 and count(me.wall[4]) == 5: nearly[me] += 2
+""",
+    "state lid: pile of Colour\n": """\
+state lid: pile of Colour
+state nearly[p in Player]: 0 to 1
+always planted_wall "No wall is filled from below": every p in Player: count(p.wall[5]) < 5 or count(p.wall[1]) > 0
+""",
+}
+
+
+def planted(folder, game, edits, claim):
+    """The proof of the game's first variant once it is edited, and its claims by name."""
+    shutil.copytree(EXAMPLES / game, folder := folder / game, ignore=shutil.ignore_patterns(".*"))
+    for old, new in edits.items():
+        [path] = (one for one in folder.glob("*.rules") if old in one.read_text(encoding="utf-8"))
+        path.write_text(path.read_text(encoding="utf-8").replace(old, new, 1), encoding="utf-8")
+    (folder / "claims.rules").write_text(claim, encoding="utf-8")
+    rules = read_rules(folder)
+    verification = Verification(rules, variants(rules)[0], Options(jobs=0))
+    claims = {one.name: one.statement.formula for one in verification.claims if isinstance(one.statement, Holds)}
+    return verification.schedule.places.prove(list(claims.values())), claims
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("game", "edits", "faults", "true"),
+    [
+        ("dominion", THRONES, ["thrones += 1", "move Gold"], "every p in Player: count(p.table) == 0"),
+        ("azul", FIFTH_ROW, ["nearly[me] += 2"], "every p in Player: p.points >= 0"),
+    ],
+    ids=["Throne Room on Throne Room", "the fifth row"],
+)
+def test_what_is_planted_is_not_proved(tmp_path, game, edits, faults, true):
+    outcome, claims = planted(tmp_path, game, edits, f'always sound "Sound": {true}\n')
+    lines = [site.span.source.text.splitlines()[site.span.line - 1] for site in outcome.open_places]
+    assert all(any(fault in line for line in lines) for fault in faults)
+    assert all(formula in outcome.unproved for name, formula in claims.items() if name.startswith("planted"))
+    assert claims["sound"] in outcome.held
