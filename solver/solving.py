@@ -78,8 +78,8 @@ class Solver:
         return found
 
     def suggest(self, facts: Sequence[Term], abstract: Collection[Term], share: float) -> Model | Answer:
-        """Like `check`, but a model gives values to the `abstract` terms, and so may be of no real case. Any arithmetic is
-        over the integers, where what isn't linear is taken for an unknown too."""
+        """Like `check`, but a model gives values to the `abstract` terms, and so may be of no real case. Any arithmetic
+        is over the integers, where what isn't linear is taken for an unknown too."""
         if any(fact.high == 0 for fact in facts):
             return Answer.UNSAT
         if self.steps_left <= 0:

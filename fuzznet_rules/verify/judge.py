@@ -1,6 +1,5 @@
 """Replays games in the reference engine. A verdict that rests on a game rests on this replay, and not on the search."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -57,18 +56,18 @@ class Judge:
                         yield played
                     met = min(met + 1, len(stages) - 1)
 
-    def with_places(self, game: Moves) -> list[tuple[Span, int]]:
-        """The moves up to any fault, each with where its choice is written."""
-        found: list[tuple[Span, int]] = []
+    def sample(self, game: Moves) -> tuple[list[tuple[int, ...]], list[tuple[Span, int]]]:
+        """Up to any fault: the rests without their locals, and the moves, each with where its choice is written."""
+        rests, moves, size = list[tuple[int, ...]](), list[tuple[Span, int]](), len(self.playable.program.initial)
 
         def noted(stepper: Stepper) -> int | None:
             if (move := following(game)(stepper)) is not None:
-                found.append((self.machine.pause(stepper.cells).choice.site.span, move))
+                moves.append((self.machine.pause(stepper.cells).choice.site.span, move))
             return move
 
         with suppress(RuleFault):
-            deque(Stepper.at(self.machine).set_up().rests(noted), maxlen=0)
-        return found
+            rests.extend(tuple(cells[:size]) for cells in Stepper.at(self.machine).set_up().rests(noted))
+        return rests, moves
 
     def last_rest(self, game: Moves) -> tuple[int, ...]:
         return next(tuple(cells) for played, cells in self.rests(game) if played == len(game))

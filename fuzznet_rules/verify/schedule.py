@@ -18,6 +18,7 @@ from fuzznet_rules.search.whole_game import WholeGame
 from fuzznet_rules.verify.ledger import Ledger
 from fuzznet_rules.verify.options import Effort
 from fuzznet_rules.verify.places.proving import PlaceProver
+from fuzznet_rules.verify.places.watching import Played
 from fuzznet_rules.verify.proof import lemmas
 from fuzznet_rules.verify.proof.exhaustion import GameGraph, TooLarge
 from fuzznet_rules.verify.proof.prover import NO_FAULT, Gap, Property, Prover
@@ -79,7 +80,7 @@ class Schedule:
         return Quantities(self.judge.playable.compiled)
 
     @cached_property
-    def _sample_games(self) -> list[Moves]:
+    def _sampled(self) -> list[tuple[list[tuple[int, ...]], Played]]:
         """Random games. Where games are long, a few would show too little of how they start and end."""
         searcher, games = self.searcher, list[Moves]()
         searcher.reseed(5)
@@ -88,20 +89,15 @@ class Schedule:
             if len(games) < _SAMPLE_GAMES:
                 games += (one.game for one in searcher.wander(survey, self.effort.wandering // 4))
         self.take([])
-        return games
+        return [self.judge.sample(game[: max(self.effort.wandering, _WATCHED_MOVES)]) for game in games]
 
     @cached_property
     def samples(self) -> list[tuple[int, ...]]:
-        """The rests of random games."""
-        size, rests = len(self.prover.program.initial), dict[tuple[int, ...], None]()
-        for game in self._sample_games:
-            with suppress(RuleFault):
-                rests.update((tuple(cells[:size]), None) for _, cells in self.judge.rests(game))
-        return list(rests)
+        return list(dict.fromkeys(rest for rests, _ in self._sampled for rest in rests))
 
     @cached_property
     def places(self) -> PlaceProver:
-        games = [self.judge.with_places(game[:_WATCHED_MOVES]) for game in self._sample_games[:_WATCHED_GAMES]]
+        games = [moves[:_WATCHED_MOVES] for _, moves in self._sampled[:_WATCHED_GAMES]]
         return PlaceProver(self.prover, self.judge.evaluated, self.samples, games)
 
     @cached_property
@@ -179,7 +175,7 @@ class Schedule:
                 for own in offers
                 for lemma in islice((one for one in own if one.value not in words), _LEMMAS_AT_ONCE)
             ]
-            if not fresh or best.shortfall(wanted) == 0 or prover.solver.steps_left < prover.solver.steps:
+            if not fresh or best.shortfall(wanted) == 0 or not self.places.can_go_again:
                 break
             words |= {one.value: one.words for one in fresh[: self.effort.lemmas // 4]}
             outcome = self.places.prove(wanted, list(words))

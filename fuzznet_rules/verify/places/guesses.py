@@ -81,11 +81,11 @@ class Guesses:
         self._arrays = cache(lambda formula: {one.array for one in nodes(formula) if isinstance(one, Load)})
         self._for_heads: dict[ir.Statement, list[Expr]] = {}
 
-    def _is_plain(self, formula: Expr) -> bool:
+    def is_plain(self, formula: Expr) -> bool:
         return self._unknowns.work(formula) <= _MOST_CARRIED and not any(map(self._unknowns.is_large, nodes(formula)))
 
     def _in_step(self, samples: Sequence[Sequence[int]]) -> Iterator[Expr]:
-        """For each amount that is checked, and another that it keeps in step with: a bound on their sum or difference."""
+        """For an amount that is checked, and one that keeps in step with it: a bound on their sum or difference."""
         loads = {one.base + at: build.load(one, build.const(at)) for one in self._small for at in range(one.size)}
         columns = {cell: [one[cell] for one in samples[:_SAMPLES]] for cell in sorted(self._counters) if samples}
         checked = sorted(columns.keys() & cells_read(*self._passed))
@@ -115,7 +115,7 @@ class Guesses:
             *self._in_step(samples),
         ]
         left = [one for one in dict.fromkeys(guesses) if one.reads and not one.variables]
-        left = [one for one in left if self._is_plain(one)]
+        left = [one for one in left if self.is_plain(one)]
         test = compile_expressions(*left)
         holds = [all(column) for column in zip(*map(test, samples), strict=True)] or [True] * len(left)
         return [one for one, is_true in zip(left, holds, strict=True) if is_true]
@@ -124,7 +124,7 @@ class Guesses:
         self._for_heads.clear()
         self.amounts = self._counters & cells_read(*carried, *self._passed)
         self.assumable = [one for one in formulas if not reads(one, "trace")]
-        self.carried = [one for one in self.assumable if one in carried and self._is_plain(one)]
+        self.carried = [one for one in self.assumable if one in carried and self.is_plain(one)]
 
     def for_heads(self, cut: ir.Statement) -> list[Expr]:
         """Guesses for the head of a loop or a call. A routine's are the same for each call, so they read no local."""

@@ -59,8 +59,15 @@ class PlaceProver:
         self._guessed = self._guesses.about_rests(samples)
         self._siblings: Mapping[Hashable, list[Expr]] = {}
         """For each part of a claim, the others. They aren't worth proving once it has been dropped."""
+        self._floor = max(prover.solver.steps_left - prover.solver.steps, 0)
+        """Where the solver's steps stand when this has had its share, which is the budget of one query."""
+        self._last_cost = 0
         self._games, self._wanted = games, set[Expr]()
         self._dropped: dict[Goal, Doubt] = {}
+
+    @property
+    def can_go_again(self) -> bool:
+        return self._prover.solver.steps_left - self._floor > 2 * self._last_cost
 
     def _records(self, formulas: Sequence[Expr]) -> Iterator[Record]:
         prover, terms, program = self._prover, self._terms, self._prover.program
@@ -82,7 +89,7 @@ class PlaceProver:
 
     def prove(self, wanted: Sequence[Expr], lemmas: Sequence[Expr] = ()) -> Outcome:
         """Proves what it can of the formulas and the places. The `lemmas` are tried beside those from the rules."""
-        cards = self._prover.cards
+        cards, steps = self._prover.cards, self._prover.solver.steps_left
         parts = {one: () if one is cards.formula and cards.is_proved else parts_of(one) for one in wanted}
         carried = [
             *(part for own in parts.values() for part in own),
@@ -100,12 +107,14 @@ class PlaceProver:
         points = [(cones, one) for cones in map(Cones, self._records(formulas)) for one in cones.record.points]
         self._settle(points, lambda goal: not isinstance(goal, Site))
         self._settle(points, lambda goal: isinstance(goal, Site))
+        self._last_cost = steps - self._prover.solver.steps_left
         outcome = Outcome(open_places={goal: why for goal, why in self._dropped.items() if isinstance(goal, Site)})
         self._guessed = [one for one in self._guessed if one not in self._dropped or self._dropped[one].start]
         for formula in dict.fromkeys([*wanted, *lemmas]):
             doubts = (self._dropped[one] for one in parts.get(formula, parts_of(formula)) if one in self._dropped)
             if doubt := next(doubts, None):
-                outcome.unproved[formula] = doubt
+                is_plain = all(map(self._guesses.is_plain, parts_of(formula)))
+                outcome.unproved[formula] = doubt if is_plain else Doubt(doubt.ran_out)
             else:
                 outcome.held.append(formula)
         outcome.held += (one for one in self._guessed if one not in self._dropped)
@@ -143,7 +152,7 @@ class PlaceProver:
         """Each of the goals that can be shown, with the lemmas that it may have used. The others are dropped."""
         terms, later = self._terms, list[Goal]()
         while goals := [one for one in goals if one not in self._dropped]:
-            if self._prover.solver.steps_left <= 0:
+            if self._prover.solver.steps_left <= self._floor:
                 self._dropped.update(dict.fromkeys(goals, Doubt(ran_out=True)))
                 break
             cone = cones.around(point, (point.goals[one] for one in goals), tries[0], self._dropped)
