@@ -4,30 +4,38 @@ Moves are matched by how many came before them, and not by where they stand in t
 two runs different ways. Anything that is left out of what the seat has seen only makes the proof harder.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.expressions import Var
+from fuzznet_rules.ir.program import Program
 from fuzznet_rules.ir.secrets import Veil, seen_cells
 from fuzznet_rules.language.builtins import DRAW_MOVE
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.verify.proof.formulas import Formulas, member
 from fuzznet_rules.verify.proof.prover import Prover
 from fuzznet_rules.verify.proof.symbolic import Decision, Run, execute
+from fuzznet_rules.verify.secrecy.in_step import OpenQuestion
 from solver.solving import Answer
 from solver.terms import Model, Term, Terms
 
+_QUICK_SHARE, _SHARE = 0.02, 0.1
+"""Of the solver's budget, for the first tries at a query and for the last."""
 
-@dataclass(frozen=True)
-class OpenQuestion:
-    """Where the proof stopped. `span` is None if the budget ran out, and `games` are given if it was in set-up."""
 
-    seat: int
-    span: Span | None = None
-    games: tuple[tuple[int, ...], tuple[int, ...]] | None = None
+def size_of_two_runs(program: Program) -> int:
+    """Roughly how many terms the proof would build: it runs each seat's turn for each seat, and compares the views at
+    each two choices."""
+
+    def written_out(cost: Callable[[ir.Statement], int]) -> int:
+        return sum(ir.along_longest_run(body, cost, sum) for body in (program.setup, program.turn))
+
+    choices = written_out(lambda one: isinstance(one, ir.Choose))
+    statements = written_out(lambda one: 1 + sum(expr.work for expr in ir.own_expressions(one)))
+    return program.players**2 * (statements + choices * len(program.initial))
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,15 +193,15 @@ class TwoRuns:
                 leaks[leak] = at, other_at, one, other
         moves = {move for _, _, one, other in leaks.values() for move in (one, other)}
         cells = {cell for move in moves for cell in move.decision.position.cells if cell.operands}
-        if solver.check([terms.any(leaks)], abstract=cells, share=0.1) is Answer.UNSAT:
+        if solver.check([terms.any(leaks)], abstract=cells, share=_QUICK_SHARE) is Answer.UNSAT:
             return Answer.UNSAT
         whole = {
             terms.all((leak, one.decision.legal, other.decision.legal, *pair.same_so_far(at, other_at))): one
             for leak, (at, other_at, one, other) in leaks.items()
         }
-        found = solver.check([terms.any(whole)], share=0.1)
+        found = solver.check([terms.any(whole)], share=_QUICK_SHARE)
         if found is not Answer.UNSAT:
-            found = solver.check([*given, terms.any(whole)])
+            found = solver.check([*given, terms.any(whole)], share=_SHARE)
         if not isinstance(found, Model):
             return found
         decision = next(one.decision for leak, one in whole.items() if found[leak])
