@@ -88,10 +88,10 @@ def prover_of(path, change=lambda program: program):
 @pytest.mark.parametrize("way", TIGHT)
 def test_moves_that_keep_secrets_are_proved_to(verified, way):
     found = verified(f'{CARDS}turn:\n    {TIGHT[way]}\nalways two "T": every p in Player: count(p.hand) == 2')
-    assert (found["moves_keep_secrets"].verdict, found["moves_keep_secrets"].reason) == (
-        "proved",
-        "by running each turn twice",
-    )
+    assert found["moves_keep_secrets"].verdict == "proved"
+    compiled, prover = prover_of(found.path)
+    prover.start([claim.statement.formula for claim in compiled.claims], [])
+    assert TwoRuns(prover).doubt() is None
 
 
 @pytest.mark.slow
@@ -125,7 +125,7 @@ def test_a_secret_that_the_view_settles_needs_support_or_a_small_game(verified):
     state code: 0 to 2, seen by nobody
     turn:
         choose a(m in 0 to code)
-        chance roll(n in 1 to 2)
+        secretly chance roll(n in 1 to 2)
         code = n
         told = n
     """

@@ -225,10 +225,10 @@ class _Proof:
                 return [_Run(target, values, stack) for target, is_possible in ways if is_possible]
             case ir.Call(routine, arguments):
                 passed = self._assigned(run, zip(routine.parameters, arguments, strict=True), _cells_of(values))
-                stack = _cut_short((*stack, _Caller(at, _locals_of(values))))
+                stack = _cut_short((*stack, _Caller(at, values)))
                 return [_Run(self._listing.entries[routine], passed, stack)]
             case Return() if stack[-1] != _ANY_CALLER:
-                return [_Run(stack[-1].at + 1, stack[-1].values | _cells_of(values), stack[:-1])]
+                return [_Run(stack[-1].at + 1, _locals_of(stack[-1].values) | _cells_of(values), stack[:-1])]
             case Return(routine):
                 calls = (at for at, it in enumerate(self._code) if isinstance(it, ir.Call) and it.routine is routine)
                 return [_Run(call + 1, _cells_of(values), stack) for call in calls]
