@@ -291,14 +291,13 @@ LEAKY = {
         """,
     "a local of a call that one run made alone": """
         procedure ask(most: 0 to 2, is_last: flag):
+            choose a
             if not is_last:
-                if code == 1: deeper()
-                else: deeper()
+                ask(1, true)
                 choose b(m in 0 to 2) where m <= most
-        procedure deeper():
-            ask(1, true)
         turn:
-            ask(code, false)
+            if code == 1: ask(1, false)
+            else: ask(2, false)
         """,
     "an exit from a call": """
         procedure quit():

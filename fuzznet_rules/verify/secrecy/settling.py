@@ -45,7 +45,8 @@ class Secrecy:
 
     def _search(self, work: int) -> None:
         found, self._games = list[Leak](), 0
-        work = work * _MANY_CELLS**2 // max(len(self._program.initial), _MANY_CELLS) ** 2
+        if (cells := len(self._program.initial)) > _MANY_CELLS and (work := work * _MANY_CELLS**2 // cells**2) < cells:
+            return  # So short a search isn't worth compiling.
         for pair in twins(self._schedule.searcher.backend, self._schedule.seed, work):
             self._games += 1
             found += filter(None, [pair and self._finder.among(pair)])
