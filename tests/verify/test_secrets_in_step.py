@@ -6,6 +6,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 from textwrap import dedent
 
 import pytest
@@ -22,11 +23,11 @@ from fuzznet_rules.verify.secrecy import settling
 from fuzznet_rules.verify.secrecy.in_step import doubt_in_step
 from fuzznet_rules.verify.secrecy.leaks import Leak, LeakFinder
 from fuzznet_rules.verify.verdicts import Finding
-from tests.agreement.census import Undecidable
+from tests.agreement.census import Census, Undecidable
 from tests.agreement.leaks import judge_secrecy
-from tests.agreement.programs import GUESSING
-from tests.agreement.test_verdicts import census_of
-from tests.agreement.trials import LOW_THRESHOLDS, SCALE, SEED, lower, read, run_trials
+from tests.agreement.programs import GUESSING, accepted_program
+from tests.agreement.referee import Referee
+from tests.agreement.trials import LOW_THRESHOLDS, SCALE, SEED, lower, read
 from tests.verify.tangled_games import tangled_game
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
@@ -462,13 +463,15 @@ def test_no_tangled_game_that_leaks_is_accepted(monkeypatch):
 
 @pytest.mark.slow
 def test_no_generated_game_that_leaks_is_accepted():
-    def check(text, random, seen):
+    seen = Counter()
+    for seed in range(round(30 * SCALE)):
+        text = accepted_program(Random(seed + 100_000 * SEED), replace(GUESSING, omitted=("piles", "burying")))
         with suppress(Undecidable):
-            census, is_accepted = census_of(read(text)), doubt_in_step(lower(text).program) is None
+            census = Census(Referee(rules := read(text), variants(rules)[-1]), most_runs=300)
+            is_accepted = doubt_in_step(lower(text).program) is None
             leaks = judge_secrecy(Finding("proved" if is_accepted else "unknown", ""), census)
             seen.update(leaky=leaks, accepted=is_accepted)
-
-    run_trials(check, GUESSING, 3, lambda seen: seen["leaky"] and seen["accepted"])
+    assert seen["leaky"] and seen["accepted"]
 
 
 def test_a_proof_that_runs_out_of_work_proves_nothing(compiled):
