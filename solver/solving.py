@@ -19,6 +19,7 @@ _STEPS_PER_CHARACTER, _STEPS_PER_QUERY = 1, 10_000
 _SHORT_TRY = 1 / 8
 _LONG_QUESTION = 8_000_000
 """A question of this many characters gets the whole budget."""
+_SLOW_QUESTION = 150_000
 MOST_STEPS = 2**32 - 1
 """The most steps for one query. Z3 keeps its limit in 32 bits."""
 VERSION = str(z3.get_version_string())
@@ -31,6 +32,11 @@ class Answer(Enum):
 
 class EncodingError(Exception):
     """Z3 and the terms' own meaning disagree, so no answer can be trusted."""
+
+
+def _slowness(query: Query) -> int:
+    """How much longer than usual a step takes. Over the integers, that grows with the question."""
+    return 1 + len(query.text) // _SLOW_QUESTION if query.has_integers else 1
 
 
 class Solver:
@@ -86,7 +92,8 @@ class Solver:
             return Answer.UNKNOWN
         unknown = {one for one in in_order(facts, {}, abstract) if one in abstract or not is_linear(one)}
         adds_up = any(is_arithmetic(one) for one in in_order(facts, {}, unknown) if one not in unknown)
-        return self._ask((encode_integers if adds_up else encode)(facts, unknown), share)
+        query = (encode_integers if adds_up else encode)(facts, unknown)
+        return self._ask(query, share / _slowness(query))
 
     def _ask_both_ways(self, integers: Query, bits: Query, share: float) -> Model | Answer:
         """Asks over integers and over bits. The form that has more often answered where the other couldn't goes first.
@@ -126,9 +133,8 @@ class Solver:
         solver.set("timeout", int(steps * _BACKSTOP_MILLISECONDS_PER_STEP) + 10_000)
         solver.from_string(query.text)
         outcome = solver.check()
-        self.steps_left -= _STEPS_PER_QUERY + next(
-            (used for key, used in solver.statistics() if key == "rlimit count"), 0
-        )
+        used = next((value for key, value in solver.statistics() if key == "rlimit count"), 0)
+        self.steps_left -= _STEPS_PER_QUERY + used * _slowness(query)
         if outcome == z3.unsat:
             return Answer.UNSAT
         if outcome != z3.sat:

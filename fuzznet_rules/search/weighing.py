@@ -2,37 +2,45 @@
 
 import sys
 from contextlib import suppress
+from functools import cache
 from random import Random
-from types import FrameType
+from types import CodeType, FrameType
+from typing import Any
 
 from fuzznet_rules.backends.python.machine import Machine
 from fuzznet_rules.game.stepper import Stepper
 from fuzznet_rules.ir.interpret import RuleFault
 
-_MOVES, _MOST_CODE = 300, 30_000_000
-_LEAST_CODE = 500
-"""A short function is a loop, and counts as this long."""
-_ORDINARY = 100_000
-"""Bytes of code that an ordinary turn calls."""
+_MOVES, _EVERY, _MOST_CODE = 300, 7, 60_000_000
+_HEAVIEST = 100
+"""A line is counted whole though most of it may be skipped, so beyond this the count says little."""
+_ORDINARY = 150_000
+"""Bytes of code that an ordinary turn runs, at most."""
 
 
 def heaviness(machine: Machine) -> int:
-    """How many ordinary turns one of this game's is worth, and at least 1. It goes by how much generated code a few
-    random moves call, which is the same on every machine."""
-    chance, code, turns, earlier = Random(1), 0, 1, sys.getprofile()
+    """How many ordinary turns one of this game's is worth, and at least 1. It goes by the lines of generated code that
+    some random moves run, which is the same on every machine."""
+    chance, code, turns, earlier = Random(1), 0, 1, sys.gettrace()
 
-    def note(frame: FrameType, event: str, _: object) -> None:
+    @cache
+    def line_length(function: CodeType) -> int:
+        return len(function.co_code) // len({line for *_, line in function.co_lines()})
+
+    def trace(frame: FrameType, event: str, _: object) -> Any:
         nonlocal code
-        if event == "call" and frame.f_code.co_filename.startswith("<generated"):
-            code += max(len(frame.f_code.co_code), _LEAST_CODE)
+        if not frame.f_code.co_filename.startswith("<generated"):
+            return None
+        code += line_length(frame.f_code) if event == "line" else 0
+        return trace
 
     def pick(stepper: Stepper) -> int | None:
-        return chance.choice(stepper.legal) if len(stepper.played) < _MOVES and code < _MOST_CODE else None
+        sys.settrace(earlier if len(stepper.played) % _EVERY else trace)
+        return chance.choice(stepper.legal) if len(stepper.played) < _MOVES and code * _EVERY < _MOST_CODE else None
 
-    sys.setprofile(note)
     try:
         with suppress(RuleFault):
             turns += sum(1 for _ in Stepper.at(machine).set_up().rests(pick))
     finally:
-        sys.setprofile(earlier)
-    return max(code // turns // _ORDINARY, 1)
+        sys.settrace(earlier)
+    return min(max(code * _EVERY // turns // _ORDINARY, 1), _HEAVIEST)

@@ -35,7 +35,7 @@ class _ShrunkEnough(BaseException):
     """Stops the shrinking, on which Hypothesis has no limit but a time, which wouldn't repeat."""
 
 
-def play_against(judge: Judge, unwanted: Sequence[Expr], games: int, seed: int) -> Played:
+def play_against(judge: Judge, unwanted: Sequence[Expr], games: int, seed: int, moves: int = MOST_MOVES) -> Played:
     import hypothesis
     from hypothesis import strategies
     from hypothesis.configuration import set_hypothesis_home_dir
@@ -48,7 +48,7 @@ def play_against(judge: Judge, unwanted: Sequence[Expr], games: int, seed: int) 
     def play(dice: bytes, stepper: Stepper) -> list[Property]:
         def choose(_: Stepper) -> int | None:
             """The next move, from two bytes: one for its name, and one for its arguments."""
-            if (made := len(stepper.played)) == MOST_MOVES:
+            if (made := len(stepper.played)) == min(moves, MOST_MOVES):
                 return None
             names = list(dict.fromkeys(kind_of(kinds, move).base for move in stepper.legal))
             name = kind_of(kinds, names[dice[2 * made] % len(names)])

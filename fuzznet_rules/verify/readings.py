@@ -42,7 +42,7 @@ class Readings:
         if not (shown or any(one.faults for read in (ratings, reasons) for one in read(self._compiled.program))):
             return
         checked = replace(self._compiled, program=with_readings(self._compiled.program, shown))
-        prover = Prover(checked.program, play.prover.solver, play.prover.known)
+        prover = Prover(checked.program, play.prover.solver, play.prover.known, is_heavy=play.prover.is_heavy)
         self._schedule = schedule = Schedule(Ledger(Judge(Playable(checked), ())), prover, play.effort, play.seed)
         schedule.ledger.is_finished = True
         if not is_whole and play.ledger.faultless:

@@ -2,7 +2,6 @@
 every position. Whatever it learns goes into the ledger."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
 from enum import IntEnum
 from functools import cached_property
 from itertools import chain, islice
@@ -12,7 +11,7 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.claims import Stages
 from fuzznet_rules.ir.expressions import Expr
-from fuzznet_rules.ir.interpret import RuleFault, evaluate
+from fuzznet_rules.ir.interpret import evaluate
 from fuzznet_rules.search.searcher import Ascent, Searcher, Sighting, Survey
 from fuzznet_rules.search.whole_game import WholeGame
 from fuzznet_rules.verify.ledger import Ledger

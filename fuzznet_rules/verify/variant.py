@@ -27,11 +27,14 @@ from fuzznet_rules.verify.progress.endless_rounds import endless_round
 from fuzznet_rules.verify.progress.hints import PlanBook, check_plans_can_be_saved
 from fuzznet_rules.verify.progress.pursuits import Pursuits, dead_end
 from fuzznet_rules.verify.proof.prover import NO_FAULT, Prover
-from fuzznet_rules.verify.properties import play_against
+from fuzznet_rules.verify.properties import MOST_MOVES, play_against
 from fuzznet_rules.verify.readings import Readings
 from fuzznet_rules.verify.saved import SavedGames
 from fuzznet_rules.verify.schedule import QUICK, Priority, Schedule
 from solver.solving import Solver
+
+_HEAVY, _HEAVY_MOVES = 6, 60
+"""A game whose turns are that heavy is proved only place by place, and Hypothesis plays only so far into it."""
 
 
 class Verification:
@@ -47,8 +50,9 @@ class Verification:
         self.judge = Judge(Playable(compiled), evaluated)
         self.ledger = Ledger(self.judge)
         solver = Solver(options.effort.solver_steps, options.store and options.store / "proofs", options.read_only)
-        effort = options.effort.for_turns_of(heaviness(self.judge.machine))
-        self.schedule = Schedule(self.ledger, Prover(compiled.program, solver), effort, options.seed)
+        weight = heaviness(self.judge.machine)
+        prover = Prover(compiled.program, solver, is_heavy=weight >= _HEAVY)
+        self.schedule = Schedule(self.ledger, prover, options.effort.for_turns_of(weight), options.seed)
         self.readings = Readings(compiled, self.schedule)
         self.saved = SavedGames(options.store, compiled.variant, options.read_only)
         self.conclusion = Conclusion(self.schedule, self.readings, self.saved, asked, options.claims)
@@ -251,9 +255,9 @@ class Verification:
         if not games or self.ledger.faults:
             return
         goals = [goal for claim in self.claims if (goal := main_goal(claim)) and len(goal) == 1]
-        played = play_against(
-            self.judge, [goal[0] for goal in goals if goal not in self.ledger.found], games, self.options.seed
-        )
+        unmet = [goal[0] for goal in goals if goal not in self.ledger.found]
+        moves = _HEAVY_MOVES if self.schedule.prover.is_heavy else MOST_MOVES
+        played = play_against(self.judge, unmet, games, self.options.seed, moves)
         for formula, game in played.failures.items():
             self.ledger.note_faults([game]) if formula is NO_FAULT else self.ledger.offer((formula,), game)
         self.conclusion.property_run(played)

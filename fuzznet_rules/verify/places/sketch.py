@@ -14,6 +14,8 @@ from solver.terms import Term, Terms
 
 MOST_WORK = 12_000
 """The most steps of a fold that is written out."""
+MOST_CELLS = 128
+"""The most cells that an index is followed to. With more, what it reads or may write is unknown."""
 
 
 class Unknowns:
@@ -33,6 +35,12 @@ class Unknowns:
         key = (node, *map(position.value, e.in_order(node.variables)), *cells)
         if key not in self._made:
             self._made[key] = self.terms.unknown(node.low, node.high)
+        return self._made[key]
+
+    def entry(self, load: e.Load, index: Term, cells: Sequence[Term]) -> Term:
+        key = (load.array, index, *cells[load.array.base + index.low : load.array.base + index.high + 1])
+        if key not in self._made:
+            self._made[key] = self.terms.unknown(load.low, load.high)
         return self._made[key]
 
 
@@ -60,6 +68,8 @@ class Sketch(Formulas):
         return narrower
 
     def _value(self, node: e.Expr) -> Term:
+        if isinstance(node, e.Load) and (index := self._index(node.index)).high - index.low >= MOST_CELLS:
+            return self._unknowns.entry(node, index, self.cells)
         return self._unknowns.of(node, self) if self._unknowns.is_large(node) else super()._value(node)
 
     def _safety(self, node: e.Expr) -> Term:

@@ -21,7 +21,7 @@ from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.expressions import Checked, Expr, Site, Var, nodes
 from fuzznet_rules.verify.places.guesses import TRENDS, Guesses
 from fuzznet_rules.verify.places.record import Fact, Goal, Lemma, Local, Point, Record, Use, bare
-from fuzznet_rules.verify.places.sketch import Sketch, Unknowns
+from fuzznet_rules.verify.places.sketch import MOST_CELLS, Sketch, Unknowns
 from fuzznet_rules.verify.places.writes import cells_written, steady_parameters
 from fuzznet_rules.verify.proof.card_keeping import CardKeeping
 from fuzznet_rules.verify.proof.formulas import member
@@ -101,7 +101,7 @@ class Walker:
     def know_types(self, state: State, cells: Iterable[int]) -> None:
         """Assumes what is true of these cells anywhere outside a handling."""
         sketch, cells = self._sketch(state), set(cells)
-        for array in (one for one in self._program.arrays if not one.domain.gapless):
+        for array in (one for one in self._program.arrays if not one.domain.gapless and one.size <= MOST_CELLS):
             for cell in cells.intersection(range(array.base, array.base + array.size)):
                 self.assume(state.path, member(self._terms, array.domain, state.cells[cell]))
         self._know_piles(state, sketch, cells)
@@ -187,6 +187,10 @@ class Walker:
     def _store(self, state: State, store: ir.Store, index: Term, value: Term) -> None:
         terms, base = self._terms, store.array.base
         self._step(index), self._step(value)
+        if index.high - index.low >= MOST_CELLS:
+            domain, places = store.array.domain, range(base + index.low, base + index.high + 1)
+            state.cells[places.start : places.stop] = (terms.unknown(domain.low, domain.high) for _ in places)
+            return
         for place in range(index.low, index.high + 1):
             hit = terms.eq(index, terms.const(place))
             state.cells[base + place] = self._step(terms.ite(hit, value, state.cells[base + place]))

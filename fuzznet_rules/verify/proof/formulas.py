@@ -1,6 +1,7 @@
 """IR expressions as terms, on one symbolic position."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import assert_never
 
 from fuzznet_rules.ir import build
@@ -17,7 +18,13 @@ _MOST_CASES = 8
 def member(terms: Terms, domain: Domain, value: Term) -> Term:
     if domain.gapless:
         return terms.between(domain.low, value, domain.high)
-    return terms.any(terms.eq(value, terms.const(one)) for one in domain.values)
+    runs = ([one for _, one in run] for _, run in groupby(enumerate(domain.values), lambda pair: pair[1] - pair[0]))
+    return terms.any(
+        terms.between(run[0], value, run[-1])
+        if run[2:]
+        else terms.any(terms.eq(value, terms.const(one)) for one in run)
+        for run in runs
+    )
 
 
 class Formulas:

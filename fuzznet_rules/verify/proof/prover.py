@@ -128,8 +128,9 @@ class Prover:
     """Proves formulas about every rest. `known` holds what has been proved of every rest. Nothing is added to it until
     faults have been ruled out. `found` has the words of the lemmas among them that came from templates."""
 
-    def __init__(self, program: Program, solver: Solver, known: Sequence[Expr] = ()) -> None:
-        self.program = program
+    def __init__(self, program: Program, solver: Solver, known: Sequence[Expr] = (), *, is_heavy: bool = False) -> None:
+        """A game that `is_heavy` does too much in a turn for one query."""
+        self.program, self.is_heavy = program, is_heavy
         self.solver = solver
         self.terms = terms = Terms()
         self.known: list[Expr] = list(known)
@@ -171,7 +172,7 @@ class Prover:
     @cached_property
     def can_follow(self) -> bool:
         """Whether set-up and a turn are short enough to be written out. If they aren't, nothing may be asked."""
-        if any(isinstance(one, Unending) for one in walk(self.program.setup + self.program.turn)):
+        if self.is_heavy or any(isinstance(one, Unending) for one in walk(self.program.setup + self.program.turn)):
             return False
         try:
             return bool(self.setup and self.turns)
