@@ -19,7 +19,7 @@ _STEPS_PER_CHARACTER, _STEPS_PER_QUERY = 1, 10_000
 _SHORT_TRY = 1 / 8
 _LONG_QUESTION = 8_000_000
 """A question of this many characters gets the whole budget."""
-_SLOW_QUESTION = 150_000
+_SLOW_QUESTION, _SLOWEST = 150_000, 6
 MOST_STEPS = 2**32 - 1
 """The most steps for one query. Z3 keeps its limit in 32 bits."""
 VERSION = str(z3.get_version_string())
@@ -93,7 +93,7 @@ class Solver:
         unknown = {one for one in in_order(facts, {}, abstract) if one in abstract or not is_linear(one)}
         adds_up = any(is_arithmetic(one) for one in in_order(facts, {}, unknown) if one not in unknown)
         query = (encode_integers if adds_up else encode)(facts, unknown)
-        return self._ask(query, share / _slowness(query))
+        return self._ask(query, share / _slowness(query)) if _slowness(query) <= _SLOWEST else Answer.UNKNOWN
 
     def _ask_both_ways(self, integers: Query, bits: Query, share: float) -> Model | Answer:
         """Asks over integers and over bits. The form that has more often answered where the other couldn't goes first.

@@ -20,7 +20,7 @@ from fuzznet_rules.verify.proof import lemmas
 _FEW_CELLS = 50
 """An array with more cells than this gets no guess for each."""
 _SMALL, _SAMPLES, _IN_STEP = 60, 2_000, 4
-WRITTEN_OUT = 1_500
+WRITTEN_OUT = 2_500
 """The most weight of a loop that is not cut."""
 _MOST_CARRIED = 2_000
 """The most work of a formula that is carried through a turn."""

@@ -38,6 +38,7 @@ MOST_WORK = 3_000_000
 """For writing out set-up or one turn. A plain statement counts as ten."""
 _LARGE = 1_000
 """Statements, with loops and calls written out."""
+_MANY_PILES, _MANY_CARDS = 24, 128
 _LONG_TURN = 100
 """With more values than this in the cells that are counted, their ranges are first tried from the totals alone."""
 _MOST_HELP = 4
@@ -164,10 +165,11 @@ class Prover:
 
     @cached_property
     def is_large(self) -> bool:
-        """Whether a query about a whole turn is likely to be too much."""
-        return (
-            sum(along_longest_run(body, lambda _: 1, sum) for body in (self.program.setup, self.program.turn)) > _LARGE
-        )
+        """Whether a query about a whole turn is likely to be too much: if it is long, with many piles or many cards."""
+        program = self.program
+        piles, cards = sum(one.rows for one in program.piles), max((len(one.cards) for one in program.piles), default=0)
+        length = sum(along_longest_run(body, lambda _: 1, sum) for body in (program.setup, program.turn))
+        return length > _LARGE and (piles > _MANY_PILES or cards > _MANY_CARDS)
 
     @cached_property
     def can_follow(self) -> bool:
