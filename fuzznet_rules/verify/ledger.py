@@ -11,7 +11,7 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir.claims import Stages
 from fuzznet_rules.ir.expressions import Expr, FaultKind, Site
 from fuzznet_rules.verify.judge import Faulted, Judge
-from fuzznet_rules.verify.places.proving import Doubt
+from fuzznet_rules.verify.places.showing import Doubt
 from fuzznet_rules.verify.proof.prover import NO_FAULT, Gap, Property
 
 

@@ -165,7 +165,7 @@ class Schedule:
             return
         ledger, prover, words = self.ledger, self.prover, dict[Expr, str]()
         wanted = self._unproved(formulas)
-        best = outcome = self.places.prove(wanted)
+        outcome = self.places.prove(wanted)
         for _ in range(_LEMMA_ROUNDS if self.effort.lemmas else 0):
             doubts = [*outcome.open_places.values(), *outcome.unproved.values()]
             offers = (self.templates.against(one.start, one.about) for one in doubts if one.start and one.about)
@@ -174,20 +174,19 @@ class Schedule:
                 for own in offers
                 for lemma in islice((one for one in own if one.value not in words), _LEMMAS_AT_ONCE)
             ]
-            if not fresh or best.shortfall(wanted) == 0 or not self.places.can_go_again:
+            if not fresh or outcome.is_complete(wanted) or not self.places.can_go_again:
                 break
             words |= {one.value: one.words for one in fresh[: self.effort.lemmas // 4]}
             outcome = self.places.prove(wanted, list(words))
-            best = min(best, outcome, key=lambda one: one.shortfall(wanted))
-        ledger.until_a_fault.update((build.negate(one),) for one in best.held if one in wanted)
-        ledger.doubts = best.unproved
-        if ledger.faultless or not best.open_places:
+        ledger.until_a_fault.update((build.negate(one),) for one in outcome.held if one in wanted)
+        ledger.doubts = outcome.unproved
+        if ledger.faultless or not outcome.open_places:
             prover.faultless, ledger.open_places = True, {}
-            prover.learn(one for one in best.held if one not in prover.known)
-            prover.found += (found := [words[one] for one in best.held if one in words])
-            self._learn([one for one in wanted if one in best.held], {}, WITH_LEMMAS if found else BY_INDUCTION)
+            prover.learn(one for one in outcome.held if one not in prover.known)
+            prover.found += (found := [words[one] for one in outcome.held if one in words])
+            self._learn([one for one in wanted if one in outcome.held], {}, WITH_LEMMAS if found else BY_INDUCTION)
         else:
-            ledger.open_places = best.open_places
+            ledger.open_places = outcome.open_places
 
     def _forget_gaps(self, formulas: Sequence[Expr]) -> None:
         self.ledger.gaps = {one: gap for one, gap in self.ledger.gaps.items() if one not in (NO_FAULT, *formulas)}

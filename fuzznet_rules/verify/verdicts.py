@@ -70,7 +70,8 @@ def obligations(program: Program, evaluated: Sequence[Expr], further: Collection
 
 
 def _place(site: Site) -> str:
-    return f"{site.span}: {site.message.replace('would be {value}, ', 'would be ').replace('{value}', 'some value')}"
+    words = site.message.replace("would be {value}, ", "would be ").replace("no {value}", "no such card")
+    return f"{site.span}: {words.replace('{value}', 'some value')}"
 
 
 def _advice(ran_out: bool) -> str:

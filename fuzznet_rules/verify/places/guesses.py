@@ -100,12 +100,14 @@ class Guesses:
         """Guesses that hold in all the samples."""
         program = self.program
         written = {one.array for one in ir.walk(program.setup + program.turn) if isinstance(one, ir.Store)}
-        blanks = [
-            build.equal(build.load(array, build.const(at)), build.const(value))
-            for array in self._small
-            if array in written and array.shape in ("values", "set")
-            for at, value in enumerate(array.initial)
-        ]
+        blanks = list[Expr]()
+        for array in (one for one in self._small if one in written and one.shape in ("values", "set")):
+            for at, start in enumerate(array.initial):
+                load, seen = build.load(array, build.const(at)), {one[array.base + at] for one in samples} or {start}
+                if len(seen) == 1:
+                    blanks.append(build.equal(load, build.const(min(seen))))
+                elif load.low == 0 < min(seen):
+                    blanks.append(build.less(build.FALSE, load))
         guesses = [
             *lemmas.about_resets(program, ()),
             *self._endings,

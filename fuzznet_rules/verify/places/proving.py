@@ -1,40 +1,27 @@
-"""Shows the goals of set-up and of each seat's turn, dropping lemmas until those that are left all hold.
+"""Proves the claims and the places of set-up and of each seat's turn.
 
-At the end, each goal that is kept has been shown at each of its points, from facts whose lemmas are all kept. A goal is
-dropped on anything but `UNSAT`. Everything holds until the first fault, and so for good once no place is open.
+All that is proved holds until the first fault, and so for good once no place is open. An attempt may assume what an
+earlier one proved, and need not close a place again.
 """
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from fuzznet_rules.ir.expressions import Expr, Site
 from fuzznet_rules.ir.idle_checks import IdleChecks
-from fuzznet_rules.verify.places.cones import Cones, Reach
+from fuzznet_rules.verify.places.cones import Cones
 from fuzznet_rules.verify.places.guesses import Guesses, parts_of
-from fuzznet_rules.verify.places.record import Goal, Local, Point, Record
+from fuzznet_rules.verify.places.record import Goal, Record
+from fuzznet_rules.verify.places.showing import Doubt, Showing
 from fuzznet_rules.verify.places.sketch import Sketch, Unknowns
 from fuzznet_rules.verify.places.walk import State, Walker
 from fuzznet_rules.verify.places.watching import Played, Watcher
 from fuzznet_rules.verify.proof.prover import Prover
-from solver.solving import Answer
-from solver.terms import Model, Term, in_order
 
-NEAR, DEEP, WIDE, WHOLE = Reach(3, 1), Reach(30, 0), Reach(8, 2), Reach(1_000, 1_000)
-_SHARES = {NEAR: 1 / 50, DEEP: 1 / 200, WIDE: 1 / 40, WHOLE: 1 / 20}
-"""Of the solver's budget, for a query of each reach."""
+_BUDGETS = 2
+"""Its share of the solver, as so many times the budget of one query."""
 _WATCHED = 150_000
 """Statements of real games in which guesses are tried."""
-
-
-@dataclass(frozen=True)
-class Doubt:
-    """Why a goal was dropped. `start` is a rest from which a turn may break it, and `about` are the cells that bear on
-    that. With `ran_out`, the solver gave no answer."""
-
-    ran_out: bool
-    start: tuple[int, ...] | None = None
-    about: frozenset[int] = frozenset()
 
 
 @dataclass
@@ -45,8 +32,8 @@ class Outcome:
     unproved: dict[Expr, Doubt] = field(default_factory=dict)
     open_places: dict[Site, Doubt] = field(default_factory=dict)
 
-    def shortfall(self, wanted: Sequence[Expr]) -> int:
-        return len(self.open_places) + sum(one in self.unproved for one in wanted)
+    def is_complete(self, wanted: Sequence[Expr]) -> bool:
+        return not self.open_places and self.unproved.keys().isdisjoint(wanted)
 
 
 class PlaceProver:
@@ -57,13 +44,12 @@ class PlaceProver:
         self._unknowns = Unknowns(prover.terms)
         self._guesses = Guesses(prover.program, self._unknowns, IdleChecks())
         self._guessed = self._guesses.about_rests(samples)
-        self._siblings: Mapping[Hashable, list[Expr]] = {}
-        """For each part of a claim, the others. They aren't worth proving once it has been dropped."""
-        self._floor = max(prover.solver.steps_left - prover.solver.steps, 0)
-        """Where the solver's steps stand when this has had its share, which is the budget of one query."""
-        self._last_cost = 0
-        self._games, self._wanted = games, set[Expr]()
-        self._dropped: dict[Goal, Doubt] = {}
+        self._games, self._last_cost = games, 0
+        self._floor = max(prover.solver.steps_left - _BUDGETS * prover.solver.steps, 0)
+        """Where the solver's steps stand when this has had its share."""
+        self._held: list[Expr] = []
+        self._open: dict[Site, Doubt] | None = None
+        """The places that no attempt so far has closed."""
 
     @property
     def can_go_again(self) -> bool:
@@ -88,113 +74,35 @@ class PlaceProver:
             yield walker.record
 
     def prove(self, wanted: Sequence[Expr], lemmas: Sequence[Expr] = ()) -> Outcome:
-        """Proves what it can of the formulas and the places. The `lemmas` are tried beside those from the rules."""
-        cards, steps = self._prover.cards, self._prover.solver.steps_left
-        parts = {one: () if one is cards.formula and cards.is_proved else parts_of(one) for one in wanted}
-        carried = [
-            *(part for own in parts.values() for part in own),
-            *(part for one in lemmas for part in parts_of(one)),
-        ]
-        formulas = list(dict.fromkeys([*carried, *self._guessed]))
-        self._wanted = set(carried)
-        known = [part for one in self._prover.known if one is not cards.formula for part in parts_of(one)]
-        self._guesses.assume(dict.fromkeys([*known, *formulas]), self._wanted.union(known))
-        formulas = [one for one in formulas if one not in known]
-        Watcher(self._guesses, _WATCHED).watch(self._games)
-        self._dropped = {}
-        owners = Counter(part for own in parts.values() for part in set(own))
-        self._siblings = {part: [one for one in own if owners[one] == 1] for own in parts.values() for part in own}
-        points = [(cones, one) for cones in map(Cones, self._records(formulas)) for one in cones.record.points]
-        self._settle(points, lambda goal: not isinstance(goal, Site))
-        self._settle(points, lambda goal: isinstance(goal, Site))
-        self._last_cost = steps - self._prover.solver.steps_left
-        outcome = Outcome(open_places={goal: why for goal, why in self._dropped.items() if isinstance(goal, Site)})
-        self._guessed = [one for one in self._guessed if one not in self._dropped or self._dropped[one].start]
-        for formula in dict.fromkeys([*wanted, *lemmas]):
-            doubts = (self._dropped[one] for one in parts.get(formula, parts_of(formula)) if one in self._dropped)
-            if doubt := next(doubts, None):
-                is_plain = all(map(self._guesses.is_plain, parts_of(formula)))
-                outcome.unproved[formula] = doubt if is_plain else Doubt(doubt.ran_out)
+        """Proves what it can of the formulas and the places, on top of what earlier calls proved. The `lemmas` are
+        tried beside those from the rules. The first call starts without any claim, so a hard one hides nothing."""
+        cards = self._prover.cards
+        parts = {one: () if one is cards.formula and cards.is_proved else parts_of(one) for one in (*wanted, *lemmas)}
+        dropped = self._attempt({}, is_patient=not any(parts.values())) if self._open is None else {}
+        if any(parts.values()):
+            dropped = self._attempt(parts, is_patient=True)
+        outcome = Outcome(open_places=dict(self._open or {}))
+        for formula, own in parts.items():
+            if doubt := next((dropped[one] for one in own if one in dropped), None):
+                outcome.unproved[formula] = doubt if all(map(self._guesses.is_plain, own)) else Doubt(doubt.ran_out)
             else:
                 outcome.held.append(formula)
-        outcome.held += (one for one in self._guessed if one not in self._dropped)
+        outcome.held += (one for one in self._guessed if one in self._held)
         return outcome
 
-    def _settle(self, points: Sequence[tuple[Cones, Point]], is_wanted: Callable[[Goal], bool]) -> None:
-        """Goes round until every wanted goal has been dropped, or shown from lemmas that are still kept."""
-        leans_on: dict[tuple[Point, Goal], set[Goal]] = {}
-        is_settled, dropped = False, self._dropped
-        while not is_settled:
-            before = len(dropped)
-            for cones, point in points:
-                goals = [
-                    goal
-                    for goal in point.goals
-                    if is_wanted(goal) and goal not in dropped
-                    if (point, goal) not in leans_on or not leans_on[point, goal].isdisjoint(dropped)
-                ]
-                for tries in dict.fromkeys(map(self._tries, goals)):
-                    shown = self._shown(cones, point, [one for one in goals if self._tries(one) == tries], tries)
-                    leans_on.update(((point, goal), used) for goal, used in shown)
-            is_settled = len(dropped) == before
-
-    def _tries(self, goal: Goal) -> tuple[Reach, ...]:
-        """How far to look, each time that the last try has failed. A guess is given up sooner."""
-        about = goal.about if isinstance(goal, Local) else goal
-        if isinstance(about, tuple):
-            return (DEEP,)
-        is_wanted = isinstance(about, Site) or about in self._wanted
-        return (NEAR, DEEP, WIDE, WHOLE)[: 2 + is_wanted + (not isinstance(goal, Local))]
-
-    def _shown(
-        self, cones: Cones, point: Point, goals: list[Goal], tries: Sequence[Reach]
-    ) -> Iterator[tuple[Goal, set[Goal]]]:
-        """Each of the goals that can be shown, with the lemmas that it may have used. The others are dropped."""
-        terms, later = self._terms, list[Goal]()
-        while goals := [one for one in goals if one not in self._dropped]:
-            if self._prover.solver.steps_left <= self._floor:
-                self._dropped.update(dict.fromkeys(goals, Doubt(ran_out=True)))
-                break
-            cone = cones.around(point, (point.goals[one] for one in goals), tries[0], self._dropped)
-            facts = [terms.implies(fact.path, fact.body) for fact in cone.facts]
-            broken = terms.no(terms.all(point.goals[one] for one in goals))
-            query, unopened = [*facts, point.path, broken], cone.unopened
-            if tries[0] in (NEAR, DEEP) and not _sums([broken], unopened):
-                unopened = unopened | _sums(query, unopened)
-            answer = self._prover.solver.suggest(query, unopened, _SHARES[tries[0]])
-            if answer is Answer.UNSAT:
-                used: set[Goal] = {fact.lemma for fact in cone.facts if fact.lemma is not None}
-                yield from ((goal, used) for goal in goals)
-                break
-            if not isinstance(answer, Model) and goals[1:]:
-                for half in (goals[: len(goals) // 2], goals[len(goals) // 2 :]):
-                    yield from self._shown(cones, point, half, tries)
-                break
-            failed = [one for one in goals if not isinstance(answer, Model) or not answer[point.goals[one]]] or goals
-            for goal in failed:
-                if not tries[1:]:
-                    doubt = _doubt(cones.record, point, goal, answer)
-                    self._dropped |= {
-                        one: doubt for one in (goal, *self._siblings.get(goal, ())) if one not in self._dropped
-                    }
-                else:
-                    later.append(goal)
-            goals = [one for one in goals if one not in failed]
-            if later and later[0] in self._siblings and goals:
-                yield from self._shown(cones, point, [later.pop(0)], tries[1:])
-        if later:
-            yield from self._shown(cones, point, later, tries[1:])
-
-
-def _sums(roots: Sequence[Term], unopened: set[Term]) -> set[Term]:
-    return {
-        one for one in in_order(roots, {}, unopened) if one.op == "sum" and one.operands[1:] and one not in unopened
-    }
-
-
-def _doubt(record: Record, point: Point, goal: Goal, answer: Model | Answer) -> Doubt:
-    if not isinstance(answer, Model) or record.start is None or isinstance(goal, Local):
-        return Doubt(not isinstance(answer, Model))
-    deciding = answer.deciding(point.goals[goal]) | answer.deciding(point.path)
-    about = frozenset(cell for cell, term in enumerate(record.start) if term.op != "const" and term in deciding)
-    return Doubt(False, tuple(answer[term] for term in record.start), about)
+    def _attempt(self, claims: Mapping[Expr, Sequence[Expr]], *, is_patient: bool) -> dict[Goal, Doubt]:
+        """Walks the rules with the parts of these claims, and returns the goals that were dropped."""
+        solver, cards, steps = self._prover.solver, self._prover.cards, self._prover.solver.steps_left
+        known = [part for one in self._prover.known if one is not cards.formula for part in parts_of(one)]
+        given, wanted = dict.fromkeys([*known, *self._held]), [part for own in claims.values() for part in own]
+        formulas = [one for one in dict.fromkeys([*wanted, *self._guessed]) if one not in given]
+        self._guesses.assume([*given, *formulas], {*wanted, *known})
+        Watcher(self._guesses, _WATCHED).watch(self._games)
+        points = [(cones, one) for cones in map(Cones, self._records(formulas)) for one in cones.record.points]
+        showing = Showing(self._terms, solver, claims, set(known), self._floor, is_patient=is_patient)
+        showing.settle(points, lambda goal: not isinstance(goal, Site))
+        showing.settle(points, lambda goal: isinstance(goal, Site) and (self._open is None or goal in self._open))
+        self._held += (one for one in formulas if one not in showing.dropped)
+        self._open = {goal: why for goal, why in showing.dropped.items() if isinstance(goal, Site)}
+        self._last_cost = steps - solver.steps_left
+        return showing.dropped
