@@ -2,7 +2,6 @@
 every position. Whatever it learns goes into the ledger."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
 from enum import IntEnum
 from functools import cached_property
 from itertools import chain, islice
@@ -12,12 +11,13 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.claims import Stages
 from fuzznet_rules.ir.expressions import Expr
-from fuzznet_rules.ir.interpret import RuleFault, evaluate
+from fuzznet_rules.ir.interpret import evaluate
 from fuzznet_rules.search.searcher import Ascent, Searcher, Sighting, Survey
 from fuzznet_rules.search.whole_game import WholeGame
 from fuzznet_rules.verify.ledger import Ledger
 from fuzznet_rules.verify.options import Effort
 from fuzznet_rules.verify.places.proving import PlaceProver
+from fuzznet_rules.verify.places.watching import Played
 from fuzznet_rules.verify.proof import lemmas
 from fuzznet_rules.verify.proof.exhaustion import GameGraph, TooLarge
 from fuzznet_rules.verify.proof.prover import NO_FAULT, Gap, Property, Prover
@@ -79,7 +79,7 @@ class Schedule:
         return Quantities(self.judge.playable.compiled)
 
     @cached_property
-    def _sample_games(self) -> list[Moves]:
+    def _sampled(self) -> list[tuple[list[tuple[int, ...]], Played]]:
         """Random games. Where games are long, a few would show too little of how they start and end."""
         searcher, games = self.searcher, list[Moves]()
         searcher.reseed(5)
@@ -88,20 +88,15 @@ class Schedule:
             if len(games) < _SAMPLE_GAMES:
                 games += (one.game for one in searcher.wander(survey, self.effort.wandering // 4))
         self.take([])
-        return games
+        return [self.judge.sample(game[: max(self.effort.wandering, _WATCHED_MOVES)]) for game in games]
 
     @cached_property
     def samples(self) -> list[tuple[int, ...]]:
-        """The rests of random games."""
-        size, rests = len(self.prover.program.initial), dict[tuple[int, ...], None]()
-        for game in self._sample_games:
-            with suppress(RuleFault):
-                rests.update((tuple(cells[:size]), None) for _, cells in self.judge.rests(game))
-        return list(rests)
+        return list(dict.fromkeys(rest for rests, _ in self._sampled for rest in rests))
 
     @cached_property
     def places(self) -> PlaceProver:
-        games = [self.judge.with_places(game[:_WATCHED_MOVES]) for game in self._sample_games[:_WATCHED_GAMES]]
+        games = [moves[:_WATCHED_MOVES] for _, moves in self._sampled[:_WATCHED_GAMES]]
         return PlaceProver(self.prover, self.judge.evaluated, self.samples, games)
 
     @cached_property
@@ -170,7 +165,7 @@ class Schedule:
             return
         ledger, prover, words = self.ledger, self.prover, dict[Expr, str]()
         wanted = self._unproved(formulas)
-        best = outcome = self.places.prove(wanted)
+        outcome = self.places.prove(wanted)
         for _ in range(_LEMMA_ROUNDS if self.effort.lemmas else 0):
             doubts = [*outcome.open_places.values(), *outcome.unproved.values()]
             offers = (self.templates.against(one.start, one.about) for one in doubts if one.start and one.about)
@@ -179,20 +174,19 @@ class Schedule:
                 for own in offers
                 for lemma in islice((one for one in own if one.value not in words), _LEMMAS_AT_ONCE)
             ]
-            if not fresh or best.shortfall(wanted) == 0 or prover.solver.steps_left < prover.solver.steps:
+            if not fresh or outcome.is_complete(wanted) or not self.places.can_go_again:
                 break
             words |= {one.value: one.words for one in fresh[: self.effort.lemmas // 4]}
             outcome = self.places.prove(wanted, list(words))
-            best = min(best, outcome, key=lambda one: one.shortfall(wanted))
-        ledger.until_a_fault.update((build.negate(one),) for one in best.held if one in wanted)
-        ledger.doubts = best.unproved
-        if ledger.faultless or not best.open_places:
+        ledger.until_a_fault.update((build.negate(one),) for one in outcome.held if one in wanted)
+        ledger.doubts = outcome.unproved
+        if ledger.faultless or not outcome.open_places:
             prover.faultless, ledger.open_places = True, {}
-            prover.learn(one for one in best.held if one not in prover.known)
-            prover.found += (found := [words[one] for one in best.held if one in words])
-            self._learn([one for one in wanted if one in best.held], {}, WITH_LEMMAS if found else BY_INDUCTION)
+            prover.learn(one for one in outcome.held if one not in prover.known)
+            prover.found += (found := [words[one] for one in outcome.held if one in words])
+            self._learn([one for one in wanted if one in outcome.held], {}, WITH_LEMMAS if found else BY_INDUCTION)
         else:
-            ledger.open_places = best.open_places
+            ledger.open_places = outcome.open_places
 
     def _forget_gaps(self, formulas: Sequence[Expr]) -> None:
         self.ledger.gaps = {one: gap for one, gap in self.ledger.gaps.items() if one not in (NO_FAULT, *formulas)}

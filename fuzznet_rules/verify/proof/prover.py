@@ -38,6 +38,7 @@ MOST_WORK = 3_000_000
 """For writing out set-up or one turn. A plain statement counts as ten."""
 _LARGE = 1_000
 """Statements, with loops and calls written out."""
+_MANY_PILES, _MANY_CARDS = 24, 128
 _LONG_TURN = 100
 """With more values than this in the cells that are counted, their ranges are first tried from the totals alone."""
 _MOST_HELP = 4
@@ -128,8 +129,9 @@ class Prover:
     """Proves formulas about every rest. `known` holds what has been proved of every rest. Nothing is added to it until
     faults have been ruled out. `found` has the words of the lemmas among them that came from templates."""
 
-    def __init__(self, program: Program, solver: Solver, known: Sequence[Expr] = ()) -> None:
-        self.program = program
+    def __init__(self, program: Program, solver: Solver, known: Sequence[Expr] = (), *, is_heavy: bool = False) -> None:
+        """A game that `is_heavy` does too much in a turn for one query."""
+        self.program, self.is_heavy = program, is_heavy
         self.solver = solver
         self.terms = terms = Terms()
         self.known: list[Expr] = list(known)
@@ -163,15 +165,16 @@ class Prover:
 
     @cached_property
     def is_large(self) -> bool:
-        """Whether a query about a whole turn is likely to be too much."""
-        return (
-            sum(along_longest_run(body, lambda _: 1, sum) for body in (self.program.setup, self.program.turn)) > _LARGE
-        )
+        """Whether a query about a whole turn is likely to be too much: if it is long, with many piles or many cards."""
+        program = self.program
+        piles, cards = sum(one.rows for one in program.piles), max((len(one.cards) for one in program.piles), default=0)
+        length = sum(along_longest_run(body, lambda _: 1, sum) for body in (program.setup, program.turn))
+        return length > _LARGE and (piles > _MANY_PILES or cards > _MANY_CARDS)
 
     @cached_property
     def can_follow(self) -> bool:
         """Whether set-up and a turn are short enough to be written out. If they aren't, nothing may be asked."""
-        if any(isinstance(one, Unending) for one in walk(self.program.setup + self.program.turn)):
+        if self.is_heavy or any(isinstance(one, Unending) for one in walk(self.program.setup + self.program.turn)):
             return False
         try:
             return bool(self.setup and self.turns)
