@@ -17,12 +17,14 @@ from solver.solving import Solver
 
 CUT_EVERYTHING = ("fuzznet_rules.verify.places.guesses.WRITTEN_OUT", "fuzznet_rules.verify.places.sketch.MOST_WORK")
 """With these at 0, every loop is cut and every fold is an unknown."""
+WIDE_ARRAYS = ("fuzznet_rules.verify.places.sketch.MOST_CELLS", "fuzznet_rules.verify.places.walk.MOST_CELLS")
+"""With these at 1, only an index that is known is followed."""
 
 
 class Trial:
     """`rests` and `faults` are those of real games, as far as their first faults: all of them, if `is_whole`."""
 
-    def __init__(self, compiled, most_steps=4_000, budget=1_000_000):
+    def __init__(self, compiled, most_steps=4_000, budget=10_000_000):
         self.compiled, self.program = compiled, compiled.program
         evaluated = dict.fromkeys(one for claim in compiled.claims for one in claim.formulas if one.faults)
         self.judge = Judge(Playable(compiled), list(evaluated))
@@ -77,8 +79,11 @@ class Trial:
         """With `random`, guesses are first tried in two games. Without, only the solver weeds them out."""
         played = [self.random_game(random, most_moves) for _ in range(2 if random else 0)]
         samples = [rest for _, rests in played for rest in rests]
-        games = [self.judge.with_places(moves) for moves, _ in played]
-        return PlaceProver(self.prover, self.judge.evaluated, samples, games).prove(wanted)
+        games = [self.judge.sample(moves)[1] for moves, _ in played]
+        places = PlaceProver(self.prover, self.judge.evaluated, samples, games)
+        if earlier := wanted[1::2]:  # A later call builds on an earlier one.
+            places.prove(earlier)
+        return places.prove(wanted)
 
     def checked_proof(self, wanted, random=None):
         outcome = self.proof(wanted, random)

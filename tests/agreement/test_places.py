@@ -12,7 +12,7 @@ from fuzznet_rules.ir.idle_checks import IdleChecks
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from tests.agreement.programs import RICH, TINY
 from tests.agreement.trials import any_rest, lower, run_trials
-from tests.places import CUT_EVERYTHING, Trial
+from tests.places import CUT_EVERYTHING, WIDE_ARRAYS, Trial
 
 SMALL = replace(TINY, claims=6)
 DEAR = ("piles", "burying", "secrets")
@@ -54,6 +54,8 @@ def proofs(text, random, seen):
         with pytest.MonkeyPatch.context() as patch:
             for name in CUT_EVERYTHING if is_cut else ():
                 patch.setattr(name, 0)
+            for name in WIDE_ARRAYS if len(text) % 3 == is_cut else ():
+                patch.setattr(name, 1)
             outcome = trial.checked_proof(wanted, random if is_watched else None)
         seen["formulas proved"] += len(outcome.held)
         seen["claims proved"] += len(set(claimed).intersection(outcome.held))

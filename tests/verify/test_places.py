@@ -15,7 +15,7 @@ from fuzznet_rules.verify.places.writes import cells_written
 from solver.solving import Answer, Solver
 from solver.terms import Terms
 from tests.agreement.trials import lower
-from tests.places import CUT_EVERYTHING, Trial
+from tests.places import CUT_EVERYTHING, WIDE_ARRAYS, Trial
 
 TRAPS = (Path(__file__).parent / "games" / "place_traps.txt").read_text(encoding="utf-8").split("\n\n")[1:]
 PIG = """
@@ -74,6 +74,11 @@ def claims_of(trial):
     return [one.statement.formula for one in trial.compiled.claims if isinstance(one.statement, Holds)]
 
 
+def trap(text):
+    marks = [pytest.mark.slow] if "procedure" in text else []
+    return pytest.param(text, id=text.splitlines()[0].strip("# ."), marks=marks)
+
+
 @pytest.fixture
 def nothing_written_out(monkeypatch):
     for name in (*CUT_EVERYTHING, "fuzznet_rules.lowering.statements.loops.WRITTEN_OUT"):
@@ -82,7 +87,7 @@ def nothing_written_out(monkeypatch):
 
 
 @pytest.mark.usefixtures("nothing_written_out")
-@pytest.mark.parametrize("text", TRAPS, ids=lambda text: text.splitlines()[0].strip("# ."))
+@pytest.mark.parametrize("text", list(map(trap, TRAPS)))
 def test_a_trap_is_not_fallen_into(text):
     trial = trial_of(text)
     false = {one for one in claims_of(trial) if not all(evaluate(one, rest) for rest in trial.rests)}
@@ -90,6 +95,22 @@ def test_a_trap_is_not_fallen_into(text):
     assert false or faults
     outcome = trial.checked_proof(claims_of(trial))
     assert false <= outcome.unproved.keys() and faults <= outcome.open_places.keys()
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "choose light(n in 0 to 2): lit[n] = 1\n    y = lit[2]",
+        "choose look(n in 0 to 2)\n    let was = lit[n]\n    lit[1] = 1\n    if lit[n] != was: y = 1",
+        "lit[1] = 1\n    choose look(n in 0 to 2, m in 0 to 2)\n    if lit[n] != lit[m]: y = 1",
+    ],
+    ids=["a store", "other cells", "another index"],
+)
+def test_what_a_wide_index_reaches_is_unknown(monkeypatch, turn):
+    for name in WIDE_ARRAYS:
+        monkeypatch.setattr(name, 1)
+    trial = trial_of(f'state lit[n in 0 to 2]: 0 to 1\nstate y: 0 to 1\nturn:\n    {turn}\nalways zero "0": y == 0')
+    assert list(trial.checked_proof(claims := claims_of(trial)).unproved) == claims
 
 
 def test_only_unsat_proves(monkeypatch):
