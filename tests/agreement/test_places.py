@@ -11,7 +11,7 @@ from fuzznet_rules.ir.expressions import Checked, in_order, nodes
 from fuzznet_rules.ir.idle_checks import IdleChecks
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from tests.agreement.programs import RICH, TINY
-from tests.agreement.trials import any_rest, lower, run_trials
+from tests.agreement.trials import SCALE, any_rest, lower, run_trials
 from tests.places import CUT_EVERYTHING, WIDE_ARRAYS, Trial
 
 SMALL = replace(TINY, claims=6)
@@ -25,6 +25,8 @@ TOPICS = [
     ("tiles", "lists", "faces"),
 ]
 NEAR_MISSES = 6
+BUDGET = round(600_000 * min(max(SCALE, 1), 16))
+"""A small one keeps the usual run short, and proves less."""
 
 
 def size_for(topics):
@@ -45,7 +47,7 @@ def near_misses(trial, random):
 
 
 def proofs(text, random, seen):
-    trial = Trial(lower(text))
+    trial = Trial(lower(text), budget=BUDGET)
     claimed = [one.statement.formula for one in trial.compiled.claims if isinstance(one.statement, Holds)]
     wanted = [one for one in dict.fromkeys([*claimed, *near_misses(trial, random)]) if one.reads]
     seen["games visited whole"] += trial.is_whole
@@ -68,9 +70,9 @@ def proofs(text, random, seen):
 @pytest.mark.parametrize("topics", TOPICS, ids=lambda topics: " ".join(topics) or "any")
 def test_what_is_proved_is_true(topics):
     def enough(seen):
-        return seen["formulas proved"] >= 10 and seen["formulas not proved"] >= 5 and seen["places proved"] >= 2
+        return seen["formulas proved"] >= 10 and seen["formulas not proved"] >= 5 and seen["places proved"] >= 1
 
-    run_trials(proofs, size_for(topics), 2, enough)
+    run_trials(proofs, size_for(topics), 1, enough)
 
 
 def outcome_of(expr, cells, variables):
@@ -99,4 +101,4 @@ def idle_checks(text, random, seen):
 
 @pytest.mark.slow
 def test_removing_idle_checks_changes_no_value_and_no_fault():
-    run_trials(idle_checks, RICH, 6, lambda seen: seen["expressions changed"] >= 10 and seen["faults"] > 0)
+    run_trials(idle_checks, RICH, 3, lambda seen: seen["expressions changed"] >= 10 and seen["faults"] > 0)

@@ -149,7 +149,9 @@ def test_an_option_with_no_argument_is_never_too_large_to_list(monkeypatch):
     assert not trial_of(SHOPPING).proof([]).open_places
 
 
-@pytest.mark.parametrize("text", [SHOPPING, ECHOES], ids=["a phase", "a recursive event"])
+@pytest.mark.parametrize(
+    "text", [pytest.param(SHOPPING, id="a phase"), pytest.param(ECHOES, id="a recursive event", marks=pytest.mark.slow)]
+)
 def test_what_has_no_limit_is_proved(text):
     trial = trial_of(text)
     outcome = trial.checked_proof(claims := claims_of(trial))

@@ -44,6 +44,20 @@ always planted_wall "No wall is filled from below": every p in Player: count(p.w
 """,
 }
 
+WIPE_OUT = {
+    "        for other in captured: stone[other] = none\n": """\
+        for other in captured: stone[other] = none
+        if count(captured) == 79 and stone[a1] == me: big += 2
+        if count(captured) == 79: wiped = 1
+""",
+    "history boards of stone\n": """\
+history boards of stone
+state big: 0 to 1
+state wiped: 0 to 1
+always planted_wipe "No side is wiped out": wiped == 0
+""",
+}
+
 
 def planted(folder, game, edits, claim):
     """The proof of the game's first variant once it is edited, and its claims by name."""
@@ -64,12 +78,13 @@ def planted(folder, game, edits, claim):
     [
         ("dominion", THRONES, ["thrones += 1", "move Gold"], "every p in Player: count(p.table) == 0"),
         ("azul", FIFTH_ROW, ["nearly[me] += 2"], "every p in Player: p.points >= 0"),
+        ("go", WIPE_OUT, ["big += 2"], "passes < 2 or game_over"),
     ],
-    ids=["Throne Room on Throne Room", "the fifth row"],
+    ids=["Throne Room on Throne Room", "the fifth row", "a capture of 79 stones"],
 )
 def test_what_is_planted_is_not_proved(tmp_path, game, edits, faults, true):
     outcome, claims = planted(tmp_path, game, edits, f'always sound "Sound": {true}\n')
     lines = [site.span.source.text.splitlines()[site.span.line - 1] for site in outcome.open_places]
-    assert all(any(fault in line for line in lines) for fault in faults)
+    assert all(any(fault in line for line in lines) for fault in faults) and len(lines) == len(faults)
     assert all(formula in outcome.unproved for name, formula in claims.items() if name.startswith("planted"))
     assert claims["sound"] in outcome.held
