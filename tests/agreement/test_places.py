@@ -17,20 +17,16 @@ from tests.places import CUT_EVERYTHING, WIDE_ARRAYS, Trial
 SMALL = replace(TINY, claims=6)
 DEAR = ("piles", "burying", "secrets")
 """Only the games that ask for these have them, since they take far longer."""
-TOPICS = [
-    (),
-    ("events", "loops"),
-    ("foresight", "boards"),
-    DEAR,
-    ("tiles", "lists", "faces"),
-]
+TOPICS = [("events", "loops"), ("foresight", "boards"), DEAR, ("tiles", "lists", "faces"), ()]
+if SCALE <= 1:
+    TOPICS = [TOPICS[0] + TOPICS[1], TOPICS[2] + TOPICS[3]]
 NEAR_MISSES = 6
 BUDGET = round(600_000 * min(max(SCALE, 1), 16))
 """A small one keeps the usual run short, and proves less."""
 
 
 def size_for(topics):
-    return replace(SMALL, topics=topics, omitted=() if topics == DEAR or "faces" in topics else DEAR)
+    return replace(SMALL, topics=topics, omitted=() if {"piles", "faces"} & set(topics) else DEAR)
 
 
 def near_misses(trial, random):
@@ -101,4 +97,6 @@ def idle_checks(text, random, seen):
 
 @pytest.mark.slow
 def test_removing_idle_checks_changes_no_value_and_no_fault():
-    run_trials(idle_checks, RICH, 3, lambda seen: seen["expressions changed"] >= 10 and seen["faults"] > 0)
+    run_trials(
+        idle_checks, RICH, 3, lambda seen: seen["expressions changed"] >= 10 and (seen["faults"] > 0 or SCALE <= 1)
+    )

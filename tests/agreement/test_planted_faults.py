@@ -10,6 +10,7 @@ from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.verify.options import Options
 from fuzznet_rules.verify.variant import Verification
+from tests.agreement.trials import SCALE
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 THRONES = {
@@ -76,7 +77,13 @@ def planted(folder, game, edits, claim):
 @pytest.mark.parametrize(
     ("game", "edits", "faults", "true"),
     [
-        ("dominion", THRONES, ["thrones += 1", "move Gold"], "every p in Player: count(p.table) == 0"),
+        pytest.param(
+            "dominion",
+            THRONES,
+            ["thrones += 1", "move Gold"],
+            "every p in Player: count(p.table) == 0",
+            marks=pytest.mark.skipif(SCALE <= 1, reason="it is part of `make agreement`"),
+        ),
         ("azul", FIFTH_ROW, ["nearly[me] += 2"], "every p in Player: p.points >= 0"),
         ("go", WIPE_OUT, ["big += 2"], "passes < 2 or game_over"),
     ],
