@@ -19,7 +19,7 @@ DEAR = ("piles", "burying", "secrets")
 """Only the games that ask for these have them, since they take far longer."""
 TOPICS = [("events", "loops"), ("foresight", "boards"), DEAR, ("tiles", "lists", "faces"), ()]
 if SCALE <= 1:
-    TOPICS = [TOPICS[0] + TOPICS[1], TOPICS[2] + TOPICS[3]]
+    TOPICS = [TOPICS[0] + TOPICS[1], TOPICS[3]]
 NEAR_MISSES = 6
 BUDGET = round(600_000 * min(max(SCALE, 1), 16))
 """A small one keeps the usual run short, and proves less."""

@@ -75,7 +75,7 @@ def claims_of(trial):
 
 
 def trap(text):
-    marks = [pytest.mark.slow] if "procedure" in text else []
+    marks = [pytest.mark.slow] if "procedure" in text or "for n in" in text else []
     return pytest.param(text, id=text.splitlines()[0].strip("# ."), marks=marks)
 
 

@@ -20,8 +20,8 @@ def steady_parameters(routine: ir.Routine) -> set[Var]:
 
 
 def cells_written(unknowns: Unknowns, body: ir.Body, cells: Sequence[Term], given: Mapping[Var, Term]) -> list[int]:
-    """The block is read once. Each array that it writes, and each local that it binds twice, is a fresh unknown in every
-    expression, since it may have changed since the last."""
+    """The block is read once. Each array that it writes, and each local that it binds twice, is a fresh unknown in
+    every expression, since it may have changed since the last."""
     terms, blurred, variables, found = unknowns.terms, list(cells), dict(given), set[int]()
     writes = Counter(one for statement in ir.walk(body) for one in ir.own_writes(statement))
     unsteady = {one for one in writes if isinstance(one, Var) and (writes[one] > 1 or one in given)}
