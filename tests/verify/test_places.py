@@ -75,7 +75,7 @@ def claims_of(trial):
 
 
 def trap(text):
-    marks = [pytest.mark.slow] if "procedure" in text or "for n in" in text else []
+    marks = [pytest.mark.slow] if any(word in text for word in ("procedure", "for n in", "repeat:")) else []
     return pytest.param(text, id=text.splitlines()[0].strip("# ."), marks=marks)
 
 
