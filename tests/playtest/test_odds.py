@@ -162,6 +162,35 @@ def test_the_shipped_pig_has_its_known_odds(root):
     assert [entry.probability for entry in pots.entries] == [reaching(size) for size in (10, 20, 30)]
 
 
+SHOWN_DIE = """language 1
+game "Shown"
+players 2
+state shown: 0 to 40
+state rolls: 0 to 3
+turn:
+    phase rolling while rolls < 3:
+        chance face(number in 1 to 40)
+        shown = number
+        rolls += 1
+end done at once when true
+score nothing = 0
+odds asked "Asked":
+    goal {}
+"""
+
+
+@pytest.mark.parametrize(("goal", "chance", "nodes"), [("rolls == 3", 1, 3), ("shown <= 10", Fraction(1, 4), 81)])
+def test_state_that_nothing_reads_makes_no_more_positions(tmp_path, monkeypatch, goal, chance, nodes):
+    def counted(backend, graph, **options):
+        sizes.append(len(graph.chooser) - 2)
+        return best_play.best_chance(backend, graph, **options)
+
+    sizes = []
+    monkeypatch.setattr("fuzznet_rules.playtest.odds.tables.best_chance", counted)
+    (path := tmp_path / "shown.rules").write_text(SHOWN_DIE.format(goal))
+    assert chances(path) == {(): chance} and sizes == [nodes]
+
+
 def test_a_game_that_is_too_large_is_refused(root):
     with pytest.raises(RulesError, match=r"too-large.*over [0-9,]+ positions, which is too many for (1 MB|the Python)"):
         chances(root / "tests/playtest/cases/pig_odds.rules", reach="game", memory=1)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from fuzznet_rules.backends.protocol import Backend, Ints, ints
 from fuzznet_rules.backends.traces import traces_of
 from fuzznet_rules.ir import build
-from fuzznet_rules.ir.expressions import Expr, Load, nodes
+from fuzznet_rules.ir.expressions import Array, Expr, Load, nodes
 from fuzznet_rules.ir.flow import Flow
-from fuzznet_rules.ir.program import PAUSE
-from fuzznet_rules.ir.statements import Store, walk
+from fuzznet_rules.ir.program import PAUSE, Program
+from fuzznet_rules.ir.statements import Store, own_expressions, walk
 from fuzznet_rules.language.syntax import Reach
 from fuzznet_rules.search.enumeration import (
     BUSY,
@@ -136,6 +136,16 @@ def _unsettled(flow: Flow, watched: Sequence[Expr]) -> list[bool]:
     return [any(matters[target] for target in pause.targets) for pause in flow.pauses]
 
 
+def _unread(program: Program, aim: Objective) -> set[Array]:
+    """The state that neither a turn nor the objective reads, such as a die that is kept only for a picture. Positions
+    that differ in nothing else have the same chance."""
+    played = (expr for statement in walk(program.setup + program.turn) for expr in own_expressions(statement))
+    asked = (aim.goal, aim.standing, *aim.watched, *(flag for pair in aim.stances for flag in pair))
+    read = {node.array for node in nodes(*played, *asked) if isinstance(node, Load)}
+    of_piles = {one for pile in program.piles for one in pile.arrays}
+    return {one for one in program.arrays if one.role == "state" and one.shape in ("values", "set")} - read - of_piles
+
+
 def _endings(backend: Backend, probe: Callable[[Expr], int], aim: Objective, reach: Reach) -> list[int]:
     """The probes for where the goal is settled, as a `Graph` takes them. Nothing is settled until set-up is over."""
     program, flow = backend.program, backend.layout.flow
@@ -158,7 +168,8 @@ def map_positions(
     first one. `probe` compiles an expression. Raises `BlindChoice`, since play that is best for one who sees every
     secret is no guide."""
     program, choice = backend.program, 0
-    graph = blank_graph(backend, FIRST_ROOM, traces_of(backend), endings=_endings(backend, probe, aim, reach))
+    traces = traces_of(backend, _unread(program, aim))
+    graph = blank_graph(backend, FIRST_ROOM, traces, endings=_endings(backend, probe, aim, reach))
     used, progress = graph.used, BUSY
     backend.write(graph.arena, NEW, cells)
     backend.run(plant, graph)
