@@ -318,3 +318,14 @@ def test_without_llvmlite_the_site_is_built_and_says_so(fuzznet, nim_text, tmp_p
     assert done.returncode == 0 and "can't be played in this site, because llvmlite is not installed" in done.stderr
     assert "because llvmlite is not installed" in (tmp_path / "site/play.html").read_text(encoding="utf-8")
     assert "Play in the browser</a>" not in (tmp_path / "site/index.html").read_text(encoding="utf-8")
+
+
+def test_the_die_shows_the_last_roll_while_a_phase_goes_on(page, example):
+    start(page, (example("pig") / "play.html").as_uri(), "person", "person")
+    die = page.get_by_role("img", name=re.compile("^The die"))
+    for _ in range(40):
+        press(page, re.compile("roll", re.IGNORECASE))
+        face = re.findall(r"it shows (\d)", " ".join(log(page)), re.IGNORECASE)[-1]
+        if face != "1":
+            break
+    assert f"Die: {face}." in die.get_attribute("aria-label") and die.locator(".pip").count() == int(face)

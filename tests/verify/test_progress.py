@@ -54,7 +54,8 @@ def test_nim_needs_no_measure(verified):
 
 
 def test_a_guessed_measure_can_be_pasted_in(verified, root):
-    pig = (root / "docs/examples/pig/pig.rules").read_text(encoding="utf-8").split("players 2", 1)[1].split("\n", 1)[1]
+    with_go_again = root / "tests/release/d9d6682/rules/pig/pig.rules"
+    pig = with_go_again.read_text(encoding="utf-8").split("players 2", 1)[1].split("\n", 1)[1]
     guessed = verified(pig + '\nstill possible again "A": game_over', effort=PROVING, claims=("again",))["again"]
     assert guessed.verdict == "proved"
     line = guessed.reason.removesuffix(", which was guessed")
