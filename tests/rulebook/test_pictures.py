@@ -28,8 +28,9 @@ def centres(svg):
 
 def test_connect_four_stacks_upwards_and_numbers_its_discs(root):
     svg = drawn(read_rules(root / "docs/examples/connect_four"), "drop 4", "drop 4", "drop 5")
-    assert "Disc of seat 1 at column 4, row 1. Disc of seat 2 at column 4, row 2." in svg.get("aria-label")
-    (x1, y1, first), (x2, y2, second), (x3, y3, third) = centres(svg)
+    discs = "Disc of seat 1 at column 4, row 1. Disc of seat 1 at column 5, row 1. Disc of seat 2 at column 4, row 2."
+    assert discs in svg.get("aria-label")
+    (x1, y1, first), (x3, y3, third), (x2, y2, second) = centres(svg)
     assert (first, second, third) == ("1", "2", "1") and x1 == x2 < x3 and y2 < y1 == y3
 
 
