@@ -11,12 +11,21 @@ class BoardWriter(ExpressionWriter):
         if "boards" not in self.topics:
             return []
         near = f"let near(q: Space, r: Space) = r in q.neighbours and (q < r or {self.flag(Scope(has_me=False), 1)})"
+        relations = [near]
+        if "partial calls" in self.topics:
+            relations.append(
+                "let near_for(p: Player, k: number, q: Space, r: Space) = "
+                "r in q.neighbours and (rank(q, Space) + 2 * rank(r, Space) + rank(p, Player) + k) mod 4 != 0"
+            )
         self.lattice = self.pick("squares", "squares", "hexes")
         if self.lattice == "squares":
-            return [f"kind Space: squares {self.random.randint(2, 4)} by {self.random.randint(2, 4)}", near]
+            across, up = self.random.randint(2, 4), self.random.randint(2, 4)
+            if "runs" in self.topics:
+                across, up = self.random.sample([across, self.random.randint(4, 8)], 2)
+            return [f"kind Space: squares {across} by {up}", *relations]
         return [
             *("kind Space: hexes 2 to a side", "kind Tip: corners of Space", "kind Side: edges between Tip"),
-            *("let reach(side: Side) = count(side.hexes) + 1", near),
+            *("let reach(side: Side) = count(side.hexes) + 1", *relations),
         ]
 
     def on_the_board(self, at, depth):
@@ -43,7 +52,19 @@ class BoardWriter(ExpressionWriter):
         def placed(found):
             return f"(if {found} == none then 0 else rank({found}, Space))"
 
+        def long_enough():
+            """Runs of every length need a set with few gaps, and steps that stay on the board."""
+            among = self.pick(some, f"{{q in Space where rank(q, Space) != {number()} mod count(Space)}}")
+            way = self.pick(step, lambda: self.pick("0, 1", "1, 0", "-1, 0", "0, -1", "1, 1", "1, -1"))
+            start, lengths = space(), self.random.sample(range(8), 3)
+            tests = (f"(if run({start}, {way}, {among}) >= {n} then {1 << n} else 0)" for n in lengths)
+            return f"({' + '.join(tests)})"
+
+        if "runs" in self.topics and self.lattice == "squares" and self.chance(0.5):
+            return long_enough()
         relation = self.pick("neighbours", "neighbours", not self.is_discreet and "near")
+        if "partial calls" in self.topics and self.chance(0.7):
+            relation = f"near_for({self.one('Player', at, 0)}, {number()})"
         squares = [
             lambda: placed(f"offset({space()}, {step()})"),
             lambda: placed(f"nearest({space()}, {step()}, {some()})"),

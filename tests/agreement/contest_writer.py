@@ -48,7 +48,9 @@ class ContestWriter(ExpressionWriter):
         near = self.pick(f"{step} == 1", f"{step} == -1", f"abs({step}) == 1", f"{step} in {{2, -1}}")
         touching = self.pick(near, lambda: f"{near} {self.pick('and', 'or')} {self.flag(at, 1)}")
         self.links = {"wired": WHOLE["Suit"], "touches": kind}
-        return [f"let touches(a: {kind.text}, b: {kind.text}) = {touching}"]
+        ends = f"a: {kind.text}, b: {kind.text}"
+        given = f"let touches_for(p: Player, {ends}) = touches(a, b) != (rank(p, Player) == rank(a, {kind.text}))"
+        return [f"let touches({ends}) = {touching}", *[given] * ("partial calls" in self.topics)]
 
     def winning_lines(self):
         ties = self.random.sample(self.scores, 2) if len(self.scores) > 1 else []

@@ -94,6 +94,8 @@ class ExpressionWriter:
             self.pick(f"{{{self.random.choice(kind.values)}}}", lambda: self.fitting_set(kind, at, depth)) for _ in "ab"
         )
         through = self.pick(f"({kind.text})", lambda: self.fitting_set(kind, at, depth))
+        if touching == "touches" and "partial calls" in self.topics and self.chance(0.8):
+            touching = f"touches_for({self.one('Player', at, 0)})"
         return f"connected({starts}, {ends}, {through}, {touching})"
 
     def _holders(self, sort, form, at, loose=True):

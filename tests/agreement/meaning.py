@@ -302,19 +302,21 @@ class Meaning:
                     yield from node.arguments
 
     def _applied(self, written, view, *items):
-        """What a number, an attribute or a `let` gives."""
+        """What a number, an attribute or a `let` gives. The `let` may have been given its first arguments."""
         if isinstance(written, s.Number):
             return written.value
+        if isinstance(written, s.Call):
+            return self._applied(written.name, view, *(self.value(one, view) for one in written.arguments), *items)
         if not (rule := self.rules.get(written.text)):
             return self.value(self._attributes[items[0], written.text], view)
         names = {one.name.text: self.fit(at, one.type) for one, at in zip(rule.parameters, items, strict=True)}
         return self.value(rule.value, replace(view, names=names, passed={}))
 
     def _leads(self, touching, view, start, end):
+        if isinstance(touching, s.Call) or touching.text in self.rules:
+            return self._applied(touching, view, start, end)
         if touching.text == "wired":
             return (start.text, end.text) in self._wires
-        if touching.text in self.rules:
-            return self._applied(touching, view, start, end)
         return end in self._applied(touching, view, start)
 
     def _on_board(self, name, arguments, view):

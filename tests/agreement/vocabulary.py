@@ -50,6 +50,9 @@ TOPICS = (
 """The parts of the language that only some of the games use."""
 RARE_TOPICS = ("tiles", "lists", "faces")
 """A game has these only if its size asks. `faces` is for tops that are face up and sizes that are hidden."""
+BOARD_TOPICS = ("runs", "partial calls")
+"""These too are only had by asking, and add to `boards` and `chains`: `run(...) >= n`, and a `let` that is given its
+first arguments and says what is next to what."""
 
 
 def unbracketed(text):
