@@ -1,7 +1,7 @@
-"""Remembers which queries were found unsatisfiable, and nothing else.
+"""Remembers which queries were found unsatisfiable, and in how many steps.
 
-An entry is named by a hash of the solver's version and the whole query, and holds a second hash of them. So an entry
-that is stale, cut short, or copied from another query matches nothing.
+An entry is named by a hash of the solver's version and the whole query, and holds the steps and a second hash of it
+all. So an entry that is stale, cut short, or copied from another query matches nothing.
 """
 
 import contextlib
@@ -10,28 +10,31 @@ from hashlib import sha256
 from pathlib import Path
 
 
+def _sealed(path: Path, steps: int) -> bytes:
+    return f"{steps} {sha256(f'{path.name} unsat {steps}'.encode()).hexdigest()}".encode()
+
+
 class ProofCache:
     def __init__(self, folder: Path, solver_version: str) -> None:
         self._folder = folder
         self._version = solver_version
 
-    def _entry(self, query: str) -> tuple[Path, bytes]:
-        asked = sha256(f"{self._version}\n{query}".encode())
-        name = asked.hexdigest()
-        asked.update(b"\nunsat")
-        return self._folder / name, asked.hexdigest().encode()
+    def _path(self, query: str) -> Path:
+        return self._folder / sha256(f"{self._version}\n{query}".encode()).hexdigest()
 
-    def has(self, query: str) -> bool:
-        path, seal = self._entry(query)
+    def steps(self, query: str) -> int | None:
+        """How many steps it took to find the query unsatisfiable, if it was."""
+        path = self._path(query)
         try:
-            return path.read_bytes() == seal
-        except OSError:
-            return False
+            steps = int((entry := path.read_bytes()).partition(b" ")[0])
+        except (OSError, ValueError):
+            return None
+        return steps if entry == _sealed(path, steps) else None
 
-    def add(self, query: str) -> None:
-        path, seal = self._entry(query)
+    def add(self, query: str, steps: int) -> None:
+        path = self._path(query)
         draft = path.with_suffix(f".{os.getpid()}")
         with contextlib.suppress(OSError):  # Without a cache the proof is only done again.
             self._folder.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(seal)
+            draft.write_bytes(_sealed(path, steps))
             draft.replace(path)

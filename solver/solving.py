@@ -46,7 +46,7 @@ class Solver:
     def __init__(self, steps: int, cache: Path | None = None, read_only: bool = False) -> None:
         self.steps = min(steps, MOST_STEPS)
         self.can_do_more = steps < MOST_STEPS
-        self.steps_left = _QUERIES * steps
+        self.steps_left = _QUERIES * (steps + _STEPS_PER_QUERY)
         """For all the queries to come. Writing a query out counts too."""
         self._read_only = read_only
         self.solved = 0
@@ -112,20 +112,24 @@ class Solver:
         steps = max(int(self.steps * part * max(share, min(len(query.text) / _LONG_QUESTION, 1))), 1)
         key = sha256(query.text.encode()).digest()
         self.steps_left -= _STEPS_PER_CHARACTER * len(query.text)
-        if key in self._proved or (self._cache and self._cache.has(query.text)):
+        if key in self._proved:
             return Answer.UNSAT
-        if (steps := min(steps, self.steps_left)) <= 0:
+        if (steps := min(steps, self.steps_left)) <= self._too_hard.get(key, 0):
             return Answer.UNKNOWN
-        found = Answer.UNKNOWN if self._too_hard.get(key, 0) >= steps else self._solve(query, steps)
+        # A cached proof costs what it first did, so that the budget ends where it would without the cache.
+        cached = self._cache.steps(query.text) if self._cache else None
+        found, used = self._solve(query, steps) if cached is None or cached > steps else (Answer.UNSAT, cached)
+        self.steps_left -= _STEPS_PER_QUERY + used * _slowness(query)
         if found is Answer.UNKNOWN:
-            self._too_hard[key] = max(steps, self._too_hard.get(key, 0))
+            self._too_hard[key] = steps
         elif found is Answer.UNSAT:
             self._proved.add(key)
-            if self._cache and not self._read_only:
-                self._cache.add(query.text)
+            if self._cache and not self._read_only and used != cached:
+                self._cache.add(query.text, used)
         return found
 
-    def _solve(self, query: Query, steps: int) -> Model | Answer:
+    def _solve(self, query: Query, steps: int) -> tuple[Model | Answer, int]:
+        """With the steps that it took."""
         self.solved += 1
         context = z3.Context()
         solver = z3.SimpleSolver(context) if query.has_integers else z3.SolverFor("QF_BV", ctx=context)
@@ -134,17 +138,16 @@ class Solver:
         solver.from_string(query.text)
         outcome = solver.check()
         used = next((value for key, value in solver.statistics() if key == "rlimit count"), 0)
-        self.steps_left -= _STEPS_PER_QUERY + used * _slowness(query)
         if outcome == z3.unsat:
-            return Answer.UNSAT
+            return Answer.UNSAT, used
         if outcome != z3.sat:
             if "keyboard" in solver.reason_unknown():
                 raise KeyboardInterrupt
-            return Answer.UNKNOWN
+            return Answer.UNKNOWN, used
         model, values = solver.model(), {}
         for declared in model.decls():
             if term := query.unknowns.get(declared.name()):
                 value = model[declared]
                 number = int(z3.is_true(value)) if z3.is_bool(value) else value.as_long()
                 values[term] = number - (1 << width(term.low, term.high)) if number > term.high else number
-        return Model(values)
+        return Model(values), used

@@ -16,8 +16,10 @@ from fuzznet_rules.verify.proof.prover import NO_FAULT, Gap, Property
 
 
 class Ledger:
-    def __init__(self, judge: Judge) -> None:
+    def __init__(self, judge: Judge, *, can_do_more: bool = True) -> None:
         self.judge = judge
+        self.can_do_more = can_do_more
+        """Whether a larger budget would give the solver more."""
         self.found: dict[Stages, Moves] = {}
         self.faults: dict[FaultKind, Faulted] = {}
         self.gaps: dict[Property, Gap] = {}

@@ -15,6 +15,7 @@ from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.verify import verdicts
 from fuzznet_rules.verify.judge import Faulted, Judge
 from fuzznet_rules.verify.ledger import Ledger
+from fuzznet_rules.verify.places.settling import Places
 from fuzznet_rules.verify.proof.prover import Prover
 from fuzznet_rules.verify.schedule import Schedule
 from fuzznet_rules.verify.verdicts import Finding
@@ -43,15 +44,16 @@ class Readings:
             return
         checked = replace(self._compiled, program=with_readings(self._compiled.program, shown))
         prover = Prover(checked.program, play.prover.solver, play.prover.known, is_heavy=play.prover.is_heavy)
-        self._schedule = schedule = Schedule(Ledger(Judge(Playable(checked), ())), prover, play.effort, play.seed)
+        ledger = Ledger(Judge(Playable(checked), ()), can_do_more=play.ledger.can_do_more)
+        self._schedule = schedule = Schedule(ledger, prover, play.effort, play.seed)
         schedule.ledger.is_finished = True
         if not is_whole and play.ledger.faultless:
-            schedule.prove_by_places([])
+            Places(schedule).prove([])
         if is_whole or (play.ledger.faultless and not schedule.ledger.faultless):
             schedule.prove([])
         if not schedule.ledger.faultless:
             schedule.ledger.note_faults(known_games)
-            schedule.wander(thoroughly=is_whole)
+            schedule.wander(play.effort.wandering * (9 if is_whole and not schedule.ledger.faults else 1), seed=7)
             schedule.rule_out()
             schedule.prove_with_lemmas([])
             schedule.shorten_faults(play.effort.shortening)

@@ -16,7 +16,6 @@ from fuzznet_rules.search.searcher import Ascent, Searcher, Sighting, Survey
 from fuzznet_rules.search.whole_game import WholeGame
 from fuzznet_rules.verify.ledger import Ledger
 from fuzznet_rules.verify.options import Effort
-from fuzznet_rules.verify.places.proving import PlaceProver
 from fuzznet_rules.verify.places.watching import Played
 from fuzznet_rules.verify.proof import lemmas
 from fuzznet_rules.verify.proof.exhaustion import GameGraph, TooLarge
@@ -29,9 +28,9 @@ BY_INDUCTION = "by induction over turns"
 WITH_LEMMAS = "by induction over turns, with lemmas that were found"
 QUICK = 1 / 10
 """The share of the solver's budget for a first try, and for a guess."""
-_LEMMAS_AT_ONCE, _LEMMA_ROUNDS = 4, 2
+LEMMAS_AT_ONCE = 4
 _SAMPLE_GAMES, _SAMPLE_BATCHES = 50, 4
-_WATCHED_GAMES, _WATCHED_MOVES = 12, 1_500
+SAMPLED_MOVES = 1_500
 _FIRST_SHARE = 1000
 """Each goal's first guided search gets this fraction of the whole effort, and each later one a few times more."""
 
@@ -79,7 +78,7 @@ class Schedule:
         return Quantities(self.judge.playable.compiled)
 
     @cached_property
-    def _sampled(self) -> list[tuple[list[tuple[int, ...]], Played]]:
+    def sampled(self) -> list[tuple[list[tuple[int, ...]], Played]]:
         """Random games. Where games are long, a few would show too little of how they start and end."""
         searcher, games = self.searcher, list[Moves]()
         searcher.reseed(5)
@@ -88,16 +87,11 @@ class Schedule:
             if len(games) < _SAMPLE_GAMES:
                 games += (one.game for one in searcher.wander(survey, self.effort.wandering // 4))
         self.take([])
-        return [self.judge.sample(game[: max(self.effort.wandering, _WATCHED_MOVES)]) for game in games]
+        return [self.judge.sample(game[: max(self.effort.wandering, SAMPLED_MOVES)]) for game in games]
 
     @cached_property
     def samples(self) -> list[tuple[int, ...]]:
-        return list(dict.fromkeys(rest for rests, _ in self._sampled for rest in rests))
-
-    @cached_property
-    def places(self) -> PlaceProver:
-        games = [moves[:_WATCHED_MOVES] for _, moves in self._sampled[:_WATCHED_GAMES]]
-        return PlaceProver(self.prover, self.judge.evaluated, self.samples, games)
+        return list(dict.fromkeys(rest for rests, _ in self.sampled for rest in rests))
 
     @cached_property
     def templates(self) -> Templates:
@@ -144,49 +138,20 @@ class Schedule:
         self.take(searcher.wander(survey, min(self.effort.wandering, Effort.wandering)))  # However large the budget.
         self.random_games, searcher.games = searcher.games, 0
 
-    def _unproved(self, formulas: Sequence[Expr]) -> list[Expr]:
+    def unproved(self, formulas: Sequence[Expr]) -> list[Expr]:
         return [formula for formula in formulas if self.ledger.is_open((build.negate(formula),))]
 
     def needs_proof(self, formulas: Sequence[Expr]) -> bool:
         """Whether anything that was asked for hangs on these formulas."""
-        wanted = any((build.negate(formula),) in self.goals for formula in self._unproved(formulas))
+        wanted = any((build.negate(formula),) in self.goals for formula in self.unproved(formulas))
         return (wanted or not self.ledger.faultless) and not self.ledger.faults
 
     def prove(self, together: Sequence[Expr], afterwards: Sequence[Expr] = (), share: float = 1) -> None:
         if not self.prover.can_follow:
             return
-        self._learn(together, self.prover.start(together, self.judge.evaluated, share))
+        self.learn(together, self.prover.start(together, self.judge.evaluated, share))
         if self.prover.faultless:
-            self._learn(afterwards, self.prover.extend(afterwards, share))
-
-    def prove_by_places(self, formulas: Sequence[Expr]) -> None:
-        """Proves each place and each formula by a query of its own. Where one fails, it tries lemmas from samples."""
-        if not self.needs_proof(formulas):
-            return
-        ledger, prover, words = self.ledger, self.prover, dict[Expr, str]()
-        wanted = self._unproved(formulas)
-        outcome = self.places.prove(wanted)
-        for _ in range(_LEMMA_ROUNDS if self.effort.lemmas else 0):
-            doubts = [*outcome.open_places.values(), *outcome.unproved.values()]
-            offers = (self.templates.against(one.start, one.about) for one in doubts if one.start and one.about)
-            fresh = [
-                lemma
-                for own in offers
-                for lemma in islice((one for one in own if one.value not in words), _LEMMAS_AT_ONCE)
-            ]
-            if not fresh or outcome.is_complete(wanted) or not self.places.can_go_again:
-                break
-            words |= {one.value: one.words for one in fresh[: self.effort.lemmas // 4]}
-            outcome = self.places.prove(wanted, list(words))
-        ledger.until_a_fault.update((build.negate(one),) for one in outcome.held if one in wanted)
-        ledger.doubts = outcome.unproved
-        if ledger.faultless or not outcome.open_places:
-            prover.faultless, ledger.open_places = True, {}
-            prover.learn(one for one in outcome.held if one not in prover.known)
-            prover.found += (found := [words[one] for one in outcome.held if one in words])
-            self._learn([one for one in wanted if one in outcome.held], {}, WITH_LEMMAS if found else BY_INDUCTION)
-        else:
-            ledger.open_places = outcome.open_places
+            self.learn(afterwards, self.prover.extend(afterwards, share))
 
     def _forget_gaps(self, formulas: Sequence[Expr]) -> None:
         self.ledger.gaps = {one: gap for one, gap in self.ledger.gaps.items() if one not in (NO_FAULT, *formulas)}
@@ -194,18 +159,18 @@ class Schedule:
     def prove_with_guesses(self, formulas: Sequence[Expr]) -> None:
         """A second try, for when a proof has failed and random games don't show the claim to be false."""
         if self.needs_proof(formulas) and any(gap.start for gap in self.ledger.gaps.values()):
-            self._forget_gaps(unproved := self._unproved(formulas))
+            self._forget_gaps(unproved := self.unproved(formulas))
             self.prove([*unproved, *lemmas.about_the_end(self.prover.program)], share=QUICK)
 
     def prove_with_lemmas(self, formulas: Sequence[Expr]) -> None:
-        gaps = [self.ledger.gaps.get(one) for one in (NO_FAULT, *self._unproved(formulas))]
+        gaps = [self.ledger.gaps.get(one) for one in (NO_FAULT, *self.unproved(formulas))]
         if self.needs_proof(formulas) and any(gap and gap.start for gap in gaps) and self.effort.lemmas:
-            prover, unproved, before = self.prover, self._unproved(formulas), len(self.prover.found)
+            prover, unproved, before = self.prover, self.unproved(formulas), len(self.prover.found)
             wanted = [*unproved, *(one for one in lemmas.about_the_end(prover.program) if one not in prover.known)]
             proved = prover.with_lemmas(
                 unproved, wanted[len(unproved) :], self.judge.evaluated, self.templates, self.effort.lemmas, QUICK
             )
-            self._learn(
+            self.learn(
                 [one for one in unproved if one in proved], {}, WITH_LEMMAS if prover.found[before:] else BY_INDUCTION
             )
             if prover.stubborn_fault and not prover.faultless and gaps[0] and gaps[0].start:
@@ -213,9 +178,9 @@ class Schedule:
 
     def prove_with_patience(self, formulas: Sequence[Expr]) -> None:
         """Proves the formulas with the whole budget, where a proof ran out of it."""
-        gaps = [self.ledger.gaps.get(one) for one in (NO_FAULT, *self._unproved(formulas))]
+        gaps = [self.ledger.gaps.get(one) for one in (NO_FAULT, *self.unproved(formulas))]
         if self.needs_proof(formulas) and any(gap and gap.moves is None for gap in gaps[bool(self.ledger.faultless) :]):
-            self._forget_gaps(unproved := self._unproved(formulas))
+            self._forget_gaps(unproved := self.unproved(formulas))
             self.prove(
                 [*unproved, *(one for one in lemmas.about_the_end(self.prover.program) if one not in self.prover.known)]
             )
@@ -236,7 +201,7 @@ class Schedule:
         found = chain(self.templates.against(cells, about), self.templates.against(cells, range(len(cells))))
         fresh = {
             one.value: one.words
-            for one in islice((one for one in found if one.value not in self._tried), _LEMMAS_AT_ONCE)
+            for one in islice((one for one in found if one.value not in self._tried), LEMMAS_AT_ONCE)
         }
         self._tried.update(fresh)
         proved = (
@@ -245,7 +210,7 @@ class Schedule:
         prover.found += [words for value, words in fresh.items() if value in proved]
         return bool(proved)
 
-    def _learn(self, formulas: Sequence[Expr], gaps: dict[Property, Gap], how: str = BY_INDUCTION) -> None:
+    def learn(self, formulas: Sequence[Expr], gaps: dict[Property, Gap], how: str = BY_INDUCTION) -> None:
         if self.prover.faultless:
             self.ledger.rule_out_faults(how)
             for formula in (formula for formula in formulas if formula not in gaps):
@@ -283,10 +248,9 @@ class Schedule:
         if self.open():
             self.take(self.searcher.retrace(self.survey, game) for game in new)
 
-    def wander(self, *, thoroughly: bool = False) -> None:
-        if self.open() or not self.ledger.faultless:
-            self.searcher.reseed(7 if thoroughly else 1)
-            turns = self.effort.wandering * (9 if thoroughly and not self.ledger.faults else 1)
+    def wander(self, turns: int, seed: int) -> None:
+        if turns > 0 and (self.open() or not self.ledger.faultless):
+            self.searcher.reseed(seed)
             self.take(self.searcher.wander(self.survey, turns))
             self.random_games = max(self.random_games, self.searcher.games)
 
@@ -343,7 +307,7 @@ class Schedule:
         """Tries to prove that the goals which are still open can't be met: by induction, or by visiting everything."""
         if self.prover.faultless and not self.ledger.faults and self.denials() and self.prover.can_follow:
             denials = [denial for denial in self.denials() if denial not in self.ledger.gaps]
-            self._learn(denials, self.prover.extend(denials, QUICK))
+            self.learn(denials, self.prover.extend(denials, QUICK))
         unsettled = any(self.goals[goal] > Priority.COVERAGE for goal in self.open()) or not self.ledger.faultless
         if unsettled and not self.ledger.faults and (graph := self.graph):
             how = graph.how

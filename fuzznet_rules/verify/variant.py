@@ -22,7 +22,8 @@ from fuzznet_rules.verify import verdicts
 from fuzznet_rules.verify.conclusion import Conclusion, VariantReport, label, main_goal
 from fuzznet_rules.verify.judge import Judge
 from fuzznet_rules.verify.ledger import Ledger
-from fuzznet_rules.verify.options import Options
+from fuzznet_rules.verify.options import Effort, Options
+from fuzznet_rules.verify.places.settling import Places
 from fuzznet_rules.verify.progress.endless_rounds import endless_round
 from fuzznet_rules.verify.progress.hints import PlanBook, check_plans_can_be_saved
 from fuzznet_rules.verify.progress.pursuits import Pursuits, dead_end
@@ -34,7 +35,7 @@ from fuzznet_rules.verify.schedule import QUICK, Priority, Schedule
 from solver.solving import Solver
 
 _HEAVY, _HEAVY_MOVES = 6, 60
-"""A game whose turns are that heavy is proved only place by place, and Hypothesis plays only so far into it."""
+"""A game whose turns are that heavy is written out only if they are short, and Hypothesis plays only so far into it."""
 
 
 class Verification:
@@ -48,11 +49,12 @@ class Verification:
         self.claims = [claim for claim in asked if claim.statement]
         evaluated = list(dict.fromkeys(one for claim in compiled.claims for one in claim.formulas if one.faults))
         self.judge = Judge(Playable(compiled), evaluated)
-        self.ledger = Ledger(self.judge)
         solver = Solver(options.effort.solver_steps, options.store and options.store / "proofs", options.read_only)
+        self.ledger = Ledger(self.judge, can_do_more=solver.can_do_more)
         weight = heaviness(self.judge.machine)
         prover = Prover(compiled.program, solver, is_heavy=weight >= _HEAVY)
         self.schedule = Schedule(self.ledger, prover, options.effort.for_turns_of(weight), options.seed)
+        self.places = Places(self.schedule)
         self.readings = Readings(compiled, self.schedule)
         self.saved = SavedGames(options.store, compiled.variant, options.read_only)
         self.conclusion = Conclusion(self.schedule, self.readings, self.saved, asked, options.claims)
@@ -111,7 +113,7 @@ class Verification:
         yield "proving the claims by induction"
         throughout, at_the_end = self._expected(at_the_end=False), self._expected(at_the_end=True)
         if self._is_large:
-            schedule.prove_by_places(throughout + at_the_end)
+            self.places.prove(throughout + at_the_end)
         if not self._is_large or schedule.needs_proof(throughout + at_the_end):
             schedule.prove(throughout, at_the_end, QUICK)
         if self.ledger.faults and schedule.prover.setup_is_impossible():
@@ -153,15 +155,18 @@ class Verification:
                 games.append(game)
                 self._short.update([goal] if self.ledger.offer(goal, game) else [])
         schedule.share(games)
-        schedule.wander()
+        schedule.wander(min(schedule.effort.wandering, Effort.wandering), seed=1)  # Proofs wait for this.
         self.conclusion.games = schedule.random_games
 
     def _settle_goals(self) -> Iterator[str]:
         schedule, expected = self.schedule, self._expected(at_the_end=False) + self._expected(at_the_end=True)
         if NO_FAULT in self.ledger.gaps or self.ledger.open_places:
             yield "looking for a fault"
-            schedule.wander(thoroughly=True)
-            self.conclusion.games = schedule.random_games
+            schedule.wander(schedule.effort.wandering * (1 if self.ledger.faults else 9), seed=7)
+        elif (turns := schedule.effort.wandering - Effort.wandering) > 0:
+            yield "looking for games"
+            schedule.wander(turns, seed=7)
+        self.conclusion.games = schedule.random_games
         yield "proving what is left, with guesses about the end"
         schedule.prove_with_guesses(expected)
         yield from self._search(range(2), 1)
@@ -172,7 +177,7 @@ class Verification:
         schedule.prove_with_lemmas(expected)
         if not self._is_large:
             yield "proving what is left, place by place"
-            schedule.prove_by_places(expected)
+            self.places.prove(expected)
         yield "asking the solver for a short counterexample"
         schedule.unroll(Priority.DOUBT)
         yield "proving what is left, with the whole budget"

@@ -32,7 +32,6 @@ OBLIGATIONS: dict[FaultKind, tuple[str, str]] = {
 SECRETS_KEPT = "moves_keep_secrets", "The moves on offer give no secret away"
 BUILT_IN = {name for name, _ in (*OBLIGATIONS.values(), ALL_CARDS_KEPT, SECRETS_KEPT)}
 ALWAYS_OBLIGED = ("range", "no_move")
-TOO_LONG = "set-up or a turn has a loop with no limit, or is too long for a proof once it is written out"
 STOPPED = "the run stopped before this was settled"
 
 
@@ -74,20 +73,21 @@ def _place(site: Site) -> str:
     return f"{site.span}: {words.replace('{value}', 'some value')}"
 
 
-def _advice(ran_out: bool) -> str:
-    if ran_out:
+def _ran_out(ledger: Ledger) -> str:
+    if ledger.can_do_more:
         return "the solver ran out of budget; try a larger --budget, or a supporting claim"
-    return "write why it can't happen as a supporting claim, or guard it in the rules"
+    return "the solver ran out, at the most that it can be given; try a supporting claim, or a smaller game"
 
 
 def _by_places(ledger: Ledger, formula: Property, kind: FaultKind | None) -> tuple[str, list[str], Span | None] | None:
     """What a proof place by place left of a formula, or of an obligation: why it is undecided, details and a place."""
     if own := [site for site in ledger.open_places if site.kind == kind]:
-        advice = _advice(all(ledger.open_places[site].ran_out for site in own))
+        advice = "write why it can't happen as a supporting claim, or guard it in the rules"
+        advice = _ran_out(ledger) if all(ledger.open_places[site].ran_out for site in own) else advice
         return f"the proof left {counted(len(own), 'place')} open: {advice}", [*map(_place, own)], own[0].span
     if formula is not NO_FAULT and (doubt := ledger.doubts.get(formula)):
         why = "the proof needs a supporting claim, unless it rests on a region or a very large formula"
-        return _advice(ran_out=True) if doubt.ran_out else why, [], None
+        return _ran_out(ledger) if doubt.ran_out else why, [], None
     is_held = kind or (formula is not NO_FAULT and (build.negate(formula),) in ledger.until_a_fault)
     if is_held and (first := next(iter(ledger.open_places), None)):
         return "it holds until a fault, but one is not ruled out", [f"Still open: {_place(first)}"], None
@@ -115,10 +115,8 @@ def _unproved(
         why = f"nothing is proved until {f'`{waits_for}` is' if waits_for else 'faults have been ruled out'}"
     elif gap.moves is not None:
         why = "the proof needs a supporting claim that rules out this position, unless a game can reach it"
-    elif gap.can_do_more:
-        why = "the solver ran out of budget; try a larger --budget"
     else:
-        why = "the solver ran out, at the most that it can be given; try a supporting claim, or a smaller game"
+        why = _ran_out(ledger)
     details = explain(ledger.judge, gap, formula) if gap else []
     return (
         Finding("tested", f"it held in {counted(games, 'game')}, but {why}", None, games, details)

@@ -70,7 +70,7 @@ def planted(folder, game, edits, claim):
     rules = read_rules(folder)
     verification = Verification(rules, variants(rules)[0], Options(jobs=0))
     claims = {one.name: one.statement.formula for one in verification.claims if isinstance(one.statement, Holds)}
-    return verification.schedule.places.prove(list(claims.values())), claims
+    return verification.places.prover.prove(list(claims.values())), claims
 
 
 @pytest.mark.slow

@@ -21,7 +21,7 @@ turn:
         if WORD > 2: WORD = if WORD == 3 then WORD else WORD
         repeat up to WORD times: do nothing
 end done at once when WORD >= 3
-score points = WORD
+score points_ = WORD
 always fits "Fits":
     WORD <= 9
 """

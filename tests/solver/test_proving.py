@@ -30,6 +30,13 @@ def test_a_proof_is_found_again_by_its_content(tmp_path):
     assert [asked(tmp_path, factoring(10_007)) for _ in range(2)] == [(Answer.UNSAT, True), (Answer.UNSAT, False)]
 
 
+def test_a_cached_proof_costs_what_it_first_did_and_needs_as_large_a_budget(tmp_path):
+    first, second = Solver(STEPS, tmp_path), Solver(STEPS, tmp_path)
+    assert first.check(PRIME) is second.check(PRIME) is Answer.UNSAT
+    assert (second.solved, second.steps_left) == (0, first.steps_left)
+    assert Solver(100, tmp_path).check(PRIME) is Answer.UNKNOWN
+
+
 def test_nothing_else_is_cached(tmp_path):
     assert isinstance(asked(tmp_path, COMPOSITE)[0], Model)
     assert asked(tmp_path, PRIME, steps=100)[0] is Answer.UNKNOWN
@@ -53,7 +60,7 @@ def test_a_damaged_entry_is_proved_again_and_mended(tmp_path, damage):
 def test_an_entry_under_the_name_of_another_query_proves_nothing(tmp_path):
     asked(tmp_path, PRIME)
     [entry] = tmp_path.iterdir()
-    entry.rename(Solver(STEPS, tmp_path)._cache._entry(encode(COMPOSITE).text)[0])
+    entry.rename(Solver(STEPS, tmp_path)._cache._path(encode(COMPOSITE).text))
     assert isinstance(asked(tmp_path, COMPOSITE)[0], Model)
 
 

@@ -165,7 +165,7 @@ def test_a_revealed_move_looks_the_same_whatever_its_number(verified):
 def test_a_run_that_is_stopped_says_what_the_proofs_wait_for(write_rules):
     rules = read_rules(write_rules("state a: 0 to 9\nstate b: 0 to 9\nturn:\n    choose go: b = b + a"))
     verification = Verification(rules, variant(rules), Options())
-    list(chain(verification.glance(), islice(verification.settle(), 2)))
+    list(chain(verification.glance(), islice(verification.settle(), 3)))
     results = {one.claim: one for one in verification.conclusion.report().results}
     assert "waiting for a supporting claim" in results["every_value_in_range"].reason
     assert "may be unreachable" in "\n".join(trouble(rules, results["every_value_in_range"]))
@@ -348,7 +348,7 @@ def test_the_fault_that_is_reported_is_the_one_that_no_lemma_rules_out(verified)
     """
     found = verified(rules, effort={"lemmas": 20})
     assert "`points`" in " ".join(found["every_value_in_range"].details)
-    assert "until `every_value_in_range`" in found["every_choice_has_a_move"].reason
+    assert "holds until a fault" in found["every_choice_has_a_move"].reason
 
 
 DEEP_PILE = """

@@ -30,16 +30,16 @@ always small "Small": total < 1000 and spent < 30
 
 
 def test_recursion_is_followed_to_its_end(verified):
-    def verdict(**sizes):
-        return verified(COUNTING.format(**sizes), effort={"positions": 0})["every_value_in_range"]
+    def verdict(name="every_value_in_range", **sizes):
+        return verified(COUNTING.format(**sizes), effort={"positions": 0})[name]
 
     assert verdict(most=30, deepest=29).verdict == "proved"
     assert "`total` would be 30" in verdict(most=29, deepest=29).reason
-    assert "more than 30 deep" in verdict(most=99, deepest=30).reason
+    assert "more than 30 deep" in verdict("no_limit_is_passed", most=99, deepest=30).reason
 
 
-def test_a_turn_that_is_too_long_to_write_out_is_undecided(verified, monkeypatch):
+def test_a_turn_that_is_too_long_to_write_out_is_proved_place_by_place(verified, monkeypatch):
     monkeypatch.setattr(prover, "MOST_WORK", 20_000)
     found = verified(BRANCHING, effort={"positions": 0})
-    assert (found["every_value_in_range"].verdict, found["small"].verdict) == ("tested", "tested")
-    assert "too long for a proof" in found["every_value_in_range"].reason and found.report.exit_code == 3
+    assert (found["every_value_in_range"].verdict, found["small"].verdict) == ("proved", "proved")
+    assert verified(BRANCHING.replace("spent < 30", "spent < 28"), effort={"positions": 0})["small"].verdict != "proved"

@@ -139,7 +139,8 @@ def test_an_undecided_obligation_gives_only_its_own_explanation(verified):
     verdicts = verified(EVENS.format("share = abs(60 / (rung - 7))"))
     assert any("divides by zero" in line for line in verdicts["no_division_by_zero"].details)
     for other in ("every_value_in_range", "every_choice_has_a_move"):
-        assert not verdicts[other].details and "until `no_division_by_zero` is" in verdicts[other].reason
+        [place] = verdicts[other].details
+        assert "holds until a fault" in verdicts[other].reason and place.endswith("10:17: this divides by zero")
 
 
 def test_a_wrong_discard_is_told_in_words_about_the_card(verify_path):
@@ -151,7 +152,7 @@ def test_a_wrong_discard_is_told_in_words_about_the_card(verify_path):
 
 @pytest.mark.parametrize("factor", [1, 30])
 def test_a_larger_budget_is_advised_only_if_it_would_do_more(verified, monkeypatch, factor):
-    monkeypatch.setattr(Solver, "_solve", lambda self, query, steps: Answer.UNKNOWN)
+    monkeypatch.setattr(Solver, "_solve", lambda self, query, steps: (Answer.UNKNOWN, 0))
     steps = Effort().times(factor).solver_steps
     verdicts = verified(EVENS.format("share = abs(60 / (rung - 7))"), effort={"solver_steps": steps})
     assert ("larger --budget" in verdicts["no_division_by_zero"].reason) == (steps < MOST_STEPS) == (factor == 1)

@@ -28,9 +28,9 @@ def test_a_turn_that_can_never_end_refutes_that_the_game_can(verified):
     assert verified(trap, effort=VISITING)["can_end"].verdict == "refuted"
 
 
-def test_nothing_is_proved_by_induction(verified):
+def test_induction_follows_the_loop_but_does_not_take_it_to_end(verified):
     found = verified(DAWDLING)
-    assert "proved" not in {found[one].verdict for one in ("ends", "small", "every_value_in_range")}
+    assert [found[one].verdict == "proved" for one in ("ends", "small", "every_value_in_range")] == [False, True, True]
 
 
 @pytest.mark.parametrize(("most", "verdicts"), [(3, {"refuted"}), (4, {"tested", "unknown", "proved"})])

@@ -96,9 +96,11 @@ class Guesses:
                 both = build.total((loads[cell], build.scale(loads[other], sign)))
                 yield build.at_most(both, build.const(max(values)))
 
-    def about_rests(self, samples: Sequence[Sequence[int]]) -> list[Expr]:
+    def about_rests(self, samples: Sequence[Sequence[int]] | None) -> list[Expr]:
         """Guesses that hold in all the samples."""
         program = self.program
+        if samples is None:
+            return [one for one in (*lemmas.about_resets(program, ()), *self._endings) if self.is_plain(one)]
         written = {one.array for one in ir.walk(program.setup + program.turn) if isinstance(one, ir.Store)}
         blanks = list[Expr]()
         for array in (one for one in self._small if one in written and one.shape in ("values", "set")):

@@ -38,8 +38,13 @@ class Outcome:
 
 class PlaceProver:
     def __init__(
-        self, prover: Prover, evaluated: Sequence[Expr], samples: Sequence[Sequence[int]], games: Sequence[Played]
+        self,
+        prover: Prover,
+        evaluated: Sequence[Expr],
+        samples: Sequence[Sequence[int]] | None,
+        games: Sequence[Played],
     ) -> None:
+        """Without `samples`, the only guesses about rests are those about resets and the end."""
         self._prover, self._terms, self._evaluated = prover, prover.terms, evaluated
         self._unknowns = Unknowns(prover.terms)
         self._guesses = Guesses(prover.program, self._unknowns, IdleChecks())

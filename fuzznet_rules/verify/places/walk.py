@@ -25,7 +25,7 @@ from fuzznet_rules.verify.places.sketch import MOST_CELLS, Sketch, Unknowns
 from fuzznet_rules.verify.places.writes import cells_written, steady_parameters
 from fuzznet_rules.verify.proof.card_keeping import CardKeeping
 from fuzznet_rules.verify.proof.formulas import member
-from fuzznet_rules.verify.proof.legal_moves import some_move
+from fuzznet_rules.verify.proof.legal_moves import moves_tried, some_move
 from solver.terms import Term
 
 _MOST_LISTED = 400_000
@@ -322,12 +322,9 @@ class Walker:
         """A term that implies that there is a legal move."""
 
         def work(option: ir.Option) -> int:
-            return option.kind.most_legal * (1 + sum(self._unknowns.work(one.condition) for one in option.all_guards))
+            return moves_tried(option) * (1 + sum(self._unknowns.work(one.condition) for one in option.all_guards))
 
-        def is_listed(option: ir.Option) -> bool:
-            return work(option) <= _MOST_LISTED or not option.params or bool(option.params[0].picking)
-
-        listed = filter(is_listed, sorted(choice.options, key=work))
+        listed = (one for one in sorted(choice.options, key=work) if work(one) <= _MOST_LISTED or not one.params)
         return self._terms.any(some_move(option, sketch) for option in listed)
 
     def _choose(self, choice: ir.Choose, state: State) -> State | None:

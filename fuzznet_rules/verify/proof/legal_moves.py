@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from math import prod
 from typing import assert_never
 
 from fuzznet_rules.ir import statements as ir
@@ -12,6 +13,19 @@ from solver.terms import Term, Terms
 
 EXACT_SUBSETS = 1024
 """With more combinations than this, only some subsets are tried."""
+
+
+def moves_tried(option: ir.Option) -> int:
+    """At most how many moves `some_move` looks at."""
+
+    def tried(param: ir.Param) -> int:
+        if param.picking:
+            return len(param.picking.picks) + 1
+        if param.slot.subset:
+            return param.var.high + 1 if option.kind.count <= EXACT_SUBSETS else param.var.high.bit_length() + 1
+        return len(param.slot.domain.values)
+
+    return min(prod(map(tried, option.params)), option.kind.most_legal)
 
 
 def some_move(option: ir.Option, formulas: Formulas) -> Term:

@@ -54,8 +54,6 @@ class Gap:
     moves: tuple[int, ...] | None
     assumed: tuple[Expr, ...] = ()
     """What the proof had to go on, and is true of `start`."""
-    can_do_more: bool = False
-    """Whether a larger budget would give the solver more."""
 
 
 class Transition:
@@ -118,7 +116,7 @@ class _Cases:
     def gap(self, drop: Drop) -> Gap:
         one, model = self.transitions[drop.case], drop.model
         if model is None:
-            return Gap(None, None, can_do_more=self._prover.solver.can_do_more)
+            return Gap(None, None)
         start = tuple(model[cell] for cell in one.run.before) if one.before else None
         formulas = [*self._prover.known, *self.assumable]
         assumed = [given for given in formulas if one.before and model[one.before.holds(given)]]
@@ -130,7 +128,7 @@ class Prover:
     faults have been ruled out. `found` has the words of the lemmas among them that came from templates."""
 
     def __init__(self, program: Program, solver: Solver, known: Sequence[Expr] = (), *, is_heavy: bool = False) -> None:
-        """A game that `is_heavy` does too much in a turn for one query."""
+        """Of a game that `is_heavy`, only a short turn is written out."""
         self.program, self.is_heavy = program, is_heavy
         self.solver = solver
         self.terms = terms = Terms()
@@ -160,7 +158,7 @@ class Prover:
 
     def _run(self, body: Body, cells: Sequence[Term]) -> Run:
         # Recursion that is not soon written out to its end doubles with each call, and never will be.
-        most = MOST_WORK // 50 if any(one.most_open > 1 for one in routines(body)) else MOST_WORK
+        most = MOST_WORK // 50 if self.is_heavy or any(one.most_open > 1 for one in routines(body)) else MOST_WORK
         return execute(self.terms, body, cells, in_range=self.cards.in_range, most_work=most)
 
     @cached_property
@@ -174,7 +172,7 @@ class Prover:
     @cached_property
     def can_follow(self) -> bool:
         """Whether set-up and a turn are short enough to be written out. If they aren't, nothing may be asked."""
-        if self.is_heavy or any(isinstance(one, Unending) for one in walk(self.program.setup + self.program.turn)):
+        if any(isinstance(one, Unending) for one in walk(self.program.setup + self.program.turn)):
             return False
         try:
             return bool(self.setup and self.turns)
