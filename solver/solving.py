@@ -114,7 +114,7 @@ class Solver:
         self.steps_left -= _STEPS_PER_CHARACTER * len(query.text)
         if key in self._proved:
             return Answer.UNSAT
-        if (steps := min(steps, self.steps_left)) <= self._too_hard.get(key, 0):
+        if (steps := min(steps, self.steps_left // _slowness(query))) <= self._too_hard.get(key, 0):
             return Answer.UNKNOWN
         # A cached proof costs what it first did, so that the budget ends where it would without the cache.
         cached = self._cache.steps(query.text) if self._cache else None

@@ -173,11 +173,11 @@ class Verification:
         yield from self._search(range(2, 3), self._share_of_effort())
         yield "ruling out what no game was found for"
         schedule.rule_out()
-        yield "finding lemmas"
-        schedule.prove_with_lemmas(expected)
         if not self._is_large:
             yield "proving what is left, place by place"
             self.places.prove(expected)
+        yield "finding lemmas"
+        schedule.prove_with_lemmas(expected)
         yield "asking the solver for a short counterexample"
         schedule.unroll(Priority.DOUBT)
         yield "proving what is left, with the whole budget"

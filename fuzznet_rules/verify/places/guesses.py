@@ -22,6 +22,8 @@ _FEW_CELLS = 50
 _SMALL, _SAMPLES, _IN_STEP = 60, 2_000, 4
 WRITTEN_OUT = 2_500
 """The most weight of a loop that is not cut."""
+_IN_SETUP = 10
+"""Set-up is walked only once, and from a known position, so it gets so many times as much."""
 _MOST_CARRIED = 2_000
 """The most work of a formula that is carried through a turn."""
 
@@ -73,6 +75,7 @@ class Guesses:
         loads = [build.load(one, build.const(at)) for one in counters for at in range(one.size)]
         self._signs = [build.at_most(build.FALSE, one) for one in loads if one.low < 0]
         self._passed = [one for one in dict.fromkeys(_checks_passed(program.setup + program.turn)) if one.reads]
+        self._only_in_setup = {*ir.walk(program.setup)}.difference(ir.walk(program.turn))
         self.assumable: list[Expr] = []
         self.carried: list[Expr] = []
         self.false: dict[tuple[ir.Statement, int], set[Hashable]] = defaultdict(set)
@@ -156,4 +159,5 @@ class Guesses:
         return own + passes * sum(self._weight(one) for part in parts for one in part)
 
     def is_cut(self, loop: ir.Loop) -> bool:
-        return isinstance(loop, ir.Unending) or (loop.var.high + 1) * sum(map(self._weight, loop.body)) > WRITTEN_OUT
+        most = WRITTEN_OUT * (_IN_SETUP if loop in self._only_in_setup else 1)
+        return isinstance(loop, ir.Unending) or (loop.var.high + 1) * sum(map(self._weight, loop.body)) > most
