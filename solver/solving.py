@@ -4,10 +4,11 @@ from collections.abc import Collection, Sequence
 from enum import Enum
 from hashlib import sha256
 from pathlib import Path
+from typing import Literal
 
 import z3
 
-from solver.cache import ProofCache
+from solver.cache import Proof, ProofCache
 from solver.encoding import Query, encode, width
 from solver.integers import WIDE, encode_integers, heavy_sums, is_arithmetic, is_linear, reads_any
 from solver.terms import Model, Term, in_order
@@ -52,7 +53,7 @@ class Solver:
         self.solved = 0
         """How many queries went to Z3, and not to the cache."""
         self._cache = ProofCache(cache, z3.get_full_version()) if cache else None
-        self._proved: set[bytes] = set()
+        self._proved: dict[bytes, Proof] = {}
         self._too_hard: dict[bytes, int] = {}
         self._integers_lead = 0
 
@@ -83,17 +84,24 @@ class Solver:
             raise EncodingError("the solver's model doesn't satisfy the query")
         return found
 
-    def suggest(self, facts: Sequence[Term], abstract: Collection[Term], share: float) -> Model | Answer:
+    def suggest(
+        self, facts: Sequence[Term], abstract: Collection[Term], share: float, switches: Sequence[Term] = ()
+    ) -> Model | set[Term] | Literal[Answer.UNKNOWN]:
         """Like `check`, but a model gives values to the `abstract` terms, and so may be of no real case. Any arithmetic
-        is over the integers, where what isn't linear is taken for an unknown too."""
+        is over the integers, where what isn't linear is taken for an unknown too. The `switches` are unknowns that are
+        taken to be true. If the facts can't hold, it returns enough of those to make that so."""
         if any(fact.high == 0 for fact in facts):
-            return Answer.UNSAT
+            return set()
         if self.steps_left <= 0:
             return Answer.UNKNOWN
         unknown = {one for one in in_order(facts, {}, abstract) if one in abstract or not is_linear(one)}
         adds_up = any(is_arithmetic(one) for one in in_order(facts, {}, unknown) if one not in unknown)
-        query = (encode_integers if adds_up else encode)(facts, unknown)
-        return self._ask(query, share / _slowness(query)) if _slowness(query) <= _SLOWEST else Answer.UNKNOWN
+        query, wanted = (encode_integers if adds_up else encode)(facts, unknown), set(switches)
+        assumed = [name for name, term in query.unknowns.items() if term in wanted]
+        if _slowness(query) > _SLOWEST:
+            return Answer.UNKNOWN
+        found = self._answer(query, assumed, share / _slowness(query))
+        return {query.unknowns[assumed[at]] for at in found.core} if isinstance(found, Proof) else found
 
     def _ask_both_ways(self, integers: Query, bits: Query, share: float) -> Model | Answer:
         """Asks over integers and over bits. The form that has more often answered where the other couldn't goes first.
@@ -108,27 +116,35 @@ class Solver:
         return Answer.UNKNOWN
 
     def _ask(self, query: Query, share: float, part: float = 1) -> Model | Answer:
+        found = self._answer(query, (), share, part)
+        return Answer.UNSAT if isinstance(found, Proof) else found
+
+    def _answer(
+        self, query: Query, assumed: Sequence[str], share: float, part: float = 1
+    ) -> Model | Proof | Literal[Answer.UNKNOWN]:
         """Asks one query. A long one gets a larger share of the budget, or that would be spent on reading it."""
         steps = max(int(self.steps * part * max(share, min(len(query.text) / _LONG_QUESTION, 1))), 1)
-        key = sha256(query.text.encode()).digest()
+        key = sha256((asked := " ".join([query.text, *assumed])).encode()).digest()
         self.steps_left -= _STEPS_PER_CHARACTER * len(query.text)
         if key in self._proved:
-            return Answer.UNSAT
+            return self._proved[key]
         if (steps := min(steps, self.steps_left // _slowness(query))) <= self._too_hard.get(key, 0):
             return Answer.UNKNOWN
         # A cached proof costs what it first did, so that the budget ends where it would without the cache.
-        cached = self._cache.steps(query.text) if self._cache else None
-        found, used = self._solve(query, steps) if cached is None or cached > steps else (Answer.UNSAT, cached)
+        cached = self._cache.proof(asked) if self._cache else None
+        found, used = (cached, cached.steps) if cached and cached.steps <= steps else self._solve(query, assumed, steps)
         self.steps_left -= _STEPS_PER_QUERY + used * _slowness(query)
         if found is Answer.UNKNOWN:
             self._too_hard[key] = steps
-        elif found is Answer.UNSAT:
-            self._proved.add(key)
-            if self._cache and not self._read_only and used != cached:
-                self._cache.add(query.text, used)
+        elif isinstance(found, Proof):
+            self._proved[key] = found
+            if self._cache and not self._read_only and found != cached:
+                self._cache.add(asked, found)
         return found
 
-    def _solve(self, query: Query, steps: int) -> tuple[Model | Answer, int]:
+    def _solve(
+        self, query: Query, assumed: Sequence[str], steps: int
+    ) -> tuple[Model | Proof | Literal[Answer.UNKNOWN], int]:
         """With the steps that it took."""
         self.solved += 1
         context = z3.Context()
@@ -136,10 +152,11 @@ class Solver:
         solver.set("rlimit", steps)
         solver.set("timeout", int(steps * _BACKSTOP_MILLISECONDS_PER_STEP) + 10_000)
         solver.from_string(query.text)
-        outcome = solver.check()
+        outcome = solver.check(*(z3.Bool(name, context) for name in assumed))
         used = next((value for key, value in solver.statistics() if key == "rlimit count"), 0)
         if outcome == z3.unsat:
-            return Answer.UNSAT, used
+            core = {one.decl().name() for one in solver.unsat_core()} if assumed else set()
+            return Proof(used, tuple(at for at, name in enumerate(assumed) if name in core)), used
         if outcome != z3.sat:
             if "keyboard" in solver.reason_unknown():
                 raise KeyboardInterrupt

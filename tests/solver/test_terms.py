@@ -131,8 +131,8 @@ def test_the_integer_encoding_gives_each_linear_term_its_value_and_no_other(rand
     for at, point in enumerate(points):
         here = list(map(terms.eq, unknowns, map(terms.const, point)))
         right = terms.all(pinned(terms, term, expected[at]) for term, expected in values.items() if is_linear(term))
-        assert checker._solve(encode_integers([*here, terms.no(right)]), checker.steps)[0] is Answer.UNSAT
-    model, _ = checker._solve(encode_integers([*here, right]), checker.steps)
+        assert checker._ask(encode_integers([*here, terms.no(right)]), 1) is Answer.UNSAT
+    model = checker._ask(encode_integers([*here, right]), 1)
     assert [model[unknown] for unknown in unknowns] == point
 
 

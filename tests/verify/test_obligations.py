@@ -152,7 +152,7 @@ def test_a_wrong_discard_is_told_in_words_about_the_card(verify_path):
 
 @pytest.mark.parametrize("factor", [1, 30])
 def test_a_larger_budget_is_advised_only_if_it_would_do_more(verified, monkeypatch, factor):
-    monkeypatch.setattr(Solver, "_solve", lambda self, query, steps: (Answer.UNKNOWN, 0))
+    monkeypatch.setattr(Solver, "_solve", lambda self, query, assumed, steps: (Answer.UNKNOWN, 0))
     steps = Effort().times(factor).solver_steps
     verdicts = verified(EVENS.format("share = abs(60 / (rung - 7))"), effort={"solver_steps": steps})
     assert ("larger --budget" in verdicts["no_division_by_zero"].reason) == (steps < MOST_STEPS) == (factor == 1)

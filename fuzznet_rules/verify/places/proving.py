@@ -31,6 +31,7 @@ class Outcome:
     held: list[Expr] = field(default_factory=list)
     unproved: dict[Expr, Doubt] = field(default_factory=dict)
     open_places: dict[Site, Doubt] = field(default_factory=dict)
+    failed_lemmas: list[Doubt] = field(default_factory=list)
 
     def is_complete(self, wanted: Sequence[Expr]) -> bool:
         return not self.open_places and self.unproved.keys().isdisjoint(wanted)
@@ -52,7 +53,7 @@ class PlaceProver:
         self._games, self._last_cost = games, 0
         self._floor = max(prover.solver.steps_left - _BUDGETS * prover.solver.steps, 0)
         """Where the solver's steps stand when this has had its share."""
-        self._held: list[Expr] = []
+        self._held: dict[Expr, None] = {}
         self._open: dict[Site, Doubt] | None = None
         """The places that no attempt so far has closed."""
 
@@ -79,35 +80,50 @@ class PlaceProver:
             yield walker.record
 
     def prove(self, wanted: Sequence[Expr], lemmas: Sequence[Expr] = ()) -> Outcome:
-        """Proves what it can of the formulas and the places, on top of what earlier calls proved. The `lemmas` are
-        tried beside those from the rules. The first call starts without any claim, so a hard one hides nothing."""
+        """Proves what it can of the formulas and the places, on top of what earlier calls proved. The `lemmas` may be
+        leaned on, beside the guesses. The first call starts without any claim, so a hard one hides nothing."""
         cards = self._prover.cards
-        parts = {one: () if one is cards.formula and cards.is_proved else parts_of(one) for one in (*wanted, *lemmas)}
-        dropped = self._attempt({}, is_patient=not any(parts.values())) if self._open is None else {}
-        if any(parts.values()):
-            dropped = self._attempt(parts, is_patient=True)
+        parts = {one: () if one is cards.formula and cards.is_proved else parts_of(one) for one in wanted}
+        offered, dropped = [part for one in lemmas for part in parts_of(one)], dict[Goal, Doubt]()
+        if self._open is None:
+            dropped = self._attempt({}, (), is_patient=not any(parts.values()))
+        if offered or any(parts.values()):
+            dropped = self._attempt(parts, offered, is_patient=True)
         outcome = Outcome(open_places=dict(self._open or {}))
         for formula, own in parts.items():
             if doubt := next((dropped[one] for one in own if one in dropped), None):
                 outcome.unproved[formula] = doubt if all(map(self._guesses.is_plain, own)) else Doubt(doubt.ran_out)
             else:
                 outcome.held.append(formula)
-        outcome.held += (one for one in self._guessed if one in self._held)
+        outcome.held += (one for one in lemmas if self._held.keys() >= set(parts_of(one)))
+        outcome.held += (one for one in self._held if one not in outcome.held)
+        outcome.failed_lemmas = [dropped[one] for one in offered if one in dropped]
         return outcome
 
-    def _attempt(self, claims: Mapping[Expr, Sequence[Expr]], *, is_patient: bool) -> dict[Goal, Doubt]:
+    def _attempt(
+        self, claims: Mapping[Expr, Sequence[Expr]], lemmas: Sequence[Expr], *, is_patient: bool
+    ) -> dict[Goal, Doubt]:
         """Walks the rules with the parts of these claims, and returns the goals that were dropped."""
         solver, cards, steps = self._prover.solver, self._prover.cards, self._prover.solver.steps_left
         known = [part for one in self._prover.known if one is not cards.formula for part in parts_of(one)]
         given, wanted = dict.fromkeys([*known, *self._held]), [part for own in claims.values() for part in own]
-        formulas = [one for one in dict.fromkeys([*wanted, *self._guessed]) if one not in given]
-        self._guesses.assume([*given, *formulas], {*wanted, *known})
+        formulas = [one for one in dict.fromkeys([*wanted, *lemmas, *self._guessed]) if one not in given]
+        self._guesses.assume([*given, *formulas], valued := {*wanted, *lemmas, *known})
         Watcher(self._guesses, _WATCHED).watch(self._games)
         points = [(cones, one) for cones in map(Cones, self._records(formulas)) for one in cones.record.points]
-        showing = Showing(self._terms, solver, claims, set(known), self._floor, is_patient=is_patient)
-        showing.settle(points, lambda goal: not isinstance(goal, Site))
-        showing.settle(points, lambda goal: isinstance(goal, Site) and (self._open is None or goal in self._open))
-        self._held += (one for one in formulas if one not in showing.dropped)
+        showing = Showing(
+            self._terms,
+            solver,
+            points,
+            claims,
+            valued=valued,
+            given=given.keys(),
+            floor=self._floor,
+            is_patient=is_patient,
+        )
+        sites = (goal for _, point in points for goal in point.goals if isinstance(goal, Site))
+        showing.settle([*wanted, *(one for one in sites if self._open is None or one in self._open)])
+        self._held |= dict.fromkeys(one for one in formulas if one in showing.kept)
         self._open = {goal: why for goal, why in showing.dropped.items() if isinstance(goal, Site)}
         self._last_cost = steps - solver.steps_left
         return showing.dropped
