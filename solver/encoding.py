@@ -45,6 +45,8 @@ class BitEncoder:
     def __init__(self, abstract: Container[Term]) -> None:
         self._abstract = abstract
         self._names: dict[Term, str] = {}
+        self._further_declarations: list[str] = []
+        self._further_limits: list[str] = []
 
     def query(self, facts: Sequence[Term]) -> Query:
         declarations, bindings, limits, unknowns = [], [], [], {}
@@ -70,7 +72,8 @@ class BitEncoder:
         limits += (
             paths.comparison(one, flags[one], other, flags[other]) for one, other in islice(alike, _MOST_COMPARED)
         )
-        body = f"(and true {' '.join([*limits, *map(self._truth, facts)])})"
+        declarations += self._further_declarations
+        body = f"(and true {' '.join([*limits, *self._further_limits, *map(self._truth, facts)])})"
         return Query("\n".join([*declarations, "(assert", *bindings, body + ")" * (len(bindings) + 1)]), unknowns)
 
     def _sort(self, term: Term) -> str:

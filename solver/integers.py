@@ -57,6 +57,21 @@ def _literal(value: int) -> str:
 
 
 class _IntegerEncoder(BitEncoder):
+    def __init__(self, abstract: Container[Term]) -> None:
+        super().__init__(abstract)
+        self._counted: set[Term] = set()
+
+    def _summand(self, term: Term) -> str:
+        """A truth value that is counted gets a number of its own, which is known to be 0 or 1 before it is decided."""
+        if term.op == "const" or not is_boolean(term):
+            return self._number(term)
+        name = f"{self._names[term]}n"
+        if term not in self._counted:
+            self._counted.add(term)
+            self._further_declarations.append(f"(declare-const {name} Int)")
+            self._further_limits.append(f"(<= 0 {name}) (<= {name} 1) (= {self._names[term]} (<= 1 {name}))")
+        return name
+
     def _sort(self, term: Term) -> str:
         return "Int"
 
@@ -85,7 +100,7 @@ class _IntegerEncoder(BitEncoder):
             case "le" | "mul":
                 return f"({'<=' if term.op == 'le' else '*'} {numbers[0]} {numbers[1]})"
             case "sum":
-                return f"(+ {' '.join(numbers)} {_literal(term.data[0])})"
+                return f"(+ {' '.join(map(self._summand, term.operands))} {_literal(term.data[0])})"
             case "div" | "mod":
                 by = term.operands[1].low  # SMT-LIB rounds down only where it is positive.
                 down = f"(div {numbers[0] if by > 0 else f'(- {numbers[0]})'} {abs(by)})"
@@ -93,6 +108,8 @@ class _IntegerEncoder(BitEncoder):
             case "bit":
                 return f"(= (mod (div {numbers[0]} {1 << term.data[0]}) 2) 1)"
             case "narrow":
-                return f"(ite {self._between(term.low, term.operands[0], term.high)} {numbers[0]} {_literal(term.low)})"
+                above = f"(<= {_literal(term.low)} {numbers[0]})" if term.operands[0].low < term.low else "true"
+                below = f"(<= {numbers[0]} {_literal(term.high)})" if term.high < term.operands[0].high else "true"
+                return f"(ite (and {above} {below}) {numbers[0]} {_literal(term.low)})"
             case _:
                 return super()._definition(term)

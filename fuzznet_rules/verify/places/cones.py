@@ -12,13 +12,14 @@ from typing import NamedTuple
 from fuzznet_rules.verify.places.record import Fact, Goal, Point, Record, bare
 from solver.terms import Term, in_order
 
-FAR = 2
-"""From this widening on, all the conditions on the path are brought in, and so may the facts that are seldom needed."""
-
 
 class Reach(NamedTuple):
+    """From the widening `far` on, all the conditions on the path are brought in, and so may the facts that are seldom
+    needed. With more widenings than that, long counts are looked into."""
+
     steps_back: int
     widenings: int
+    far: int = 2
 
 
 class Cone(NamedTuple):
@@ -28,7 +29,10 @@ class Cone(NamedTuple):
 
 class Cones:
     def __init__(self, record: Record) -> None:
-        self.record, self.steps = record, {one for one in record.values | record.conditions if one.operands}
+        self.record, self.steps = record, set[Term]()
+        self.note_new_steps()
+        self.positions = list(range(len(record.facts)))
+        """For each fact, where in the walk it belongs."""
         self.conditions = record.conditions - record.values
         self._edges: dict[Term, list[Term]] = {}
         self._reads: dict[Term, set[Term]] = {}
@@ -41,6 +45,17 @@ class Cones:
         for condition in self.conditions:
             for term in self.reads(condition):
                 self.conditions_about[term].append(condition)
+
+    def note_new_steps(self) -> None:
+        self.steps.update(one for one in self.record.values | self.record.conditions if one.operands)
+
+    def add(self, fact: Fact, position: int) -> int:
+        """Adds a fact as if the walk had left it at that position, and returns its number."""
+        self.record.facts.append(fact)
+        self.positions.append(position)
+        for term in self.reads(fact.body):
+            self.facts_about[term].append(len(self.positions) - 1)
+        return len(self.positions) - 1
 
     def edge(self, *roots: Term) -> list[Term]:
         """The steps and the unknowns that the roots come down to."""
@@ -58,12 +73,16 @@ class Cones:
             self._reads[root] = {root} if is_value else set(self.under(root))
         return self._reads[root]
 
-    def around(self, point: Point, goals: Iterable[Term], reach: Reach, dropped: Container[Goal]) -> Cone:
+    def around(
+        self, point: Point, goals: Iterable[Term], reach: Reach, dropped: Container[Goal], wanted: Iterable[int] = ()
+    ) -> Cone:
+        """The facts that are `wanted` are brought in, however far off."""
         growing = _Growing(self, point, reach, dropped)
-        for goal in goals:
-            growing.open(goal)
+        growing.chosen.update(numbers := [*filter(growing.is_usable, wanted)])
+        for root in (*goals, *(self.record.facts[number].body for number in numbers)):
+            growing.open(root)
         for widening in range(1, reach.widenings + 1):
-            if not growing.widen(is_far=widening >= FAR) and widening >= FAR:
+            if not growing.widen(is_far=widening >= reach.far) and widening >= reach.far:
                 break
         growing.close()
         return Cone([self.record.facts[number] for number in sorted(growing.chosen)], self.steps - growing.opened)
@@ -75,15 +94,16 @@ class _Growing:
     def __init__(self, cones: Cones, point: Point, reach: Reach, dropped: Container[Goal]) -> None:
         self._cones, self._point, self._steps_back, self._dropped = cones, point, reach.steps_back, dropped
         self._depths: dict[Term, int] = {}
+        self._opens_counts = reach.widenings > reach.far
         self._met = set(cones.edge(point.path))
         """The conditions that the query is sure to have."""
         self._on_the_path = set(self._met)
         self.opened: set[Term] = set()
-        self.chosen = set(filter(self._is_usable, cones.control))
+        self.chosen = set(filter(self.is_usable, cones.control))
 
-    def _is_usable(self, number: int) -> bool:
-        point = self._point
-        is_visible = number < point.facts and not any(number in one for one in point.hidden)
+    def is_usable(self, number: int) -> bool:
+        point, position = self._point, self._cones.positions[number]
+        is_visible = position < point.facts and not any(position in one for one in point.hidden)
         return is_visible and self._cones.record.facts[number].lemma not in self._dropped
 
     def open(self, root: Term) -> None:
@@ -98,18 +118,18 @@ class _Growing:
             self._depths[term] = depth
             if term in cones.conditions:
                 self._met.add(term)
-            elif depth and term.operands:
+            elif depth and term.operands and (self._opens_counts or term not in cones.record.counts):
                 self.opened.add(term)
                 waiting += ((one, depth - 1) for one in cones.under(term))
             for number in cones.facts_about.get(term, ()) if depth and term.op == "unknown" else ():
-                if cones.record.facts[number].use == "trend" and self._is_usable(number):
+                if cones.record.facts[number].use == "trend" and self.is_usable(number):
                     self.chosen.add(number)
                     waiting += ((one, depth - 1) for one in cones.reads(cones.record.facts[number].body))
 
     def _touching(self, *, is_far: bool) -> set[int]:
         facts, about = self._cones.record.facts, self._cones.facts_about
         numbers = {number for term in self._depths for number in about.get(term, ())} - self.chosen
-        return {one for one in numbers if (is_far or facts[one].use != "far") and self._is_usable(one)}
+        return {one for one in numbers if (is_far or facts[one].use != "far") and self.is_usable(one)}
 
     def widen(self, *, is_far: bool) -> bool:
         """Returns whether anything was added."""

@@ -22,6 +22,8 @@ _FEW_CELLS = 50
 _SMALL, _SAMPLES, _IN_STEP = 60, 2_000, 4
 WRITTEN_OUT = 2_500
 """The most weight of a loop that is not cut."""
+_MANY_PASSES = 8
+"""So many passes are cut however light, if how many are made isn't known beforehand."""
 _IN_SETUP = 10
 """Set-up is walked only once, and from a known position, so it gets so many times as much."""
 _MOST_CARRIED = 2_000
@@ -57,8 +59,13 @@ def _checks_passed(body: ir.Body) -> Iterator[Expr]:
             yield from (build.at_most(build.const(check.low), value), build.at_most(value, build.const(check.high)))
 
 
+def _stops_when_told(loop: ir.Loop) -> bool:
+    first = loop.body[0] if loop.body else None
+    return isinstance(first, ir.When) and any(isinstance(one, ir.Leave) for one in (*first.then, *first.otherwise))
+
+
 class Guesses:
-    """`assumable` are the formulas about rests that a turn may start from. `amounts` are the counts that matter."""
+    """`assumable` are the formulas that a turn may start from. `amounts` are the cells that count something."""
 
     def __init__(self, program: Program, unknowns: Unknowns, checks: IdleChecks) -> None:
         self.program, self.checks, self.numbers, self._unknowns = program, checks, count(), unknowns
@@ -69,8 +76,7 @@ class Guesses:
             one for one in program.arrays if one.size <= _FEW_CELLS and one.role != "trace" and one not in told
         ]
         counters = [one for one in self._small if one.domain.sort is NUMBER and one.shape == "values"]
-        self._counters = {one.base + at for one in counters for at in range(one.size)}
-        self.amounts: set[int] = set()
+        self.amounts = {one.base + at for one in counters for at in range(one.size)}
         self._endings = dict.fromkeys(part for one in lemmas.about_the_end(program) for part in parts_of(one))
         loads = [build.load(one, build.const(at)) for one in counters for at in range(one.size)]
         self._signs = [build.at_most(build.FALSE, one) for one in loads if one.low < 0]
@@ -90,7 +96,7 @@ class Guesses:
     def _in_step(self, samples: Sequence[Sequence[int]]) -> Iterator[Expr]:
         """For an amount that is checked, and one that keeps in step with it: a bound on their sum or difference."""
         loads = {one.base + at: build.load(one, build.const(at)) for one in self._small for at in range(one.size)}
-        columns = {cell: [one[cell] for one in samples[:_SAMPLES]] for cell in sorted(self._counters) if samples}
+        columns = {cell: [one[cell] for one in samples[:_SAMPLES]] for cell in sorted(self.amounts) if samples}
         checked = sorted(columns.keys() & cells_read(*self._passed))
         for cell, other, sign in product(checked, columns, (1, -1)):
             values = [one + sign * another for one, another in zip(columns[cell], columns[other], strict=True)]
@@ -129,7 +135,6 @@ class Guesses:
 
     def assume(self, formulas: Iterable[Expr], carried: Set[Expr]) -> None:
         self._for_heads.clear()
-        self.amounts = self._counters & cells_read(*carried, *self._passed)
         self.assumable = [one for one in formulas if not reads(one, "trace")]
         self.carried = [one for one in self.assumable if one in carried and self.is_plain(one)]
 
@@ -159,5 +164,7 @@ class Guesses:
         return own + passes * sum(self._weight(one) for part in parts for one in part)
 
     def is_cut(self, loop: ir.Loop) -> bool:
+        if isinstance(loop, ir.Unending) or (loop.var.high >= _MANY_PASSES and _stops_when_told(loop)):
+            return True
         most = WRITTEN_OUT * (_IN_SETUP if loop in self._only_in_setup else 1)
-        return isinstance(loop, ir.Unending) or (loop.var.high + 1) * sum(map(self._weight, loop.body)) > most
+        return (loop.var.high + 1) * sum(map(self._weight, loop.body)) > most

@@ -4,16 +4,17 @@ All that is proved holds until the first fault, and so for good once no place is
 earlier one proved, and need not close a place again.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import product
 
 from fuzznet_rules.ir.expressions import Expr, Site
 from fuzznet_rules.ir.idle_checks import IdleChecks
-from fuzznet_rules.verify.places.cones import Cones
 from fuzznet_rules.verify.places.guesses import Guesses, parts_of
-from fuzznet_rules.verify.places.record import Goal, Record
+from fuzznet_rules.verify.places.record import Goal, Head, Record
 from fuzznet_rules.verify.places.showing import Doubt, Showing
-from fuzznet_rules.verify.places.sketch import Sketch, Unknowns
+from fuzznet_rules.verify.places.sketch import Unknowns
+from fuzznet_rules.verify.places.totals import Version
 from fuzznet_rules.verify.places.walk import State, Walker
 from fuzznet_rules.verify.places.watching import Played, Watcher
 from fuzznet_rules.verify.proof.prover import Prover
@@ -61,23 +62,32 @@ class PlaceProver:
     def can_go_again(self) -> bool:
         return self._prover.solver.steps_left - self._floor > 2 * self._last_cost
 
-    def _records(self, formulas: Sequence[Expr]) -> Iterator[Record]:
+    def _records(self, formulas: Sequence[Expr]) -> list[Record]:
         prover, terms, program = self._prover, self._terms, self._prover.program
+        lasting = [one.base + at for one in program.arrays if one.role != "trace" for at in range(one.size)]
+        over, to_move = program.over.base, program.to_move.base
+        records, starts, ends = list[Record](), list[tuple[Head, State]](), list[tuple[Walker, State]]()
         for seat in range(program.players + 1):
             cells = list(prover.free if seat else map(terms.const, program.initial))
             if seat:
-                cells[program.over.base], cells[program.to_move.base] = terms.false, terms.const(seat)
-            walker = Walker(self._unknowns, prover.cards, self._guesses, Record(list(cells) if seat else None))
-            state = State(terms.true, cells, {})
+                cells[over], cells[to_move] = terms.false, terms.const(seat)
+            records.append(Record(list(cells) if seat else None))
+            walker = Walker(self._unknowns, prover.cards, self._guesses, records[-1])
+            state = State(terms.true, cells, {}, Version(list(cells)))
             if seat:
+                starts.append((walker.head(state, lasting, (), ()), state.under(terms.true)))
                 walker.know_types(state, range(len(cells)))
                 walker.know_rest(state)
             if end := walker.body(program.turn if seat else program.setup, state):
-                sketch = Sketch(self._unknowns, end.cells)
+                sketch = walker.sketch(end)
                 for formula in self._evaluated:
                     walker.value(end.path, sketch, formula)
                 walker.show(end.path, {formula: sketch.value(formula) for formula in formulas})
-            yield walker.record
+                ends.append((walker, end))
+        for (head, start), (walker, end) in product(starts, ends):
+            is_next = terms.all(terms.eq(end.cells[cell], start.cells[cell]) for cell in (over, to_move))
+            head.arrivals.append(replace(walker.arrival(start, end, lasting, ()), condition=is_next))
+        return records
 
     def prove(self, wanted: Sequence[Expr], lemmas: Sequence[Expr] = ()) -> Outcome:
         """Proves what it can of the formulas and the places, on top of what earlier calls proved. The `lemmas` may be
@@ -110,18 +120,20 @@ class PlaceProver:
         formulas = [one for one in dict.fromkeys([*wanted, *lemmas, *self._guessed]) if one not in given]
         self._guesses.assume([*given, *formulas], valued := {*wanted, *lemmas, *known})
         Watcher(self._guesses, _WATCHED).watch(self._games)
-        points = [(cones, one) for cones in map(Cones, self._records(formulas)) for one in cones.record.points]
+        records = self._records(formulas)
         showing = Showing(
             self._terms,
             solver,
-            points,
+            records,
             claims,
             valued=valued,
             given=given.keys(),
             floor=self._floor,
             is_patient=is_patient,
         )
-        sites = (goal for _, point in points for goal in point.goals if isinstance(goal, Site))
+        sites = (
+            goal for record in records for point in record.points for goal in point.goals if isinstance(goal, Site)
+        )
         showing.settle([*wanted, *(one for one in sites if self._open is None or one in self._open)])
         self._held |= dict.fromkeys(one for one in formulas if one in showing.kept)
         self._open = {goal: why for goal, why in showing.dropped.items() if isinstance(goal, Site)}

@@ -11,15 +11,21 @@ from functools import cache
 
 from fuzznet_rules.ir.expressions import Expr, Site
 from fuzznet_rules.verify.places.cones import Cones, Reach
+from fuzznet_rules.verify.places.pulling import Pulled, Puller
 from fuzznet_rules.verify.places.record import Goal, Lemma, Local, Point, Record
 from solver.solving import Answer, Solver
 from solver.terms import Model, Term, Terms, in_order
 
-CLOSE, NEAR, DEEP, WIDE, WHOLE = Reach(2, 0), Reach(3, 1), Reach(30, 0), Reach(8, 2), Reach(1_000, 1_000)
-_SHARES = {CLOSE: 1 / 400, NEAR: 1 / 50, DEEP: 1 / 200, WIDE: 1 / 40, WHOLE: 1 / 20}
+CLOSE, NEAR, DEEP, AROUND = Reach(2, 0), Reach(3, 1), Reach(30, 0), Reach(1, 3, far=4)
+WIDE, WHOLE = Reach(8, 2), Reach(1_000, 1_000)
+_SHARES = {CLOSE: 1 / 400, NEAR: 1 / 50, DEEP: 1 / 200, AROUND: 1 / 100, WIDE: 1 / 40, WHOLE: 1 / 20}
 """Of the solver's budget, for a query of each reach."""
 _FOR_A_CLAIM = 0.5
 """The share of the steps that are left that one claim may take."""
+_ALIKE = 2
+"""What has happened to a goal at so many points is expected at the next."""
+_MOST_DEPTH, _MOST_PULLS, _MOST_AT_A_POINT = 3, 60, 3
+"""How often a lemma is pulled back further, how many come of one place or claim, and how many of one point."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +50,7 @@ class Showing:
         self,
         terms: Terms,
         solver: Solver,
-        points: Sequence[tuple[Cones, Point]],
+        records: Sequence[Record],
         claims: Mapping[Expr, Sequence[Expr]],
         *,
         valued: Set[Expr],
@@ -53,13 +59,22 @@ class Showing:
         is_patient: bool,
     ) -> None:
         self._terms, self._solver, self._floor, self._is_patient = terms, solver, floor, is_patient
-        self._points, self._claims, self._valued, self._given = points, claims, valued, given
+        self._claims, self._valued, self._given = claims, valued, given
+        every = [*map(Cones, records)]
+        self._points = [(cones, point) for cones in every for point in cones.record.points]
+        self._puller = Puller(terms, every)
+        self._pulled: dict[tuple[Point, Goal], list[int]] = defaultdict(list)
+        """The facts that were pulled back from each goal."""
+        self._pulls, self._roots = Counter[Goal](), dict[Goal | None, Goal]()
+        self._last_model: dict[tuple[Point, Goal], Model] = {}
         self._owners: dict[Hashable, Expr] = {part: claim for claim, own in claims.items() for part in own}
         self._uses = Counter(part for own in claims.values() for part in set(own))
         self._spent, self._allowance = Counter[Expr | None](), (solver.steps_left - floor) * _FOR_A_CLAIM
         self._switch = cache(lambda _: terms.unknown(0, 1))
         self._leans_on: dict[Goal, dict[Point, set[Lemma]]] = defaultdict(dict)
-        self._failures = Counter[tuple[Point, Goal]]()
+        self._failures: dict[tuple[Point, Goal], set[Reach]] = defaultdict(set)
+        self._successes: dict[Hashable, list[Reach]] = defaultdict(list)
+        self._close_misses = Counter[Hashable]()
         self._wanted: list[Goal] = []
         self.kept: set[Goal] = set()
         self.dropped: dict[Goal, Doubt] = {}
@@ -92,8 +107,8 @@ class Showing:
             while due := [one for one in point.goals if self._is_due(point, one)]:
                 groups: dict[tuple[Expr | None, Reach], list[Goal]] = {}
                 for goal in due:
-                    reach = self._tries(goal)[self._failures[point, goal]]
-                    if reach is CLOSE or not only_close:
+                    reach = self._next_try(point, goal)
+                    if not only_close or (reach is CLOSE and self._close_misses[_about(goal)] < _ALIKE):
                         groups.setdefault((self._owners.get(_about(goal)), reach), []).append(goal)
                 if not groups:
                     break
@@ -102,12 +117,20 @@ class Showing:
                 self._show(cones, point, goals, reach)
         return was_due
 
+    def _next_try(self, point: Point, goal: Goal) -> Reach:
+        """What has worked at the goal's last few points comes first."""
+        lately, tries = self._successes[_about(goal)][-_ALIKE:], self._tries(goal)
+        habit = lately[:1] if lately.count(lately[0] if lately else CLOSE) == _ALIKE else []
+        return next(one for one in (*habit, *tries) if one in tries and one not in self._failures[point, goal])
+
     def _tries(self, goal: Goal) -> tuple[Reach, ...]:
         """How far to look, each time that the last try has failed. A guess is given up sooner."""
-        if isinstance(about := _about(goal), tuple):
+        if isinstance(about := _about(goal), Pulled):
+            return CLOSE, NEAR, DEEP, AROUND, WIDE
+        if isinstance(about, tuple):
             return (DEEP,)
         is_valued = (isinstance(about, Site) and self._is_patient) or about in self._owners or about in self._valued
-        return (CLOSE, NEAR, DEEP, WIDE, WHOLE)[: 3 + is_valued + (not isinstance(goal, Local))]
+        return (CLOSE, NEAR, DEEP, AROUND, WIDE, WHOLE)[: 4 + is_valued + (not isinstance(goal, Local))]
 
     def _drop(self, goal: Goal, doubt: Doubt) -> None:
         """The other parts of a claim aren't worth proving without this one."""
@@ -118,7 +141,8 @@ class Showing:
     def _ask(self, cones: Cones, point: Point, goals: list[Goal], reach: Reach) -> Model | Answer | set[Lemma]:
         """The lemmas that were used, if all the goals hold."""
         terms, solver, owner = self._terms, self._solver, self._owners.get(_about(goals[0]))
-        cone, steps = cones.around(point, (point.goals[one] for one in goals), reach, self.dropped), solver.steps_left
+        pulled, steps = (number for goal in goals for number in self._pulled[point, goal]), solver.steps_left
+        cone = cones.around(point, [point.goals[one] for one in goals], reach, self.dropped, pulled)
         broken, unopened = terms.no(terms.all(point.goals[one] for one in goals)), cone.unopened
         lemmas, query = dict[Term, Lemma](), list[Term]()
         for fact in cone.facts:
@@ -129,11 +153,14 @@ class Showing:
         query += point.path, broken
         if reach in (CLOSE, NEAR, DEEP) and not _sums([broken], unopened):
             unopened = unopened | _sums(query, unopened)
+        query += _partitions(terms, query, unopened)
         answer = solver.suggest(query, unopened, _SHARES[reach], list(lemmas))
         self._spent[owner] += steps - solver.steps_left if owner else 0
         return {lemmas[one] for one in answer} if isinstance(answer, set) else answer
 
-    def _is_given_up(self, goal: Goal) -> bool:
+    def _is_given_up(self, cones: Cones, point: Point, goal: Goal) -> bool:
+        if any(cones.record.facts[number].lemma in self.dropped for number in self._pulled[point, goal]):
+            self._drop(goal, _doubt(cones.record, point, goal, self._last_model[point, goal]))
         owner = self._owners.get(_about(goal))
         is_orphan = isinstance(goal, Local) and owner is not None and goal.about in self.dropped
         if is_orphan or self._solver.steps_left <= self._floor or self._spent[owner] > self._allowance:
@@ -142,11 +169,12 @@ class Showing:
 
     def _show(self, cones: Cones, point: Point, goals: list[Goal], reach: Reach) -> None:
         """Shows the goals, or notes a failure of at least one."""
-        if not (goals := [one for one in goals if not self._is_given_up(one)]):
+        if not (goals := [one for one in goals if not self._is_given_up(cones, point, one)]):
             return
         if isinstance(answer := self._ask(cones, point, goals, reach), set):
             for goal in goals:
                 self._leans_on[goal][point] = answer
+                self._successes[_about(goal)].append(reach)
             self._keep(answer)
         elif goals[1:] and not isinstance(answer, Model):
             for half in (goals[: len(goals) // 2], goals[len(goals) // 2 :]):
@@ -155,15 +183,49 @@ class Showing:
             failed = [one for one in goals if not isinstance(answer, Model) or not answer[point.goals[one]]]
             # A close look that fails for one of a kind mostly fails for them all.
             for goal in goals if reach is CLOSE or not failed else failed:
-                self._failures[point, goal] += 1
-                if self._failures[point, goal] == len(self._tries(goal)):
+                self._failures[point, goal].add(reach)
+                self._close_misses[_about(goal)] += reach is CLOSE
+                if isinstance(answer, Model):
+                    self._last_model[point, goal] = answer
+                if self._failures[point, goal].issuperset(self._tries(goal)) and not self._pull(cones, point, goal):
                     self._drop(goal, _doubt(cones.record, point, goal, answer))
+
+    def _pull(self, cones: Cones, point: Point, goal: Goal) -> bool:
+        """Gives a place, or a lemma that came of one, another chance with a new lemma."""
+        about, pulled, model = _about(goal), self._pulled[point, goal], self._last_model.get((point, goal))
+        depth, root = about.depth + 1 if isinstance(about, Pulled) else 1, self._roots.get(goal, goal)
+        if not (self._is_patient and isinstance(root, Site) and model and len(pulled) < _MOST_AT_A_POINT):
+            return False
+        if depth > _MOST_DEPTH or self._pulls[root] >= _MOST_PULLS:
+            return False
+        guards = cones.around(point, [point.goals[goal]], NEAR, self.dropped).facts
+        if not (found := self._puller.pull(cones, point, point.goals[goal], guards, model, depth)):
+            return False
+        pulled.append(found[0])
+        self._points += found[1]
+        self._roots[cones.record.facts[found[0]].lemma] = root
+        self._pulls[root] += 1
+        self._failures[point, goal].clear()
+        return True
 
 
 def _sums(roots: Sequence[Term], unopened: set[Term]) -> set[Term]:
     return {
         one for one in in_order(roots, {}, unopened) if one.op == "sum" and one.operands[1:] and one not in unopened
     }
+
+
+def _partitions(terms: Terms, roots: Sequence[Term], unopened: set[Term]) -> list[Term]:
+    """That a value is only one thing at a time, where that is counted. A solver would find it out case by case."""
+    tests: dict[Term, dict[Term, None]] = defaultdict(dict)
+    for total in (one for one in in_order(roots, {}, unopened) if one.op == "sum" and one not in unopened):
+        for test in (one for one in total.operands if one.op == "eq" and one.operands[1].op == "const"):
+            tests[test.operands[0]].update({} if test in unopened else {test: None})
+    return [
+        (terms.eq if len(own) > value.high - value.low else terms.le)(terms.sum(own), terms.true)
+        for value, own in tests.items()
+        if len(own) > 2
+    ]
 
 
 def _doubt(record: Record, point: Point, goal: Goal, answer: Model | Answer) -> Doubt:

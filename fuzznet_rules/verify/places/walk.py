@@ -12,16 +12,17 @@ What makes it sound. Up to its first fault, a real run has values for the unknow
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import count, product
 from typing import assert_never
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
-from fuzznet_rules.ir.expressions import Checked, Expr, Site, Var, nodes
+from fuzznet_rules.ir.expressions import Array, Checked, Expr, Site, Var, nodes
 from fuzznet_rules.verify.places.guesses import TRENDS, Guesses
-from fuzznet_rules.verify.places.record import Fact, Goal, Lemma, Local, Point, Record, Use, bare
+from fuzznet_rules.verify.places.record import Arrival, Fact, Goal, Head, Lemma, Local, Point, Record, Use, bare
 from fuzznet_rules.verify.places.sketch import MOST_CELLS, Sketch, Unknowns
+from fuzznet_rules.verify.places.totals import Totals, Version
 from fuzznet_rules.verify.places.writes import cells_written, steady_parameters
 from fuzznet_rules.verify.proof.card_keeping import CardKeeping
 from fuzznet_rules.verify.proof.formulas import member
@@ -37,9 +38,13 @@ class State:
     path: Term
     cells: list[Term]
     variables: dict[Var, Term]
+    version: Version
 
     def under(self, path: Term) -> "State":
-        return State(path, list(self.cells), dict(self.variables))
+        return State(path, list(self.cells), dict(self.variables), self.version)
+
+    def values(self, cells: Iterable[int], variables: Iterable[Var]) -> list[Term]:
+        return [*(self.cells[cell] for cell in cells), *(self.variables[var] for var in variables)]
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,7 @@ class Walker:
     def __init__(self, unknowns: Unknowns, cards: CardKeeping, guesses: Guesses, record: Record) -> None:
         self._unknowns, self._cards, self._guesses, self.record = unknowns, cards, guesses, record
         self._terms, self._program = unknowns.terms, guesses.program
+        self._totals = Totals(self._terms, self._program, record)
         self._hidden: tuple[range, ...] = ()
         self._leaving: list[tuple[int, State]] = []
         self._cuts: dict[ir.Routine, _Cut] = {}
@@ -68,8 +74,12 @@ class Walker:
         self._sites = cache(sites_in)
         self._seat = record.start[self._program.to_move.base].low if record.start else 0
 
-    def _sketch(self, state: State) -> Sketch:
-        return Sketch(self._unknowns, state.cells, state.variables)
+    def sketch(self, state: State) -> Sketch:
+        return Sketch(self._unknowns, state.cells, state.variables, partial(self._totals.of, version=state.version))
+
+    def _wrote(self, state: State, array: Array, cells: Sequence[int], picked: tuple[Term, Term] | None = None) -> None:
+        if array in self._totals.followed:
+            state.version = Version(list(state.cells), state.version, cells, picked)
 
     def assume(self, path: Term, body: Term, lemma: Lemma | None = None, use: Use = "plain") -> None:
         if body is not self._terms.true:
@@ -78,7 +88,7 @@ class Walker:
     def show(self, path: Term, goals: dict[Goal, Term]) -> None:
         goals = {goal: term for goal, term in goals.items() if term is not self._terms.true}
         if goals and path is not self._terms.false:
-            self.record.points.append(Point(path, goals, len(self.record.facts), self._hidden))
+            self.record.points.append(Point(path, goals, *self._sees()))
 
     def _step(self, term: Term) -> Term:
         self.record.values.add(bare(term))
@@ -100,7 +110,7 @@ class Walker:
 
     def know_types(self, state: State, cells: Iterable[int]) -> None:
         """Assumes what is true of these cells anywhere outside a handling."""
-        sketch, cells = self._sketch(state), set(cells)
+        sketch, cells = self.sketch(state), set(cells)
         for array in (one for one in self._program.arrays if not one.domain.gapless and one.size <= MOST_CELLS):
             for cell in cells.intersection(range(array.base, array.base + array.size)):
                 self.assume(state.path, member(self._terms, array.domain, state.cells[cell]))
@@ -114,7 +124,7 @@ class Walker:
                 self.record.facts.append(Fact(state.path, holds, aside=frozenset([sketch.value(size)])))
 
     def know_rest(self, state: State) -> None:
-        sketch = self._sketch(state)
+        sketch = self.sketch(state)
         for formula in self._guesses.assumable:
             self._carried.add(term := sketch.value(formula))
             self.assume(state.path, term, formula)
@@ -123,7 +133,7 @@ class Walker:
         """Shows again each formula about rests whose cells have changed, so that a later query can start from here."""
         if self._has_joined and not (self._handling or isinstance(after, ir.Handling)):
             sketch, number, false = (
-                self._sketch(state),
+                self.sketch(state),
                 next(self._guesses.numbers),
                 self._guesses.false[after, self._seat],
             )
@@ -145,7 +155,7 @@ class Walker:
         return state
 
     def _statement(self, statement: ir.Statement, state: State) -> State | None:
-        terms, sketch = self._terms, self._sketch(state)
+        terms, sketch = self._terms, self.sketch(state)
         match statement:
             case ir.Store():
                 index, value = (self.value(state.path, sketch, one) for one in (statement.index, statement.value))
@@ -156,7 +166,7 @@ class Walker:
                 self._handling, before = statement, list(state.cells)
                 end, self._handling = self.body(statement.then, state), None
                 if end:
-                    self._know_piles(end, self._sketch(end), _changed(before, end.cells))
+                    self._know_piles(end, self.sketch(end), _changed(before, end.cells))
                 return end
             case ir.When():
                 holds = self._condition(self.value(state.path, sketch, statement.condition))
@@ -164,6 +174,7 @@ class Walker:
             case ir.Fill() if (start := sketch.value(statement.start)).op == "const":
                 first, length = statement.array.base + start.low, statement.var.high + 1
                 state.cells[first : first + length] = [terms.const(statement.value)] * length
+                self._wrote(state, statement.array, range(first, first + length))
             case ir.Loop():
                 return self._loop(statement, state)
             case ir.Scope():
@@ -187,13 +198,16 @@ class Walker:
     def _store(self, state: State, store: ir.Store, index: Term, value: Term) -> None:
         terms, base = self._terms, store.array.base
         self._step(index), self._step(value)
-        if index.high - index.low >= MOST_CELLS:
-            domain, places = store.array.domain, range(base + index.low, base + index.high + 1)
+        domain, places = store.array.domain, range(base + index.low, base + index.high + 1)
+        if len(places) > MOST_CELLS:
             state.cells[places.start : places.stop] = (terms.unknown(domain.low, domain.high) for _ in places)
+            self._wrote(state, store.array, places)
             return
         for place in range(index.low, index.high + 1):
             hit = terms.eq(index, terms.const(place))
             state.cells[base + place] = self._step(terms.ite(hit, value, state.cells[base + place]))
+        self._wrote(state, store.array, places, (index, value))
+        self._has_joined |= len(places) > 1 and store.array in self._totals.followed
 
     def _branches(self, state: State, branches: Sequence[tuple[Term, ir.Body]]) -> State | None:
         """Walks the branches and joins them. Their conditions exclude each other, and one of them holds."""
@@ -224,10 +238,12 @@ class Walker:
         for condition, state in reversed(arrivals[:-1]):
             for var, value in state.variables.items():
                 joined.variables[var] = terms.ite(condition, value, joined.variables.get(var, value))
+        if any(state.version is not joined.version for _, state in arrivals):
+            joined.version = Version(list(joined.cells), arrivals=[(when, state.version) for when, state in arrivals])
         joined.path = path or arrived
         if path and arrivals[1:]:
-            self._know_piles(joined, self._sketch(joined), changed)
-        self._has_joined = len(arrivals) > 1
+            self._know_piles(joined, self.sketch(joined), changed)
+        self._has_joined |= len(arrivals) > 1
         return joined
 
     def _loop(self, loop: ir.Loop, state: State) -> State | None:
@@ -243,7 +259,12 @@ class Walker:
         state.variables[var] = terms.false
         cut = self._cut(state, loop)
         rebound = (one for statement in ir.walk((loop,)) for one in ir.own_writes(statement) if isinstance(one, Var))
-        self._to_head(state, cut, [one for one in dict.fromkeys(rebound) if one in state.variables])
+        variables = [one for one in dict.fromkeys(rebound) if one in state.variables]
+        before, sees = state.under(entry), self._sees()
+        self._to_head(state, cut, variables)
+        at_head = state.under(entry)
+        head = self.head(at_head, cut.cells, variables, [entry, *before.cells, *before.variables.values()])
+        head.arrivals.append(replace(self.arrival(at_head, before, cut.cells, variables), sees=sees))
         number, earlier = state.variables[var], len(self._leaving)
         is_last = (
             terms.false if isinstance(loop, ir.Unending) else self._condition(terms.eq(number, terms.const(var.high)))
@@ -252,11 +273,34 @@ class Walker:
             again = end.under(terms.all((end.path, terms.no(is_last))))
             again.variables[var] = terms.narrow(terms.sum([number], 1), 0, var.high)
             self.show(again.path, cut.lemmas(again))
+            head.arrivals.append(self.arrival(at_head, again, cut.cells, variables))
             self.assume(end.path, is_last, use="control")  # The walk stands for the pass on which the loop is left.
         if end is None or is_last is terms.false:
             self.assume(entry, terms.any(one.path for _, one in self._leaving[earlier:]), use="control")
             return None
         return end
+
+    def _sees(self) -> tuple[int, tuple[range, ...]]:
+        return len(self.record.facts), self._hidden
+
+    def head(self, state: State, cells: Sequence[int], variables: Sequence[Var], before: Sequence[Term]) -> Head:
+        unknowns = {one for one in state.values(cells, variables) if one.op == "unknown"}
+        self.record.heads.append(head := Head(state.path, len(self.record.facts), unknowns, before, []))
+        self.record.facts.append(Fact(state.path, self._terms.true))
+        return head
+
+    def arrival(self, head: State, state: State, cells: Sequence[int], variables: Sequence[Var]) -> Arrival:
+        """Neither state may change afterwards."""
+
+        @cache
+        def own() -> dict[Term, Term]:
+            return dict(zip(head.values(cells, variables), state.values(cells, variables), strict=True))
+
+        def values() -> dict[Term, Term]:
+            totals = {old: self._totals.of(node, state.version) or old for node, old in head.version.totals.items()}
+            return {old: new for old, new in (totals | own()).items() if old.op != "const"}
+
+        return Arrival(self.record, state.path, self._terms.true, self._sees(), values)
 
     def _cut(self, entry: State, cut: ir.Loop | ir.Call) -> _Cut:
         terms, guesses, number, before = self._terms, self._guesses, next(self._guesses.numbers), list(entry.cells)
@@ -276,7 +320,7 @@ class Walker:
         ]
 
         def lemmas(state: State) -> dict[Goal, Term]:
-            sketch = self._sketch(state)
+            sketch = self.sketch(state)
             found: dict[Goal, Term] = {Local(number, one): sketch.value(one) for one in formulas}
             for cell, trend in sorted(trends):
                 low, high = (before[cell], state.cells[cell])[:: trend.sign]
@@ -293,6 +337,7 @@ class Walker:
         for cell in cut.cells:
             domain = self._guesses.domains[cell]
             state.cells[cell] = terms.unknown(domain.low, domain.high)
+        state.version = Version(list(state.cells), state.version, cut.cells)
         state.variables.update((var, terms.unknown(var.low, var.high)) for var in variables)
         self.know_types(state, cut.cells)
         for lemma, term in cut.lemmas(state).items():
@@ -301,7 +346,7 @@ class Walker:
             self.assume(state.path, term, lemma, "trend" if isinstance(lemma.about, tuple) else "plain")
 
     def _call(self, call: ir.Call, state: State) -> State | None:
-        routine, sketch, outer = call.routine, self._sketch(state), dict(state.variables)
+        routine, sketch, outer = call.routine, self.sketch(state), dict(state.variables)
         if cut := self._cuts.get(routine):
             self._to_head(state, cut, ())
             return state
@@ -331,7 +376,7 @@ class Walker:
         terms, bodies = self._terms, [option.body for option in choice.options]
         for option in choice.options:
             state.variables.update((var, terms.unknown(var.low, var.high)) for var in option.variables)
-        sketch = self._sketch(state)
+        sketch = self.sketch(state)
         conditions = [list(self._conditions(option, state.path, sketch)) for option in choice.options]
         can_move = self._any_move(choice, sketch)
         if choice.otherwise is None:
@@ -349,7 +394,7 @@ class Walker:
             picked[at], later = terms.all((later, is_it)), terms.all((later, terms.no(is_it)))
         for at in possible:
             for condition in conditions[at]:
-                self.assume(terms.all((state.path, picked[at])), condition)
+                self.assume(terms.all((state.path, picked[at])), condition, use="guard")
         return self._branches(state, [(picked[at], bodies[at]) for at in possible])
 
     def _conditions(self, option: ir.Option, path: Term, sketch: Sketch) -> Iterator[Term]:
