@@ -62,14 +62,17 @@ class _IntegerEncoder(BitEncoder):
         self._counted: set[Term] = set()
 
     def _summand(self, term: Term) -> str:
-        """A truth value that is counted gets a number of its own, which is known to be 0 or 1 before it is decided."""
-        if term.op == "const" or not is_boolean(term):
+        """A solver is told the interval of what is added, which it would otherwise know only once each case in it is
+        decided. So a truth value gets a number of its own."""
+        if term.op == "const":
             return self._number(term)
-        name = f"{self._names[term]}n"
-        if term not in self._counted:
-            self._counted.add(term)
+        name = self._names[term] + ("n" if is_boolean(term) else "")
+        if term not in self._counted and is_boolean(term):
             self._further_declarations.append(f"(declare-const {name} Int)")
             self._further_limits.append(f"(<= 0 {name}) (<= {name} 1) (= {self._names[term]} (<= 1 {name}))")
+        elif term not in self._counted and term.op in ("ite", "narrow", "table", "div", "mod"):
+            self._further_limits.append(self._between(term.low, term, term.high))
+        self._counted.add(term)
         return name
 
     def _sort(self, term: Term) -> str:

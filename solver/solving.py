@@ -16,11 +16,13 @@ from solver.terms import Model, Term, in_order
 _BACKSTOP_MILLISECONDS_PER_STEP = 0.01
 _QUERIES = 3
 """How many queries with the whole budget a solver has steps for."""
-_STEPS_PER_CHARACTER, _STEPS_PER_QUERY = 1, 10_000
+_STEPS_PER_CHARACTER, _STEPS_PER_QUERY = 2, 20_000
 _SHORT_TRY = 1 / 8
 _LONG_QUESTION = 8_000_000
 """A question of this many characters gets the whole budget."""
-_SLOW_QUESTION, _SLOWEST = 150_000, 6
+_READING = 3
+"""`suggest` gives a long question so many times less than that."""
+_SLOW_QUESTION, _SLOWEST = 600_000, 3
 MOST_STEPS = 2**32 - 1
 """The most steps for one query. Z3 keeps its limit in 32 bits."""
 VERSION = str(z3.get_version_string())
@@ -100,7 +102,7 @@ class Solver:
         assumed = [name for name, term in query.unknowns.items() if term in wanted]
         if _slowness(query) > _SLOWEST:
             return Answer.UNKNOWN
-        found = self._answer(query, assumed, share / _slowness(query))
+        found = self._answer(query, assumed, share * _READING / _slowness(query), 1 / _READING)
         return {query.unknowns[assumed[at]] for at in found.core} if isinstance(found, Proof) else found
 
     def _ask_both_ways(self, integers: Query, bits: Query, share: float) -> Model | Answer:

@@ -214,13 +214,15 @@ class Option:
 class Choose:
     """Pauses for a move by seat `actor` (0 for chance), which cannot fault.
 
-    With no legal move it runs `otherwise`, or faults at `site` with the value 0 if there is none.
+    With no legal move it runs `otherwise`, or faults at `site` with the value 0 if there is none. One that `is_sure`
+    has a legal move wherever the cards are all accounted for, by the way that it was lowered.
     """
 
     actor: Expr
     options: tuple[Option, ...]
     otherwise: "Body | None"
     site: Site
+    is_sure: bool = False
 
 
 Statement: TypeAlias = Store | Bind | When | Loop | Scope | Leave | Call | Choose

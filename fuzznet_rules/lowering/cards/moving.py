@@ -170,7 +170,8 @@ class PileLowerer:
         """Chance picks one of the cards that are in no order, for `then` to do something with, given its place."""
         head, card = self._draw(pile, self._seers(pile), span, from_the_top=False)
         body = head.body + _handling(then(known_place(pile.pile.cards, card)), pile)
-        return ir.Choose(build.FALSE, (replace(head, body=body),), None, Site("no_move", "no card to draw", span))
+        site = Site("no_move", "no card to draw", span)
+        return ir.Choose(build.FALSE, (replace(head, body=body),), None, site, is_sure=True)
 
     def _settled(self, pile: PileRow, span: Span) -> ir.Body:
         """Chance moves that put all of the pile in order. All see how many those are."""
@@ -258,7 +259,7 @@ class PileLowerer:
             cards = self._writer.hold(cards, name, out)
         source, target = self._row(transfer.source, env, out), self._row(transfer.target, env, out)
         if transfer.source is transfer.target:
-            return (*out, *_handling(source.shuffled(), source))
+            return (*out, *_shuffled(source))
         out += self._cue(transfer, env, argument)
         if not cards:
             return (*out, *self._whole(transfer, source, target))
@@ -312,7 +313,7 @@ class PileLowerer:
             list[ir.Statement](),
         )
         if transfer.verb != "swap" and not keeps_order and source.pile.cards == target.pile.cards:
-            return (source.emptied_into(target), *source.top_shown(), *_handling(shuffled, target))
+            return (source.emptied_into(target), *source.top_shown(), *(_shuffled(target) if shuffled else ()))
         taken = self._emptied(source, span, steps, keeps_order=keeps_order)
         if transfer.verb == "swap":
             steps += self._filled(source, self._emptied(target, span, steps, keeps_order=keeps_order))
@@ -334,6 +335,10 @@ class PileLowerer:
                 writer.add(1, passing.span)
                 steps += when(build.equal(receiver, build.shift(target.row, 1)), self._filled(target, taken))
         return (*out, *_handling(steps), *(one for giver in givers for one in giver.top_shown()))
+
+
+def _shuffled(pile: PileRow) -> ir.Body:
+    return (pile.emptied_into(pile), *pile.top_shown()) if pile.pile.depth else ()
 
 
 def _handling(steps: Sequence[ir.Statement], *piles: PileRow) -> ir.Body:

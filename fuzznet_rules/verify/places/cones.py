@@ -15,11 +15,13 @@ from solver.terms import Term, in_order
 
 class Reach(NamedTuple):
     """From the widening `far` on, all the conditions on the path are brought in, and so may the facts that are seldom
-    needed. With more widenings than that, long counts are looked into."""
+    needed. With more widenings than that, long counts are looked into. With `only_amounts`, which cards a pile holds
+    matters only where the goal itself reads that."""
 
     steps_back: int
     widenings: int
     far: int = 2
+    only_amounts: bool = False
 
 
 class Cone(NamedTuple):
@@ -81,6 +83,7 @@ class Cones:
         growing.chosen.update(numbers := [*filter(growing.is_usable, wanted)])
         for root in (*goals, *(self.record.facts[number].body for number in numbers)):
             growing.open(root)
+        growing.looks_at_cards = not reach.only_amounts
         for widening in range(1, reach.widenings + 1):
             if not growing.widen(is_far=widening >= reach.far) and widening >= reach.far:
                 break
@@ -94,7 +97,7 @@ class _Growing:
     def __init__(self, cones: Cones, point: Point, reach: Reach, dropped: Container[Goal]) -> None:
         self._cones, self._point, self._steps_back, self._dropped = cones, point, reach.steps_back, dropped
         self._depths: dict[Term, int] = {}
-        self._opens_counts = reach.widenings > reach.far
+        self._reach, self.looks_at_cards = reach, True
         self._met = set(cones.edge(point.path))
         """The conditions that the query is sure to have."""
         self._on_the_path = set(self._met)
@@ -108,17 +111,19 @@ class _Growing:
 
     def open(self, root: Term) -> None:
         """Adds the slice of a goal, a fact or a condition."""
-        cones = self._cones
+        cones, opens_counts = self._cones, self._reach.widenings > self._reach.far and not self._reach.only_amounts
         self.opened.add(bare(root))
         waiting = [(term, self._steps_back) for term in cones.reads(root)]
         while waiting:
             term, depth = waiting.pop()
+            if self._reach.only_amounts and term in cones.record.cards:
+                depth = 0 if self.looks_at_cards else -1
             if self._depths.get(term, -1) >= depth:
                 continue
             self._depths[term] = depth
             if term in cones.conditions:
                 self._met.add(term)
-            elif depth and term.operands and (self._opens_counts or term not in cones.record.counts):
+            elif depth and term.operands and (opens_counts or term not in cones.record.counts):
                 self.opened.add(term)
                 waiting += ((one, depth - 1) for one in cones.under(term))
             for number in cones.facts_about.get(term, ()) if depth and term.op == "unknown" else ():
@@ -129,7 +134,9 @@ class _Growing:
     def _touching(self, *, is_far: bool) -> set[int]:
         facts, about = self._cones.record.facts, self._cones.facts_about
         numbers = {number for term in self._depths for number in about.get(term, ())} - self.chosen
-        return {one for one in numbers if (is_far or facts[one].use != "far") and self.is_usable(one)}
+        later = [] if self._reach.widenings > 1 else ["long"]
+        later += [] if is_far and not self._reach.only_amounts else ["far"]
+        return {one for one in numbers if facts[one].use not in later and self.is_usable(one)}
 
     def widen(self, *, is_far: bool) -> bool:
         """Returns whether anything was added."""

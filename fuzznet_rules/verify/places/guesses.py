@@ -11,9 +11,10 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.claims import reads
 from fuzznet_rules.ir.domains import NUMBER, Domain
-from fuzznet_rules.ir.expressions import All, Checked, Expr, Load, cells_read, nodes
+from fuzznet_rules.ir.expressions import All, Checked, Expr, Load, Site, Some, cells_read, nodes
 from fuzznet_rules.ir.idle_checks import IdleChecks
 from fuzznet_rules.ir.program import Program
+from fuzznet_rules.verify.places import move_lemmas
 from fuzznet_rules.verify.places.sketch import Unknowns
 from fuzznet_rules.verify.proof import lemmas
 
@@ -46,6 +47,10 @@ TRENDS = [Trend(sign, by_passes) for sign in (1, -1) for by_passes in (False, Tr
 def parts_of(formula: Expr) -> tuple[Expr, ...]:
     """Formulas that can't fault, and that all hold just where this one does, unless it faults."""
     plain = build.without_faults(formula)
+    if isinstance(plain, Some) and len(joined := [one for one in plain.parts if isinstance(one, All)]) == 1:
+        others = [one for one in plain.parts if one is not joined[0]]
+        if sum(one.work for one in others) <= _SMALL:
+            return tuple(build.some((*others, one)) for one in joined[0].parts)
     return plain.parts if isinstance(plain, All) else (plain,)
 
 
@@ -82,8 +87,11 @@ class Guesses:
         self._signs = [build.at_most(build.FALSE, one) for one in loads if one.low < 0]
         self._passed = [one for one in dict.fromkeys(_checks_passed(program.setup + program.turn)) if one.reads]
         self._only_in_setup = {*ir.walk(program.setup)}.difference(ir.walk(program.turn))
+        self._paid_for: list[Expr] = []
         self.assumable: list[Expr] = []
         self.carried: list[Expr] = []
+        self.unless_ending: dict[Expr, Expr] = {}
+        """Weaker forms of formulas that say nothing once the game is over, each with its formula."""
         self.false: dict[tuple[ir.Statement, int], set[Hashable]] = defaultdict(set)
         """By statement and seat, or 0 for set-up: the guesses that a real game breaks at its head, or after it."""
         self.reads, self._weight = cache(cells_read), cache(self._weigh)
@@ -111,7 +119,7 @@ class Guesses:
         if samples is None:
             return [one for one in (*lemmas.about_resets(program, ()), *self._endings) if self.is_plain(one)]
         written = {one.array for one in ir.walk(program.setup + program.turn) if isinstance(one, ir.Store)}
-        blanks = list[Expr]()
+        blanks, samples = list[Expr](), [one for one in samples if not one[program.over.base]]
         for array in (one for one in self._small if one in written and one.shape in ("values", "set")):
             for at, start in enumerate(array.initial):
                 load, seen = build.load(array, build.const(at)), {one[array.base + at] for one in samples} or {start}
@@ -119,16 +127,22 @@ class Guesses:
                     blanks.append(build.equal(load, build.const(min(seen))))
                 elif load.low == 0 < min(seen):
                     blanks.append(build.less(build.FALSE, load))
-        guesses = [
-            *lemmas.about_resets(program, ()),
-            *self._endings,
-            *self._signs,
-            *self._passed,
-            *blanks,
-            *self._in_step(samples),
-        ]
-        left = [one for one in dict.fromkeys(guesses) if one.reads and not one.variables]
-        left = [one for one in left if self.is_plain(one)]
+        in_play = map(self.in_play, [*self._passed, *blanks, *self._in_step(samples)])
+        return self.fitting([*lemmas.about_resets(program, ()), *self._endings, *self._signs, *in_play], samples)
+
+    def in_play(self, formula: Expr) -> Expr:
+        """That the formula holds until the game is over, which is all that a turn needs."""
+        return build.some((build.load(self.program.over), formula))
+
+    def about_moves(self, open_places: Set[Site], samples: Sequence[Sequence[int]]) -> list[Expr]:
+        """Guesses from what goes with the moving of cards. Those that no rest keeps to may still serve at a head."""
+        stores = (one for one in ir.walk(self.program.turn) if isinstance(one, ir.Store))
+        amounts = {one.array for one in stores if isinstance(one.value, Checked) and one.value.site in open_places}
+        self._paid_for = list(move_lemmas.paid_for(self.program, amounts))
+        return self.fitting(map(self.in_play, [*self._paid_for, *move_lemmas.still_required(self.program)]), samples)
+
+    def fitting(self, guesses: Iterable[Expr], samples: Sequence[Sequence[int]]) -> list[Expr]:
+        left = [one for one in dict.fromkeys(guesses) if one.reads and not one.variables and self.is_plain(one)]
         test = compile_expressions(*left)
         holds = [all(column) for column in zip(*map(test, samples), strict=True)] or [True] * len(left)
         return [one for one, is_true in zip(left, holds, strict=True) if is_true]
@@ -137,13 +151,25 @@ class Guesses:
         self._for_heads.clear()
         self.assumable = [one for one in formulas if not reads(one, "trace")]
         self.carried = [one for one in self.assumable if one in carried and self.is_plain(one)]
+        # Within a turn, an end trigger may hold though the game isn't over yet.
+        triggers = [build.without_faults(one.condition) for one in self.program.endings]
+        ending = build.some(one for one in triggers if self.is_plain(one))
+        self.unless_ending = {
+            changed: one
+            for one in self.carried
+            if (changed := build.replaced(one, {build.load(self.program.over): ending})) is not one
+        }
 
     def for_heads(self, cut: ir.Statement) -> list[Expr]:
         """Guesses for the head of a loop or a call. A routine's are the same for each call, so they read no local."""
         if cut not in self._for_heads:
             written = {one for statement in ir.walk((cut,)) for one in ir.own_writes(statement)}
             guesses = (
-                one for one in dict.fromkeys([*self.assumable, *self._signs, *self._passed]) if one not in self._endings
+                one
+                for one in dict.fromkeys(
+                    [*self.assumable, *self.unless_ending, *self._signs, *self._passed, *self._paid_for]
+                )
+                if one not in self._endings
             )
             self._for_heads[cut] = [
                 one

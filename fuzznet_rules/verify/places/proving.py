@@ -19,8 +19,10 @@ from fuzznet_rules.verify.places.walk import State, Walker
 from fuzznet_rules.verify.places.watching import Played, Watcher
 from fuzznet_rules.verify.proof.prover import Prover
 
-_BUDGETS = 2
+_BUDGETS = 2.5
 """Its share of the solver, as so many times the budget of one query."""
+_KEPT_BACK = 1
+"""So many of those are kept for the last attempt."""
 _WATCHED = 150_000
 """Statements of real games in which guesses are tried."""
 
@@ -52,15 +54,21 @@ class PlaceProver:
         self._guesses = Guesses(prover.program, self._unknowns, IdleChecks())
         self._guessed = self._guesses.about_rests(samples)
         self._games, self._last_cost = games, 0
-        self._floor = max(prover.solver.steps_left - _BUDGETS * prover.solver.steps, 0)
+        self._floor = max(prover.solver.steps_left - int(_BUDGETS * prover.solver.steps), 0)
         """Where the solver's steps stand when this has had its share."""
         self._held: dict[Expr, None] = {}
         self._open: dict[Site, Doubt] | None = None
         """The places that no attempt so far has closed."""
 
+    def about_moves(self, samples: Sequence[Sequence[int]]) -> list[Expr]:
+        """More guesses, for the places that are open."""
+        return self._guesses.about_moves((self._open or {}).keys(), samples)
+
     @property
     def can_go_again(self) -> bool:
-        return self._prover.solver.steps_left - self._floor > 2 * self._last_cost
+        return self._prover.solver.steps_left - self._floor > max(
+            2 * self._last_cost, self._prover.solver.steps * _KEPT_BACK
+        )
 
     def _records(self, formulas: Sequence[Expr]) -> list[Record]:
         prover, terms, program = self._prover, self._terms, self._prover.program
@@ -89,16 +97,13 @@ class PlaceProver:
             head.arrivals.append(replace(walker.arrival(start, end, lasting, ()), condition=is_next))
         return records
 
-    def prove(self, wanted: Sequence[Expr], lemmas: Sequence[Expr] = ()) -> Outcome:
+    def prove(self, wanted: Sequence[Expr], lemmas: Sequence[Expr] = (), *, is_patient: bool = True) -> Outcome:
         """Proves what it can of the formulas and the places, on top of what earlier calls proved. The `lemmas` may be
-        leaned on, beside the guesses. The first call starts without any claim, so a hard one hides nothing."""
+        leaned on, beside the guesses. Unless it `is_patient`, it asks only small questions."""
         cards = self._prover.cards
         parts = {one: () if one is cards.formula and cards.is_proved else parts_of(one) for one in wanted}
-        offered, dropped = [part for one in lemmas for part in parts_of(one)], dict[Goal, Doubt]()
-        if self._open is None:
-            dropped = self._attempt({}, (), is_patient=not any(parts.values()))
-        if offered or any(parts.values()):
-            dropped = self._attempt(parts, offered, is_patient=True)
+        offered = [part for one in lemmas for part in parts_of(one)]
+        dropped = self._attempt(parts, offered, is_patient=is_patient)
         outcome = Outcome(open_places=dict(self._open or {}))
         for formula, own in parts.items():
             if doubt := next((dropped[one] for one in own if one in dropped), None):
@@ -126,7 +131,7 @@ class PlaceProver:
             solver,
             records,
             claims,
-            valued=valued,
+            valued=valued | self._guesses.unless_ending.keys(),
             given=given.keys(),
             floor=self._floor,
             is_patient=is_patient,

@@ -19,9 +19,9 @@ Lemma: TypeAlias = Expr | Local
 Goal: TypeAlias = Lemma | Site
 
 
-Use: TypeAlias = Literal["plain", "guard", "control", "trend", "far"]
-"""A fact may also say that a move was legal, or only which way the walk went, or tie an amount to what it was before,
-or be seldom needed."""
+Use: TypeAlias = Literal["plain", "guard", "control", "trend", "long", "far"]
+"""A fact may also say that a move was legal, or only which way the walk went, or tie an amount to what it was before.
+Those that add up many things come into a query later, and `far` ones last."""
 
 
 def bare(term: Term) -> Term:
@@ -87,3 +87,5 @@ class Record:
     values: set[Term] = field(default_factory=set)
     conditions: set[Term] = field(default_factory=set)
     counts: set[Term] = field(default_factory=set)
+    cards: set[Term] = field(default_factory=set)
+    """The values that say which cards a pile holds, and not just how many."""

@@ -16,13 +16,14 @@ from fuzznet_rules.verify.places.record import Goal, Lemma, Local, Point, Record
 from solver.solving import Answer, Solver
 from solver.terms import Model, Term, Terms, in_order
 
-CLOSE, NEAR, DEEP, AROUND = Reach(2, 0), Reach(3, 1), Reach(30, 0), Reach(1, 3, far=4)
-WIDE, WHOLE = Reach(8, 2), Reach(1_000, 1_000)
-_SHARES = {CLOSE: 1 / 400, NEAR: 1 / 50, DEEP: 1 / 200, AROUND: 1 / 100, WIDE: 1 / 40, WHOLE: 1 / 20}
+CLOSE, NEAR, DEEP, AROUND = Reach(2, 0), Reach(3, 1), Reach(30, 0), Reach(1, 2, far=3)
+AMOUNTS, WIDE, WHOLE = Reach(1_000, 1_000, only_amounts=True), Reach(8, 2), Reach(1_000, 1_000)
+_CHEAP = CLOSE, NEAR, DEEP, AMOUNTS, AROUND
+_SHARES = {CLOSE: 1 / 400, NEAR: 1 / 50, DEEP: 1 / 200, AROUND: 1 / 100, AMOUNTS: 1 / 60, WIDE: 1 / 40, WHOLE: 1 / 20}
 """Of the solver's budget, for a query of each reach."""
 _FOR_A_CLAIM = 0.5
 """The share of the steps that are left that one claim may take."""
-_ALIKE = 2
+_ALIKE = 4
 """What has happened to a goal at so many points is expected at the next."""
 _MOST_DEPTH, _MOST_PULLS, _MOST_AT_A_POINT = 3, 60, 3
 """How often a lemma is pulled back further, how many come of one place or claim, and how many of one point."""
@@ -125,12 +126,13 @@ class Showing:
 
     def _tries(self, goal: Goal) -> tuple[Reach, ...]:
         """How far to look, each time that the last try has failed. A guess is given up sooner."""
-        if isinstance(about := _about(goal), Pulled):
-            return CLOSE, NEAR, DEEP, AROUND, WIDE
-        if isinstance(about, tuple):
+        about = _about(goal)
+        if isinstance(about, tuple) and not isinstance(about, Pulled):
             return (DEEP,)
-        is_valued = (isinstance(about, Site) and self._is_patient) or about in self._owners or about in self._valued
-        return (CLOSE, NEAR, DEEP, AROUND, WIDE, WHOLE)[: 4 + is_valued + (not isinstance(goal, Local))]
+        if not self._is_patient:
+            return _CHEAP
+        is_valued = isinstance(about, Site) or about in self._owners or about in self._valued
+        return (*_CHEAP, WIDE, WHOLE)[: len(_CHEAP) + is_valued + (not isinstance(goal, Local))]
 
     def _drop(self, goal: Goal, doubt: Doubt) -> None:
         """The other parts of a claim aren't worth proving without this one."""
@@ -160,7 +162,7 @@ class Showing:
 
     def _is_given_up(self, cones: Cones, point: Point, goal: Goal) -> bool:
         if any(cones.record.facts[number].lemma in self.dropped for number in self._pulled[point, goal]):
-            self._drop(goal, _doubt(cones.record, point, goal, self._last_model[point, goal]))
+            self._drop(goal, _doubt(cones.record, point, goal, self._last_model[point, goal], ran_out=False))
         owner = self._owners.get(_about(goal))
         is_orphan = isinstance(goal, Local) and owner is not None and goal.about in self.dropped
         if is_orphan or self._solver.steps_left <= self._floor or self._spent[owner] > self._allowance:
@@ -188,7 +190,8 @@ class Showing:
                 if isinstance(answer, Model):
                     self._last_model[point, goal] = answer
                 if self._failures[point, goal].issuperset(self._tries(goal)) and not self._pull(cones, point, goal):
-                    self._drop(goal, _doubt(cones.record, point, goal, answer))
+                    model = self._last_model.get((point, goal))
+                    self._drop(goal, _doubt(cones.record, point, goal, model, ran_out=model is not answer))
 
     def _pull(self, cones: Cones, point: Point, goal: Goal) -> bool:
         """Gives a place, or a lemma that came of one, another chance with a new lemma."""
@@ -228,9 +231,10 @@ def _partitions(terms: Terms, roots: Sequence[Term], unopened: set[Term]) -> lis
     ]
 
 
-def _doubt(record: Record, point: Point, goal: Goal, answer: Model | Answer) -> Doubt:
-    if not isinstance(answer, Model) or record.start is None:
-        return Doubt(not isinstance(answer, Model))
-    deciding = answer.deciding(point.goals[goal]) | answer.deciding(point.path)
+def _doubt(record: Record, point: Point, goal: Goal, model: Model | None, *, ran_out: bool) -> Doubt:
+    if model is None or record.start is None:
+        return Doubt(ran_out)
+    whole = Model({one: model[one] for one in in_order([point.goals[goal], point.path], {}) if one.op == "unknown"})
+    deciding = whole.deciding(point.goals[goal]) | whole.deciding(point.path)
     about = frozenset(cell for cell, term in enumerate(record.start) if term.op != "const" and term in deciding)
-    return Doubt(False, tuple(answer[term] for term in record.start), about)
+    return Doubt(ran_out, tuple(model[term] for term in record.start), about)

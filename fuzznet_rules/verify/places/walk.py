@@ -65,6 +65,8 @@ class Walker:
         self._unknowns, self._cards, self._guesses, self.record = unknowns, cards, guesses, record
         self._terms, self._program = unknowns.terms, guesses.program
         self._totals = Totals(self._terms, self._program, record)
+        arrays = (one for pile in self._program.piles for one in (pile.loose, pile.order) if one)
+        self._card_cells = {one.base + at for one in arrays for at in range(one.size)}
         self._hidden: tuple[range, ...] = ()
         self._leaving: list[tuple[int, State]] = []
         self._cuts: dict[ir.Routine, _Cut] = {}
@@ -119,9 +121,13 @@ class Walker:
             self.assume(state.path, sketch.value(law), use="far")
 
     def _know_piles(self, state: State, sketch: Sketch, cells: set[int]) -> None:
-        for size, law in () if self._handling else self._cards.laws_over(cells):
+        self.record.cards.update(state.cells[cell] for cell in cells & self._card_cells)
+        for size, law, is_long in () if self._handling else self._cards.laws_over(cells):
             if (holds := sketch.value(law)) is not self._terms.true:
-                self.record.facts.append(Fact(state.path, holds, aside=frozenset([sketch.value(size)])))
+                aside = frozenset([sketch.value(size)])
+                self.record.facts.append(Fact(state.path, holds, use="long" if is_long else "plain", aside=aside))
+        for law in () if self._handling else self._cards.totals_over(cells):
+            self.assume(state.path, sketch.value(law), use="long")
 
     def know_rest(self, state: State) -> None:
         sketch = self.sketch(state)
@@ -380,7 +386,7 @@ class Walker:
         conditions = [list(self._conditions(option, state.path, sketch)) for option in choice.options]
         can_move = self._any_move(choice, sketch)
         if choice.otherwise is None:
-            self.show(state.path, {choice.site: can_move})
+            self.show(state.path, {} if choice.is_sure and self._cards.is_proved else {choice.site: can_move})
         else:
             bodies.append(choice.otherwise)
             conditions.append([terms.no(can_move)])

@@ -26,7 +26,7 @@ from solver.terms import Term, Terms, in_order
 _MOST_CASES = 32
 _MANY_MOVES = 8
 _MANY_COPIES = 6
-_FEW_MEMBERS = 40
+_FEW_MEMBERS, _MANY_MEMBERS = 40, 160
 _FEW_BITS = 32
 """A pile that takes no more bits than this is as easily added up."""
 _MOST_CELLS = 6_000
@@ -47,6 +47,8 @@ class CardKeeping:
         self._laws = {one: self._sized(*one) for one in self._cells}
         self._started = starting_counts(program.piles)
         self._counts = {one: cells_read(one) for one in kept_counts(program.piles)}
+        sizes = cells_read(*(size for pile in program.piles for size in pile.sizes))
+        self._totals = {one: own for one, own in self._counts.items() if own <= sizes}
 
     def _handlings(self, body: ir.Body) -> Iterator[ir.Handling | None]:
         """The handlings in `body`, with None for anything else that changes a pile."""
@@ -163,17 +165,24 @@ class CardKeeping:
         within = (build.at_most(one, size) for one in members if one.high > 1)
         return build.every((build.equal(some, build.less(build.FALSE, size)), *within, pile.has_no_gap(row)))
 
-    def laws_over(self, cells: Set[int]) -> Iterator[tuple[Expr, Expr]]:
-        """For each pile with one of these cells: its size, with each thing that follows from that."""
+    def laws_over(self, cells: Set[int]) -> Iterator[tuple[Expr, Expr, bool]]:
+        """For each pile with one of these cells: its size, each thing that follows from it, and if that is long."""
         for (pile, row), own in self._cells.items() if self.is_proved else ():
             if not own.isdisjoint(cells):
-                yield pile.size(row), self._laws[pile, row]
-                yield from [(pile.size(row), pile.is_sized(row))] if len(own) <= _FEW_MEMBERS else []
+                yield pile.size(row), self._laws[pile, row], False
+                if len(own) <= _MANY_MEMBERS:
+                    yield pile.size(row), pile.is_sized(row), len(own) > _FEW_MEMBERS
+
+    def totals_over(self, cells: Set[int]) -> Iterator[Expr]:
+        """That the sizes add up to as many cards as at the start, for each family with one of these cells."""
+        return (one for one, own in self._totals.items() if self.is_proved and not own.isdisjoint(cells))
 
     def counts_over(self, cells: Set[int]) -> Iterator[Expr]:
-        """That there are as many as at the start, for each count that reads one of these cells and not too many."""
+        """That there are as many as at the start, for some of the cards that have one of these cells."""
         counts = self._counts.items() if self.is_proved else ()
-        return islice((one for one, own in counts if not own.isdisjoint(cells)), _FEW_MEMBERS)
+        return islice(
+            (one for one, own in counts if one not in self._totals and not own.isdisjoint(cells)), _FEW_MEMBERS
+        )
 
     def emptiness(self, cells: Sequence[Term], read: set[int]) -> Term:
         """What follows from the sizes of the piles among the cells `read`, in a position where the cards are kept."""
