@@ -71,4 +71,5 @@ def test_the_whole_games_in_the_manual_verify(root, tmp_path, fuzznet, page):
     assert games
     for text in games:
         (tmp_path / "game.rules").write_text(text, "utf-8")
-        assert (run := fuzznet("verify", "game.rules", "--players", "2")).returncode == 0, run.stdout + run.stderr
+        fewest = re.search(r"^players (\d+)", text, re.MULTILINE)[1]
+        assert (run := fuzznet("verify", "game.rules", "--players", fewest)).returncode == 0, run.stdout + run.stderr

@@ -87,6 +87,7 @@ class Guesses:
         self._signs = [build.at_most(build.FALSE, one) for one in loads if one.low < 0]
         self._passed = [one for one in dict.fromkeys(_checks_passed(program.setup + program.turn)) if one.reads]
         self._only_in_setup = {*ir.walk(program.setup)}.difference(ir.walk(program.turn))
+        self.from_samples: dict[Expr, None] = {}
         self._paid_for: list[Expr] = []
         self.assumable: list[Expr] = []
         self.carried: list[Expr] = []
@@ -127,8 +128,10 @@ class Guesses:
                     blanks.append(build.equal(load, build.const(min(seen))))
                 elif load.low == 0 < min(seen):
                     blanks.append(build.less(build.FALSE, load))
-        in_play = map(self.in_play, [*self._passed, *blanks, *self._in_step(samples)])
-        return self.fitting([*lemmas.about_resets(program, ()), *self._endings, *self._signs, *in_play], samples)
+        self.from_samples = dict.fromkeys(map(self.in_play, [*self._passed, *blanks, *self._in_step(samples)]))
+        return self.fitting(
+            [*lemmas.about_resets(program, ()), *self._endings, *self._signs, *self.from_samples], samples
+        )
 
     def in_play(self, formula: Expr) -> Expr:
         """That the formula holds until the game is over, which is all that a turn needs."""
@@ -139,7 +142,8 @@ class Guesses:
         stores = (one for one in ir.walk(self.program.turn) if isinstance(one, ir.Store))
         amounts = {one.array for one in stores if isinstance(one.value, Checked) and one.value.site in open_places}
         self._paid_for = list(move_lemmas.paid_for(self.program, amounts))
-        return self.fitting(map(self.in_play, [*self._paid_for, *move_lemmas.still_required(self.program)]), samples)
+        others = *move_lemmas.still_required(self.program), *move_lemmas.something_to_take(self.program, open_places)
+        return self.fitting(map(self.in_play, [*self._paid_for, *others]), samples)
 
     def fitting(self, guesses: Iterable[Expr], samples: Sequence[Sequence[int]]) -> list[Expr]:
         left = [one for one in dict.fromkeys(guesses) if one.reads and not one.variables and self.is_plain(one)]
@@ -159,6 +163,7 @@ class Guesses:
             for one in self.carried
             if (changed := build.replaced(one, {build.load(self.program.over): ending})) is not one
         }
+        self.carried = [*(one for one in self.carried if one not in self.unless_ending.values()), *self.unless_ending]
 
     def for_heads(self, cut: ir.Statement) -> list[Expr]:
         """Guesses for the head of a loop or a call. A routine's are the same for each call, so they read no local."""

@@ -7,7 +7,7 @@ from typing import TypeGuard
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
-from fuzznet_rules.ir.expressions import All, Array, Checked, Const, Expr, Sum, in_order
+from fuzznet_rules.ir.expressions import All, Array, Checked, Const, Expr, Site, Sum, cells_read, in_order
 from fuzznet_rules.ir.piles import Pile
 from fuzznet_rules.ir.program import Program
 
@@ -106,3 +106,11 @@ def still_required(program: Program) -> Iterator[Expr]:
                     keys = (build.load(program.to_move), *in_order(lies_there.variables))
                     pairs = ([build.replaced(one, known) for one in (lies_there, part)] for known in _cases(keys))
                     yield from (build.implies(premise, rest) for premise, rest in pairs if premise is not rest)
+
+
+def something_to_take(program: Program, open_places: Set[Site]) -> Iterator[Expr]:
+    """For a choice that may have no move: that the piles which it looks at aren't all empty."""
+    for choice in (one for one in ir.walk(program.turn) if isinstance(one, ir.Choose) and one.site in open_places):
+        read = cells_read(*(guard.condition for option in choice.options for guard in option.all_guards))
+        piles = (pile for pile in program.piles if pile.loose.base in read)
+        yield build.less(build.FALSE, build.total(size for pile in piles for size in pile.sizes))

@@ -4,15 +4,15 @@ All that is proved holds until the first fault, and so for good once no place is
 earlier one proved, and need not close a place again.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 
 from fuzznet_rules.ir.expressions import Expr, Site
 from fuzznet_rules.ir.idle_checks import IdleChecks
 from fuzznet_rules.verify.places.guesses import Guesses, parts_of
-from fuzznet_rules.verify.places.record import Goal, Head, Record
-from fuzznet_rules.verify.places.showing import Doubt, Showing
+from fuzznet_rules.verify.places.record import Goal, Head, Local, Record
+from fuzznet_rules.verify.places.showing import Brief, Doubt, Showing
 from fuzznet_rules.verify.places.sketch import Unknowns
 from fuzznet_rules.verify.places.totals import Version
 from fuzznet_rules.verify.places.walk import State, Walker
@@ -47,8 +47,10 @@ class PlaceProver:
         evaluated: Sequence[Expr],
         samples: Sequence[Sequence[int]] | None,
         games: Sequence[Played],
+        stands: Callable[[Expr], bool] = bool,
     ) -> None:
-        """Without `samples`, the only guesses about rests are those about resets and the end."""
+        """Without `samples`, the only guesses about rests are those about resets and the end. `stands` says
+        whether a search for a game that breaks a formula finds none."""
         self._prover, self._terms, self._evaluated = prover, prover.terms, evaluated
         self._unknowns = Unknowns(prover.terms)
         self._guesses = Guesses(prover.program, self._unknowns, IdleChecks())
@@ -56,6 +58,7 @@ class PlaceProver:
         self._games, self._last_cost = games, 0
         self._floor = max(prover.solver.steps_left - int(_BUDGETS * prover.solver.steps), 0)
         """Where the solver's steps stand when this has had its share."""
+        self._stands, self._hopeless = stands, dict[Goal, Doubt]()
         self._held: dict[Expr, None] = {}
         self._open: dict[Site, Doubt] | None = None
         """The places that no attempt so far has closed."""
@@ -69,6 +72,10 @@ class PlaceProver:
         return self._prover.solver.steps_left - self._floor > max(
             2 * self._last_cost, self._prover.solver.steps * _KEPT_BACK
         )
+
+    def _is_broken(self, goal: Goal) -> bool:
+        """A guess that only the samples speak for is put to the test before it is proved."""
+        return isinstance(goal, Expr) and goal in self._guesses.from_samples and not self._stands(goal)
 
     def _records(self, formulas: Sequence[Expr]) -> list[Record]:
         prover, terms, program = self._prover, self._terms, self._prover.program
@@ -126,21 +133,18 @@ class PlaceProver:
         self._guesses.assume([*given, *formulas], valued := {*wanted, *lemmas, *known})
         Watcher(self._guesses, _WATCHED).watch(self._games)
         records = self._records(formulas)
-        showing = Showing(
-            self._terms,
-            solver,
-            records,
-            claims,
-            valued=valued | self._guesses.unless_ending.keys(),
-            given=given.keys(),
-            floor=self._floor,
-            is_patient=is_patient,
-        )
+        valued |= self._guesses.unless_ending.keys()
+        brief = Brief(claims, valued, given.keys(), self._is_broken, self._floor, is_patient)
+        showing = Showing(self._terms, solver, records, brief)
+        showing.dropped |= {one: why for one, why in self._hopeless.items() if one not in given}
         sites = (
             goal for record in records for point in record.points for goal in point.goals if isinstance(goal, Site)
         )
         showing.settle([*wanted, *(one for one in sites if self._open is None or one in self._open)])
         self._held |= dict.fromkeys(one for one in formulas if one in showing.kept)
         self._open = {goal: why for goal, why in showing.dropped.items() if isinstance(goal, Site)}
+        self._hopeless |= {
+            one: why for one, why in showing.dropped.items() if why.is_final and not isinstance(one, Local)
+        }
         self._last_cost = steps - solver.steps_left
         return showing.dropped

@@ -1,23 +1,26 @@
 """Proves one variant place by place, and enters what comes of it in the ledger."""
 
 from collections.abc import Container, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.search.searcher import Ascent
 from fuzznet_rules.verify.places.proving import Outcome, PlaceProver
 from fuzznet_rules.verify.places.showing import Doubt
+from fuzznet_rules.verify.proof.quantities import Worded
 from fuzznet_rules.verify.proof.templates import Templates
 from fuzznet_rules.verify.schedule import BY_INDUCTION, LEMMAS_AT_ONCE, SAMPLED_MOVES, WITH_LEMMAS, Schedule
 
-_LEMMA_ROUNDS, _WATCHED_GAMES = 4, 12
+_LEMMA_ROUNDS, _WATCHED_GAMES, _SEARCHES = 4, 12, 2_000
 
 
 class Places:
     def __init__(self, schedule: Schedule) -> None:
-        self._schedule = schedule
+        self._schedule, self._searches_left = schedule, schedule.effort.lemmas
+        self._stands = cache(self._search_against)
 
     @cached_property
     def prover(self) -> PlaceProver:
@@ -25,7 +28,7 @@ class Places:
         if not schedule.effort.lemmas:
             return PlaceProver(schedule.prover, schedule.judge.evaluated, None, [])
         games = [moves[:SAMPLED_MOVES] for _, moves in schedule.sampled[:_WATCHED_GAMES]]
-        return PlaceProver(schedule.prover, schedule.judge.evaluated, schedule.samples, games)
+        return PlaceProver(schedule.prover, schedule.judge.evaluated, schedule.samples, games, self._stands)
 
     def prove(self, formulas: Sequence[Expr]) -> None:
         """Proves each place and each formula by a query of its own. Where one fails, it tries lemmas from samples."""
@@ -48,13 +51,17 @@ class Places:
         schedule, prover = self._schedule, self.prover
         outcome, from_moves = prover.prove(wanted, is_patient=False), list[Expr]()
         for number in range(_LEMMA_ROUNDS if schedule.effort.lemmas else 0):
-            if outcome.is_complete(wanted):
+            doubts = [*outcome.open_places.values(), *outcome.unproved.values()]
+            if all(one.is_final for one in doubts) or not prover.can_go_again:
                 break
-            from_moves += [] if number else prover.about_moves(schedule.samples)
-            doubts = [*outcome.open_places.values(), *outcome.unproved.values(), *outcome.failed_lemmas]
-            words |= (fresh := dict(islice(self._against(doubts, words), schedule.effort.lemmas // 4)))
-            if not (fresh or (from_moves and not number)) or not prover.can_go_again:
-                break
+            if not number:
+                from_moves += prover.about_moves(schedule.samples)
+                words |= islice(map(self._in_play, self._templates.equations()), schedule.effort.lemmas // 4)
+            if number or not (from_moves or words):
+                doubts += outcome.failed_lemmas
+                if not (fresh := dict(islice(self._against(doubts, words), schedule.effort.lemmas // 4))):
+                    break
+                words |= fresh
             outcome = prover.prove(wanted, [*from_moves, *words], is_patient=False)
         return outcome if outcome.is_complete(wanted) else prover.prove(wanted, [*from_moves, *words])
 
@@ -64,10 +71,22 @@ class Places:
         rules = [one for statement in ir.walk(program.turn) for one in ir.own_expressions(statement)]
         return Templates(schedule.quantities, (one for one in schedule.samples if not one[program.over.base]), rules)
 
+    def _in_play(self, lemma: Worded) -> tuple[Expr, str]:
+        over = build.load(self._schedule.prover.program.over)
+        return build.some((over, lemma.value)), f"game_over or ({lemma.words})"
+
     def _against(self, doubts: Iterable[Doubt], tried: Container[Expr]) -> Iterator[tuple[Expr, str]]:
         """For each doubt, a few lemmas that rule out its position while the game goes on, with their words."""
-        over = build.load(self._schedule.prover.program.over)
-        for doubt in (one for one in doubts if one.start and one.about):
-            found = self._templates.against(doubt.start or (), doubt.about)
-            guarded = ((build.some((over, one.value)), f"game_over or ({one.words})") for one in found)
-            yield from islice((one for one in guarded if one[0] not in tried), LEMMAS_AT_ONCE)
+        for doubt in (one for one in dict.fromkeys(doubts) if one.start and one.about):
+            found = map(self._in_play, self._templates.against(doubt.start or (), doubt.about))
+            likely = islice((one for one in found if one[0] not in tried), 3 * LEMMAS_AT_ONCE)
+            yield from islice((one for one in likely if self._stands(one[0])), LEMMAS_AT_ONCE)
+
+    def _search_against(self, lemma: Expr) -> bool:
+        """Whether a short search fails to break the lemma. The solver would take far longer to give up on it."""
+        schedule = self._schedule
+        self._searches_left -= 1
+        return (
+            self._searches_left < 0
+            or Ascent(schedule.searcher, build.negate(lemma)).go_on(schedule.effort.searching // _SEARCHES) is None
+        )

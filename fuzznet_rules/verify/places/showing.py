@@ -5,7 +5,7 @@ is dropped on anything but a proof.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cache
 
@@ -23,6 +23,8 @@ _SHARES = {CLOSE: 1 / 400, NEAR: 1 / 50, DEEP: 1 / 200, AROUND: 1 / 100, AMOUNTS
 """Of the solver's budget, for a query of each reach."""
 _FOR_A_CLAIM = 0.5
 """The share of the steps that are left that one claim may take."""
+_LARGE, _STEPS_PER_TERM = 14_000, 30
+"""The most terms in a query about a local lemma. Picking them out costs steps, even if it is then not asked."""
 _ALIKE = 4
 """What has happened to a goal at so many points is expected at the next."""
 _MOST_DEPTH, _MOST_PULLS, _MOST_AT_A_POINT = 3, 60, 3
@@ -37,6 +39,21 @@ class Doubt:
     ran_out: bool
     start: tuple[int, ...] | None = None
     about: frozenset[int] = frozenset()
+    is_final: bool = False
+    """Whether no lemma could help: it failed in set-up, or a game breaks it."""
+
+
+@dataclass(frozen=True)
+class Brief:
+    """`claims` has the parts of each. `valued` formulas are tried as hard as those, and `given` ones have been shown
+    before. `is_broken` says whether a game is known to break a formula. Work stops at the `floor` of steps."""
+
+    claims: Mapping[Expr, Sequence[Expr]]
+    valued: Set[Expr]
+    given: Set[Expr]
+    is_broken: Callable[[Goal], bool]
+    floor: int
+    is_patient: bool
 
 
 def _about(goal: Goal) -> Hashable:
@@ -44,25 +61,11 @@ def _about(goal: Goal) -> Hashable:
 
 
 class Showing:
-    """`claims` has the parts of each. `valued` formulas are tried as hard as those, and `given` ones have been shown
-    before. It stops at the `floor` of steps."""
-
-    def __init__(
-        self,
-        terms: Terms,
-        solver: Solver,
-        records: Sequence[Record],
-        claims: Mapping[Expr, Sequence[Expr]],
-        *,
-        valued: Set[Expr],
-        given: Set[Expr],
-        floor: int,
-        is_patient: bool,
-    ) -> None:
-        self._terms, self._solver, self._floor, self._is_patient = terms, solver, floor, is_patient
-        self._claims, self._valued, self._given = claims, valued, given
+    def __init__(self, terms: Terms, solver: Solver, records: Sequence[Record], brief: Brief) -> None:
+        self._terms, self._solver, self._brief, claims = terms, solver, brief, brief.claims
         every = [*map(Cones, records)]
         self._points = [(cones, point) for cones in every for point in cones.record.points]
+        self._in_setup = {point for record in records if record.start is None for point in record.points}
         self._puller = Puller(terms, every)
         self._pulled: dict[tuple[Point, Goal], list[int]] = defaultdict(list)
         """The facts that were pulled back from each goal."""
@@ -70,11 +73,13 @@ class Showing:
         self._last_model: dict[tuple[Point, Goal], Model] = {}
         self._owners: dict[Hashable, Expr] = {part: claim for claim, own in claims.items() for part in own}
         self._uses = Counter(part for own in claims.values() for part in set(own))
-        self._spent, self._allowance = Counter[Expr | None](), (solver.steps_left - floor) * _FOR_A_CLAIM
+        self._spent, self._allowance = Counter[Expr | None](), (solver.steps_left - brief.floor) * _FOR_A_CLAIM
         self._switch = cache(lambda _: terms.unknown(0, 1))
         self._leans_on: dict[Goal, dict[Point, set[Lemma]]] = defaultdict(dict)
         self._failures: dict[tuple[Point, Goal], set[Reach]] = defaultdict(set)
         self._successes: dict[Hashable, list[Reach]] = defaultdict(list)
+        self._losses = Counter[tuple[Cones, Hashable]]()
+        """At how many points of a walk each formula has failed."""
         self._close_misses = Counter[Hashable]()
         self._wanted: list[Goal] = []
         self.kept: set[Goal] = set()
@@ -92,6 +97,9 @@ class Showing:
         waiting = list(goals)
         while waiting:
             if (goal := waiting.pop()) not in self.kept and goal not in self.dropped:
+                if self._brief.is_broken(goal):
+                    self.dropped[goal] = Doubt(ran_out=False, is_final=True)
+                    continue
                 self.kept.add(goal)
                 waiting += (lemma for used in self._leans_on[goal].values() for lemma in used)
 
@@ -120,24 +128,27 @@ class Showing:
 
     def _next_try(self, point: Point, goal: Goal) -> Reach:
         """What has worked at the goal's last few points comes first."""
-        lately, tries = self._successes[_about(goal)][-_ALIKE:], self._tries(goal)
+        lately, tries = self._successes[_about(goal)][-_ALIKE:], self._tries(point, goal)
         habit = lately[:1] if lately.count(lately[0] if lately else CLOSE) == _ALIKE else []
         return next(one for one in (*habit, *tries) if one in tries and one not in self._failures[point, goal])
 
-    def _tries(self, goal: Goal) -> tuple[Reach, ...]:
+    def _tries(self, point: Point, goal: Goal) -> tuple[Reach, ...]:
         """How far to look, each time that the last try has failed. A guess is given up sooner."""
         about = _about(goal)
         if isinstance(about, tuple) and not isinstance(about, Pulled):
             return (DEEP,)
-        if not self._is_patient:
-            return _CHEAP
-        is_valued = isinstance(about, Site) or about in self._owners or about in self._valued
-        return (*_CHEAP, WIDE, WHOLE)[: len(_CHEAP) + is_valued + (not isinstance(goal, Local))]
+        is_valued = isinstance(about, Site) or about in self._owners or about in self._brief.valued
+        further = is_valued + (not isinstance(goal, Local)) if self._is_patient(point) else 0
+        return (*_CHEAP, WIDE, WHOLE)[: len(_CHEAP) + further]
+
+    def _is_patient(self, point: Point) -> bool:
+        """Set-up gets no other chance."""
+        return self._brief.is_patient or point in self._in_setup
 
     def _drop(self, goal: Goal, doubt: Doubt) -> None:
         """The other parts of a claim aren't worth proving without this one."""
-        others = self._claims[self._owners[goal]] if goal in self._owners else ()
-        for one in (goal, *(part for part in others if self._uses[part] == 1 and part not in self._given)):
+        others = self._brief.claims[self._owners[goal]] if goal in self._owners else ()
+        for one in (goal, *(part for part in others if self._uses[part] == 1 and part not in self._brief.given)):
             self.dropped.setdefault(one, doubt)
 
     def _ask(self, cones: Cones, point: Point, goals: list[Goal], reach: Reach) -> Model | Answer | set[Lemma]:
@@ -149,13 +160,17 @@ class Showing:
         lemmas, query = dict[Term, Lemma](), list[Term]()
         for fact in cone.facts:
             query.append(terms.implies(fact.path, fact.body))
-            if fact.lemma is not None and fact.lemma not in self._given:
+            if fact.lemma is not None and fact.lemma not in self._brief.given:
                 lemmas[switch := self._switch(fact.lemma)] = fact.lemma
                 query[-1] = terms.implies(switch, query[-1])
         query += point.path, broken
         if reach in (CLOSE, NEAR, DEEP) and not _sums([broken], unopened):
             unopened = unopened | _sums(query, unopened)
-        query += _partitions(terms, query, unopened)
+        size = len(asked := in_order(query, {}, unopened))
+        if size > _LARGE and isinstance(goals[0], Local):
+            solver.steps_left -= size * _STEPS_PER_TERM
+            return Answer.UNKNOWN
+        query += _partitions(terms, asked, unopened)
         answer = solver.suggest(query, unopened, _SHARES[reach], list(lemmas))
         self._spent[owner] += steps - solver.steps_left if owner else 0
         return {lemmas[one] for one in answer} if isinstance(answer, set) else answer
@@ -165,7 +180,8 @@ class Showing:
             self._drop(goal, _doubt(cones.record, point, goal, self._last_model[point, goal], ran_out=False))
         owner = self._owners.get(_about(goal))
         is_orphan = isinstance(goal, Local) and owner is not None and goal.about in self.dropped
-        if is_orphan or self._solver.steps_left <= self._floor or self._spent[owner] > self._allowance:
+        is_orphan |= isinstance(goal, Local) and self._losses[cones, goal.about] >= _ALIKE
+        if is_orphan or self._solver.steps_left <= self._brief.floor or self._spent[owner] > self._allowance:
             self._drop(goal, Doubt(ran_out=True))
         return goal in self.dropped
 
@@ -189,17 +205,20 @@ class Showing:
                 self._close_misses[_about(goal)] += reach is CLOSE
                 if isinstance(answer, Model):
                     self._last_model[point, goal] = answer
-                if self._failures[point, goal].issuperset(self._tries(goal)) and not self._pull(cones, point, goal):
+                if self._failures[point, goal].issuperset(self._tries(point, goal)) and not self._pull(
+                    cones, point, goal
+                ):
                     model = self._last_model.get((point, goal))
+                    self._losses[cones, _about(goal)] += not isinstance(_about(goal), tuple)
                     self._drop(goal, _doubt(cones.record, point, goal, model, ran_out=model is not answer))
 
     def _pull(self, cones: Cones, point: Point, goal: Goal) -> bool:
         """Gives a place, or a lemma that came of one, another chance with a new lemma."""
         about, pulled, model = _about(goal), self._pulled[point, goal], self._last_model.get((point, goal))
         depth, root = about.depth + 1 if isinstance(about, Pulled) else 1, self._roots.get(goal, goal)
-        if not (self._is_patient and isinstance(root, Site) and model and len(pulled) < _MOST_AT_A_POINT):
+        if not (isinstance(root, Site) and model and len(pulled) < _MOST_AT_A_POINT):
             return False
-        if depth > _MOST_DEPTH or self._pulls[root] >= _MOST_PULLS:
+        if depth > _MOST_DEPTH or not self._is_patient(point) or self._pulls[root] >= _MOST_PULLS:
             return False
         guards = cones.around(point, [point.goals[goal]], NEAR, self.dropped).facts
         if not (found := self._puller.pull(cones, point, point.goals[goal], guards, model, depth)):
@@ -218,10 +237,10 @@ def _sums(roots: Sequence[Term], unopened: set[Term]) -> set[Term]:
     }
 
 
-def _partitions(terms: Terms, roots: Sequence[Term], unopened: set[Term]) -> list[Term]:
+def _partitions(terms: Terms, asked: Sequence[Term], unopened: set[Term]) -> list[Term]:
     """That a value is only one thing at a time, where that is counted. A solver would find it out case by case."""
     tests: dict[Term, dict[Term, None]] = defaultdict(dict)
-    for total in (one for one in in_order(roots, {}, unopened) if one.op == "sum" and one not in unopened):
+    for total in (one for one in asked if one.op == "sum" and one not in unopened):
         for test in (one for one in total.operands if one.op == "eq" and one.operands[1].op == "const"):
             tests[test.operands[0]].update({} if test in unopened else {test: None})
     return [
@@ -233,7 +252,7 @@ def _partitions(terms: Terms, roots: Sequence[Term], unopened: set[Term]) -> lis
 
 def _doubt(record: Record, point: Point, goal: Goal, model: Model | None, *, ran_out: bool) -> Doubt:
     if model is None or record.start is None:
-        return Doubt(ran_out)
+        return Doubt(ran_out, is_final=record.start is None)
     whole = Model({one: model[one] for one in in_order([point.goals[goal], point.path], {}) if one.op == "unknown"})
     deciding = whole.deciding(point.goals[goal]) | whole.deciding(point.path)
     about = frozenset(cell for cell, term in enumerate(record.start) if term.op != "const" and term in deciding)

@@ -102,6 +102,12 @@ class Templates:
                     else lemma
                 )
 
+    def equations(self) -> Iterator[Worded]:
+        """Those that all the samples keep to."""
+        for factors in self._cloud(None).equations.sums if self._points else ():
+            if max(map(abs, factors.values())) <= _LARGEST_FACTOR:
+                yield self._compared(factors, "==", self._cloud(None).equations.constant(factors))
+
     def _cloud(self, guard: tuple[int, bool] | None) -> _Cloud:
         if guard not in self._clouds:
             cloud = _Cloud(None, list(self._points))
