@@ -101,6 +101,10 @@ def _unproved(
     if ledger.contradicted:
         return Finding("unknown", "a game contradicted one of the proofs, so none of them is trusted")
     if ledger.faults:
+        is_closed = kind and ledger.open_places and all(site.kind != kind for site in ledger.open_places)
+        if is_closed or (formula is not NO_FAULT and (build.negate(formula),) in ledger.until_a_fault):
+            places = [f"It faults at {_place(one.fault.site)}" for one in ledger.faults.values()]
+            return Finding("unknown", "it holds until a fault, but the rules can fault", details=places)
         return Finding("unknown", "nothing can be proved while the rules can fault")
     if gap is None and (finding := _by_places(ledger, formula, kind)):
         why, details, span = finding

@@ -151,17 +151,17 @@ class Guesses:
         holds = [all(column) for column in zip(*map(test, samples), strict=True)] or [True] * len(left)
         return [one for one, is_true in zip(left, holds, strict=True) if is_true]
 
-    def assume(self, formulas: Iterable[Expr], carried: Set[Expr]) -> None:
+    def assume(self, formulas: Iterable[Expr], claims: Set[Expr], lemmas: Set[Expr]) -> None:
         self._for_heads.clear()
         self.assumable = [one for one in formulas if not reads(one, "trace")]
-        self.carried = [one for one in self.assumable if one in carried and self.is_plain(one)]
+        self.carried = [one for one in self.assumable if (one in claims or one in lemmas) and self.is_plain(one)]
         # Within a turn, an end trigger may hold though the game isn't over yet.
         triggers = [build.without_faults(one.condition) for one in self.program.endings]
         ending = build.some(one for one in triggers if self.is_plain(one))
         self.unless_ending = {
             changed: one
             for one in self.carried
-            if (changed := build.replaced(one, {build.load(self.program.over): ending})) is not one
+            if one in claims and (changed := build.replaced(one, {build.load(self.program.over): ending})) is not one
         }
         self.carried = [*(one for one in self.carried if one not in self.unless_ending.values()), *self.unless_ending]
 

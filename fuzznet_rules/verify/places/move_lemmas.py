@@ -34,7 +34,7 @@ def _gain(body: ir.Body, amount: Array, known: Mapping[Expr, Expr], within: tupl
             value = one.value.operand if isinstance(one.value, Checked) else one.value
             if isinstance(value, Sum) and (old := build.load(amount, one.index)) in value.terms:
                 added = build.total((term for term in value.terms if term is not old), value.constant)
-                total += max(build.replaced(added, known).high, 0)
+                total += build.replaced(added, known).high
         elif isinstance(one, ir.Bind):
             known[one.var] = value if isinstance(value := build.replaced(one.value, known), Const) else one.var
         elif isinstance(one, ir.Call) and one.routine not in within:
@@ -46,7 +46,8 @@ def _gain(body: ir.Body, amount: Array, known: Mapping[Expr, Expr], within: tupl
             if isinstance(one, ir.When) and isinstance(condition := build.replaced(one.condition, known), Const):
                 ways = (ways[not condition.value],)
             passes = one.var.high + 1 if isinstance(one, ir.Loop) else 1
-            total += passes * max((_gain(way, amount, known, within) for way in ways), default=0)
+            gain = max((_gain(way, amount, known, within) for way in ways), default=0)
+            total += max(passes * gain, gain)
     return total
 
 
@@ -55,7 +56,7 @@ def _worths(program: Program, amount: Array) -> dict[Pile, list[list[int]]]:
     found: dict[Pile, list[list[int]]] = {}
     for block in _blocks(program):
         moves = [one for one in block if isinstance(one, ir.Move) and one.places]
-        for move in moves if moves and _gain(block, amount, {}) else ():
+        for move in moves if moves and _gain(block, amount, {}) > 0 else ():
             assert move.places
             pile, row = move.target
             worths = found.setdefault(pile, [[0, 0] for _ in pile.cards.values])
@@ -105,7 +106,7 @@ def still_required(program: Program) -> Iterator[Expr]:
                 if part.reads and part.work <= _SMALL and part.variables and part.variables <= lies_there.variables:
                     keys = (build.load(program.to_move), *in_order(lies_there.variables))
                     pairs = ([build.replaced(one, known) for one in (lies_there, part)] for known in _cases(keys))
-                    yield from (build.implies(premise, rest) for premise, rest in pairs if premise is not rest)
+                    yield build.every(build.implies(premise, rest) for premise, rest in pairs if premise is not rest)
 
 
 def something_to_take(program: Program, open_places: Set[Site]) -> Iterator[Expr]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 
+from fuzznet_rules.ir import build
 from fuzznet_rules.ir.expressions import Expr, Site
 from fuzznet_rules.ir.idle_checks import IdleChecks
 from fuzznet_rules.verify.places.guesses import Guesses, parts_of
@@ -109,7 +110,7 @@ class PlaceProver:
         leaned on, beside the guesses. Unless it `is_patient`, it asks only small questions."""
         cards = self._prover.cards
         parts = {one: () if one is cards.formula and cards.is_proved else parts_of(one) for one in wanted}
-        offered = [part for one in lemmas for part in parts_of(one)]
+        offered = [*map(build.without_faults, lemmas)]
         dropped = self._attempt(parts, offered, is_patient=is_patient)
         outcome = Outcome(open_places=dict(self._open or {}))
         for formula, own in parts.items():
@@ -117,7 +118,7 @@ class PlaceProver:
                 outcome.unproved[formula] = doubt if all(map(self._guesses.is_plain, own)) else Doubt(doubt.ran_out)
             else:
                 outcome.held.append(formula)
-        outcome.held += (one for one in lemmas if self._held.keys() >= set(parts_of(one)))
+        outcome.held += (one for one in lemmas if build.without_faults(one) in self._held)
         outcome.held += (one for one in self._held if one not in outcome.held)
         outcome.failed_lemmas = [dropped[one] for one in offered if one in dropped]
         return outcome
@@ -130,17 +131,18 @@ class PlaceProver:
         known = [part for one in self._prover.known if one is not cards.formula for part in parts_of(one)]
         given, wanted = dict.fromkeys([*known, *self._held]), [part for own in claims.values() for part in own]
         formulas = [one for one in dict.fromkeys([*wanted, *lemmas, *self._guessed]) if one not in given]
-        self._guesses.assume([*given, *formulas], valued := {*wanted, *lemmas, *known})
+        self._guesses.assume([*given, *formulas], {*wanted, *known}, set(lemmas))
         Watcher(self._guesses, _WATCHED).watch(self._games)
         records = self._records(formulas)
-        valued |= self._guesses.unless_ending.keys()
+        valued = {*wanted, *lemmas, *known, *self._guesses.unless_ending}
         brief = Brief(claims, valued, given.keys(), self._is_broken, self._floor, is_patient)
         showing = Showing(self._terms, solver, records, brief)
         showing.dropped |= {one: why for one, why in self._hopeless.items() if one not in given}
         sites = (
             goal for record in records for point in record.points for goal in point.goals if isinstance(goal, Site)
         )
-        showing.settle([*wanted, *(one for one in sites if self._open is None or one in self._open)])
+        showing.settle(one for one in sites if self._open is None or one in self._open)
+        showing.settle(wanted)
         self._held |= dict.fromkeys(one for one in formulas if one in showing.kept)
         self._open = {goal: why for goal, why in showing.dropped.items() if isinstance(goal, Site)}
         self._hopeless |= {

@@ -1,12 +1,13 @@
 """Proves one variant place by place, and enters what comes of it in the ledger."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import islice
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
-from fuzznet_rules.ir.expressions import Expr
+from fuzznet_rules.ir.expressions import Expr, Site
+from fuzznet_rules.search.near_misses import faulting_game
 from fuzznet_rules.search.searcher import Ascent
 from fuzznet_rules.verify.places.proving import Outcome, PlaceProver
 from fuzznet_rules.verify.places.showing import Doubt
@@ -14,7 +15,9 @@ from fuzznet_rules.verify.proof.quantities import Worded
 from fuzznet_rules.verify.proof.templates import Templates
 from fuzznet_rules.verify.schedule import BY_INDUCTION, LEMMAS_AT_ONCE, SAMPLED_MOVES, WITH_LEMMAS, Schedule
 
-_LEMMA_ROUNDS, _WATCHED_GAMES, _SEARCHES = 4, 12, 2_000
+_LEMMA_ROUNDS, _WATCHED_GAMES = 4, 12
+_SEARCHES, _FOR_FAULTS = 2_000, 4
+"""The effort for searching is divided by these: for a game that breaks a lemma, and for all the open places."""
 
 
 class Places:
@@ -46,6 +49,12 @@ class Places:
         else:
             ledger.open_places = outcome.open_places
 
+    def _look_for_faults(self, sites: Collection[Site]) -> None:
+        """Steers games towards the places that are open. One that really faults is not worth more proving."""
+        schedule = self._schedule
+        game = faulting_game(schedule.prover.program, sites, schedule.effort.searching // _FOR_FAULTS, schedule.seed)
+        schedule.ledger.note_faults(filter(None, [game]))
+
     def _best_outcome(self, wanted: Sequence[Expr], words: dict[Expr, str]) -> Outcome:
         """Small questions come first, with more lemmas each time, which it adds to `words`. Large ones come last."""
         schedule, prover = self._schedule, self.prover
@@ -63,6 +72,10 @@ class Places:
                     break
                 words |= fresh
             outcome = prover.prove(wanted, [*from_moves, *words], is_patient=False)
+            if not (number or schedule.ledger.faultless):
+                self._look_for_faults(outcome.open_places.keys())
+            if schedule.ledger.faults:
+                return outcome
         return outcome if outcome.is_complete(wanted) else prover.prove(wanted, [*from_moves, *words])
 
     @cached_property

@@ -21,8 +21,10 @@ AMOUNTS, WIDE, WHOLE = Reach(1_000, 1_000, only_amounts=True), Reach(8, 2), Reac
 _CHEAP = CLOSE, NEAR, DEEP, AMOUNTS, AROUND
 _SHARES = {CLOSE: 1 / 400, NEAR: 1 / 50, DEEP: 1 / 200, AROUND: 1 / 100, AMOUNTS: 1 / 60, WIDE: 1 / 40, WHOLE: 1 / 20}
 """Of the solver's budget, for a query of each reach."""
-_FOR_A_CLAIM = 0.5
+_FOR_A_CLAIM = 1 / 8
 """The share of the steps that are left that one claim may take."""
+_FOR_A_LEMMA, _PATIENCE = 1 / 25, 4
+"""The share of the solver's budget that may go on failed tries at a lemma, and how many times more with patience."""
 _LARGE, _STEPS_PER_TERM = 14_000, 30
 """The most terms in a query about a local lemma. Picking them out costs steps, even if it is then not asked."""
 _ALIKE = 4
@@ -74,12 +76,14 @@ class Showing:
         self._owners: dict[Hashable, Expr] = {part: claim for claim, own in claims.items() for part in own}
         self._uses = Counter(part for own in claims.values() for part in set(own))
         self._spent, self._allowance = Counter[Expr | None](), (solver.steps_left - brief.floor) * _FOR_A_CLAIM
+        self._allowance *= _PATIENCE if brief.is_patient else 1
         self._switch = cache(lambda _: terms.unknown(0, 1))
         self._leans_on: dict[Goal, dict[Point, set[Lemma]]] = defaultdict(dict)
         self._failures: dict[tuple[Point, Goal], set[Reach]] = defaultdict(set)
         self._successes: dict[Hashable, list[Reach]] = defaultdict(list)
         self._losses = Counter[tuple[Cones, Hashable]]()
         """At how many points of a walk each formula has failed."""
+        self._wasted = Counter[Hashable]()
         self._close_misses = Counter[Hashable]()
         self._wanted: list[Goal] = []
         self.kept: set[Goal] = set()
@@ -128,9 +132,11 @@ class Showing:
 
     def _next_try(self, point: Point, goal: Goal) -> Reach:
         """What has worked at the goal's last few points comes first."""
-        lately, tries = self._successes[_about(goal)][-_ALIKE:], self._tries(point, goal)
-        habit = lately[:1] if lately.count(lately[0] if lately else CLOSE) == _ALIKE else []
-        return next(one for one in (*habit, *tries) if one in tries and one not in self._failures[point, goal])
+        lately, untried = self._successes[_about(goal)][-_ALIKE:], self._untried(point, goal)
+        return next((one for one in untried if lately.count(one) == _ALIKE), untried[0])
+
+    def _untried(self, point: Point, goal: Goal) -> list[Reach]:
+        return [one for one in self._tries(point, goal) if one not in self._failures[point, goal]]
 
     def _tries(self, point: Point, goal: Goal) -> tuple[Reach, ...]:
         """How far to look, each time that the last try has failed. A guess is given up sooner."""
@@ -181,6 +187,9 @@ class Showing:
         owner = self._owners.get(_about(goal))
         is_orphan = isinstance(goal, Local) and owner is not None and goal.about in self.dropped
         is_orphan |= isinstance(goal, Local) and self._losses[cones, goal.about] >= _ALIKE
+        if owner is None and isinstance(_about(goal), Expr):
+            share = _FOR_A_LEMMA * (_PATIENCE if self._is_patient(point) else 1)
+            is_orphan |= self._wasted[_about(goal)] > self._solver.steps * share
         if is_orphan or self._solver.steps_left <= self._brief.floor or self._spent[owner] > self._allowance:
             self._drop(goal, Doubt(ran_out=True))
         return goal in self.dropped
@@ -189,6 +198,7 @@ class Showing:
         """Shows the goals, or notes a failure of at least one."""
         if not (goals := [one for one in goals if not self._is_given_up(cones, point, one)]):
             return
+        steps = self._solver.steps_left
         if isinstance(answer := self._ask(cones, point, goals, reach), set):
             for goal in goals:
                 self._leans_on[goal][point] = answer
@@ -199,15 +209,16 @@ class Showing:
                 self._show(cones, point, half, reach)
         else:
             failed = [one for one in goals if not isinstance(answer, Model) or not answer[point.goals[one]]]
-            # A close look that fails for one of a kind mostly fails for them all.
-            for goal in goals if reach is CLOSE or not failed else failed:
+            # A look that fails for one part of a claim mostly fails for them all, as does a close one for any goal.
+            is_alike = reach is CLOSE or _about(goals[0]) in self._owners
+            others = (one for one in goals if is_alike and len(self._untried(point, one)) > 1)
+            for goal in dict.fromkeys([*(failed or goals), *others]):
+                self._wasted[_about(goal)] += (steps - self._solver.steps_left) // len(goals)
                 self._failures[point, goal].add(reach)
                 self._close_misses[_about(goal)] += reach is CLOSE
                 if isinstance(answer, Model):
                     self._last_model[point, goal] = answer
-                if self._failures[point, goal].issuperset(self._tries(point, goal)) and not self._pull(
-                    cones, point, goal
-                ):
+                if not self._untried(point, goal) and not self._pull(cones, point, goal):
                     model = self._last_model.get((point, goal))
                     self._losses[cones, _about(goal)] += not isinstance(_about(goal), tuple)
                     self._drop(goal, _doubt(cones.record, point, goal, model, ran_out=model is not answer))

@@ -27,7 +27,7 @@ from fuzznet_rules.verify.places.writes import cells_written, steady_parameters
 from fuzznet_rules.verify.proof.card_keeping import CardKeeping
 from fuzznet_rules.verify.proof.formulas import member
 from fuzznet_rules.verify.proof.legal_moves import moves_tried, some_move
-from solver.terms import Term
+from solver.terms import Term, Terms
 
 _MOST_LISTED = 400_000
 """The most work in looking through an option's moves for a legal one."""
@@ -117,6 +117,8 @@ class Walker:
             for cell in cells.intersection(range(array.base, array.base + array.size)):
                 self.assume(state.path, member(self._terms, array.domain, state.cells[cell]))
         self._know_piles(state, sketch, cells)
+        for cell, most in () if self._handling else self._cards.most_copies(cells):
+            self.assume(state.path, self._terms.le(state.cells[cell], self._terms.const(most)))
         for law in () if self._handling else self._cards.counts_over(cells):
             self.assume(state.path, sketch.value(law), use="far")
 
@@ -170,7 +172,8 @@ class Walker:
                 state.variables[statement.var] = self._step(self.value(state.path, sketch, statement.value))
             case ir.Handling() if statement.condition is build.TRUE and not self._handling:
                 self._handling, before = statement, list(state.cells)
-                end, self._handling = self.body(statement.then, state), None
+                end = state if self._has_tipped_out(statement, state) else self.body(statement.then, state)
+                self._handling = None
                 if end:
                     self._know_piles(end, self.sketch(end), _changed(before, end.cells))
                 return end
@@ -200,6 +203,31 @@ class Walker:
             case _:
                 assert_never(statement)
         return state
+
+    def _has_tipped_out(self, move: ir.Handling, state: State) -> bool:
+        """Makes a move of a whole pile that is in order at one stroke, if it is known which piles are meant."""
+        if not (isinstance(move, ir.Move) and not move.places and move.source[0].depth and self._cards.is_proved):
+            return False
+        terms, sketch, (source, target) = self._terms, self.sketch(state), (move.source[0], move.target[0])
+        old, new = sketch.value(move.source[1]), sketch.value(move.target[1])
+        if old.op != "const" or new.op != "const":
+            return False
+        assert source.order
+        width, first = len(source.cards), source.order.base + old.low * source.depth
+        order, loose = state.cells[first : first + source.depth], source.loose.base + old.low * width
+        taken = [
+            [state.cells[loose + at], *(terms.eq(one, terms.const(at + 1)) for one in order)] for at in range(width)
+        ]
+        state.cells[first : first + source.depth] = [terms.false] * source.depth
+        for emptied, filled, amounts in (
+            (loose, target.loose.base + new.low * width, taken),
+            (source.held.base + old.low, target.held.base + new.low, [[state.cells[source.held.base + old.low]]]),
+        ):
+            for at, amount in enumerate(amounts):
+                state.cells[emptied + at] = terms.false
+                most = self._guesses.domains[filled + at].high
+                state.cells[filled + at] = self._step(_capped(terms, [state.cells[filled + at], *amount], most))
+        return True
 
     def _store(self, state: State, store: ir.Store, index: Term, value: Term) -> None:
         terms, base = self._terms, store.array.base
@@ -425,6 +453,14 @@ class Walker:
             holds = terms.implies(is_asked, part if isinstance(part, Term) else self.value(tried, sketch, part))
             path = path if is_eligibility else terms.all((path, self._condition(holds)))
             yield holds
+
+
+def _capped(terms: Terms, amounts: Sequence[Term], most: int) -> Term:
+    """The sum of amounts that aren't negative, wherever that is no more than `most`."""
+    if most == 1:
+        return terms.any(terms.lt(terms.false, one) for one in amounts)
+    total = terms.sum(amounts)
+    return terms.narrow(terms.ite(terms.le(total, terms.const(most)), total, terms.const(most)), 0, most)
 
 
 def _changed(old: Sequence[Term], new: Sequence[Term]) -> set[int]:

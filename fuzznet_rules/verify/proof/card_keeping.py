@@ -8,7 +8,7 @@ A `Move` keeps them by its definition, so a game needs no proof of one. The agre
 """
 
 from collections.abc import Iterator, Sequence, Set
-from itertools import islice, product
+from itertools import cycle, islice, product
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
@@ -176,6 +176,13 @@ class CardKeeping:
     def totals_over(self, cells: Set[int]) -> Iterator[Expr]:
         """That the sizes add up to as many cards as at the start, for each family with one of these cells."""
         return (one for one, own in self._totals.items() if self.is_proved and not own.isdisjoint(cells))
+
+    def most_copies(self, cells: Set[int]) -> Iterator[tuple[int, int]]:
+        """Each of these cells that counts one card, with how many copies of it there are in all."""
+        for pile in self._program.piles if self.is_proved else ():
+            for cell, card in zip(range(pile.loose.base, pile.loose.cells.stop), cycle(pile.cards.values)):
+                if cell in cells:
+                    yield cell, self._started[pile.family, card]
 
     def counts_over(self, cells: Set[int]) -> Iterator[Expr]:
         """That there are as many as at the start, for some of the cards that have one of these cells."""
