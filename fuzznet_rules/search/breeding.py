@@ -15,9 +15,9 @@ NEAREST, RECORD, STALE, WORK = range(4)
 UNREACHED = 1 << 50
 _RANGE, _NOISE, _CHANGED_ONE_IN = 100, 16, 12
 _LONGEST, _MOST_MOVES = 400, 1500
-_LUCK, _PATIENCE = 60, 800
+_LUCK, _PATIENCE = 100, 2_000
 """Games without a record after which the kept tastes' last distance is put down to luck, and they are given up."""
-_OFFERS_PER_MOVE = 16
+_OFFERS_PER_MOVE = 6
 """Listing so many legal moves is as much work as making one."""
 
 

@@ -30,25 +30,35 @@ def _margins(statement: ir.Statement, sites: Container[Site]) -> Iterator[tuple[
 
 
 def _with_margins(program: Program, sites: Container[Site]) -> tuple[Program, list[Expr]]:
-    """The program with a note of each place's least margin, and those margins. It has the same moves and faults."""
-    ends = list(dict.fromkeys(end for one in ir.walk(program.turn) for end, _ in _margins(one, sites)))
+    """The program with a note of the least margins, and a distance to each fault. It has the same moves and faults. A
+    margin that reads no local is first brought down at any choice, since its own place may seldom be reached."""
+    ends = dict(pair for one in ir.walk(program.turn) for pair in _margins(one, sites))
     if not ends:
         return program, []
-    axis, values = Domain(NUMBER, range(len(ends))), Domain(NUMBER, range(_WIDEST + 1))
-    least = Array("margins", len(program.initial), (axis,), values, (_WIDEST,) * len(ends), "note", seen_by="nobody")
+    places = {end: build.const(2 * at) for at, end in enumerate(ends)}
+    axis, values = Domain(NUMBER, range(2 * len(ends))), Domain(NUMBER, range(_WIDEST + 1))
+    starts = tuple(start for margin in ends.values() for start in (_WIDEST, 0 if margin.variables else _WIDEST))
+    least = Array("margins", len(program.initial), (axis,), values, starts, "note", seen_by="nobody")
+
+    def lowered(at: Expr, margin: Expr) -> ir.Store:
+        return ir.Store(least, at, build.binary("min", build.load(least, at), margin))
+
+    anywhere = [lowered(build.shift(places[end], 1), margin) for end, margin in ends.items() if not margin.variables]
 
     def noted(statement: ir.Statement) -> Iterator[ir.Statement]:
-        for end, margin in _margins(statement, sites):
-            at = build.const(ends.index(end))
-            yield ir.Store(least, at, build.binary("min", build.load(least, at), margin))
+        yield from (lowered(places[end], margin) for end, margin in _margins(statement, sites))
+        yield from anywhere if isinstance(statement, ir.Choose) and statement.actor.high else ()
         yield statement if isinstance(statement, ir.Handling) else ir.with_bodies(statement, body)
 
     def body(statements: ir.Body) -> ir.Body:
         return tuple(new for one in statements for new in noted(one))
 
+    def distance(at: Expr) -> Expr:
+        there, elsewhere = (build.load(least, one) for one in (at, build.shift(at, 1)))
+        return build.choose(build.less(build.FALSE, elsewhere), build.shift(elsewhere, _WIDEST), there)
+
     [turn] = ir.throughout(body, program.turn)
-    margins = [build.load(least, build.const(at)) for at in range(len(ends))]
-    return replace(program, arrays=(*program.arrays, least), turn=turn), margins
+    return replace(program, arrays=(*program.arrays, least), turn=turn), [*map(distance, places.values())]
 
 
 def faulting_game(program: Program, sites: Container[Site], moves: int, seed: int) -> Moves | None:

@@ -16,7 +16,7 @@ from fuzznet_rules.verify.proof.templates import Templates
 from fuzznet_rules.verify.schedule import BY_INDUCTION, LEMMAS_AT_ONCE, SAMPLED_MOVES, WITH_LEMMAS, Schedule
 
 _LEMMA_ROUNDS, _WATCHED_GAMES = 4, 12
-_SEARCHES, _FOR_FAULTS = 2_000, 4
+_SEARCHES, _FOR_FAULTS = 2_000, 2
 """The effort for searching is divided by these: for a game that breaks a lemma, and for all the open places."""
 
 
