@@ -39,6 +39,14 @@ def _slowness(query: Query) -> int:
     return 1 + len(query.text) // _SLOW_QUESTION if query.has_integers else 1
 
 
+def _bit_solver(context: z3.Context) -> z3.Solver:
+    """Terms are folded and shared already, so Z3's usual rewriting of words costs more than it saves. Its clauses are
+    simplified before the search, and not after a first stretch of it."""
+    shared = z3.With(z3.Tactic("simplify", context), flat=False, flat_and_or=False)
+    search = z3.With(z3.Tactic("sat", context), ite_extra=False, burst_search=0, enable_pre_simplify=True)
+    return z3.Then(shared, z3.Tactic("bit-blast", context), search, ctx=context).solver()
+
+
 class Solver:
     """Checks facts with Z3. `steps` is Z3's `rlimit` for each query, which gives the same answers on a slow machine as
     on a fast one. Another version of Z3 counts its steps in another way."""
@@ -73,6 +81,8 @@ class Solver:
             return Answer.UNSAT
         if not abstract and all(fact.low for fact in facts):
             return Model({})
+        if self.steps_left <= 0:
+            return Answer.UNKNOWN
         if reads_any(about or facts[-1], heavy_sums(facts, abstract, wide), abstract):
             found = self._ask_both_ways(encode_integers(facts, abstract), encode(facts, abstract), share)
         else:
@@ -132,7 +142,7 @@ class Solver:
         """With the steps that it took."""
         self.solved += 1
         context = z3.Context()
-        solver = z3.SimpleSolver(context) if query.has_integers else z3.SolverFor("QF_BV", ctx=context)
+        solver = z3.SimpleSolver(context) if query.has_integers else _bit_solver(context)
         solver.set("rlimit", steps)
         solver.set("timeout", int(steps * _BACKSTOP_MILLISECONDS_PER_STEP) + 10_000)
         solver.from_string(query.text)
