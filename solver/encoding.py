@@ -6,6 +6,7 @@ the width of their result, which is exact because the result fits. The text depe
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice, permutations
 from typing import assert_never
 
@@ -17,6 +18,7 @@ _MOST_COMPARED = 200
 _EITHER = {"const", "unknown", "ite", "table", "opaque"}
 
 
+@lru_cache(maxsize=4096)
 def width(low: int, high: int) -> int:
     return max(high.bit_length(), 1) if low >= 0 else max((~low).bit_length(), max(high, 0).bit_length()) + 1
 
@@ -25,6 +27,7 @@ def is_boolean(term: Term) -> bool:
     return term.op in _LOGICAL or (term.op in _EITHER and term.low >= 0 and term.high <= 1)
 
 
+@lru_cache(maxsize=4096)
 def literal(value: int, bits: int) -> str:
     return f"(_ bv{value % (1 << bits)} {bits})"
 
@@ -50,6 +53,9 @@ class BitEncoder:
         declarations, bindings, limits, unknowns = [], [], [], {}
         for term in in_order(facts, {}, self._abstract):
             if term.op == "const":
+                continue
+            if term.op == "not" and term not in self._abstract:
+                self._names[term] = f"(not {self._truth(term.operands[0])})"
                 continue
             name = self._names[term] = f"t{len(self._names)}"
             if term.op != "unknown" and term not in self._abstract:
@@ -105,8 +111,8 @@ class BitEncoder:
     def _definition(self, term: Term) -> str:
         operands, bits = term.operands, width(term.low, term.high)
         match term.op:
-            case "and" | "not":
-                return f"({term.op} {' '.join(map(self._truth, operands))})"
+            case "and":
+                return f"(and {' '.join(map(self._truth, operands))})"
             case "ite":
                 condition, *sides = operands
                 written = map(self._truth, sides) if is_boolean(term) else (self._bits(side, bits) for side in sides)
@@ -138,7 +144,7 @@ class BitEncoder:
                 return self._truth(operands[0]) if is_boolean(term) else self._bits(operands[0], bits)
             case "linked":
                 return f"{self._names[term]}r1"
-            case "const" | "unknown":
+            case "const" | "unknown" | "not":
                 raise AssertionError("these have no definition")
             case _:
                 assert_never(term.op)
@@ -167,15 +173,25 @@ class BitEncoder:
         return f"(ite (= {divisor} {literal(0, wide)}) {literal(0, bits)} ((_ extract {bits - 1} 0) {result}))"
 
     def _table(self, term: Term) -> str:
-        index, tests = term.operands[0], dict[int, list[str]]()
-        for value, entry in enumerate(term.data, index.low):
-            is_value = (
-                self._truth(index) if is_boolean(index) else f"(= {self._names[index]} {self._constant(value, index)})"
-            )
-            tests.setdefault(entry, []).append(f"(not {is_value})" if is_boolean(index) and not value else is_value)
-        *rare, common = sorted(tests, key=lambda entry: len(tests[entry]))
+        index, (common, rare) = term.operands[0], _by_entry(term.data)
+
+        def is_at(place: int) -> str:
+            if is_boolean(index):
+                return self._truth(index) if index.low + place else f"(not {self._truth(index)})"
+            return f"(= {self._names[index]} {self._constant(index.low + place, index)})"
+
+        hits = {entry: f"(or false {' '.join(map(is_at, places))})" for entry, places in rare}
         if is_boolean(term):
-            hit = f"(or false {' '.join(tests[rare[0]])})"
-            return hit if rare[0] else f"(not {hit})"
-        chain = "".join(f"(ite (or false {' '.join(tests[entry])}) {self._constant(entry, term)} " for entry in rare)
-        return chain + self._constant(common, term) + ")" * len(rare)
+            return f"(not {hits[0]})" if common else hits[1]
+        chain = "".join(f"(ite {hit} {self._constant(entry, term)} " for entry, hit in hits.items())
+        return chain + self._constant(common, term) + ")" * len(hits)
+
+
+@lru_cache(maxsize=2048)
+def _by_entry(entries: tuple[int, ...]) -> tuple[int, list[tuple[int, list[int]]]]:
+    """A table's most common entry, and each of the others with its places."""
+    places: dict[int, list[int]] = {}
+    for place, entry in enumerate(entries):
+        places.setdefault(entry, []).append(place)
+    *rare, common = sorted(places, key=lambda entry: len(places[entry]))
+    return common, [(entry, places[entry]) for entry in rare]

@@ -69,14 +69,17 @@ class Terms:
                 kept.append(term)
         if len(kept) == 1 and not constant:
             return kept[0]
-        if len(kept) == 1 and kept[0].op == "table":
-            return self._mapped(kept[0], lambda value: value + constant)
+        if kept and all(term.op == "table" and term.operands == kept[0].operands for term in kept):
+            rows = zip(*(term.data for term in kept), strict=True)
+            return self.table_from(tuple(sum(row, constant) for row in rows), kept[0].operands[0])
         low, high = sum(term.low for term in kept), sum(term.high for term in kept)
         return self._make("sum", tuple(kept), low + constant, high + constant, (constant,))
 
     def mul(self, left: Term, right: Term) -> Term:
         if self.true in (left, right):
             return right if left is self.true else left
+        if left.op == "table" and right.op == "const":
+            return self._mapped(left, lambda value: value * right.low)
         corners = [a * b for a in (left.low, left.high) for b in (right.low, right.high)]
         return self._make("mul", (left, right), min(corners), max(corners))
 
@@ -197,7 +200,9 @@ class Terms:
         return self.all((self.le(self.const(low), term), self.le(term, self.const(high))))
 
     def no(self, term: Term) -> Term:
-        return term.operands[0] if term.op == "not" else self._make("not", (term,), 1 - term.high, 1 - term.low)
+        if term.op == "not":
+            return term.operands[0]
+        return self._shared.get(("not", (term,), ())) or self._make("not", (term,), 1 - term.high, 1 - term.low)
 
     def all(self, terms: Iterable[Term]) -> Term:
         kept: dict[Term, None] = {}
@@ -211,7 +216,15 @@ class Terms:
         return self._make("and", tuple(kept), 0, 1)
 
     def any(self, terms: Iterable[Term]) -> Term:
-        return self.no(self.all(map(self.no, terms)))
+        kept: dict[Term, None] = {}
+        for term in terms:
+            if term is self.true:
+                return term
+            if term is not self.false:
+                kept[term] = None
+        if len(kept) < 2:
+            return next(iter(kept), self.false)
+        return self.no(self._make("and", tuple(map(self.no, kept)), 0, 1))
 
     def implies(self, condition: Term, consequence: Term) -> Term:
         return self.any((self.no(condition), consequence))
@@ -234,6 +247,17 @@ def in_order(roots: Iterable[Term], known: Mapping[Term, object], leaves: Contai
             if (parent := path.pop()[0]) is not None:
                 ordered.append(parent)
     return ordered
+
+
+def conjuncts(root: Term) -> list[Term]:
+    """Terms that all hold exactly when `root` does, none of which is a conjunction."""
+    found: dict[Term, None] = {}
+    waiting = [root]
+    while waiting:
+        if (term := waiting.pop()) not in found:
+            found[term] = None
+            waiting += reversed(term.operands) if term.op == "and" else ()
+    return [term for term in found if term.op != "and"]
 
 
 class Model:
