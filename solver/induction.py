@@ -6,6 +6,7 @@ but what is kept. A property is dropped on anything other than `UNSAT`.
 
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Generic, TypeVar
 
 from solver.counts import stand_ins
@@ -33,6 +34,10 @@ class Case(Generic[K]):
     """The heart of `broken`, which decides the form that the solver gets it in."""
     further: dict[K, Callable[[], Term]] = field(default_factory=dict)
     """What is true anyway where a property is `broken`. It is told to a solver that ran out of budget without it."""
+    pieces: dict[K, Sequence[Term]] = field(default_factory=dict)
+    """For a property of many parts: wherever it is assumed and `broken`, one of these holds."""
+    seldom_needed: Collection[Term] = ()
+    """Large terms, which every question is first asked without."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,7 @@ class Induction(Generic[K]):
         for _ in self._cases:
             shown = self._shown[self._at]
             shown.update([key for key in self.kept if key not in shown and self._holds_in_the_abstract(key)])
+            shown.update(self._shown_in_pieces([key for key in self.kept if key not in shown]))
             for group in self._groups([key for key in self.kept if key not in shown]):
                 if found := self._ask(group, self._share):
                     return {key: Drop(self._at, model) for key, model in found.items()}
@@ -91,19 +97,33 @@ class Induction(Generic[K]):
         facts = [*self._facts(case), case.broken[key]]
         return self._solver.check(facts, abstract=abstract, share=self._share) is Answer.UNSAT
 
+    def _shown_in_pieces(self, asked: Sequence[K]) -> list[K]:
+        """The properties that have pieces, if none of those can hold. A solver takes far longer over many parts at once
+        than over a few at a time."""
+        case = self._cases[self._at]
+        wide = [key for key in asked if key in case.pieces]
+        for pieces in zip_longest(*(case.pieces[key] for key in wide), fillvalue=self._terms.false):
+            question, about = [*self._facts(case), self._terms.any(pieces)], self._about(wide)
+            answer = self._solver.check(question, abstract=case.seldom_needed, share=self._share, about=about)
+            if answer is not Answer.UNSAT:
+                return []
+        return wide
+
+    def _about(self, asked: Sequence[K]) -> Term:
+        case = self._cases[self._at]
+        return self._terms.all(case.about.get(key, case.broken[key]) for key in asked)
+
     def _ask(self, asked: Sequence[K], share: float) -> dict[K, Model | None]:
         """Asks about the properties all at once, and about each alone if that is too hard."""
         case = self._cases[self._at]
         asked = [key for key in asked if case.broken[key] is not self._terms.false]
         facts, together = self._facts(case), share if len(asked) == 1 else min(share, TOGETHER)
-        about = self._terms.all(case.about.get(key, case.broken[key]) for key in asked)
-        question = [*facts, self._terms.any(case.broken[key] for key in asked)]
+        question, about = [*facts, self._terms.any(case.broken[key] for key in asked)], self._about(asked)
         counts, laws = stand_ins(self._terms, question) if asked else ((), [])
         if counts and 1 < len(asked) <= _FEW:
             return self._ask_each(asked, share)
-        if (
-            counts
-            and self._solver.check([*laws, *question], abstract=counts, share=together, about=about) is Answer.UNSAT
+        if (abstract := {*counts, *case.seldom_needed}) and (
+            self._solver.check([*laws, *question], abstract=abstract, share=together, about=about) is Answer.UNSAT
         ):
             return {}
         answer = self._solver.check(question, share=together, about=about)

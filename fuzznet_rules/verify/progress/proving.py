@@ -116,7 +116,7 @@ class ProgressProver:
         named = {text for move in plan.moves for text in move.arguments or ()}
         named.update(text for move in plan.moves for _, arguments in move.after for text in arguments)
         aims = {one.name: self._start_of(case).value(one.value) for one in demand.handles if AIM + one.name in named}
-        if (key := (case, plan, demand.seat, *aims.items())) not in self._runs:
+        if (key := (case, plan, demand.seat if plan.moves else None, *aims.items())) not in self._runs:
             body = self._prover.program.setup if case == SET_UP else self._prover.program.turn
             steering = Steering(plan.moves, self._points[case == SET_UP], aims, demand.seat)
             run = execute(self._terms, body, self._start_of(case).cells, steering)

@@ -25,7 +25,7 @@ from fuzznet_rules.verify.proof.symbolic import Run, TooLong, execute, position_
 from fuzznet_rules.verify.proof.templates import Templates
 from solver.induction import Case, Drop, Induction, prove
 from solver.solving import Answer, Solver
-from solver.terms import Term, Terms, in_order
+from solver.terms import Term, Terms, conjuncts, in_order
 
 
 class Obligations(Enum):
@@ -41,6 +41,8 @@ _LARGE = 1_000
 _MANY_PILES, _MANY_CARDS = 24, 128
 _LONG_TURN = 100
 """With more values than this in the cells that are counted, their ranges are first tried from the totals alone."""
+_MANY_PARTS, _PARTS_AT_ONCE = 32, 16
+"""Where a turn can change more than so many parts of a claim, they are asked about a few at a time."""
 _MOST_HELP = 4
 """How many lemmas are brought in for the sake of another, before it is given up."""
 
@@ -73,7 +75,10 @@ class _Cases:
         self._prover, self.transitions, self._evaluated = prover, transitions, evaluated
         self.assumable: list[Expr] = []
         given = ([*one.given, *map(one.before.holds, prover.known)] if one.before else [] for one in transitions)
-        self.cases = [Case[Property](facts, {}, {}) for facts in given]
+        self.cases = [
+            Case[Property](facts, {}, {}, seldom_needed=set(one.run.long_searches))
+            for one, facts in zip(transitions, given, strict=True)
+        ]
 
     def add(self, properties: Sequence[Property]) -> "_Cases":
         formulas = [one for one in properties if one is not NO_FAULT]
@@ -82,6 +87,8 @@ class _Cases:
             case.assumed.update({formula: one.before.holds(formula) for formula in assumable} if one.before else {})
             case.broken.update((key, self._breaks(one, key, case.assumed.get(key))) for key in properties)
             case.about.update((key, one.after.holds(key)) for key in formulas if case.broken[key].high)
+            for key in (key for key in formulas if key in case.assumed and case.broken[key].high):
+                case.pieces.update({key: pieces} if (pieces := self._pieces(one, key, case.assumed[key])) else {})
             case.further.update((key, partial(one.after.recounted, long_sums_in(key))) for key in formulas)
             if NO_FAULT in properties and len(counted := one.run.counted_cells(self._sums)) > _LONG_TURN:
                 case.abstract[NO_FAULT] = counted
@@ -102,6 +109,19 @@ class _Cases:
             return terms.any((fault, terms.all((run.completed, unsafe, *cards.facts([(run.after, self._evaluated)])))))
         if (cards.is_proved and formula is cards.formula) or (holds := one.after.holds(formula)) is assumed:
             return terms.false
+        return self._ends_without(one, formula, holds)
+
+    def _pieces(self, one: Transition, formula: Expr, assumed: Term) -> list[Term]:
+        """The ways to break the formula, each of which is about a few of its parts; or none, if it has few."""
+        before = set(conjuncts(assumed))
+        parts = [part for part in conjuncts(one.after.holds(formula)) if part not in before]
+        count = -(-len(parts) // _PARTS_AT_ONCE) if len(parts) > _MANY_PARTS else 0
+        shares = (parts[at * len(parts) // count : (at + 1) * len(parts) // count] for at in range(count))
+        return [self._ends_without(one, formula, self._prover.terms.all(share)) for share in shares]
+
+    def _ends_without(self, one: Transition, formula: Expr, holds: Term) -> Term:
+        """When the run is completed, and `holds`, which is some or all of the formula, is false."""
+        terms, run, cards = self._prover.terms, one.run, self._prover.cards
         counted = one.after.nothing_counted(long_sums_in(formula))
         return terms.all((run.completed, terms.no(holds), counted, *cards.facts([(run.after, [formula])])))
 

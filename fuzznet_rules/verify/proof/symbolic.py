@@ -20,13 +20,14 @@ from fuzznet_rules.ir.candidates import digit_of
 from fuzznet_rules.ir.expressions import Checked, Expr, Sum, Var, cells_read, nodes
 from fuzznet_rules.ir.readings import text_values
 from fuzznet_rules.verify.proof.formulas import Formulas, member
-from fuzznet_rules.verify.proof.legal_moves import some_move
+from fuzznet_rules.verify.proof.legal_moves import moves_tried, some_move
 from fuzznet_rules.verify.proof.plans import AIM, FIRST, ChoicePoint, ChoicePoints, PlannedMove, argument_value
 from fuzznet_rules.verify.proof.running_totals import History
 from solver.terms import Model, Term, Terms
 
 _MOST_RECOUNTS = 40_000
 """Members of sums that may be added up again, over all the places where a run can fault."""
+_MANY_MOVES = 500
 
 
 class TooLong(Exception):
@@ -89,6 +90,8 @@ class Run:
     """When a planned move was due, and wasn't shown to be legal."""
     bad_reasons: Sequence[Term]
     """When a move is refused, and the reason faults."""
+    long_searches: Sequence[Term]
+    """The searches among many moves for a legal one, on which only an `otherwise` hangs. Few proofs need them."""
 
     def counted_cells(self, sums: Sequence[Sum]) -> set[Term]:
         """What the cells of these sums have become, wherever a check of a range reads them."""
@@ -175,6 +178,7 @@ class _Executor:
     hazards: list[_Hazard] = field(default_factory=list)
     blocked: list[Term] = field(default_factory=list)
     bad_reasons: list[Term] = field(default_factory=list)
+    long_searches: list[Term] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
     variables: dict[Var, Term] = field(default_factory=dict)
     counters: dict[Var, int] = field(default_factory=dict)
@@ -322,7 +326,9 @@ class _Executor:
             for one, option in zip(picked, choice.options, strict=False)
         ]
         if choice.otherwise is not None:
-            allowed.append(terms.no(self.any_move(choice, formulas)) if picked[-1].high else terms.false)
+            allowed.append(stuck := terms.no(self.any_move(choice, formulas)) if picked[-1].high else terms.false)
+            if stuck.operands and sum(map(moves_tried, choice.options)) > _MANY_MOVES:
+                self.long_searches.append(terms.no(stuck) if stuck.op == "not" else stuck)
         elif not self.steering:
             guards = (guard.condition for option in choice.options for guard in option.all_guards)
             self.oblige(state, self.any_move(choice, formulas), *guards)
@@ -482,4 +488,5 @@ def execute(
         executor.hazards,
         blocked,
         executor.bad_reasons,
+        executor.long_searches,
     )
