@@ -41,8 +41,7 @@ def play_against(judge: Judge, unwanted: Sequence[Expr], games: int, seed: int, 
     from hypothesis.configuration import set_hypothesis_home_dir
 
     machine, kinds, played = judge.machine, judge.playable.program.move_kinds, Played()
-    # Compiling them all as one function would take a hundred megabytes for a large game.
-    looks = [*map(compile_expressions, unwanted), *map(compile_expressions, judge.evaluated)]
+    look = compile_expressions(*unwanted, *judge.evaluated)
     shrinks = 0
 
     def play(dice: bytes, stepper: Stepper) -> list[Property]:
@@ -56,8 +55,7 @@ def play_against(judge: Judge, unwanted: Sequence[Expr], games: int, seed: int, 
             return named[dice[2 * made + 1] * len(named) // 256]
 
         for cells in stepper.set_up().rests(choose):
-            values = [look(cells)[0] for look in looks]
-            if held := [formula for formula, holds in zip(unwanted, values, strict=False) if holds]:
+            if held := [formula for formula, holds in zip(unwanted, look(cells), strict=False) if holds]:
                 return list(held)
         played.finished += stepper.is_over
         return []

@@ -65,7 +65,7 @@ class Schedule:
 
     @cached_property
     def survey(self) -> Survey:
-        """The survey of the goals that are open when it is first needed."""
+        """The survey of the goals that are open when it is first needed. It is slow to compile, so there is one."""
         doubtful = () if self.ledger.faultless else self.judge.evaluated
         return self.searcher.survey(list(dict.fromkeys([*(goal[0] for goal in self.open()), *doubtful])))
 
@@ -131,11 +131,10 @@ class Schedule:
 
     def glance(self, goals: Sequence[Stages], games: Iterable[Moves]) -> None:
         """The cheapest look for these goals, and for faults: in the games that are given, and in random ones."""
-        searcher = self.searcher
-        survey = searcher.survey(list(dict.fromkeys([*(goal[0] for goal in goals), *self.judge.evaluated])))
-        self.take(searcher.retrace(survey, game) for game in dict.fromkeys(games))
+        searcher, turns = self.searcher, min(self.effort.wandering, Effort.wandering)  # However large the budget.
+        self.take((searcher.retrace(self.survey, game) for game in dict.fromkeys(games)), goals)
         searcher.reseed(6)
-        self.take(searcher.wander(survey, min(self.effort.wandering, Effort.wandering)))  # However large the budget.
+        self.take(searcher.wander(self.survey, turns), goals)
         self.random_games, searcher.games = searcher.games, 0
 
     def unproved(self, formulas: Sequence[Expr]) -> list[Expr]:
@@ -228,14 +227,14 @@ class Schedule:
                 ledger.note_faults([game]) if goal is NO_FAULT else ledger.offer((goal,), game)
                 self.share([game])
 
-    def take(self, sightings: Iterable[Sighting]) -> None:
-        """Offers the shortest game that was seen for each open goal."""
+    def take(self, sightings: Iterable[Sighting], goals: Sequence[Stages] | None = None) -> None:
+        """Offers the shortest game that was seen for each open goal, or for those among `goals`."""
         shortest: dict[Expr, Moves] = {}
         for sighting in sightings:
             for formula, length in sighting.first.items():
                 if formula not in shortest or length < len(shortest[formula]):
                     shortest[formula] = sighting.game[:length]
-        for goal in self.open():
+        for goal in filter(self.ledger.is_open, self.goals if goals is None else goals):
             if goal[0] in shortest and not self.ledger.offer(goal, shortest[goal[0]]) and len(goal) > 1:
                 self._first_stages.setdefault(goal, shortest[goal[0]])
         self.ledger.note_faults(self.searcher.faulted)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NoReturn, assert_never
+from weakref import WeakKeyDictionary
 
 from fuzznet_rules.ir import expressions as e
 from fuzznet_rules.ir.interpret import RuleFault
@@ -11,6 +12,7 @@ from fuzznet_rules.ir.searches import fewest_steps, longest_trail
 DEEPEST = 24
 """Operands deeper than this move to a function of their own, since Python's parser limits nesting."""
 LONGEST_SUM = 64
+_LEAST_WORK, _DEEPEST_PART = 100, 60
 _INFIX = {"mul": "*", "div": "//", "mod": "%", "eq": "==", "lt": "<", "le": "<="}
 
 
@@ -188,9 +190,41 @@ class PythonWriter:
                 assert_never(node)
 
 
+def _stands_alone(node: e.Expr) -> bool:
+    """Whether the node depends only on the position, and is large enough to repay a call. Calls can't nest far."""
+    is_large = node.work >= _LEAST_WORK and not isinstance(node, e.Not | e.Named)
+    return is_large and node.depth <= _DEEPEST_PART and not node.variables
+
+
+class _PartWriter(PythonWriter):
+    """Writes calls for the parts that stand alone. Each is compiled once, since claims have much in common and repeat
+    it on many branches. `m` holds the values of those that have been worked out for this position."""
+
+    def __init__(self, roots: Iterable[e.Expr]) -> None:
+        super().__init__(PythonModule(), {}, ())
+        waiting = list(roots)
+        while waiting:
+            self.uses[node := waiting.pop()] += 1
+            if self.uses[node] == 1 and not _stands_alone(node):
+                waiting += e.operands(node)
+
+    def write(self, node: e.Expr, known: dict[e.Expr, str], depth: int = 0) -> str:
+        if not _stands_alone(node):
+            return super().write(node, known, depth)
+        if node not in _parts:
+            inner = _PartWriter(e.operands(node))
+            lines = ["if part not in m:", f" m[part]={inner._plain(node, {}, 1)}", "return m[part]"]
+            inner.module.define("part", "s,m", lines)
+            _parts[node] = inner.module.run()["part"]
+        return f"{self.module.datum(_parts[node])}(s,m)"
+
+
+_parts: WeakKeyDictionary[e.Expr, Callable[..., int]] = WeakKeyDictionary()
+
+
 def compile_expressions(*roots: e.Expr) -> Callable[[Any], tuple[int, ...]]:
     """A function from a position's cells to the value of each root, which must have no variables."""
-    module, known = PythonModule(), dict[e.Expr, str]()
-    writer = PythonWriter(module, {}, roots)
-    module.define("values", "s", [f"return ({''.join(f'+{writer.write(root, known)},' for root in roots)})"])
-    return module.run()["values"]
+    writer, known = _PartWriter(roots), dict[e.Expr, str]()
+    values = "".join(f"+{writer.write(root, known)}," for root in roots)
+    writer.module.define("values", "s", ["m={}", f"return ({values})"])
+    return writer.module.run()["values"]
