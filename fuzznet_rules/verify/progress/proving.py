@@ -78,7 +78,7 @@ class ProgressProver:
     def _stuck_proofs(
         self, claim: Pursuit, demand: Demand, label: str, allowance: Allowance
     ) -> Iterator[StuckProof | None]:
-        terms, free = self._terms, Formulas(self._terms, self._prover.free)
+        terms, free = self._terms, self._prover.any_rest
         start, over = free.holds(demand.start), free.value(build.load(self._prover.program.over))
         if claim.from_start:
             yield self._cover(SET_UP, demand.of_set_up, label, allowance)
@@ -94,7 +94,7 @@ class ProgressProver:
     def _none(
         self, why: Literal["outside", "over", "no aim"], facts: list[Term], allowance: Allowance
     ) -> StuckProof | None:
-        prover, free = self._prover, Formulas(self._terms, self._prover.free)
+        prover, free = self._prover, self._prover.any_rest
         if prover.solver.check([*prover.typed, *facts], share=min(allowance.share, _PLAINLY)) is Answer.UNSAT:
             return None
         while True:

@@ -166,6 +166,10 @@ class Prover:
             self.typed += [] if array.domain.gapless else [member(terms, array.domain, cell) for cell in cells]
 
     @cached_property
+    def any_rest(self) -> Formulas:
+        return Formulas(self.terms, self.free)
+
+    @cached_property
     def cards(self) -> CardKeeping:
         cards = CardKeeping(self.program, self.terms, self.solver, self.free)
         cards.prove()
@@ -298,7 +302,7 @@ class Prover:
 
     def can_be_read(self, shown: Sequence[Expr]) -> bool:
         """Whether no reason or rating faults, nor any of `shown` anywhere. The nearest facts are tried first."""
-        terms, free = self.terms, Formulas(self.terms, self.free)
+        terms, free = self.terms, self.any_rest
         if self.solver.check([*self.typed, terms.no(terms.all(map(free.safe, shown)))]) is Answer.UNSAT:
             shown = ()
         read = cells_read(*shown)
@@ -330,7 +334,7 @@ class Prover:
     def _follows(self, formula: Expr, share: float) -> bool:
         """Whether the formula follows from what is known, with no turn taken: first with each scoring line as one
         unknown."""
-        free = Formulas(self.terms, self.free)
+        free = self.any_rest
         denied = self.terms.no(free.value(formula))
         lines = {term for term in in_order([denied], {}) if term.op == "opaque"}
         if self.solver.check([denied], abstract=lines, share=share) is Answer.UNSAT:
