@@ -1,6 +1,7 @@
 """Runs the examples. A given position is a designer's assertion, so it never counts as a witness or as coverage."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 
 from fuzznet_rules.game.positions import Playable
@@ -11,7 +12,7 @@ from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
-from fuzznet_rules.lowering import compile_game, scenario_variant
+from fuzznet_rules.lowering import compile_game, queries_about, scenario_variant
 from fuzznet_rules.verify.reports.model import ExampleResult
 
 
@@ -51,7 +52,8 @@ def run_examples(
         if known and (result := known[number]):
             yield result
             continue
-        playable = playable_for(variant)
+        changed = queries_about(rules, variant).changed_settings()  # Most examples pin only the defaults.
+        playable = playable_for(replace(variant, settings=tuple(sorted(changed.items()))))
         span, reason = example_failure(playable, example) or (example.span, "")
         yield (
             ExampleResult(
