@@ -48,13 +48,22 @@ class _Work:
     rules: RuleSet | None
     known_examples: Sequence[ExampleResult | None]
     held: dict[Variant, Verification] = field(default_factory=dict)
+    litter: int = 0
+    """What has been dropped since garbage was last collected, in variants that had only a glance."""
 
     def __call__(self, job: Job) -> Iterator[Update]:
         rules = self.rules = self.rules or check_rules(self.sources)
-        if job.stage == "settle":
-            gc.collect()  # What the last variant left refers to itself, and nothing is collected during a job.
+        if self.litter >= _MOST_HELD:
+            gc.collect()  # What a variant leaves refers to itself, and nothing is collected during a job.
+            self.litter = 0
+        self.litter += _MOST_HELD if job.stage == "settle" else len(self.held) == _MOST_HELD
         with collector_paused():
             yield from self._examples(rules, job) if job.variant is None else self._variant(rules, job, job.variant)
+
+    def in_own_process(self, job: Job) -> Iterator[Update]:
+        """The same, for a worker. Between jobs too, Python would look for garbage among all that is held."""
+        gc.disable()
+        return self(job)
 
     def _examples(self, rules: RuleSet, job: Job) -> Iterator[Update]:
         results: list[ExampleResult] = []
@@ -119,7 +128,7 @@ def _worked(work: _Work, first: list[Job], later: list[Job]) -> Generator[Update
     work = work if method == "fork" else replace(work, rules=None)
     with ExitStack() as stack:
         count = most_processes(min(options.jobs or cores(), len(first)))
-        workers = [stack.enter_context(closing(StreamingWorker(work, method))) for _ in range(count)]
+        workers = [stack.enter_context(closing(StreamingWorker(work.in_own_process, method))) for _ in range(count)]
         busy: dict[StreamingWorker, Job] = {}
         glanced: dict[Variant | None, StreamingWorker] = {}
         while first or later or busy:
