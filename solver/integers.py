@@ -57,6 +57,24 @@ def _literal(value: int) -> str:
 
 
 class _IntegerEncoder(BitEncoder):
+    def __init__(self, abstract: Container[Term]) -> None:
+        super().__init__(abstract)
+        self._counted: set[Term] = set()
+
+    def _summand(self, term: Term) -> str:
+        """A solver is told the interval of what is added, which it would otherwise know only once each case in it is
+        decided. So a truth value gets a number of its own."""
+        if term.op == "const":
+            return self._number(term)
+        name = self._names[term] + ("n" if is_boolean(term) else "")
+        if term not in self._counted and is_boolean(term):
+            self._further_declarations.append(f"(declare-const {name} Int)")
+            self._further_limits.append(f"(<= 0 {name}) (<= {name} 1) (= {self._names[term]} (<= 1 {name}))")
+        elif term not in self._counted and term.op in ("ite", "narrow", "table", "div", "mod"):
+            self._further_limits.append(self._between(term.low, term, term.high))
+        self._counted.add(term)
+        return name
+
     def _sort(self, term: Term) -> str:
         return "Int"
 
@@ -85,7 +103,7 @@ class _IntegerEncoder(BitEncoder):
             case "le" | "mul":
                 return f"({'<=' if term.op == 'le' else '*'} {numbers[0]} {numbers[1]})"
             case "sum":
-                return f"(+ {' '.join(numbers)} {_literal(term.data[0])})"
+                return f"(+ {' '.join(map(self._summand, term.operands))} {_literal(term.data[0])})"
             case "div" | "mod":
                 by = term.operands[1].low  # SMT-LIB rounds down only where it is positive.
                 down = f"(div {numbers[0] if by > 0 else f'(- {numbers[0]})'} {abs(by)})"
@@ -93,6 +111,8 @@ class _IntegerEncoder(BitEncoder):
             case "bit":
                 return f"(= (mod (div {numbers[0]} {1 << term.data[0]}) 2) 1)"
             case "narrow":
-                return f"(ite {self._between(term.low, term.operands[0], term.high)} {numbers[0]} {_literal(term.low)})"
+                above = f"(<= {_literal(term.low)} {numbers[0]})" if term.operands[0].low < term.low else "true"
+                below = f"(<= {numbers[0]} {_literal(term.high)})" if term.high < term.operands[0].high else "true"
+                return f"(ite (and {above} {below}) {numbers[0]} {_literal(term.low)})"
             case _:
                 return super()._definition(term)

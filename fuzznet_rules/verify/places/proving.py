@@ -4,22 +4,25 @@ All that is proved holds until the first fault, and so for good once no place is
 earlier one proved, and need not close a place again.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import product
 
 from fuzznet_rules.ir.expressions import Expr, Site
 from fuzznet_rules.ir.idle_checks import IdleChecks
-from fuzznet_rules.verify.places.cones import Cones
 from fuzznet_rules.verify.places.guesses import Guesses, parts_of
-from fuzznet_rules.verify.places.record import Goal, Record
+from fuzznet_rules.verify.places.record import Goal, Head, Record
 from fuzznet_rules.verify.places.showing import Doubt, Showing
-from fuzznet_rules.verify.places.sketch import Sketch, Unknowns
+from fuzznet_rules.verify.places.sketch import Unknowns
+from fuzznet_rules.verify.places.totals import Version
 from fuzznet_rules.verify.places.walk import State, Walker
 from fuzznet_rules.verify.places.watching import Played, Watcher
 from fuzznet_rules.verify.proof.prover import Prover
 
-_BUDGETS = 2
+_BUDGETS = 2.5
 """Its share of the solver, as so many times the budget of one query."""
+_KEPT_BACK = 1
+"""So many of those are kept for the last attempt."""
 _WATCHED = 150_000
 """Statements of real games in which guesses are tried."""
 
@@ -31,6 +34,7 @@ class Outcome:
     held: list[Expr] = field(default_factory=list)
     unproved: dict[Expr, Doubt] = field(default_factory=dict)
     open_places: dict[Site, Doubt] = field(default_factory=dict)
+    failed_lemmas: list[Doubt] = field(default_factory=list)
 
     def is_complete(self, wanted: Sequence[Expr]) -> bool:
         return not self.open_places and self.unproved.keys().isdisjoint(wanted)
@@ -50,64 +54,93 @@ class PlaceProver:
         self._guesses = Guesses(prover.program, self._unknowns, IdleChecks())
         self._guessed = self._guesses.about_rests(samples)
         self._games, self._last_cost = games, 0
-        self._floor = max(prover.solver.steps_left - _BUDGETS * prover.solver.steps, 0)
+        self._floor = max(prover.solver.steps_left - int(_BUDGETS * prover.solver.steps), 0)
         """Where the solver's steps stand when this has had its share."""
-        self._held: list[Expr] = []
+        self._held: dict[Expr, None] = {}
         self._open: dict[Site, Doubt] | None = None
         """The places that no attempt so far has closed."""
 
+    def about_moves(self, samples: Sequence[Sequence[int]]) -> list[Expr]:
+        """More guesses, for the places that are open."""
+        return self._guesses.about_moves((self._open or {}).keys(), samples)
+
     @property
     def can_go_again(self) -> bool:
-        return self._prover.solver.steps_left - self._floor > 2 * self._last_cost
+        return self._prover.solver.steps_left - self._floor > max(
+            2 * self._last_cost, self._prover.solver.steps * _KEPT_BACK
+        )
 
-    def _records(self, formulas: Sequence[Expr]) -> Iterator[Record]:
+    def _records(self, formulas: Sequence[Expr]) -> list[Record]:
         prover, terms, program = self._prover, self._terms, self._prover.program
+        lasting = [one.base + at for one in program.arrays if one.role != "trace" for at in range(one.size)]
+        over, to_move = program.over.base, program.to_move.base
+        records, starts, ends = list[Record](), list[tuple[Head, State]](), list[tuple[Walker, State]]()
         for seat in range(program.players + 1):
             cells = list(prover.free if seat else map(terms.const, program.initial))
             if seat:
-                cells[program.over.base], cells[program.to_move.base] = terms.false, terms.const(seat)
-            walker = Walker(self._unknowns, prover.cards, self._guesses, Record(list(cells) if seat else None))
-            state = State(terms.true, cells, {})
+                cells[over], cells[to_move] = terms.false, terms.const(seat)
+            records.append(Record(list(cells) if seat else None))
+            walker = Walker(self._unknowns, prover.cards, self._guesses, records[-1])
+            state = State(terms.true, cells, {}, Version(list(cells)))
             if seat:
+                starts.append((walker.head(state, lasting, (), ()), state.under(terms.true)))
                 walker.know_types(state, range(len(cells)))
                 walker.know_rest(state)
             if end := walker.body(program.turn if seat else program.setup, state):
-                sketch = Sketch(self._unknowns, end.cells)
+                sketch = walker.sketch(end)
                 for formula in self._evaluated:
                     walker.value(end.path, sketch, formula)
                 walker.show(end.path, {formula: sketch.value(formula) for formula in formulas})
-            yield walker.record
+                ends.append((walker, end))
+        for (head, start), (walker, end) in product(starts, ends):
+            is_next = terms.all(terms.eq(end.cells[cell], start.cells[cell]) for cell in (over, to_move))
+            head.arrivals.append(replace(walker.arrival(start, end, lasting, ()), condition=is_next))
+        return records
 
-    def prove(self, wanted: Sequence[Expr], lemmas: Sequence[Expr] = ()) -> Outcome:
-        """Proves what it can of the formulas and the places, on top of what earlier calls proved. The `lemmas` are
-        tried beside those from the rules. The first call starts without any claim, so a hard one hides nothing."""
+    def prove(self, wanted: Sequence[Expr], lemmas: Sequence[Expr] = (), *, is_patient: bool = True) -> Outcome:
+        """Proves what it can of the formulas and the places, on top of what earlier calls proved. The `lemmas` may be
+        leaned on, beside the guesses. Unless it `is_patient`, it asks only small questions."""
         cards = self._prover.cards
-        parts = {one: () if one is cards.formula and cards.is_proved else parts_of(one) for one in (*wanted, *lemmas)}
-        dropped = self._attempt({}, is_patient=not any(parts.values())) if self._open is None else {}
-        if any(parts.values()):
-            dropped = self._attempt(parts, is_patient=True)
+        parts = {one: () if one is cards.formula and cards.is_proved else parts_of(one) for one in wanted}
+        offered = [part for one in lemmas for part in parts_of(one)]
+        dropped = self._attempt(parts, offered, is_patient=is_patient)
         outcome = Outcome(open_places=dict(self._open or {}))
         for formula, own in parts.items():
             if doubt := next((dropped[one] for one in own if one in dropped), None):
                 outcome.unproved[formula] = doubt if all(map(self._guesses.is_plain, own)) else Doubt(doubt.ran_out)
             else:
                 outcome.held.append(formula)
-        outcome.held += (one for one in self._guessed if one in self._held)
+        outcome.held += (one for one in lemmas if self._held.keys() >= set(parts_of(one)))
+        outcome.held += (one for one in self._held if one not in outcome.held)
+        outcome.failed_lemmas = [dropped[one] for one in offered if one in dropped]
         return outcome
 
-    def _attempt(self, claims: Mapping[Expr, Sequence[Expr]], *, is_patient: bool) -> dict[Goal, Doubt]:
+    def _attempt(
+        self, claims: Mapping[Expr, Sequence[Expr]], lemmas: Sequence[Expr], *, is_patient: bool
+    ) -> dict[Goal, Doubt]:
         """Walks the rules with the parts of these claims, and returns the goals that were dropped."""
         solver, cards, steps = self._prover.solver, self._prover.cards, self._prover.solver.steps_left
         known = [part for one in self._prover.known if one is not cards.formula for part in parts_of(one)]
         given, wanted = dict.fromkeys([*known, *self._held]), [part for own in claims.values() for part in own]
-        formulas = [one for one in dict.fromkeys([*wanted, *self._guessed]) if one not in given]
-        self._guesses.assume([*given, *formulas], {*wanted, *known})
+        formulas = [one for one in dict.fromkeys([*wanted, *lemmas, *self._guessed]) if one not in given]
+        self._guesses.assume([*given, *formulas], valued := {*wanted, *lemmas, *known})
         Watcher(self._guesses, _WATCHED).watch(self._games)
-        points = [(cones, one) for cones in map(Cones, self._records(formulas)) for one in cones.record.points]
-        showing = Showing(self._terms, solver, claims, set(known), self._floor, is_patient=is_patient)
-        showing.settle(points, lambda goal: not isinstance(goal, Site))
-        showing.settle(points, lambda goal: isinstance(goal, Site) and (self._open is None or goal in self._open))
-        self._held += (one for one in formulas if one not in showing.dropped)
+        records = self._records(formulas)
+        showing = Showing(
+            self._terms,
+            solver,
+            records,
+            claims,
+            valued=valued | self._guesses.unless_ending.keys(),
+            given=given.keys(),
+            floor=self._floor,
+            is_patient=is_patient,
+        )
+        sites = (
+            goal for record in records for point in record.points for goal in point.goals if isinstance(goal, Site)
+        )
+        showing.settle([*wanted, *(one for one in sites if self._open is None or one in self._open)])
+        self._held |= dict.fromkeys(one for one in formulas if one in showing.kept)
         self._open = {goal: why for goal, why in showing.dropped.items() if isinstance(goal, Site)}
         self._last_cost = steps - solver.steps_left
         return showing.dropped

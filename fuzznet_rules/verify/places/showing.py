@@ -1,24 +1,32 @@
-"""Shows goals at their points, dropping lemmas until those that are left all hold.
+"""Shows goals at their points. Every lemma is assumed until it fails, and is shown only once a proof has leaned on it.
 
-At the end, each goal that is kept has been shown at each of its points, from facts whose lemmas are all kept. A goal is
-dropped on anything but `UNSAT`.
+At the end, each goal that is `kept` has been shown at each of its points, from facts whose lemmas are all kept. A goal
+is dropped on anything but a proof.
 """
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence, Set
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
+from functools import cache
 
 from fuzznet_rules.ir.expressions import Expr, Site
 from fuzznet_rules.verify.places.cones import Cones, Reach
-from fuzznet_rules.verify.places.record import Goal, Local, Point, Record
+from fuzznet_rules.verify.places.pulling import Pulled, Puller
+from fuzznet_rules.verify.places.record import Goal, Lemma, Local, Point, Record
 from solver.solving import Answer, Solver
 from solver.terms import Model, Term, Terms, in_order
 
-NEAR, DEEP, WIDE, WHOLE = Reach(3, 1), Reach(30, 0), Reach(8, 2), Reach(1_000, 1_000)
-_SHARES = {NEAR: 1 / 50, DEEP: 1 / 200, WIDE: 1 / 40, WHOLE: 1 / 20}
+CLOSE, NEAR, DEEP, AROUND = Reach(2, 0), Reach(3, 1), Reach(30, 0), Reach(1, 2, far=3)
+AMOUNTS, WIDE, WHOLE = Reach(1_000, 1_000, only_amounts=True), Reach(8, 2), Reach(1_000, 1_000)
+_CHEAP = CLOSE, NEAR, DEEP, AMOUNTS, AROUND
+_SHARES = {CLOSE: 1 / 400, NEAR: 1 / 50, DEEP: 1 / 200, AROUND: 1 / 100, AMOUNTS: 1 / 60, WIDE: 1 / 40, WHOLE: 1 / 20}
 """Of the solver's budget, for a query of each reach."""
 _FOR_A_CLAIM = 0.5
 """The share of the steps that are left that one claim may take."""
+_ALIKE = 4
+"""What has happened to a goal at so many points is expected at the next."""
+_MOST_DEPTH, _MOST_PULLS, _MOST_AT_A_POINT = 3, 60, 3
+"""How often a lemma is pulled back further, how many come of one place or claim, and how many of one point."""
 
 
 @dataclass(frozen=True)
@@ -36,93 +44,172 @@ def _about(goal: Goal) -> Hashable:
 
 
 class Showing:
-    """`claims` has the parts of each. `known` formulas are carried as theirs are. It stops at the `floor` of steps."""
+    """`claims` has the parts of each. `valued` formulas are tried as hard as those, and `given` ones have been shown
+    before. It stops at the `floor` of steps."""
 
     def __init__(
         self,
         terms: Terms,
         solver: Solver,
+        records: Sequence[Record],
         claims: Mapping[Expr, Sequence[Expr]],
-        known: Set[Expr],
-        floor: int,
         *,
+        valued: Set[Expr],
+        given: Set[Expr],
+        floor: int,
         is_patient: bool,
     ) -> None:
         self._terms, self._solver, self._floor, self._is_patient = terms, solver, floor, is_patient
-        self._claims, self._known = claims, known
+        self._claims, self._valued, self._given = claims, valued, given
+        every = [*map(Cones, records)]
+        self._points = [(cones, point) for cones in every for point in cones.record.points]
+        self._puller = Puller(terms, every)
+        self._pulled: dict[tuple[Point, Goal], list[int]] = defaultdict(list)
+        """The facts that were pulled back from each goal."""
+        self._pulls, self._roots = Counter[Goal](), dict[Goal | None, Goal]()
+        self._last_model: dict[tuple[Point, Goal], Model] = {}
         self._owners: dict[Hashable, Expr] = {part: claim for claim, own in claims.items() for part in own}
         self._uses = Counter(part for own in claims.values() for part in set(own))
         self._spent, self._allowance = Counter[Expr | None](), (solver.steps_left - floor) * _FOR_A_CLAIM
+        self._switch = cache(lambda _: terms.unknown(0, 1))
+        self._leans_on: dict[Goal, dict[Point, set[Lemma]]] = defaultdict(dict)
+        self._failures: dict[tuple[Point, Goal], set[Reach]] = defaultdict(set)
+        self._successes: dict[Hashable, list[Reach]] = defaultdict(list)
+        self._close_misses = Counter[Hashable]()
+        self._wanted: list[Goal] = []
+        self.kept: set[Goal] = set()
         self.dropped: dict[Goal, Doubt] = {}
 
-    def settle(self, points: Sequence[tuple[Cones, Point]], is_wanted: Callable[[Goal], bool]) -> None:
-        """Goes round until every wanted goal has been dropped, or shown from lemmas that are still kept."""
-        leans_on: dict[tuple[Point, Goal], set[Goal]] = {}
-        is_settled, dropped = False, self.dropped
-        while not is_settled:
-            before = len(dropped)
-            for cones, point in points:
-                groups: dict[tuple[Expr | None, tuple[Reach, ...]], list[Goal]] = {}
-                for goal in (one for one in point.goals if is_wanted(one) and one not in dropped):
-                    if (point, goal) not in leans_on or not leans_on[point, goal].isdisjoint(dropped):
-                        groups.setdefault((self._owners.get(_about(goal)), self._tries(goal)), []).append(goal)
-                for (_, tries), goals in groups.items():
-                    leans_on.update(((point, goal), used) for goal, used in self._shown(cones, point, goals, tries))
-            is_settled = len(dropped) == before
+    def settle(self, wanted: Iterable[Goal]) -> None:
+        """Goes round until every wanted goal has been dropped, or shown from lemmas that are kept. All first get a
+        close look, so that the hard ones can't use up the budget of the easy ones."""
+        self._wanted += wanted
+        self._go_round(only_close=True)
+        while self._go_round(only_close=False):
+            pass
+
+    def _keep(self, goals: Iterable[Goal]) -> None:
+        waiting = list(goals)
+        while waiting:
+            if (goal := waiting.pop()) not in self.kept and goal not in self.dropped:
+                self.kept.add(goal)
+                waiting += (lemma for used in self._leans_on[goal].values() for lemma in used)
+
+    def _is_due(self, point: Point, goal: Goal) -> bool:
+        if goal not in self.kept or goal in self.dropped:
+            return False
+        return (used := self._leans_on[goal].get(point)) is None or not used.isdisjoint(self.dropped)
+
+    def _go_round(self, *, only_close: bool) -> bool:
+        """Returns whether anything was due."""
+        was_due, self.kept = False, set()
+        self._keep(self._wanted)
+        for cones, point in self._points:
+            while due := [one for one in point.goals if self._is_due(point, one)]:
+                groups: dict[tuple[Expr | None, Reach], list[Goal]] = {}
+                for goal in due:
+                    reach = self._next_try(point, goal)
+                    if not only_close or (reach is CLOSE and self._close_misses[_about(goal)] < _ALIKE):
+                        groups.setdefault((self._owners.get(_about(goal)), reach), []).append(goal)
+                if not groups:
+                    break
+                # The furthest first: if that fails, the rest of its claim needn't be tried.
+                was_due, ((_, reach), goals) = True, max(groups.items(), key=lambda one: _SHARES[one[0][1]])
+                self._show(cones, point, goals, reach)
+        return was_due
+
+    def _next_try(self, point: Point, goal: Goal) -> Reach:
+        """What has worked at the goal's last few points comes first."""
+        lately, tries = self._successes[_about(goal)][-_ALIKE:], self._tries(goal)
+        habit = lately[:1] if lately.count(lately[0] if lately else CLOSE) == _ALIKE else []
+        return next(one for one in (*habit, *tries) if one in tries and one not in self._failures[point, goal])
 
     def _tries(self, goal: Goal) -> tuple[Reach, ...]:
         """How far to look, each time that the last try has failed. A guess is given up sooner."""
-        if isinstance(about := _about(goal), tuple):
+        about = _about(goal)
+        if isinstance(about, tuple) and not isinstance(about, Pulled):
             return (DEEP,)
-        is_wanted = (isinstance(about, Site) and self._is_patient) or about in self._owners or about in self._known
-        return (NEAR, DEEP, WIDE, WHOLE)[: 2 + is_wanted + (not isinstance(goal, Local))]
+        if not self._is_patient:
+            return _CHEAP
+        is_valued = isinstance(about, Site) or about in self._owners or about in self._valued
+        return (*_CHEAP, WIDE, WHOLE)[: len(_CHEAP) + is_valued + (not isinstance(goal, Local))]
 
     def _drop(self, goal: Goal, doubt: Doubt) -> None:
         """The other parts of a claim aren't worth proving without this one."""
         others = self._claims[self._owners[goal]] if goal in self._owners else ()
-        for one in (goal, *(part for part in others if self._uses[part] == 1)):
+        for one in (goal, *(part for part in others if self._uses[part] == 1 and part not in self._given)):
             self.dropped.setdefault(one, doubt)
 
-    def _ask(self, cones: Cones, point: Point, goals: list[Goal], reach: Reach) -> Model | Answer | set[Goal]:
-        """The lemmas that may have been used, if all the goals hold."""
+    def _ask(self, cones: Cones, point: Point, goals: list[Goal], reach: Reach) -> Model | Answer | set[Lemma]:
+        """The lemmas that were used, if all the goals hold."""
         terms, solver, owner = self._terms, self._solver, self._owners.get(_about(goals[0]))
-        cone, steps = cones.around(point, (point.goals[one] for one in goals), reach, self.dropped), solver.steps_left
+        pulled, steps = (number for goal in goals for number in self._pulled[point, goal]), solver.steps_left
+        cone = cones.around(point, [point.goals[one] for one in goals], reach, self.dropped, pulled)
         broken, unopened = terms.no(terms.all(point.goals[one] for one in goals)), cone.unopened
-        query = [*(terms.implies(fact.path, fact.body) for fact in cone.facts), point.path, broken]
-        if reach in (NEAR, DEEP) and not _sums([broken], unopened):
+        lemmas, query = dict[Term, Lemma](), list[Term]()
+        for fact in cone.facts:
+            query.append(terms.implies(fact.path, fact.body))
+            if fact.lemma is not None and fact.lemma not in self._given:
+                lemmas[switch := self._switch(fact.lemma)] = fact.lemma
+                query[-1] = terms.implies(switch, query[-1])
+        query += point.path, broken
+        if reach in (CLOSE, NEAR, DEEP) and not _sums([broken], unopened):
             unopened = unopened | _sums(query, unopened)
-        answer = solver.suggest(query, unopened, _SHARES[reach])
+        query += _partitions(terms, query, unopened)
+        answer = solver.suggest(query, unopened, _SHARES[reach], list(lemmas))
         self._spent[owner] += steps - solver.steps_left if owner else 0
-        return {fact.lemma for fact in cone.facts if fact.lemma is not None} if answer is Answer.UNSAT else answer
+        return {lemmas[one] for one in answer} if isinstance(answer, set) else answer
 
-    def _is_given_up(self, goal: Goal) -> bool:
+    def _is_given_up(self, cones: Cones, point: Point, goal: Goal) -> bool:
+        if any(cones.record.facts[number].lemma in self.dropped for number in self._pulled[point, goal]):
+            self._drop(goal, _doubt(cones.record, point, goal, self._last_model[point, goal], ran_out=False))
         owner = self._owners.get(_about(goal))
-        is_orphan = owner is not None and _about(goal) in self.dropped
+        is_orphan = isinstance(goal, Local) and owner is not None and goal.about in self.dropped
         if is_orphan or self._solver.steps_left <= self._floor or self._spent[owner] > self._allowance:
             self._drop(goal, Doubt(ran_out=True))
         return goal in self.dropped
 
-    def _shown(
-        self, cones: Cones, point: Point, goals: list[Goal], tries: Sequence[Reach]
-    ) -> Iterator[tuple[Goal, set[Goal]]]:
-        """Each of the goals that can be shown, with the lemmas that it may have used. The others are dropped."""
-        later = list[Goal]()
-        while goals := [one for one in goals if not self._is_given_up(one)]:
-            if isinstance(answer := self._ask(cones, point, goals, tries[0]), set):
-                yield from ((goal, answer) for goal in goals)
-                break
-            if not isinstance(answer, Model) and goals[1:]:
-                for half in (goals[: len(goals) // 2], goals[len(goals) // 2 :]):
-                    yield from self._shown(cones, point, half, tries)
-                break
-            failed = [one for one in goals if not isinstance(answer, Model) or not answer[point.goals[one]]] or goals
-            for goal in failed:
-                later.append(goal) if tries[1:] else self._drop(goal, _doubt(cones.record, point, goal, answer))
-            goals = [one for one in goals if one not in failed]
-            if later and later[0] in self._owners and goals:
-                yield from self._shown(cones, point, [later.pop(0)], tries[1:])
-        if later:
-            yield from self._shown(cones, point, later, tries[1:])
+    def _show(self, cones: Cones, point: Point, goals: list[Goal], reach: Reach) -> None:
+        """Shows the goals, or notes a failure of at least one."""
+        if not (goals := [one for one in goals if not self._is_given_up(cones, point, one)]):
+            return
+        if isinstance(answer := self._ask(cones, point, goals, reach), set):
+            for goal in goals:
+                self._leans_on[goal][point] = answer
+                self._successes[_about(goal)].append(reach)
+            self._keep(answer)
+        elif goals[1:] and not isinstance(answer, Model):
+            for half in (goals[: len(goals) // 2], goals[len(goals) // 2 :]):
+                self._show(cones, point, half, reach)
+        else:
+            failed = [one for one in goals if not isinstance(answer, Model) or not answer[point.goals[one]]]
+            # A close look that fails for one of a kind mostly fails for them all.
+            for goal in goals if reach is CLOSE or not failed else failed:
+                self._failures[point, goal].add(reach)
+                self._close_misses[_about(goal)] += reach is CLOSE
+                if isinstance(answer, Model):
+                    self._last_model[point, goal] = answer
+                if self._failures[point, goal].issuperset(self._tries(goal)) and not self._pull(cones, point, goal):
+                    model = self._last_model.get((point, goal))
+                    self._drop(goal, _doubt(cones.record, point, goal, model, ran_out=model is not answer))
+
+    def _pull(self, cones: Cones, point: Point, goal: Goal) -> bool:
+        """Gives a place, or a lemma that came of one, another chance with a new lemma."""
+        about, pulled, model = _about(goal), self._pulled[point, goal], self._last_model.get((point, goal))
+        depth, root = about.depth + 1 if isinstance(about, Pulled) else 1, self._roots.get(goal, goal)
+        if not (self._is_patient and isinstance(root, Site) and model and len(pulled) < _MOST_AT_A_POINT):
+            return False
+        if depth > _MOST_DEPTH or self._pulls[root] >= _MOST_PULLS:
+            return False
+        guards = cones.around(point, [point.goals[goal]], NEAR, self.dropped).facts
+        if not (found := self._puller.pull(cones, point, point.goals[goal], guards, model, depth)):
+            return False
+        pulled.append(found[0])
+        self._points += found[1]
+        self._roots[cones.record.facts[found[0]].lemma] = root
+        self._pulls[root] += 1
+        self._failures[point, goal].clear()
+        return True
 
 
 def _sums(roots: Sequence[Term], unopened: set[Term]) -> set[Term]:
@@ -131,9 +218,23 @@ def _sums(roots: Sequence[Term], unopened: set[Term]) -> set[Term]:
     }
 
 
-def _doubt(record: Record, point: Point, goal: Goal, answer: Model | Answer) -> Doubt:
-    if not isinstance(answer, Model) or record.start is None or isinstance(goal, Local):
-        return Doubt(not isinstance(answer, Model))
-    deciding = answer.deciding(point.goals[goal]) | answer.deciding(point.path)
+def _partitions(terms: Terms, roots: Sequence[Term], unopened: set[Term]) -> list[Term]:
+    """That a value is only one thing at a time, where that is counted. A solver would find it out case by case."""
+    tests: dict[Term, dict[Term, None]] = defaultdict(dict)
+    for total in (one for one in in_order(roots, {}, unopened) if one.op == "sum" and one not in unopened):
+        for test in (one for one in total.operands if one.op == "eq" and one.operands[1].op == "const"):
+            tests[test.operands[0]].update({} if test in unopened else {test: None})
+    return [
+        (terms.eq if len(own) > value.high - value.low else terms.le)(terms.sum(own), terms.true)
+        for value, own in tests.items()
+        if len(own) > 2
+    ]
+
+
+def _doubt(record: Record, point: Point, goal: Goal, model: Model | None, *, ran_out: bool) -> Doubt:
+    if model is None or record.start is None:
+        return Doubt(ran_out)
+    whole = Model({one: model[one] for one in in_order([point.goals[goal], point.path], {}) if one.op == "unknown"})
+    deciding = whole.deciding(point.goals[goal]) | whole.deciding(point.path)
     about = frozenset(cell for cell, term in enumerate(record.start) if term.op != "const" and term in deciding)
-    return Doubt(False, tuple(answer[term] for term in record.start), about)
+    return Doubt(ran_out, tuple(model[term] for term in record.start), about)
