@@ -56,8 +56,8 @@ class BitEncoder:
         for term in in_order(facts, {}, self._abstract):
             if term.op == "const":
                 continue
-            if term.op == "not" and term not in self._abstract:
-                self._names[term] = f"(not {self._truth(term.operands[0])})"
+            if term.op == "not" and term not in self._abstract and type(self) is BitEncoder:
+                self._names[term] = self._definition(term)  # Z3 reads this more quickly than a name for it.
                 continue
             name = self._names[term] = f"t{len(self._names)}"
             if term.op != "unknown" and term not in self._abstract:
@@ -114,8 +114,8 @@ class BitEncoder:
     def _definition(self, term: Term) -> str:
         operands, bits = term.operands, width(term.low, term.high)
         match term.op:
-            case "and":
-                return f"(and {' '.join(map(self._truth, operands))})"
+            case "and" | "not":
+                return f"({term.op} {' '.join(map(self._truth, operands))})"
             case "ite":
                 condition, *sides = operands
                 written = map(self._truth, sides) if is_boolean(term) else (self._bits(side, bits) for side in sides)
@@ -147,7 +147,7 @@ class BitEncoder:
                 return self._truth(operands[0]) if is_boolean(term) else self._bits(operands[0], bits)
             case "linked":
                 return f"{self._names[term]}r1"
-            case "const" | "unknown" | "not":
+            case "const" | "unknown":
                 raise AssertionError("these have no definition")
             case _:
                 assert_never(term.op)

@@ -95,6 +95,15 @@ def test_the_encoding_gives_each_term_its_value_and_no_other(random):
     assert [checker.check([*here, right])[unknown] for unknown in unknowns] == point
 
 
+def test_tables_are_added_up_as_one_only_if_they_have_one_index():
+    terms = Terms()
+    one, other = terms.unknown(1, 3), terms.unknown(1, 3)
+    tens = terms.mul(terms.table([0, 5, 2, 7], one), terms.const(-10))
+    alike, unlike = (terms.sum([tens, terms.table([0, 1, 9, 4], index)], 3) for index in (one, other))
+    assert (alike.op, alike.data) == ("table", (-46, -8, -63))
+    assert Model({one: 1, other: 2})[unlike] == -38
+
+
 @pytest.mark.parametrize("name", MEANINGS)
 @pytest.mark.parametrize(
     ("left", "right"), [((-8, 7), (-4, 3)), ((0, 7), (-2, 2)), ((-9, -1), (1, 4)), ((-8, 8), (4, 4)), ((0, 1), (0, 1))]

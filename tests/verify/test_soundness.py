@@ -63,6 +63,45 @@ def test_the_step_covers_the_first_round_and_the_later_ones(verified):
     assert {found["not_early"].verdict, found["not_late"].verdict} == {"unknown"}
 
 
+@pytest.mark.parametrize(("spoilt", "verdict"), [(0, "proved"), (1, "unknown"), (21, "unknown"), (41, "unknown")])
+def test_a_claim_that_is_asked_about_in_pieces_is_asked_about_in_full(verified, spoilt, verdict):
+    found = verified(
+        f"""
+        kind Slot = 1 to 41
+        state lit[Slot]: flag
+        state warm[Slot]: flag
+        turn:
+            choose light(slot in Slot)
+            lit[slot] = true
+            warm[slot] = slot != {spoilt}
+        always same "What is lit is warm": every slot in Slot: lit[slot] == warm[slot]
+        """,
+        effort=NO_SEARCH,
+    )
+    assert found["same"].verdict == verdict
+
+
+@pytest.mark.parametrize(("spent", "verdict"), [("false", "proved"), ("true", "unknown")])
+def test_a_long_search_for_a_move_is_left_out_only_for_a_first_try(verified, spent, verdict):
+    found = verified(
+        f"""
+        kind Slot = 1 to 23
+        state used[Slot]: flag
+        state stuck: flag
+        turn:
+            choose join(one in Slot, other in Slot):
+                require not used[one] and not used[other]
+                used[one] = one != 1 or {spent}
+            otherwise:
+                stuck = true
+                choose wait
+        never jammed "There is always a pair": stuck or (used[1] and not {spent})
+        """,
+        effort=NO_SEARCH,
+    )
+    assert found["jammed"].verdict == verdict
+
+
 def test_a_claim_that_first_fails_after_150_moves_is_never_proved(verified):
     rules = COUNTER + 'always small "Small": n < 150'
     assert verified(rules, effort=NO_SEARCH)["small"].verdict == "unknown"
