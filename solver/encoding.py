@@ -15,6 +15,7 @@ from solver.terms import Term, in_order
 
 _LOGICAL = {"not", "and", "eq", "le", "bit", "linked"}
 _MOST_COMPARED = 200
+_CHARACTERS_AN_ADDITION = 250
 _EITHER = {"const", "unknown", "ite", "table", "opaque"}
 
 
@@ -37,6 +38,12 @@ class Query:
     text: str
     unknowns: dict[str, Term]
     has_integers: bool = False
+
+    @property
+    def is_mostly_logic(self) -> bool:
+        """Whether the query has few additions for its length, and no division or search for a path."""
+        is_light = self.text.count("(bvadd") * _CHARACTERS_AN_ADDITION < len(self.text)
+        return is_light and "(bvsmod" not in self.text and "(bvult" not in self.text
 
 
 def encode(facts: Sequence[Term], abstract: Container[Term] = ()) -> Query:
