@@ -42,10 +42,12 @@ def _slowness(query: Query) -> int:
     return 1 + len(query.text) // _SLOW_QUESTION if query.has_integers else 1
 
 
-def _bit_solver(context: z3.Context, *, needs_core: bool) -> z3.Solver:
-    """Terms are folded and shared already, so Z3's usual rewriting of words costs more than it saves. Its clauses are
-    simplified before the search, and not after a first stretch of it. Only the usual solver says which assumptions it needed."""
-    if needs_core:
+def _solver_for(query: Query, context: z3.Context, *, needs_core: bool) -> z3.Solver:
+    """Terms are folded and shared already, so where a query is mostly logic, Z3's usual rewriting costs more than it
+    saves. Only the usual solver says which assumptions it needed."""
+    if query.has_integers:
+        return z3.SimpleSolver(context)
+    if needs_core or not query.is_mostly_logic:
         return z3.SolverFor("QF_BV", ctx=context)
     shared = z3.With(z3.Tactic("simplify", context), flat=False, flat_and_or=False)
     search = z3.With(z3.Tactic("sat", context), ite_extra=False, burst_search=0, enable_pre_simplify=True)
@@ -162,7 +164,7 @@ class Solver:
         """With the steps that it took."""
         self.solved += 1
         context = z3.Context()
-        solver = z3.SimpleSolver(context) if query.has_integers else _bit_solver(context, needs_core=bool(assumed))
+        solver = _solver_for(query, context, needs_core=bool(assumed))
         solver.set("rlimit", steps)
         solver.set("timeout", int(steps * _BACKSTOP_MILLISECONDS_PER_STEP) + 10_000)
         solver.from_string(query.text)
