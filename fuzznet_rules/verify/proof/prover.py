@@ -14,7 +14,7 @@ from typing import Final, TypeAlias
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.claims import reads
-from fuzznet_rules.ir.expressions import Expr, Sum, cells_read
+from fuzznet_rules.ir.expressions import Expr, Load, Sum, cells_read, nodes
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.ir.statements import Body, Unending, along_longest_run, routines, walk
 from fuzznet_rules.verify.proof import lemmas
@@ -112,7 +112,10 @@ class _Cases:
         return self._ends_without(one, formula, holds)
 
     def _pieces(self, one: Transition, formula: Expr, assumed: Term) -> list[Term]:
-        """The ways to break the formula, each of which is about a few of its parts; or none, if it has few."""
+        """The ways to break the formula, each of which is about a few of its parts; or none, if it has few. Claims
+        about the cards of piles are quicker asked whole."""
+        if any(isinstance(node, Load) and node.array.shape == "pile" for node in nodes(formula)):
+            return []
         before = set(conjuncts(assumed))
         parts = [part for part in conjuncts(one.after.holds(formula)) if part not in before]
         count = -(-len(parts) // _PARTS_AT_ONCE) if len(parts) > _MANY_PARTS else 0
