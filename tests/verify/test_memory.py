@@ -37,7 +37,7 @@ turn:
             require card.worth != 3 else "that is too far"
             rung = min(rung + card.worth, 9)
             if stride == 3: rung += 5
-        rest: stride = min(stride, 2)
+        rest: stride = min(stride * stride, 3)
 end arrival "The top" at once when rung >= summit
 score height = rung
 """,
