@@ -6,6 +6,7 @@ the width of their result, which is exact because the result fits. The text depe
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice, permutations
 from typing import assert_never
 
@@ -14,9 +15,11 @@ from solver.terms import Term, in_order
 
 _LOGICAL = {"not", "and", "eq", "le", "bit", "linked"}
 _MOST_COMPARED = 200
+_CHARACTERS_AN_ADDITION = 250
 _EITHER = {"const", "unknown", "ite", "table", "opaque"}
 
 
+@lru_cache(maxsize=4096)
 def width(low: int, high: int) -> int:
     return max(high.bit_length(), 1) if low >= 0 else max((~low).bit_length(), max(high, 0).bit_length()) + 1
 
@@ -25,6 +28,7 @@ def is_boolean(term: Term) -> bool:
     return term.op in _LOGICAL or (term.op in _EITHER and term.low >= 0 and term.high <= 1)
 
 
+@lru_cache(maxsize=4096)
 def literal(value: int, bits: int) -> str:
     return f"(_ bv{value % (1 << bits)} {bits})"
 
@@ -34,6 +38,12 @@ class Query:
     text: str
     unknowns: dict[str, Term]
     has_integers: bool = False
+
+    @property
+    def is_mostly_logic(self) -> bool:
+        """Whether the query has few additions for its length, and no division or search for a path."""
+        is_light = self.text.count("(bvadd") * _CHARACTERS_AN_ADDITION < len(self.text)
+        return is_light and "(bvsmod" not in self.text and "(bvult" not in self.text
 
 
 def encode(facts: Sequence[Term], abstract: Container[Term] = ()) -> Query:
@@ -52,6 +62,9 @@ class BitEncoder:
         declarations, bindings, limits, unknowns = [], [], [], {}
         for term in in_order(facts, {}, self._abstract):
             if term.op == "const":
+                continue
+            if term.op == "not" and term not in self._abstract and type(self) is BitEncoder:
+                self._names[term] = self._definition(term)  # Z3 reads this more quickly than a name for it.
                 continue
             name = self._names[term] = f"t{len(self._names)}"
             if term.op != "unknown" and term not in self._abstract:
@@ -170,15 +183,25 @@ class BitEncoder:
         return f"(ite (= {divisor} {literal(0, wide)}) {literal(0, bits)} ((_ extract {bits - 1} 0) {result}))"
 
     def _table(self, term: Term) -> str:
-        index, tests = term.operands[0], dict[int, list[str]]()
-        for value, entry in enumerate(term.data, index.low):
-            is_value = (
-                self._truth(index) if is_boolean(index) else f"(= {self._names[index]} {self._constant(value, index)})"
-            )
-            tests.setdefault(entry, []).append(f"(not {is_value})" if is_boolean(index) and not value else is_value)
-        *rare, common = sorted(tests, key=lambda entry: len(tests[entry]))
+        index, (common, rare) = term.operands[0], _by_entry(term.data)
+
+        def is_at(place: int) -> str:
+            if is_boolean(index):
+                return self._truth(index) if index.low + place else f"(not {self._truth(index)})"
+            return f"(= {self._names[index]} {self._constant(index.low + place, index)})"
+
+        hits = {entry: f"(or false {' '.join(map(is_at, places))})" for entry, places in rare}
         if is_boolean(term):
-            hit = f"(or false {' '.join(tests[rare[0]])})"
-            return hit if rare[0] else f"(not {hit})"
-        chain = "".join(f"(ite (or false {' '.join(tests[entry])}) {self._constant(entry, term)} " for entry in rare)
-        return chain + self._constant(common, term) + ")" * len(rare)
+            return f"(not {hits[0]})" if common else hits[1]
+        chain = "".join(f"(ite {hit} {self._constant(entry, term)} " for entry, hit in hits.items())
+        return chain + self._constant(common, term) + ")" * len(hits)
+
+
+@lru_cache(maxsize=2048)
+def _by_entry(entries: tuple[int, ...]) -> tuple[int, list[tuple[int, list[int]]]]:
+    """A table's most common entry, and each of the others with its places."""
+    places: dict[int, list[int]] = {}
+    for place, entry in enumerate(entries):
+        places.setdefault(entry, []).append(place)
+    *rare, common = sorted(places, key=lambda entry: len(places[entry]))
+    return common, [(entry, places[entry]) for entry in rare]

@@ -42,6 +42,18 @@ def _slowness(query: Query) -> int:
     return 1 + len(query.text) // _SLOW_QUESTION if query.has_integers else 1
 
 
+def _solver_for(query: Query, context: z3.Context, *, needs_core: bool) -> z3.Solver:
+    """Terms are folded and shared already, so where a query is mostly logic, Z3's usual rewriting costs more than it
+    saves. Only the usual solver says which assumptions it needed."""
+    if query.has_integers:
+        return z3.SimpleSolver(context)
+    if needs_core or not query.is_mostly_logic:
+        return z3.SolverFor("QF_BV", ctx=context)
+    shared = z3.With(z3.Tactic("simplify", context), flat=False, flat_and_or=False)
+    search = z3.With(z3.Tactic("sat", context), ite_extra=False, burst_search=0, enable_pre_simplify=True)
+    return z3.Then(shared, z3.Tactic("bit-blast", context), search, ctx=context).solver()
+
+
 class Solver:
     """Checks facts with Z3. `steps` is Z3's `rlimit` for each query, which gives the same answers on a slow machine as
     on a fast one. Another version of Z3 counts its steps in another way."""
@@ -76,6 +88,8 @@ class Solver:
             return Answer.UNSAT
         if not abstract and all(fact.low for fact in facts):
             return Model({})
+        if self.steps_left <= 0:
+            return Answer.UNKNOWN
         if reads_any(about or facts[-1], heavy_sums(facts, abstract, wide), abstract):
             found = self._ask_both_ways(encode_integers(facts, abstract), encode(facts, abstract), share)
         else:
@@ -150,7 +164,7 @@ class Solver:
         """With the steps that it took."""
         self.solved += 1
         context = z3.Context()
-        solver = z3.SimpleSolver(context) if query.has_integers else z3.SolverFor("QF_BV", ctx=context)
+        solver = _solver_for(query, context, needs_core=bool(assumed))
         solver.set("rlimit", steps)
         solver.set("timeout", int(steps * _BACKSTOP_MILLISECONDS_PER_STEP) + 10_000)
         solver.from_string(query.text)

@@ -78,7 +78,7 @@ class ProgressProver:
     def _stuck_proofs(
         self, claim: Pursuit, demand: Demand, label: str, allowance: Allowance
     ) -> Iterator[StuckProof | None]:
-        terms, free = self._terms, Formulas(self._terms, self._prover.free)
+        terms, free = self._terms, self._prover.any_rest
         start, over = free.holds(demand.start), free.value(build.load(self._prover.program.over))
         if claim.from_start:
             yield self._cover(SET_UP, demand.of_set_up, label, allowance)
@@ -94,7 +94,7 @@ class ProgressProver:
     def _none(
         self, why: Literal["outside", "over", "no aim"], facts: list[Term], allowance: Allowance
     ) -> StuckProof | None:
-        prover, free = self._prover, Formulas(self._terms, self._prover.free)
+        prover, free = self._prover, self._prover.any_rest
         if prover.solver.check([*prover.typed, *facts], share=min(allowance.share, _PLAINLY)) is Answer.UNSAT:
             return None
         while True:
@@ -116,7 +116,7 @@ class ProgressProver:
         named = {text for move in plan.moves for text in move.arguments or ()}
         named.update(text for move in plan.moves for _, arguments in move.after for text in arguments)
         aims = {one.name: self._start_of(case).value(one.value) for one in demand.handles if AIM + one.name in named}
-        if (key := (case, plan, demand.seat, *aims.items())) not in self._runs:
+        if (key := (case, plan, demand.seat if plan.moves else None, *aims.items())) not in self._runs:
             body = self._prover.program.setup if case == SET_UP else self._prover.program.turn
             steering = Steering(plan.moves, self._points[case == SET_UP], aims, demand.seat)
             run = execute(self._terms, body, self._start_of(case).cells, steering)
