@@ -57,7 +57,8 @@ class PlaceProver:
         self._guesses = Guesses(prover.program, self._unknowns, IdleChecks())
         self._guessed = self._guesses.about_rests(samples)
         self._games, self._last_cost = games, 0
-        self._floor = max(prover.solver.steps_left - int(_BUDGETS * prover.solver.steps), 0)
+        left, has_successor = prover.solver.steps_left, not prover.is_large and prover.can_follow
+        self._floor = max(left - int(_BUDGETS * prover.solver.steps), left // (3 if has_successor else 12))
         """Where the solver's steps stand when this has had its share."""
         self._stands, self._hopeless = stands, dict[Goal, Doubt]()
         self._held: dict[Expr, None] = {}
