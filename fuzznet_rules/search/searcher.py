@@ -94,11 +94,23 @@ class Searcher:
         while turns > 0:
             self.games += 1
             watch, limit = survey.watch(), min(self.longest, 100 << self.games % 3 if self.games % 16 else self.longest)
-            played = self.backend.run(walking.wander, self.walker, watch, limit)
+            played = self.backend.run(walking.wander, self.walker, watch, limit, True)
             turns -= max(played, 20, self.walker.path[0] // _LONG_TURN)
             if played == FAULT:
                 self.note_fault(self.path())
             yield survey.sighting(watch, self.path())
+
+    def wanders_into(self, goal: Survey, game: Moves, turns: int) -> bool:
+        """Whether random play meets the survey's formula, from the end of a game that is at rest and not over."""
+        while turns > 0:
+            self.retrace(goal, game)
+            played = self.backend.run(walking.wander, self.walker, watch := goal.watch(), self.longest, False)
+            if played == FAULT:
+                self.note_fault(self.path())
+            if watch.first[0] >= 0:
+                return True
+            turns -= max(played, 20, self.walker.path[0] // _LONG_TURN)
+        return False
 
     def retrace(self, survey: Survey, game: Moves) -> Sighting:
         watch = survey.watch()

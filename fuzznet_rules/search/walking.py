@@ -148,14 +148,19 @@ def note_hits(backend: Backend, walker: Walker, watch: Watch) -> int:
     return count
 
 
-def wander(backend: Backend, walker: Walker, watch: Watch, turns: int) -> int:
-    """Plays one game of at most `turns` turns, noting hits. Returns how many turns it played, or `FAULT`."""
+def wander(backend: Backend, walker: Walker, watch: Watch, turns: int, is_new: bool) -> int:
+    """Plays a new game, or on from where the walker is, for at most `turns` turns, noting hits. Returns how many turns
+    it played, or `FAULT`."""
     new_habits(backend, walker)
     new_style(backend, walker)
-    walker.path[0] = 0
+    if is_new:
+        walker.path[0] = 0
     for turn in range(turns):
         walker.whim[0] = int(backend.below(16) == 0)
-        if take_turn(backend, walker, GAME, turn == 0) == FAULT or note_hits(backend, walker, watch) == FAULT:
+        if (
+            take_turn(backend, walker, GAME, is_new and turn == 0) == FAULT
+            or note_hits(backend, walker, watch) == FAULT
+        ):
             return FAULT
         if backend.is_over(walker.arena, GAME):
             return turn + 1

@@ -15,7 +15,8 @@ from fuzznet_rules.language.phrases import counted
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.verify.judge import Faulted
 from fuzznet_rules.verify.ledger import Ledger
-from fuzznet_rules.verify.proof.gaps import explain
+from fuzznet_rules.verify.places.showing import Doubt
+from fuzznet_rules.verify.proof.gaps import MOST_VALUES, explain
 from fuzznet_rules.verify.proof.prover import NO_FAULT, Gap, Property
 from fuzznet_rules.verify.reports.model import Outcome, Verdict
 
@@ -32,6 +33,15 @@ OBLIGATIONS: dict[FaultKind, tuple[str, str]] = {
 SECRETS_KEPT = "moves_keep_secrets", "The moves on offer give no secret away"
 BUILT_IN = {name for name, _ in (*OBLIGATIONS.values(), ALL_CARDS_KEPT, SECRETS_KEPT)}
 ALWAYS_OBLIGED = ("range", "no_move")
+_WITHOUT_A_VALUE = {
+    "would be {value}, ": "would be ",
+    "no {value}": "no such card",
+    "would hold {value}": "would hold too many",
+    "there are {value} to": "there are too many to",
+    "a weight of {value}, which is": "a weight",
+    "{value}": "some value",
+}
+_HELP_THE_SEARCH = "spell out each condition that it needs, for the search to work towards, or try a larger --budget"
 STOPPED = "the run stopped before this was settled"
 
 
@@ -69,8 +79,23 @@ def obligations(program: Program, evaluated: Sequence[Expr], further: Collection
 
 
 def _place(site: Site) -> str:
-    words = site.message.replace("would be {value}, ", "would be ").replace("no {value}", "no such card")
-    return f"{site.span}: {words.replace('{value}', 'some value')}"
+    words = site.message
+    for exact, vague in _WITHOUT_A_VALUE.items():
+        words = words.replace(exact, vague)
+    return f"{site.span}: {words}"
+
+
+def _is_a_sum(site: Site) -> bool:
+    return site.kind == "range" and "+=" in site.span.text
+
+
+def _position(ledger: Ledger, doubt: Doubt) -> list[str]:
+    """The values from which a turn may break a goal, if they are few enough to read."""
+    start, view = doubt.start, ledger.judge.playable.view
+    if doubt.ran_out or not start or not 0 < len(doubt.about) <= MOST_VALUES:
+        return []
+    values = "; ".join(view.value(cell, start, start) for cell in sorted(doubt.about))
+    return [f"  From a position that may be unreachable, in which {values}."]
 
 
 def _ran_out(ledger: Ledger) -> str:
@@ -84,10 +109,12 @@ def _by_places(ledger: Ledger, formula: Property, kind: FaultKind | None) -> tup
     if own := [site for site in ledger.open_places if site.kind == kind]:
         advice = "write why it can't happen as a supporting claim, or guard it in the rules"
         advice = _ran_out(ledger) if all(ledger.open_places[site].ran_out for site in own) else advice
-        return f"the proof left {counted(len(own), 'place')} open: {advice}", [*map(_place, own)], own[0].span
+        advice += "; a total with no natural limit can be a `number`" if any(map(_is_a_sum, own)) else ""
+        details = [line for site in own for line in (_place(site), *_position(ledger, ledger.open_places[site]))]
+        return f"the proof left {counted(len(own), 'place')} open: {advice}", details, own[0].span
     if formula is not NO_FAULT and (doubt := ledger.doubts.get(formula)):
         why = "the proof needs a supporting claim, unless it rests on a region or a very large formula"
-        return _ran_out(ledger) if doubt.ran_out else why, [], None
+        return _ran_out(ledger) if doubt.ran_out else why, _position(ledger, doubt), None
     is_held = kind or (formula is not NO_FAULT and (build.negate(formula),) in ledger.until_a_fault)
     if is_held and (first := next(iter(ledger.open_places), None)):
         return "it holds until a fault, but one is not ruled out", [f"Still open: {_place(first)}"], None
@@ -163,7 +190,7 @@ def claim_finding(ledger: Ledger, claim: Claim, games: int, pursued: Finding | N
                 return Finding("refuted", f"it can never happen: proved {how}")
             if not ledger.is_finished:
                 return Finding("unknown", STOPPED)
-            more = "the search stopped at a fault" if ledger.faults else "a larger --budget searches for longer"
+            more = "the search stopped at a fault" if ledger.faults else _HELP_THE_SEARCH
             return Finding("unknown", f"no game was found, and none was ruled out; {more}")
         case Holds(formula, condition):
             failure = (build.negate(formula),)

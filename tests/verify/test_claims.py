@@ -137,7 +137,7 @@ def test_unreached_moves_branches_and_end_triggers_are_warned_of(verified):
     assert [(one.line, one.message.split("reaches ")[1]) for one in found.report.warnings] == [
         (9, "this branch"),
         (10, "the move `leap`"),
-        (13, "this end trigger"),
+        (13, "the end trigger `top`"),
     ]
 
 

@@ -136,7 +136,7 @@ def test_a_fault_in_a_reading_that_is_too_far_off_to_find_is_no_pass(verified, r
 
 
 def test_an_undecided_obligation_gives_only_its_own_explanation(verified):
-    verdicts = verified(EVENS.format("share = abs(60 / (rung - 7))"))
+    verdicts = verified(EVENS.format("share = abs(60 / (rung - 71))"))
     assert any("divides by zero" in line for line in verdicts["no_division_by_zero"].details)
     for other in ("every_value_in_range", "every_choice_has_a_move"):
         [place] = verdicts[other].details

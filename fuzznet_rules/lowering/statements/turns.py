@@ -76,7 +76,10 @@ def play_of_turn(statements: StatementLowerer) -> ir.Body:
             waiting = build.negate(build.load(layout.over))
         else:
             waiting = build.equal(build.load(layout.ending), build.FALSE)
-        trigger = (put(layout.ending, build.const(number)), *statements.visit(ending.name.span, "this end trigger"))
+        trigger = (
+            put(layout.ending, build.const(number)),
+            *statements.visit(ending.name.span, f"the end trigger `{ending.name.text}`"),
+        )
         condition = build.every((waiting, declared.x.expr(ending.condition, declared.top)))
         check = when(condition, (*trigger, put(layout.over, build.TRUE)) if ending.at_once else trigger)
         limits.check_body(check, ending.name.span)

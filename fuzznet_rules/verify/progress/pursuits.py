@@ -122,8 +122,14 @@ class Pursuits:
     def _unproved(
         self, tested: Finding, claim: Pursuit, demand: Demand | None, stop: StuckProof | None, lenient: bool
     ) -> Finding:
-        if tested.game is not None or (lenient and tested.verdict == "tested") or not self._ledger.faultless:
+        if tested.game is not None or (lenient and tested.verdict == "tested"):
             return tested
+        if not self._schedule.prover.can_follow:
+            why_not = "progress can't be proved of a turn that is very long, or has a loop with no limit"
+            advice = "; if a test will do, write `testing is enough`" if tested.verdict == "tested" else ""
+            return replace(tested, reason=f"{tested.reason}, but {why_not}{advice}")
+        if not self._ledger.faultless:
+            return replace(tested, reason=f"{tested.reason}, but no proof is tried until faults have been ruled out")
         given = claim.guide.measure or claim.for_ever
         why = [] if given else ["no measure of progress could be guessed, so give one in a `by lowering` line"]
         details = []

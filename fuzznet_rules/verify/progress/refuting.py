@@ -53,6 +53,8 @@ class Refuter:
     def __init__(self, schedule: Schedule, claims: Sequence[Pursuit]) -> None:
         self._schedule, self._ledger, self._judge, self._claims = schedule, schedule.ledger, schedule.judge, claims
 
+        self._goal = cache(lambda goal: schedule.searcher.survey([goal]))
+
     @cached_property
     def _survey(self) -> Survey:
         return self._schedule.searcher.survey(list(dict.fromkeys(claim.condition for claim in self._claims)))
@@ -88,8 +90,10 @@ class Refuter:
             return next(filter(None, found), Finding("unknown", "the game is too large to visit"))
         ascent = Ascent(self._schedule.searcher, claim.goal)
         if (lost := next((game for game in samples if self._is_lost(claim, ascent, game)), None)) is not None:
-            unsure = Finding("unknown", "no way on was found from the end of this game, and none was ruled out", lost)
-            return self._stranded(claim, ascent, lost) or unsure
+            words = (
+                "no way on was found from the end of this game, and none was ruled out; if there is one, raise --budget"
+            )
+            return self._stranded(claim, ascent, lost) or Finding("unknown", words, lost)
         words = f"a way on was found from each of {counted(len(samples), 'position')}"
         return Finding("tested", words, tested=len(samples))
 
@@ -125,7 +129,9 @@ class Refuter:
         if self._judge.machine.is_over(cells):
             return True
         ascent.restart(game, cells)
-        is_lost = ascent.go_on(self._schedule.effort.searching // 100 + 1) is None
+        turns, searcher = self._schedule.effort.searching // 100 + 1, self._schedule.searcher
+        # A search gives up on a way that comes no nearer for many turns, which random play doesn't.
+        is_lost = ascent.go_on(turns) is None and not searcher.wanders_into(self._goal(claim.goal), game, turns // 4)
         self._schedule.take([])
         return is_lost
 

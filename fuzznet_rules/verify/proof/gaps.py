@@ -86,6 +86,8 @@ def explain(judge: Judge, gap: Gap, formula: Property) -> list[str]:
         changed = [cell for cell in deciding if before[cell] != after[cell]]
         cells = sorted(dict.fromkeys([*cells, *changed]), key=lambda cell: cell not in deciding) or deciding
     lines += [judge.playable.view.value(cell, before, after) for cell in cells[:MOST_VALUES]]
+    if not cells:
+        lines.append("All is as it is before set-up.")
     if len(cells) > MOST_VALUES:
         lines.append(f"and {len(cells) - MOST_VALUES} more values")
     seat, played = f"seat {before[program.to_move.base]}", "; ".join(judge.write(moves))

@@ -1,7 +1,7 @@
 """The report in plain words: a line for each claim, and then a short game for each thing that went wrong."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 from textwrap import wrap
@@ -10,7 +10,7 @@ from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.game.replay import replay
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.phrases import counted
+from fuzznet_rules.language.phrases import counted, listed
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.lowering import compile_game
 from fuzznet_rules.verify.reports.model import ExampleResult, LeftOut, Notice, Report, Result
@@ -149,6 +149,17 @@ def _row(word: str, text: str) -> list[str]:
     return wrap(text, _WIDTH, initial_indent=f"{word:<14}", subsequent_indent=" " * 14, break_long_words=False)
 
 
+def _to_tell(report: Report, unmet: Sequence[Result]) -> Iterable[list[Result]]:
+    """A result of each claim that gets an entry. Those that are undecided for the same reason share one."""
+    entries: dict[Hashable, list[Result]] = {}
+    for result in sorted(map(most_telling, by_claim(unmet)), key=_weight):
+        if result.outcome != "undecided" or result.moves:
+            entries[result.claim] = [result]
+        elif not (report.failed or (report.stopped and not result.details)):
+            entries.setdefault((result.reason, *result.details), []).append(result)
+    return entries.values()
+
+
 def text_report(rules: RuleSet, report: Report) -> str:
     editions = ", ".join(dict.fromkeys(result.edition for result in report.results))
     counts = ", ".join(dict.fromkeys(str(result.players) for result in report.results))
@@ -162,19 +173,10 @@ def text_report(rules: RuleSet, report: Report) -> str:
     if nowhere := sorted({one.claim for one in report.left_out} - {one.claim for one in report.results}):
         lines += _row("left out", ", ".join(nowhere))
     lines += _lemmas(report) if report.lemmas and not report.failed else []
-    told: set[tuple[str, ...]] = set()
     unmet = [result for result in report.results if result.outcome != "met"]
-    for result in sorted(map(most_telling, by_claim(unmet)), key=_weight):
-        if (
-            result.outcome == "undecided"
-            and (report.failed or (report.stopped and not result.details))
-            and not result.moves
-        ):
-            continue
-        if result.outcome == "undecided" and not result.moves and (result.reason, *result.details) in told:
-            continue
-        told.add((result.reason, *result.details))
+    for result, *alike in _to_tell(report, unmet):
         lines += ["", *tell_failure(rules, result)]
+        lines += [f"  The same goes for {listed([one.claim for one in alike])}."] if alike else []
     if (
         report.failed
         and not report.stopped
@@ -187,7 +189,10 @@ def text_report(rules: RuleSet, report: Report) -> str:
         lines += ["", *(f"{one.file}:{one.line}: {word}: {one.message}" for one in notices)] if notices else []
     if runs := report.property_runs:
         games, finished = sum(run.games for run in runs), sum(run.finished for run in runs)
-        lines += ["", f"Hypothesis played {counted(games, 'game')} against the claims, {finished} of them to the end."]
+        lines += [
+            "",
+            f"As a further test of the claims, Hypothesis played {counted(games, 'game')} ({finished} to the end).",
+        ]
     else:
         lines.append("")
     if versions := ", ".join(f"{name} {number}" for name, number in report.versions.items()):
