@@ -98,6 +98,8 @@ class _IntegerEncoder(BitEncoder):
                 return numbers[0]
             case "eq" if not all(map(is_boolean, term.operands)):
                 return f"(= {numbers[0]} {numbers[1]})"
+            case "mul" if term.operands[1].op == "const":
+                return f"(* {self._summand(term.operands[0])} {numbers[1]})"
             case "mul" if flags := [at for at, one in enumerate(term.operands) if (one.low, one.high) == (0, 1)]:
                 return f"(ite {self._truth(term.operands[flags[0]])} {numbers[1 - flags[0]]} 0)"
             case "le" | "mul":
