@@ -59,6 +59,41 @@ always planted_wipe "No side is wiped out": wiped == 0
 """,
 }
 
+NINTH_KNIGHT = {
+    "                piece[end] = new\n": """\
+                piece[end] = new
+                if (count square in Square: holds(square, me, {knight})) == 9: stable += 2
+""",
+    "state skipped ": """\
+state stable: 0 to 1
+always planted_queens "Few queens": (count square in Square: piece[square] == queen) < 12
+state skipped """,
+}
+LAST_CITY = {
+    "    add corner to cities\n": """\
+    add corner to cities
+    if cities_of(me) == 4 and count(me.hand) > 20: hoard += 2
+""",
+    "state robber: Hex\n": """\
+state robber: Hex
+state hoard: 0 to 1
+always planted_roads "Nobody builds every road": every p in Player: (count edge in Edge: road[edge] == p) < 15
+""",
+}
+LAST_MONK = {
+    "            follower[last_laid] = me\n\n": """\
+            follower[last_laid] = me
+            if in_hand(me) == 0 and count(bag) == 0: abbey += 2
+
+""",
+    "each player has points: number\n": """\
+each player has points: number
+state abbey: 0 to 1
+always planted_followers "Somebody has a follower left": some p in Player: in_hand(p) > 0
+""",
+}
+LONG = pytest.mark.skipif(SCALE <= 1, reason="it is part of `make agreement`")
+
 
 def planted(folder, game, edits, claim):
     """The proof of the game's first variant once it is edited, and its claims by name."""
@@ -73,6 +108,10 @@ def planted(folder, game, edits, claim):
     return verification.places.prover.prove(list(claims.values())), claims
 
 
+def open_lines(outcome):
+    return [site.span.source.text.splitlines()[site.span.line - 1] for site in outcome.open_places]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "edits", "faults", "true"),
@@ -82,7 +121,7 @@ def planted(folder, game, edits, claim):
             THRONES,
             ["thrones += 1", "move Gold"],
             "every p in Player: count(p.table) == 0",
-            marks=pytest.mark.skipif(SCALE <= 1, reason="it is part of `make agreement`"),
+            marks=LONG,
         ),
         ("azul", FIFTH_ROW, ["nearly[me] += 2"], "every p in Player: p.points >= 0"),
         ("go", WIPE_OUT, ["big += 2"], "passes < 2 or game_over"),
@@ -91,7 +130,25 @@ def planted(folder, game, edits, claim):
 )
 def test_what_is_planted_is_not_proved(tmp_path, game, edits, faults, true):
     outcome, claims = planted(tmp_path, game, edits, f'always sound "Sound": {true}\n')
-    lines = [site.span.source.text.splitlines()[site.span.line - 1] for site in outcome.open_places]
+    lines = open_lines(outcome)
     assert all(any(fault in line for line in lines) for fault in faults) and len(lines) == len(faults)
     assert all(formula in outcome.unproved for name, formula in claims.items() if name.startswith("planted"))
     assert claims["sound"] in outcome.held
+
+
+@LONG
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("game", "edits", "fault"),
+    [
+        ("chess", NINTH_KNIGHT, "stable += 2"),
+        ("catan", LAST_CITY, "hoard += 2"),
+        ("carcassonne", LAST_MONK, "abbey += 2"),
+    ],
+    ids=["a ninth knight", "the last city", "the last monk"],
+)
+def test_what_is_planted_among_other_open_places_is_not_proved(tmp_path, game, edits, fault):
+    outcome, claims = planted(tmp_path, game, edits, "")
+    [false] = (formula for name, formula in claims.items() if name.startswith("planted"))
+    assert any(fault in line for line in open_lines(outcome))
+    assert false in outcome.unproved and false not in outcome.held
