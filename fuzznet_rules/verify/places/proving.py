@@ -119,7 +119,6 @@ class PlaceProver:
                 outcome.unproved[formula] = doubt if all(map(self._guesses.is_plain, own)) else Doubt(doubt.ran_out)
             else:
                 outcome.held.append(formula)
-        outcome.held += (one for one in lemmas if build.without_faults(one) in self._held)
         outcome.held += (one for one in self._held if one not in outcome.held)
         outcome.failed_lemmas = [dropped[one] for one in offered if one in dropped]
         return outcome
