@@ -1,5 +1,6 @@
 """Runs the prover of places by itself, and holds what it says to what the reference engine does."""
 
+import textwrap
 from collections import deque
 from random import Random
 
@@ -8,12 +9,19 @@ from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.game.stepper import Stepper
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
+from fuzznet_rules.ir.claims import Holds
+from fuzznet_rules.ir.idle_checks import IdleChecks
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.verify.judge import Judge
+from fuzznet_rules.verify.places.guesses import Guesses
 from fuzznet_rules.verify.places.proving import PlaceProver
-from fuzznet_rules.verify.places.walk import sites_in
+from fuzznet_rules.verify.places.record import Record
+from fuzznet_rules.verify.places.sketch import Unknowns
+from fuzznet_rules.verify.places.totals import Version
+from fuzznet_rules.verify.places.walk import State, Walker, sites_in
 from fuzznet_rules.verify.proof.prover import Prover
 from solver.solving import Solver
+from tests.agreement.trials import lower
 
 CUT_EVERYTHING = ("fuzznet_rules.verify.places.guesses.WRITTEN_OUT", "fuzznet_rules.verify.places.sketch.MOST_WORK")
 """With these at 0, every loop is cut and every fold is an unknown."""
@@ -85,6 +93,12 @@ class Trial:
             places.prove(earlier)
         return places.prove(wanted)
 
+    def walker(self, cells):
+        """A walker, and a state with these terms in its cells."""
+        unknowns = Unknowns(self.prover.terms)
+        walker = Walker(unknowns, self.prover.cards, Guesses(self.program, unknowns, IdleChecks()), Record(None))
+        return walker, State(unknowns.terms.true, list(cells), {}, Version(list(cells)))
+
     def checked_proof(self, wanted, random=None):
         outcome = self.proof(wanted, random)
         missed = {site for site in self.faults if site.kind != "limit"} - outcome.open_places.keys()
@@ -93,3 +107,11 @@ class Trial:
         for rest in self.rests if outcome.held else ():
             assert all(test(rest)), f"formula {list(map(bool, test(rest))).index(False)} was proved, and is false"
         return outcome
+
+
+def trial_of(text, most_steps=300):
+    return Trial(lower(f'language 1\ngame "Test"\nplayers 2\n{textwrap.dedent(text)}\n'), most_steps)
+
+
+def claims_of(trial):
+    return [one.statement.formula for one in trial.compiled.claims if isinstance(one.statement, Holds)]

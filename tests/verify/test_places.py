@@ -7,15 +7,13 @@ import pytest
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
-from fuzznet_rules.ir.claims import Holds
 from fuzznet_rules.ir.interpret import evaluate
 from fuzznet_rules.verify.places import sketch
 from fuzznet_rules.verify.places.sketch import Sketch, Unknowns
 from fuzznet_rules.verify.places.writes import cells_written
 from solver.solving import Answer, Solver
 from solver.terms import Terms
-from tests.agreement.trials import lower
-from tests.places import CUT_EVERYTHING, WIDE_ARRAYS, Trial
+from tests.places import CUT_EVERYTHING, WIDE_ARRAYS, claims_of, trial_of
 
 TRAPS = (Path(__file__).parent / "games" / "place_traps.txt").read_text(encoding="utf-8").split("\n\n")[1:]
 PIG = """
@@ -66,16 +64,8 @@ ECHOES = """
 """
 
 
-def trial_of(text):
-    return Trial(lower(f'language 1\ngame "Test"\nplayers 2\n{textwrap.dedent(text)}\n'), most_steps=300)
-
-
-def claims_of(trial):
-    return [one.statement.formula for one in trial.compiled.claims if isinstance(one.statement, Holds)]
-
-
 def trap(text):
-    marks = [pytest.mark.slow] if any(word in text for word in ("procedure", "for n in", "repeat:")) else []
+    marks = [pytest.mark.slow] if any(word in text for word in ("procedure", "for n in", "repeat:", "on top")) else []
     return pytest.param(text, id=text.splitlines()[0].strip("# ."), marks=marks)
 
 

@@ -1,0 +1,33 @@
+"""Steering by near misses finds a fault that lies too deep for play at random."""
+
+from random import Random
+
+import pytest
+
+from fuzznet_rules.search.near_misses import faulting_game
+from tests.native_engine import needs_native
+from tests.places import trial_of
+
+SAFE = """
+    state pins: 0 to 6
+    state tried: flag
+    turn:
+        for lock in 1 to 7:
+            choose dial(wheel in 1 to 7, n in 0 to 5) where wheel == lock:
+                if n == lock mod 6: pins += 1
+        tried = true
+    end done at once when tried
+"""
+"""One game in 280,000 at random overflows `pins`."""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("engine", ["python", pytest.param("native", marks=needs_native)])
+def test_a_deep_fault_is_found(monkeypatch, engine):
+    monkeypatch.setenv("FUZZNET_ENGINE", engine)
+    trial = trial_of(SAFE, 0)
+    for seed in range(20):
+        trial.random_game(Random(seed))
+    assert not trial.faults
+    game = faulting_game(trial.program, trial.sites, 200_000, seed=1)
+    assert game and "pins" in trial.judge.fault(game).fault.site.message
