@@ -135,7 +135,7 @@ def test_a_local_that_is_bound_again_may_differ_from_a_copy_of_it():
 
 
 def test_an_option_with_no_argument_is_never_too_large_to_list(monkeypatch):
-    monkeypatch.setattr("fuzznet_rules.verify.places.walk._MOST_LISTED", 0)
+    monkeypatch.setattr("fuzznet_rules.verify.places.choices._MOST_LISTED", 0)
     assert not trial_of(SHOPPING).proof([]).open_places
 
 

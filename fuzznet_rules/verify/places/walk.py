@@ -19,18 +19,16 @@ from typing import assert_never
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.expressions import Array, Checked, Expr, Site, Var, nodes
+from fuzznet_rules.verify.places.choices import any_move, requirements
 from fuzznet_rules.verify.places.guesses import TRENDS, Guesses
+from fuzznet_rules.verify.places.piles import Piles
 from fuzznet_rules.verify.places.record import Arrival, Fact, Goal, Head, Lemma, Local, Point, Record, Use, bare
 from fuzznet_rules.verify.places.sketch import MOST_CELLS, Sketch, Unknowns
 from fuzznet_rules.verify.places.totals import Totals, Version
 from fuzznet_rules.verify.places.writes import cells_written, steady_parameters
 from fuzznet_rules.verify.proof.card_keeping import CardKeeping
 from fuzznet_rules.verify.proof.formulas import member
-from fuzznet_rules.verify.proof.legal_moves import moves_tried, some_move
-from solver.terms import Term, Terms
-
-_MOST_LISTED = 400_000
-"""The most work in looking through an option's moves for a legal one."""
+from solver.terms import Term
 
 
 @dataclass
@@ -65,8 +63,7 @@ class Walker:
         self._unknowns, self._cards, self._guesses, self.record = unknowns, cards, guesses, record
         self._terms, self._program = unknowns.terms, guesses.program
         self._totals = Totals(self._terms, self._program, record)
-        arrays = (one for pile in self._program.piles for one in (pile.loose, pile.order) if one)
-        self._card_cells = {one.base + at for one in arrays for at in range(one.size)}
+        self._piles = Piles(cards, guesses, record)
         self._hidden: tuple[range, ...] = ()
         self._leaving: list[tuple[int, State]] = []
         self._cuts: dict[ir.Routine, _Cut] = {}
@@ -117,19 +114,13 @@ class Walker:
             for cell in cells.intersection(range(array.base, array.base + array.size)):
                 self.assume(state.path, member(self._terms, array.domain, state.cells[cell]))
         self._know_piles(state, sketch, cells)
-        for cell, most in () if self._handling else self._cards.most_copies(cells):
-            self.assume(state.path, self._terms.le(state.cells[cell], self._terms.const(most)))
-        for law in () if self._handling else self._cards.counts_over(cells):
-            self.assume(state.path, sketch.value(law), use="far")
+        if not self._handling:
+            self.record.facts += self._piles.counts(state.path, sketch, cells)
 
     def _know_piles(self, state: State, sketch: Sketch, cells: set[int]) -> None:
-        self.record.cards.update(state.cells[cell] for cell in cells & self._card_cells)
-        for size, law, is_long in () if self._handling else self._cards.laws_over(cells):
-            if (holds := sketch.value(law)) is not self._terms.true:
-                aside = frozenset([sketch.value(size)])
-                self.record.facts.append(Fact(state.path, holds, use="long" if is_long else "plain", aside=aside))
-        for law in () if self._handling else self._cards.totals_over(cells):
-            self.assume(state.path, sketch.value(law), use="long")
+        self.record.cards.update(state.cells[cell] for cell in cells & self._piles.card_cells)
+        if not self._handling:
+            self.record.facts += self._piles.sizes(state.path, sketch, cells)
 
     def know_rest(self, state: State) -> None:
         sketch = self.sketch(state)
@@ -172,7 +163,8 @@ class Walker:
                 state.variables[statement.var] = self._step(self.value(state.path, sketch, statement.value))
             case ir.Handling() if statement.condition is build.TRUE and not self._handling:
                 self._handling, before = statement, list(state.cells)
-                end = state if self._has_tipped_out(statement, state) else self.body(statement.then, state)
+                is_done = self._piles.has_tipped_out(statement, sketch, state.cells)
+                end = state if is_done else self.body(statement.then, state)
                 self._handling = None
                 if end:
                     self._know_piles(end, self.sketch(end), _changed(before, end.cells))
@@ -203,31 +195,6 @@ class Walker:
             case _:
                 assert_never(statement)
         return state
-
-    def _has_tipped_out(self, move: ir.Handling, state: State) -> bool:
-        """Makes a move of a whole pile that is in order at one stroke, if it is known which piles are meant."""
-        if not (isinstance(move, ir.Move) and not move.places and move.source[0].depth and self._cards.is_proved):
-            return False
-        terms, sketch, (source, target) = self._terms, self.sketch(state), (move.source[0], move.target[0])
-        old, new = sketch.value(move.source[1]), sketch.value(move.target[1])
-        if old.op != "const" or new.op != "const":
-            return False
-        assert source.order
-        width, first = len(source.cards), source.order.base + old.low * source.depth
-        order, loose = state.cells[first : first + source.depth], source.loose.base + old.low * width
-        taken = [
-            [state.cells[loose + at], *(terms.eq(one, terms.const(at + 1)) for one in order)] for at in range(width)
-        ]
-        state.cells[first : first + source.depth] = [terms.false] * source.depth
-        for emptied, filled, amounts in (
-            (loose, target.loose.base + new.low * width, taken),
-            (source.held.base + old.low, target.held.base + new.low, [[state.cells[source.held.base + old.low]]]),
-        ):
-            for at, amount in enumerate(amounts):
-                state.cells[emptied + at] = terms.false
-                most = self._guesses.domains[filled + at].high
-                state.cells[filled + at] = self._step(_capped(terms, [state.cells[filled + at], *amount], most))
-        return True
 
     def _store(self, state: State, store: ir.Store, index: Term, value: Term) -> None:
         terms, base = self._terms, store.array.base
@@ -397,22 +364,13 @@ class Walker:
             self.show(end.path, cut.lemmas(end))
         return end and replace(end, variables=outer)
 
-    def _any_move(self, choice: ir.Choose, sketch: Sketch) -> Term:
-        """A term that implies that there is a legal move."""
-
-        def work(option: ir.Option) -> int:
-            return moves_tried(option) * (1 + sum(self._unknowns.work(one.condition) for one in option.all_guards))
-
-        listed = (one for one in sorted(choice.options, key=work) if work(one) <= _MOST_LISTED or not one.params)
-        return self._terms.any(some_move(option, sketch) for option in listed)
-
     def _choose(self, choice: ir.Choose, state: State) -> State | None:
         terms, bodies = self._terms, [option.body for option in choice.options]
         for option in choice.options:
             state.variables.update((var, terms.unknown(var.low, var.high)) for var in option.variables)
         sketch = self.sketch(state)
         conditions = [list(self._conditions(option, state.path, sketch)) for option in choice.options]
-        can_move = self._any_move(choice, sketch)
+        can_move = any_move(choice, sketch, self._unknowns)
         if choice.otherwise is None:
             self.show(state.path, {} if choice.is_sure and self._cards.is_proved else {choice.site: can_move})
         else:
@@ -434,33 +392,11 @@ class Walker:
     def _conditions(self, option: ir.Option, path: Term, sketch: Sketch) -> Iterator[Term]:
         """All that makes the option legal with its arguments. The engine tries them all, so a fault for any is one."""
         terms = self._terms
-
-        def parts() -> Iterator[tuple[Term, Expr | Term]]:
-            yield from ((terms.true, guard.condition) for guard in option.guards)
-            for param in option.params:
-                if param.picking:
-                    picks = zip(param.picking.picks, param.picking.fits, strict=True)
-                    yield from ((terms.lt(terms.false, sketch.value(pick)), fits) for pick, fits in picks)
-                elif param.slot.subset:
-                    yield from ((terms.bit(sketch.value(param.var), at), one) for at, one in enumerate(param.eligible))
-                else:
-                    yield terms.true, member(terms, param.slot.domain, sketch.value(param.var))
-                yield from ((terms.true, guard.condition) for guard in param.guards)
-
-        for is_asked, part in parts():
-            is_eligibility = any(part is one for param in option.params for one in param.eligible)
+        for is_asked, part, is_eligibility in requirements(option, sketch):
             tried = path if is_eligibility else terms.all((path, is_asked))
             holds = terms.implies(is_asked, part if isinstance(part, Term) else self.value(tried, sketch, part))
             path = path if is_eligibility else terms.all((path, self._condition(holds)))
             yield holds
-
-
-def _capped(terms: Terms, amounts: Sequence[Term], most: int) -> Term:
-    """The sum of amounts that aren't negative, wherever that is no more than `most`."""
-    if most == 1:
-        return terms.any(terms.lt(terms.false, one) for one in amounts)
-    total = terms.sum(amounts)
-    return terms.narrow(terms.ite(terms.le(total, terms.const(most)), total, terms.const(most)), 0, most)
 
 
 def _changed(old: Sequence[Term], new: Sequence[Term]) -> set[int]:
