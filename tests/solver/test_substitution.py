@@ -43,3 +43,10 @@ def test_a_search_for_a_path_keeps_its_graph():
     start, end, middle, other = (terms.unknown(0, 1) for _ in range(4))
     result = substitute(terms, terms.linked([start, end, middle], (0, 2, 2, 1)), {middle: other})
     assert [Model({start: 1, end: 1, other: value})[result] for value in (0, 1)] == [0, 1]
+
+
+def test_a_truth_value_stays_one_whatever_replaces_its_unknown():
+    terms = Terms()
+    flag = terms.unknown(0, 1)
+    result = substitute(terms, terms.no(flag), {flag: terms.unknown(-3, 3)})
+    assert (result.low, result.high) == (0, 1)

@@ -97,6 +97,12 @@ def test_a_later_attempt_trusts_only_what_was_shown():
         assert claim in outcome.unproved and outcome.open_places.keys() == trial.faults
 
 
+def test_a_place_that_no_lemma_can_help_stays_open():
+    trial = trial_of("state x: 0 to 1\nsetup:\n    chance toss(n in 0 to 2): x = n\nturn: choose wait")
+    places = prover_of(trial)
+    assert trial.faults and all(places.prove([]).open_places.keys() == trial.faults for _ in range(2))
+
+
 def test_a_lemma_that_can_fault_is_held_only_without_its_checks():
     """Other proofs take it that what is held never faults, and a lemma's checks are not among the places."""
     trial = trial_of("""

@@ -9,7 +9,7 @@ from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.interpret import evaluate
 from fuzznet_rules.lowering.cards.pile_layout import PileLayout
 from fuzznet_rules.verify.proof.card_keeping import CardKeeping
-from solver.terms import Model
+from solver.terms import Model, in_order
 from tests.native_engine import needs_native
 from tests.places import trial_of
 
@@ -59,6 +59,24 @@ def test_a_pile_is_tipped_out_as_its_statements_do_it_and_the_laws_are_kept(text
             model = Model(dict(zip(free, rest, strict=True)))
             assert [model[one] for one in quick] == [model[one] for one in slow]
             assert all(model[one.body] for one in walker.record.facts if model[one.path])
+
+
+def test_each_fact_of_a_turn_is_true_once_the_move_is_legal():
+    """Within a handling, the sizes are out of step."""
+    trial = trial_of(TIPPING.replace("mix: shuffle table", "take(card in table): move card from table to stock"))
+    free, random, legal = trial.prover.free, Random(0), 0
+    walker, state = trial.walker(free)
+    walker.body(trial.program.turn, state)
+    facts = walker.record.facts
+    chosen = [
+        one for one in in_order([term for fact in facts for term in (fact.path, fact.body)], {}) if one.op == "unknown"
+    ]
+    for rest in random.choices(list(trial.rests), k=150):
+        model = Model({one: random.randint(one.low, one.high) for one in chosen} | dict(zip(free, rest, strict=True)))
+        false = {one.use for one in facts if model[one.path] and not model[one.body]}
+        assert not false or "guard" in false
+        legal += not false
+    assert legal > 50
 
 
 def test_nothing_is_assumed_of_cards_that_are_not_shown_to_be_kept(monkeypatch):

@@ -9,6 +9,7 @@ from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.verify.places.showing import _partitions
 from fuzznet_rules.verify.places.totals import Totals
 from fuzznet_rules.verify.proof.formulas import Formulas
+from solver.substitution import substitute
 from solver.terms import Model, Terms, in_order
 from tests.places import claims_of, trial_of
 
@@ -51,6 +52,7 @@ PLACING = """
 
 @pytest.mark.parametrize("most_cells", [128, 8], ids=["indices followed", "wide stores"])
 def test_a_running_total_is_the_plain_sum(monkeypatch, most_cells):
+    """Also where it stands for a head's total, on each way to the head."""
     monkeypatch.setattr("fuzznet_rules.verify.places.walk.MOST_CELLS", most_cells)
     trial, random = trial_of(BOARD, 0), Random(most_cells)
     owner, mark = (next(one for one in trial.program.arrays if one.name == name) for name in ("owner", "mark"))
@@ -70,13 +72,24 @@ def test_a_running_total_is_the_plain_sum(monkeypatch, most_cells):
         sketch, plain = walker.sketch(state), Formulas(terms, state.cells, state.variables)
         pairs += [(sketch.value(one), plain.value(one)) for one in sums]
     assert all(total is not plain for total, plain in pairs)
+    [head] = walker.record.heads
+    assert len(head.arrivals) == 2
+    arrived = []
+    for arrival in head.arrivals:
+        own = {old: new for old, new in arrival.values().items() if old in head.unknowns}
+        totals = [(new, substitute(terms, old, own)) for old, new in arrival.values().items() if old not in own]
+        assert totals
+        arrived += (terms.implies(arrival.path, terms.eq(*pair)) for pair in totals)
     is_real = terms.all(
         [state.path, *(terms.implies(one.path, one.body) for one in walker.record.facts if one.use == "control")]
     )
     unknowns = [
-        one for one in in_order([is_real, *(term for pair in pairs for term in pair)], {}) if one.op == "unknown"
+        one
+        for one in in_order([is_real, *arrived, *(term for pair in pairs for term in pair)], {})
+        if one.op == "unknown"
     ]
-    models = (Model({one: random.randint(one.low, one.high) for one in unknowns}) for _ in range(80))
+    models = [Model({one: random.randint(one.low, one.high) for one in unknowns}) for _ in range(80)]
+    assert all(model[one] for model in models for one in arrived)
     assert len(real := [one for one in models if one[is_real]]) > 15
     assert all(model[total] == model[plain] for model in real for total, plain in pairs)
 
@@ -102,16 +115,3 @@ def test_a_count_over_a_board_is_proved_through_a_phase():
     trial = trial_of(PLACING)
     outcome = trial.checked_proof(claims := claims_of(trial))
     assert set(claims) <= set(outcome.held)
-
-
-@pytest.mark.slow
-def test_a_total_that_is_pulled_back_is_taken_as_it_is_on_arrival():
-    trial = trial_of("""
-        state lit[n in 0 to 11]: 0 to 1
-        state y: 0 to 11
-        turn:
-            y = count n in 0 to 11: lit[n] == 1
-            choose light(n in 0 to 11) where lit[n] == 0: lit[n] = 1
-            otherwise: do nothing
-    """)
-    assert trial.faults and trial.checked_proof([]).open_places

@@ -65,7 +65,7 @@ ECHOES = """
 
 
 def trap(text):
-    marks = [pytest.mark.slow] if any(word in text for word in ("procedure", "for n in", "repeat:", "on top")) else []
+    marks = [pytest.mark.slow] if any(word in text for word in ("procedure", "for n in", "repeat:")) else []
     return pytest.param(text, id=text.splitlines()[0].strip("# ."), marks=marks)
 
 
