@@ -5,6 +5,7 @@ from random import Random
 import pytest
 
 from fuzznet_rules.search.near_misses import faulting_game
+from fuzznet_rules.verify.variant import Verification
 from tests.native_engine import needs_native
 from tests.places import trial_of
 
@@ -29,5 +30,23 @@ def test_a_deep_fault_is_found(monkeypatch, engine):
     for seed in range(20):
         trial.random_game(Random(seed))
     assert not trial.faults
-    game = faulting_game(trial.program, trial.sites, 200_000, seed=1)
+    game = faulting_game(trial.program, trial.sites, 1_500_000, seed=1)
     assert game and "pins" in trial.judge.fault(game).fault.site.message
+
+
+@pytest.mark.slow
+def test_a_fault_that_is_found_between_attempts_leaves_nothing_proved(verified, monkeypatch):
+    games = []
+
+    def noted(*arguments):
+        games.append(faulting_game(*arguments))
+        return games[-1]
+
+    monkeypatch.setattr("fuzznet_rules.verify.places.settling.faulting_game", noted)
+    monkeypatch.setattr(Verification, "_is_large", True)
+    found = verified(
+        SAFE + '    always over "Tried": tried == game_over\n', effort={"lemmas": 24, "searching": 3_000_000}
+    )
+    assert any(games) and found["every_value_in_range"].verdict == "refuted"
+    for name in ("over", "every_choice_has_a_move"):
+        assert found[name].verdict == "unknown" and "holds until a fault" in found[name].reason
