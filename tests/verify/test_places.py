@@ -7,15 +7,13 @@ import pytest
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
-from fuzznet_rules.ir.claims import Holds
 from fuzznet_rules.ir.interpret import evaluate
 from fuzznet_rules.verify.places import sketch
 from fuzznet_rules.verify.places.sketch import Sketch, Unknowns
 from fuzznet_rules.verify.places.writes import cells_written
 from solver.solving import Answer, Solver
 from solver.terms import Terms
-from tests.agreement.trials import lower
-from tests.places import CUT_EVERYTHING, WIDE_ARRAYS, Trial
+from tests.places import CUT_EVERYTHING, WIDE_ARRAYS, claims_of, trial_of
 
 TRAPS = (Path(__file__).parent / "games" / "place_traps.txt").read_text(encoding="utf-8").split("\n\n")[1:]
 PIG = """
@@ -64,14 +62,6 @@ ECHOES = """
     always idle "Idle": busy == 0
     always charged "Charged": charge >= 1 or to_move == seat(1)
 """
-
-
-def trial_of(text):
-    return Trial(lower(f'language 1\ngame "Test"\nplayers 2\n{textwrap.dedent(text)}\n'), most_steps=300)
-
-
-def claims_of(trial):
-    return [one.statement.formula for one in trial.compiled.claims if isinstance(one.statement, Holds)]
 
 
 def trap(text):
@@ -145,7 +135,7 @@ def test_a_local_that_is_bound_again_may_differ_from_a_copy_of_it():
 
 
 def test_an_option_with_no_argument_is_never_too_large_to_list(monkeypatch):
-    monkeypatch.setattr("fuzznet_rules.verify.places.walk._MOST_LISTED", 0)
+    monkeypatch.setattr("fuzznet_rules.verify.places.choices._MOST_LISTED", 0)
     assert not trial_of(SHOPPING).proof([]).open_places
 
 
