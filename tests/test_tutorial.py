@@ -69,6 +69,7 @@ def test_the_python_and_the_record_in_the_manual(root, tmp_path, monkeypatch, fu
 def test_the_whole_games_in_the_manual_verify(root, tmp_path, fuzznet, page):
     games = [text for language, text in blocks(root / f"docs/{page}.md") if language == "rules"]
     assert games
+    (tmp_path / "routes.csv").write_text(dict(blocks(root / f"docs/{page}.md")).get("csv", ""), "utf-8")
     for text in games:
         (tmp_path / "game.rules").write_text(text, "utf-8")
         fewest = re.search(r"^players (\d+)", text, re.MULTILINE)[1]

@@ -53,7 +53,9 @@ class Ledger:
     def contradicted(self) -> bool:
         """Whether a real game shows something that was proved impossible, which would be a bug in the verifier."""
         is_broken = self._faultless and (self.faults.keys() - {"limit"} or self._ruled_out.keys() & self.found.keys())
-        return bool(is_broken or self.until_a_fault & self.found.keys())
+        sites = (one.fault.site for kind, one in self.faults.items() if kind != "limit")
+        was_closed = self.open_places and any(site not in self.open_places for site in sites)
+        return bool(is_broken or was_closed or self.until_a_fault & self.found.keys())
 
     def is_open(self, stages: Stages) -> bool:
         return stages not in self.found and not self.ruled_out(stages)

@@ -85,6 +85,10 @@ class Readings:
         if faulted := self._faults.get(kind):
             return verdicts.fault_finding(faulted)
         schedule = self._schedule
+        if kind in self.kinds and verdicts.UNTIL_A_FAULT in of_play.reason:
+            return replace(
+                of_play, reason=of_play.reason.replace(verdicts.UNTIL_A_FAULT, "in play, " + verdicts.UNTIL_A_FAULT)
+            )
         if of_play.verdict == "proved" and kind in self.kinds and not self._is_settled:
             return Finding("unknown", verdicts.STOPPED)
         if of_play.verdict != "proved" or kind not in self.kinds or schedule is None or schedule.ledger.faultless:

@@ -42,6 +42,7 @@ _WITHOUT_A_VALUE = {
     "{value}": "some value",
 }
 _HELP_THE_SEARCH = "spell out each condition that it needs, for the search to work towards, or try a larger --budget"
+UNTIL_A_FAULT = "it holds until a fault"
 STOPPED = "the run stopped before this was settled"
 
 
@@ -117,7 +118,7 @@ def _by_places(ledger: Ledger, formula: Property, kind: FaultKind | None) -> tup
         return _ran_out(ledger) if doubt.ran_out else why, _position(ledger, doubt), None
     is_held = kind or (formula is not NO_FAULT and (build.negate(formula),) in ledger.until_a_fault)
     if is_held and (first := next(iter(ledger.open_places), None)):
-        return "it holds until a fault, but one is not ruled out", [f"Still open: {_place(first)}"], None
+        return f"{UNTIL_A_FAULT}, but one is not ruled out", [f"Still open: {_place(first)}"], None
     return None
 
 
@@ -131,7 +132,7 @@ def _unproved(
         is_closed = kind and ledger.open_places and all(site.kind != kind for site in ledger.open_places)
         if is_closed or (formula is not NO_FAULT and (build.negate(formula),) in ledger.until_a_fault):
             places = [f"It faults at {_place(one.fault.site)}" for one in ledger.faults.values()]
-            return Finding("unknown", "it holds until a fault, but the rules can fault", details=places)
+            return Finding("unknown", f"{UNTIL_A_FAULT}, but the rules can fault", details=places)
         return Finding("unknown", "nothing can be proved while the rules can fault")
     if gap is None and (finding := _by_places(ledger, formula, kind)):
         why, details, span = finding

@@ -92,6 +92,7 @@ class Comparison:
 
     def ask(self, *facts):
         answer = self.checker.check(facts)
+        self.checker.steps_left = self.checker.steps  # Each query has a budget of its own.
         self.seen["queries over budget" if answer is Answer.UNKNOWN else "queries"] += 1
         return answer
 

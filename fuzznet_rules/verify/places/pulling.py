@@ -37,8 +37,9 @@ class Puller:
         """The number of a new fact, with the points at which its lemma is to be shown."""
         terms, under = self._terms, in_order([goal], {})
         read = _unknowns(under)
+        deciding = Model({one: model[one] for one in read}).deciding(goal)
         heads = (one for one in reversed(cones.record.heads) if one.position < point.facts)
-        head = next((one for one in heads if not read.isdisjoint(one.unknowns)), None)
+        head = next((one for one in heads if not deciding.isdisjoint(one.unknowns)), None)
         if head is None or len(under) > _MOST_TERMS:
             return None
         steady = {*head.unknowns, *_unknowns(in_order(head.before, {}))}

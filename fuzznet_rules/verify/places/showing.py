@@ -252,7 +252,8 @@ def _partitions(terms: Terms, asked: Sequence[Term], unopened: set[Term]) -> lis
     """That a value is only one thing at a time, where that is counted. A solver would find it out case by case."""
     tests: dict[Term, dict[Term, None]] = defaultdict(dict)
     for total in (one for one in asked if one.op == "sum" and one not in unopened):
-        for test in (one for one in total.operands if one.op == "eq" and one.operands[1].op == "const"):
+        counted = (one.operands[0] if one.op == "mul" else one for one in total.operands)
+        for test in (one for one in counted if one.op == "eq" and one.operands[1].op == "const"):
             tests[test.operands[0]].update({} if test in unopened else {test: None})
     return [
         (terms.eq if len(own) > value.high - value.low else terms.le)(terms.sum(own), terms.true)
