@@ -33,7 +33,7 @@ with tempfile.TemporaryDirectory() as folder:
     run(folder, "init rules", "Copied")
     run(folder, "check", "the rules compile")
     run(folder, "verify --format json", '"ok": true')
-    run(folder, "simulate --games 200", "confidence intervals")
+    run(folder, "simulate --games 200", "confidence interval")
     run(folder, "docs", "Built the rulebook")
     start = {"id": 1, "method": "initialize", "params": {"capabilities": {}}}
     run(folder, "lsp", "hoverProvider", typed=session(start, {"id": 2, "method": "shutdown"}, {"method": "exit"}))
