@@ -102,6 +102,8 @@ def _label(node: s.Node) -> str:
         case s.Answer():
             values = ", ".join(one.span.text for one in node.values)
             return f"{'before' if node.is_early else 'when'} {node.event.text}" + (f"({values})" if values else "")
+        case s.Look():
+            return f"show {node.subject.span.text}"
         case s.TieBreak():
             return "break ties"
         case s.LowestWins():

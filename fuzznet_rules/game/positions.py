@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from os import PathLike
 from typing import Any
 
@@ -16,6 +16,7 @@ from fuzznet_rules.ir.secrets import ONLOOKER
 from fuzznet_rules.ir.variant import SettingValue, variant
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import CompiledGame, compile_game
+from fuzznet_rules.view.table.description import Table
 from fuzznet_rules.view.table.plain_data import shown_data, state_data
 from fuzznet_rules.view.table.seat import View
 
@@ -44,6 +45,10 @@ class Playable:
     def view(self) -> View:
         """What somebody sees who is shown every secret."""
         return self.view_of(ONLOOKER)
+
+    @cached_property
+    def table(self) -> Table:
+        return Table(self.compiled, self.view)
 
     def read(self, position: "Position", text: str) -> int:
         """The number of a legal move, however it was typed."""

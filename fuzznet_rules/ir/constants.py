@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from fuzznet_rules.ir.domains import FLAG, NUMBER, Domain, Sort
 from fuzznet_rules.ir.variant import SettingValue
+from fuzznet_rules.language.phrases import listed
 
 
 class Single(NamedTuple):
@@ -32,3 +33,13 @@ Constant: TypeAlias = "Single | Domain | Copies | dict[Single, Constant]"
 """One value, a set, a pile or a table."""
 Names: TypeAlias = Mapping[str, Single]
 """The values of a `for each`."""
+
+
+def constant_words(value: Constant) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{constant_words(key)}: {constant_words(entry)}" for key, entry in value.items())
+    if isinstance(value, Single):
+        return value.sort.spoken(value.value)
+    if isinstance(value, Copies):
+        return listed(f"{count} {value.sort.spoken(member)}" for member, count in value.counts)
+    return listed(map(value.sort.spoken, value.values))

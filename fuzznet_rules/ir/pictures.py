@@ -1,14 +1,16 @@
 """Pictures: a layout and a list of marks, each with the condition under which it shows."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.constants import Single
 from fuzznet_rules.ir.domains import Domain
-from fuzznet_rules.ir.expressions import Expr, Site
+from fuzznet_rules.ir.expressions import Array, Expr, Load, Site, nodes
 from fuzznet_rules.ir.statements import Shown, Text
+from fuzznet_rules.language.files.art import Art
 from fuzznet_rules.language.source import Span
 
 OUTSIDE_ITS_PICTURE = "this mark falls outside its picture"
@@ -18,6 +20,10 @@ OUTSIDE_ITS_PICTURE = "this mark falls outside its picture"
 class BoardLayout:
     columns: tuple[Domain, ...]
     wires: tuple[tuple[int, int], ...]
+
+    @property
+    def spaces(self) -> Domain:
+        return Domain.of(self.columns[0].sort, [one for column in self.columns for one in column.values])
 
 
 @dataclass(frozen=True)
@@ -53,21 +59,47 @@ class TableLayout:
     points: int
     rims: Mapping[int, Sequence[int]]
     """The parts of each tile, if it has points."""
-    colours: Mapping[int, str]
-    """For each part, its colour as the rules give it, or nothing."""
     kinds: tuple[Domain, Domain]
     """The places, and the points round them. A picture's first marks are the tiles in those places."""
 
-    def can_draw(self, cards: Domain) -> bool:
-        """Whether these are all tiles with a rim."""
-        return cards.sort is self.tiles.sort and self.rims.keys() >= set(cards.values)
+
+class Route(NamedTuple):
+    """A line of a map. `value` is its name, or 0 if it has none."""
+
+    value: int
+    ends: tuple[int, int]
+    length: int = 1
 
 
-FEW_TILES = 8
-"""A pile with up to so many different tiles is drawn beside the table."""
+@dataclass(frozen=True, eq=False)
+class MapLayout:
+    """Places that are joined by routes. A mark is at a place, at a route, or at the two ends of one."""
+
+    places: Domain
+    routes: tuple[Route, ...]
+    positions: Mapping[int, tuple[int, int]]
+    """How far right and down each place lies, if the rules say."""
+
+    @property
+    def spaces(self) -> Domain:
+        return Domain.of(self.places.sort, [*self.places.values, *(one.value for one in self.routes if one.value)])
 
 
-Layout: TypeAlias = BoardLayout | GridLayout | TableLayout
+Layout: TypeAlias = BoardLayout | GridLayout | TableLayout | MapLayout
+
+
+class Scenery(NamedTuple):
+    """What lies behind a picture. `borders` has each side of a grid that belongs to a seat."""
+
+    colour: str = ""
+    art: Art | None = None
+    pattern: str = ""
+    borders: tuple[tuple[str, int], ...] = ()
+
+
+def whoever_holds(written: str) -> str:
+    """A set's text, which is the same for `me.hand` as for `p.hand`."""
+    return re.sub(r"\w+\.", ".", written)
 
 
 @dataclass(frozen=True)
@@ -88,6 +120,12 @@ class Mark:
     """By seat, if the mark depends on a secret: whether that seat can see all that it depends on."""
 
     @property
+    def subject(self) -> Shown | None:
+        """The label, if it is nothing but one value."""
+        only = self.label[0] if len(self.label) == 1 else None
+        return only if isinstance(only, Shown) and [one for one, _ in only.items] == [build.TRUE] else None
+
+    @property
     def has_changing_label(self) -> bool:
         return any(one.reads for part in self.label if isinstance(part, Shown) for item in part.items for one in item)
 
@@ -100,23 +138,21 @@ class Mark:
             yield build.choose(wanted, item, build.FALSE)
 
 
+def arrays_shown(marks: Iterable[Mark]) -> set[Array]:
+    return {one.array for one in nodes(*(value for mark in marks for value in mark.readings())) if isinstance(one, Load)}
+
+
 @dataclass(frozen=True)
 class Picture:
-    """A layout with its marks. `seat` is the player that its `for each` names, or 0."""
+    """A layout with its marks. `about` are the values of its `for each`, and `seat` is the player among them, or 0."""
 
     name: str
     title: str
     seat: int
     layout: Layout
     marks: tuple[Mark, ...]
-
-    def seen_by(self, seat: int) -> "Picture":
-        """The picture without the marks that would give a secret away to the seat. Seat 0 sees them all."""
-        if not (seat and any(mark.seen for mark in self.marks)):
-            return self
-        shown = (build.every((*mark.seen[seat - 1 : seat], mark.shown)) for mark in self.marks)
-        marks = (replace(mark, shown=one, seen=()) for mark, one in zip(self.marks, shown, strict=True))
-        return replace(self, marks=tuple(mark for mark in marks if mark.shown is not build.FALSE))
+    about: tuple[Single, ...] = ()
+    scenery: Scenery = Scenery()  # noqa: RUF009
 
     def readings(self) -> Iterator[Expr]:
         """All that drawing the picture evaluates, with a fault for a mark that falls outside it."""
@@ -128,8 +164,8 @@ class Picture:
             elif isinstance(layout, GridLayout):
                 axes = [layout.across, *filter(None, [layout.rows])]
             else:
-                spaces = Domain.of(layout.columns[0].sort, [one for column in layout.columns for one in column.values])
-                axes, unplaced = [spaces] * len(mark.at), build.some(build.equal(at, build.FALSE) for at in mark.at)
+                axes = [layout.places if isinstance(layout, MapLayout) and mark.at[1:] else layout.spaces] * len(mark.at)
+                unplaced = build.some(build.equal(at, build.FALSE) for at in mark.at)
             inside = build.some((build.negate(mark.shown), unplaced, build.every(map(build.member, axes, mark.at))))
             yield build.total(
                 (*mark.readings(), build.checked(inside, 1, 1, Site("mark", OUTSIDE_ITS_PICTURE, mark.span)))
@@ -138,10 +174,12 @@ class Picture:
 
 @dataclass(frozen=True)
 class Piece:
-    """Identical things in the box. A board or a card may show a `picture`. `owner` is a seat or 0."""
+    """Identical things in the box. A board or a card may show a `picture`. `owner` is a seat or 0. It is
+    `about` the value that its label consists of, or else the one value of its `for each`."""
 
     shape: str
     label: str
     owner: int
     copies: int
     picture: Picture | None = None
+    about: Single | None = None

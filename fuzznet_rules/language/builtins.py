@@ -105,5 +105,17 @@ FUNCTIONS = {one.word: one for one in BuiltinFunction}
 DECK_PILES = ("draw_pile", "face_up", "discards", "retired")
 DECLINE_MOVE = "decline"
 DRAW_MOVE = "draw"
-SHAPES = ("badge", "cross", "die", "disc", "highlight", "ring", "square", "text")
-COMPONENT_SHAPES = ("badge", "board", "card", "cross", "die", "disc", "ring", "square")
+SHAPES = ("badge", "cross", "die", "disc", "figure", "highlight", "house", "ring", "square", "text", "tower")
+COMPONENT_SHAPES = ("badge", "board", "card", "cross", "die", "disc", "figure", "house", "ring", "square", "tower")
+STYLES = ("cards", "tokens", "tiles", "playing cards", "chess pieces", "dice")
+LOOK_LINES = ("name", "corner", "caption", "text", "colour", "icon", "art", "back", "size")
+PATTERNS = ("chequers", "crossings")
+SIDES = ("top", "right", "bottom", "left")
+CARD_SIZES = {
+    "poker": (63.5, 88.9),
+    "bridge": (57.15, 88.9),
+    "mini": (44.45, 63.5),
+    "square": (63.5, 63.5),
+    "tarot": (69.85, 120.65),
+}
+"""In millimetres."""

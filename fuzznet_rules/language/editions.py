@@ -71,6 +71,22 @@ class Edition:
             )
         return found
 
+    def map(self, name: s.Name) -> tuple[s.NamesKind, tuple[s.Parameter, ...]] | None:
+        """If this names a kind that makes a map: the kind of its places, and the attributes that join them. Those are a
+        place's neighbours, or a route's two ends as one set or as two attributes."""
+        kind = self.rules.get(name.text)
+        if not isinstance(kind, s.NamesKind) or kind.lattice:
+            return None
+        for first in kind.attributes:
+            alike = [one for one in kind.attributes if one.type.values.span.text == first.type.values.span.text]
+            places, ends = self.rules.get(first.type.values.span.text), [one for one in alike if one.type.form == "plain"]
+            if isinstance(places, s.NamesKind) and not places.lattice:
+                if first.type.form == "set":
+                    return places, (first,)
+                if len(ends) == 2 and places is not kind:
+                    return places, tuple(ends)
+        return None
+
     @cached_property
     def table(self) -> s.NamesKind | None:
         """The kind of places on a table with no edge, if there is one."""

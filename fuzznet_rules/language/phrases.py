@@ -15,6 +15,12 @@ def sentence_case(text: str) -> str:
     return text if re.match(r"\w[^\W\d_]*?[A-Z]", text) else text[:1].upper() + text[1:]
 
 
+def sentence(words: str) -> str:
+    words = sentence_case(words.strip())
+    is_open = words and (words[-1] in ")_*%" or unicodedata.category(words[-1])[0] in "LNS")
+    return f"{words}." if is_open else words
+
+
 def hyphenated(title: str) -> str:
     """The title in small letters with hyphens, in any script: `Größe & Gewicht` as `größe-gewicht`."""
     letters = unicodedata.normalize("NFC", title).lower().replace("_", " ").replace("-", " ")

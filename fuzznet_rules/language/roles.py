@@ -20,5 +20,7 @@ def role_of(declaration: s.Declaration) -> Literal["play", "support", "analysis"
             return "analysis"
         case s.Prose() | s.Term() | s.Example() | s.Ruling() | s.Picture() | s.Announcement() | s.Component():
             return "presentation"
+        case s.Look():
+            return "presentation"
         case _:
             assert_never(declaration)

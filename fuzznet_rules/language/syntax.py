@@ -747,11 +747,45 @@ class Grid(Node):
 
 
 @node
+class Background(Node):
+    """A colour or a picture file to lie behind a picture, and a `pattern` for its grid."""
+
+    fill: Template | None
+    pattern: Name | None
+
+
+@node
+class Border(Node):
+    """The sides of a grid that belong to a player."""
+
+    sides: tuple[Name, ...]
+    owner: Expr
+
+
+@node
 class Picture(Rule):
     title: Template
     each: tuple[Binder, ...]
     layout: Name | Grid
     body: Body
+    scenery: tuple[Background | Border, ...] = ()
+
+
+@node
+class LookLine(Node):
+    word: Name
+    value: Template | Name
+    condition: Expr | None
+
+
+@node
+class Look(Documented):
+    """A `show` rule: how the members of a set, or the values of a piece of state, are drawn. Its lines call one `each`."""
+
+    each: Name | None
+    subject: Expr
+    style: str
+    lines: tuple[LookLine, ...]
 
 
 @node
@@ -876,7 +910,7 @@ class Odds(Rule):
 Declaration: TypeAlias = (
     Prose | Term | Example | Setting | NamesKind | SetKind | RowsKind | OrderingsKind | Board | Deck | State | Note
     | Definition | Procedure | Action | Phase | Ending | Score | Winning | Measure | Ruling | Picture | Strategy
-    | Claim | Odds | Announcement | Component | Answer | History
+    | Claim | Odds | Announcement | Component | Answer | History | Look
 )  # fmt: skip
 
 

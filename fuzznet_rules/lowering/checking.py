@@ -22,7 +22,7 @@ from fuzznet_rules.lowering.claims.playtesting import lower_measure
 from fuzznet_rules.lowering.compiled import collector_paused, declare, lower_game
 from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.expressions.lowerer import ExpressionLowerer
-from fuzznet_rules.lowering.pictures import lower_component, lower_picture
+from fuzznet_rules.lowering.looks.pictures import lower_component, lower_picture
 from fuzznet_rules.lowering.queries import Queries
 from fuzznet_rules.lowering.statements import turns
 from fuzznet_rules.lowering.statements.lowerer import StatementLowerer
@@ -124,6 +124,9 @@ class _Compiler:
                     lower_component(declared.x, rule, ())
                 elif failed or not lowering:
                     _compile_alone(declared, rule)
+        if lowering and variant in self.largest and declared.edition.all(s.Look):
+            with self.part_of(variant):
+                Queries(lowering).faces.check()
         return lowering
 
     def _texts_and_claims(self, lowering: ExpressionLowerer, variant: Variant) -> None:

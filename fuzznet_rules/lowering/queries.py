@@ -19,7 +19,10 @@ from fuzznet_rules.lowering.claims.odds import NamedSeat, named_seats
 from fuzznet_rules.lowering.expressions.evaluator import Env
 from fuzznet_rules.lowering.expressions.lowerer import ExpressionLowerer
 from fuzznet_rules.lowering.expressions.values import Members, Scalar, Table, Value, as_members, constant, fixed, single
-from fuzznet_rules.lowering.pictures import lower_component, lower_picture
+from fuzznet_rules.lowering.expressions.fixed_values import fixed_value
+from fuzznet_rules.lowering.looks.faces import Faces
+from fuzznet_rules.lowering.looks.unpictured_boards import unpictured_boards
+from fuzznet_rules.lowering.looks.pictures import lower_component, lower_picture
 from fuzznet_rules.lowering.statements.lowerer import StatementLowerer
 from fuzznet_rules.lowering.statements.place import Place
 from fuzznet_rules.lowering.statements.seating import is_in_play, next_seat
@@ -59,20 +62,7 @@ class Queries:
         return fixed_text(self._x, template, self._x.top, for_players=for_players)
 
     def constant(self, expr: s.Expr) -> Constant:
-        def known(value: Value) -> Constant:
-            self._x.step(expr.span)
-            if isinstance(value, Table):
-                return {single(key): known(entry) for key, entry in value.entries(expr.span)}
-            if isinstance(value, Scalar):
-                return Single(constant(value.expr, expr.span), value.sort)
-            self._x.go_through((members := as_members(value, expr.span)).universe, expr.span)
-            held = fixed(Members(members.universe, members.known), expr.span)  # It refuses too many to write out.
-            if not members.copies:
-                return held
-            counts = ((one, constant(members.copies(build.const(one)), expr.span)) for one in held.values)
-            return Copies(tuple(counts), held.sort)
-
-        return known(self._x.value(expr, self._x.top))
+        return fixed_value(self._x, self._x.value(expr, self._x.top), expr.span)
 
     def instances(self, binders: tuple[s.Binder, ...]) -> list[Names]:
         x = self._x
@@ -120,6 +110,15 @@ class Queries:
     @cached_property
     def pictures(self) -> tuple[Picture, ...]:
         return tuple(one for rule in self._x.edition.all(s.Picture) for one in lower_picture(self._x.declared, rule))
+
+    @cached_property
+    def boards(self) -> tuple[Picture, ...]:
+        """A picture of each board that the rules draw none of. None of them can fault."""
+        return tuple(unpictured_boards(self._x.declared, self.pictures))
+
+    @cached_property
+    def faces(self) -> Faces:
+        return Faces(self._x.declared, lambda: self.pictures)
 
 
 def queries_about(rules: RuleSet, variant: Variant) -> Queries:

@@ -104,4 +104,6 @@ def label_of(node: s.Node) -> s.Name | s.Template | None:
         values = ", ".join(" ".join(one.span.text.split()) for one in node.values)
         words = f"{'before' if node.is_early else 'when'} {node.event.text}{f'({values})' if values else ''}"
         return s.Name(node.event.span, words)
+    if isinstance(node, s.Look):
+        return s.Name(node.subject.span, f"show {node.subject.span.text}")
     return node.title if isinstance(node, s.Example | s.Term) else name_of(node)

@@ -10,18 +10,25 @@ from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.lowering import compile_game, queries_about, scenario_variant
-from fuzznet_rules.rulebook.drawing.svg import Drawing
+from fuzznet_rules.rulebook.drawing.art_shelf import ArtShelf
+from fuzznet_rules.rulebook.drawing.svg import Easel
 from fuzznet_rules.verify.examples import example_failure
 
 
 class VariantCache:
     def __init__(self, rules: RuleSet) -> None:
-        self.rules = rules
+        self.rules, self.art = rules, ArtShelf()
         self.compiled = cache(lambda variant: compile_game(rules, variant, narrated=True))
         self.playable = cache(lambda variant: Playable(self.compiled(variant)))
-        self.drawings = cache(lambda variant: [*map(Drawing, self.playable(variant).view.scenes)])
+        self._easels: dict[Variant, Easel] = {}
+        self.drawings = cache(lambda variant: [*map(self.easel(variant).drawing, self.playable(variant).table.scenes)])
         self.scenario_in = cache(self._scenario_in)
         self._with_claims = cache(lambda variant: Playable(compile_game(rules, variant, "examples")))
+
+    def easel(self, variant: Variant) -> Easel:
+        if variant not in self._easels:
+            self._easels[variant] = Easel(self.compiled(variant), self.art)
+        return self._easels[variant]
 
     def variants(self, edition: Edition) -> list[Variant]:
         return [Variant(edition.name, players) for players in self.rules.player_counts]

@@ -9,7 +9,7 @@ from fuzznet_rules.ir.expressions import Load, nodes
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.texts import tell
 from fuzznet_rules.verify.judge import Judge
-from fuzznet_rules.view.words.sentences import sentence
+from fuzznet_rules.language.phrases import sentence
 
 _MOST_FIGURES = 3
 

@@ -7,13 +7,13 @@ from itertools import product
 from rich.text import Text
 
 from fuzznet_rules.cli.output.terminal import plain
-from fuzznet_rules.ir.pictures import BoardLayout, GridLayout, TableLayout
+from fuzznet_rules.ir.pictures import BoardLayout, GridLayout, MapLayout, TableLayout
 from fuzznet_rules.view.pictures.scenes import Placed, Scene
 
 SEAT_COLOURS = ("red", "cyan", "green", "yellow", "magenta", "blue")
 _IN_A_LINE = 6
-_GLYPHS = {"disc": "●", "ring": "○", "square": "■", "cross": "✕", "wire": "→", "empty": "·"}
-_ASCII = {"disc": "*", "ring": "o", "square": "#", "cross": "x", "wire": ">", "empty": "."}
+_GLYPHS = {"disc": "●", "ring": "○", "square": "■", "cross": "✕", "figure": "♟", "house": "▲", "tower": "♜", "wire": "→", "empty": "·"}
+_ASCII = {"disc": "*", "ring": "o", "square": "#", "cross": "x", "figure": "&", "house": "^", "tower": "H", "wire": ">", "empty": "."}
 
 
 def aligned(rows: Sequence[Sequence[Text]], gap: int) -> list[Text]:
@@ -45,12 +45,12 @@ def loose_tiles(layout: TableLayout, tiles: Sequence[int]) -> list[Text]:
 
 
 class TextPicture:
-    """A scene in one position, drawn as text. Raises `RuleFault` or `RulesError` if a mark can't be drawn."""
+    """A scene with some marks, drawn as text."""
 
-    def __init__(self, scene: Scene, cells: Sequence[int], *, unicode: bool) -> None:
+    def __init__(self, scene: Scene, marks: Sequence[Placed], *, unicode: bool) -> None:
         self._scene, self._glyphs = scene, _GLYPHS if unicode else _ASCII
         self._pieces: dict[tuple[int, ...], list[Placed]] = defaultdict(list)
-        for mark in scene.marks(cells):
+        for mark in marks:
             self._pieces[mark.at].append(mark._replace(label=plain(mark.label)))
 
     def lines(self) -> list[Text]:
@@ -59,6 +59,8 @@ class TextPicture:
             return [*self._hexes(layout), *self._on_the_rim(layout)]
         if isinstance(layout, TableLayout):
             return self._table(layout)
+        if isinstance(layout, MapLayout):
+            return aligned(list(self._map(layout)), 2)
         rows = list(self._board(layout) if isinstance(layout, BoardLayout) else self._grid(layout))
         return aligned(rows, 2)
 
@@ -78,7 +80,7 @@ class TextPicture:
             elif piece.shape == "badge":
                 written = f"({piece.label})"
             else:
-                seat = self._scene.whose(piece)
+                seat = piece.whose
                 sign = self._glyphs.get(piece.shape, "") + seat
                 written = f"{sign}:{piece.label}" if seat and piece.label else sign + piece.label
             text.append(written, SEAT_COLOURS[(piece.owner - 1) % len(SEAT_COLOURS)] if piece.owner else None)
@@ -103,6 +105,16 @@ class TextPicture:
                         text += Text(" ") + (self._place(words(end), space, end) if marked else Text(words(end), "dim"))
                 line.append(text)
             yield line
+
+    def _map(self, layout: MapLayout) -> Iterator[list[Text]]:
+        """Each place, with the routes that start there."""
+        words = layout.places.sort.words
+        for place in layout.places.values:
+            lines = []
+            for route in (one for one in layout.routes if one.ends[0] == place):
+                at = next((one for one in ((route.value,), route.ends, route.ends[::-1]) if one in self._pieces), ())
+                lines.append(self._place(plain(f"{words(route.ends[1])} ({words(route.value)})" if route.value else words(route.ends[1])), *at))
+            yield [self._place(plain(words(place)), place), Text(f"{self._glyphs['wire']} " if lines else "") + Text(", ").join(lines)]
 
     def _on_the_rim(self, layout: GridLayout) -> Iterator[Text]:
         """What lies on the corners and edges of hexes, a few to a line."""

@@ -15,16 +15,19 @@ from fuzznet_rules.game.positions import cells_of
 from fuzznet_rules.game.session.in_progress import GameInProgress
 from fuzznet_rules.ir.expressions import Array, cells_read
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
-from fuzznet_rules.ir.pictures import FEW_TILES, TableLayout
+from fuzznet_rules.ir.pictures import TableLayout
 from fuzznet_rules.ir.secrets import ONLOOKER, sees_row, sees_size
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.phrases import counted, listed, sentence_case
-from fuzznet_rules.view.pictures.scenes import Scene
+from fuzznet_rules.view.pictures.scenes import Placed, Scene
+from fuzznet_rules.view.stencils import Json
 from fuzznet_rules.view.words.arrays import is_blank
 from fuzznet_rules.view.words.piles import PileWords
 from fuzznet_rules.view.words.state import StateWords
 
 _GAP = 4
+_FEW_TILES = 8
+"""A pile with up to so many different tiles is drawn beside the table."""
 
 
 @dataclass(frozen=True)
@@ -37,24 +40,18 @@ class Panel:
 class Tabletop:
     def __init__(self, game: GameInProgress, console: Console) -> None:
         self._game, self._console = game, console
-        self._view = game.playable.view
+        self._view, self._table = game.playable.view, game.playable.table
         self._last_shown: list[Panel] = []
 
     def show(self, seat: int = ONLOOKER, *, changes_only: bool = False, everything: bool = False) -> None:
         """Prints the table as a seat sees it. Pictures that never change, and state that a picture already shows, come
         only with `everything`."""
-        self._view = self._game.playable.view_of(seat)
-        pictures = [
-            self._picture(scene)
-            for scene, whole in zip(self._view.scenes, self._game.playable.view.scenes, strict=True)
-            if scene.picture.marks or not whole.picture.marks  # An empty picture would pass for an empty hand.
-            if everything or any(array.shape != "deck" for array in scene.arrays)  # The decks have their own panel.
-        ]
-        panels = [
-            panel
-            for panel in (*pictures, *self._tiles_in_hand(), *self._state(everything), self._scores())
-            if panel.lines
-        ]
+        self._view, steps = self._game.playable.view_of(seat), self._game.steps
+        cells = self._table.pictured(cells_of(self._game.position), steps[-1].rest if steps else (), seat)
+        seen = self._table.describe(cells, seat)
+        pictures = [self._picture(scene, marks, cells) for scene, marks in self._scenes(seen, cells, everything)]
+        every = (*pictures, *self._tiles_in_hand(seen), *self._state(seen, everything), self._scores(seen["standing"]))
+        panels = [panel for panel in every if panel.lines]
         wanted = [panel for panel in panels if not changes_only or panel not in self._last_shown]
         self._last_shown = panels
         shelves: list[list[Panel]] = []
@@ -74,83 +71,59 @@ class Tabletop:
             lines += (Text("Key: " + ", ".join(f"{sign} {meaning}" for meaning, sign in key.items()), "dim"), Text())
         self._console.print(Text("\n").join(lines), soft_wrap=True)
 
-    def _picture(self, scene: Scene) -> Panel:
-        rest = self._game.steps[-1].rest if self._game.steps else ()
-        cells = self._view.pictured(cells_of(self._game.position), rest)
+    def _scenes(self, seen: Json, cells: Sequence[int], everything: bool) -> Iterator[tuple[Scene, Sequence[Placed]]]:
+        marks = {self._table.zones[zone["number"]].scene: zone.get("marks") for zone in seen["zones"]}
+        for scene in self._table.scenes:
+            if scene in marks and (everything or any(array.shape != "deck" for array in scene.arrays)):  # Decks have a panel.
+                yield scene, list(dict.fromkeys(Placed.described(one, self._table.faces) for one in marks[scene]))
+            elif everything and not scene.is_live:
+                yield scene, scene.marks_before_set_up(cells)
+
+    def _picture(self, scene: Scene, marks: Sequence[Placed], cells: Sequence[int]) -> Panel:
         try:
-            picture = TextPicture(scene, cells, unicode=not self._console.options.ascii_only)
+            scene.marks(cells, self._view.seat)  # The description leaves out what faults, and a designer wants to know.
         except (RuleFault, RulesError) as fault:
             return Panel(scene.picture.title, [Text(plain(f"This can't be drawn: {fault}".partition("\n")[0]))])
+        picture = TextPicture(scene, marks, unicode=not self._console.options.ascii_only)
         return Panel(scene.picture.title, picture.lines(), picture.key())
 
-    def _tiles_in_hand(self) -> Iterator[Panel]:
-        view, cells = self._view, cells_of(self._game.position)
-        layouts = [one.picture.layout for one in view.scenes if isinstance(one.picture.layout, TableLayout)]
-        for layout, words in product(layouts[:1], view.state_words):
-            if isinstance(words, PileWords) and layout.can_draw(words.pile.cards):
-                for row, label in enumerate(words.labels):
-                    tiles = sorted(set(chain(*words.pile.contents(cells, row))))
-                    if words.is_seen(row) and 0 < len(tiles) <= FEW_TILES:
-                        yield Panel(sentence_case(label), loose_tiles(layout, tiles))
+    def _tiles_in_hand(self, seen: Json) -> Iterator[Panel]:
+        layouts = [one.picture.layout for one in self._table.scenes if isinstance(one.picture.layout, TableLayout)]
+        for place in (place for zone in seen["zones"] for place in zone.get("places", ()) if layouts):
+            tiles = sorted({card["value"] for card in place["cards"] or () if self._table.faces[card["face"]].rim})
+            if 0 < len(tiles) <= _FEW_TILES:
+                yield Panel(sentence_case(place["label"]), loose_tiles(layouts[0], tiles))
 
-    def _state(self, everything: bool) -> Iterator[Panel]:
+    def _state(self, seen: Json, everything: bool) -> Iterator[Panel]:
         view, cells = self._view, cells_of(self._game.position)
-        decks, others = (
-            [one for one in view.arrays if one.role == "state" and (one.shape == "deck") == is_deck]
-            for is_deck in (True, False)
-        )
-        if not everything:
-            # Dice that have just been reset aren't worth showing, but dice that rolled their lowest faces are.
-            rolled = any(step.player is None for step in self._game.this_turn)
-            others = [one for one in others if rolled or one.reset != "turn" or not is_blank(one, cells, view.seat)]
-            others = [one for one in others if not any(one in scene.arrays for scene in view.scenes)]
-        notes = [] if everything else list(self._unpictured_sizes(others, cells))
-        notes += [f"{sentence_case(words)}." for words in view.seating(cells)]
-        notes += [f"The end is triggered: {one.title}."] if (one := view.ending(cells)) else []
-        for title, arrays, more in (("Cards", decks, []), ("In play", others, notes)):
-            lines = self._whole_state(arrays, cells) if everything else view.state(cells, arrays)
+        # Dice that have just been reset aren't worth showing, but dice that rolled their lowest faces are.
+        rolled = any(step.player is None for step in self._game.this_turn)
+        notes = [f"{sentence_case(line['words'])}." for line in seen["lines"] if not line["state"]]
+        notes += [f"The end is triggered: {ending}."] if (ending := seen["standing"]["ending"]) else []
+        for title, more in (("Cards", []), ("In play", notes)):
+            arrays = [one for one in view.arrays if one.role == "state" and (one.shape == "deck") == (title == "Cards")]
+            names = {one.name for one in arrays if rolled or one.reset != "turn" or not is_blank(one, cells, view.seat)}
+            lines = self._whole_state(arrays, cells) if everything else (one["words"] for one in seen["lines"] if one["state"] in names)
             yield Panel(title, [Text(plain(line)) for line in (*lines, *more)])
-
-    def _unpictured_sizes(self, listed_already: Sequence[Array], cells: Sequence[int]) -> Iterator[str]:
-        """The sizes of the unseen piles that nothing else shows. A picture of one's own hand doesn't say how many cards
-        the others hold."""
-        view = self._view
-        piles = [one for one in view.state_words if isinstance(one, PileWords) and one.array not in listed_already]
-        marks = (mark for scene in view.scenes for mark in scene.picture.marks if piles)
-        pictured = cells_read(*(value for mark in marks for value in mark.readings()))
-        for words, row, label in ((one, row, label) for one in piles for row, label in enumerate(one.labels)):
-            pile = words.pile
-            is_told = sees_row(pile, view.seat, row) or pile.held.base + row in pictured
-            if not is_told and sees_size(pile, view.seat, row) and (size := cells[pile.held.base + row]):
-                yield f"{label}: {counted(size, 'card')}"
 
     def _whole_state(self, arrays: Sequence[Array], cells: Sequence[int]) -> Iterator[str]:
         """The lines for these arrays, even for what the rules have no words for."""
         view, piles = self._view, {pile.loose: pile for pile in self._game.playable.program.piles}
         for array in (one for one in arrays if one.shape != "order"):
             if array in piles:
-                yield from PileWords(piles[array], None, view.seat).lines(cells)
+                yield from PileWords(piles[array], None, view.seat).lines(cells, self._game.playable.program.players)
             elif array.seen_by != "all" and view.seat != ONLOOKER:
-                yield from StateWords(array, None, view.seat).lines(cells)
+                yield from StateWords(array, None, view.seat).lines(cells, self._game.playable.program.players)
             else:
                 yield from view.whole_state(cells, [array])
 
-    def _scores(self) -> Panel:
-        program, cells = self._game.playable.program, cells_of(self._game.position)
-        contest, lines, scores = program.contest, list[Text](), list[int | None]()
-        try:
-            for at, total in enumerate(program.totals if program.score_lines else ()):
-                if not self._view.sees_score(at + 1, cells):
-                    scores.append(None)
-                    lines.append(Text(f"seat {at + 1}: secret"))
-                    continue
-                scores.append(evaluate(total, cells))
-                points = ((line.title, evaluate(line.points[at], cells)) for line in program.score_lines)
-                parts = [f"{title} {own}" for title, own in points if own]
-                detail = f"  ({', '.join(parts)})" if parts and len(program.score_lines) > 1 else ""
-                lines.append(Text.assemble(f"seat {at + 1}: {scores[at]}", (plain(detail), "dim")))
-        except RuleFault as fault:
-            lines, scores = [Text(plain(f"These can't be worked out yet: {fault}"))], []
+    def _scores(self, standing: Json) -> Panel:
+        program, lines = self._game.playable.program, list[Text]()
+        contest, scores = program.contest, [one["points"] for one in standing["totals"] or ()]
+        for at, total in enumerate(scores):
+            parts = [f"{line['title']} {own}" for line in standing["lines"] if (own := line["seats"][at]["points"])]
+            detail = f"  ({', '.join(parts)})" if parts and standing["lines"][1:] else ""
+            lines.append(Text.assemble(f"seat {at + 1}: {'secret' if total is None else total}", (plain(detail), "dim")))
         for team in contest.teams:
             together = team_total(team, scores) if scores else None
             noun = "seats" if len(team.seats) > 1 else "seat"

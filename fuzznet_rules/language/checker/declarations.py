@@ -12,6 +12,7 @@ from fuzznet_rules.language.checker.claims import check_claim
 from fuzznet_rules.language.checker.context import Analysis, Need, Signature, Surroundings
 from fuzznet_rules.language.checker.expressions import ExpressionChecker
 from fuzznet_rules.language.checker.looking_back import LookingBack
+from fuzznet_rules.language.checker.looks import check_look
 from fuzznet_rules.language.checker.piles import check_start
 from fuzznet_rules.language.checker.statements import StatementChecker
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean
@@ -325,14 +326,17 @@ class EditionChecker:
             case s.Picture():
                 inner = x.bind(rule.each, scope)
                 x.template(rule.title, inner)
-                if isinstance(rule.layout, s.Name) and self.edition.spaces(rule.layout):
+                if isinstance(rule.layout, s.Name) and (self.edition.spaces(rule.layout) or self.edition.map(rule.layout)):
                     x.item(rule.layout, scope)
                 elif isinstance(rule.layout, s.Name):
                     self._link((rule.layout,), s.Board, "board")
                 else:
                     for axis in filter(None, (rule.layout.across, rule.layout.rows)):
                         x.item(axis, inner)
+                self._scenery(rule, inner)
                 self.statements.body(rule.body, replace(inner, picture=rule))
+            case s.Look():
+                check_look(x, rule, scope)
             case s.Announcement():
                 x.wording(rule.wording, scope)
                 x.expect(rule.condition, t.FLAG, scope)
@@ -390,6 +394,17 @@ class EditionChecker:
                     self.analysis.link(name, self.x.members[name.text][0])
                 else:
                     self.analysis.unknown("space on this board", name, spaces)
+
+    def _scenery(self, picture: s.Picture, scope: Surroundings) -> None:
+        for one in picture.scenery:
+            if isinstance(one, s.Border):
+                self.x.expect(one.owner, t.PLAYER, scope)
+                names, known, what = one.sides, tuple[str, ...](builtins.SIDES), "side"
+            else:
+                self.x.template(one.fill, scope)
+                names, known, what = tuple(filter(None, [one.pattern])), builtins.PATTERNS, "pattern"
+            for name in (name for name in names if name.text not in known):
+                self.analysis.unknown(what, name, known)
 
     def _component(self, component: s.Component, scope: Surroundings) -> None:
         x, shape = self.x, component.shape

@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import chardet
 
 from fuzznet_rules.language import limits
-from fuzznet_rules.language.diagnostics import Diagnostic, error
+from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean, error
 from fuzznet_rules.language.source import Source, Span
 
 _ENCODINGS = [
@@ -43,6 +43,42 @@ def encoding_of(data: bytes) -> str:
 
 def read_source(path: Path) -> Source:
     return decode_source(str(path), read_bytes(path))
+
+
+def outside(span: Span) -> RulesError:
+    advice = "put the file beside the rule files, or in a folder below them, and name it from there"
+    return error("unreadable-file", "only a file inside the rules' own folder can be read", span, advice)
+
+
+def relative_name(name: str, span: Span) -> PurePosixPath:
+    """The name of a file that a rule names. It must lead down from the rules' folder."""
+    path = PurePosixPath(name.replace("\\", "/"))
+    if path.is_absolute() or ".." in path.parts or re.match(r"[A-Za-z]:|~|[a-z]+://", name):
+        raise outside(span)
+    return path
+
+
+def beside(span: Span, name: str) -> Path:
+    """The file that the rule at `span` names. Letter case and the form of accents count only where they must, since
+    they don't on every computer."""
+    path = folder = Path(span.file).parent
+    try:
+        for part in relative_name(name, span).parts:
+            others = [] if (path / part).exists() or not path.is_dir() else sorted(one.name for one in path.iterdir())
+            alike = [one for one in others if _folded(one) == _folded(part)]
+            path /= alike[0] if len(alike) == 1 else part
+        if not path.resolve().is_relative_to(folder.resolve()):
+            raise outside(span)
+        if not path.is_file():
+            others = [one.name for one in path.parent.iterdir()] if path.parent.is_dir() else []
+            raise error("unreadable-file", f"there is no such file as `{name}`", span, did_you_mean(path.name, others))
+    except (OSError, ValueError, RuntimeError) as problem:
+        raise error("unreadable-file", f"cannot read `{name}`: {problem}", span) from None
+    return path
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:

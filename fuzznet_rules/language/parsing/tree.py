@@ -31,10 +31,10 @@ _DIRECT: dict[str, Callable[..., s.Node]] = {
     "if_then_else": s.Conditional, "binder": s.Binder, "say": s.Say, "named_prose": s.NamedProse,
     "announcement": s.Announcement, "team": s.Team, "pass_round": s.PassRound, "peek": s.Peek,
     "show": s.Show, "reseat": s.Reseat, "reverse_play": s.ReversePlay, "read_without": s.ReadWithout,
-    "history": s.History, "remember": s.Remember, "lay": s.Lay,
+    "history": s.History, "remember": s.Remember, "lay": s.Lay, "background": s.Background, "look_line": s.LookLine,
 }  # fmt: skip
 _SEQUENCES = {"names", "exprs", "parameters", "arguments", "binders", "pins", "entry", "piece", "showing",
-              "attributes", "member_row", "columns"}  # fmt: skip
+              "attributes", "member_row", "columns", "scenery"}  # fmt: skip
 _PHRASES = {"owner", "trait", "timing", "assumed", "direction", "claim_form", "reverse", "chooser", "how_many",
             "assign_op", "card_op", "quantifier", "slope", "reach", "extreme", "result", "seating",
             "landing", "lacking", "answer_order", "recalling"}  # fmt: skip
@@ -298,8 +298,18 @@ class TreeBuilder:
     def ruling(self, span: Span, name: s.Name, question: s.Template, assumed: Any, settings: Any) -> s.Ruling:
         return s.Ruling(span, name, question, assumed is not None, settings or ())
 
-    def picture(self, span: Span, name: s.Name, title: s.Template, each: Any, layout: Any, *body: Any) -> s.Picture:
-        return s.Picture(span, name, title, each[2] if each else (), layout, self.block(span, *body))
+    def picture(self, span: Span, name: s.Name, title: s.Template, each: Any, *parts: Any) -> s.Picture:
+        layout, scenery, *body = parts
+        return s.Picture(span, name, title, each[2] if each else (), layout, self.block(span, *body), scenery)
+
+    def border(self, span: Span, *parts: Any) -> s.Border:
+        return s.Border(span, parts[:-1], parts[-1])
+
+    def look(self, span: Span, each: s.Name | None, subject: s.Expr, style: str | None, *lines: s.LookLine) -> s.Look:
+        return s.Look(span, each, subject, style or "", lines)
+
+    def style(self, span: Span, *words: s.Name) -> str:
+        return " ".join(word.text for word in words)
 
     def grid_layout(self, span: Span, across: s.Expr, direction: str | None, rows: s.Expr | None) -> s.Grid:
         return s.Grid(span, across, rows, direction == "up")

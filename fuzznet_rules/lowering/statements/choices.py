@@ -19,7 +19,7 @@ from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.expressions import looking_ahead
 from fuzznet_rules.lowering.expressions.evaluator import Env
 from fuzznet_rules.lowering.expressions.values import Members, Scalar, Value
-from fuzznet_rules.lowering.pictures import set_as_written
+from fuzznet_rules.lowering.looks.pictures import as_written
 from fuzznet_rules.lowering.secrets.cues import Origin, WrittenOption
 from fuzznet_rules.lowering.statements.guards import with_guards
 from fuzznet_rules.lowering.statements.numbering import checked_kind
@@ -118,10 +118,10 @@ def _single(binder: s.Binder, source: Members) -> tuple[ir.Param, Scalar, list[i
 
 
 def _sources(binder: s.Binder, conditions: Iterable[s.Expr]) -> Iterator[str]:
-    yield set_as_written(binder.source)
+    yield as_written(binder.source)
     for one in conditions:
         if isinstance(one, s.Binary) and one.operator == "in" and one.left.span.text == binder.name.text:
-            yield set_as_written(one.right)
+            yield as_written(one.right)
 
 
 def _source_text(expr: s.Expr) -> str:

@@ -5,8 +5,7 @@ from fractions import Fraction
 
 from markupsafe import Markup
 
-from fuzznet_rules.rulebook.drawing.layouts import LETTER, Spot, element
-from fuzznet_rules.rulebook.drawing.svg import SEAT_COLOURS, seat_class
+from fuzznet_rules.rulebook.drawing.elements import LETTER, SEAT_COLOURS, Spot, element, seat_class
 
 MOST_LINES = SEAT_COLOURS
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 480, 310, 58, 458, 22, 254

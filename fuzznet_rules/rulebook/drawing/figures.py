@@ -1,6 +1,6 @@
 """Chooses the pictures that go with a declaration, and those that show set-up or what an example changed."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle, zip_longest
 from random import Random
@@ -16,16 +16,24 @@ from fuzznet_rules.ir.secrets import ONLOOKER
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.builtins import DRAW_MOVE
 from fuzznet_rules.language.editions import Edition
-from fuzznet_rules.language.phrases import counted, sentence_case
-from fuzznet_rules.rulebook.drawing.listing import is_on_show
-from fuzznet_rules.rulebook.drawing.svg import SEAT_COLOURS, Drawing, piece_svg
-from fuzznet_rules.rulebook.drawing.tile_table import SIDE, TileTable
+from fuzznet_rules.language.phrases import counted, sentence
+from fuzznet_rules.ir.domains import PLAYER
+from fuzznet_rules.ir.faces import Face
+from fuzznet_rules.lowering import CompiledGame
+from fuzznet_rules.rulebook.drawing.elements import SEAT_COLOURS
+from fuzznet_rules.rulebook.drawing.svg import Drawing, Easel
+from fuzznet_rules.rulebook.drawing.zones import shown_in, zone_svg
+from fuzznet_rules.view.stencils import Json
+from fuzznet_rules.view.table.listing import is_on_show
 from fuzznet_rules.rulebook.pages.deals import with_deals_folded
-from fuzznet_rules.rulebook.pages.wording import contest_words
+from fuzznet_rules.view.table.standing import contest_words
 from fuzznet_rules.rulebook.templating import render
 from fuzznet_rules.rulebook.variant_cache import VariantCache
-from fuzznet_rules.view.pictures.scenes import Placed, Scene
-from fuzznet_rules.view.words.sentences import is_draw, sentence
+from fuzznet_rules.view.pictures.scenes import DIE, Placed, Scene
+from fuzznet_rules.view.words.sentences import is_draw
+
+_MOST_CARDS = 21
+"""The most different cards that a figure shows of a pile."""
 
 
 @dataclass(frozen=True)
@@ -53,13 +61,8 @@ def _sample(playable: Playable, scene: Scene) -> Sequence[Placed]:
     cells = _after_set_up(playable)
     dice = (mark for mark in scene.layered if mark.shape == "die" and not any(at.reads for at in mark.at))
     faces = zip(dice, cycle("526341"), strict=False)
-    rolled = [Placed("die", tuple(at.low for at in one.at), face, 0, one.meaning) for one, face in faces]
+    rolled = [Placed("die", tuple(at.low for at in one.at), face, 0, one.meaning, face=DIE[face]) for one, face in faces]
     return (cells and scene.marks_before_set_up(cells)) or rolled
-
-
-def _tiles(frame: TileTable, layout: TableLayout) -> list[_Figure]:
-    names = ((tile, sentence_case(layout.tiles.sort.spoken(tile))) for tile in layout.rims)
-    return [_Figure(name, 1.5 * SIDE, (frame.loose(tile, name),), []) for tile, name in names]
 
 
 def _gallery(figures: Collection[_Figure]) -> Markup:
@@ -73,8 +76,8 @@ def gallery(cache: VariantCache, edition: Edition, picture: s.Picture) -> Markup
     for variant in cache.variants(edition):
         for drawing in cache.drawings(variant):
             if drawing.picture.name == picture.name.text and drawing.picture.seat <= 1:
-                if isinstance(layout := drawing.picture.layout, TableLayout) and layout.rims:
-                    return _gallery(_tiles(TileTable(layout), layout))
+                if isinstance(drawing.picture.layout, TableLayout):
+                    return face_gallery(cache.easel(variant), drawing.scene.faces_on(drawing.picture.marks[0]).values())
                 marks = _sample(cache.playable(variant), drawing.scene)
                 figure = _Figure(drawing.scene.title, drawing.frame.width, (drawing.svg(marks),), drawing.key(marks))
                 figures.setdefault(
@@ -83,26 +86,56 @@ def gallery(cache: VariantCache, edition: Edition, picture: s.Picture) -> Markup
     return _gallery(figures.values())
 
 
+def face_gallery(easel: Easel, faces: Iterable[Face]) -> Markup:
+    return render("faces", faces=[(face, easel.faces.svg(face, is_named=True)) for face in faces])
+
+
+def _zone_title(zone: Json) -> str:
+    return f"Seat {zone['seat']}: {zone['title']}" if zone["seat"] else str(zone["title"])
+
+
+def _card_zones(playable: Playable, cells: Sequence[int], seat: int = ONLOOKER) -> dict[int, Json]:
+    zones = playable.table.describe(cells, seat)["zones"]
+    return {zone["number"]: zone for zone in zones if zone.get("places") and zone["places"][0]["lay"] != "dice"}
+
+
 def laid_out_table(cache: VariantCache, edition: Edition) -> Markup:
     """All that seat 1 sees drawn of a game for the fewest players, as it might stand before the first turn."""
-    variant, figures = cache.variants(edition)[0], []
-    playable = cache.playable(variant)
-    cells, has_secrets = _after_set_up(playable), bool(playable.program.secrets)
-    seen = zip(cache.drawings(variant), playable.view_of(int(has_secrets)).scenes, strict=True)
-    for drawing, scene in sorted(seen, key=lambda pair: pair[0].picture.seat) if cells else ():
-        marks = scene.marks_before_set_up(cells or ())
-        if drawing.scene.is_live and (marks or not drawing.scene.shows_dice) and is_on_show(drawing.scene, 1):
-            figures.append(_Figure(drawing.scene.title, drawing.frame.width, (drawing.svg(marks),), drawing.key(marks)))
-    players = counted(variant.players, "player") + (", as seat 1 sees it" if has_secrets else "")
-    return render("laid_out", players=players, gallery=_gallery(figures)) if figures else Markup()
+    variant = cache.variants(edition)[0]
+    playable, figures = cache.playable(variant), list[tuple[int, _Figure]]()
+    cells, seat = _after_set_up(playable), int(bool(playable.program.secrets))
+    for drawing in cache.drawings(variant) if cells else ():
+        scene, marks = drawing.scene, drawing.scene.marks_before_set_up(cells or (), seat)
+        if scene.is_live and (marks or not scene.shows_dice) and is_on_show(scene, 1):
+            figures.append((scene.picture.seat, _Figure(scene.title, drawing.frame.width, (drawing.svg(marks),), drawing.key(marks))))
+    for zone in filter(shown_in, _card_zones(playable, cells, seat).values() if cells else ()):
+        if len(shown_in(zone)) <= _MOST_CARDS:
+            svg, width = zone_svg(zone, playable.table.faces, cache.easel(variant).faces)
+            figures.append((zone["seat"], _Figure(_zone_title(zone), width, (svg,), [])))
+    players = counted(variant.players, "player") + (", as seat 1 sees it" if seat else "")
+    in_order = [figure for _, figure in sorted(figures, key=lambda pair: pair[0])]
+    return render("laid_out", players=players, gallery=_gallery(in_order)) if figures else Markup()
+
+
+def face_of(compiled: CompiledGame, piece: Piece, declared: s.Component) -> Face | None:
+    """A piece's face, if a `show` gives one to what it is about, or its label is just the name of a card."""
+    faces, about = compiled.queries.faces, piece.about
+    if not about or piece.shape == "board" or about.sort is PLAYER:
+        return faces.seat(piece.owner) if piece.owner and piece.shape not in ("board", "card") else None
+    names = [one.source.span.text for one in declared.each]
+    is_named = piece.shape == "card" and piece.label == about.sort.spoken(about.value) and not piece.picture
+    return faces.of(about, *names) if is_named else faces.written(about, *names)
 
 
 def component(cache: VariantCache, edition: Edition, declared: s.Component) -> tuple[Markup, int]:
-    """A small picture of a component, and how many the box holds."""
-    pieces = pieces_in_the_box(cache, edition, declared)
-    samples = {piece.owner: piece for piece in reversed(pieces)}
-    swatches = [piece_svg(samples[owner]) for owner in sorted(samples)][: 1 if declared.pictures else SEAT_COLOURS]
-    return Markup('<p class="pieces">{}</p>').format(Markup().join(swatches)), sum(piece.copies for piece in pieces)
+    """Small pictures of a component, and how many the box holds."""
+    pieces, variant = pieces_in_the_box(cache, edition, declared), cache.variants(edition)[-1]
+    faced = [(piece, face_of(cache.compiled(variant), piece, declared)) for piece in pieces]
+    by_face = {face: (piece, face) for piece, face in reversed(faced) if face and not face.is_a_seat}
+    by_owner = {0 if declared.pictures else piece.owner: (piece, face) for piece, face in reversed(faced)}
+    samples = sorted((by_face or by_owner).values(), key=faced.index)[:SEAT_COLOURS]
+    swatches = Markup().join(cache.easel(variant).piece(*one) for one in samples)
+    return Markup('<p class="pieces">{}</p>').format(swatches), sum(piece.copies for piece in pieces)
 
 
 def pieces_in_the_box(cache: VariantCache, edition: Edition, declared: s.Component) -> list[Piece]:
@@ -153,7 +186,7 @@ def moves_told(playable: Playable, drawings: Sequence[Drawing], game: Replay) ->
             lines.append(([], []))
         lines[-1][0].append(_with_cards_received(step) if has_piles else step.words)
         if step.after and not (following and following.player is None):
-            now = [one.scene.marks(view.pictured(cells_of(step.after), step.rest)) for one in dice]
+            now = [one.scene.marks(playable.table.pictured(cells_of(step.after), step.rest)) for one in dice]
             lines[-1][1].extend(
                 one.svg(new) for one, old, new in zip(dice, showing, now, strict=True) if new and new != old
             )
@@ -162,7 +195,7 @@ def moves_told(playable: Playable, drawings: Sequence[Drawing], game: Replay) ->
     return render("moves_told", lines=lines, result=result)
 
 
-def before_and_after(playable: Playable, drawings: Sequence[Drawing], game: Replay) -> Markup:
+def before_and_after(playable: Playable, easel: Easel, game: Replay) -> Markup:
     """The pictures that changed, with a halo round whatever arrived, and round whatever is about to go.
 
     With piles, it starts after the opening deal, and a hand that runs out is shown once.
@@ -174,20 +207,26 @@ def before_and_after(playable: Playable, drawings: Sequence[Drawing], game: Repl
     choices = [at for at, step in enumerate(game.steps) if step.player and has_piles]
     before, after = positions[choices[0] if choices else 0], positions[-1]
     figures, emptied = [], []
-    for drawing in drawings:
+    for drawing in map(easel.drawing, playable.table.scenes):
         old, new = drawing.scene.marks(cells_of(before)), drawing.scene.marks(cells_of(after))
         if has_piles and old and not new:
             emptied.append(_Figure(f"Before: {drawing.scene.title}", drawing.frame.width, (drawing.svg(old),), []))
         elif old != new and not drawing.scene.shows_dice:
-            views = drawing.svg(old, _only_in(old, new)), drawing.svg(new, _only_in(new, old))
+            views = drawing.svg(old, _only_in(drawing.scene, old, new)), drawing.svg(new, _only_in(drawing.scene, new, old))
             figures.append(_Figure(drawing.scene.title, drawing.frame.width, views, drawing.key(old + new)))
+    zones, faces = _card_zones(playable, cells_of(after)), playable.table.faces
+    for number, was in _card_zones(playable, cells_of(before)).items():
+        here, there = set(shown_in(was)), set(shown_in(zones.get(number, was)))
+        if any(not faces[face].is_reverse for face, _, _ in here ^ there) and len(here | there) <= _MOST_CARDS // 2:
+            pair = zone_svg(was, faces, easel.faces, here - there), zone_svg(zones[number], faces, easel.faces, there - here)
+            figures.append(_Figure(_zone_title(was), max(pair[0][1], pair[1][1]), (pair[0][0], pair[1][0]), []))
     return (_gallery(emptied) if emptied else Markup()) + render("comparison", figures=figures)
 
 
-def _only_in(marks: Sequence[Placed], others: Sequence[Placed]) -> list[Placed]:
+def _only_in(scene: Scene, marks: Sequence[Placed], others: Sequence[Placed]) -> list[Placed]:
     """Beside an empty picture, nothing needs pointing out."""
-    same = {mark.identity for mark in others}
-    return [mark for mark in marks if same and mark.identity not in same]
+    same = set(map(scene.identity, others))
+    return [mark for mark in marks if same and scene.identity(mark) not in same]
 
 
 def score_sheet(playable: Playable, position: Position) -> Markup:

@@ -1,74 +1,31 @@
 """Where things go in a picture: the places of a board or a grid, and its empty background."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import cos, hypot, pi, sin, sqrt
 from statistics import fmean
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
-from fuzznet_rules.ir.pictures import BoardLayout, GridLayout
+from fuzznet_rules.ir.domains import Sort
+from fuzznet_rules.ir.pictures import BoardLayout, GridLayout, Mark
+from fuzznet_rules.language.builtins import SIDES
+from fuzznet_rules.rulebook.drawing.elements import DARK, LETTER, RADIUS, Spot, element, ink_on, mixed, moved, painted, seat_class
+from fuzznet_rules.rulebook.drawing.faces import FaceDrawer, edge_colour
 from fuzznet_rules.view.pictures.scenes import Scene, longest, possible
 
-RADIUS = 18
-LETTER = 8
-"""A generous width for one character."""
 _MARGIN = 12
 _BOARD_ROW, _BOARD_GAP, _GRID_ROW = 56, 50, 44
-_WIDE_HEX, _ON_THE_RIM = 72, 20
+_WIDE_HEX, _ON_THE_RIM, _PORTRAIT = 76, 22, 50
 CELL_GAP = _GRID_ROW - 2 * RADIUS
 """How much wider a grid's cell is than what lies in it."""
-
-
-def element(tag: str, content: str | None = None, /, **attributes: str | float) -> Markup:
-    """An SVG element. Text and attributes are escaped, and `css` is its class."""
-    written = "".join(
-        f' {"class" if name == "css" else name.replace("_", "-")}="{_attribute(value)}"'
-        for name, value in attributes.items()
-    )
-    return Markup(f"<{tag}{written}/>" if content is None else f"<{tag}{written}>{escape(content)}</{tag}>")
-
-
-def _attribute(value: str | float) -> str:
-    return escape(value) if isinstance(value, str) else f"{round(value, 1):g}"
-
-
-@dataclass(frozen=True)
-class Spot:
-    """A box, by its centre."""
-
-    x: float
-    y: float
-    width: float = 2 * RADIUS
-    height: float = 2 * RADIUS
-
-    def box(self, css: str, corner: float = 99, grow: float = 0) -> Markup:
-        width, height = self.width + 2 * grow, self.height + 2 * grow
-        x, y = self.x - width / 2, self.y - height / 2
-        return element("rect", css=css, x=x, y=y, width=width, height=height, rx=min(corner, height / 2))
-
-    def hexagon(self, css: str, grow: float = 0) -> Markup:
-        """A regular hexagon on its point, as wide as the box."""
-        half = self.width / 2 + grow
-        corners = ((0, -2), (1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1))
-        points = (f"{self.x + across * half:.1f},{self.y + down * half / sqrt(3):.1f}" for across, down in corners)
-        return element("polygon", css=css, points=" ".join(points))
-
-    def text(self, words: str, css: str = "words") -> Markup:
-        return element("text", words, css=css, x=self.x, y=self.y) if words else Markup()
-
-    def edge(self, x: float, y: float) -> tuple[float, float]:
-        """Where a line towards that point leaves the box, whose ends are round."""
-        reach = (self.width - self.height) / 2
-        hub = min(max(x, self.x - reach), self.x + reach)
-        scale = self.height / 2 / (hypot(x - hub, y - self.y) or 1)
-        return hub + (x - hub) * scale, self.y + (y - self.y) * scale
+_CHESSBOARD = "#b58863"
 
 
 @dataclass(frozen=True)
 class Wire:
     """A line of a board. `spot` is where marks on it go: near its start, since lines cross in the middle."""
 
-    path: str
     spot: Spot
     last: Spot
 
@@ -77,8 +34,23 @@ def _width(characters: int) -> float:
     return 2 * RADIUS if characters <= 3 else characters * LETTER + 14
 
 
+def _letters(scene: Scene, mark: Mark) -> int:
+    """How long a mark's label can be. One that is drawn as a face needs no room."""
+    values = {one for one in possible(mark.subject.items[0][1]) if one} if mark.subject and scene.faces_on(mark) else None
+    return 0 if values and values <= scene.faces_on(mark).keys() else longest(mark.label)
+
+
+def _portrait(scene: Scene, faces: FaceDrawer, sort: Sort, value: int, spot: Spot) -> Markup:
+    """A space or a heading as the art of what it names, if that has any."""
+    if not ((face := scene.face_of(sort, value)) and (face.art or face.icon)):
+        return Markup()
+    size, colour = spot.height, edge_colour(face)
+    frame = painted("rect", mixed(colour, "#ffffff", 0.6), colour, 2, x=spot.x - size / 2, y=spot.y - size / 2, width=size, height=size, rx=8)
+    return frame + moved(faces.emblem(face), spot.x, spot.y, size / 98)
+
+
 class Board:
-    def __init__(self, scene: Scene, layout: BoardLayout) -> None:
+    def __init__(self, scene: Scene, layout: BoardLayout, faces: FaceDrawer) -> None:
         self.spots: dict[int, Spot] = {}
         self._column_of = {space: at for at, column in enumerate(layout.columns) for space in column.values}
         self._row_of = {space: at for column in layout.columns for at, space in enumerate(column.values)}
@@ -88,27 +60,29 @@ class Board:
         left: float = margin
         for column in layout.columns:
             labels = [
-                longest(mark.label)
+                _letters(scene, mark)
                 for mark in scene.picture.marks
                 if mark.shape != "badge" and any(space in possible(mark.at[0]) for space in column.values)
             ]
-            width = _width(max([0, *labels, *(len(scene.names[space]) for space in column.values)]))
+            has_art = all(_portrait(scene, faces, column.sort, space, Spot(0, 0)) for space in column.values)
+            width = _PORTRAIT if has_art else _width(max([0, *labels, *(len(scene.names[space]) for space in column.values)]))
             for row, space in enumerate(column.values):
                 y = self.height / 2 + (row - (len(column) - 1) / 2) * _BOARD_ROW
-                self.spots[space] = Spot(left + width / 2, y, width)
+                self.spots[space] = Spot(left + width / 2, y, width, _PORTRAIT if has_art else 2 * RADIUS, "space", scene.names[space])
             left += width + _BOARD_GAP
         self.width = left - _BOARD_GAP + margin
         parts = []
         for start, end in layout.wires:
             wire = self.wire(start, end)
-            parts.append(element("path", css="wire", d=wire.path))
+            parts.append(element("path", css="wire", d=wire.spot.path))
             is_back = self._column_of[end] < self._column_of[start] or (
                 self._column_of[end] == self._column_of[start] and end <= start
             )
             if is_back and (start == end or (end, start) not in layout.wires):
                 parts.append(wire.last.box("wire-end"))
         for space, spot in self.spots.items():
-            parts += [spot.box("space"), spot.text(scene.names[space], "name")]
+            portrait = _portrait(scene, faces, layout.columns[0].sort, space, spot) if spot.height == _PORTRAIT else ""
+            parts.append(portrait or spot.box("space") + spot.text(spot.name, "name"))
         self.background = Markup().join(parts)
 
     def _is_bent(self, start: int, end: int) -> bool:
@@ -131,65 +105,95 @@ class Board:
         t = min(0.5, 17 / (hypot(x1 - x0, y1 - y0) or 1))
         near = ((1 - t) ** 2 * p0 + 2 * t * (1 - t) * p + t**2 * p1 for p0, p, p1 in ((x0, x, x1), (y0, y, y1)))
         path = f"M{x0:.1f} {y0:.1f}Q{x:.1f} {y:.1f} {x1:.1f} {y1:.1f}"
-        return Wire(path, Spot(next(near), next(near), 20, 20), Spot(x1, y1, 8, 8))
-
-    def path(self, at: tuple[int, ...]) -> str:
-        return self.wire(*at).path if len(at) == 2 else ""
+        return Wire(Spot(next(near), next(near), 20, 20, "wire", path=path, ends=(x0, y0, x1, y1)), Spot(x1, y1, 8, 8))
 
     def spot(self, at: tuple[int, ...]) -> Spot:
         return self.spots[at[0]] if len(at) == 1 else self.wire(*at).spot
 
 
 class Grid:
-    def __init__(self, scene: Scene, layout: GridLayout) -> None:
-        across, rows = layout.across, layout.rows
+    def __init__(self, scene: Scene, layout: GridLayout, faces: FaceDrawer) -> None:
+        across, rows, scenery, self._is_hex = layout.across, layout.rows, scene.picture.scenery, layout.hexagonal
         self._columns = {value: at for at, value in enumerate(across.values)}
         in_order = list(rows.values[:: -1 if layout.upwards else 1]) if rows else [0]
         self._rows = {value: at for at, value in enumerate(in_order)}
+        has_art = rows and all(_portrait(scene, faces, rows.sort, one, Spot(0, 0)) for one in in_order)
         tops = [across.sort.spoken(value) for value in across.values] if scene.headed[0] else []
-        sides = [rows.sort.spoken(value) for value in in_order] if rows and scene.headed[1] else []
-        labels = [longest(mark.label) for mark in scene.picture.marks if mark.shape != "badge"]
-        badges = [longest(mark.label) - 1 for mark in scene.picture.marks if mark.shape == "badge"]
-        self._inner = _width(max([0, *labels, *badges, *map(len, tops)]))
-        self._inner = max(self._inner, _WIDE_HEX) if layout.rim else self._inner
-        self._step = self._inner + CELL_GAP
-        self._left = _MARGIN + (max(map(len, sides)) * LETTER + (_ON_THE_RIM if layout.rim else 6) if sides else 0)
-        self._top = _MARGIN + 16 * bool(tops or layout.rim)
-        is_hex, last = layout.hexagonal, len(in_order) - 1
-        self._cell_height = self._step * 2 / sqrt(3) if is_hex else _GRID_ROW
-        self._row_step = self._cell_height * (0.75 if is_hex else 1)
-        self._shifts = [(last - row if layout.upwards else row) * self._step / 2 * is_hex for row in range(last + 1)]
-        self.width = self._left + len(across) * self._step + max(self._shifts) + _MARGIN
-        self.height: float = self._top + last * self._row_step + self._cell_height + _MARGIN
+        sides = [rows.sort.spoken(value) for value in in_order] if rows and scene.headed[1] and not layout.rim else []
+        labels = [_letters(scene, mark) - (mark.shape == "badge") for mark in scene.picture.marks if not (layout.rim and len(mark.at) == 1)]
+        self._inner = max(_width(max([0, *labels, *map(len, tops)])), _WIDE_HEX * bool(layout.rim))
+        self._step, border = self._inner + CELL_GAP, 14 * bool(scenery.borders)
+        named = 2 * RADIUS + 4 if has_art else max(map(len, sides), default=0) * LETTER + 4 * bool(sides)
+        self._left = (margin := _MARGIN + 12 * bool(layout.rim) + border) + named - 6 * bool(sides and not has_art)
+        self._top = margin + 10 * bool(tops)
+        last = len(in_order) - 1
+        self._cell_height = self._step * 2 / sqrt(3) if self._is_hex else _GRID_ROW
+        self._row_step = self._cell_height * (0.75 if self._is_hex else 1)
+        self._shifts = [(last - row if layout.upwards else row) * self._step / 2 * self._is_hex for row in range(last + 1)]
         self._rim = {one.value: one for one in layout.rim}
-        cells = map(self.spot, layout.places or [(column, row) for column in self._columns for row in self._rows])
-        parts = [one.hexagon("cell hexagon", CELL_GAP / 2) if is_hex else one.box("cell", 7, 2.5) for one in cells]
+        places = layout.places or [(column, row) for column in self._columns for row in self._rows]
+        self._left -= min(self.spot(one).x for one in places) - self._step / 2 - self._left
+        self.width = max(self.spot(one).x for one in places) + self._step / 2 + margin
+        self.height: float = self._top + last * self._row_step + self._cell_height + margin
+        corners = [self.spot((across.values[x], in_order[y])) for x, y in ((0, 0), (-1, 0), (-1, -1), (0, -1))]
+        is_chess = any(face.style == "chess pieces" for mark in scene.layered for face in scene.faces_on(mark).values())
+        pattern = "" if self._is_hex else scenery.pattern or "chequers" * is_chess
+        parts = [*(self._border(corners, *one) for one in scenery.borders), *self._cells(places, corners, pattern, scenery.colour, is_clear=bool(scenery.art))]
+        ink = {"style": f"fill:{ink_on(scenery.colour)}"} if scenery.colour else {}
         for column, words in zip(across.values, tops, strict=False):
-            parts.append(Spot(self.spot((column, in_order[0])).x, self._top - 10).text(words, "axis"))
-        for row, shift, words in zip(in_order, self._shifts, sides, strict=False):
-            first = min((column for column, own in layout.places if own == row), default=across.low)
-            left = self._left + shift + self._columns[first] * self._step - (_ON_THE_RIM if layout.rim else 6)
-            parts.append(Spot(left, self.spot((across.low, row)).y).text(words, "axis side"))
+            parts.append(Spot(self.spot((column, in_order[0])).x, self._top - 10 - border).text(words, "axis", **ink))
+        for row, words in zip(in_order, sides, strict=False):
+            first = self.spot((min((column for column, own in layout.places if own == row), default=across.low), row))
+            end = first.x - self._step / 2 - 4 - border
+            portrait = _portrait(scene, faces, rows.sort, row, Spot(end - RADIUS, first.y)) if rows and has_art else ""
+            parts.append(portrait or Spot(end, first.y).text(words, "axis side", **ink))
         self.background = Markup().join(parts)
+
+    def _cells(self, places: Sequence[tuple[int, ...]], corners: Sequence[Spot], pattern: str, colour: str, *, is_clear: bool) -> Iterator[Markup]:
+        first, last = corners[0], corners[2]
+        if pattern == "crossings":
+            lines = [f"M{self.spot((one, *list(self._rows)[:1])).x:g} {first.y:g}V{last.y:g}" for one in self._columns]
+            lines += (f"M{first.x:g} {first.y + at * self._row_step:g}H{last.x:g}" for at in self._rows.values())
+            yield element("path", css="wire", d="".join(lines), **({"style": f"stroke:{mixed(colour, DARK, 0.75)}"} if colour else {}))
+            return
+        for place in places:
+            spot, css = self.spot(place), "cell clear" if is_clear else "cell"
+            if pattern == "chequers":
+                is_dark, dark = (self._columns[place[0]] + len(self._rows) - self._rows[place[-1]]) % 2, colour or _CHESSBOARD
+                yield spot.box("cell", 0, CELL_GAP / 2, style=f"fill:{dark if is_dark else mixed(dark, '#fff3dc', 0.78)};stroke:none")
+            else:
+                yield spot.hexagon(f"{css} hexagon", CELL_GAP / 2) if self._is_hex else spot.box(css, 7, 2.5)
+
+    def _border(self, corners: Sequence[Spot], side: str, seat: int) -> Markup:
+        """A band along a side, under the cells, which bears the seat's number."""
+        start, end = corners[at := SIDES.index(side)], corners[(at + 1) % 4]
+        x, y = fmean(one.x for one in corners), fmean(one.y for one in corners)
+        reach = self._step / 2 + 17
+
+        def beyond(corner: Spot) -> tuple[float, float]:
+            down = reach if corner.y > y else -reach
+            slant = (corners[3].x - corners[0].x) / ((corners[3].y - corners[0].y) or 1)
+            return corner.x + down * slant + reach * hypot(1, slant) * (1 if corner in corners[1:3] else -1), corner.y + down
+
+        (x0, y0), (x1, y1) = beyond(start), beyond(end)
+        band = element("path", css="band", d=f"M{x:.1f} {y:.1f}L{x0:.1f} {y0:.1f}L{x1:.1f} {y1:.1f}Z")
+        inward = 8 / (hypot(x - (x0 + x1) / 2, y - (y0 + y1) / 2) or 1)
+        number = Spot((x0 + x1) / 2 * (1 - inward) + x * inward, (y0 + y1) / 2 * (1 - inward) + y * inward).text(f"{seat}", "small")
+        return element("g", band + number, css=f"border {seat_class(seat)}")
 
     def _corner(self, place: tuple[int, ...], hour: int) -> tuple[float, float]:
         middle, angle = self.spot(place), hour * pi / 6
         return middle.x + sin(angle) * self._cell_height / 2, middle.y - cos(angle) * self._cell_height / 2
 
-    def _ends(self, at: tuple[int, ...]) -> list[tuple[float, float]]:
-        """The two ends of an edge, or the one of a corner, or none for any other place."""
-        if not (rim := len(at) == 1 and self._rim.get(at[0])):
-            return []
-        return [self._corner(rim.place, rim.hour + step) for step in ((-1, 1) if rim.hour % 2 else (0,))]
-
-    def path(self, at: tuple[int, ...]) -> str:
-        """The line along an edge, or nothing for any other place."""
-        ends = self._ends(at)
-        return "M{:.1f} {:.1f}L{:.1f} {:.1f}".format(*ends[0], *ends[1]) if ends[1:] else ""
-
     def spot(self, at: tuple[int, ...]) -> Spot:
-        if ends := self._ends(at):
-            return Spot(fmean(x for x, _ in ends), fmean(y for _, y in ends), _ON_THE_RIM, _ON_THE_RIM)
+        if rim := len(at) == 1 and self._rim.get(at[0]):
+            if rim.hour % 2 == 0:
+                return Spot(*self._corner(rim.place, rim.hour), _ON_THE_RIM + 4, _ON_THE_RIM + 4, "corner")
+            (x0, y0), (x1, y1) = (self._corner(rim.place, rim.hour + step) for step in (-1, 1))
+            ends = tuple(one + (other - one) * 0.2 for one, other in ((x0, x1), (y0, y1), (x1, x0), (y1, y0)))
+            path = "M{:.1f} {:.1f}L{:.1f} {:.1f}".format(*ends)
+            return Spot((x0 + x1) / 2, (y0 + y1) / 2, _ON_THE_RIM, _ON_THE_RIM, "edge", path=path, ends=ends)
         row = self._rows[at[1]] if len(at) > 1 else 0
         x = self._left + self._shifts[row] + (self._columns[at[0]] + 0.5) * self._step
-        return Spot(x, self._top + row * self._row_step + self._cell_height / 2, self._inner)
+        form = "land" if self._rim else "hex" if self._is_hex else "cell"
+        return Spot(x, self._top + row * self._row_step + self._cell_height / 2, self._inner, form=form)

@@ -1,177 +1,141 @@
-"""Draws pictures as SVG. Colours come from `pictures.css`, and whatever a colour says, a number or a shape says too."""
+"""Draws pictures as SVG."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
+from itertools import combinations
 from math import ceil, sqrt
 
 from markupsafe import Markup
 
-from fuzznet_rules.ir.pictures import BoardLayout, Piece, TableLayout
-from fuzznet_rules.rulebook.drawing.layouts import LETTER, Board, Grid, Spot, element
-from fuzznet_rules.rulebook.drawing.tile_table import SIDE, TileTable
+from fuzznet_rules.ir.faces import Face
+from fuzznet_rules.ir.pictures import BoardLayout, MapLayout, Picture, Piece, TableLayout
+from fuzznet_rules.lowering import CompiledGame
+from fuzznet_rules.rulebook.drawing.art_shelf import ArtShelf
+from fuzznet_rules.rulebook.drawing.elements import LIGHT, Spot, contrast, element, ink_on, mixed, moved, seat_class
+from fuzznet_rules.rulebook.drawing.faces import FaceDrawer, edge_colour
+from fuzznet_rules.rulebook.drawing.layouts import Board, Grid
+from fuzznet_rules.rulebook.drawing.maps import Map
+from fuzznet_rules.rulebook.drawing.sprites import SHARING, sprite, stamped
+from fuzznet_rules.rulebook.drawing.tile_table import TileTable
 from fuzznet_rules.view.pictures.scenes import Placed, Scene
 
-SEAT_COLOURS = 6
-_SMALLEST_LETTER = 4
-_PIPS = {"1": "4", "2": "26", "3": "246", "4": "0268", "5": "02468", "6": "023568"}
-"""The pips of each face of a die, as places in a grid of three by three."""
 
+class Easel:
+    """Draws the pictures and faces of one variant."""
 
-def seat_class(seat: int) -> str:
-    return f"seat-{(seat - 1) % SEAT_COLOURS + 1}" if seat else "no-seat"
+    def __init__(self, compiled: CompiledGame, art: ArtShelf) -> None:
+        self._compiled, self.art, self.faces = compiled, art, FaceDrawer(art, self._diagram)
+        self.drawing = cache(lambda scene: Drawing(scene, self))
+        self.paint = cache(self._paint)
+
+    def _diagram(self, picture: Picture, box: Spot) -> Markup:
+        drawing = self.drawing(Scene(picture, self._compiled))
+        width, height = drawing.frame.width, drawing.frame.height
+        scale = min(box.width / width, box.height / height)
+        marks = drawing.scene.marks_before_set_up(self._compiled.program.initial)
+        drawn = element("g", drawing.frame.background + drawing.marks(marks), css="diagram")
+        return moved(drawn, box.x - width * scale / 2, box.y - height * scale / 2, scale)
+
+    def _paint(self, face: Face) -> dict[str, str]:
+        """What a face gives to a mark: its look, if it has more than a colour, and the blanks of a sprite."""
+        is_bare = face.rim or face.style == "chess pieces" or (face.style == "dice" and not (face.art or face.icon))
+        colour = mixed(edge_colour(face), LIGHT, 0.6) if face.is_card and face.art else edge_colour(face)
+        look = "" if face.is_a_seat else "bare" if is_bare else "emblem"
+        return {"look": look, "emblem": self.faces.emblem(face), "fill": f"fill:{colour}", "ink": f"fill:{ink_on(colour)}"}
+
+    def mark(self, mark: Placed, spot: Spot, others: Sequence[Placed] = (), *, stressed: bool = False) -> Markup:
+        """`others` are all the marks on its place."""
+        paint = self.paint(mark.face) if mark.face else {"look": "", "emblem": "", "fill": "", "ink": ""}
+        group = [one for one in others if mark.shape in SHARING and SHARING.get(one.shape) == SHARING[mark.shape]] or [mark]
+        is_aside = mark.shape == "text" and spot.form != "space" and any(one.shape in SHARING for one in others)
+        side, place, words = ceil(sqrt(len(group))), group.index(mark), mark.label or mark.whose or spot.name
+        look = "aside" if is_aside else paint["look"] or ("long" if len(words) > 3 else "short")
+        parts = sprite(mark.shape, spot.room, look)
+        blanks: dict[str, str | float] = {
+            **paint,
+            "x": spot.x + (place % side - (side - 1) / 2) * spot.width / side,
+            "y": spot.y + (place // side - (ceil(len(group) / side) - 1) / 2) * spot.height / side,
+            "scale": 1 / side,
+            "seat": seat_class(mark.owner),
+            "label": mark.label,
+            "words": words,
+            "named": mark.label or spot.name,
+            "covered": "" if words == spot.name else spot.name,
+            "whose": mark.whose,
+            "size": min(15 + 5 * (side > 1), 1.75 * spot.width / max(len(words), 1)),
+            "reach": 3.5 * max(len(mark.label) - 1, 0),
+            "path": spot.path,
+            "turn": 90 * sum(mark.at[4:]),
+            "where": ", ".join(map(str, mark.at[:2])),
+        }
+        extras = {"halo": parts["halo"] if stressed else "", "tab": parts["tab"] if mark.whose and mark.label else ""}
+        return stamped(parts["body"], blanks | {name: stamped(one, blanks) for name, one in extras.items()})
+
+    def piece(self, piece: Piece, face: Face | None) -> Markup:
+        """A component, which takes all of its drawing. A board is only hinted at."""
+        if face and piece.shape == "card":
+            return self.faces.svg(face).replace(Markup("picture face"), Markup("picture face piece"), 1)
+        if piece.shape in ("board", "card"):
+            spot = Spot(22, 22, *((40, 30) if piece.shape == "board" else (28, 40)))
+            hint = spot.box("body", 4) + replace(spot, width=spot.width - 12, height=spot.height - 12).box("cell", 2)
+            drawn = element("g", hint, css=f"square {seat_class(piece.owner)}")
+        else:
+            face = face or (Face("5", "dice", standard=("5",)) if piece.shape == "die" and not piece.label else None)
+            mark = Placed(piece.shape, (), piece.label, piece.owner, whose=f"{piece.owner or ''}", face=face)
+            drawn = self.mark(mark, Spot(22, 22, form="edge" if piece.shape == "badge" else "cell", path=" "))
+        return element("svg", drawn, css="picture piece", viewBox="0 0 46 46", aria_hidden="true")
 
 
 class Drawing:
-    def __init__(self, scene: Scene) -> None:
-        self.picture = scene.picture
-        self.scene = scene
-        layout = scene.picture.layout
-        self.frame: Board | Grid | TileTable
-        if isinstance(layout, TableLayout):
-            self.frame = TileTable(layout)
+    def __init__(self, scene: Scene, easel: Easel) -> None:
+        self.picture, self.scene, self._easel, layout = scene.picture, scene, easel, scene.picture.layout
+        self.frame: Board | Grid | Map | TileTable
+        if isinstance(layout, TableLayout | MapLayout):
+            self.frame = TileTable(layout) if isinstance(layout, TableLayout) else Map(scene, layout)
         else:
-            self.frame = Board(scene, layout) if isinstance(layout, BoardLayout) else Grid(scene, layout)
+            self.frame = Board(scene, layout, easel.faces) if isinstance(layout, BoardLayout) else Grid(scene, layout, easel.faces)
+        colours = [face.colour for face in scene.seat_faces.values()]
+        self.numbers_seats = not (colours[1:] and all(contrast(*pair) > 4.5 for pair in combinations(colours, 2)))
+        """Whether pieces bear their owners' seats. Black and white need nothing more."""
+
+    def marks(self, marks: Sequence[Placed], stressed: Collection[Placed] = ()) -> Markup:
+        by_place: dict[tuple[int, ...], list[Placed]] = {}
+        shown = [one if self.numbers_seats else one._replace(whose="") for one in marks]
+        for mark in shown:
+            by_place.setdefault(mark.at, []).append(mark)
+        pairs = zip(shown, marks, strict=True)
+        return Markup().join(self._easel.mark(one, self.frame.spot(one.at), by_place[one.at], stressed=mark in stressed) for one, mark in pairs)
+
+    def backdrop(self, box: Sequence[float]) -> Markup:
+        (x, y, width, height), scenery = box, self.picture.scenery
+        whole = Spot(x + width / 2, y + height / 2, width, height)
+        paper = whole.box("paper", 12, -1, **({"style": f"fill:{scenery.colour}"} if scenery.colour else {}))
+        return paper + (self._easel.faces.image(scenery.art, whole, covers=True) if scenery.art else Markup()) + self.frame.background
 
     def svg(self, marks: Sequence[Placed], stressed: Collection[Placed] = ()) -> Markup:
         """The picture with these marks, of which the `stressed` have a halo."""
-        frame, drawn = self.frame, Markup().join(self.mark(mark, mark in stressed) for mark in marks)
-        is_endless = isinstance(frame, TileTable)
-        x, y, width, height = (
-            frame.box(one.at for one in marks) if isinstance(frame, TileTable) else (0, 0, frame.width, frame.height)
-        )
-        paper = element("rect", css="paper", x=x + 1, y=y + 1, width=width - 2, height=height - 2, rx=12)
+        frame = self.frame
+        box = frame.box(one.at for one in marks) if isinstance(frame, TileTable) else (0, 0, frame.width, frame.height)
         return element(
             "svg",
-            paper + frame.background + element("g", drawn, css="marks"),
+            self.backdrop(box) + element("g", self.marks(marks, stressed), css="marks"),
             css="picture",
-            viewBox=f"{x:g} {y:g} {width:g} {height:g}",
-            width=width,
-            height=height,
+            viewBox=" ".join(f"{one:g}" for one in box),
+            width=box[2],
+            height=box[3],
             role="img",
             aria_label=self.scene.description(marks),
-            **({"data_tile": SIDE} if is_endless else {}),
         )
-
-    def mark(self, mark: Placed, stressed: bool) -> Markup:
-        if isinstance(self.frame, TileTable) and mark.shape == "tile":
-            return self.frame.tile(mark.at, mark.label, stressed=stressed)
-        spot, under, name = self.frame.spot(mark.at), Markup(), ""
-        if path := self.frame.path(mark.at):
-            under = element("path", css="under-wire", d=path) + element("path", css="over-wire", d=path)
-            if mark.shape == "highlight":
-                return element("g", under + spot.text(mark.label, "small"), css=_classes(mark))
-        elif isinstance(self.frame, Board):
-            name = self.scene.names[mark.at[0]]
-        elif self.scene.is_hexagonal and mark.at[1:] and mark.shape == "highlight":
-            halo = spot.hexagon("halo", 5) if stressed else Markup()
-            drawn = halo + spot.hexagon("body", 2) + spot.text(mark.label)
-            return element("g", drawn, css=_classes(mark))
-        return element("g", under + _shape(mark, spot, name, self.scene.whose(mark), stressed), css=_classes(mark))
 
     def key(self, marks: Iterable[Placed]) -> list[tuple[Markup, str]]:
         """A swatch for each shape and meaning among the marks."""
         entries = []
         for mark in {(mark.shape, mark.meaning): mark for mark in marks if mark.meaning}.values():
-            whose, shape = self.scene.whose(mark), mark.shape
-            sample = Placed(shape, (), mark.label if len(mark.label) <= 2 else "", mark.owner, "")
-            spot = Spot(18, 18, 30, 30)
-            if shape == "badge":
-                drawn = _badge(replace(spot, height=24), sample.label or " ")
-            elif shape == "text":
-                drawn = Spot(18, 18, 34, 20).box("body")
-            else:
-                drawn = _shape(sample, spot, "", whose, stressed=False)
-            group = element("g", drawn, css=_classes(mark))
-            swatch = element("svg", group, css="picture swatch", viewBox="0 0 36 36", aria_hidden="true")
+            whose = mark.whose if self.numbers_seats else ""
+            sample = mark._replace(at=(), label=mark.label if len(mark.label) <= 2 else "", whose=whose)
+            spot = Spot(18, 18, 30, 30, {"badge": "edge", "text": "space"}.get(mark.shape, "cell"), path=" ")
+            swatch = element("svg", self._easel.mark(sample, spot), css="picture swatch", viewBox="0 0 36 36", aria_hidden="true")
             number = "small number" if mark.label else "number"
             entries.append((swatch, f"{mark.meaning} (the {number} is its seat)" if whose else mark.meaning))
         return entries
-
-
-def _classes(mark: Placed) -> str:
-    return f"{mark.shape} {seat_class(mark.owner)}"
-
-
-def _badge(spot: Spot, label: str) -> Markup:
-    return replace(spot, width=len(label) * 7 + spot.height - 7).box("body") + spot.text(label, "small")
-
-
-def _pips(spot: Spot, face: str) -> Markup:
-    step, size = spot.height * 0.26, spot.height * 0.19
-    places = (divmod(int(place), 3) for place in _PIPS[face])
-    pips = (Spot(spot.x + (column - 1) * step, spot.y + (row - 1) * step, size, size) for row, column in places)
-    return Markup().join(pip.box("pip") for pip in pips)
-
-
-def piece_svg(piece: Piece) -> Markup:
-    """A token, whose label shrinks so that it still fits a space. A board or a card is only hinted at."""
-    label = piece.label
-    if piece.shape in ("board", "card"):
-        spot = Spot(22, 22, *((40, 30) if piece.shape == "board" else (28, 40)))
-        mark = Placed("square", (), "", piece.owner, "")
-        drawn = spot.box("body", 4) + replace(spot, width=spot.width - 12, height=spot.height - 12).box("cell", 2)
-    else:
-        wide = max(36, len(label) * _SMALLEST_LETTER + 4)
-        spot, size = Spot(wide / 2 + 4, 22, wide), min(15, (wide - 4) / max(len(label), 1) / LETTER * 16)
-        is_die = piece.shape == "die"
-        mark = Placed(piece.shape, (), (label or "5") if is_die else "", piece.owner, "")
-        drawn = spot.box("body") if piece.shape == "badge" else _shape(mark, spot, "", "", stressed=False)
-        if words := "" if is_die else label or str(piece.owner or ""):
-            drawn += element("text", words, css="words", x=spot.x, y=spot.y, style=f"font-size:{size:.1f}px")
-        if label and piece.owner:
-            corner = Spot(spot.x + wide / 2 - 3, 37, 16, 16)
-            drawn += corner.box("tab") + corner.text(str(piece.owner), "on-tab")
-    box = f"0 0 {2 * spot.x + 4:g} 48"
-    return element("svg", element("g", drawn, css=_classes(mark)), css="picture piece", viewBox=box, aria_hidden="true")
-
-
-def _shape(mark: Placed, spot: Spot, name: str, whose: str, stressed: bool) -> Markup:
-    """A mark's SVG. `name` is that of the board's space under it. `whose` is a seat's number, if it needs saying."""
-    place, sharing = mark.share
-    words, style, corner = mark.label, "words", 99
-    above = replace(spot, y=spot.y - spot.height / 2 - 8)
-    low_corner = Spot(spot.x + spot.width / 2 - 3, spot.y + spot.height / 2 - 3, 16, 16)
-    extra = low_corner.box("tab") + low_corner.text(whose, "on-tab") if whose else Markup()
-    match mark.shape:
-        case "badge":
-            # On a board it keeps to the left, clear of the marks on lines that lead away.
-            reach = spot.width / 2 - 2 - 3.5 * max(len(words) - 2, 0)
-            x = spot.x + reach * (-1 if name else 1)
-            spot = Spot(x, spot.y - spot.height / 2 + 3, len(words) * 7 + 13, 20)
-            words, body = "", _badge(spot, words)
-        case "cross":
-            reach = spot.height * 0.3
-            x, y, size = spot.x - reach, spot.y - reach, 2 * reach
-            path = f"M{x:.1f} {y:.1f}l{size:g} {size:g}m0 {-size:g}l{-size:g} {size:g}"
-            body = element("path", css="backing", d=path) + element("path", css="body", d=path)
-            extra, words = extra + above.text(words, "axis"), ""
-        case "ring":
-            body = spot.box("backing", grow=2 if name else -3) + spot.box("body", grow=2 if name else -3)
-        case "highlight":
-            words, body = words or name, spot.box("body", 99 if name else 6)
-        case "text" if not name:
-            body = Markup()
-            if sharing:
-                spot, style = Spot(spot.x - spot.width / 2 + 3, spot.y - spot.height / 2 + 3, 14, 14), "on-tab"
-                body = replace(spot, width=len(words) * 6 + 8).box("tab")
-        case _:
-            if not words:
-                words, extra = whose or name, Markup()
-            if name and words != name:
-                extra += above.text(name, "axis tiny")
-            if sharing > 1 and mark.shape != "text":
-                side = ceil(sqrt(sharing))
-                width, height = spot.width / side, spot.height / side
-                x = spot.x + (place % side - (side - 1) / 2) * width
-                y = spot.y + (place // side - (ceil(sharing / side) - 1) / 2) * height
-                spot, style = Spot(x, y, width, height), "small"
-            if mark.shape == "disc" and len(words) * LETTER < spot.height:
-                spot = replace(spot, width=spot.width if name else spot.height)
-            corner = 99 if mark.shape == "disc" or name else 6
-            if mark.shape == "die":
-                spot, corner = replace(spot, width=spot.height), 6
-            body = spot.box("body", 6 if mark.shape == "square" else corner)
-            if mark.shape == "die" and words in _PIPS:
-                words, body = "", body + _pips(spot, words)
-    halo = spot.box("halo", corner, 4.5) if stressed else Markup()
-    return halo + body + spot.text(words, style) + extra

@@ -19,7 +19,7 @@ from fuzznet_rules.playtest.reports.estimates import percentage
 from fuzznet_rules.rulebook.drawing import chart
 from fuzznet_rules.rulebook.pages.outline import Page, Passage
 from fuzznet_rules.rulebook.pages.passages import PagePart, PassageWriter, source_of
-from fuzznet_rules.rulebook.pages.prose import constant_words
+from fuzznet_rules.ir.constants import constant_words
 from fuzznet_rules.rulebook.pages.verdicts import Objection
 from fuzznet_rules.rulebook.pages.wording import setting_words, variant_words
 from fuzznet_rules.rulebook.templating import render

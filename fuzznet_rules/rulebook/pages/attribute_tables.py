@@ -4,11 +4,11 @@ from itertools import groupby
 
 from markupsafe import Markup
 
-from fuzznet_rules.ir.constants import Constant
+from fuzznet_rules.ir.constants import Constant, Single, constant_words
+from fuzznet_rules.ir.domains import Domain
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.phrases import sentence_case, spoken
 from fuzznet_rules.lowering import CompiledGame
-from fuzznet_rules.rulebook.pages.prose import constant_words
 from fuzznet_rules.rulebook.templating import render
 
 _ACROSS, _SHORT = 7, 4
@@ -27,13 +27,22 @@ def _cell(value: Constant) -> str:
 
 
 def attribute_rows(compiled: CompiledGame, kind: s.NamesKind) -> list[list[str]]:
-    """The headings, and then a row for each member."""
+    """The headings, and then a row for each member. Where a `show` gives the cards their text, it is what they say. Otherwise
+    it is their attributes, in which 0 is left blank if most are that."""
+    members = compiled.queries.constant(kind.name)
+    assert isinstance(members, Domain)
+    faces = [compiled.queries.faces.written(Single(one, members.sort)) for one in members.values]
+    if all(faces) and any(line.word.text == "text" for look in compiled.edition.all(s.Look) if look.subject.span.text == kind.name.text for line in look.lines):
+        said = [[face.name, ", ".join(one.value for one in face.corners), face.caption, face.text] for face in faces if face]
+        columns = [column for column in zip([sentence_case(spoken(kind.name.text)), "Corner", "Type", "Text"], *said, strict=True) if any(column[1:])]
+        return [*map(list, zip(*columns, strict=True))]
     names = [one.name for one in kind.attributes]
     rows = [[sentence_case(spoken(one.text)) for one in (kind.name, *names)]]
     for member, label in kind.labelled:
         values = (compiled.queries.constant(s.Field(kind.span, member, name)) for name in names)
         rows.append([label or sentence_case(spoken(member.text)), *map(_cell, values)])
-    return rows
+    sparse = {at for at, column in enumerate(zip(*rows, strict=True)) if at and 2 * column.count("0") >= len(rows)}
+    return [["" if at in sparse and cell == "0" else cell for at, cell in enumerate(row)] for row in rows]
 
 
 def attribute_table(versions: dict[str, list[list[str]]]) -> Markup:

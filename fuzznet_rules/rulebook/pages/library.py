@@ -81,8 +81,9 @@ class Library:
 
     def game_address(self, variant: Variant, game: Replay, showing: GameOnShow) -> str:
         if variant not in self.viewers:
-            page = self.first.page(f"{variant.edition} {variant.players}", "games-")
+            outline = self.outlines[self.rules.edition(variant.edition)]
+            page = outline.page(f"{variant.edition} {variant.players}", "games-")
             page.title = f"Games to step through: {variant_words(self.rules, variant)}"
-            self.viewers[variant] = page, Viewer(self.cache.playable(variant), self.cache.drawings(variant))
+            self.viewers[variant] = page, Viewer(self.cache.playable(variant), self.cache.easel(variant))
         page, viewer = self.viewers[variant]
         return f"{page.name}.html?game={quote(viewer.add(game, showing))}"

@@ -9,6 +9,8 @@ from typing import TypeAlias, TypeVar
 from markupsafe import Markup
 
 from fuzznet_rules.game.scenarios import run_scenario
+from fuzznet_rules.ir.constants import Single
+from fuzznet_rules.ir.domains import Domain
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition
@@ -23,12 +25,14 @@ from fuzznet_rules.rulebook.pages.library import Library, seen_from
 from fuzznet_rules.rulebook.pages.outline import Heading, Item, Outline, Passage, rule_title, slug
 from fuzznet_rules.rulebook.pages.verdicts import Objection
 from fuzznet_rules.rulebook.pages.viewer import GameOnShow
-from fuzznet_rules.rulebook.pages.wording import edition_title, seats_words, settings_words, variant_words
+from fuzznet_rules.rulebook.pages.wording import edition_title, settings_words, variant_words
 from fuzznet_rules.rulebook.play.links import play_address
 from fuzznet_rules.rulebook.templating import render
+from fuzznet_rules.view.table.standing import seats_words
 
 T = TypeVar("T")
 PagePart: TypeAlias = Heading | Markup
+_MOST_FACES = 120
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,7 @@ class PassageWriter:
         def address(anchor: str, span: Span) -> str | None:
             return (found := self.library.address(passage.edition, anchor, span)) and self.link(found)
 
-        return prose.html(passage.section, (passage.node.prose or passage.node).span, address)
+        return prose.html(passage.section, (passage.node.prose or passage.node).span, address, self.cache.art.address)
 
     def whole_prose(self, edition: Edition, node: s.Documented) -> Markup:
         """All of a node's prose without its headings, for places that have no room for them."""
@@ -163,7 +167,9 @@ class PassageWriter:
             case s.Component() as component:
                 css, (below, count) = "rule component", figures.component(self.cache, edition, component)
                 title = f"{title} \u00d7\u00a0{count}"
-            case s.NamesKind() | s.Team() | s.LowestWins():
+            case s.NamesKind() as kind if has_attributes(kind):
+                below = self._faces(edition, kind) + self.unwritten(edition, node)
+            case s.Team() | s.LowestWins():
                 below = self.unwritten(edition, node)
             case s.Term():
                 css = "rule entry"
@@ -179,6 +185,15 @@ class PassageWriter:
             return Markup()
         source = source_of(passage.sources)
         return render("rule", css=css, anchors=passage.anchors, title=title, body=body, below=below, source=source)
+
+    def _faces(self, edition: Edition, kind: s.NamesKind) -> Markup:
+        """The members of a kind that are cards, as they look."""
+        variant = self.cache.variants(edition)[0]
+        members, faces = self.cache.compiled(variant).queries.constant(kind.name), self.cache.compiled(variant).queries.faces
+        if not (isinstance(members, Domain) and self.cache.playable(variant).table.tabletop.are_cards(members)):
+            return Markup()
+        cards = (faces.of(Single(one, members.sort)) for one in members.values[:_MOST_FACES])
+        return figures.face_gallery(self.cache.easel(variant), (face for face in cards if face.is_card))
 
     def _in_place_of(self, passage: Passage) -> Markup:
         """On a page of differences: the words of the rule that this one replaces."""
@@ -210,7 +225,7 @@ class PassageWriter:
             detail = f"{run.failure[0]}: {run.failure[1]}"
             library.objections.append(Objection("failing", f"the example “{title}” fails", (detail,)))
         elif start and last:
-            pictures = figures.moves_told(playable, drawings, game) + figures.before_and_after(playable, drawings, game)
+            pictures = figures.moves_told(playable, drawings, game) + figures.before_and_after(playable, self.cache.easel(variant), game)
             if last.is_over:
                 pictures += figures.score_sheet(playable, last)
             fields = library.play_links.fields(variant, example) if library.play_links else None

@@ -12,12 +12,13 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from fuzznet_rules.ir.constants import Constant, Copies, Single
+from fuzznet_rules.ir.constants import Constant, Single, constant_words
 from fuzznet_rules.ir.domains import NUMBER
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.characters import spelled_out
 from fuzznet_rules.language.diagnostics import error
-from fuzznet_rules.language.phrases import listed, ordinal, player_counts, sentence_case, spoken
+from fuzznet_rules.language.files.art import Art, read_art
+from fuzznet_rules.language.phrases import ordinal, player_counts, sentence_case, spoken
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import CompiledGame
 
@@ -50,16 +51,6 @@ def fill(compiled: CompiledGame, template: s.Template) -> str:
             words = constant_words(value)
             text += _literally(words if text or _is_as_typed(value) else sentence_case(words))
     return text
-
-
-def constant_words(value: Constant) -> str:
-    if isinstance(value, dict):
-        return "; ".join(f"{constant_words(key)}: {constant_words(entry)}" for key, entry in value.items())
-    if isinstance(value, Single):
-        return value.sort.spoken(value.value)
-    if isinstance(value, Copies):
-        return listed(f"{count} {value.sort.spoken(member)}" for member, count in value.counts)
-    return listed(map(value.sort.spoken, value.values))
 
 
 def _is_as_typed(value: Constant) -> bool:
@@ -127,12 +118,16 @@ def sections(variants: Sequence[CompiledGame], template: s.Template | None) -> l
     return found or [Section(0, "", ())]
 
 
-def html(section: Section, span: Span, address: Callable[[str, Span], str | None]) -> Markup:
-    """A section as HTML. `address` finds the page of an anchor. Where it gives None, the link's words stand alone."""
+def html(section: Section, span: Span, address: Callable[[str, Span], str | None], shelve: Callable[[Art], str]) -> Markup:
+    """A section as HTML. `address` finds the page of an anchor. Where it gives None, the link's words stand alone.
+    `shelve` gives the address of one of the designer's pictures."""
     unlinked: list[Token] = []
 
     def checked(token: Token) -> Iterator[Token]:
-        if token.type == "image":
+        if token.type == "image" and not str(token.attrs["src"]).lower().startswith((*_ELSEWHERE, "#")):
+            art = read_art(unquote(str(token.attrs["src"])), span)
+            yield token.copy(attrs={**token.attrs, "src": shelve(art), "class": "art"})
+        elif token.type == "image":
             yield from checked(Token("link_open", "a", 1, attrs={"href": token.attrs["src"]}))
             yield Token("text", "", 0, content=token.content or "picture")
             yield from checked(Token("link_close", "a", -1))

@@ -34,7 +34,7 @@ Nav: TypeAlias = list["dict[str, str | Nav] | str"]
 ELSEWHERE = "site:"
 """Starts a menu entry that leads out of the book. MkDocs takes it for a link to the web, and the menu takes it off."""
 _WAYS_BACK = Markup(
-    '<p>Back to <a href="{}index.html">the rules</a>, or to <a href="verified.html">the verdicts</a>.</p>'
+    '<p>Back to <a href="index.html">the rules</a>, or to <a href="{}verified.html">the verdicts</a>.</p>'
 )
 _WHOLE_WIDTH = "---\ntitle: {}\nhide: [navigation, toc, footer]\n---"
 
@@ -140,10 +140,8 @@ def publish(rules: RuleSet, report: Report, *, playable: bool = False, printable
     ]
 
     parts = {page: list(blocks) for book in books for page, blocks in book.parts.items()} | shared
-    wide = {
-        page: [viewer.html(), _WAYS_BACK.format(library.outlines[rules.edition(variant.edition)].folder)]
-        for variant, (page, viewer) in library.viewers.items()
-    }
+    viewers = ((page, viewer, "../" * page.name.count("/")) for page, viewer in library.viewers.values())
+    wide = {page: [viewer.html(top), _WAYS_BACK.format(top)] for page, viewer, top in viewers}
     play = Page(PLAY, f"Play {rules.title}")
     wide[play] = [play_page(library, why_not_wasm())]
 

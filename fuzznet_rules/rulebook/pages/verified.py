@@ -20,7 +20,7 @@ from fuzznet_rules.rulebook.pages.wording import edition_title, variant_words
 from fuzznet_rules.rulebook.templating import render
 from fuzznet_rules.verify.reports.model import Report, Result
 from fuzznet_rules.verify.verdicts import SECRETS_KEPT
-from fuzznet_rules.view.words.sentences import sentence
+from fuzznet_rules.language.phrases import sentence
 
 _OBLIGATIONS = {
     ALL_CARDS_KEPT[0]: "Between turns, the piles hold just the cards that the game started with.",

@@ -1,10 +1,11 @@
-"""The step-through viewer. Each mark and each text is stored once, and a move lists only the marks that it switches."""
+"""The step-through viewer. Each text is stored once, and a move lists only the numbers that it changes."""
 
-from collections.abc import Hashable, Iterator
+import json
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
-from typing import Generic, TypeAlias, TypeVar
+from typing import TypeAlias
 
 from markupsafe import Markup
 from pydantic import BaseModel
@@ -13,17 +14,18 @@ from fuzznet_rules.atomic_files import write_atomically
 from fuzznet_rules.game.notation import IllegalMove
 from fuzznet_rules.game.positions import Playable, Position, cells_of
 from fuzznet_rules.game.replay import Replay, Step, as_seen_by
-from fuzznet_rules.ir.interpret import RuleFault
+from fuzznet_rules.ir.program import PAUSE
+from fuzznet_rules.ir.secrets import ONLOOKER
+from fuzznet_rules.language.phrases import sentence
+from fuzznet_rules.rulebook.drawing.art_shelf import ArtShelf
+from fuzznet_rules.rulebook.drawing.kit import TABLE_SCRIPTS, kit
+from fuzznet_rules.rulebook.drawing.svg import Easel
 from fuzznet_rules.language.characters import visible
 from fuzznet_rules.language.diagnostics import error
-from fuzznet_rules.rulebook.drawing.listing import Listing, is_on_show
-from fuzznet_rules.rulebook.drawing.svg import Drawing, seat_class
-from fuzznet_rules.rulebook.pages.wording import contest_words, variant_words
+from fuzznet_rules.rulebook.pages.wording import variant_words
 from fuzznet_rules.rulebook.templating import asset, in_script, render
-from fuzznet_rules.view.pictures.scenes import LAYERS, Placed
-from fuzznet_rules.view.words.sentences import sentence
 
-T = TypeVar("T", bound=Hashable)
+VIEWER_SCRIPTS = (*TABLE_SCRIPTS, "table/viewer.js")
 _SIGNATURE = '<meta name="generator" content="fuzznet replay">'
 """Tells a file that the viewer wrote from any other."""
 _SEAL = b"\n<!-- fuzznet digest "
@@ -41,10 +43,8 @@ class GameOnShow:
     play_fields: dict[str, str] | None = None
 
 
-_Steps: TypeAlias = list[tuple[int, int, int, list[int], list[int], int, list[int]]]
-"""The start and then each move: the seat or 0, its notation, words and changes, marks switched, the scores, and the
-lines of state."""
-_Scores: TypeAlias = tuple[int | str, ...]
+_Steps: TypeAlias = list[tuple[int, int, int, list[int]]]
+"""The start and then each move: the seat or 0, and the texts of its notation, its words and its changes."""
 
 
 class _Game(BaseModel):
@@ -56,52 +56,33 @@ class _Game(BaseModel):
     play: dict[str, str] | None
     sides: list[_Steps]
     """The game's steps as an onlooker sees them, and then as each seat does if the game has secrets."""
-
-
-class _Data(BaseModel):
-    texts: list[str]
-    scores: list[_Scores]
-    marks: list[tuple[int, int, str, str, int]]
-    """For each mark: its picture, layer, SVG and description, and a number that it keeps when it only makes room."""
-    games: list[_Game]
-
-
-class _Numbered(Generic[T]):
-    def __init__(self) -> None:
-        self.numbers: dict[T, int] = {}
-
-    def __call__(self, value: T) -> int:
-        return self.numbers.setdefault(value, len(self.numbers))
-
-
-@dataclass(frozen=True)
-class _Panel:
-    seat: int
-    css: str
-    drawings: list[tuple[int, Drawing]]
+    tables: list[list[list[int]]]
+    """For the same watchers, or for all if there is only one: by step, the place and the new value of each number that
+    changes among the cells and the values that fill the table's stencil."""
 
 
 class Viewer:
     """Steps through any number of games of one variant."""
 
-    def __init__(self, playable: Playable, drawings: list[Drawing]) -> None:
-        self.playable = playable
-        self._drawings = [drawing for drawing in drawings if drawing.scene.is_live]
-        self._texts, self._scores = _Numbered[str](), _Numbered[_Scores]()
-        self._marks = _Numbered[tuple[int, Placed]]()
+    def __init__(self, playable: Playable, easel: Easel) -> None:
+        self.playable, self._easel, program = playable, easel, playable.program
+        self._texts: dict[str, int] = {}
         self._games: dict[str, _Game] = {}
-        program = playable.program
         self._seats = range(1 + program.players * bool(program.secrets))
-        lists_state = program.piles or program.secrets or program.seating
-        self._listings = [Listing(playable.view_of(seat), playable.view.scenes) for seat in self._seats if lists_state]
+        self._cells = [PAUSE, *(cell for one in program.arrays if one.is_in_play for cell in range(one.base, one.base + one.size))]
+
+    def _text(self, words: str) -> int:
+        return self._texts.setdefault(words, len(self._texts))
 
     def add(self, game: Replay, shown: GameOnShow) -> str:
         """Adds a game and returns its id, which is its name unless another game has that."""
         name, sides = shown.name, [self._steps(game, seat) for seat in self._seats]
         while name in self._games and (self._games[name].title, self._games[name].sides) != (shown.title, sides):
             name += "-again"
+        has_secret_dice = any(one.seen_by != "all" for one in self.playable.table.dice)
+        tables = [list(self._tables(game, seat)) for seat in (self._seats if has_secret_dice else [ONLOOKER])]
         about = {"title": shown.title, "moment": shown.moment, "why": shown.why, "play": shown.play_fields}
-        self._games[name] = _Game.model_validate({"id": name, "outcome": self._outcome(game), "sides": sides, **about})
+        self._games[name] = _Game.model_validate({"id": name, "outcome": self._outcome(game), "sides": sides, "tables": tables, **about})
         return name
 
     def _as_seen(self, game: Replay, seat: int) -> Iterator[Step]:
@@ -115,37 +96,16 @@ class Viewer:
             before = step.after
 
     def _steps(self, game: Replay, seat: int) -> _Steps:
-        view, position, cells, steps = self.playable.view_of(seat), game.start, None, []
-        showing: list[tuple[Placed, ...]] = [()] * len(self._drawings)
-        pairs = zip(view.scenes, self.playable.view.scenes, strict=True)
-        scenes = [own for own, whole in pairs if whole.is_live]
-        for step in self._as_seen(game, seat):
-            position, switched = step.after or position, []
-            cells = view.pictured(cells_of(step.after), step.rest) if step.after else cells
-            for number, scene in enumerate(scenes if cells else ()):
-                old, new = showing[number], scene.marks(cells or ())
-                if new is not old:
-                    changed = set(old) ^ set(new)
-                    switched += [self._marks((number, mark)) for mark in old + new if mark in changed]
-                    showing[number] = new
-            scores = self._scores(self._score(position, seat) if position else ())
-            texts = self._texts(step.shown), self._texts(step.words), [*map(self._texts, step.changes)]
-            lines = self._listings[seat].lines(cells_of(position)) if self._listings and position else ()
-            steps.append((step.player or 0, *texts, switched, scores, [self._texts(line) for line, _ in lines]))
-        return steps
+        steps = self._as_seen(game, seat)
+        return [(one.player or 0, self._text(one.shown), self._text(one.words), [*map(self._text, one.changes)]) for one in steps]
 
-    def _score(self, position: Position, seat: int) -> _Scores:
-        """The table's cells, row by row. A scoring line need not make sense until set-up is done."""
-        view, cells, contest = self.playable.view_of(seat), cells_of(position), self.playable.program.contest
-        try:
-            rows, payoffs = [*view.points(cells).values(), totals := view.totals(cells)], position.payoffs
-        except RuleFault:
-            return ()
-        seen = [view.sees_score(at + 1, cells) for at in range(len(totals))]
-        found: list[int | str] = [one if seen[at] else "?" for row in rows for at, one in enumerate(row)]
-        for side in (contest.side_of(at + 1) for at in range(len(totals)) if contest.teams):
-            found.append(sum(totals[one - 1] for one in side) if all(seen[one - 1] for one in side) else "?")
-        return (*found[: len(found) * bool(self.playable.program.score_lines)], *payoffs)
+    def _tables(self, game: Replay, seat: int) -> Iterator[list[int]]:
+        table, first, last = self.playable.table, len(self.playable.program.initial), dict[int, int]()
+        for position, rest in ((game.start, ()), *((step.after, step.rest) for step in game.steps)):
+            cells = table.pictured(cells_of(position), rest, seat) if position else None
+            now = {**{at: cells[at] for at in self._cells}, **dict(enumerate(table.survey(cells), first))} if cells else last
+            yield [int(one) for at, value in now.items() if value != last.get(at, 0) for one in (at, value)]
+            last = now
 
     def _outcome(self, game: Replay) -> str:
         if isinstance(game.problem, IllegalMove):
@@ -157,38 +117,13 @@ class Viewer:
         view, cells = self.playable.view, cells_of(game.last)
         return f"The game is over: {(ending := view.ending(cells)) and ending.title}. {sentence(view.result(cells))}"
 
-    def _key(self) -> list[tuple[Markup, str]]:
-        used = [[mark for at, mark in self._marks.numbers if at == number] for number in range(len(self._drawings))]
-        entries = (entry for drawing, marks in zip(self._drawings, used, strict=True) for entry in drawing.key(marks))
-        return [*{meaning: (swatch, meaning) for swatch, meaning in reversed([*entries])}.values()][::-1]
-
-    def html(self) -> Markup:
-        marks, identities = [], _Numbered[Hashable]()
-        for number, mark in self._marks.numbers:
-            drawing = self._drawings[number]
-            svg, words = drawing.mark(mark, stressed=True), drawing.scene.mark_words(mark)
-            marks.append((number, LAYERS.index(mark.shape), str(svg), words, identities((number, mark.identity))))
-        data = _Data(
-            texts=[*self._texts.numbers], scores=[*self._scores.numbers], marks=marks, games=[*self._games.values()]
-        )
-        seats = range(self.playable.program.players + 1)
-        panels = [
-            _Panel(seat, seat_class(seat), [pair for pair in enumerate(self._drawings) if pair[1].picture.seat == seat])
-            for seat in (*seats[1:], 0)
-        ]
-        return render(
-            "viewer",
-            data=in_script(data.model_dump_json()),
-            games=data.games,
-            panels=[panel for panel in panels if panel.drawings],
-            seats=seats[1:],
-            lines=self.playable.program.score_lines,
-            key=self._key(),
-            contest=self.playable.program.contest,
-            about=contest_words(self.playable.program),
-            sides=self._seats[1:],
-            kept_from=lambda scene: " ".join(str(seat) for seat in self._seats if not is_on_show(scene, seat)),
-        )
+    def html(self, top: str = "", scripts: Sequence[str] = VIEWER_SCRIPTS) -> Markup:
+        """`top` leads to the top of the site, from which it is to load the `scripts`."""
+        games, table = [*self._games.values()], self.playable.table
+        data = {"texts": [*self._texts], "games": [one.model_dump() for one in games], "cells": len(self.playable.program.initial)}
+        data |= {"values": len(table.values), "kit": kit(table, self._easel)}
+        written = in_script(json.dumps(data, separators=(",", ":")))
+        return render("viewer", data=written, games=games, sides=self._seats[1:], scripts=scripts, top=top)
 
 
 def _sealed(page: bytes) -> bytes:
@@ -207,7 +142,7 @@ def write_page(path: Path, playable: Playable, title: str, game: Replay) -> None
             raise error("not-ours", f"{path} has been changed since fuzznet wrote it", help="name another file")
     title = visible(title)
     compiled = playable.compiled
-    viewer = Viewer(playable, [*map(Drawing, playable.view.scenes)])
+    viewer = Viewer(playable, Easel(compiled, art := ArtShelf()))
     viewer.add(game, GameOnShow("record", title))
     page = render(
         "standalone",
@@ -215,8 +150,8 @@ def write_page(path: Path, playable: Playable, title: str, game: Replay) -> None
         game=compiled.rules.title,
         variant=variant_words(compiled.rules, compiled.variant),
         title=title,
-        styles=Markup(asset("pictures.css") + asset("viewer.css")),
-        script=Markup(asset("fitting.js") + asset("viewer.js")),
-        viewer=viewer.html(),
+        styles=Markup("".join(map(asset, ("pictures.css", "table.css", "viewer.css")))),
+        script=Markup("".join(map(asset, VIEWER_SCRIPTS))),
+        viewer=viewer.html(scripts=()),
     )
-    write_atomically(path.resolve() if path.is_symlink() else path, _sealed(page.encode(errors="replace")))
+    write_atomically(path.resolve() if path.is_symlink() else path, _sealed(art.embedded(page).encode(errors="replace")))

@@ -17,21 +17,6 @@ def settings_words(settings: Iterable[tuple[str, SettingValue]]) -> str:
     return listed(f"{spoken(name)} set to {setting_words(value)}" for name, value in settings)
 
 
-def seats_words(seats: Sequence[int]) -> str:
-    return f"{'seats' if len(seats) > 1 else 'seat'} {listed(map(str, seats))}"
-
-
-def contest_words(program: Program) -> str:
-    """What a table of scores doesn't show of who wins. Nothing, if each plays alone for the highest."""
-    contest = program.contest
-    told = [f"{sentence_case(spoken(team.title))}: {seats_words(team.seats)}." for team in contest.teams]
-    if contest.is_cooperative:
-        return "You win or lose together." if program.players > 1 else ""
-    if contest.lowest_wins:
-        told.append("The lowest score wins.")
-    return " ".join(told)
-
-
 def edition_title(edition: Edition) -> str:
     return edition.title if edition.syntax and edition.syntax.title else sentence_case(spoken(edition.name))
 

@@ -1,4 +1,4 @@
-"""The page that plays the game. Its scripts are in `web/play`."""
+"""The page that plays the game. Its scripts are in `web/table/play`."""
 
 import json
 from dataclasses import asdict
@@ -8,23 +8,14 @@ from markupsafe import Markup
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.phrases import sentence_case, spoken
 from fuzznet_rules.playtest.bots import names
+from fuzznet_rules.rulebook.drawing.kit import TABLE_SCRIPTS
 from fuzznet_rules.rulebook.pages.library import Library
 from fuzznet_rules.rulebook.pages.wording import edition_title, variant_words
 from fuzznet_rules.rulebook.play.links import variant_fields
 from fuzznet_rules.rulebook.templating import in_script, render
 
-PLAY_SCRIPTS = (
-    "machine.js",
-    "words.js",
-    "state.js",
-    "game.js",
-    "marks.js",
-    "picker.js",
-    "table.js",
-    "screen.js",
-    "notices.js",
-    "session.js",
-)
+_OWN_SCRIPTS = ("machine", "moves", "game", "picker", "tapping", "pauses", "asking", "screen", "notices", "sitting", "session")
+PLAY_SCRIPTS = (*TABLE_SCRIPTS, *(f"table/play/{name}.js" for name in _OWN_SCRIPTS))
 MOST_SIMULATIONS = 5000
 
 

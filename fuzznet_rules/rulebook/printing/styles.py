@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from fuzznet_rules.rulebook.drawing.svg import SEAT_COLOURS, seat_class
+from fuzznet_rules.rulebook.drawing.elements import SEAT_COLOURS, seat_class
 from fuzznet_rules.rulebook.templating import asset
 
 _RULE = re.compile(r"^\.picture ([^{}]+?) \{ ([^{}]+) \}$", re.MULTILINE)

@@ -26,15 +26,16 @@ from fuzznet_rules.language.source import Span
 from fuzznet_rules.leftovers import scratch_folder
 from fuzznet_rules.rulebook.html_tree import read_html
 from fuzznet_rules.rulebook.pages.publication import Publication, Volume, for_theme
+from fuzznet_rules.rulebook.pages.viewer import VIEWER_SCRIPTS
 from fuzznet_rules.rulebook.play.page import PLAY_SCRIPTS
 from fuzznet_rules.rulebook.site.search_index import SearchEntry
 from fuzznet_rules.rulebook.templating import asset
 
 MANUAL = "manual"
-_STYLES = ("pictures.css", "viewer.css", "play.css", "rulebook.css")
-_SCRIPTS = ("menu.js", "links.js", "fitting.js", "viewer.js")
-_OTHER_ASSETS = ("search.js", "icon.svg", *(f"play/{name}" for name in PLAY_SCRIPTS))
-_ASSET_LINK = re.compile(rb'(href|src)="(assets/[^"]*)"')
+_STYLES = ("pictures.css", "table.css", "viewer.css", "play.css", "rulebook.css")
+_SCRIPTS = ("menu.js", "links.js")
+_OTHER_ASSETS = ("search.js", "icon.svg", *PLAY_SCRIPTS, *VIEWER_SCRIPTS)
+_ASSET_LINK = re.compile(rb'(href|src)=(\\?")(assets/)')
 _INDEX = "search/search_index.json"
 
 
@@ -162,7 +163,7 @@ def build_site(
 ) -> dict[str, bytes]:
     """The site's files, by path. `attachments` are the engines and PDFs that its pages lead to."""
     os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
-    files = dict(attachments or {})
+    files = {**publication.library.cache.art.files(), **(attachments or {})}
     for volume in publication.volumes:
         own = {name: text for name, text in publication.pages.items() if dirname(name) == volume.folder.rstrip("/")}
         pages = {basename(name): text for name, text in own.items()}
@@ -170,7 +171,7 @@ def build_site(
             if not volume.folder:
                 files[name] = data
             elif not name.startswith(("assets/", "404.", "sitemap.")):
-                files[volume.folder + name] = _ASSET_LINK.sub(rb'\1="../\2"', data) if name.endswith(".html") else data
+                files[volume.folder + name] = _ASSET_LINK.sub(rb"\1=\2../\3", data) if name.endswith(".html") else data
     if not (manual and manual.site_url):
         # These need to know the site's address.
         files = {name: data for name, data in files.items() if name != "404.html" and not name.startswith("sitemap.")}

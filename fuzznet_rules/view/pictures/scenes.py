@@ -1,49 +1,58 @@
 """Works out which marks a picture has in a position, and describes them for those who can't see it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import product
 from typing import NamedTuple
 
-from fuzznet_rules.backends.python.source import compile_expressions
-from fuzznet_rules.ir.domains import NOBODY, NUMBER, Domain
+from fuzznet_rules.ir.constants import Single
+from fuzznet_rules.ir.domains import NOBODY, NUMBER, PLAYER, Domain, Sort
 from fuzznet_rules.ir.expressions import Expr, Load, nodes
-from fuzznet_rules.ir.interpret import RuleFault, evaluate
-from fuzznet_rules.ir.pictures import OUTSIDE_ITS_PICTURE, BoardLayout, GridLayout, Mark, Picture, TableLayout
+from fuzznet_rules.ir.faces import Face
+from fuzznet_rules.ir.interpret import RuleFault
+from fuzznet_rules.ir.pictures import (
+    OUTSIDE_ITS_PICTURE,
+    BoardLayout,
+    GridLayout,
+    MapLayout,
+    Mark,
+    Picture,
+    TableLayout,
+    arrays_shown,
+)
+from fuzznet_rules.ir.secrets import ONLOOKER
 from fuzznet_rules.ir.statements import Shown, Text
-from fuzznet_rules.ir.texts import tell, with_spaces
+from fuzznet_rules.ir.texts import with_spaces
 from fuzznet_rules.language.diagnostics import RulesError, error
 from fuzznet_rules.language.phrases import listed, sentence_case
+from fuzznet_rules.lowering import CompiledGame
+from fuzznet_rules.view.stencils import AsNeeded, Filling, Json, Stencil, Stencils, joined, when
 
-TURNS = ("", ", turned right", ", upside down", ", turned left")
-LAYERS = ("tile", "highlight", "square", "die", "disc", "text", "ring", "cross", "badge")
+_TURNS = ("", ", turned right", ", upside down", ", turned left")
+_LAYERS = ("tile", "highlight", "square", "die", "disc", "text", "house", "tower", "figure", "ring", "cross", "badge")
 """The shapes, from the lowest to the topmost."""
-SOLID = ("square", "die", "disc")
+DIE = {f"{number}": Face(f"{number}", "dice", standard=(f"{number}",)) for number in range(1, 7)}
+_FEW_SPACES = 16
 
 
 class Placed(NamedTuple):
-    """A mark in one position. It is number `share[0]` of the `share[1]` solid shapes that lie on its place."""
+    """A mark in one position. `whose` is its owner's seat, where that needs saying."""
 
     shape: str
     at: tuple[int, ...]
-    label: str
-    owner: int
-    meaning: str
-    share: tuple[int, int] = (0, 0)
-    slides: bool = False
-    """Whether the mark's place only follows from the other cards of its pile."""
+    label: str = ""
+    owner: int = NOBODY
+    meaning: str = ""
+    whose: str = ""
+    face: Face | None = None
+    words: str = ""
 
-    @property
-    def identity(self) -> tuple[object, ...]:
-        """A key that a mark keeps when it only makes room for another, and a card when it slides along its row."""
-        is_card = self.shape == "square" and self.label and len(self.at) == 2
-        return (
-            self.shape,
-            () if self.slides and self.shape == "square" else self.at[1:] if is_card else self.at,
-            self.label,
-            self.owner,
-        )
+    @staticmethod
+    def described(mark: Json, faces: Sequence[Face]) -> "Placed":
+        face = None if mark["face"] is None else faces[mark["face"]]
+        return Placed(**{key: mark[key] for key in Placed._fields} | {"at": tuple(mark["at"]), "face": face})
 
 
 def axes(layout: GridLayout) -> list[Domain]:
@@ -70,34 +79,43 @@ def longest(text: Text) -> int:
 class Scene:
     """One picture, ready to be looked at in many positions."""
 
-    def __init__(self, picture: Picture) -> None:
-        self.picture = picture
+    def __init__(self, picture: Picture, compiled: CompiledGame) -> None:
+        self.picture, self._faces, self._players = picture, compiled.queries.faces, compiled.program.players
         self.title = sentence_case(picture.title)
         owners = {seat for mark in picture.marks for seat in possible(mark.owner)} | {picture.seat}
         self.is_shared = len(owners - {NOBODY}) > 1
         """Whether the picture can show more than one player's things, which then need telling apart."""
-        self.layered = sorted(picture.marks, key=lambda mark: LAYERS.index(mark.shape))
-        live = [[value for value in mark.readings() if value.reads] for mark in self.layered]
-        self.is_live = any(live)
+        self.layered = sorted(picture.marks, key=lambda mark: _LAYERS.index(mark.shape))
+        self.arrays = arrays_shown(picture.marks)
+        self.is_live = bool(self.arrays)
         self.is_hexagonal = isinstance(picture.layout, GridLayout) and picture.layout.hexagonal
         self.shows_dice = bool(picture.marks) and all(mark.shape == "die" for mark in picture.marks)
-        self._read = compile_expressions(*(value for values in live for value in values)) if self.is_live else None
-        self.arrays = {
-            node.array for node in nodes(*(one for values in live for one in values)) if isinstance(node, Load)
-        }
-        """The arrays that the picture shows."""
-        self._widths = [len(values) for values in live]
-        self._scenes: dict[tuple[int, ...], tuple[Placed, ...]] = {}
-        self._placed: dict[tuple[int, tuple[int, ...]], Placed | None] = {}
+        self._faces_among = cache(self._find_faces)
 
     @cached_property
     def names(self) -> dict[int, str]:
-        """The spaces of a board of lines, or the corners and edges of hexes."""
+        """The spaces of a board of lines or of a map, or the corners and edges of hexes."""
         layout = self.picture.layout
         if isinstance(layout, GridLayout):
             return {one.value: layout.spaces.sort.spoken(one.value) for one in layout.rim if layout.spaces}
-        columns = layout.columns if isinstance(layout, BoardLayout) else ()
-        return {space: column.sort.spoken(space) for column in columns for space in column.values}
+        if isinstance(layout, TableLayout):
+            return {}
+        return {space: layout.spaces.sort.spoken(space) for space in layout.spaces.values}
+
+    @cached_property
+    def places(self) -> list[tuple[int, ...]]:
+        """Wherever a mark can lie. On a table with no edge, those on the tile at column 0 and row 0 stand for all."""
+        layout, spaces = self.picture.layout, [(one,) for one in self.names]
+        if isinstance(layout, TableLayout):
+            return [(0, 0, point) for point in range(layout.points + 1)]
+        if isinstance(layout, GridLayout):
+            return [*product(*(axis.values for axis in axes(layout))), *spaces]
+        ends = layout.places.values if isinstance(layout, MapLayout) else list(self.names)
+        wires = [one.ends[::way] for one in layout.routes for way in (1, -1)] if isinstance(layout, MapLayout) else layout.wires
+        lines = [mark.at for mark in self.layered if mark.at[1:]]
+        moving = any(at.reads for line in lines for at in line) and len(ends) <= _FEW_SPACES
+        known = (tuple(at.low for at in line) for line in lines if all(at.low == at.high and at.low in ends for at in line))
+        return list(dict.fromkeys([*spaces, *wires, *known, *(product(ends, repeat=2) if moving else ())]))
 
     @cached_property
     def closes_up(self) -> list[bool]:
@@ -121,46 +139,102 @@ class Scene:
         pairs = zip(axes(layout) if isinstance(layout, GridLayout) else (), self.closes_up, strict=True)
         return [axis.sort is not NUMBER or (len(axis) > 1 and not closes_up) for axis, closes_up in pairs]
 
-    def marks(self, cells: Sequence[int]) -> tuple[Placed, ...]:
-        readings = self._read(cells) if self._read else ()
-        if readings not in self._scenes:
-            found, start = [], 0
-            for number, width in enumerate(self._widths):
-                key, start = (number, readings[start : start + width]), start + width
-                if key not in self._placed:
-                    self._placed[key] = self._place(self.layered[number], cells)
-                if placed := self._placed[key]:
-                    found.append(placed)
-            self._scenes[readings] = _shared_out(list(dict.fromkeys(found)))
-        return self._scenes[readings]
+    def face_of(self, sort: Sort, value: int) -> Face | None:
+        return self._faces.written(Single(value, sort)) if value and sort is not NUMBER else None
 
-    def marks_before_set_up(self, cells: Sequence[int]) -> tuple[Placed, ...]:
+    def _find_faces(self, sort: Sort, values: Sequence[int], *, are_tiles: bool) -> dict[int, Face]:
+        layout = self.picture.layout
+        if are_tiles and isinstance(layout, TableLayout):
+            return {one: self._faces.of(Single(one, sort)) for one in layout.tiles.values}
+        return {one: face for one in values if (face := self.face_of(sort, one))}
+
+    def faces_on(self, mark: Mark) -> Mapping[int, Face]:
+        """The faces that a mark can have, by the value that is its label."""
+        if not (subject := mark.subject) or subject.sort is NUMBER or mark.shape == "badge":
+            return {}
+        return self._faces_among(subject.sort, possible(subject.items[0][1]), are_tiles=mark.shape == "tile")
+
+    @cached_property
+    def seat_faces(self) -> dict[int, Face]:
+        return self._find_faces(PLAYER, range(1, self._players + 1), are_tiles=False)
+
+    def _face(self, mark: Mark, label: Stencil, stencils: Stencils) -> Stencil:
+        if mark.shape == "die":
+            return stencils.entry({words: stencils.face(face) for words, face in DIE.items()}, label)
+        faces, key = self.faces_on(mark), mark.subject.items[0][1] if mark.subject else mark.owner
+        if not faces:
+            faces, key = {} if mark.shape == "badge" else self.seat_faces, mark.owner
+        return stencils.entry({one: stencils.face(face) for one, face in faces.items()}, stencils.value(key)) if faces else None
+
+    def _mark(self, number: int, stencils: Stencils) -> Stencil:
+        mark = self.layered[number]
+        at, owner, label = [*map(stencils.value, mark.at)], stencils.value(mark.owner), stencils.text(with_spaces(mark.label))
+        seats = (f"{one}" if self.is_shared and one not in (NOBODY, self.picture.seat) else "" for one in stencils.watchers)
+        whose, what = stencils.entry(list(seats), owner), sentence_case(mark.meaning or mark.shape)
+        owned, labelled = when(whose, joined(" of seat ", whose)), when(label, joined(": ", label))
+        described = {
+            "number": number,
+            "shape": mark.shape,
+            "at": ["all", *at],
+            "label": label,
+            "owner": owner,
+            "meaning": mark.meaning,
+            "whose": whose,
+            "face": self._face(mark, label, stencils),
+            "words": joined(what, owned, self._where(at, stencils), labelled, "."),
+        }
+        return when(stencils.seen_by(mark.seen) if mark.seen else True, when(stencils.value(mark.shown), described))
+
+    def _where(self, at: Sequence[Stencil], stencils: Stencils) -> Stencil:
+        if isinstance(self.picture.layout, TableLayout):
+            turn = stencils.entry(_TURNS, at[4]) if at[4:] else None
+            return joined(" at ", at[0], ", ", at[1], when(at[2], joined(", point ", at[2])), turn)
+        if not any(isinstance(one, list) for one in at):
+            return self._place_words.get(",".join(map(str, at)), "")
+        return stencils.entry(self._place_words, ["join", ",", *at])
+
+    @cached_property
+    def _place_words(self) -> dict[str, str]:
+        return {",".join(map(str, at)): self.place_words(at) for at in self.places}
+
+    def stencil(self, stencils: Stencils) -> Stencil:
+        """The marks that the watcher sees."""
+        return ["all", *(self._mark(number, stencils) for number in range(len(self.layered)))]
+
+    @cached_property
+    def _own(self) -> tuple[Stencils, list[Stencil], list[Expr]]:
+        stencils = Stencils(self._players)
+        return stencils, self.stencil(stencils)[1:], stencils.values
+
+    def _placed(self, cells: Sequence[int], seat: int, *, is_forgiving: bool) -> Iterable[Placed]:
+        stencils, marks, values = self._own
+        filling, layout, faces = Filling(stencils, cells, seat, AsNeeded(values, cells)), self.picture.layout, stencils.faces
+        for mark, stencil in zip(self.layered, marks, strict=True):
+            is_spared = is_forgiving and any(value.reads for value in mark.readings())
+            with suppress(*((RuleFault, RulesError) if is_spared else ())):
+                if not (found := filling(stencil)):
+                    continue
+                at = found["at"]
+                is_line = not isinstance(layout, GridLayout) and all(one in self.names for one in at)
+                if is_line or isinstance(layout, TableLayout) or ",".join(map(str, at)) in self._place_words:
+                    yield Placed.described(found, faces)
+                elif not (isinstance(layout, BoardLayout | MapLayout) and NOBODY in at):
+                    advice = "put it under an `if` that leaves this case out"
+                    raise error("bad-mark", OUTSIDE_ITS_PICTURE, mark.span, advice)
+
+    def marks(self, cells: Sequence[int], seat: int = ONLOOKER) -> tuple[Placed, ...]:
+        """Raises `RuleFault` or `RulesError` if a mark that the seat sees can't be drawn."""
+        return tuple(dict.fromkeys(self._placed(cells, seat, is_forgiving=False)))
+
+    def marks_before_set_up(self, cells: Sequence[int], seat: int = ONLOOKER) -> tuple[Placed, ...]:
         """The marks of a position that no game need be in, without what changes in play and makes no sense yet."""
-        found = []
-        for mark in self.layered:
-            with suppress(*((RuleFault, RulesError) if any(value.reads for value in mark.readings()) else ())):
-                found.append(self._place(mark, cells))
-        return _shared_out(list(dict.fromkeys(filter(None, found))))
+        return tuple(dict.fromkeys(self._placed(cells, seat, is_forgiving=True)))
 
-    def _place(self, mark: Mark, cells: Sequence[int]) -> Placed | None:
-        if not evaluate(mark.shown, cells):
-            return None
-        at, layout = tuple(evaluate(value, cells) for value in mark.at), self.picture.layout
-        is_on_a_grid = isinstance(layout, GridLayout) and len(at) == len(axes(layout))
-        places = (
-            [axis.values for axis in axes(layout)]
-            if isinstance(layout, GridLayout) and is_on_a_grid
-            else [[*self.names]] * len(at)
-        )
-        if not isinstance(layout, TableLayout) and any(
-            value not in values for value, values in zip(at, places, strict=True)
-        ):
-            if isinstance(layout, BoardLayout) and NOBODY in at:
-                return None
-            advice = "put it under an `if` that leaves this case out"
-            raise error("bad-mark", OUTSIDE_ITS_PICTURE, mark.span, advice)
-        label = tell(with_spaces(mark.label), cells)
-        return Placed(mark.shape, at, label, evaluate(mark.owner, cells), mark.meaning, slides=any(self.closes_up))
+    def identity(self, mark: Placed) -> tuple[object, ...]:
+        """A key that a mark keeps when it only slides along a row of cards."""
+        is_card = mark.shape == "square" and mark.label and len(mark.at) == 2
+        at = () if any(self.closes_up) and mark.shape == "square" else mark.at[1:] if is_card else mark.at
+        return mark.shape, at, mark.label, mark.owner
 
     def layout_words(self) -> str:
         layout = self.picture.layout
@@ -179,54 +253,32 @@ class Scene:
                 f"the row {before}, and the same column and the one before in the row {after}."
             )
         ends = defaultdict(list)
-        for start, end in layout.wires:
+        for start, end in (one.ends for one in layout.routes) if isinstance(layout, MapLayout) else layout.wires:
             ends[self.names[start]].append(self.names[end])
         return f"Lines run {'; '.join(f'from {start} to {listed(names)}' for start, names in ends.items())}."
 
-    def whose(self, mark: Placed) -> str:
-        """The number of the seat that owns a mark, where that needs saying."""
-        return str(mark.owner) if self.is_shared and mark.owner not in (NOBODY, self.picture.seat) else ""
-
     def every_sort_of_mark(self) -> list[Placed]:
         """Enough marks for a key that needn't change from one position to the next."""
-        return [
-            Placed(mark.shape, (), "", (self.picture.seat or 1) * bool(mark.owner.high), mark.meaning)
-            for mark in self.layered
-        ]
+        found = []
+        for mark in self.layered:
+            owner = (self.picture.seat or 1) * bool(mark.owner.high)
+            whose = f"{owner}" if self.is_shared and owner not in (NOBODY, self.picture.seat) else ""
+            face = next(iter(self.faces_on(mark).values()), self.seat_faces.get(owner))
+            found.append(Placed(mark.shape, (), "", owner, mark.meaning, whose, face))
+        return found
 
     def place_words(self, place: tuple[int, ...]) -> str:
         layout = self.picture.layout
         if isinstance(layout, TableLayout):
-            point = f", point {place[2]}" if place[2] else ""
-            return f" at {place[0]}, {place[1]}{point}{TURNS[place[4]] if place[4:] else ''}"
-        if isinstance(layout, BoardLayout) or len(place) < len(axes(layout)):
+            return str(self._where(place, Stencils(self._players)))
+        if not isinstance(layout, GridLayout) or len(place) < len(axes(layout)):
             spaces = " to ".join(self.names[at] for at in place)
             return f" on the line from {spaces}" if len(place) > 1 else f" on {spaces}"
-        if layout.hexagonal and layout.spaces and place in layout.places:
+        if layout.spaces and place in layout.places:
             return f" on {layout.spaces.sort.spoken(layout.spaces.values[layout.places.index(place)])}"
         parts = zip(("column", "row"), axes(layout), place, self.headed, strict=False)
         words = ", ".join(f"{way} {axis.sort.spoken(at)}" for way, axis, at, is_headed in parts if is_headed)
         return words and f" at {words}"
 
-    def mark_words(self, mark: Placed) -> str:
-        place, owner = self.place_words(mark.at), f" of seat {mark.owner}" if self.whose(mark) else ""
-        return f"{sentence_case(mark.meaning or mark.shape)}{owner}{place}{mark.label and ': '}{mark.label}."
-
     def description(self, marks: Sequence[Placed]) -> str:
-        return " ".join([f"{self.title}.", *map(self.mark_words, marks), self.layout_words()])
-
-
-def _shared_out(marks: list[Placed]) -> tuple[Placed, ...]:
-    """Lets marks on one place make room for each other."""
-    solids = defaultdict(list)
-    for mark in marks:
-        if mark.shape in SOLID:
-            solids[mark.at].append(mark)
-
-    def shared(mark: Placed) -> Placed:
-        here = solids.get(mark.at, [])
-        if mark in here and len(here) > 1:
-            return mark._replace(share=(here.index(mark), len(here)))
-        return mark._replace(share=(0, len(here))) if here and mark.shape == "text" else mark
-
-    return tuple(map(shared, marks))
+        return " ".join([f"{self.title}.", *(mark.words for mark in marks), self.layout_words()])

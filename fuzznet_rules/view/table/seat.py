@@ -1,4 +1,4 @@
-"""A position as one seat sees it. The terminal, the reports, the site and OpenSpiel all show it from here."""
+"""A position as one seat sees it: its scores, what was said, and what a move changed."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
@@ -13,7 +13,8 @@ from fuzznet_rules.ir.secrets import ONLOOKER, Veil, seen_cells, sees_row
 from fuzznet_rules.ir.statements import Text
 from fuzznet_rules.ir.texts import tell
 from fuzznet_rules.lowering import CompiledGame
-from fuzznet_rules.view.pictures.scenes import Scene
+from fuzznet_rules.view.stencils import Filling, Stencils
+from fuzznet_rules.view.table.standing import seating
 from fuzznet_rules.view.table.plain_data import state_data
 from fuzznet_rules.view.words.arrays import cell_names, is_blank, state_lines
 from fuzznet_rules.view.words.piles import PileWords
@@ -36,10 +37,6 @@ class View:
             for one in self.arrays
             if one.role == "state" and one.shape != "order"
         ]
-
-    @cached_property
-    def scenes(self) -> list[Scene]:
-        return [Scene(picture.seen_by(self.seat)) for picture in self._compiled.queries.pictures]
 
     @cached_property
     def totals(self) -> Callable[[Sequence[int]], tuple[int, ...]]:
@@ -77,15 +74,8 @@ class View:
 
     def seating(self, cells: Sequence[int]) -> list[str]:
         """How the order of play differs from plain turns round the table."""
-        if not (seating := self._program.seating):
-            return []
-        marked = ((seating.eliminated, "is out"), (seating.skipped, "is to miss a turn"))
-        told = [
-            f"seat {at} {words}" for one, words in marked if one for at, flag in enumerate(cells[one.cells], 1) if flag
-        ]
-        if seating.reversed and cells[seating.reversed.base]:
-            told.append("play is reversed")
-        return told
+        filling = Filling(Stencils(self._program.players), cells)
+        return [words for _, words, holds in seating(self._program) if filling(holds)]
 
     def ending(self, cells: Sequence[int]) -> Ending | None:
         """The ending that has been triggered, if any."""
@@ -104,13 +94,6 @@ class View:
         """What was said on the way here from the last choice, each with whether it is the move's own wording."""
         return list(said(self._compiled.narration, cells, self.seat))
 
-    @cached_property
-    def dice(self) -> list[Array]:
-        """The state that is drawn as dice, and reset each turn."""
-        marks = (mark for one in self._compiled.queries.pictures for mark in one.marks if mark.shape == "die")
-        read = nodes(*(value for mark in marks for value in text_values(mark.label)))
-        return list(dict.fromkeys(one.array for one in read if isinstance(one, Load) and one.array.reset == "turn"))
-
     def _as_left(self, cells: Sequence[int], rest: Sequence[int], arrays: Iterable[Array]) -> list[int]:
         """The cells, with each of `arrays` that is blank put back as it was at the `rest` just gone by, if any."""
         left = list(cells)
@@ -118,13 +101,6 @@ class View:
             if is_blank(array, cells, self.seat):
                 left[array.cells] = rest[array.cells]
         return left
-
-    def pictured(self, cells: Sequence[int], rest: Sequence[int]) -> Sequence[int]:
-        """The cells to draw. After a move that ended at `rest`, the dice lie as they did there."""
-        return self._as_left(cells, rest, self.dice)
-
-    def state(self, cells: Sequence[int], arrays: Container[Array]) -> list[str]:
-        return [line for one in self.state_words if one.array in arrays for line in one.lines(cells)]
 
     def whole_state(self, cells: Sequence[int], arrays: Container[Array]) -> list[str]:
         """The lines for these arrays, under the names that the rule files use."""

@@ -7,6 +7,7 @@ from functools import cached_property
 from fuzznet_rules.ir.piles import Pile
 from fuzznet_rules.ir.secrets import sees_row, sees_size
 from fuzznet_rules.language.phrases import counted, listed
+from fuzznet_rules.view.stencils import HELD, PLACE, Stencil, Stencils, among, joined, when
 from fuzznet_rules.view.words.state import StateWords
 
 
@@ -44,16 +45,23 @@ class PileWords(StateWords):
             elif old.total() != new.total() and sees_size(self.pile, self.seat, row):
                 yield f"{label}: {counted(new.total(), 'card')} (was {old.total()})"
 
-    def lines(self, cells: Sequence[int]) -> Iterator[str]:
-        for row, label in enumerate(self.labels):
-            above, loose = self.pile.contents(cells, row)
-            if not ((above or loose) and sees_size(self.pile, self.seat, row)):
-                continue
-            if not sees_row(self.pile, self.seat, row):
-                yield f"{label}: {counted(len(above + loose), 'card')}"
-            else:
-                top = ", then ".join(self.pile.cards.sort.spoken(card) for card in above)
-                parts = [f"on top, {top}"] if above else []
-                if loose:
-                    parts.append(self._cards(loose))
-                yield f"{label}: {'; '.join(parts)}"
+    def in_order(self, row: int, each: Stencil) -> Stencil:
+        """`each` for the cards on top, from the top down. What is `HELD` is the card's place, from 1."""
+        order, depth = self.pile.order, self.pile.depth
+        return ["each", order.base + row * depth, depth, each] if order else None
+
+    def loose(self, row: int, each: Stencil) -> Stencil:
+        """`each` for the other cards. What is `HELD` is how many copies there are."""
+        return ["each", self.array.base + row * len(self.members), len(self.members), each]
+
+    def size(self, row: int, stencils: Stencils) -> Stencil:
+        is_seen = among(sees_size(self.pile, seat, row) for seat in stencils.watchers)
+        return when(is_seen, ["cell", self.pile.held.base + row])
+
+    def holding(self, at: int, stencils: Stencils) -> Stencil:
+        above = self.in_order(at, stencils.entry(["", *self.members], HELD)) if self.pile.order else None
+        copies = when(["is", HELD, 1], None, joined(" \u00d7", HELD))
+        loose = self.loose(at, joined(stencils.entry(self.members, PLACE), copies))
+        cards = ["join", "; ", when(above, joined("on top, ", ["join", ", then ", above])), when(loose, ["listed", loose])]
+        size = self.size(at, stencils)
+        return when(size, when(self.seers(at, stencils), cards, ["counted", size, "card"]))

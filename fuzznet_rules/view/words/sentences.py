@@ -1,7 +1,7 @@
 """Tells moves and results as sentences: in the rules' own wording, or else from their names."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
+from weakref import WeakKeyDictionary
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import NUMBER, PLAYER
@@ -14,13 +14,10 @@ from fuzznet_rules.ir.secrets import ONLOOKER, Veil
 from fuzznet_rules.ir.statements import Option, Shown, Text
 from fuzznet_rules.ir.texts import tell
 from fuzznet_rules.language.builtins import DRAW_MOVE
-from fuzznet_rules.language.phrases import listed, sentence_case, spoken
+from fuzznet_rules.language.phrases import sentence, spoken
+from fuzznet_rules.view.stencils import Filling, Stencil, Stencils, joined, when
 
-
-def sentence(words: str) -> str:
-    words = sentence_case(words.strip())
-    is_open = words and (words[-1] in ")_*%" or unicodedata.category(words[-1])[0] in "LNS")
-    return f"{words}." if is_open else words
+_UNWORDED, _NO_TABLES = WeakKeyDictionary[Option, Stencil](), Stencils(0)
 
 
 def said(narration: Narration, cells: Sequence[int], seat: int = ONLOOKER) -> Iterator[tuple[str, bool]]:
@@ -48,24 +45,27 @@ def veiled_notation(option: Option, move: int, veil: Veil) -> str:
     return "?" if veil else option.kind.notation(move)
 
 
-def plain_move(option: Option, move: int, seat: int, veil: Veil = Veil.NOTHING) -> str:
-    """A sentence for a move that has no wording of its own. `seat` is 0 for chance."""
-    if veil == Veil.ALL:
-        return f"Seat {seat} chooses in secret." if seat else "Chance decides in secret."
-    arguments = []
-    for place, (param, digit) in enumerate(zip(option.params, option.kind.digits(move), strict=True)):
-        domain, places = param.slot.domain, param.slot.places(digit)
-        if places and (not veil or place in option.open_arguments):
-            words = listed(domain.sort.spoken(domain.values[at]) for at in places)
-            arguments.append((spoken(param.name), words))
+def unworded(option: Option) -> Stencil:
+    """A sentence for a move that has no wording of its own. Its values are the seat, or 0 for chance; the `Veil`; and for
+    each argument, the words for its members."""
+    seat, veil, name = ["value", 0], ["value", 1], spoken(option.kind.name)
+    values = [["value", at + 2] for at in range(len(option.params))]
+    chooses = when(["is", seat, ["you"]], "You choose", joined("Seat ", seat, " chooses"))
+    told = [when(one, joined(f"{spoken(param.name)} ", ["listed", one])) for param, one in zip(option.params, values, strict=True)]
+    details = ["join", "; ", *(one if at in option.open_arguments else when(veil, None, one) for at, one in enumerate(told))]
+    rest = when(details, joined(": ", details, when(veil, "; the rest in secret")), when(veil, ", in secret") if told else None)
+    words = joined(when(seat, joined(chooses, f" to {name}"), f"By chance, {name}"), rest, ".")
     if is_draw(option):
-        return f"Drawn from the {arguments[0][1]}: {'a card' if veil else arguments[1][1]}."
-    name, details = spoken(option.kind.name), "; ".join(map(" ".join, arguments))
-    if details:
-        details = f": {details}; the rest in secret" if veil else f": {details}"
-    elif veil and option.params:
-        details = ", in secret"
-    return (f"Seat {seat} chooses to {name}" if seat else f"By chance, {name}") + details + "."
+        words = joined("Drawn from the ", values[0], ": ", when(veil, "a card", values[1]), ".")
+    return when(["is", veil, Veil.ALL.value], when(seat, joined(chooses, " in secret."), "Chance decides in secret."), words)
+
+
+def plain_move(option: Option, move: int, seat: int, veil: Veil = Veil.NOTHING) -> str:
+    slots = zip(option.kind.slots, option.kind.digits(move), strict=True)
+    arguments = ([one.domain.sort.spoken(one.domain.values[at]) for at in one.places(digit)] for one, digit in slots)
+    if option not in _UNWORDED:
+        _UNWORDED[option] = unworded(option)
+    return str(Filling(_NO_TABLES, (), values=[seat, veil, *arguments])(_UNWORDED[option]))
 
 
 def outcomes(program: Program, narration: Narration) -> list[tuple[Expr, Text]]:

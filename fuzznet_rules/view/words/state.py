@@ -8,6 +8,7 @@ from fuzznet_rules.ir.domains import FLAG, NOBODY, NUMBER, PILES, PLAYER
 from fuzznet_rules.ir.expressions import Array
 from fuzznet_rules.ir.secrets import ONLOOKER, sees
 from fuzznet_rules.language.phrases import listed, spoken
+from fuzznet_rules.view.stencils import HELD, PLACE, Filling, Stencil, Stencils, among, joined, when
 
 FEW_VALUES = 16
 """The most values that are all told. Of more, those that are still as they started go without saying."""
@@ -68,19 +69,34 @@ class StateWords:
                         how = sort.words(value) if self.array.shape == "deck" else "added" if value else "removed"
                         yield f"{label}: {listed(moved)} {how}"
 
-    def lines(self, cells: Sequence[int]) -> Iterator[str]:
-        """A line for each label that the seat sees. What is empty, `none` or false goes without saying."""
-        sort, blank, is_long = self.array.domain.sort, self.array.initial, self.is_long
-        for at, (label, run) in enumerate(zip(self.labels, self._runs(cells), strict=True)):
-            if not self.is_seen(at):
-                continue
-            lying = {one: [name for name, value in zip(self.members, run, strict=False) if value == one] for one in run}
-            if self.array.shape == "deck":
-                draw_pile, face_up, *others = PILES.values
-                rest = "".join(f"; {listed(lying[pile])} {sort.words(pile)}" for pile in others if pile in lying)
-                to_draw = len(lying.get(draw_pile, ()))
-                yield f"{label}: {listed(lying.get(face_up, ()))} face up; {to_draw} to draw{rest}"
-            elif self.members and 1 in lying:
-                yield f"{label}: {listed(lying[1])}"
-            elif not self.members and (run[0] != blank[at] if is_long else run[0] or sort is NUMBER):
-                yield f"{label}: {sort.spoken(run[0])}"
+    def seers(self, at: int, stencils: Stencils) -> Stencil:
+        """Whether the watcher sees what that label stands for."""
+        return among(sees(self.array, seat, at * (len(self.members) or 1)) for seat in stencils.watchers)
+
+    def holding(self, at: int, stencils: Stencils) -> Stencil:
+        """What a label holds, as far as the watcher sees. What is empty, `none` or false goes without saying."""
+        array, width = self.array, len(self.members) or 1
+        sort, first = array.domain.sort, array.base + at * width
+
+        def lying(value: int, each: Stencil = None) -> Stencil:
+            return ["each", first, width, when(["is", HELD, value], each or stencils.entry(self.members, PLACE))]
+
+        if array.shape == "deck":
+            draw_pile, face_up, *others = PILES.values
+            rest = (when(lying(one), joined("; ", ["listed", lying(one)], f" {sort.words(one)}")) for one in others)
+            words = joined(["listed", lying(face_up)], " face up; ", ["sum", lying(draw_pile, 1)], " to draw", *rest)
+        elif self.members:
+            words = when(lying(1), ["listed", lying(1)])
+        else:
+            words, blank = stencils.words(sort, ["cell", first]), array.initial[at] if self.is_long else 0
+            words = when(["is", ["cell", first], blank], None, words) if self.is_long or sort is not NUMBER else words
+        return when(self.seers(at, stencils), words)
+
+    def line(self, at: int, stencils: Stencils) -> Stencil:
+        return when(holding := self.holding(at, stencils), joined(f"{self.labels[at]}: ", holding))
+
+    def lines(self, cells: Sequence[int], players: int) -> list[str]:
+        """A line for each label that the seat sees."""
+        stencils = Stencils(players)
+        stencil = ["all", *(self.line(at, stencils) for at in range(len(self.labels)))]
+        return list(Filling(stencils, cells, self.seat)(stencil))

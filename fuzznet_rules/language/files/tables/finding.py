@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from fuzznet_rules.language import limits
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.diagnostics import RulesError, did_you_mean, error
-from fuzznet_rules.language.files.reading import decode_text, read_bytes
+from fuzznet_rules.language.diagnostics import RulesError, error
+from fuzznet_rules.language.files.reading import beside, decode_text, outside, read_bytes, relative_name
 from fuzznet_rules.language.files.tables.workbooks import is_workbook, read_sheet
 from fuzznet_rules.language.parsing.parser import parse
 from fuzznet_rules.language.source import Source, Span
@@ -22,18 +22,11 @@ def declared_in(top_level: Iterable[s.TopLevel]) -> Iterator[s.Node]:
             yield change.replacement if isinstance(change, s.Replace) else change
 
 
-def _outside(file: s.Template) -> RulesError:
-    advice = "put the file beside the rule files, or in a folder below them, and name it from there"
-    return error("unreadable-file", "only a file inside the rules' own folder can be read", file.span, advice)
-
-
-def _from_disk(rules: Source, name: PurePosixPath) -> tuple[str, bytes] | None:
-    folder = Path(rules.path).parent
-    if not (path := folder / name).resolve().is_relative_to(folder.resolve()):
-        return None
-    if not path.is_file():
-        others = [one.name for one in path.parent.iterdir()] if path.parent.is_dir() else []
-        raise error("unreadable-file", "there is no such file", help=did_you_mean(path.name, others))
+def _from_disk(rules: Source, name: PurePosixPath) -> tuple[str, bytes]:
+    try:
+        path = beside(Span(rules, 0, 0), str(name))
+    except RulesError as problem:
+        raise RulesError(*(replace(one, span=None) for one in problem.diagnostics)) from None
     return str(path), read_bytes(path, limits.WORKBOOK_BYTES)
 
 
@@ -56,12 +49,10 @@ def with_tables(
         for kind in declared_in(parse(source).declarations):
             if not (isinstance(kind, s.NamesKind) and (file := kind.file)) or kind.table in found:
                 continue
-            name = PurePosixPath(file.raw.replace("\\", "/"))
-            if name.is_absolute() or ".." in name.parts or re.match(r"[A-Za-z]:|~", file.raw):
-                raise _outside(file)
+            name = relative_name(file.raw, file.span)
             try:
                 if (content := read(source, name)) is None:
-                    raise _outside(file)
+                    raise outside(file.span)
                 found[kind.table] = replace(_table(*content, kind.sheet), named=kind.table)
             except (OSError, ValueError, RuntimeError) as problem:
                 raise error("unreadable-file", f"cannot read this file: {problem}", file.span) from None

@@ -1,47 +1,33 @@
 // Steps through the games that viewer.py stored in the page.
 (() => {
   const viewer = document.querySelector(".viewer.stepping");
-  if (!viewer) return;
   const one = (selector) => viewer.querySelector(selector);
   const all = (selector) => [...viewer.querySelectorAll(selector)];
-  const { texts, scores, marks, games } = JSON.parse(one("script").textContent);
+  const { texts, games, kit, cells, values } = JSON.parse(one("script").textContent);
+  const table = new Table(one(".stage"), kit);
+  const nameOf = (seat) => `Seat ${seat}`;
   const [choice, sides, slider, log] = [one(".choice select"), one("p.side select"), one("input"), one(".log")];
-  const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
   let game;
   let at;
   // The seat whose side is taken, or 0, and the game's steps as it sees them.
   let side;
   let steps;
 
-  function marksAfter(moves) {
-    const showing = new Set();
-    for (const [, , , , switched] of steps.slice(0, moves + 1)) {
-      for (const mark of switched) showing.delete(mark) || showing.add(mark);
+  function tableAfter(moves) {
+    const numbers = Array(cells + values).fill(0);
+    for (const changed of (game.tables[side] ?? game.tables[0]).slice(0, moves + 1)) {
+      for (let at = 0; at < changed.length; at += 2) numbers[changed[at]] = changed[at + 1];
     }
-    return [...showing].map((mark) => marks[mark]);
-  }
-
-  function draw() {
-    const showing = marksAfter(at).sort((a, b) => a[1] - b[1]);
-    const old = new Set(marksAfter(Math.max(at - 1, 0)).map((mark) => mark[4]));
-    for (const figure of all("figure[data-picture]")) {
-      const own = showing.filter((mark) => mark[0] === Number(figure.dataset.picture));
-      figure.hidden = figure.dataset.keptFrom.split(" ").includes(String(side));
-      const layer = figure.querySelector(".marks");
-      layer.innerHTML = own.map((mark) => mark[2]).join("");
-      own.forEach((mark, number) => layer.children[number].classList.toggle("new", !old.has(mark[4])));
-      fitToTiles(figure.querySelector("svg"));
-      const words = [`${figure.dataset.title}.`, ...own.map((mark) => mark[3]), figure.dataset.layout];
-      figure.querySelector("svg").setAttribute("aria-label", words.join(" "));
-    }
-    for (const panel of all(".panel")) panel.hidden = [...panel.children].every((figure) => figure.hidden);
+    return filled(kit.stencil, { tables: kit.tables, cells: numbers, values: numbers.slice(cells), seat: side });
   }
 
   function show(wanted) {
     const last = steps.length - 1;
     at = Math.min(Math.max(wanted, 0), last);
-    const [seat, move, words, changes, , score, lines] = steps[at];
-    draw();
+    const [[, move, words, changes], seen] = [steps[at], tableAfter(at)];
+    table.show(seen, { near: side, old: tableAfter(Math.max(at - 1, 0)), nameOf });
+    one(".scores").replaceWith(scoreTable(seen.standing, nameOf));
+    one(".contest").textContent = seen.standing.about;
     one(".count").textContent = `Move ${at} of ${last}`;
     one(".words").textContent = texts[words] || (at ? capital(texts[move]) : "The starting position.");
     one(".move").textContent = texts[move];
@@ -51,10 +37,6 @@
     one(".outcome").textContent = at === last ? game.outcome : "";
     one(".now").scrollTop = 0;
     offerPlay(game, at);
-    one(".state").replaceChildren(...lines.map((line) => Object.assign(document.createElement("li"), { textContent: capital(texts[line]) })));
-    one(".state").hidden = !lines.length;
-    all(".scores td").forEach((cell, number) => (cell.textContent = scores[score][number] ?? ""));
-    all(".panel").forEach((panel) => panel.classList.toggle("moved", seat > 0 && Number(panel.dataset.seat) === seat));
     for (const button of all("button[data-go]")) {
       button.setAttribute("aria-disabled", at === { first: 0, back: 0, next: last, last, moment: game.moment }[button.dataset.go]);
     }
@@ -68,11 +50,11 @@
   async function offerPlay(shown, moves) {
     if (!shown.play) return;
     const hash = await GameLink.write(shown.play, shown.sides[0].slice(1, moves + 1).map((step) => texts[step[1]]));
-    if (shown === game && moves === at) Object.assign(one(".play-on"), { href: `play.html${hash}`, hidden: false });
+    if (shown === game && moves === at) Object.assign(one(".play-on"), { href: `${viewer.dataset.top}play.html${hash}`, hidden: false });
   }
 
   // Browsers limit how often the address may change, so a change that is refused is tried again.
-  let waiting;
+  let [waiting, shown] = [];
   function remember(how = "replaceState") {
     const address = `?${new URLSearchParams({ ...(game.id !== "record" && { game: game.id }), move: at, ...(side && { seat: side }) })}`;
     clearTimeout(waiting);
@@ -81,6 +63,7 @@
     } catch {
       // The browser refused. The change is tried again below.
     }
+    shown = location.search;
     if (location.search !== address) waiting = setTimeout(remember, 1000, how);
   }
 
@@ -93,6 +76,7 @@
     game = games.find((other) => other.id === id) ?? games[0];
     side = game.sides[seat] ? seat : 0;
     steps = game.sides[side];
+    table.clear();
     if (sides) sides.value = side;
     const notice = one(".notice");
     notice.hidden = id === null || game.id === id;
@@ -113,7 +97,7 @@
 
   function openAddress() {
     clearTimeout(waiting);
-    const asked = new URLSearchParams(location.search);
+    const asked = new URLSearchParams((shown = location.search));
     open(asked.get("game"), Number.parseInt(asked.get("move"), 10), Number(asked.get("seat")));
   }
 
@@ -135,6 +119,7 @@
     event.preventDefault();
     go(targets[keys[event.key]](event.shiftKey ? 10 : 1));
   });
-  addEventListener("popstate", openAddress);
+  one(".key").replaceWith(keyOf(kit));
+  addEventListener("popstate", () => location.search !== shown && openAddress());
   openAddress();
 })();

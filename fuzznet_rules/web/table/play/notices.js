@@ -14,9 +14,9 @@ class Notices {
     return { moves, found };
   }
 
-  // `name` tells this game from every other.
-  constructor(game, list, name) {
-    Object.assign(this, { game, list, memory: new GameMemory(name) });
+  // `name` tells this game from every other, and `fields` gives those of its address.
+  constructor(game, list, name, fields) {
+    Object.assign(this, { game, list, fields, memory: new GameMemory(name) });
   }
 
   // Looking at an earlier position takes nothing back for good, until the game goes on from there.
@@ -58,7 +58,7 @@ class Notices {
     for (const words of handovers) add({ after: steps.length, words, undone: "" });
     this.list.sort((one, other) => one.after - other.after);
     const kept = Math.max(Math.min(answered, shared), ...this.list.map((notice) => notice.after));
-    return { isBehind: undone.length > 0 && !handovers.length, standing: { steps, people, notices: this.list, answered: kept } };
+    return { isBehind: undone.length > 0 && !handovers.length, standing: { steps, people, notices: this.list, answered: kept, fields: this.fields(), isOver: !this.game.legal.length } };
   }
 
   // How many steps, from the first, are chance's or are followed by chance's or another seat's.
@@ -81,23 +81,17 @@ class Notices {
 
   // The game as a link and a record hold it.
   lines() {
-    const lines = this.game.moves;
-    for (const { after, words, undone } of this.list.toReversed()) lines.splice(after, 0, `# told to all: ${words}${undone ? ` (undone: ${undone})` : ""}`);
+    return Notices.written(this.game.moves, this.list);
+  }
+
+  static written(lines, notices) {
+    for (const { after, words, undone } of notices.toReversed()) lines.splice(after, 0, `# told to all: ${words}${undone ? ` (undone: ${undone})` : ""}`);
     return lines;
   }
 
   // The words of the notices that came after the move of that number.
   since(number) {
     return this.list.filter(({ after }) => after >= number).map(({ words }) => words).join("\n");
-  }
-
-  // `showMoves` brings the log's moves up to date, and counts on finding nothing else in it.
-  showIn(log, showMoves) {
-    for (const line of log.querySelectorAll(".told")) line.remove();
-    showMoves();
-    const moves = [...log.children];
-    for (const { after, words } of this.list) log.insertBefore(made("li", { className: "told" }, words), moves.find((line) => line.value > after) ?? null);
-    log.scrollTop = log.scrollHeight;
   }
 }
 
@@ -109,12 +103,16 @@ class GameMemory {
 
   constructor(name) {
     this.key = GameMemory.PREFIX + name;
+    for (const { key } of GameMemory.all().filter(({ key }) => key !== this.key).slice(GameMemory.MOST_GAMES - 1)) localStorage.removeItem(key);
+  }
+
+  // The games of every site that shares this storage, with the newest first.
+  static all() {
     try {
-      const others = Object.keys(localStorage).filter((key) => key.startsWith(GameMemory.PREFIX) && key !== this.key);
-      const newestFirst = others.map((key) => [key, JSON.parse(localStorage[key]).time]).sort(([, one], [, other]) => other - one);
-      for (const [key] of newestFirst.slice(GameMemory.MOST_GAMES - 1)) localStorage.removeItem(key);
+      const keys = Object.keys(localStorage).filter((key) => key.startsWith(GameMemory.PREFIX));
+      return keys.map((key) => ({ ...JSON.parse(localStorage[key]), key })).sort((one, other) => other.time - one.time);
     } catch {
-      // The browser stores nothing, or an entry is damaged. Older games are then left as they are.
+      return []; // The browser stores nothing, or an entry is damaged.
     }
   }
 

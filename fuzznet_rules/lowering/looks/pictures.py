@@ -1,7 +1,6 @@
 """Lowers pictures to marks, with their loops and branches written out, and components to pieces."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from string import ascii_lowercase
 
@@ -9,7 +8,7 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir.constants import Single
 from fuzznet_rules.ir.domains import NUMBER, PLAYER, Domain, Sort
 from fuzznet_rules.ir.expressions import Expr
-from fuzznet_rules.ir.pictures import BoardLayout, GridLayout, Layout, Mark, Picture, Piece, Rim, TableLayout
+from fuzznet_rules.ir.pictures import BoardLayout, GridLayout, Layout, Mark, Picture, Piece, Rim, Scenery, TableLayout, whoever_holds
 from fuzznet_rules.ir.statements import Shown
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import error
@@ -19,52 +18,64 @@ from fuzznet_rules.lowering.claims.formulas import fixed_text
 from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.expressions.evaluator import Env, Evaluator
 from fuzznet_rules.lowering.expressions.values import Scalar, constant, single, within
+from fuzznet_rules.lowering.looks.faces import colour_or_art
+from fuzznet_rules.lowering.looks.maps import lower_map
 
 
-def set_as_written(source: s.Expr) -> str:
-    """A set's text, which is the same for `me.hand` as for `p.hand`."""
-    return re.sub(r"\w+\.", ".", "".join(source.span.text.split()))
+def as_written(source: s.Expr) -> str:
+    return "".join(source.span.text.split())
 
 
 def lower_picture(declared: Declarations, picture: s.Picture) -> list[Picture]:
     """A picture for each value of its `for each`."""
-    x = declared.x
-    return [
-        Picture(
-            picture.name.text,
-            fixed_text(x, picture.title, env, for_players=True),
-            _seat(x, picture, env),
-            _layout(declared, picture.layout, env),
-            (
-                *_tiles(declared, picture),
-                *(
-                    one
-                    for mark in _marks(x, picture.body, env, build.TRUE, ())
-                    for one in _placed(declared, picture, mark)
-                ),
-            ),
-        )
-        for env in x.instances(picture.each, x.top)
-    ]
+    x, found = declared.x, []
+    for env in x.instances(picture.each, x.top):
+        about = tuple(single(x.scalar(binder.name, env)) for binder in picture.each)
+        layout, marks = laid_out(declared, picture.layout, env, _marks(x, picture.body, env, build.TRUE, ()))
+        seat = next((one.value for one in about if one.sort is PLAYER), 0)
+        title = fixed_text(x, picture.title, env, for_players=True)
+        found.append(Picture(picture.name.text, title, seat, layout, marks, about, _scenery(x, picture, env)))
+    return found
 
 
-def _seat(x: Evaluator, picture: s.Picture, env: Env) -> int:
-    values = (x.scalar(binder.name, env) for binder in picture.each)
-    return next((value.expr.low for value in values if value.sort is PLAYER), 0)
+def laid_out(
+    declared: Declarations, written: s.Name | s.Grid, env: Env, marks: Iterable[Mark]
+) -> tuple[Layout, tuple[Mark, ...]]:
+    """The layout, with the marks at its places."""
+    placed = (one for mark in marks for one in _placed(declared, written, mark))
+    return _layout(declared, written, env), (*_tiles(declared, written), *placed)
+
+
+def with_seers(x: Evaluator, mark: Mark) -> Mark:
+    seers = x.layout.sight.of(mark.readings())
+    return mark if seers == x.layout.sight.everybody else replace(mark, seen=seers)
+
+
+def _scenery(x: Evaluator, picture: s.Picture, env: Env) -> Scenery:
+    found = Scenery()
+    for one in picture.scenery:
+        if isinstance(one, s.Border):
+            seat = constant(x.player(one.owner, env), one.owner.span)
+            found = found._replace(borders=(*found.borders, *((side.text, seat) for side in one.sides)))
+            continue
+        colour, art = colour_or_art(fixed_text(x, one.fill, env), one.fill.span) if one.fill else ("", None)
+        pattern = one.pattern.text if one.pattern else found.pattern
+        found = found._replace(colour=colour or found.colour, art=art or found.art, pattern=pattern)
+    return found
 
 
 def _layout(declared: Declarations, layout: s.Name | s.Grid, env: Env) -> Layout:
     x = declared.x
     if isinstance(layout, s.Grid):
         rows, sources = x.domain(layout.rows, env) if layout.rows else None, filter(None, (layout.across, layout.rows))
-        written = tuple(map(set_as_written, sources))
+        written = tuple(whoever_holds(as_written(one)) for one in sources)
         return GridLayout(x.domain(layout.across, env), rows, layout.upwards, written, layout.hexagonal)
     if _is_table(declared, layout):
         table = declared.table
         rims = dict(zip(table.tiles.values, table.rims, strict=False))
-        parts = sorted({part for rim in rims.values() for part in rim})
-        colours = {part: _colour(declared, part, layout.span) for part in parts}
-        return TableLayout(table.tiles, table.each, rims, colours, (table.places, table.points))
+        return TableLayout(table.tiles, table.each, rims, (table.places, table.points))
+    if x.edition.map(layout):
+        return lower_map(declared, layout)
     if (kinds := x.edition.spaces(layout)) and (lattice := kinds[0].lattice):
         sizes = lattice.size if lattice.form == "squares" else (2 * lattice.size[0] - 1,) * 2
         across, rows = (Domain(NUMBER, range(1, size + 1)) for size in sizes)
@@ -89,31 +100,22 @@ def _is_table(declared: Declarations, layout: s.Name | s.Grid) -> bool:
     return isinstance(layout, s.Name) and s.has_form(declared.edition.rules.get(layout.text), "places")
 
 
-def _colour(declared: Declarations, part: int, span: Span) -> str:
-    member = declared.edition.members.get(declared.names.notation(part))
-    if not (member and any(one.name.text == "colour" and s.is_text(one.type) for one in member[1].attributes)):
-        return ""
-    found = declared.attributes.of("colour").get(build.const(part), span)
-    assert isinstance(found, Scalar)
-    return found.sort.words(found.expr.low)
-
-
 def _on_the_table(declared: Declarations, value: Expr, span: Span, *names: str) -> list[Expr]:
     found = (declared.table.attribute(name, value, span, "now") for name in names)
     return [one.expr for one in found if isinstance(one, Scalar)]
 
 
-def _tiles(declared: Declarations, picture: s.Picture) -> Iterator[Mark]:
+def _tiles(declared: Declarations, layout: s.Name | s.Grid) -> Iterator[Mark]:
     """A mark for each tile, if the picture shows a table with no edge."""
-    for place in map(build.const, declared.table.places.values if _is_table(declared, picture.layout) else ()):
-        column, row, tile, turn = _on_the_table(declared, place, picture.span, "column", "row", "tile", "turn")
+    for place in map(build.const, declared.table.places.values if _is_table(declared, layout) else ()):
+        column, row, tile, turn = _on_the_table(declared, place, layout.span, "column", "row", "tile", "turn")
         label, at = (Shown(declared.names, ((build.TRUE, tile),)),), (column, row, build.FALSE, tile, turn)
-        yield Mark(build.less(build.FALSE, tile), "tile", at, label, build.FALSE, "", picture.layout.span)
+        yield Mark(build.less(build.FALSE, tile), "tile", at, label, build.FALSE, "", layout.span)
 
 
-def _placed(declared: Declarations, picture: s.Picture, mark: Mark) -> Iterator[Mark]:
+def _placed(declared: Declarations, layout: s.Name | s.Grid, mark: Mark) -> Iterator[Mark]:
     """The mark, with its space given as the layout wants it. One that could be on several kinds is a mark for each."""
-    kinds = declared.edition.spaces(picture.layout) if isinstance(picture.layout, s.Name) else []
+    kinds = declared.edition.spaces(layout) if isinstance(layout, s.Name) else []
     if not kinds:
         yield mark
         return
@@ -157,19 +159,21 @@ def _marks(x: Evaluator, body: s.Body, env: Env, shown: Expr, loops: tuple[tuple
             yield from _marks(x, statement.otherwise, env, left, loops)
         elif isinstance(statement, s.For):
             for given, inner in x.cases(statement.binders, statement.where, env):
-                values = ((set_as_written(one.source), single(x.scalar(one.name, inner))) for one in statement.binders)
+                values = ((whoever_holds(as_written(one.source)), single(x.scalar(one.name, inner))) for one in statement.binders)
                 yield from _marks(x, statement.body, inner, build.every((shown, given)), (*loops, *values))
         elif isinstance(statement, s.Mark):
             label = x.text(statement.label, env) if statement.label else ()
             owner = x.expr(statement.owner, env) if statement.owner else build.FALSE
             meaning = fixed_text(x, statement.meaning, env, for_players=True) if statement.meaning else ""
             at = tuple(x.expr(place, env) for place in statement.at)
-            mark, sight = (
-                Mark(shown, statement.shape.text, at, label, owner, meaning, statement.span, loops),
-                x.layout.sight,
-            )
-            seers = sight.of(mark.readings())
-            yield mark if seers == sight.everybody else replace(mark, seen=seers)
+            yield with_seers(x, Mark(shown, statement.shape.text, at, label, owner, meaning, statement.span, loops))
+
+
+def _about(x: Evaluator, component: s.Component, env: Env) -> Single | None:
+    parts = component.label.parts if component.label else ()
+    named = [x.value(one, env) for one in parts if len(parts) == 1 and not isinstance(one, str)]
+    values = named or [x.scalar(binder.name, env) for binder in component.each]
+    return single(values[0]) if len(values) == 1 and isinstance(values[0], Scalar) else None
 
 
 def lower_component(x: Evaluator, component: s.Component, pictures: Sequence[Picture]) -> list[Piece]:
@@ -184,6 +188,7 @@ def lower_component(x: Evaluator, component: s.Component, pictures: Sequence[Pic
             raise error("wrong-size", f"there can't be {copies} copies", (component.copies or component).span)
         if (total := total + copies * (len(shown) or 1)) > limits.PIECES:
             raise limits.too_large("this component has too many pieces", limits.PIECES, component.name.span)
-        pieces += [Piece(component.shape.text, label, owner or one.seat, copies, one) for one in shown]
-        pieces += [] if component.pictures else [Piece(component.shape.text, label, owner, copies)]
+        shape, about = component.shape.text, _about(x, component, env)
+        pieces += [Piece(shape, label, owner or one.seat, copies, one, about or next(iter(one.about), None)) for one in shown]
+        pieces += [] if component.pictures else [Piece(shape, label, owner, copies, about=about)]
     return [piece for piece in pieces if piece.copies]
