@@ -153,3 +153,16 @@ def judge(backend: Backend, appraisal: Appraisal, arena: Arena, slot: int, for_l
             + for_points * _squashed(points, 20.0)
         )
     return fates
+
+
+def sure_fates(backend: Backend, appraisal: Appraisal, arena: Arena, slot: int) -> int:
+    """The bits that `judge` gives for a finished game, or none after a fault. With stakes, a seat can hope for no more
+    only if it has the highest that there is, and would prefer anything only if it has the lowest."""
+    fates, players = judge(backend, appraisal, arena, slot, 0.0, 0.0), len(appraisal.worth) - 1
+    if fates == FAULT:
+        backend.clear_fault()
+        return 0
+    for seat in range(players if appraisal.least_paid < appraisal.most_paid else 0):
+        paid = appraisal.values[players + seat]
+        fates |= int(paid == appraisal.most_paid) << seat + 1 | int(paid == appraisal.least_paid) << LOSERS + seat + 1
+    return fates

@@ -41,6 +41,7 @@ from fuzznet_rules.playtest.bots.playout_policy import (
 )
 from fuzznet_rules.playtest.bots.small_games import MOVES_PER_SIMULATION, Solution, keep_best, solution_room
 from fuzznet_rules.playtest.bots.strategies import rated_move
+from fuzznet_rules.playtest.bots.tactics import USUAL_ROOM, Tactics, keep_safer, keep_winning, tactics_room
 
 LONGEST_TURN = 2_000
 """A simulation is dropped if the turn that it is in at the horizon takes more moves than this."""
@@ -85,6 +86,7 @@ class Tree(NamedTuple):
     policy: PlayoutPolicy
     appraisal: Appraisal
     solution: Solution
+    tactics: Tactics
 
 
 def plant(backend: Backend, simulations: int, most_nodes: int = MOST_NODES) -> Tree:
@@ -113,6 +115,7 @@ def plant(backend: Backend, simulations: int, most_nodes: int = MOST_NODES) -> T
         policy=blank_policy(seats, longest if simulations else 0),
         appraisal=appraisal_of(backend, wanted=simulations > 0),
         solution=solution_room(backend, in_the_open, most_nodes),
+        tactics=tactics_room(backend, wanted=in_the_open > 0),
     )
 
 
@@ -310,13 +313,10 @@ def start_simulation(backend: Backend, tree: Tree, number: int) -> None:
     backend.seed(tree.luck[SALT] + number)
 
 
-def searched_move(
+def _favourite(
     backend: Backend, tree: Tree, arena: Arena, moves: Ints, count: int, simulations: int, strategy: int, stop: Ints
 ) -> int:
-    """The move to play in slot 0. After a fault it means nothing, and `tree.line` leads on to the fault."""
-    if count > 1:
-        room = simulations * MOVES_PER_SIMULATION
-        count = keep_best(backend, tree.solution, tree.appraisal, arena, moves, count, room, stop)
+    """The one of these moves that a search likes best."""
     if count == 1:
         return moves[0]
     nodes, seat, moves_made = tree.nodes, backend.actor(arena, 0), 0
@@ -335,3 +335,21 @@ def searched_move(
     backend.seed(~tree.luck[SALT])  # The real game must not share a simulation's luck.
     best = most_visited(nodes, 0, seat)
     return nodes.move[best if nodes.move[best] >= 0 else most_visited(nodes, best, seat)]
+
+
+def searched_move(
+    backend: Backend, tree: Tree, arena: Arena, moves: Ints, count: int, simulations: int, strategy: int, stop: Ints
+) -> int:
+    """The move to play in slot 0. After a fault it means nothing, and `tree.line` leads on to the fault."""
+    if count == 1:
+        return moves[0]
+    tactics, appraisal, room = tree.tactics, tree.appraisal, simulations * MOVES_PER_SIMULATION
+    winning = keep_winning(backend, tactics, appraisal, arena, moves, count, simulations * USUAL_ROOM)
+    count = winning if winning > 0 else keep_best(backend, tree.solution, appraisal, arena, moves, count, room, stop)
+    move, is_safe = moves[0], winning > 0
+    while count > 0:
+        move = _favourite(backend, tree, arena, moves, count, simulations, strategy, stop)
+        if is_safe or count == 1 or backend.faulted() or stop[0] != 0:
+            break
+        count, is_safe = keep_safer(backend, tactics, appraisal, arena, moves, count, move, simulations, stop), True
+    return move
