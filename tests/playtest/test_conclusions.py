@@ -94,7 +94,7 @@ def test_an_edge_is_found_and_one_that_is_missed_was_allowed_for(write_rules):
     trial, true_edge = trial_of(write_rules(DICE), settings={"edge": 1, "sides": 20}), 39 / 800
     few, [many] = list(reports(trial, 100, 200)), reports(trial, 1, 4000)
     assert said(many, "seats")["text"].startswith("Seat 1 has an advantage, and wins 5")
-    missed = [said(report, "seats")["text"] for report in few if not said(report, "seats")["found"]]
+    missed = [said(report, "seats")["text"] for report in few if said(report, "seats")["text"].startswith("No ")]
     allowed = [float(text.split("up to ")[1].split()[0]) >= 100 * true_edge for text in missed]
     assert len(missed) > 50 and allowed.count(False) <= 5
 
@@ -120,6 +120,7 @@ def test_tables_that_say_nothing_are_left_out(write_rules):
         "Wins by seat",
         "Game length",
         "Mean score",
+        "Winning margin",
         "Moves per game",
         "Measures",
     ]

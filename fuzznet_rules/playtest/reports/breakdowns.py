@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 from fuzznet_rules.playtest.reports.estimates import (
     FEWEST_FOR_MEANS,
+    TOO_CLOSE,
+    Share,
     Spread,
+    are_apart,
     gap_words,
     percentage,
     points,
@@ -91,6 +94,10 @@ def breakdown_words(report: BalanceReport, breakdown: Breakdown, risk: float) ->
     missed += [f"{median(one.reach for one in in_pay):,.2f} in pay"] if in_pay else []
     if not missed:
         return Takeaway(topic="breakdown", text=f"The groups by `{by}` have too few games to compare.")
+    shown = [[Share.of(*part_of(group)).ends for group in groups] for _, _, part_of in shares]
+    shown += ([one.ends for group in groups if (one := group.payoffs[at])] for at, _ in paid)
+    if any(map(are_apart, shown)):
+        return Takeaway(topic="breakdown", found=False, text=f"Results may differ by `{by}`. {TOO_CLOSE}")
     text = (
         f"No difference found by `{by}`. In a typical group, one of up to {' or '.join(missed)} could have been missed."
     )

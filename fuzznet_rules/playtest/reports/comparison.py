@@ -10,7 +10,10 @@ from fuzznet_rules.playtest.reports import plain_facts
 from fuzznet_rules.playtest.reports.advantages import is_played_for_pay, pay_edges, seat_edges
 from fuzznet_rules.playtest.reports.estimates import (
     FEWEST_FOR_MEANS,
+    TOO_CLOSE,
+    Share,
     Spread,
+    are_apart,
     gap_words,
     percentage,
     points,
@@ -159,19 +162,27 @@ def _seats(reports: Mapping[str, BalanceReport], risk: float) -> Takeaway:
     noun = "team" if all(report.teams for report in reports.values()) else "seat"
     if not edges:
         return Takeaway(topic="seats", text=f"There are too few games to compare the {noun}s' payoffs.")
-    uneven = [label for label, own in edges.items() if any(edge.low > 0 or edge.high < 0 for edge in own.values())]
+    uneven = [label for label, own in edges.items() if any(edge.verdict for edge in own.values())]
+    doubtful = [label for label, own in edges.items() if any(edge.lean for edge in own.values())]
     others = [
         (label in paid, edge.reach) for label, own in edges.items() if label not in uneven for edge in own.values()
     ]
     reaches = [f"{reach:,.2f} in pay" if is_paid else points(reach) for is_paid, reach in dict(sorted(others)).items()]
     missed = f"an edge of up to {' or '.join(reaches)} could have been missed"
-    if not uneven:
+    if not (uneven or doubtful):
         return Takeaway(topic="seats", found=False, text=f"No {noun} advantage found in any case, though {missed}.")
-    seen = ((label, side, edge) for label in uneven for side, edge in edges[label].items())
-    label, side, edge = max(seen, key=lambda one: one[2].low if one[0] in paid else one[2].low / one[2].fair)
+    seen = ((label, side, edge) for label in uneven or doubtful for side, edge in edges[label].items())
+    label, side, edge = max(
+        (one for one in seen if (one[2].verdict if uneven else one[2].lean)),
+        key=lambda one: one[2].sure[0] / (1 if one[0] in paid else one[2].fair),
+    )
     does = (
         f"is paid {edge}, where {edge.fair:z,.2f}" if label in paid else f"wins {edge}, where {percentage(edge.fair)}"
     )
+    if not uneven:
+        text = f"The {noun}s may be uneven with {_some_cases(doubtful)}. "
+        text += f"With {label}, {side.words} {does} is a fair share."
+        return Takeaway(topic="seats", found=False, text=f"{text} {TOO_CLOSE}")
     text = (
         f"The {noun}s are uneven {'in every case' if len(uneven) == len(reports) else f'with {_some_cases(uneven)}'}. "
         f"With {label}, {side.words} {does} is a fair share."
@@ -198,6 +209,8 @@ def _shares(topic: str, subject: str, figures: Mapping[str, Counts], risk: float
         )
     if (clearest := max(gaps))[0] > 0:
         return Takeaway(topic=topic, found=True, text=clearest[2])
+    if any(are_apart(Share.of(*pair).ends for pair in counts.values()) for counts in figures.values()):
+        return Takeaway(topic=topic, found=False, text=f"The cases may differ in {subject}. {TOO_CLOSE}")
     missed = points(min(1, max(high for _, high, _ in gaps)))
     return Takeaway(
         topic=topic,
@@ -217,6 +230,8 @@ def _lengths(lengths: Mapping[str, Spread], risk: float) -> Takeaway:
     if low > 0:
         gap = f"{lengths[most].mean - lengths[least].mean:,.1f} ({low:,.1f} to {high:,.1f})"
         return Takeaway(topic="length", found=True, text=f"A game lasts {ends}: a difference of {gap}.")
+    if are_apart(one.ends for one in lengths.values()):
+        return Takeaway(topic="length", found=False, text=f"The cases may differ in length: {ends}. {TOO_CLOSE}")
     text = f"No difference found in length, which is about {lengths[most].mean:,.0f} turns. "
     text += f"One of up to {high:,.1f} could have been missed."
     return Takeaway(topic="length", found=False, text=text)
@@ -244,6 +259,8 @@ def _payoffs(figures: Mapping[str, Mapping[str, Spread]], risk: float) -> Takeaw
         gaps.append((low, high, f"{name} is {ends}: a difference of {gap}."))
     if (clearest := max(gaps))[0] > 0:
         return Takeaway(topic="payoffs", found=True, text=clearest[2])
+    if any(are_apart(one.ends for one in cases.values()) for cases in figures.values()):
+        return Takeaway(topic="payoffs", found=False, text=f"The cases may differ in payoffs. {TOO_CLOSE}")
     missed = max(high for _, high, _ in gaps)
     text = f"No difference found between the cases in payoffs. One of up to {missed:,.2f} could have been missed."
     return Takeaway(topic="payoffs", found=False, text=text)

@@ -1,7 +1,8 @@
 """The sentences that a report opens with.
 
 A report as a whole raises a false alarm at most `RISK` of the time. The risk is split equally between the questions
-that it asks, and within a question between the comparisons that it makes.
+that it asks, and within a question between the comparisons that it makes. A figure is quoted with the range that its
+table gives it, and "none found" is never said beside ranges that suggest otherwise.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -10,9 +11,16 @@ from typing import TypeAlias
 
 from fuzznet_rules.language.phrases import counted, listed, sentence_case
 from fuzznet_rules.playtest.reports import plain_facts
-from fuzznet_rules.playtest.reports.advantages import Edge, is_played_for_pay, pay_edges, seat_edges
+from fuzznet_rules.playtest.reports.advantages import Edge, is_played_for_pay, pay_edges, seat_edges, with_decided
 from fuzznet_rules.playtest.reports.breakdowns import breakdown_words
-from fuzznet_rules.playtest.reports.estimates import FEWEST_FOR_MEANS, percentage, points, sure_edge, sure_reach
+from fuzznet_rules.playtest.reports.estimates import (
+    FEWEST_FOR_MEANS,
+    TOO_CLOSE,
+    percentage,
+    points,
+    sure_edge,
+    sure_reach,
+)
 from fuzznet_rules.playtest.reports.model import BalanceReport, BotWins, Match, Side, Takeaway
 
 RISK = 0.05
@@ -43,6 +51,7 @@ def conclude(report: BalanceReport) -> list[Takeaway]:
         *answers(questions),
         *plain_facts.mean_payoffs(report),
         *plain_facts.mean_score(report),
+        *plain_facts.winning_margin(report),
         *plain_facts.length(report),
         *plain_facts.unfinished(report),
         *plain_facts.never_seen([report]),
@@ -90,9 +99,19 @@ def _confounded(report: BalanceReport, fixed: BotWins, risk: float) -> Takeaway:
 
 
 def _uneven(edges: Mapping[Side, Edge], does: str) -> list[str]:
-    said = [f"{side.words} has an advantage, and {does} {edge}" for side, edge in edges.items() if edge.low > 0]
-    behind = ((side, edge) for side, edge in edges.items() if edge.high < 0 and len(edges) > 2)
+    said = [f"{side.words} has an advantage, and {does} {edge}" for side, edge in edges.items() if edge.verdict > 0]
+    behind = ((side, edge) for side, edge in edges.items() if edge.verdict < 0 and len(edges) > 2)
     return said + [f"{side.words} is at a disadvantage, and {does} {edge}" for side, edge in behind]
+
+
+def _doubtful(edges: Mapping[Side, Edge], does: str, fair: str) -> Takeaway | None:
+    """The conclusion where no advantage can be claimed, but a range leaves out the fair share."""
+    if not (leaning := [(side, edge) for side, edge in edges.items() if edge.lean]):
+        return None
+    side, edge = max(leaning, key=lambda pair: (pair[1].lean, abs(pair[1].share - pair[1].fair)))
+    may = "have an advantage" if edge.lean > 0 else "be at a disadvantage"
+    text = f"{sentence_case(side.words)} may {may}: it {does} {edge}, where {fair} is a fair share. {TOO_CLOSE}"
+    return Takeaway(topic="seats", found=False, text=text)
 
 
 def _paid_seats(report: BalanceReport, risk: float) -> Takeaway:
@@ -104,6 +123,8 @@ def _paid_seats(report: BalanceReport, risk: float) -> Takeaway:
     if said := _uneven(edges, "is paid"):
         text = f"{sentence_case('; '.join(said))}. A fair share is {edge.fair:z,.2f}."
         return Takeaway(topic="seats", found=True, text=text)
+    if doubt := _doubtful(edges, "is paid", f"{edge.fair:z,.2f}"):
+        return doubt
     seen = f"{side.words} is paid {edge}, where {edge.fair:z,.2f} is a fair share"
     missed = f"An edge of up to {max(one.reach for one in edges.values()):,.2f} could have been missed."
     text = f"No {noun} advantage found with these players: {seen}. {missed}{_unequal_bots(report)}"
@@ -120,6 +141,8 @@ def _seats(report: BalanceReport, risk: float) -> Takeaway:
     said = _uneven(edges, "wins")
     if said:
         return Takeaway(topic="seats", found=True, text=f"{sentence_case('; '.join(said))}. A fair share is {fair}.")
+    if doubt := _doubtful(edges, "wins", fair):
+        return doubt
     if not report.is_contested:
         seen = "every game was a draw, or a win for all" + (", or for nobody" if report.unwon else "")
     else:
@@ -132,8 +155,10 @@ def _seats(report: BalanceReport, risk: float) -> Takeaway:
 
 def _match_edge(match: Match, bot: str, risk: float) -> Edge:
     share, fair = (match.share, match.fair_share) if match.bots[0] == bot else (1 - match.share, 1 - match.fair_share)
-    share = share if match.wins else fair
-    return Edge(share, fair, *sure_edge(share * match.wins, match.wins, match.level, fair, risk))
+    share, ends = share if match.wins else fair, match.ends if match.bots[0] == bot else (1 - match.high, 1 - match.low)
+    edge = Edge(share, *ends, fair, sure_edge(share * match.wins, match.wins, match.level, fair, risk))
+    part = share * match.wins - fair * match.level
+    return with_decided(edge, part, match.wins - match.level, fair) if match.level else edge
 
 
 def _strongest(report: BalanceReport, risk: float) -> Takeaway:
@@ -148,12 +173,13 @@ def _strongest(report: BalanceReport, risk: float) -> Takeaway:
     beats_all = (
         bot
         for bot, edges in records.items()
-        if len(edges) == len(records) - 1 and all(edge.low > 0 for edge in edges.values())
+        if len(edges) == len(records) - 1 and all(edge.verdict > 0 for edge in edges.values())
     )
     champion = next(beats_all, None)
     top = champion or next(iter(records))
-    rival, edge = min(records[top].items(), key=lambda pair: pair[1].low)
-    taken = f"takes {edge} of the wins between them, where {percentage(edge.fair)} is even"
+    rival, edge = min(records[top].items(), key=lambda pair: (pair[1].verdict, pair[1].sure[0]))
+    taken = f"takes, of the wins between them, {edge}" if edge.decided else f"takes {edge} of the wins between them"
+    taken += f", where {percentage(edge.fair)} is even"
     if champion and len(records) == 2:
         better = "wins more often" if report.payoffs else "is stronger"
         return Takeaway(topic="bots", found=True, text=f"{top} {better} than {rival}, and {taken}.")
@@ -161,15 +187,18 @@ def _strongest(report: BalanceReport, risk: float) -> Takeaway:
         best = "wins most often" if report.payoffs else f"is the strongest {noun}"
         text = f"{top} {best}, and beats each of the others. Against {rival}, the closest, {top} {taken}."
         return Takeaway(topic="bots", found=True, text=text)
-    if edge.high < 0:
+    if edge.verdict < 0:
         text = f"No {noun} beats all the others. {top} wins the most, but loses to {rival}, and {taken}."
         return Takeaway(topic="bots", found=True, text=text)
-    if edge.low > 0:
+    if edge.verdict > 0:
         text = f"{top} wins the most, but has not met everybody. Against {rival}, the closest, {top} {taken}."
         return Takeaway(topic="bots", found=True, text=text)
-    text = f"No difference found between {top} and {rival}: {top} {taken}. "
-    text += f"A lead of up to {points(edge.reach)} could have been missed."
-    beaten = [name for name, one in records[top].items() if one.low > 0]
+    if edge.lean:
+        text = f"{top} may be {'ahead of' if edge.lean > 0 else 'behind'} {rival}: it {taken}. {TOO_CLOSE}"
+    else:
+        text = f"No difference found between {top} and {rival}: {top} {taken}. "
+        text += f"A lead of up to {points(edge.reach)} could have been missed."
+    beaten = [name for name, one in records[top].items() if one.verdict > 0]
     text += f" {top} does beat {plain_facts.some_of(beaten)}." if beaten else ""
     return Takeaway(topic="bots", found=bool(beaten), text=text)
 
@@ -188,6 +217,9 @@ def _best_paid(report: BalanceReport, risk: float) -> Takeaway:
         text = f"{first.bot} is paid the most: {means} for {second.bot}. "
         text += f"That is {gap:,.2f} ({gap - reach:,.2f} to {gap + reach:,.2f}) more."
         return Takeaway(topic="bot_payoffs", found=True, text=text)
+    if gap > (first.margin or 0) + (second.margin or 0):
+        text = f"{first.bot} may be paid the most: {means} for {second.bot}. {TOO_CLOSE}"
+        return Takeaway(topic="bot_payoffs", found=False, text=text)
     text = f"No difference found between the payoffs of {first.bot} and {second.bot}: {means}. "
     text += f"One of up to {gap + reach:,.2f} could have been missed."
     return Takeaway(topic="bot_payoffs", found=False, text=text)

@@ -1,9 +1,9 @@
 """Estimates from exact counts: with 95% confidence intervals, and with ranges that miss at a given risk."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from itertools import accumulate
-from math import hypot, log, sqrt
+from math import hypot, inf, log, sqrt
 from statistics import NormalDist
 from typing import Self
 
@@ -11,6 +11,8 @@ from pydantic import BaseModel
 
 Z = NormalDist().inv_cdf(0.975)
 FEWEST_FOR_MEANS = 30
+TOO_CLOSE = "That is too close to call, allowing for every comparison made. Play more games."
+"""Said where ranges suggest a difference that a report can't claim."""
 
 
 def percentage(share: Fraction | float, places: int = 1) -> str:
@@ -37,13 +39,21 @@ class Share(BaseModel):
     high: float
 
     @classmethod
-    def of(cls, part: Fraction | int, games: Fraction | int) -> Self:
+    def of(cls, part: Fraction | float, games: Fraction | float) -> Self:
         if not games:
             return cls(share=0.0, low=0.0, high=1.0)
-        share, pull = float(Fraction(part, games)), Z * Z / float(games)
+        share, pull = float(Fraction(part) / Fraction(games)), Z * Z / float(games)
         middle = (share + pull / 2) / (1 + pull)
         reach = sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull)
         return cls(share=share, low=middle - reach if part else 0.0, high=middle + reach if part < games else 1.0)
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        return self.low, self.high
+
+    @property
+    def with_range(self) -> str:
+        return f"{percentage(self.share)} ({percentage(self.low)} to {percentage(self.high)})"
 
 
 class Spread(BaseModel):
@@ -62,6 +72,12 @@ class Spread(BaseModel):
     @property
     def games(self) -> int:
         return sum(games for _, games in self.histogram)
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        """The mean's interval. One game says nothing of it."""
+        reach = inf if self.margin is None else self.margin
+        return self.mean - reach, self.mean + reach
 
     @classmethod
     def of(cls, counts: Mapping[int, int]) -> Self | None:
@@ -86,6 +102,12 @@ class Spread(BaseModel):
             most=histogram[-1][0],
             histogram=histogram,
         )
+
+
+def are_apart(ranges: Iterable[tuple[float, float]]) -> bool:
+    """Whether two of the ranges have nothing in common."""
+    ends = list(ranges)
+    return bool(ends) and max(low for low, _ in ends) > min(high for _, high in ends)
 
 
 def _surprise(share: float, chance: float) -> float:

@@ -197,6 +197,8 @@ class BalanceReport(BaseModel):
     """The games that everybody won, where the players are rivals but can all win."""
     joint_wins: int = _if_any(0)
     """Games that several rivals won, or all of them."""
+    winning_margin: Spread | None = _if_any()
+    """The winners' lead in points over their best rival, in the games that went to the scores. A tie counts as 0."""
     lowest_wins: bool = _if_any(False)
     payoffs: list[Spread | None] = _if_any([])
     payoffs_by_bot: list[BotPayoff] = _if_any([])
@@ -234,6 +236,12 @@ class BalanceReport(BaseModel):
     def is_contested(self) -> bool:
         """Whether one side did better than another in any game."""
         return len(self.sides) > 1 and self.even_games < self.finished
+
+    @property
+    def has_points(self) -> bool:
+        """Whether the scores say more than who won."""
+        by_seat = (*(line.by_seat for line in self.score_lines), self.totals)
+        return len({value for spreads in by_seat for one in spreads if one for value, _ in one.histogram}) > 2
 
     @property
     def fair_share(self) -> float:

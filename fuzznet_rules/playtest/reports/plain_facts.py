@@ -11,27 +11,23 @@ def some_of(items: Sequence[str], most: int = 6) -> str:
     return listed([*items[: most - 1], f"{len(items) - most + 1} more"] if len(items) > most else items)
 
 
-def _with_range(share: Share) -> str:
-    return f"{percentage(share.share)} ({percentage(share.low)} to {percentage(share.high)})"
-
-
 def won_and_lost(report: BalanceReport) -> Iterator[Takeaway]:
     if (result := report.cooperative) and report.finished:
-        drawn = f", {_with_range(result.drawn)} are drawn," if result.drawn.games else ""
-        text = f"{_with_range(result.won)} of games are won{drawn} and {_with_range(result.lost)} are lost."
+        drawn = f", {result.drawn.with_range} are drawn," if result.drawn.games else ""
+        text = f"{result.won.with_range} of games are won{drawn} and {result.lost.with_range} are lost."
         if report.players > 1:
             text = f"The players win or lose together. {text}"
         yield Takeaway(topic="cooperative", text=text)
     if report.no_winner and report.unwon:
-        yield Takeaway(topic="no_winner", text=f"Nobody wins {_with_range(report.no_winner)} of games.")
+        yield Takeaway(topic="no_winner", text=f"Nobody wins {report.no_winner.with_range} of games.")
     if report.won_by_all and report.won_by_all.games:
-        yield Takeaway(topic="won_by_all", text=f"Everybody wins {_with_range(report.won_by_all)} of games.")
+        yield Takeaway(topic="won_by_all", text=f"Everybody wins {report.won_by_all.with_range} of games.")
 
 
 def dealt_sides(report: BalanceReport) -> Iterator[Takeaway]:
     def told(side: DealtSideWins) -> str:
         among = f" of the {counted(side.games, 'game')} that it is in" if side.games < report.finished else ""
-        return f"{side.words} wins {_with_range(side)}{among}"
+        return f"{side.words} wins {side.with_range}{among}"
 
     if report.dealt_sides:
         yield Takeaway(topic="dealt_sides", text=f"{sentence_case('; '.join(map(told, report.dealt_sides)))}.")
@@ -73,7 +69,27 @@ def length(report: BalanceReport) -> Iterator[Takeaway]:
             text += f", and nine in ten last from {turns.p5:,} to {turns.p95:,}." if turns.games >= 20 else "."
         yield Takeaway(topic="length", text=text)
     if report.shared_wins.games and len(report.sides) > 1 and report.all_level < report.finished:
-        yield Takeaway(topic="draws", text=f"{_with_range(report.shared_wins)} of games are drawn or shared.")
+        yield Takeaway(topic="draws", text=f"{report.shared_wins.with_range} of games are drawn or shared.")
+
+
+def winning_margin(report: BalanceReport) -> Iterator[Takeaway]:
+    """The sentence on how close the games are."""
+    if (lead := report.winning_margin) and report.has_points:
+        where = (
+            f"In the {counted(lead.games, 'game')} that went to the scores, the"
+            if lead.games < report.finished
+            else "The"
+        )
+        if lead.least == lead.most:
+            text = f"{where} winning margin is always {counted(lead.most, 'point')}."
+        else:
+            text = f"{where} winning margin is {with_margin(lead.mean, lead.margin, 2)} points on average, "
+            text += (
+                f"and at most {lead.median:,} in half of them."
+                if lead.games < report.finished
+                else f"and at most {lead.median:,} in half of the games."
+            )
+        yield Takeaway(topic="margin", text=text)
 
 
 def _rarer(games: int) -> str:

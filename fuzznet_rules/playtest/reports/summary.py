@@ -113,6 +113,7 @@ def summarise(
         won_by_all=outcome("won_by_all", "Everybody wins", won_by_all) if can_all_win else None,
         joint_wins=results.joint,
         no_winner=lost if Decider.EVERYBODY_LOSES in deciders and not contest.is_cooperative else None,
+        winning_margin=Spread.of({lead: games for lead, games in columns[Column("margin")].items() if lead != ABSENT}),
         lowest_wins=contest.lowest_wins,
         payoffs=_payoffs(program, columns),
         payoffs_by_bot=list(bot_payoffs(tally.payoffs, lineups)),

@@ -26,9 +26,10 @@ _IN_THE_OVERVIEW = (
     "Game length",
 )
 RANGES = (
+    "A figure's range is its 95% confidence interval. "
     "At most one report in 20 claims a difference that isn't there, so confirm a surprise with other games. "
-    "To keep to that, a conclusion's range allows for draws and for every comparison made, and errs on the safe side. "
-    "So it can differ from the range in a table, which is the 95% confidence interval of that figure alone."
+    "To keep to that, a claim and the range of a difference allow for every comparison made. "
+    "What only just stands out is said to be too close to call."
 )
 
 
@@ -237,13 +238,15 @@ def _of_report(report: BalanceReport, most_groups: int | None = MOST_GROUPS) -> 
     is_telling = any(one.games and one.name not in usual for one in report.decided_by)
     yield shares("What decides the winner", list(_deciding(report)), is_telling)
     points = [*((line.title, line.by_seat) for line in report.score_lines), ("Total", report.totals)]
-    scores = {value for _, by_seat in points for one in by_seat if one for value, _ in one.histogram}
     lowest = "Lower scores are better." if report.lowest_wins else ""
     means = [(title, list(map(_mean, by_seat))) for title, by_seat in points]
-    yield ReportTable("Mean score", seats, means, telling=len(scores) > 2, note=lowest)
+    yield ReportTable("Mean score", seats, means, telling=report.has_points, note=lowest)
     if report.teams:
         teams = [(one.title, [_mean(one.total)]) for one in report.teams]
-        yield ReportTable("Mean score by team", ["Total"], teams, telling=len(scores) > 2, note=lowest)
+        yield ReportTable("Mean score by team", ["Total"], teams, telling=report.has_points, note=lowest)
+    if report.winning_margin:
+        margins = _spreads("Winning margin", [("Points ahead", report.winning_margin)], slice(1))
+        yield replace(margins, telling=report.has_points)
     uses = [
         (report.move_words(use, use.name), [use.count, *use.by_seat])
         for use in report.move_use

@@ -7,12 +7,13 @@ from typing import Literal, NamedTuple, TypeAlias
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.candidates import mask
 from fuzznet_rules.ir.expressions import Expr
-from fuzznet_rules.ir.results import DealtSide, ResultFormulas
+from fuzznet_rules.ir.program import Program
+from fuzznet_rules.ir.results import DealtSide, Decider, ResultFormulas
 from fuzznet_rules.lowering import CompiledGame
 
 Topic = Literal[
     "moves", "turns", "result", "decider", "ending", "tie_break", "total", "line", "measure", "peak", "asked", "met",
-    "payoff", "team", "side",
+    "payoff", "team", "side", "margin",
 ]  # fmt: skip
 Notable: TypeAlias = Literal["cut-off", "longest", "closest", "matching"]
 MOST_SAVED: dict[Notable, int] = {"cut-off": 3, "longest": 3, "closest": 3, "matching": 20}
@@ -24,7 +25,8 @@ IN_GROUPS = ("side", "payoff", "turns")
 class Column(NamedTuple):
     """One figure of a finished game. `result` is a packed `Placing`; `peak` is a measure's highest between turns;
     `asked` is a formula from the command line, and `met` whether the condition for saving ever held. `team` is a team's
-    total, under its first seat. `side` is the best fate on a dealt side, or `ABSENT`."""
+    total, under its first seat. `side` is the best fate on a dealt side, or `ABSENT`. `margin` is the winners' lead in
+    points, or `ABSENT` if the points didn't decide."""
 
     topic: Topic
     number: int = 0
@@ -58,6 +60,24 @@ def _fate_of(side: DealtSide, result: ResultFormulas) -> Expr:
     return best
 
 
+def _winning_margin(program: Program) -> Expr:
+    """How far the winners' total is ahead of that of their best rival who is still in play. It is 0 for a tie."""
+    contest, result, out = program.contest, program.result, program.seating and program.seating.eliminated
+    points = {
+        side: build.scale(contest.compared[side[0] - 1], -1 if contest.lowest_wins else 1) for side in contest.sides
+    }
+    least = build.const(min(one.low for one in points.values()))
+    winners, rivals = [], []
+    for side, own in points.items():
+        leads = result.leaders[side[0] - 1]
+        is_out = build.every(build.load(out, build.const(seat - 1)) for seat in side) if out else build.FALSE
+        winners.append(build.choose(leads, own, least))
+        rivals.append(build.choose(build.some((leads, is_out)), least, own))
+    lead = build.subtract(build.extreme("max", winners), build.extreme("max", rivals))
+    tied = build.choose(result.is_decided_by(Decider.TIE_BREAK, Decider.LEVEL), build.const(0), build.const(ABSENT))
+    return build.choose(result.is_decided_by(Decider.TOTAL), lead, tied)
+
+
 def closing_figures(compiled: CompiledGame) -> dict[Column, Expr]:
     """What can be read from the last position. The result comes first."""
     program, contest, result = compiled.program, compiled.program.contest, compiled.program.result
@@ -71,6 +91,8 @@ def closing_figures(compiled: CompiledGame) -> dict[Column, Expr]:
     figures |= {Column("payoff", 0, seat): paid for seat, paid in enumerate(result.payoffs, 1)}
     figures |= {Column("team", 0, one.seats[0]): contest.compared[one.seats[0] - 1] for one in contest.teams}
     figures |= {Column("total", 0, seat): total for seat, total in enumerate(program.totals, 1)}
+    if len(contest.sides) > 1 and Decider.TOTAL in result.deciders:
+        figures[Column("margin")] = _winning_margin(program)
     for number, line in enumerate(program.score_lines):
         figures |= {Column("line", number, seat): points for seat, points in enumerate(line.points, 1)}
     figures |= {Column("measure", number): measure.value for number, measure in enumerate(program.measures)}
