@@ -7,7 +7,7 @@ from markupsafe import Markup
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.phrases import listed, sentence_case, spoken
-from fuzznet_rules.rulebook.pages.outline import rule_title
+from fuzznet_rules.rulebook.pages.outline import documented_parts, rule_title
 from fuzznet_rules.rulebook.pages.passages import PagePart, PassageWriter
 from fuzznet_rules.rulebook.templating import render
 
@@ -51,22 +51,36 @@ def _ties(writer: PassageWriter) -> Iterator[str]:
             yield f"the {'lowest' if one.lowest else 'highest'} {value}"
 
 
+def _parts_in_play(edition: Edition, rule: s.Node, seen: set[str]) -> Iterator[s.Step | s.Require]:
+    """The steps and conditions that have prose, in a rule and in the procedures that it is the first to use."""
+    own = documented_parts(rule)
+    for node in s.descendants(rule):
+        if isinstance(node, s.Step | s.Require) and node in own:
+            yield node
+        elif isinstance(node, s.Do) and (name := node.call.name.text) in edition.rules and name not in seen:
+            seen.add(name)
+            yield from _parts_in_play(edition, edition.rules[name], seen)
+
+
 def quick_reference(writer: PassageWriter) -> Iterator[PagePart]:
-    """The parts of the quick reference, which has the first paragraph of each rule of play."""
+    """The parts of the quick reference, which has the first paragraph of each rule of play, and of each of its
+    steps and conditions."""
     outline, edition = writer.outline, writer.outline.edition
     passages = [one for page in outline.chapters for one in page.passages]
+    procedures: set[str] = set()
 
-    def entries(rules: Sequence[s.Rule]) -> list[tuple[str, str | None, Markup]]:
+    def opening(node: s.Node) -> Markup:
+        told = (writer.prose(one) for one in passages if one.node.span == node.span and one.section.bodies)
+        words, end, _ = (next(told, None) or writer.unwritten(edition, node)).partition(Markup("</p>"))
+        return words + end if words.startswith("<p>") else Markup()
+
+    def entries(rules: Sequence[s.Rule]) -> list[tuple[str, str | None, Markup, list[Markup]]]:
         found = []
         for rule in rules:
-            told = (writer.prose(one) for one in passages if one.node.span == rule.span and one.section.bodies)
-            opening, end, _ = (next(told, None) or writer.unwritten(edition, rule)).partition(Markup("</p>"))
-            is_plain = opening.startswith("<p>")
+            parts = [words for part in _parts_in_play(edition, rule, procedures) if (words := opening(part))]
             title = writer.words(edition, named) if (named := getattr(rule, "title", None)) else rule_title(rule)
             address = outline.rule_addresses().find(rule.span)
-            found.append(
-                (sentence_case(title), address and writer.link(address), opening + end if is_plain else Markup())
-            )
+            found.append((sentence_case(title), address and writer.link(address), opening(rule), parts))
         return found
 
     phases, results = edition.all(s.Phase), edition.all(s.Result)
