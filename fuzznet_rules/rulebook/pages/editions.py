@@ -7,7 +7,7 @@ from fuzznet_rules.language.editions import Edition, name_of, named_parts
 from fuzznet_rules.language.roles import role_of
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.rulebook.drawing.figures import gallery
-from fuzznet_rules.rulebook.pages.attribute_tables import attribute_rows
+from fuzznet_rules.rulebook.pages.attribute_tables import attribute_rows, has_attributes
 from fuzznet_rules.rulebook.pages.outline import Outline, Page, Passage, documented_parts
 from fuzznet_rules.rulebook.pages.prose import Section, fill
 from fuzznet_rules.rulebook.pages.wording import edition_title
@@ -31,10 +31,19 @@ class Changes:
     replaced: list[tuple[s.Documented, s.Documented]] = field(default_factory=list)
     added: list[s.Documented] = field(default_factory=list)
     removed: list[s.Documented] = field(default_factory=list)
+    wordless: list[tuple[s.Documented, s.Documented]] = field(default_factory=list)
+    """Those of `replaced` that players have no words for, which the page only mentions."""
 
     @property
     def removals(self) -> list[s.Remove]:
         return [one for one in self.edition.syntax.changes if isinstance(one, s.Remove)] if self.edition.syntax else []
+
+
+def is_only_code(node: s.Node) -> bool:
+    """Whether a node has nothing to call it by but a name that players never see."""
+    is_detail = isinstance(node, s.Definition | s.Procedure | s.State | s.Step | s.Require | s.History | s.Note)
+    is_kind = isinstance(node, s.NamesKind | s.SetKind | s.RowsKind | s.OrderingsKind) and not has_attributes(node)
+    return (is_detail or is_kind) and isinstance(node, s.Documented) and not node.prose
 
 
 def _reads_differently(outline: Outline, base: Edition, edition: Edition, node: s.Documented) -> bool:
@@ -103,6 +112,9 @@ def _lay_out(outline: Outline, changes: Changes, order: dict[Span, int]) -> None
         (removed[one.names[0].text], one) for one in changes.removals if one.prose and one.names[0].text in removed
     ]
     for old, new in sorted([*changes.replaced, *explained], key=lambda pair: order[pair[0].span]):
+        if is_only_code(new) and not (old.prose or documented_parts(new)):
+            changes.wordless.append((old, new))
+            continue
         home = outline.homes.get(old.span)
         if (heading := home.heading if home else "Other changes") != under:
             outline.place(page, Section(2, under := heading, ()))
