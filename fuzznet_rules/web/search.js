@@ -85,10 +85,24 @@
     return total * (met / wanted) * entry.weight;
   }
 
-  function marked(text, words, most) {
+  // Where an excerpt starts: at the first sentence that has the most of what was asked, or part way into a long one.
+  function bestStart(parts, words, most) {
+    const stems = parts.map(stem);
+    const starts = [0, ...parts.flatMap((part, at) => (/^[.?!]$/.test(part.trim()) && !/^\S/.test(parts[at + 1]) ? [at + 1] : []))];
+    const fits = (term) => words.some(({ forms }) => forms.has(term));
+    const worths = starts.map((start, at) => {
+      const sentence = stems.slice(start, starts[at + 1]);
+      return words.reduce((sum, { forms, rarity }) => sum + (sentence.some((term) => forms.has(term)) ? rarity : 0), 0);
+    });
+    const start = starts[worths.indexOf(Math.max(...worths))];
+    const first = stems.slice(start).findIndex(fits);
+    return first > most - 24 ? start + first - 12 : start;
+  }
+
+  function marked(text, words, most, fromTheTop) {
     const parts = split(text);
     const fits = (part) => words.some(({ forms }) => forms.has(stem(part)));
-    const start = parts.length > most ? Math.max(0, parts.findIndex(fits) - 12) : 0;
+    const start = parts.length > most && !fromTheTop ? bestStart(parts, words, most) : 0;
     const escaped = (part) => part.replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
     const shown = parts.slice(start, start + most).map((part) => (fits(part) ? `<mark>${escaped(part)}</mark>` : escaped(part)));
     return `${start ? "\u2026" : ""}${shown.join("")}${start + most < parts.length ? "\u2026" : ""}`;
@@ -101,10 +115,24 @@
     const scored = entries.map((entry) => ({ entry, score: words.length && score(entry, words, whole) }));
     const abroad = ({ entry }) => Number(isManual(entry) !== inManual);
     const found = scored.filter((one) => one.score > 0).sort((a, b) => abroad(a) - abroad(b) || b.score - a.score);
-    return found.slice(0, 20).map(({ entry, score }) => [
-      { location: entry.location, title: marked(entry.title, words, 200), text: `<p>${marked(entry.text, words, 70)}</p>`, score, terms: {} },
-    ]);
+    // The theme drops the text of a result that is only part of a page, so the excerpt goes with the title.
+    return found.slice(0, 20).map(({ entry, score }) => {
+      const isAnswer = entry.title.endsWith("?");
+      const excerpt = marked(entry.text || entry.lead, words, 70, isAnswer);
+      const title = `${marked(entry.title, words, 200)} <span class="excerpt">${excerpt}</span>`;
+      return [{ location: entry.location, title, text: "", score, terms: {} }];
+    });
   }
+
+  // On a phone the theme pins the page while the search is open, and then puts it back where it was.
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest?.(".md-search-result__link");
+    if (link?.pathname !== location.pathname || !document.body.hasAttribute("data-md-scrolllock")) return;
+    new MutationObserver((_, observer) => {
+      observer.disconnect();
+      document.getElementById(decodeURIComponent(link.hash.slice(1)))?.scrollIntoView();
+    }).observe(document.body, { attributeFilter: ["data-md-scrolllock"] });
+  });
 
   // The theme's messages: 0 brings the index, 1 says that it is ready, 2 brings a query and 3 the results.
   class Searcher extends EventTarget {

@@ -1,6 +1,7 @@
 """What a book's search looks through: each section, ruling, term and example. `web/search.js` ranks them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from pydantic import BaseModel
 
@@ -8,13 +9,15 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition, name_of
 from fuzznet_rules.rulebook.html_tree import read_html
 from fuzznet_rules.rulebook.pages.book import Book, is_set_up
-from fuzznet_rules.rulebook.pages.outline import FAQ, Heading, Page, Passage
+from fuzznet_rules.rulebook.pages.outline import FAQ, Heading, Page, Passage, documented_parts
 from fuzznet_rules.rulebook.pages.passages import PagePart, PassageWriter
 
 _RULE, _TERM, _SUMMARY, _ASIDE = 1.0, 0.85, 0.5, 0.3
+_LONGEST_LEAD = 400
 _USUAL_WORDS: dict[object, tuple[str, ...]] = {
     "setup": ("setup", "prepare", "start of the game", "begin"),
     "turn": ("turn order", "whose turn"),
+    s.NextTurn: ("another turn", "extra turn", "second turn", "two turns", "go again", "play again", "move again"),
     s.Ending: ("game over", "end of the game", "game end", "finish", "how long"),
     s.Score: ("winner", "who wins", "how to win", "scoring", "victory points"),
     s.TieBreak: ("tiebreaker", "tie break", "tied", "same score", "equal points"),
@@ -33,6 +36,8 @@ class SearchEntry(BaseModel):
     location: str
     title: str
     text: str = ""
+    lead: str = ""
+    """For a heading with no text of its own: what comes next, which is shown but not searched."""
     words: list[str] = []
     weight: float = _RULE
 
@@ -41,14 +46,26 @@ def _plain(html: str) -> str:
     return read_html(html).text(lambda one: "data-search-exclude" in one.attributes)
 
 
+def _on_going_again(edition: Edition) -> s.Node | None:
+    """The rule that says whether a player gets another turn: the first that gives one, or else the turn itself."""
+    for rule in (one for one in edition.declarations if isinstance(one, s.Playing)):
+        for part in (*reversed(documented_parts(rule)), rule):
+            next_players = (one.player for one in s.descendants(part) if isinstance(one, s.NextTurn))
+            if any(isinstance(one, s.Word) and one.word == "me" for one in next_players):
+                return part
+    return edition.rules.get("turn")
+
+
 class _Indexer:
     def __init__(self, writer: PassageWriter) -> None:
         self._writer, self._usual = writer, dict(_USUAL_WORDS)
+        self._again = _on_going_again(writer.outline.edition)
 
     def _other_words(self, edition: Edition, nodes: Iterable[s.Node]) -> Iterator[str]:
         """The other words that these nodes are found by. A rule that replaces another answers to its words too."""
         for node in nodes:
             yield from self._usual.pop(node.phase if isinstance(node, s.Phase) else type(node), ())
+            yield from self._usual.pop(s.NextTurn, ()) if self._again and node.span == self._again.span else ()
             versions, ancestor, name = [(edition, node)], edition.parent, name_of(node)
             while ancestor and name:
                 versions += [(ancestor, ancestor.rules[name.text])] if name.text in ancestor.rules else []
@@ -110,4 +127,7 @@ def search_entries(writer: PassageWriter, book: Book, shared: Mapping[Page, Sequ
             entries += indexer.written(page, book.parts[page], _SUMMARY)
     for page, parts in shared.items():
         entries += indexer.written(page, parts, _ASIDE / 2)
+    for entry, following in reversed(list(pairwise(entries))):
+        if not entry.text and entry.location.partition("#")[0] == following.location.partition("#")[0]:
+            entry.lead = following.text[:_LONGEST_LEAD] or following.lead
     return entries
