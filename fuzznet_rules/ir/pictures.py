@@ -139,7 +139,9 @@ class Mark:
 
 
 def arrays_shown(marks: Iterable[Mark]) -> set[Array]:
-    return {one.array for one in nodes(*(value for mark in marks for value in mark.readings())) if isinstance(one, Load)}
+    return {
+        one.array for one in nodes(*(value for mark in marks for value in mark.readings())) if isinstance(one, Load)
+    }
 
 
 @dataclass(frozen=True)
@@ -164,7 +166,9 @@ class Picture:
             elif isinstance(layout, GridLayout):
                 axes = [layout.across, *filter(None, [layout.rows])]
             else:
-                axes = [layout.places if isinstance(layout, MapLayout) and mark.at[1:] else layout.spaces] * len(mark.at)
+                axes = [layout.places if isinstance(layout, MapLayout) and mark.at[1:] else layout.spaces] * len(
+                    mark.at
+                )
                 unplaced = build.some(build.equal(at, build.FALSE) for at in mark.at)
             inside = build.some((build.negate(mark.shown), unplaced, build.every(map(build.member, axes, mark.at))))
             yield build.total(

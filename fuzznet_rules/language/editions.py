@@ -79,7 +79,10 @@ class Edition:
             return None
         for first in kind.attributes:
             alike = [one for one in kind.attributes if one.type.values.span.text == first.type.values.span.text]
-            places, ends = self.rules.get(first.type.values.span.text), [one for one in alike if one.type.form == "plain"]
+            places, ends = (
+                self.rules.get(first.type.values.span.text),
+                [one for one in alike if one.type.form == "plain"],
+            )
             if isinstance(places, s.NamesKind) and not places.lattice:
                 if first.type.form == "set":
                     return places, (first,)
@@ -178,8 +181,15 @@ def _holds_parts(item: object) -> bool:
     return isinstance(item, s.Option | s.Step | s.If | loops | s.As | s.Choice | s.TakeAction)
 
 
-def _answers_to(declaration: s.Declaration, event: s.Name) -> bool:
-    return isinstance(declaration, s.Answer) and declaration.event.text == event.text
+def _goes_with(declaration: s.Declaration, removed: s.Name) -> bool:
+    """Whether this is an answer to that event, or a `show` that mentions that rule. Neither has a name to remove it by."""
+    if isinstance(declaration, s.Look):
+        words = {line.word for line in declaration.lines}
+        return any(
+            isinstance(one, s.Name) and one.text == removed.text and one not in words
+            for one in s.descendants(declaration)
+        )
+    return isinstance(declaration, s.Answer) and declaration.event.text == removed.text
 
 
 class Resolver:
@@ -236,7 +246,7 @@ class Resolver:
                     declarations[at] = _swap(declarations[at], next(current, old), new)
                 elif new is None:
                     removed.add(at)
-                    removed.update(at for at, one in enumerate(declarations) if _answers_to(one, target))
+                    removed.update(at for at, one in enumerate(declarations) if _goes_with(one, target))
                 else:
                     assert not isinstance(new, s.Step | s.Require)
                     declarations[at] = new

@@ -10,6 +10,6 @@ from fuzznet_rules.lowering.compiled import Purpose as Purpose
 from fuzznet_rules.lowering.compiled import collector_paused as collector_paused
 from fuzznet_rules.lowering.compiled import compile_game as compile_game
 from fuzznet_rules.lowering.compiled import reads_first_round as reads_first_round
-from fuzznet_rules.lowering.queries import queries_about as queries_about
 from fuzznet_rules.lowering.looks.faces import Faces as Faces
 from fuzznet_rules.lowering.looks.faces import read_size as read_size
+from fuzznet_rules.lowering.queries import queries_about as queries_about

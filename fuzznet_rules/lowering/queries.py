@@ -5,7 +5,7 @@ from functools import cached_property
 
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.claims import Claim
-from fuzznet_rules.ir.constants import Constant, Copies, Names, Single
+from fuzznet_rules.ir.constants import Constant, Names, Single
 from fuzznet_rules.ir.domains import Domain
 from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.pictures import Picture, Piece
@@ -17,12 +17,12 @@ from fuzznet_rules.lowering.claims.blame import blame, figures
 from fuzznet_rules.lowering.claims.formulas import applies, fixed_text, lower_claim
 from fuzznet_rules.lowering.claims.odds import NamedSeat, named_seats
 from fuzznet_rules.lowering.expressions.evaluator import Env
-from fuzznet_rules.lowering.expressions.lowerer import ExpressionLowerer
-from fuzznet_rules.lowering.expressions.values import Members, Scalar, Table, Value, as_members, constant, fixed, single
 from fuzznet_rules.lowering.expressions.fixed_values import fixed_value
+from fuzznet_rules.lowering.expressions.lowerer import ExpressionLowerer
+from fuzznet_rules.lowering.expressions.values import Scalar, single
 from fuzznet_rules.lowering.looks.faces import Faces
-from fuzznet_rules.lowering.looks.unpictured_boards import unpictured_boards
 from fuzznet_rules.lowering.looks.pictures import lower_component, lower_picture
+from fuzznet_rules.lowering.looks.unpictured_boards import unpictured_boards
 from fuzznet_rules.lowering.statements.lowerer import StatementLowerer
 from fuzznet_rules.lowering.statements.place import Place
 from fuzznet_rules.lowering.statements.seating import is_in_play, next_seat

@@ -8,8 +8,8 @@ from fuzznet_rules.ir.claims import Claim, Holds, Possible
 from fuzznet_rules.ir.expressions import Load, nodes
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.texts import tell
-from fuzznet_rules.verify.judge import Judge
 from fuzznet_rules.language.phrases import sentence
+from fuzznet_rules.verify.judge import Judge
 
 _MOST_FIGURES = 3
 

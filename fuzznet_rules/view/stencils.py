@@ -29,7 +29,11 @@ def when(test: Stencil, then: Stencil, otherwise: Stencil = None) -> Stencil:
 
 
 def joined(*parts: Stencil) -> Stencil:
-    return ["join", "", *parts] if any(isinstance(one, list) for one in parts) else "".join(f"{one}" for one in parts if one is not None)
+    return (
+        ["join", "", *parts]
+        if any(isinstance(one, list) for one in parts)
+        else "".join(f"{one}" for one in parts if one is not None)
+    )
 
 
 def among(flags: Iterable[bool]) -> Stencil:
@@ -81,7 +85,10 @@ class Stencils:
         """Whether the watcher is an onlooker, or a seat whose entry holds."""
         if all(isinstance(one, Const) for one in seats):
             return among([True, *(bool(one.low) for one in seats)])
-        return ["among", self.value(build.total((build.TRUE, *(build.scale(one, 1 << at) for at, one in enumerate(seats, 1)))))]
+        return [
+            "among",
+            self.value(build.total((build.TRUE, *(build.scale(one, 1 << at) for at, one in enumerate(seats, 1))))),
+        ]
 
     def entry(self, table: Sequence[Json] | Mapping[int | str, Json], key: Stencil) -> Stencil:
         """The table's entry, or null if it has none."""
@@ -116,7 +123,9 @@ class Stencils:
         parts = [self.text(text[: starts[0] if starts else None])]
         for start, end in zip(starts, [*starts[1:], len(text)], strict=False):
             is_you = ["is", self._shown(text[start]), ["entry", self.words(PLAYER, PLACE)[1], ["you"]]]
-            parts.append(when(is_you, self.text(as_you(text[:start], text[start + 1 : end])), self.text(text[start:end])))
+            parts.append(
+                when(is_you, self.text(as_you(text[:start], text[start + 1 : end])), self.text(text[start:end]))
+            )
         return joined(*parts)
 
 

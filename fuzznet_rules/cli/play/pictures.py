@@ -12,8 +12,30 @@ from fuzznet_rules.view.pictures.scenes import Placed, Scene
 
 SEAT_COLOURS = ("red", "cyan", "green", "yellow", "magenta", "blue")
 _IN_A_LINE = 6
-_GLYPHS = {"disc": "●", "ring": "○", "square": "■", "cross": "✕", "figure": "♟", "house": "▲", "tower": "♜", "wire": "→", "empty": "·"}
-_ASCII = {"disc": "*", "ring": "o", "square": "#", "cross": "x", "figure": "&", "house": "^", "tower": "H", "wire": ">", "empty": "."}
+_GLYPHS = {
+    "disc": "●",
+    "ring": "○",
+    "square": "■",
+    "card": "■",
+    "cross": "✕",
+    "figure": "♟",
+    "house": "▲",
+    "tower": "♜",
+    "wire": "→",
+    "empty": "·",
+}
+_ASCII = {
+    "disc": "*",
+    "ring": "o",
+    "square": "#",
+    "card": "#",
+    "cross": "x",
+    "figure": "&",
+    "house": "^",
+    "tower": "H",
+    "wire": ">",
+    "empty": ".",
+}
 
 
 def aligned(rows: Sequence[Sequence[Text]], gap: int) -> list[Text]:
@@ -113,8 +135,18 @@ class TextPicture:
             lines = []
             for route in (one for one in layout.routes if one.ends[0] == place):
                 at = next((one for one in ((route.value,), route.ends, route.ends[::-1]) if one in self._pieces), ())
-                lines.append(self._place(plain(f"{words(route.ends[1])} ({words(route.value)})" if route.value else words(route.ends[1])), *at))
-            yield [self._place(plain(words(place)), place), Text(f"{self._glyphs['wire']} " if lines else "") + Text(", ").join(lines)]
+                lines.append(
+                    self._place(
+                        plain(
+                            f"{words(route.ends[1])} ({words(route.value)})" if route.value else words(route.ends[1])
+                        ),
+                        *at,
+                    )
+                )
+            yield [
+                self._place(plain(words(place)), place),
+                Text(f"{self._glyphs['wire']} " if lines else "") + Text(", ").join(lines),
+            ]
 
     def _on_the_rim(self, layout: GridLayout) -> Iterator[Text]:
         """What lies on the corners and edges of hexes, a few to a line."""

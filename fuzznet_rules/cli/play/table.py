@@ -3,7 +3,7 @@ and the scores."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, product, zip_longest
+from itertools import zip_longest
 
 from rich.console import Console
 from rich.text import Text
@@ -13,12 +13,12 @@ from fuzznet_rules.cli.output.terminal import plain
 from fuzznet_rules.cli.play.pictures import TextPicture, aligned, loose_tiles
 from fuzznet_rules.game.positions import cells_of
 from fuzznet_rules.game.session.in_progress import GameInProgress
-from fuzznet_rules.ir.expressions import Array, cells_read
-from fuzznet_rules.ir.interpret import RuleFault, evaluate
+from fuzznet_rules.ir.expressions import Array
+from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.pictures import TableLayout
-from fuzznet_rules.ir.secrets import ONLOOKER, sees_row, sees_size
+from fuzznet_rules.ir.secrets import ONLOOKER
 from fuzznet_rules.language.diagnostics import RulesError
-from fuzznet_rules.language.phrases import counted, listed, sentence_case
+from fuzznet_rules.language.phrases import listed, sentence_case
 from fuzznet_rules.view.pictures.scenes import Placed, Scene
 from fuzznet_rules.view.stencils import Json
 from fuzznet_rules.view.words.arrays import is_blank
@@ -74,7 +74,9 @@ class Tabletop:
     def _scenes(self, seen: Json, cells: Sequence[int], everything: bool) -> Iterator[tuple[Scene, Sequence[Placed]]]:
         marks = {self._table.zones[zone["number"]].scene: zone.get("marks") for zone in seen["zones"]}
         for scene in self._table.scenes:
-            if scene in marks and (everything or any(array.shape != "deck" for array in scene.arrays)):  # Decks have a panel.
+            if scene in marks and (
+                everything or any(array.shape != "deck" for array in scene.arrays)
+            ):  # Decks have a panel.
                 yield scene, list(dict.fromkeys(Placed.described(one, self._table.faces) for one in marks[scene]))
             elif everything and not scene.is_live:
                 yield scene, scene.marks_before_set_up(cells)
@@ -103,7 +105,11 @@ class Tabletop:
         for title, more in (("Cards", []), ("In play", notes)):
             arrays = [one for one in view.arrays if one.role == "state" and (one.shape == "deck") == (title == "Cards")]
             names = {one.name for one in arrays if rolled or one.reset != "turn" or not is_blank(one, cells, view.seat)}
-            lines = self._whole_state(arrays, cells) if everything else (one["words"] for one in seen["lines"] if one["state"] in names)
+            lines = (
+                self._whole_state(arrays, cells)
+                if everything
+                else (one["words"] for one in seen["lines"] if one["state"] in names)
+            )
             yield Panel(title, [Text(plain(line)) for line in (*lines, *more)])
 
     def _whole_state(self, arrays: Sequence[Array], cells: Sequence[int]) -> Iterator[str]:
@@ -123,7 +129,9 @@ class Tabletop:
         for at, total in enumerate(scores):
             parts = [f"{line['title']} {own}" for line in standing["lines"] if (own := line["seats"][at]["points"])]
             detail = f"  ({', '.join(parts)})" if parts and standing["lines"][1:] else ""
-            lines.append(Text.assemble(f"seat {at + 1}: {'secret' if total is None else total}", (plain(detail), "dim")))
+            lines.append(
+                Text.assemble(f"seat {at + 1}: {'secret' if total is None else total}", (plain(detail), "dim"))
+            )
         for team in contest.teams:
             together = team_total(team, scores) if scores else None
             noun = "seats" if len(team.seats) > 1 else "seat"

@@ -326,7 +326,9 @@ class EditionChecker:
             case s.Picture():
                 inner = x.bind(rule.each, scope)
                 x.template(rule.title, inner)
-                if isinstance(rule.layout, s.Name) and (self.edition.spaces(rule.layout) or self.edition.map(rule.layout)):
+                if isinstance(rule.layout, s.Name) and (
+                    self.edition.spaces(rule.layout) or self.edition.map(rule.layout)
+                ):
                     x.item(rule.layout, scope)
                 elif isinstance(rule.layout, s.Name):
                     self._link((rule.layout,), s.Board, "board")

@@ -23,7 +23,11 @@ if TYPE_CHECKING:
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
 _LONGEST_SIDE = 1600
 """In pixels: enough for a tarot card at 300 to the inch."""
-_SVG, _XLINK, _XML = "http://www.w3.org/2000/svg", "http://www.w3.org/1999/xlink", "http://www.w3.org/XML/1998/namespace"
+_SVG, _XLINK, _XML = (
+    "http://www.w3.org/2000/svg",
+    "http://www.w3.org/1999/xlink",
+    "http://www.w3.org/XML/1998/namespace",
+)
 _DRAWS = re.compile(
     "a|circle|clipPath|defs|ellipse|fe[A-Z][A-Za-z]*|filter|g|image|line|linearGradient|marker|mask|path|pattern|polygon|"
     "polyline|radialGradient|rect|stop|style|svg|switch|symbol|text|textPath|tspan|use"
@@ -83,7 +87,10 @@ class Art:
 
         too_large = limits.too_large(f"`{self.name}` has too many pixels", limits.PICTURE_PIXELS, self.span)
         try:
-            with warnings.catch_warnings(action="ignore"), Image.open(BytesIO(self._bytes()), formats=_FORMATS) as image:
+            with (
+                warnings.catch_warnings(action="ignore"),
+                Image.open(BytesIO(self._bytes()), formats=_FORMATS) as image,
+            ):
                 if image.width * image.height > limits.PICTURE_PIXELS:
                     raise too_large
                 yield image

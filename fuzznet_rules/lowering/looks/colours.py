@@ -9,7 +9,18 @@ _BY_NAME = {
     "gray": "#8d949b", "black": "#2b2d33", "white": "#f4f2ec", "gold": "#e5b53b", "silver": "#bfc5cc",
     "copper": "#c27c4a", "teal": "#1f8f8f",
 }  # fmt: skip
-_PALETTE = ("#2f72a8", "#b5483c", "#3f8f57", "#d9a321", "#7d54a8", "#1f8a8a", "#c9692c", "#b44f86", "#5c6f7c", "#7f8f2f")
+_PALETTE = (
+    "#2f72a8",
+    "#b5483c",
+    "#3f8f57",
+    "#d9a321",
+    "#7d54a8",
+    "#1f8a8a",
+    "#c9692c",
+    "#b44f86",
+    "#5c6f7c",
+    "#7f8f2f",
+)
 
 
 def named_colour(words: str) -> str:
@@ -33,5 +44,7 @@ def css_colour(words: str) -> str:
 
 def read_colour(words: str, span: Span) -> str:
     if words.strip() and not (named_colour(words.strip()) or css_colour(words)):
-        raise error("bad-look", f"`{words}` is not a colour", span, "write a name such as skyblue, or a code such as #b9d99a")
+        raise error(
+            "bad-look", f"`{words}` is not a colour", span, "write a name such as skyblue, or a code such as #b9d99a"
+        )
     return named_colour(words.strip()) or css_colour(words)

@@ -66,7 +66,9 @@ class Faces:
             named = look.subject.text if isinstance(look.subject, s.Name) else ""
             state = self._edition.rules.get(named)
             domain = (
-                self._x.type_domain(state.type) if isinstance(state, s.State) else self._x.domain(look.subject, self._x.top)
+                self._x.type_domain(state.type)
+                if isinstance(state, s.State)
+                else self._x.domain(look.subject, self._x.top)
             )
             self._x.go_through(domain, look.subject.span)
             for value in domain.values:
@@ -137,15 +139,23 @@ class Faces:
         table = self._declared.table if self._edition.table else None
         if not (table and member.sort is table.tiles.sort and (place := table.tiles.find(member.value)) >= 0):
             return face
-        colours = ((part, self._attributes(Single(part, member.sort))[1].get("colour", "")) for part in table.rims[place]) if table.rims else ()
-        return replace(face, style="tiles", corners=(), rim=tuple((part, one and css_colour(one)) for part, one in colours))
+        colours = (
+            ((part, self._attributes(Single(part, member.sort))[1].get("colour", "")) for part in table.rims[place])
+            if table.rims
+            else ()
+        )
+        return replace(
+            face, style="tiles", corners=(), rim=tuple((part, one and css_colour(one)) for part, one in colours)
+        )
 
     def _lines(self, look: s.Look, word: str, env: Env) -> Iterator[tuple[str, s.Template]]:
-        """The words of each such line that applies."""
+        """The words of each such line that applies, or of the first that has any if there can be only one."""
         for line in look.lines:
             if line.word.text == word and isinstance(value := line.value, s.Template) and self._applies(line, env):
                 written = fixed_text(self._x, value, env)
-                yield (written if word in ("art", "back") else tell(self._x.text(value, env))).strip(), value
+                yield (written if word == "back" else tell(self._x.text(value, env))).strip(), value
+                if written.strip() and word not in ("corner", "text", "back"):
+                    return
 
     def _applies(self, line: s.LookLine, env: Env) -> bool:
         return not line.condition or bool(self._x.constant(line.condition, env))
@@ -160,7 +170,7 @@ class Faces:
 
     def _shown(self, face: Face, member: Single, look: s.Look) -> Face:
         env = self._x.top.bind(look.each, Scalar(build.const(member.value), member.sort)) if look.each else self._x.top
-        lines = {line.word.text: list(self._lines(look, line.word.text, env)) for line in look.lines}
+        lines = {line.word.text: list(self._lines(look, line.word.text, env)) for line in look.lines if line.word.text != "art"}
 
         def first(word: str) -> str | None:
             return lines[word][0][0] if lines.get(word) else None
@@ -175,7 +185,9 @@ class Faces:
             corners=corners if "corner" in lines else face.corners,
             caption=first("caption") or "" if "caption" in lines else face.caption,
             text="\n".join(words for words, _ in lines["text"] if words) if "text" in lines else face.text,
-            colour=next((read_colour(words, value.span) for words, value in lines.get("colour", ()) if words), face.colour),
+            colour=next(
+                (read_colour(words, value.span) for words, value in lines.get("colour", ()) if words), face.colour
+            ),
             icon=first("icon") or face.icon,
             art=next(self._art(look, member, env), face.art),
             back=Back(*(next(filter(None, (*own, old)), old) for *own, old in zip(*backs, face.back, strict=True))),

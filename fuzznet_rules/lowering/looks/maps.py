@@ -34,4 +34,6 @@ def lower_map(declared: Declarations, name: s.Name) -> MapLayout:
         else:
             raise error("bad-mark", f"{places.sort.words(member)} doesn't have two ends, so it can't be drawn", span)
     placed = places.values if {"x", "y"} <= numbers(of_places) else ()
-    return MapLayout(places, tuple(routes.values()), {one: (values("x", one)[0], values("y", one)[0]) for one in placed})
+    return MapLayout(
+        places, tuple(routes.values()), {one: (values("x", one)[0], values("y", one)[0]) for one in placed}
+    )

@@ -8,7 +8,18 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir.constants import Single
 from fuzznet_rules.ir.domains import NUMBER, PLAYER, Domain, Sort
 from fuzznet_rules.ir.expressions import Expr
-from fuzznet_rules.ir.pictures import BoardLayout, GridLayout, Layout, Mark, Picture, Piece, Rim, Scenery, TableLayout, whoever_holds
+from fuzznet_rules.ir.pictures import (
+    BoardLayout,
+    GridLayout,
+    Layout,
+    Mark,
+    Picture,
+    Piece,
+    Rim,
+    Scenery,
+    TableLayout,
+    whoever_holds,
+)
 from fuzznet_rules.ir.statements import Shown
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import error
@@ -159,7 +170,10 @@ def _marks(x: Evaluator, body: s.Body, env: Env, shown: Expr, loops: tuple[tuple
             yield from _marks(x, statement.otherwise, env, left, loops)
         elif isinstance(statement, s.For):
             for given, inner in x.cases(statement.binders, statement.where, env):
-                values = ((whoever_holds(as_written(one.source)), single(x.scalar(one.name, inner))) for one in statement.binders)
+                values = (
+                    (whoever_holds(as_written(one.source)), single(x.scalar(one.name, inner)))
+                    for one in statement.binders
+                )
                 yield from _marks(x, statement.body, inner, build.every((shown, given)), (*loops, *values))
         elif isinstance(statement, s.Mark):
             label = x.text(statement.label, env) if statement.label else ()
@@ -189,6 +203,8 @@ def lower_component(x: Evaluator, component: s.Component, pictures: Sequence[Pic
         if (total := total + copies * (len(shown) or 1)) > limits.PIECES:
             raise limits.too_large("this component has too many pieces", limits.PIECES, component.name.span)
         shape, about = component.shape.text, _about(x, component, env)
-        pieces += [Piece(shape, label, owner or one.seat, copies, one, about or next(iter(one.about), None)) for one in shown]
+        pieces += [
+            Piece(shape, label, owner or one.seat, copies, one, about or next(iter(one.about), None)) for one in shown
+        ]
         pieces += [] if component.pictures else [Piece(shape, label, owner, copies, about=about)]
     return [piece for piece in pieces if piece.copies]

@@ -34,14 +34,17 @@ def plain_face(member: Single, values: Mapping[str, Constant], texts: Mapping[st
     cornered = [key for wanted in _IN_CORNERS for key in numbers if key.casefold() == wanted][:2]
     cornered = cornered or list(numbers)[: 2 * (len(numbers) <= 2)]
     sorts = next((key for key, value in values.items() if _members(value)), "")
-    given = [texts[key] if key in texts else constant_words(values[key]) for key in {**values, **texts} if key in _COLOURS]
+    given = [
+        texts[key] if key in texts else constant_words(values[key]) for key in {**values, **texts} if key in _COLOURS
+    ]
     colours = (
         *(named_colour(one) or css_colour(one) for one in given),
         *(named_colour(constant_words(one)) for one in (member, *values.values())),
         picked_colour(_members(values[sorts])[-1].value if sorts else 0 if member.sort is NUMBER else member.value),
     )
     lines = [
-        sentence_case(spoken(key)) + ("" if isinstance(one, Single) and one.sort is FLAG else f": {constant_words(one)}")
+        sentence_case(spoken(key))
+        + ("" if isinstance(one, Single) and one.sort is FLAG else f": {constant_words(one)}")
         for key, one in values.items()
         if not (is_row or key in cornered or key == sorts or _is_blank(one))
     ]
@@ -49,7 +52,9 @@ def plain_face(member: Single, values: Mapping[str, Constant], texts: Mapping[st
     corners = [Corner(f"{numbers[key]}", "" if is_row else spoken(key)) for key in cornered]
     return Face(
         name,
-        corners=(Corner(name),) if member.sort is NUMBER else tuple(corners[:1] + [one for one in corners[1:] if one.value != "0"]),
+        corners=(Corner(name),)
+        if member.sort is NUMBER
+        else tuple(corners[:1] + [one for one in corners[1:] if one.value != "0"]),
         caption="" if is_row or not sorts else sentence_case(", ".join(map(constant_words, _members(values[sorts])))),
         text="\n".join(lines),
         colour=next(filter(None, colours)),

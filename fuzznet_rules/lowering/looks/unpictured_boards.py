@@ -33,7 +33,9 @@ class _Board:
             self._spaces = set(layout.spaces.values)
         if isinstance(layout, MapLayout):
             self._lines = self._spaces - set(layout.places.values)
-        states = (one for one in edition.all(s.State) if one.type.form != "pile" and (not one.wording or one.wording.parts))
+        states = (
+            one for one in edition.all(s.State) if one.type.form != "pile" and (not one.wording or one.wording.parts)
+        )
         self._arrays = [declared.ref(one).array for one in states]
 
     def _are_spaces(self, domain: Domain) -> bool:

@@ -26,6 +26,8 @@ class ArtShelf:
 
         def data(found: re.Match[str]) -> str:
             art = self._art.get(found[0])
-            return f"data:{art.published.media_type};base64,{b64encode(art.published.data).decode()}" if art else found[0]
+            return (
+                f"data:{art.published.media_type};base64,{b64encode(art.published.data).decode()}" if art else found[0]
+            )
 
         return _ADDRESS.sub(data, text)

@@ -42,7 +42,9 @@ def _between(width: float, top: float, bottom: float, margin: float) -> Spot:
 
 def _corner(corner: Corner, x: float, colour: str) -> Markup:
     drawn = painted("circle", LIGHT, mixed(colour, DARK, 0.5), 1, cx=x, cy=13.5, r=10.5)
-    drawn += lettered(corner.value, Spot(x, 12 if corner.meaning else 13.5, 17, 19), 13 if corner.meaning else 16, DARK, is_bold=True)
+    drawn += lettered(
+        corner.value, Spot(x, 12 if corner.meaning else 13.5, 17, 19), 13 if corner.meaning else 16, DARK, is_bold=True
+    )
     return drawn + lettered(corner.meaning, Spot(x, 20, 13, 5), 4, DARK)
 
 
@@ -57,7 +59,9 @@ class FaceDrawer:
         is_near = art.published.suffix == "jpeg" and 0.7 < art.published.shape * box.height / box.width < 1.43
         fit = f"xMidYMid {'slice' if covers or is_near else 'meet'}"
         x, y = box.x - box.width / 2, box.y - box.height / 2
-        return element("image", href=self._art.address(art), x=x, y=y, width=box.width, height=box.height, preserveAspectRatio=fit)
+        return element(
+            "image", href=self._art.address(art), x=x, y=y, width=box.width, height=box.height, preserveAspectRatio=fit
+        )
 
     def svg(self, face: Face, *, is_named: bool = False) -> Markup:
         width, height = sides(face)
@@ -75,7 +79,9 @@ class FaceDrawer:
             return moved(standard_sets.playing_card_index(*face.standard), 0, 0, 0.85)
         if face.rim:
             drawn = rim_drawing(face.rim) + moved(self._sign(face, Spot(0, 0, 100, 100), DARK), 0, 0, 0.55)
-            return drawn + moved(Markup().join(_corner(one, 13.5 + 73 * at, _PLAIN) for at, one in enumerate(face.corners)), -50, -50)
+            return drawn + moved(
+                Markup().join(_corner(one, 13.5 + 73 * at, _PLAIN) for at, one in enumerate(face.corners)), -50, -50
+            )
         words = face.corners[0].value if face.corners and not face.text else face.name
         return self._sign(face, Spot(0, 0, 88, 88), ink) or lettered(words, Spot(0, 0, 84, 76), 62, ink, is_bold=True)
 
@@ -88,7 +94,12 @@ class FaceDrawer:
         (width, height), colour = sides(face), edge_colour(face)
         whole, art = Spot(width / 2, height / 2, width, height), face.back.art if face.is_reverse else face.art
         is_finished = isinstance(art, Art) and abs(art.published.shape * height / width - 1) < 0.06
-        if isinstance(art, Art) and is_finished and (width != height or art.published.suffix == "jpeg") and face.style != "tokens":
+        if (
+            isinstance(art, Art)
+            and is_finished
+            and (width != height or art.published.suffix == "jpeg")
+            and face.style != "tokens"
+        ):
             return self.image(art, whole, covers=True)
         if face.is_reverse:
             return self._back(face, whole)
@@ -108,7 +119,10 @@ class FaceDrawer:
         if face.back.art:
             drawn += self.image(face.back.art, Spot(x, middle, 70, 70))
         else:
-            rings = "".join(f"M{x:g} {middle - size:g}l{size * 0.75:g} {size}l{-size * 0.75:g} {size}l{-size * 0.75:g} {-size}z" for size in (34, 23, 12))
+            rings = "".join(
+                f"M{x:g} {middle - size:g}l{size * 0.75:g} {size}l{-size * 0.75:g} {size}l{-size * 0.75:g} {-size}z"
+                for size in (34, 23, 12)
+            )
             drawn += painted("path", mixed(colour, ink, 0.12), trim, 1.5, d=rings)
         return drawn + lettered(face.name, Spot(x, whole.height - 26, whole.width - 20, 32), 14, ink, is_bold=True)
 
@@ -122,10 +136,15 @@ class FaceDrawer:
         drawn += lettered(face.caption, _between(width, bottom + 1, whole.height - 2, 8), 9.5, ink, is_bold=True)
         has_sign = bool(face.art or face.icon)
         is_flooded = not face.text and not isinstance(face.art, Picture) and corners and not face.caption
-        drawn += _box(_between(width, top, bottom, 5), mixed(colour, LIGHT, 0.12) if is_flooded else mixed(colour, LIGHT, 0.72), 4)
+        drawn += _box(
+            _between(width, top, bottom, 5), mixed(colour, LIGHT, 0.12) if is_flooded else mixed(colour, LIGHT, 0.72), 4
+        )
         if face.text:
             roomy = (top + (bottom - top) * share for share in (0.58, 0.45, 0.33) if has_sign)
-            split = next((one for one in roomy if fitted(face.text, _between(width, one + 2, bottom - 2, 8), 11)[0] >= 9), top + (bottom - top) * 0.25 * has_sign)
+            split = next(
+                (one for one in roomy if fitted(face.text, _between(width, one + 2, bottom - 2, 8), 11)[0] >= 9),
+                top + (bottom - top) * 0.25 * has_sign,
+            )
             drawn += _box(_between(width, split, bottom, 5), LIGHT, 4)
             drawn += lettered(face.text, _between(width, split + 2, bottom - 2, 8), 11 if has_sign else 13, DARK)
             bottom = split
@@ -135,7 +154,9 @@ class FaceDrawer:
             return drawn + self._diagram(face.art, window)
         if has_sign and is_flooded:
             drawn += self._sign(face, _between(width, top, whole.y + 20, 10), strong)
-            return drawn + lettered(corners[0].value, _between(width, whole.y + 14, bottom, 10), 46, strong, is_bold=True)
+            return drawn + lettered(
+                corners[0].value, _between(width, whole.y + 14, bottom, 10), 46, strong, is_bold=True
+            )
         if has_sign or face.text:
             return drawn + (self._sign(face, window, strong) if has_sign else Markup())
         return drawn + lettered(corners[0].value if corners else face.name[:1], window, 64, strong, is_bold=True)

@@ -10,6 +10,8 @@ from markupsafe import Markup
 from fuzznet_rules.game.positions import Playable, Position, cells_of
 from fuzznet_rules.game.replay import Replay, Step, replay
 from fuzznet_rules.game.stepper import Stepper
+from fuzznet_rules.ir.domains import PLAYER
+from fuzznet_rules.ir.faces import Face
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.pictures import BoardLayout, Piece, TableLayout
 from fuzznet_rules.ir.secrets import ONLOOKER
@@ -17,19 +19,17 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.builtins import DRAW_MOVE
 from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.phrases import counted, sentence
-from fuzznet_rules.ir.domains import PLAYER
-from fuzznet_rules.ir.faces import Face
 from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.rulebook.drawing.elements import SEAT_COLOURS
 from fuzznet_rules.rulebook.drawing.svg import Drawing, Easel
 from fuzznet_rules.rulebook.drawing.zones import shown_in, zone_svg
-from fuzznet_rules.view.stencils import Json
-from fuzznet_rules.view.table.listing import is_on_show
 from fuzznet_rules.rulebook.pages.deals import with_deals_folded
-from fuzznet_rules.view.table.standing import contest_words
 from fuzznet_rules.rulebook.templating import render
 from fuzznet_rules.rulebook.variant_cache import VariantCache
 from fuzznet_rules.view.pictures.scenes import DIE, Placed, Scene
+from fuzznet_rules.view.stencils import Json
+from fuzznet_rules.view.table.listing import is_on_show
+from fuzznet_rules.view.table.standing import contest_words
 from fuzznet_rules.view.words.sentences import is_draw
 
 _MOST_CARDS = 21
@@ -61,7 +61,9 @@ def _sample(playable: Playable, scene: Scene) -> Sequence[Placed]:
     cells = _after_set_up(playable)
     dice = (mark for mark in scene.layered if mark.shape == "die" and not any(at.reads for at in mark.at))
     faces = zip(dice, cycle("526341"), strict=False)
-    rolled = [Placed("die", tuple(at.low for at in one.at), face, 0, one.meaning, face=DIE[face]) for one, face in faces]
+    rolled = [
+        Placed("die", tuple(at.low for at in one.at), face, 0, one.meaning, face=DIE[face]) for one, face in faces
+    ]
     return (cells and scene.marks_before_set_up(cells)) or rolled
 
 
@@ -107,7 +109,12 @@ def laid_out_table(cache: VariantCache, edition: Edition) -> Markup:
     for drawing in cache.drawings(variant) if cells else ():
         scene, marks = drawing.scene, drawing.scene.marks_before_set_up(cells or (), seat)
         if scene.is_live and (marks or not scene.shows_dice) and is_on_show(scene, 1):
-            figures.append((scene.picture.seat, _Figure(scene.title, drawing.frame.width, (drawing.svg(marks),), drawing.key(marks))))
+            figures.append(
+                (
+                    scene.picture.seat,
+                    _Figure(scene.title, drawing.frame.width, (drawing.svg(marks),), drawing.key(marks)),
+                )
+            )
     for zone in filter(shown_in, _card_zones(playable, cells, seat).values() if cells else ()):
         if len(shown_in(zone)) <= _MOST_CARDS:
             svg, width = zone_svg(zone, playable.table.faces, cache.easel(variant).faces)
@@ -212,13 +219,19 @@ def before_and_after(playable: Playable, easel: Easel, game: Replay) -> Markup:
         if has_piles and old and not new:
             emptied.append(_Figure(f"Before: {drawing.scene.title}", drawing.frame.width, (drawing.svg(old),), []))
         elif old != new and not drawing.scene.shows_dice:
-            views = drawing.svg(old, _only_in(drawing.scene, old, new)), drawing.svg(new, _only_in(drawing.scene, new, old))
+            views = (
+                drawing.svg(old, _only_in(drawing.scene, old, new)),
+                drawing.svg(new, _only_in(drawing.scene, new, old)),
+            )
             figures.append(_Figure(drawing.scene.title, drawing.frame.width, views, drawing.key(old + new)))
     zones, faces = _card_zones(playable, cells_of(after)), playable.table.faces
     for number, was in _card_zones(playable, cells_of(before)).items():
         here, there = set(shown_in(was)), set(shown_in(zones.get(number, was)))
         if any(not faces[face].is_reverse for face, _, _ in here ^ there) and len(here | there) <= _MOST_CARDS // 2:
-            pair = zone_svg(was, faces, easel.faces, here - there), zone_svg(zones[number], faces, easel.faces, there - here)
+            pair = (
+                zone_svg(was, faces, easel.faces, here - there),
+                zone_svg(zones[number], faces, easel.faces, there - here),
+            )
             figures.append(_Figure(_zone_title(was), max(pair[0][1], pair[1][1]), (pair[0][0], pair[1][0]), []))
     return (_gallery(emptied) if emptied else Markup()) + render("comparison", figures=figures)
 

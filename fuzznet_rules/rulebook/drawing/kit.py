@@ -11,20 +11,32 @@ from fuzznet_rules.rulebook.drawing.tile_table import SIDE
 from fuzznet_rules.view.stencils import Json
 from fuzznet_rules.view.table.description import Table
 
-TABLE_SCRIPTS = tuple(f"table/{name}.js" for name in ("filling", "marks", "zooming", "cards", "changes", "inspecting", "table"))
+TABLE_SCRIPTS = tuple(
+    f"table/{name}.js" for name in ("filling", "marks", "zooming", "cards", "changes", "inspecting", "table")
+)
 
 
 def _picture(drawing: Drawing, easel: Easel, sprites: dict[str, Json]) -> Json:
     scene, frame, is_endless = drawing.scene, drawing.frame, isinstance(drawing.picture.layout, TableLayout)
-    spots = {",".join(map(str, at[2:] if is_endless else at)): (frame.spot(at), scene.place_words(at)) for at in scene.places}
-    looks = {(mark.shape, easel.paint(face)["look"]) for mark in scene.layered for face in scene.faces_on(mark).values()}
+    spots = {
+        ",".join(map(str, at[2:] if is_endless else at)): (frame.spot(at), scene.place_words(at)) for at in scene.places
+    }
+    looks = {
+        (mark.shape, easel.paint(face)["look"]) for mark in scene.layered for face in scene.faces_on(mark).values()
+    }
     plain = {"text": ("short", "long", "aside"), "die": ("short", "long", "bare")}
     looks |= {(mark.shape, look) for mark in scene.layered for look in plain.get(mark.shape, ("short", "long"))}
     for room in sorted({spot.room for spot, _ in spots.values()}):
         sprites |= {f"{shape} {room} {look}": sprite(shape, room, look) for shape, look in sorted(looks)}
 
     def rounded(value: Json) -> Json:
-        return round(value, 2) if isinstance(value, float) else [*map(rounded, value)] if isinstance(value, tuple) else value
+        return (
+            round(value, 2)
+            if isinstance(value, float)
+            else [*map(rounded, value)]
+            if isinstance(value, tuple)
+            else value
+        )
 
     return {
         "title": scene.title,
@@ -36,7 +48,8 @@ def _picture(drawing: Drawing, easel: Easel, sprites: dict[str, Json]) -> Json:
         "numbersSeats": drawing.numbers_seats,
         "key": drawing.key(scene.every_sort_of_mark()),
         "spots": {
-            at: {key: rounded(value) for key, value in asdict(spot).items() if value not in ("", ())} | {"room": spot.room, "words": words}
+            at: {key: rounded(value) for key, value in asdict(spot).items() if value not in ("", ())}
+            | {"room": spot.room, "words": words}
             for at, (spot, words) in spots.items()
         },
     }
@@ -44,8 +57,14 @@ def _picture(drawing: Drawing, easel: Easel, sprites: dict[str, Json]) -> Json:
 
 def _face(face: Face, easel: Easel) -> Json:
     width, height = sides(face)
-    about = {"name": face.name, "words": face.words, "style": face.style, "order": face.order, "shape": round(width / height, 3)}
-    return {**about, **easel.paint(face), "svg": easel.faces.svg(face), "isCard": face.is_card, "isLaid": bool(face.rim)}
+    about = {
+        "name": face.name,
+        "words": face.words,
+        "style": face.style,
+        "order": face.order,
+        "shape": round(width / height, 3),
+    }
+    return {**about, **easel.paint(face), "isCard": face.is_card, "isLaid": bool(face.rim)}
 
 
 def kit(table: Table, easel: Easel) -> Json:
@@ -59,6 +78,8 @@ def kit(table: Table, easel: Easel) -> Json:
         "pictures": [zone.scene and _picture(easel.drawing(zone.scene), easel, sprites) for zone in table.zones],
         "sprites": sprites,
         "sharing": SHARING,
-        "seatColours": [(face := table.compiled.queries.faces.seat(seat)) and face.colour for seat in table.stencils.watchers],
+        "seatColours": [
+            (face := table.compiled.queries.faces.seat(seat)) and face.colour for seat in table.stencils.watchers
+        ],
         "faces": [_face(face, easel) for face in table.faces],
     }

@@ -10,7 +10,15 @@ from fuzznet_rules.language.characters import spelled_out
 from fuzznet_rules.rulebook.drawing.elements import Spot, element
 
 _FONTS = "Helvetica,Arial,'Liberation Sans',Roboto,'Libertinus Serif',sans-serif"
-_WIDTHS = {" .,;:!|'ijlI/": 0.28, "ft": 0.31, "r()-[]*": 0.37, "cksvxyzJ": 0.53, "mM%": 0.86, "w": 0.75, "W@\u2014": 0.98}
+_WIDTHS = {
+    " .,;:!|'ijlI/": 0.28,
+    "ft": 0.31,
+    "r()-[]*": 0.37,
+    "cksvxyzJ": 0.53,
+    "mM%": 0.86,
+    "w": 0.75,
+    "W@\u2014": 0.98,
+}
 _LEADING, _SMALLEST = 1.17, 1.0
 
 
@@ -62,6 +70,12 @@ def lettered(text: str, box: Spot, largest: float, ink: str, *, is_bold: bool = 
     size, lines = fitted(text, box, largest, is_bold=is_bold)
     anchor, x = ("start", box.x - box.width / 2) if len(lines) > 7 else ("middle", box.x)
     top = box.y + size * (0.35 - _LEADING * (len(lines) - 1) / 2)
-    spans = Markup(" ").join(element("tspan", line, x=x, y=top + at * size * _LEADING) for at, line in enumerate(lines) if line)
+    spans = Markup(" ").join(
+        element("tspan", line, x=x, y=top + at * size * _LEADING) for at, line in enumerate(lines) if line
+    )
     font = f"font-size:{size:.2f}px;font-weight:{700 if is_bold else 400};font-family:{_FONTS}"
-    return element("text", spans, style=f"fill:{ink};stroke:none;{font};text-anchor:{anchor};dominant-baseline:auto") if spans else Markup()
+    return (
+        element("text", spans, style=f"fill:{ink};stroke:none;{font};text-anchor:{anchor};dominant-baseline:auto")
+        if spans
+        else Markup()
+    )

@@ -43,14 +43,21 @@ def _spread_out(layout: MapLayout) -> list[tuple[float, float]]:
     west = max(places, key=wanted[0].__getitem__)
     east = max(places, key=wanted[west].__getitem__)
     north = max(places, key=lambda one: min(wanted[west][one], wanted[east][one]))
-    at = [((wanted[west][one] - wanted[east][one]) / 2 + cos(one * 2.4) / 9, wanted[north][one] + sin(one * tau / 7) / 9) for one in places]
+    at = [
+        ((wanted[west][one] - wanted[east][one]) / 2 + cos(one * 2.4) / 9, wanted[north][one] + sin(one * tau / 7) / 9)
+        for one in places
+    ]
     for _ in range(min(200, _WORK // len(at) ** 2)):
         for one, (x, y) in enumerate(at if at[1:] else ()):
             across = down = total = 0.0
             for (x1, y1), far in zip(at, wanted[one], strict=True):
                 if far:
                     weight, push = far**-2, far / (hypot(x - x1, y - y1) or 1)
-                    across, down, total = across + weight * (x1 + (x - x1) * push), down + weight * (y1 + (y - y1) * push), total + weight
+                    across, down, total = (
+                        across + weight * (x1 + (x - x1) * push),
+                        down + weight * (y1 + (y - y1) * push),
+                        total + weight,
+                    )
             at[one] = across / total, down / total
     return at
 
@@ -58,16 +65,28 @@ def _spread_out(layout: MapLayout) -> list[tuple[float, float]]:
 class Map:
     def __init__(self, scene: Scene, layout: MapLayout) -> None:
         places = layout.places.values
-        at: list[tuple[float, float]] = [layout.positions[one] for one in places] if layout.positions else _spread_out(layout)
-        lengths = sorted(filter(None, (dist(*(at[layout.places.find(end)] for end in one.ends)) for one in layout.routes))) or [1]
+        at: list[tuple[float, float]] = (
+            [layout.positions[one] for one in places] if layout.positions else _spread_out(layout)
+        )
+        lengths = sorted(
+            filter(None, (dist(*(at[layout.places.find(end)] for end in one.ends)) for one in layout.routes))
+        ) or [1]
         scale, left, top = _SHORTEST / lengths[len(lengths) // 8], min(x for x, _ in at), min(y for _, y in at)
         side = max(_MARGIN, max(len(scene.names[one]) for one in places) * LETTER // 2 + 6)
         self._spots: dict[tuple[int, ...], Spot] = {
-            (one,): Spot(side + (x - left) * scale, _MARGIN + (y - top) * scale, _TOWN, _TOWN, "town") for one, (x, y) in zip(places, at, strict=True)
+            (one,): Spot(side + (x - left) * scale, _MARGIN + (y - top) * scale, _TOWN, _TOWN, "town")
+            for one, (x, y) in zip(places, at, strict=True)
         }
         towns = dict(self._spots)
-        self.width, self.height = max(one.x for one in towns.values()) + side, max(one.y for one in towns.values()) + _MARGIN
-        parts, side_by_side, drawn = [], Counter(frozenset(one.ends) for one in layout.routes), Counter[frozenset[int]]()
+        self.width, self.height = (
+            max(one.x for one in towns.values()) + side,
+            max(one.y for one in towns.values()) + _MARGIN,
+        )
+        parts, side_by_side, drawn = (
+            [],
+            Counter(frozenset(one.ends) for one in layout.routes),
+            Counter[frozenset[int]](),
+        )
         for route in layout.routes:
             drawn[pair := frozenset(route.ends)] += 1
             spot = self._line(min(route.ends), max(route.ends), (drawn[pair] - (side_by_side[pair] + 1) / 2) * _APART)
@@ -85,7 +104,12 @@ class Map:
         one, other = self._spots[(start,)], self._spots[(end,)]
         length = hypot(other.x - one.x, other.y - one.y) or 1
         x, y, gap = (other.x - one.x) / length, (other.y - one.y) / length, _TOWN / 2 + 3
-        ends = one.x + x * gap - y * aside, one.y + y * gap + x * aside, other.x - x * gap - y * aside, other.y - y * gap + x * aside
+        ends = (
+            one.x + x * gap - y * aside,
+            one.y + y * gap + x * aside,
+            other.x - x * gap - y * aside,
+            other.y - y * gap + x * aside,
+        )
         path = "M{:.1f} {:.1f}L{:.1f} {:.1f}".format(*ends)
         return Spot((ends[0] + ends[2]) / 2, (ends[1] + ends[3]) / 2, 20, 20, "edge", path=path, ends=ends)
 

@@ -31,12 +31,19 @@ def _shape(shape: str, spot: Spot, look: str) -> tuple[Markup, Spot]:
     if spot.form == "land" and shape != "highlight":
         size = 30
         spot = replace(spot, x=-24 if shape in _OUTLINES else 0, y=15 if shape == "disc" else 0, height=size)
+    if shape == "card" and look in ("emblem", "bare"):
+        box = replace(spot, width=min(spot.width, size / 1.4))
+        return element("svg", Markup("{svg}"), x=-spot.width / 2, y=-size / 2, width=spot.width, height=size), box
     if shape in _OUTLINES:
         number = Spot(0, 3 if shape == "figure" else 5).text("{words}", style="font-size:14px;{ink}")
-        return moved(element("path", css="body", d=_OUTLINES[shape], **_FILL) + number, spot.x, spot.y, size / 32), replace(spot, width=size)
+        return moved(
+            element("path", css="body", d=_OUTLINES[shape], **_FILL) + number, spot.x, spot.y, size / 32
+        ), replace(spot, width=size)
     if shape == "badge":
         corner = (0, 0) if spot.path else ((spot.width / 2 - 3) * (-1 if is_space else 1), -size / 2 + 3)
-        pill = element("path", css="rim", d="M-{reach} 0H{reach}") + element("path", css="body", d="M-{reach} 0H{reach}")
+        pill = element("path", css="rim", d="M-{reach} 0H{reach}") + element(
+            "path", css="body", d="M-{reach} 0H{reach}"
+        )
         return moved(pill + Spot(0, 0).text("{label}", "small"), *corner), Spot(*corner, 20, 20)
     if shape == "cross":
         path = "M{0:g} {0:g}L{1:g} {1:g}M{0:g} {1:g}L{1:g} {0:g}".format(-size * 0.3, size * 0.3)
@@ -49,7 +56,9 @@ def _shape(shape: str, spot: Spot, look: str) -> tuple[Markup, Spot]:
         return Spot(0, 0).text("{words}", "small"), spot
     if shape == "highlight" and spot.form in ("hex", "land"):
         inside = moved(_EMBLEM, 0, -15, 0.44) if spot.form == "land" else moved(_EMBLEM, 0, 0, size / 100)
-        return spot.hexagon("body", 3, **_FILL) + (inside if look in ("emblem", "bare") else _words(spot, "{label}")), spot
+        return spot.hexagon("body", 3, **_FILL) + (
+            inside if look in ("emblem", "bare") else _words(spot, "{label}")
+        ), spot
     if look == "aside":
         corner_tab = Spot(-spot.width / 2 + 3, -size / 2 + 3, 18, 14)
         return corner_tab.box("tab") + corner_tab.text("{label}", "on-tab"), corner_tab
@@ -57,10 +66,18 @@ def _shape(shape: str, spot: Spot, look: str) -> tuple[Markup, Spot]:
         return moved(_EMBLEM, spot.x, spot.y, size / 86 if shape != "die" else size / 96), replace(spot, width=size)
     if shape == "text" and not is_space:
         return _words(spot, "{label}"), spot
-    if shape == "die" or spot.form == "land" or (look != "long" and shape != "highlight" and (shape == "disc" or look == "emblem") and not is_space):
+    if (
+        shape == "die"
+        or spot.form == "land"
+        or (look != "long" and shape != "highlight" and (shape == "disc" or look == "emblem") and not is_space)
+    ):
         spot = replace(spot, width=size)
     corner = 99 if shape == "disc" or (is_space and shape not in ("square", "die")) else 6
-    inside = moved(_EMBLEM, spot.x, spot.y, size / 104) if look == "emblem" else _words(spot, "{named}" if shape == "highlight" else "{words}")
+    inside = (
+        moved(_EMBLEM, spot.x, spot.y, size / 104)
+        if look == "emblem"
+        else _words(spot, "{named}" if shape == "highlight" else "{words}")
+    )
     above = Spot(0, -size / 2 - 7).text("{covered}", "axis tiny") if is_space and shape != "highlight" else Markup()
     return spot.box("body", corner, 2 * (look == "emblem" and is_space), **_FILL) + inside + above, spot
 
@@ -72,18 +89,29 @@ def sprite(shape: str, room: str, look: str) -> dict[str, str]:
     form, width, height = room.split()
     spot = Spot(0, 0, float(width), float(height), form, path="{path}" if form in ("wire", "edge") else "")
     if shape == "tile":
-        drawn, box = element("g", _EMBLEM, transform=f"rotate({{turn}}) scale({SIDE / 100:g})"), Spot(0, 0, SIDE - 9, SIDE - 9)
+        drawn, box = (
+            element("g", _EMBLEM, transform=f"rotate({{turn}}) scale({SIDE / 100:g})"),
+            Spot(0, 0, SIDE - 9, SIDE - 9),
+        )
         drawn += Spot(-SIDE / 2 + 3, -SIDE / 2 + 7).text("{where}", "where")
     else:
         drawn, box = _shape(shape, spot, look)
     low_corner = Spot(box.x + box.width / 2 - 3, box.y + box.height / 2 - 3, 15, 15)
     is_hex = shape == "highlight" and form in ("hex", "land")
-    line = Markup().join(element("path", css=css, d="{path}") for css in ("under-wire", "over-wire") if spot.path and shape in ("highlight", "cross"))
+    line = Markup().join(
+        element("path", css=css, d="{path}")
+        for css in ("under-wire", "over-wire")
+        if spot.path and shape in ("highlight", "cross")
+    )
     placed = element("g", Markup("{halo}") + drawn + Markup("{tab}"), transform="translate({x} {y}) scale({scale})")
     return {
         "body": str(element("g", line + placed, css=f"{shape} on-{form} {look} {{seat}}")),
-        "halo": str(box.hexagon("halo", 5) if is_hex else box.box("halo", 99 if shape in ("disc", "ring", "badge") else 7, 4)),
-        "tab": "" if shape in ("badge", "highlight") or look == "bare" else str(low_corner.box("tab") + low_corner.text("{whose}", "on-tab")),
+        "halo": str(
+            box.hexagon("halo", 5) if is_hex else box.box("halo", 99 if shape in ("disc", "ring", "badge") else 7, 4)
+        ),
+        "tab": ""
+        if shape in ("badge", "highlight") or look == "bare"
+        else str(low_corner.box("tab") + low_corner.text("{whose}", "on-tab")),
     }
 
 

@@ -25,9 +25,15 @@ _HATS = {
 }
 _BASE = "M-27 40v-8q0-5 5-6h44q5 1 5 6v8z"
 _PIECES = {
-    "pawn": ("M-8-6q-1 20-11 32h38q-10-12-11-32z", "M-14-2q0-7 6-8h16q6 1 6 8z", "M-12-20a12 12 0 1 1 24 0a12 12 0 1 1-24 0"),
+    "pawn": (
+        "M-8-6q-1 20-11 32h38q-10-12-11-32z",
+        "M-14-2q0-7 6-8h16q6 1 6 8z",
+        "M-12-20a12 12 0 1 1 24 0a12 12 0 1 1-24 0",
+    ),
     "rook": ("M-14-12l-2 30l-5 8h42l-5-8l-2-30z", "M-22-35h10v8h7v-8h10v8h7v-8h10v17l-8 7h-28l-8-7z"),
-    "knight": ("M-18 26q0-14 14-25q3-3 2-8q-6 5-12 6l-7 7q-5 2-9-2q-3-3-1-7l13-20q3-5 8-7l1-10l9 8q23 3 25 33q1 13-2 25z",),
+    "knight": (
+        "M-18 26q0-14 14-25q3-3 2-8q-6 5-12 6l-7 7q-5 2-9-2q-3-3-1-7l13-20q3-5 8-7l1-10l9 8q23 3 25 33q1 13-2 25z",
+    ),
     "bishop": (
         "M-8 10q-2 10-11 16h38q-9-6-11-16z",
         "M0-33q18 14 16 29q-1 7-7 11h-18q-6-4-7-11q-2-15 16-29z",
@@ -36,7 +42,10 @@ _PIECES = {
     ),
     "queen": (
         "M-31-22l13 24l1-32l10 29l7-34l7 34l10-29l1 32l13-24l-10 39l2 9h-46l2-9z",
-        *(f"M{x - 4} {y}a4 4 0 1 1 8 0a4 4 0 1 1-8 0" for x, y in ((-31, -24), (-17, -33), (0, -38), (17, -33), (31, -24))),
+        *(
+            f"M{x - 4} {y}a4 4 0 1 1 8 0a4 4 0 1 1-8 0"
+            for x, y in ((-31, -24), (-17, -33), (0, -38), (17, -33), (31, -24))
+        ),
     ),
     "king": (
         "M-3-44h6v6h7v6h-7v14h-6v-14h-7v-6h7z",
@@ -44,7 +53,12 @@ _PIECES = {
         "M0-2q-6-14-17-13q-14 2-13 14q1 9 10 18l-2 9h44l-2-9q9-9 10-18q1-12-13-14q-11-1-17 13z",
     ),
 }
-_DETAILS = {"knight": "M-12-18l2-2M9-23q9 10 8 36", "bishop": "M6-17l-8 11", "king": "M0 0v15M-18 17h36", "queen": "M-19 17h38"}
+_DETAILS = {
+    "knight": "M-12-18l2-2M9-23q9 10 8 36",
+    "bishop": "M6-17l-8 11",
+    "king": "M0 0v15M-18 17h36",
+    "queen": "M-19 17h38",
+}
 _PIPS = {"1": "4", "2": "26", "3": "246", "4": "0268", "5": "02468", "6": "023568"}
 """The pips of each face of a die, as places in a grid of three by three."""
 
@@ -66,9 +80,15 @@ def _court(rank: str, suit: str) -> Markup:
     robe, hair = ("#c62430", "#8a5a35") if _ink(suit) == _RED else ("#27508f", "#4a3b35")
     drawn = painted("rect", "#fbf0d2", robe, 1, x=-25, y=-48, width=50, height=96, rx=4)
     drawn += painted("path", robe, DARK, 1, d="M-25 44v-8q3-17 25-19q22 2 25 19v8q0 4-4 4h-42q-4 0-4-4z")
-    drawn += painted("path", hair, DARK, 1, d=f"M-16-14q-6 {'24-3 36h38q3-12-3-36' if rank == 'Q' else '12-2 22h36q4-10-2-22'}z")
+    drawn += painted(
+        "path", hair, DARK, 1, d=f"M-16-14q-6 {'24-3 36h38q3-12-3-36' if rank == 'Q' else '12-2 22h36q4-10-2-22'}z"
+    )
     drawn += painted("path", "#f6d3ae", DARK, 1, d="M-13-14v16q2 15 13 16q11-1 13-16v-16z")
-    drawn += painted("path", "#e9e4da", DARK, 1, d="M-13 2q6 6 13 2q7 4 13-2q0 18-13 25q-13-7-13-25z") if rank == "K" else Markup()
+    drawn += (
+        painted("path", "#e9e4da", DARK, 1, d="M-13 2q6 6 13 2q7 4 13-2q0 18-13 25q-13-7-13-25z")
+        if rank == "K"
+        else Markup()
+    )
     drawn += painted("path", "none", DARK, 1.5, d="M-7-4v2M7-4v2M-3.5 9q3.5 3 7 0")
     drawn += moved(painted("path", robe if rank[0] == "J" else "#efb92e", DARK, 1.2, d=_HATS[rank]), 0, -2, 0.82)
     return drawn + (painted("circle", LIGHT, cy=37, r=9) + _sign(suit, 0, 37, 12) if suit else Markup())
@@ -76,15 +96,27 @@ def _court(rank: str, suit: str) -> Markup:
 
 def playing_card(rank: str, suit: str, width: float, height: float) -> Markup:
     drawn = painted("rect", LIGHT, "#a9a59a", 1, x=0.5, y=0.5, width=width - 1, height=height - 1, rx=7)
-    index = moved(playing_card_index(rank, suit) if rank != "Joker" else lettered("J\nO\nK\nE\nR", Spot(0, 50, 60, 200), 30, _RED, is_bold=True), 0, 0, 0.4)
+    index = moved(
+        playing_card_index(rank, suit)
+        if rank != "Joker"
+        else lettered("J\nO\nK\nE\nR", Spot(0, 50, 60, 200), 30, _RED, is_bold=True),
+        0,
+        0,
+        0.4,
+    )
     drawn += moved(index, 13.5, 24) + moved(index, width - 13.5, height - 24, turn=180)
     x, y, reach = width / 2, height / 2, height * 0.29
     if rank in _HATS:
         return drawn + moved(_court(rank, suit), x, y, min(0.94, height / 120))
     if rank == "A" or not suit:
         return drawn + (_sign(suit, x, y, 48) or lettered(rank, Spot(x, y, 50, 70), 56, DARK, is_bold=True))
-    places = [*((side * 14, down) for down in _SIDES[min(int(rank), 9)] for side in (-1, 1)), *((0, down) for down in _MIDDLE.get(int(rank), ()))]
-    return drawn + Markup().join(_sign(suit, x + across, y + down * reach, 18, 180 * (down > 0)) for across, down in places)
+    places = [
+        *((side * 14, down) for down in _SIDES[min(int(rank), 9)] for side in (-1, 1)),
+        *((0, down) for down in _MIDDLE.get(int(rank), ())),
+    ]
+    return drawn + Markup().join(
+        _sign(suit, x + across, y + down * reach, 18, 180 * (down > 0)) for across, down in places
+    )
 
 
 def chess_piece(piece: str) -> Markup:

@@ -42,12 +42,20 @@ class Easel:
         is_bare = face.rim or face.style == "chess pieces" or (face.style == "dice" and not (face.art or face.icon))
         colour = mixed(edge_colour(face), LIGHT, 0.6) if face.is_card and face.art else edge_colour(face)
         look = "" if face.is_a_seat else "bare" if is_bare else "emblem"
-        return {"look": look, "emblem": self.faces.emblem(face), "fill": f"fill:{colour}", "ink": f"fill:{ink_on(colour)}"}
+        return {
+            "look": look,
+            "emblem": self.faces.emblem(face),
+            "svg": self.faces.svg(face),
+            "fill": f"fill:{colour}",
+            "ink": f"fill:{ink_on(colour)}",
+        }
 
     def mark(self, mark: Placed, spot: Spot, others: Sequence[Placed] = (), *, stressed: bool = False) -> Markup:
         """`others` are all the marks on its place."""
         paint = self.paint(mark.face) if mark.face else {"look": "", "emblem": "", "fill": "", "ink": ""}
-        group = [one for one in others if mark.shape in SHARING and SHARING.get(one.shape) == SHARING[mark.shape]] or [mark]
+        group = [one for one in others if mark.shape in SHARING and SHARING.get(one.shape) == SHARING[mark.shape]] or [
+            mark
+        ]
         is_aside = mark.shape == "text" and spot.form != "space" and any(one.shape in SHARING for one in others)
         side, place, words = ceil(sqrt(len(group))), group.index(mark), mark.label or mark.whose or spot.name
         look = "aside" if is_aside else paint["look"] or ("long" if len(words) > 3 else "short")
@@ -94,7 +102,11 @@ class Drawing:
         if isinstance(layout, TableLayout | MapLayout):
             self.frame = TileTable(layout) if isinstance(layout, TableLayout) else Map(scene, layout)
         else:
-            self.frame = Board(scene, layout, easel.faces) if isinstance(layout, BoardLayout) else Grid(scene, layout, easel.faces)
+            self.frame = (
+                Board(scene, layout, easel.faces)
+                if isinstance(layout, BoardLayout)
+                else Grid(scene, layout, easel.faces)
+            )
         colours = [face.colour for face in scene.seat_faces.values()]
         self.numbers_seats = not (colours[1:] and all(contrast(*pair) > 4.5 for pair in combinations(colours, 2)))
         """Whether pieces bear their owners' seats. Black and white need nothing more."""
@@ -105,13 +117,20 @@ class Drawing:
         for mark in shown:
             by_place.setdefault(mark.at, []).append(mark)
         pairs = zip(shown, marks, strict=True)
-        return Markup().join(self._easel.mark(one, self.frame.spot(one.at), by_place[one.at], stressed=mark in stressed) for one, mark in pairs)
+        return Markup().join(
+            self._easel.mark(one, self.frame.spot(one.at), by_place[one.at], stressed=mark in stressed)
+            for one, mark in pairs
+        )
 
     def backdrop(self, box: Sequence[float]) -> Markup:
         (x, y, width, height), scenery = box, self.picture.scenery
         whole = Spot(x + width / 2, y + height / 2, width, height)
         paper = whole.box("paper", 12, -1, **({"style": f"fill:{scenery.colour}"} if scenery.colour else {}))
-        return paper + (self._easel.faces.image(scenery.art, whole, covers=True) if scenery.art else Markup()) + self.frame.background
+        return (
+            paper
+            + (self._easel.faces.image(scenery.art, whole, covers=True) if scenery.art else Markup())
+            + self.frame.background
+        )
 
     def svg(self, marks: Sequence[Placed], stressed: Collection[Placed] = ()) -> Markup:
         """The picture with these marks, of which the `stressed` have a halo."""
@@ -135,7 +154,9 @@ class Drawing:
             whose = mark.whose if self.numbers_seats else ""
             sample = mark._replace(at=(), label=mark.label if len(mark.label) <= 2 else "", whose=whose)
             spot = Spot(18, 18, 30, 30, {"badge": "edge", "text": "space"}.get(mark.shape, "cell"), path=" ")
-            swatch = element("svg", self._easel.mark(sample, spot), css="picture swatch", viewBox="0 0 36 36", aria_hidden="true")
+            swatch = element(
+                "svg", self._easel.mark(sample, spot), css="picture swatch", viewBox="0 0 36 36", aria_hidden="true"
+            )
             number = "small number" if mark.label else "number"
             entries.append((swatch, f"{mark.meaning} (the {number} is its seat)" if whose else mark.meaning))
         return entries

@@ -39,10 +39,20 @@ def rim_drawing(rim: Sequence[tuple[int, str]]) -> Markup:
 
     drawn = painted("rect", _LEFT_OVER, x=-50, y=-50, width=100, height=100)
     for part, given in dict(rim).items():
-        own, colour = [(start, end) for one, start, end in stretches if one == part], given or _COLOURS[part % len(_COLOURS)]
+        own, colour = (
+            [(start, end) for one, start, end in stretches if one == part],
+            given or _COLOURS[part % len(_COLOURS)],
+        )
         runs = ("L".join(map(point, range(start, end + 1))) for start, end in own)
         curve = "Q0 0 " if stretches[1:] else "L"
-        drawn += painted("path", colour, mixed(colour, "#3a3226", 0.55), 1.2, css="part", d=f"M{curve.join([*runs, point(own[0][0])])}Z")
+        drawn += painted(
+            "path",
+            colour,
+            mixed(colour, "#3a3226", 0.55),
+            1.2,
+            css="part",
+            d=f"M{curve.join([*runs, point(own[0][0])])}Z",
+        )
     return drawn
 
 

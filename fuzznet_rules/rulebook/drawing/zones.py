@@ -24,7 +24,9 @@ def shown_in(zone: Json) -> list[tuple[int, int, str]]:
     return found
 
 
-def zone_svg(zone: Json, faces: Sequence[Face], drawer: FaceDrawer, stressed: Collection[tuple[int, int, str]] = ()) -> tuple[Markup, float]:
+def zone_svg(
+    zone: Json, faces: Sequence[Face], drawer: FaceDrawer, stressed: Collection[tuple[int, int, str]] = ()
+) -> tuple[Markup, float]:
     """The drawing and its width."""
     shown = sorted(shown_in(zone), key=lambda one: faces[one[0]].order if len(zone["places"]) == 1 else 0)
     sample = faces[shown[0][0] if shown else zone["places"][0]["back"]]
@@ -34,11 +36,29 @@ def zone_svg(zone: Json, faces: Sequence[Face], drawer: FaceDrawer, stressed: Co
     for at, (number, copies, caption) in enumerate(shown):
         x, y, face = _GAP + at % _ACROSS * (width + _GAP), _GAP + at // _ACROSS * down, faces[number]
         count = Spot(x + width - 4, y + height - 4, 12 + 7 * len(f"{copies}"), 18)
-        parts.append(moved(drawer.drawing(face), x, y, scale) + Spot(x + width / 2, y + height + 12).text(caption, "axis"))
+        parts.append(
+            moved(drawer.drawing(face), x, y, scale) + Spot(x + width / 2, y + height + 12).text(caption, "axis")
+        )
         parts.append(count.box("tab") + count.text(f"{copies}", "on-tab") if copies > 1 else Markup())
-        parts.append(Spot(x + width / 2, y + height / 2, width, height).box("halo", 7, 3) if shown[at] in stressed else Markup())
-        told.append(", ".join(filter(None, ("Face down" if face.is_reverse else face.name, caption, f"{copies} of them" * (copies > 1)))))
+        parts.append(
+            Spot(x + width / 2, y + height / 2, width, height).box("halo", 7, 3) if shown[at] in stressed else Markup()
+        )
+        told.append(
+            ", ".join(
+                filter(
+                    None, ("Face down" if face.is_reverse else face.name, caption, f"{copies} of them" * (copies > 1))
+                )
+            )
+        )
     whole = _GAP + min(len(shown) or 1, _ACROSS) * (width + _GAP), _GAP + (-(-len(shown) // _ACROSS) or 1) * down
     paper = Spot(whole[0] / 2, whole[1] / 2, *whole).box("paper", 12, -1)
     about = {"role": "img", "aria_label": f"{zone['title']}. {'. '.join(told) or 'Empty'}."}
-    return element("svg", paper + Markup().join(parts), css="picture", viewBox=f"0 0 {whole[0]:g} {whole[1]:g}", width=whole[0], height=whole[1], **about), whole[0]
+    return element(
+        "svg",
+        paper + Markup().join(parts),
+        css="picture",
+        viewBox=f"0 0 {whole[0]:g} {whole[1]:g}",
+        width=whole[0],
+        height=whole[1],
+        **about,
+    ), whole[0]

@@ -8,7 +8,7 @@ from functools import partial
 from markupsafe import Markup
 
 from fuzznet_rules.backends.choosing import why_not_native
-from fuzznet_rules.ir.constants import Constant
+from fuzznet_rules.ir.constants import Constant, constant_words
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.variant import SettingValue, Variant
 from fuzznet_rules.language import syntax as s
@@ -19,7 +19,6 @@ from fuzznet_rules.playtest.reports.estimates import percentage
 from fuzznet_rules.rulebook.drawing import chart
 from fuzznet_rules.rulebook.pages.outline import Page, Passage
 from fuzznet_rules.rulebook.pages.passages import PagePart, PassageWriter, source_of
-from fuzznet_rules.ir.constants import constant_words
 from fuzznet_rules.rulebook.pages.verdicts import Objection
 from fuzznet_rules.rulebook.pages.wording import setting_words, variant_words
 from fuzznet_rules.rulebook.templating import render

@@ -32,9 +32,20 @@ def attribute_rows(compiled: CompiledGame, kind: s.NamesKind) -> list[list[str]]
     members = compiled.queries.constant(kind.name)
     assert isinstance(members, Domain)
     faces = [compiled.queries.faces.written(Single(one, members.sort)) for one in members.values]
-    if all(faces) and any(line.word.text == "text" for look in compiled.edition.all(s.Look) if look.subject.span.text == kind.name.text for line in look.lines):
-        said = [[face.name, ", ".join(one.value for one in face.corners), face.caption, face.text] for face in faces if face]
-        columns = [column for column in zip([sentence_case(spoken(kind.name.text)), "Corner", "Type", "Text"], *said, strict=True) if any(column[1:])]
+    if all(faces) and any(
+        line.word.text == "text"
+        for look in compiled.edition.all(s.Look)
+        if look.subject.span.text == kind.name.text
+        for line in look.lines
+    ):
+        said = [
+            [face.name, ", ".join(one.value for one in face.corners), face.caption, face.text] for face in faces if face
+        ]
+        columns = [
+            column
+            for column in zip([sentence_case(spoken(kind.name.text)), "Corner", "Type", "Text"], *said, strict=True)
+            if any(column[1:])
+        ]
         return [*map(list, zip(*columns, strict=True))]
     names = [one.name for one in kind.attributes]
     rows = [[sentence_case(spoken(one.text)) for one in (kind.name, *names)]]

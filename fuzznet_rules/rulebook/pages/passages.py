@@ -189,7 +189,10 @@ class PassageWriter:
     def _faces(self, edition: Edition, kind: s.NamesKind) -> Markup:
         """The members of a kind that are cards, as they look."""
         variant = self.cache.variants(edition)[0]
-        members, faces = self.cache.compiled(variant).queries.constant(kind.name), self.cache.compiled(variant).queries.faces
+        members, faces = (
+            self.cache.compiled(variant).queries.constant(kind.name),
+            self.cache.compiled(variant).queries.faces,
+        )
         if not (isinstance(members, Domain) and self.cache.playable(variant).table.tabletop.are_cards(members)):
             return Markup()
         cards = (faces.of(Single(one, members.sort)) for one in members.values[:_MOST_FACES])
@@ -225,7 +228,9 @@ class PassageWriter:
             detail = f"{run.failure[0]}: {run.failure[1]}"
             library.objections.append(Objection("failing", f"the example “{title}” fails", (detail,)))
         elif start and last:
-            pictures = figures.moves_told(playable, drawings, game) + figures.before_and_after(playable, self.cache.easel(variant), game)
+            pictures = figures.moves_told(playable, drawings, game) + figures.before_and_after(
+                playable, self.cache.easel(variant), game
+            )
             if last.is_over:
                 pictures += figures.score_sheet(playable, last)
             fields = library.play_links.fields(variant, example) if library.play_links else None

@@ -118,7 +118,9 @@ def sections(variants: Sequence[CompiledGame], template: s.Template | None) -> l
     return found or [Section(0, "", ())]
 
 
-def html(section: Section, span: Span, address: Callable[[str, Span], str | None], shelve: Callable[[Art], str]) -> Markup:
+def html(
+    section: Section, span: Span, address: Callable[[str, Span], str | None], shelve: Callable[[Art], str]
+) -> Markup:
     """A section as HTML. `address` finds the page of an anchor. Where it gives None, the link's words stand alone.
     `shelve` gives the address of one of the designer's pictures."""
     unlinked: list[Token] = []

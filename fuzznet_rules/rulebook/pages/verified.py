@@ -11,7 +11,7 @@ from fuzznet_rules.game.replay import Replay, replay
 from fuzznet_rules.ir.piles import ALL_CARDS_KEPT
 from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.phrases import player_counts, sentence_case, spoken
+from fuzznet_rules.language.phrases import player_counts, sentence, sentence_case, spoken
 from fuzznet_rules.rulebook.pages.outline import Page, Passage, slug
 from fuzznet_rules.rulebook.pages.passages import PagePart, PassageWriter, source_of
 from fuzznet_rules.rulebook.pages.verdicts import Objection, VerdictRow, objections_to, rows_of
@@ -20,7 +20,6 @@ from fuzznet_rules.rulebook.pages.wording import edition_title, variant_words
 from fuzznet_rules.rulebook.templating import render
 from fuzznet_rules.verify.reports.model import Report, Result
 from fuzznet_rules.verify.verdicts import SECRETS_KEPT
-from fuzznet_rules.language.phrases import sentence
 
 _OBLIGATIONS = {
     ALL_CARDS_KEPT[0]: "Between turns, the piles hold just the cards that the game started with.",

@@ -12,16 +12,16 @@ from pydantic import BaseModel
 
 from fuzznet_rules.atomic_files import write_atomically
 from fuzznet_rules.game.notation import IllegalMove
-from fuzznet_rules.game.positions import Playable, Position, cells_of
+from fuzznet_rules.game.positions import Playable, cells_of
 from fuzznet_rules.game.replay import Replay, Step, as_seen_by
 from fuzznet_rules.ir.program import PAUSE
 from fuzznet_rules.ir.secrets import ONLOOKER
+from fuzznet_rules.language.characters import visible
+from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.phrases import sentence
 from fuzznet_rules.rulebook.drawing.art_shelf import ArtShelf
 from fuzznet_rules.rulebook.drawing.kit import TABLE_SCRIPTS, kit
 from fuzznet_rules.rulebook.drawing.svg import Easel
-from fuzznet_rules.language.characters import visible
-from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.rulebook.pages.wording import variant_words
 from fuzznet_rules.rulebook.templating import asset, in_script, render
 
@@ -69,7 +69,10 @@ class Viewer:
         self._texts: dict[str, int] = {}
         self._games: dict[str, _Game] = {}
         self._seats = range(1 + program.players * bool(program.secrets))
-        self._cells = [PAUSE, *(cell for one in program.arrays if one.is_in_play for cell in range(one.base, one.base + one.size))]
+        self._cells = [
+            PAUSE,
+            *(cell for one in program.arrays if one.is_in_play for cell in range(one.base, one.base + one.size)),
+        ]
 
     def _text(self, words: str) -> int:
         return self._texts.setdefault(words, len(self._texts))
@@ -82,7 +85,9 @@ class Viewer:
         has_secret_dice = any(one.seen_by != "all" for one in self.playable.table.dice)
         tables = [list(self._tables(game, seat)) for seat in (self._seats if has_secret_dice else [ONLOOKER])]
         about = {"title": shown.title, "moment": shown.moment, "why": shown.why, "play": shown.play_fields}
-        self._games[name] = _Game.model_validate({"id": name, "outcome": self._outcome(game), "sides": sides, "tables": tables, **about})
+        self._games[name] = _Game.model_validate(
+            {"id": name, "outcome": self._outcome(game), "sides": sides, "tables": tables, **about}
+        )
         return name
 
     def _as_seen(self, game: Replay, seat: int) -> Iterator[Step]:
@@ -97,13 +102,20 @@ class Viewer:
 
     def _steps(self, game: Replay, seat: int) -> _Steps:
         steps = self._as_seen(game, seat)
-        return [(one.player or 0, self._text(one.shown), self._text(one.words), [*map(self._text, one.changes)]) for one in steps]
+        return [
+            (one.player or 0, self._text(one.shown), self._text(one.words), [*map(self._text, one.changes)])
+            for one in steps
+        ]
 
     def _tables(self, game: Replay, seat: int) -> Iterator[list[int]]:
         table, first, last = self.playable.table, len(self.playable.program.initial), dict[int, int]()
         for position, rest in ((game.start, ()), *((step.after, step.rest) for step in game.steps)):
             cells = table.pictured(cells_of(position), rest, seat) if position else None
-            now = {**{at: cells[at] for at in self._cells}, **dict(enumerate(table.survey(cells), first))} if cells else last
+            now = (
+                {**{at: cells[at] for at in self._cells}, **dict(enumerate(table.survey(cells), first))}
+                if cells
+                else last
+            )
             yield [int(one) for at, value in now.items() if value != last.get(at, 0) for one in (at, value)]
             last = now
 
@@ -120,7 +132,11 @@ class Viewer:
     def html(self, top: str = "", scripts: Sequence[str] = VIEWER_SCRIPTS) -> Markup:
         """`top` leads to the top of the site, from which it is to load the `scripts`."""
         games, table = [*self._games.values()], self.playable.table
-        data = {"texts": [*self._texts], "games": [one.model_dump() for one in games], "cells": len(self.playable.program.initial)}
+        data = {
+            "texts": [*self._texts],
+            "games": [one.model_dump() for one in games],
+            "cells": len(self.playable.program.initial),
+        }
         data |= {"values": len(table.values), "kit": kit(table, self._easel)}
         written = in_script(json.dumps(data, separators=(",", ":")))
         return render("viewer", data=written, games=games, sides=self._seats[1:], scripts=scripts, top=top)
@@ -154,4 +170,6 @@ def write_page(path: Path, playable: Playable, title: str, game: Replay) -> None
         script=Markup("".join(map(asset, VIEWER_SCRIPTS))),
         viewer=viewer.html(scripts=()),
     )
-    write_atomically(path.resolve() if path.is_symlink() else path, _sealed(art.embedded(page).encode(errors="replace")))
+    write_atomically(
+        path.resolve() if path.is_symlink() else path, _sealed(art.embedded(page).encode(errors="replace"))
+    )

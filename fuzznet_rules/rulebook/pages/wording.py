@@ -1,8 +1,7 @@
 """Puts the rule files' names and values into words for players."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from fuzznet_rules.ir.program import Program
 from fuzznet_rules.ir.variant import SettingValue, Variant
 from fuzznet_rules.language.editions import Edition
 from fuzznet_rules.language.phrases import counted, listed, sentence_case, spoken

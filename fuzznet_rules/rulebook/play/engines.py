@@ -4,9 +4,7 @@ import json
 import os
 from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, astuple
 from functools import partial
-from itertools import product
 
 from fuzznet_rules.backends.protocol import Register, ints
 from fuzznet_rules.game.hidden.seat_history import MOST_MOVES
@@ -14,10 +12,7 @@ from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.game.scenarios import example_names, given_cells
 from fuzznet_rules.ir.expressions import Expr, Site
 from fuzznet_rules.ir.narration import Saying
-from fuzznet_rules.ir.pictures import FEW_TILES, BoardLayout, TableLayout
-from fuzznet_rules.ir.piles import Pile
-from fuzznet_rules.ir.statements import Guard, Option
-from fuzznet_rules.ir.texts import with_spaces
+from fuzznet_rules.ir.statements import Guard
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.phrases import spoken
@@ -27,15 +22,15 @@ from fuzznet_rules.lowering import CompiledGame, compile_game
 from fuzznet_rules.playtest.bots.blind_search import blind_room
 from fuzznet_rules.playtest.bots.opponents import blind_opponent_move, opponent_move
 from fuzznet_rules.playtest.bots.tree_search import plant
-from fuzznet_rules.rulebook.pages.library import Library
-from fuzznet_rules.rulebook.pages.outline import RuleAddresses
-from fuzznet_rules.rulebook.play.page import MOST_SIMULATIONS, engine_address
 from fuzznet_rules.rulebook.drawing.art_shelf import ArtShelf
 from fuzznet_rules.rulebook.drawing.kit import kit
 from fuzznet_rules.rulebook.drawing.svg import Easel
+from fuzznet_rules.rulebook.pages.library import Library
+from fuzznet_rules.rulebook.pages.outline import RuleAddresses
+from fuzznet_rules.rulebook.play.page import MOST_SIMULATIONS, engine_address
+from fuzznet_rules.verify.workers import run_tasks
 from fuzznet_rules.view.stencils import Json, when
 from fuzznet_rules.view.table.offers import Offers
-from fuzznet_rules.verify.workers import run_tasks
 
 _MOST_NODES = 1 << 18
 """The most nodes in a bot's tree: few enough for a phone's memory."""
@@ -111,7 +106,13 @@ class _EngineWriter:
             "sites": [faults.setdefault(_fault_words(site), len(faults)) for site in image.sites],
             "faults": list(faults),
         }
-        return {"machine": machine, "over": program.over.base, **shown, "refusals": self._refusals, "kit": kit(table, self._easel)}
+        return {
+            "machine": machine,
+            "over": program.over.base,
+            **shown,
+            "refusals": self._refusals,
+            "kit": kit(table, self._easel),
+        }
 
 
 def engine_data(
@@ -124,7 +125,9 @@ def engine_data(
     return _EngineWriter(compiled, address_of, art or ArtShelf()).data(starts or {})
 
 
-def _files(address: str, variant: Variant, starts: Sequence[str], addresses: RuleAddresses, rules: RuleSet) -> dict[str, bytes]:
+def _files(
+    address: str, variant: Variant, starts: Sequence[str], addresses: RuleAddresses, rules: RuleSet
+) -> dict[str, bytes]:
     compiled, art = compile_game(rules, variant, "playtest", narrated=True), ArtShelf()
     examples = {name: example for example, name in example_names(rules).items() if name in starts}
     data = json.dumps(engine_data(compiled, examples, addresses.find, art), separators=(",", ":"))
@@ -135,7 +138,17 @@ def engine_scripts(library: Library, jobs: int | None = 0) -> dict[str, bytes]:
     """Each variant's script and its art, by path. A page that is opened from a folder can load scripts and pictures, and
     nothing else."""
     tasks = [
-        partial(_files, engine_address(at), variant, list(starts), library.outlines[library.rules.edition(variant.edition)].rule_addresses())
+        partial(
+            _files,
+            engine_address(at),
+            variant,
+            list(starts),
+            library.outlines[library.rules.edition(variant.edition)].rule_addresses(),
+        )
         for at, (variant, starts) in enumerate(library.play_links.starts.items() if library.play_links else ())
     ]
-    return {name: data for _, files in run_tasks(library.rules, tasks, jobs if tasks[1:] else 0) for name, data in files.items()}
+    return {
+        name: data
+        for _, files in run_tasks(library.rules, tasks, jobs if tasks[1:] else 0)
+        for name, data in files.items()
+    }

@@ -14,7 +14,19 @@ from fuzznet_rules.rulebook.pages.wording import edition_title, variant_words
 from fuzznet_rules.rulebook.play.links import variant_fields
 from fuzznet_rules.rulebook.templating import in_script, render
 
-_OWN_SCRIPTS = ("machine", "moves", "game", "picker", "tapping", "pauses", "asking", "screen", "notices", "sitting", "session")
+_OWN_SCRIPTS = (
+    "machine",
+    "moves",
+    "game",
+    "picker",
+    "tapping",
+    "pauses",
+    "asking",
+    "screen",
+    "notices",
+    "sitting",
+    "session",
+)
 PLAY_SCRIPTS = (*TABLE_SCRIPTS, *(f"table/play/{name}.js" for name in _OWN_SCRIPTS))
 MOST_SIMULATIONS = 5000
 

@@ -31,7 +31,21 @@ from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.view.stencils import AsNeeded, Filling, Json, Stencil, Stencils, joined, when
 
 _TURNS = ("", ", turned right", ", upside down", ", turned left")
-_LAYERS = ("tile", "highlight", "square", "die", "disc", "text", "house", "tower", "figure", "ring", "cross", "badge")
+_LAYERS = (
+    "tile",
+    "highlight",
+    "card",
+    "square",
+    "die",
+    "disc",
+    "text",
+    "house",
+    "tower",
+    "figure",
+    "ring",
+    "cross",
+    "badge",
+)
 """The shapes, from the lowest to the topmost."""
 DIE = {f"{number}": Face(f"{number}", "dice", standard=(f"{number}",)) for number in range(1, 7)}
 _FEW_SPACES = 16
@@ -111,10 +125,16 @@ class Scene:
         if isinstance(layout, GridLayout):
             return [*product(*(axis.values for axis in axes(layout))), *spaces]
         ends = layout.places.values if isinstance(layout, MapLayout) else list(self.names)
-        wires = [one.ends[::way] for one in layout.routes for way in (1, -1)] if isinstance(layout, MapLayout) else layout.wires
+        wires = (
+            [one.ends[::way] for one in layout.routes for way in (1, -1)]
+            if isinstance(layout, MapLayout)
+            else layout.wires
+        )
         lines = [mark.at for mark in self.layered if mark.at[1:]]
         moving = any(at.reads for line in lines for at in line) and len(ends) <= _FEW_SPACES
-        known = (tuple(at.low for at in line) for line in lines if all(at.low == at.high and at.low in ends for at in line))
+        known = (
+            tuple(at.low for at in line) for line in lines if all(at.low == at.high and at.low in ends for at in line)
+        )
         return list(dict.fromkeys([*spaces, *wires, *known, *(product(ends, repeat=2) if moving else ())]))
 
     @cached_property
@@ -142,9 +162,11 @@ class Scene:
     def face_of(self, sort: Sort, value: int) -> Face | None:
         return self._faces.written(Single(value, sort)) if value and sort is not NUMBER else None
 
-    def _find_faces(self, sort: Sort, values: Sequence[int], *, are_tiles: bool) -> dict[int, Face]:
+    def _find_faces(self, sort: Sort, values: Sequence[int], shape: str = "") -> dict[int, Face]:
         layout = self.picture.layout
-        if are_tiles and isinstance(layout, TableLayout):
+        if shape == "card":
+            return {one: self._faces.of(Single(one, sort)) for one in values if one}
+        if shape == "tile" and isinstance(layout, TableLayout):
             return {one: self._faces.of(Single(one, sort)) for one in layout.tiles.values}
         return {one: face for one in values if (face := self.face_of(sort, one))}
 
@@ -152,11 +174,11 @@ class Scene:
         """The faces that a mark can have, by the value that is its label."""
         if not (subject := mark.subject) or subject.sort is NUMBER or mark.shape == "badge":
             return {}
-        return self._faces_among(subject.sort, possible(subject.items[0][1]), are_tiles=mark.shape == "tile")
+        return self._faces_among(subject.sort, possible(subject.items[0][1]), shape=mark.shape)
 
     @cached_property
     def seat_faces(self) -> dict[int, Face]:
-        return self._find_faces(PLAYER, range(1, self._players + 1), are_tiles=False)
+        return self._find_faces(PLAYER, range(1, self._players + 1))
 
     def _face(self, mark: Mark, label: Stencil, stencils: Stencils) -> Stencil:
         if mark.shape == "die":
@@ -164,12 +186,22 @@ class Scene:
         faces, key = self.faces_on(mark), mark.subject.items[0][1] if mark.subject else mark.owner
         if not faces:
             faces, key = {} if mark.shape == "badge" else self.seat_faces, mark.owner
-        return stencils.entry({one: stencils.face(face) for one, face in faces.items()}, stencils.value(key)) if faces else None
+        return (
+            stencils.entry({one: stencils.face(face) for one, face in faces.items()}, stencils.value(key))
+            if faces
+            else None
+        )
 
     def _mark(self, number: int, stencils: Stencils) -> Stencil:
         mark = self.layered[number]
-        at, owner, label = [*map(stencils.value, mark.at)], stencils.value(mark.owner), stencils.text(with_spaces(mark.label))
-        seats = (f"{one}" if self.is_shared and one not in (NOBODY, self.picture.seat) else "" for one in stencils.watchers)
+        at, owner, label = (
+            [*map(stencils.value, mark.at)],
+            stencils.value(mark.owner),
+            stencils.text(with_spaces(mark.label)),
+        )
+        seats = (
+            f"{one}" if self.is_shared and one not in (NOBODY, self.picture.seat) else "" for one in stencils.watchers
+        )
         whose, what = stencils.entry(list(seats), owner), sentence_case(mark.meaning or mark.shape)
         owned, labelled = when(whose, joined(" of seat ", whose)), when(label, joined(": ", label))
         described = {
@@ -208,7 +240,11 @@ class Scene:
 
     def _placed(self, cells: Sequence[int], seat: int, *, is_forgiving: bool) -> Iterable[Placed]:
         stencils, marks, values = self._own
-        filling, layout, faces = Filling(stencils, cells, seat, AsNeeded(values, cells)), self.picture.layout, stencils.faces
+        filling, layout, faces = (
+            Filling(stencils, cells, seat, AsNeeded(values, cells)),
+            self.picture.layout,
+            stencils.faces,
+        )
         for mark, stencil in zip(self.layered, marks, strict=True):
             is_spared = is_forgiving and any(value.reads for value in mark.readings())
             with suppress(*((RuleFault, RulesError) if is_spared else ())):

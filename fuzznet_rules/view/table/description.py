@@ -47,8 +47,16 @@ class Table:
     @cached_property
     def tabletop(self) -> Tabletop:
         choices = (one for one in ir.walk((*self._program.setup, *self._program.turn)) if isinstance(one, ir.Choose))
-        sources = (source for one in choices for option in one.options for param in option.params for source in param.sources)
-        return Tabletop(self.compiled, self._view.state_words, self._listing, self.stencils, {pile_named(one).name for one in sources})
+        sources = (
+            source for one in choices for option in one.options for param in option.params for source in param.sources
+        )
+        return Tabletop(
+            self.compiled,
+            self._view.state_words,
+            self._listing,
+            self.stencils,
+            {pile_named(one).name for one in sources},
+        )
 
     @cached_property
     def zones(self) -> list[Zone]:
@@ -70,11 +78,21 @@ class Table:
     @cached_property
     def stencil(self) -> Stencil:
         zones = (
-            when(zone.is_shown, {"number": at, "title": zone.title, "seat": zone.seat, "marks" if zone.scene else "places": zone.contents})
+            when(
+                zone.is_shown,
+                {
+                    "number": at,
+                    "title": zone.title,
+                    "seat": zone.seat,
+                    "marks" if zone.scene else "places": zone.contents,
+                },
+            )
             for at, zone in enumerate(self.zones)
         )
         order = (
-            when(holds, {"seat": seat, "label": without_owner(words, seat), "value": "", "face": None, "isSecret": False})
+            when(
+                holds, {"seat": seat, "label": without_owner(words, seat), "value": "", "face": None, "isSecret": False}
+            )
             for seat, words, holds in seating(self._program)
         )
         return {
@@ -104,7 +122,11 @@ class Table:
     def dice(self) -> list[Array]:
         """The state that is drawn as dice, and reset each turn."""
         marks = (mark for one in self.compiled.queries.pictures for mark in one.marks if mark.shape == "die")
-        read = [one.array for one in nodes(*(value for mark in marks for value in text_values(mark.label))) if isinstance(one, Load)]
+        read = [
+            one.array
+            for one in nodes(*(value for mark in marks for value in text_values(mark.label)))
+            if isinstance(one, Load)
+        ]
         return [one for one in dict.fromkeys([*read, *self.tabletop.dice]) if one.reset == "turn"]
 
     def pictured(self, cells: Sequence[int], rest: Sequence[int], seat: int = ONLOOKER) -> Sequence[int]:
@@ -120,12 +142,17 @@ class Table:
         runs = []
         for array in self.dice:
             rolled = (
-                when(among(sees(array, seat, at) for seat in self.stencils.watchers), when(["is", ["cell", array.base + at], blank], None, 1))
+                when(
+                    among(sees(array, seat, at) for seat in self.stencils.watchers),
+                    when(["is", ["cell", array.base + at], blank], None, 1),
+                )
                 for at, blank in enumerate(array.initial)
             )
             runs.append(when(["all", *rolled], None, {"first": array.base, "end": array.base + array.size}))
         return ["all", *runs]
 
-    def describe(self, cells: Sequence[int], seat: int = ONLOOKER, rest: Sequence[int] = (), you: int = ONLOOKER) -> Json:
+    def describe(
+        self, cells: Sequence[int], seat: int = ONLOOKER, rest: Sequence[int] = (), you: int = ONLOOKER
+    ) -> Json:
         cells = self.pictured(cells, rest, seat)
         return Filling(self.stencils, cells, seat, self.survey(cells), you)(self.stencil)

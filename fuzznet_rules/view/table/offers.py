@@ -42,7 +42,9 @@ class Offers:
                 names = [sort.keys.sort.spoken(key) for key in sort.keys.values] if sort.keys else sort.fields
                 entry |= {"parts": [*map(self._sort, sort.parts)], "rows": sort.rows, "isOrdering": bool(sort.keys)}
                 entry["names"] = [name.replace("_", " ") for name in names]
-                entry["nouns"] = [self._faces.noun(Domain.of(*one)) for one in zip(sort.parts, sort.columns, strict=True)]
+                entry["nouns"] = [
+                    self._faces.noun(Domain.of(*one)) for one in zip(sort.parts, sort.columns, strict=True)
+                ]
         return self._numbers[sort]
 
     def _noun(self, param: Param) -> str:
@@ -65,10 +67,18 @@ class Offers:
         domain, tabletop = param.slot.domain, self._table.tabletop
         if domain.sort in (FLAG, PLAYER) or len(domain) > _MOST_FACES:
             return None
-        piles = [one.array for one in self._table.zones if one.array and one.array.name in (pile_named(written).name for written in param.sources)]
+        piles = [
+            one.array
+            for one in self._table.zones
+            if one.array and one.array.name in (pile_named(written).name for written in param.sources)
+        ]
         names = (*param.sources, *(name for array in piles for name in tabletop.names_of(array)))
-        find: Callable[..., Face | None] = self._faces.of if piles or tabletop.are_cards(domain) else self._faces.written
-        faces = [find(Single(one, domain.sort), *names) if one or domain.sort is NUMBER else None for one in domain.values]
+        find: Callable[..., Face | None] = (
+            self._faces.of if piles or tabletop.are_cards(domain) else self._faces.written
+        )
+        faces = [
+            find(Single(one, domain.sort), *names) if one or domain.sort is NUMBER else None for one in domain.values
+        ]
         return [face and self._table.stencils.face(face) for face in faces] if any(faces) else None
 
     def _argument(self, option: Option, at: int, found: Sequence[Sequence[Target]]) -> Json:
@@ -98,7 +108,10 @@ class Offers:
     def data(self, choices: Sequence[Choose]) -> Json:
         """`choices` are those at which the game can pause, in order."""
         offers: dict[str, int] = {}
-        written = ([json.dumps(self._offer(one, is_chance=not choice.actor.high)) for one in choice.options] for choice in choices)
+        written = (
+            [json.dumps(self._offer(one, is_chance=not choice.actor.high)) for one in choice.options]
+            for choice in choices
+        )
         pauses = [[offers.setdefault(one, len(offers)) for one in options] for options in written]
         kinds = [
             {
@@ -108,11 +121,15 @@ class Offers:
                 "base": kind.base,
                 "count": kind.count,
                 "isBlind": self._program.is_blind(kind),
-                "slots": [{**self._domain(slot.domain), "isSubset": slot.subset, "picks": slot.picks} for slot in kind.slots],
+                "slots": [
+                    {**self._domain(slot.domain), "isSubset": slot.subset, "picks": slot.picks} for slot in kind.slots
+                ],
             }
             for kind in self._program.move_kinds
         ]
         return {"kinds": kinds, "offers": [*map(json.loads, offers)], "pauses": [[], *pauses], "sorts": self._sorts}
 
     def _domain(self, domain: Domain) -> Json:
-        return {"sort": self._sort(domain.sort), "count": len(domain)} | ({"low": domain.low} if domain.gapless else {"values": domain.values})
+        return {"sort": self._sort(domain.sort), "count": len(domain)} | (
+            {"low": domain.low} if domain.gapless else {"values": domain.values}
+        )

@@ -5,17 +5,16 @@ from contextlib import suppress
 from functools import cached_property
 
 from fuzznet_rules.backends.python.source import compile_expressions
-from fuzznet_rules.ir.expressions import Array, Expr, Load, nodes
+from fuzznet_rules.ir.expressions import Array, Expr
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.ir.program import AT_REST, PAUSE, Ending, ScoreLine
-from fuzznet_rules.ir.readings import text_values
 from fuzznet_rules.ir.secrets import ONLOOKER, Veil, seen_cells, sees_row
 from fuzznet_rules.ir.statements import Text
 from fuzznet_rules.ir.texts import tell
 from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.view.stencils import Filling, Stencils
-from fuzznet_rules.view.table.standing import seating
 from fuzznet_rules.view.table.plain_data import state_data
+from fuzznet_rules.view.table.standing import seating
 from fuzznet_rules.view.words.arrays import cell_names, is_blank, state_lines
 from fuzznet_rules.view.words.piles import PileWords
 from fuzznet_rules.view.words.sentences import outcomes, said

@@ -30,7 +30,9 @@ def seating(program: Program) -> Iterator[tuple[int, str, Stencil]]:
     if not (order := program.seating):
         return
     for array, words in ((order.eliminated, "is out"), (order.skipped, "is to miss a turn")):
-        yield from ((at + 1, f"seat {at + 1} {words}", ["cell", array.base + at]) for at in range(program.players) if array)
+        yield from (
+            (at + 1, f"seat {at + 1} {words}", ["cell", array.base + at]) for at in range(program.players) if array
+        )
     if order.reversed:
         yield 0, "play is reversed", ["cell", order.reversed.base]
 

@@ -64,7 +64,10 @@ def _sources(param: Param) -> list[str]:
 def _touched(option: Option) -> set[Array]:
     """The state that a move reads or changes."""
     statements = list(ir.walk(option.body))
-    values = (*(guard.condition for guard in option.all_guards), *(value for one in statements for value in ir.own_expressions(one)))
+    values = (
+        *(guard.condition for guard in option.all_guards),
+        *(value for one in statements for value in ir.own_expressions(one)),
+    )
     read = {one.array for one in nodes(*values) if isinstance(one, Load)}
     return read | {one.array for one in statements if isinstance(one, ir.Store)}
 
@@ -79,7 +82,11 @@ def targets(option: Option, zones: Sequence[Zone]) -> list[list[Target]]:
         if not narrow and sources and not sources[0].isidentifier():
             narrow = list(_marks_from(sources[0], param, scenes))
         narrow += _cards(param, earlier, zones)
-        wide = (one for at, scene in scenes for one in _in(at, scene, param, following, is_touched=bool(scene.arrays & touched)))
+        wide = (
+            one
+            for at, scene in scenes
+            for one in _in(at, scene, param, following, is_touched=bool(scene.arrays & touched))
+        )
         seats = [Target(every="seat")] if param.slot.domain.sort is PLAYER else []
         found.append(narrow or seats or [*wide, *_places(option, place, zones, touched)])
     return found
@@ -92,7 +99,12 @@ def _holder(holder: str | None, earlier: Sequence[str]) -> int | None:
 def _cards(param: Param, earlier: Sequence[str], zones: Sequence[Zone]) -> Iterator[Target]:
     for source in map(pile_named, param.sources):
         for at, zone in enumerate(zones):
-            if zone.array and zone.array.name == source.name and zone.cards and zone.cards.sort is param.slot.domain.sort:
+            if (
+                zone.array
+                and zone.array.name == source.name
+                and zone.cards
+                and zone.cards.sort is param.slot.domain.sort
+            ):
                 key = earlier.index(source.key) if source.key in earlier else None
                 yield Target(at, every="card", holder=_holder(source.holder, earlier), key=key)
 
@@ -101,7 +113,12 @@ def _places(option: Option, place: int, zones: Sequence[Zone], touched: set[Arra
     param, following = option.params[place], option.params[place + 1 : place + 2]
     seats = [at for at, one in enumerate(option.params[:place]) if one.slot.domain.sort is PLAYER]
     for at, zone in enumerate(zones):
-        if zone.array and zone.keys and zone.array in touched and _runs_along(zone.keys[0], "".join(zone.keys[1].split()), param):
+        if (
+            zone.array
+            and zone.keys
+            and zone.array in touched
+            and _runs_along(zone.keys[0], "".join(zone.keys[1].split()), param)
+        ):
             within = (pile_named(source)[1:] for one in following if not one.slot.subset for source in one.sources)
             is_paired = (zone.array.name, param.name) in within and not param.slot.subset
             yield Target(at, every="card in a place" if is_paired else "place", holder=seats[-1] if seats else None)
@@ -141,7 +158,11 @@ def _on_board(zone: int, layout: BoardLayout | MapLayout, param: Param) -> Itera
     if sort is spaces.sort:
         yield from (Target(zone, at=(one,), digit=digit) for one in spaces.values if (digit := domain.find(one)) >= 0)
     elif isinstance(sort, RowSort) and all(part is spaces.sort for part in sort.parts):
-        for wire in layout.wires if isinstance(layout, BoardLayout) else (one.ends[::way] for one in layout.routes for way in (1, -1)):
+        for wire in (
+            layout.wires
+            if isinstance(layout, BoardLayout)
+            else (one.ends[::way] for one in layout.routes for way in (1, -1))
+        ):
             if (digit := domain.find(sort.numbers.get(wire, -1))) >= 0:
                 yield Target(zone, at=wire, digit=digit)
         parts = () if param.slot.subset else sort.all_parts.values
@@ -177,9 +198,7 @@ def _on_grid(zone: int, layout: GridLayout, param: Param, following: Param | Non
         is_paired = len(both) == 2 and _runs_along(*both[1 - way], following)
         if following and is_paired and not (param.slot.subset or following.slot.subset):
             digits = ((at, domain.find(at[way]), following.slot.domain.find(at[1 - way])) for at in cells)
-            yield from (
-                Target(zone, at=at, digit=one, next=other) for at, one, other in digits if min(one, other) >= 0
-            )
+            yield from (Target(zone, at=at, digit=one, next=other) for at, one, other in digits if min(one, other) >= 0)
             return
         for value in (value for value in axis.values if domain.find(value) >= 0):
             line = tuple(value if other == way else None for other in range(len(both)))
@@ -207,7 +226,9 @@ def _on_marks(zone: int, scene: Scene, param: Param, *, by_loop: bool) -> Iterat
         values = [item.low for item in named if item.low == item.high and len(named) == 1 and domain.sort is not NUMBER]
         if by_loop:
             values += (
-                value for written, (value, sort) in mark.stands_for if written in _sources(param) and sort is domain.sort
+                value
+                for written, (value, sort) in mark.stands_for
+                if written in _sources(param) and sort is domain.sort
             )
         if values and (digit := domain.find(values[0])) >= 0:
             yield Target(zone, mark=number, digit=digit)

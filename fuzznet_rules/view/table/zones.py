@@ -68,10 +68,20 @@ def _place(label: str, lay: str, **rest: Stencil) -> dict[str, Stencil]:
 
 class Tabletop:
     def __init__(
-        self, compiled: CompiledGame, state: Sequence[StateWords], listing: Listing, stencils: Stencils, chosen_from: Collection[str]
+        self,
+        compiled: CompiledGame,
+        state: Sequence[StateWords],
+        listing: Listing,
+        stencils: Stencils,
+        chosen_from: Collection[str],
     ) -> None:
         """`chosen_from` names the piles that some move takes a card from."""
-        self._edition, self._faces, self._listing, self._stencils = compiled.edition, compiled.queries.faces, listing, stencils
+        self._edition, self._faces, self._listing, self._stencils = (
+            compiled.edition,
+            compiled.queries.faces,
+            listing,
+            stencils,
+        )
         self._state, self._chosen_from = [one for one in state if one.labels], chosen_from
         decks = [one.array.axes[-1] for one in state if one.array.shape == "deck"]
         self._packs = [*(pile.cards for pile in compiled.program.piles), *decks]
@@ -79,32 +89,49 @@ class Tabletop:
         self.dice: list[Array] = []
         self._numbers, self._back = cache(self._number_faces), cache(Face.reverse)
         self.zones = [zone for words in self._state for zone in self._zones(words)]
-        self.facts = ["all", *(fact for words in self._state if words.array not in self._laid_out for fact in self._facts(words))]
+        self.facts = [
+            "all",
+            *(fact for words in self._state if words.array not in self._laid_out for fact in self._facts(words)),
+        ]
 
     def names_of(self, array: Array) -> tuple[str, ...]:
         rule = self._edition.rules.get(array.name)
-        return array.name, rule.type.values.span.text if isinstance(rule, s.State) else rule.cards.span.text if isinstance(rule, s.Deck) else ""
+        return array.name, rule.type.values.span.text if isinstance(
+            rule, s.State
+        ) else rule.cards.span.text if isinstance(rule, s.Deck) else ""
 
     def are_cards(self, domain: Domain) -> bool:
         """Whether these are all in some pile or deck."""
         values = [one for one in domain.values if one]
-        return domain.sort is not NUMBER and any(pack.sort is domain.sort and all(pack.find(one) >= 0 for one in values) for pack in self._packs)
+        return domain.sort is not NUMBER and any(
+            pack.sort is domain.sort and all(pack.find(one) >= 0 for one in values) for pack in self._packs
+        )
 
     def _number_faces(self, array: Array, cards: Domain) -> list[int]:
-        return [self._stencils.face(self._faces.of(Single(one, cards.sort), *self.names_of(array))) for one in cards.values]
+        return [
+            self._stencils.face(self._faces.of(Single(one, cards.sort), *self.names_of(array))) for one in cards.values
+        ]
 
     def _card(self, array: Array, cards: Domain, place: Stencil, copies: Stencil = 1) -> Stencil:
         entry = self._stencils.entry
-        return {"value": entry(cards.values, place), "face": entry(self._numbers(array, cards), place), "copies": copies}
+        return {
+            "value": entry(cards.values, place),
+            "face": entry(self._numbers(array, cards), place),
+            "copies": copies,
+        }
 
     def _back_of(self, array: Array, cards: Domain, title: str = "") -> int:
         """One back for all, since backs that differ would tell the cards apart."""
         faces = [self._faces.of(Single(one, cards.sort), *self.names_of(array)) for one in cards.values]
         is_alike = len({face.back for face in faces}) == 1
-        return self._stencils.face(self._back(faces[0].is_card, faces[0].size, faces[0].back if is_alike else None, title))
+        return self._stencils.face(
+            self._back(faces[0].is_card, faces[0].size, faces[0].back if is_alike else None, title)
+        )
 
     def _written(self, words: StateWords, domain: Domain) -> list[Face]:
-        found = (self._faces.written(Single(one, domain.sort), *self.names_of(words.array)) for one in domain.values[:64])
+        found = (
+            self._faces.written(Single(one, domain.sort), *self.names_of(words.array)) for one in domain.values[:64]
+        )
         return [face for face in found if face] if domain.sort not in (FLAG, PLAYER) else []
 
     def _zones(self, words: StateWords) -> Iterator[Zone]:
@@ -135,20 +162,38 @@ class Tabletop:
         array, keys, rule = words.array, _keys(words), self._edition.rules.get(words.array.name)
         axes = array.axes[: -1 if words.members else None]
         others = axes[len(axes) - len(keys[0][1]) :]
-        tagged = [one for one in self._state if others and one.array.shape == "values" and one.array.axes == axes and one is not words]
+        tagged = [
+            one
+            for one in self._state
+            if others and one.array.shape == "values" and one.array.axes == axes and one is not words
+        ]
         tagged = [one for one in tagged if one.array not in self._laid_out and not self.are_cards(one.array.domain)]
         self._laid_out |= {array, *(one.array for one in tagged)}
         for seat in dict.fromkeys(owner for owner, _ in keys):
             own, listed = [at for at, (owner, _) in enumerate(keys) if owner == seat], []
             for at in own:
-                caption = sentence_case(", ".join(axis.sort.spoken(key) for axis, key in zip(others, keys[at][1], strict=True)))
-                more = {"caption": caption, "key": keys[at][1][0] if len(others) == 1 else None, "tags": ["all", *(self._tag(one, at) for one in tagged)]}
+                caption = sentence_case(
+                    ", ".join(axis.sort.spoken(key) for axis, key in zip(others, keys[at][1], strict=True))
+                )
+                more = {
+                    "caption": caption,
+                    "key": keys[at][1][0] if len(others) == 1 else None,
+                    "tags": ["all", *(self._tag(one, at) for one in tagged)],
+                }
                 listed.append(when(self._listing.is_left_over(words, at), places[at] | more))
             title = sentence_case(spoken(array.name)) if others else without_owner(words.labels[own[0]], seat)
             keyed = (others[0], rule.keys[-1].span.text) if len(others) == 1 and isinstance(rule, s.State) else None
             is_shown = listed[0] is not None if not isinstance(listed[0], list) else listed[0][1]
             if any(listed):
-                yield Zone(title, seat, ["all", *listed], ["all", *listed] if others else is_shown, array=array, cards=cards, keys=keyed)
+                yield Zone(
+                    title,
+                    seat,
+                    ["all", *listed],
+                    ["all", *listed] if others else is_shown,
+                    array=array,
+                    cards=cards,
+                    keys=keyed,
+                )
 
     def _tag(self, words: StateWords, at: int) -> Stencil:
         cell, sort = ["cell", words.array.base + at], words.array.domain.sort
@@ -165,7 +210,8 @@ class Tabletop:
 
     def _lay(self, words: StateWords) -> str:
         array = words.array
-        is_hand = array.seen_by in ("owner", "others") and len(array.axes) == 2
+        is_held = array.seen_by in ("owner", "others") or array.name in self._chosen_from
+        is_hand = is_held and len(array.axes) == 2 and array.axes[0].sort is PLAYER
         is_open = array.name in self._chosen_from or len(words.members) <= _FEW_CARDS
         return "fan" if is_hand else "row" if is_open else "heap"
 
@@ -174,9 +220,18 @@ class Tabletop:
         above = words.in_order(row, self._card(array, pile.cards, ["sum", HELD, -1]))
         top = pile.face and stencils.entry([None, *self._numbers(array, pile.cards)], ["cell", pile.face.base + row])
         is_stack = array.seen_by == "nobody" or pile.face is not None
-        cards = when(words.seers(row, stencils), ["all", above, words.loose(row, self._card(array, pile.cards, PLACE, HELD))])
+        cards = when(
+            words.seers(row, stencils), ["all", above, words.loose(row, self._card(array, pile.cards, PLACE, HELD))]
+        )
         back = self._back_of(array, pile.cards)
-        return _place(words.labels[row], "stack" if is_stack else self._lay(words), count=words.size(row, stencils), cards=cards, top=top, back=back)
+        return _place(
+            words.labels[row],
+            "stack" if is_stack else self._lay(words),
+            count=words.size(row, stencils),
+            cards=cards,
+            top=top,
+            back=back,
+        )
 
     def _set(self, words: StateWords, at: int) -> Stencil:
         array, width, is_seen = words.array, len(words.members), words.seers(at, self._stencils)
@@ -196,7 +251,9 @@ class Tabletop:
         is_seen, array = words.seers(at, self._stencils), words.array
         count = when(is_seen, when(["cell", array.base + at], 1, 0))
         back = self._back_of(array, Domain.of(array.domain.sort, [one for one in array.domain.values[:4096] if one]))
-        return _place(words.labels[at], "row", count=count, cards=when(is_seen, ["all", self._held_in(words, at)]), back=back)
+        return _place(
+            words.labels[at], "row", count=count, cards=when(is_seen, ["all", self._held_in(words, at)]), back=back
+        )
 
     def _dice(self, words: StateWords) -> Iterator[Zone]:
         keys, title = _keys(words), sentence_case(spoken(words.array.name))
@@ -204,10 +261,24 @@ class Tabletop:
         self.dice.append(words.array)
         for seat in dict.fromkeys(owner for owner, _ in keys):
             own = [at for at, (owner, _) in enumerate(keys) if owner == seat]
-            places = (self._single(words, at) | {"key": keys[at][1][0] if keys[at][1] else None, "lay": "dice"} for at in own)
+            places = (
+                self._single(words, at) | {"key": keys[at][1][0] if keys[at][1] else None, "lay": "dice"} for at in own
+            )
             rule = self._edition.rules[words.array.name]
-            keyed = (words.array.axes[-1], rule.keys[-1].span.text) if isinstance(rule, s.State) and len(rule.keys) == 1 else None
-            yield Zone(title, seat, ["all", *places], words.seers(own[0], self._stencils), array=words.array, cards=words.array.domain, keys=keyed)
+            keyed = (
+                (words.array.axes[-1], rule.keys[-1].span.text)
+                if isinstance(rule, s.State) and len(rule.keys) == 1
+                else None
+            )
+            yield Zone(
+                title,
+                seat,
+                ["all", *places],
+                words.seers(own[0], self._stencils),
+                array=words.array,
+                cards=words.array.domain,
+                keys=keyed,
+            )
 
     def _deck(self, words: StateWords) -> Zone:
         array, cards, title = words.array, words.array.axes[-1], sentence_case(words.labels[0])

@@ -62,6 +62,11 @@ class PileWords(StateWords):
         above = self.in_order(at, stencils.entry(["", *self.members], HELD)) if self.pile.order else None
         copies = when(["is", HELD, 1], None, joined(" \u00d7", HELD))
         loose = self.loose(at, joined(stencils.entry(self.members, PLACE), copies))
-        cards = ["join", "; ", when(above, joined("on top, ", ["join", ", then ", above])), when(loose, ["listed", loose])]
+        cards = [
+            "join",
+            "; ",
+            when(above, joined("on top, ", ["join", ", then ", above])),
+            when(loose, ["listed", loose]),
+        ]
         size = self.size(at, stencils)
         return when(size, when(self.seers(at, stencils), cards, ["counted", size, "card"]))

@@ -51,13 +51,24 @@ def unworded(option: Option) -> Stencil:
     seat, veil, name = ["value", 0], ["value", 1], spoken(option.kind.name)
     values = [["value", at + 2] for at in range(len(option.params))]
     chooses = when(["is", seat, ["you"]], "You choose", joined("Seat ", seat, " chooses"))
-    told = [when(one, joined(f"{spoken(param.name)} ", ["listed", one])) for param, one in zip(option.params, values, strict=True)]
-    details = ["join", "; ", *(one if at in option.open_arguments else when(veil, None, one) for at, one in enumerate(told))]
-    rest = when(details, joined(": ", details, when(veil, "; the rest in secret")), when(veil, ", in secret") if told else None)
+    told = [
+        when(one, joined(f"{spoken(param.name)} ", ["listed", one]))
+        for param, one in zip(option.params, values, strict=True)
+    ]
+    details = [
+        "join",
+        "; ",
+        *(one if at in option.open_arguments else when(veil, None, one) for at, one in enumerate(told)),
+    ]
+    rest = when(
+        details, joined(": ", details, when(veil, "; the rest in secret")), when(veil, ", in secret") if told else None
+    )
     words = joined(when(seat, joined(chooses, f" to {name}"), f"By chance, {name}"), rest, ".")
     if is_draw(option):
         words = joined("Drawn from the ", values[0], ": ", when(veil, "a card", values[1]), ".")
-    return when(["is", veil, Veil.ALL.value], when(seat, joined(chooses, " in secret."), "Chance decides in secret."), words)
+    return when(
+        ["is", veil, Veil.ALL.value], when(seat, joined(chooses, " in secret."), "Chance decides in secret."), words
+    )
 
 
 def plain_move(option: Option, move: int, seat: int, veil: Veil = Veil.NOTHING) -> str:

@@ -48,7 +48,7 @@ class PictureView {
   // `others` are all the marks on its place.
   stamp(mark, others, isStressed) {
     const [{ sharing, sprites, faces }, spot] = [this.kit, this.spot(mark.at)];
-    const { look: given = "", emblem = "", fill = "", ink = "" } = faces[mark.face] ?? {};
+    const { look: given = "", emblem = "", svg = "", fill = "", ink = "" } = faces[mark.face] ?? {};
     const [whose, name] = [this.picture.numbersSeats ? mark.whose : "", spot.name ?? ""];
     const group = sharing[mark.shape] ? others.filter((one) => sharing[one.shape] === sharing[mark.shape]) : [mark];
     const isAside = mark.shape === "text" && spot.form !== "space" && others.some((one) => sharing[one.shape]);
@@ -72,7 +72,7 @@ class PictureView {
     };
     const written = (value) => (typeof value === "number" ? Math.round(value * 100) / 100 : escaped(value));
     const stamped = (template, markup = {}) => template.replace(/\{(\w+)\}/g, (_, blank) => markup[blank] ?? written(blanks[blank]));
-    return stamped(parts.body, { emblem, halo: isStressed ? stamped(parts.halo) : "", tab: whose && mark.label ? stamped(parts.tab) : "" });
+    return stamped(parts.body, { emblem, svg, halo: isStressed ? stamped(parts.halo) : "", tab: whose && mark.label ? stamped(parts.tab) : "" });
   }
 
   // Marks that are alike are drawn once. Each has the `numbers` of all that it stands for.
