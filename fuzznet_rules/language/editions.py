@@ -182,7 +182,8 @@ def _holds_parts(item: object) -> bool:
 
 
 def _goes_with(declaration: s.Declaration, removed: s.Name) -> bool:
-    """Whether this is an answer to that event, or a `show` that mentions that rule. Neither has a name to remove it by."""
+    """Whether this is an answer to that event, or a `show` that mentions that rule. Neither has a name to remove it
+    by."""
     if isinstance(declaration, s.Look):
         words = {line.word for line in declaration.lines}
         return any(

@@ -780,7 +780,8 @@ class LookLine(Node):
 
 @node
 class Look(Documented):
-    """A `show` rule: how the members of a set, or the values of a piece of state, are drawn. Its lines call one `each`."""
+    """A `show` rule: how the members of a set, or the values of a piece of state, are drawn. Its lines call one
+    `each`."""
 
     each: Name | None
     subject: Expr

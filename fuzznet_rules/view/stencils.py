@@ -90,7 +90,7 @@ class Stencils:
             self.value(build.total((build.TRUE, *(build.scale(one, 1 << at) for at, one in enumerate(seats, 1))))),
         ]
 
-    def entry(self, table: Sequence[Json] | Mapping[int | str, Json], key: Stencil) -> Stencil:
+    def entry(self, table: Sequence[Json] | Mapping[Any, Json], key: Stencil) -> Stencil:
         """The table's entry, or null if it has none."""
         written = {f"{key}": one for key, one in table.items()} if isinstance(table, Mapping) else list(table)
         if not isinstance(key, list):
@@ -201,6 +201,7 @@ class Filling:
 
     def _each(self, first: int, count: int, body: Stencil) -> Iterator[Json]:
         """The body for each of a run of cells that isn't 0, with its `place` in the run and what is `held` there."""
-        for self._place, self._held in enumerate(map(int, self._cells[first : first + count])):
-            if self._held:
+        for place, held in enumerate(self._cells[first : first + count]):
+            if held:
+                self._place, self._held = place, int(held)
                 yield from self._all([body])

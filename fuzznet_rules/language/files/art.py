@@ -1,4 +1,4 @@
-"""Reads the designer's own pictures. What is published is always written afresh, so it holds nothing but the picture."""
+"""Reads the designer's own pictures. What is published is written afresh, so it holds nothing but the picture."""
 
 import re
 import warnings
@@ -83,7 +83,7 @@ class Art:
 
     @contextmanager
     def _opened(self) -> Iterator["Image"]:
-        from PIL import Image
+        from PIL import Image, UnidentifiedImageError
 
         too_large = limits.too_large(f"`{self.name}` has too many pixels", limits.PICTURE_PIXELS, self.span)
         try:
@@ -96,7 +96,7 @@ class Art:
                 yield image
         except Image.DecompressionBombError:
             raise too_large from None
-        except Image.UnidentifiedImageError:
+        except UnidentifiedImageError:
             raise self._bad("is not a picture that can be read") from None
         except (OSError, SyntaxError, ValueError, EOFError):
             raise self._bad("is damaged") from None

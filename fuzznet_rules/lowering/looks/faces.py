@@ -30,7 +30,8 @@ from fuzznet_rules.lowering.looks.plain_faces import plain_face
 from fuzznet_rules.lowering.looks.standard_sets import ADVICE, SUITS, standard_member
 
 _Key: TypeAlias = tuple[Single, str]
-"""A member. A number is also known by the kind or the state that the rules name, since any number could be any other."""
+"""A member. A number is also known by the kind or the state that the rules name, since any number could be any
+other."""
 _KINDS = s.NamesKind | s.SetKind | s.RowsKind | s.OrderingsKind
 
 
@@ -170,7 +171,11 @@ class Faces:
 
     def _shown(self, face: Face, member: Single, look: s.Look) -> Face:
         env = self._x.top.bind(look.each, Scalar(build.const(member.value), member.sort)) if look.each else self._x.top
-        lines = {line.word.text: list(self._lines(look, line.word.text, env)) for line in look.lines if line.word.text != "art"}
+        lines = {
+            line.word.text: list(self._lines(look, line.word.text, env))
+            for line in look.lines
+            if line.word.text != "art"
+        }
 
         def first(word: str) -> str | None:
             return lines[word][0][0] if lines.get(word) else None
@@ -201,4 +206,6 @@ class Faces:
             message = f"it isn't clear which of the {look.style} `{names[0]}` is"
             raise error("bad-look", message, look.span.first_line, ADVICE[look.style])
         suit = SUITS.index(standard[1]) if standard[1:] and standard[1] else 0
-        return replace(face, standard=standard, order=suit)
+        words = face.name.split()
+        name = " of ".join(words) if len(words) == 2 and words[1] in SUITS else face.name
+        return replace(face, name=name, standard=standard, order=suit)

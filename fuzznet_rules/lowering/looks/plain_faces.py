@@ -1,4 +1,5 @@
-"""The face that a member has if no rule gives it one: its name, with its attributes where a player would look for them."""
+"""The face that a member has if no rule gives it one: its name, with its attributes where a player would look for
+them."""
 
 import re
 from collections.abc import Mapping

@@ -10,7 +10,13 @@ _RANKS = {
     **{word: f"{number}" for number, word in enumerate(_NUMBERS[1:], 2)},
     **_COURT,
     **{letter.lower(): letter for letter in _COURT.values()},
-    **{"t": "10", "1": "A", "one": "A", "11": "J", "12": "Q", "13": "K", "14": "A"},
+    "t": "10",
+    "1": "A",
+    "one": "A",
+    "11": "J",
+    "12": "Q",
+    "13": "K",
+    "14": "A",
 }
 SUITS = ("clubs", "diamonds", "spades", "hearts")
 """In the order of a hand, so that the colours alternate."""

@@ -1,4 +1,5 @@
-"""Makes a picture of each board that the rules declare and don't draw, with a mark for all the state that lies on it."""
+"""Makes a picture of each board that the rules declare and don't draw, with a mark for all the state that lies on
+it."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -26,6 +27,7 @@ class _Board:
     def __init__(self, declared: Declarations, name: s.Name) -> None:
         self._declared, self.name, edition = declared, name, declared.edition
         layout, _ = laid_out(declared, name, declared.top, ())
+        self._is_a_grid = s.has_form(edition.rules[name.text], "squares")
         kinds = {kind: declared.kind(kind).values for kind in edition.spaces(name)}
         self._spaces = {one for values in kinds.values() for one in values}
         self._lines = {one for kind, values in kinds.items() if s.has_form(kind, "edges") for one in values}
@@ -46,6 +48,11 @@ class _Board:
         mark = Mark(shown, shape, (at,), label, owner, sentence_case(spoken(array.name)), self.name.span)
         return with_seers(self._declared.x, mark)
 
+    def _shape(self, array: Array, usual: str) -> str:
+        """What is also kept in piles is drawn as a card."""
+        packs = (pile.cards for pile in self._declared.layout.piles.values() if pile.cards.sort is array.domain.sort)
+        return "card" if self._is_a_grid and any(pack.find(array.domain.high) >= 0 for pack in packs) else usual
+
     def _partner(self, array: Array) -> Array | None:
         """Of an array of pieces, the one that says whose they are, or the other way round."""
         alike = [one for one in self._arrays if one.axes == array.axes and len(one.axes) == 1]
@@ -61,7 +68,14 @@ class _Board:
             value, at = build.load(array, build.const(index)), build.const(keys[-1])
             owner, label = build.const(keys[0] if keys[1:] else 0), (Shown(sort, ((build.TRUE, value),)),)
             if partner and sort is not PLAYER:
-                yield self._mark(array, _is_set(value), "disc", at, label, build.load(partner, build.const(index)))
+                yield self._mark(
+                    array,
+                    _is_set(value),
+                    self._shape(array, "disc"),
+                    at,
+                    label,
+                    build.load(partner, build.const(index)),
+                )
             elif partner:
                 is_bare = build.every((_is_set(value), build.negate(_is_set(build.load(partner, build.const(index))))))
                 yield self._mark(array, is_bare, "disc", at, (), value)
@@ -70,7 +84,7 @@ class _Board:
             elif sort is FLAG:
                 yield self._mark(array, value, "disc" if keys[1:] else "ring", at, (), owner)
             else:
-                shape = "disc" if keys[1:] else "badge" if sort is NUMBER else "square"
+                shape = "disc" if keys[1:] else "badge" if sort is NUMBER else self._shape(array, "square")
                 yield self._mark(array, _is_set(value), shape, at, label, owner)
 
     def _standing(self, array: Array) -> Iterator[Mark]:

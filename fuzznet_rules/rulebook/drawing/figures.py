@@ -137,7 +137,10 @@ def face_of(compiled: CompiledGame, piece: Piece, declared: s.Component) -> Face
 def component(cache: VariantCache, edition: Edition, declared: s.Component) -> tuple[Markup, int]:
     """Small pictures of a component, and how many the box holds."""
     pieces, variant = pieces_in_the_box(cache, edition, declared), cache.variants(edition)[-1]
-    faced = [(piece, face_of(cache.compiled(variant), piece, declared)) for piece in pieces]
+    faced = [
+        (piece, face_of(cache.compiled(variant), piece, declared))
+        for piece in cache.compiled(variant).queries.pieces(declared)
+    ]
     by_face = {face: (piece, face) for piece, face in reversed(faced) if face and not face.is_a_seat}
     by_owner = {0 if declared.pictures else piece.owner: (piece, face) for piece, face in reversed(faced)}
     samples = sorted((by_face or by_owner).values(), key=faced.index)[:SEAT_COLOURS]
@@ -227,10 +230,11 @@ def before_and_after(playable: Playable, easel: Easel, game: Replay) -> Markup:
     zones, faces = _card_zones(playable, cells_of(after)), playable.table.faces
     for number, was in _card_zones(playable, cells_of(before)).items():
         here, there = set(shown_in(was)), set(shown_in(zones.get(number, was)))
-        if any(not faces[face].is_reverse for face, _, _ in here ^ there) and len(here | there) <= _MOST_CARDS // 2:
+        changed = {one for one in here ^ there if not faces[one[0]].is_reverse}
+        if changed and len(here | there) <= _MOST_CARDS // 2:
             pair = (
-                zone_svg(was, faces, easel.faces, here - there),
-                zone_svg(zones[number], faces, easel.faces, there - here),
+                zone_svg(was, faces, easel.faces, changed),
+                zone_svg(zones[number], faces, easel.faces, changed),
             )
             figures.append(_Figure(_zone_title(was), max(pair[0][1], pair[1][1]), (pair[0][0], pair[1][0]), []))
     return (_gallery(emptied) if emptied else Markup()) + render("comparison", figures=figures)

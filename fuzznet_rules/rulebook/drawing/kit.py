@@ -43,8 +43,10 @@ def _picture(drawing: Drawing, easel: Easel, sprites: dict[str, Json]) -> Json:
         "layout": scene.layout_words(),
         "size": [round(frame.width, 1), round(frame.height, 1)],
         "backdrop": "" if is_endless else drawing.backdrop((0, 0, frame.width, frame.height)),
+        "foreground": drawing.foreground,
         "tile": SIDE if is_endless else 0,
         "showsDice": scene.shows_dice,
+        "showsCards": all(mark.shape == "card" for mark in scene.layered),
         "numbersSeats": drawing.numbers_seats,
         "key": drawing.key(scene.every_sort_of_mark()),
         "spots": {

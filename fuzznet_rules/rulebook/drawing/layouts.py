@@ -111,7 +111,9 @@ class Board:
             if is_back and (start == end or (end, start) not in layout.wires):
                 parts.append(wire.last.box("wire-end"))
         for space, spot in self.spots.items():
-            portrait = _portrait(scene, faces, layout.columns[0].sort, space, spot) if spot.height == _PORTRAIT else ""
+            portrait = (
+                _portrait(scene, faces, layout.columns[0].sort, space, spot) if spot.height == _PORTRAIT else None
+            )
             parts.append(portrait or spot.box("space") + spot.text(spot.name, "name"))
         self.background = Markup().join(parts)
 
@@ -162,7 +164,10 @@ class Grid:
         self._inner_height = _CARD[1] if has_cards else 2 * RADIUS
         self._step, border = self._inner + CELL_GAP, 14 * bool(scenery.borders)
         named = 2 * RADIUS + 4 if has_art else max(map(len, sides), default=0) * LETTER + 4 * bool(sides)
-        self._left = (margin := _MARGIN + 12 * bool(layout.rim) + border) + named - 6 * bool(sides and not has_art)
+        self._left: float = (
+            (margin := _MARGIN + 12 * bool(layout.rim) + border) + named - 6 * bool(sides and not has_art)
+        )
+        self._left += border * self._is_hex
         self._top = margin + 10 * bool(tops)
         last = len(in_order) - 1
         self._cell_height = self._step * 2 / sqrt(3) if self._is_hex else self._inner_height + CELL_GAP
@@ -173,7 +178,7 @@ class Grid:
         self._rim = {one.value: one for one in layout.rim}
         places = layout.places or [(column, row) for column in self._columns for row in self._rows]
         self._left -= min(self.spot(one).x for one in places) - self._step / 2 - self._left
-        self.width = max(self.spot(one).x for one in places) + self._step / 2 + margin
+        self.width = max(self.spot(one).x for one in places) + self._step / 2 + margin + border * self._is_hex
         self.height: float = self._top + last * self._row_step + self._cell_height + margin
         corners = [self.spot((across.values[x], in_order[y])) for x, y in ((0, 0), (-1, 0), (-1, -1), (0, -1))]
         is_chess = any(face.style == "chess pieces" for mark in scene.layered for face in scene.faces_on(mark).values())
@@ -188,7 +193,9 @@ class Grid:
         for row, words in zip(in_order, sides, strict=False):
             first = self.spot((min((column for column, own in layout.places if own == row), default=across.low), row))
             end = first.x - self._step / 2 - 4 - border
-            portrait = _portrait(scene, faces, rows.sort, row, Spot(end - RADIUS, first.y)) if rows and has_art else ""
+            portrait = (
+                _portrait(scene, faces, rows.sort, row, Spot(end - RADIUS, first.y)) if rows and has_art else None
+            )
             parts.append(portrait or Spot(end, first.y).text(words, "axis side", **ink))
         self.background = Markup().join(parts)
 

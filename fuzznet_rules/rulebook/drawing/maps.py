@@ -11,7 +11,7 @@ from fuzznet_rules.rulebook.drawing.elements import LETTER, Spot, element, mixed
 from fuzznet_rules.rulebook.drawing.faces import edge_colour
 from fuzznet_rules.view.pictures.scenes import Scene
 
-_TOWN, _SHORTEST, _MARGIN, _APART = 24, 84, 34, 14
+_TOWN, _SHORTEST, _MARGIN, _APART = 28, 84, 34, 14
 _WORK = 1_500_000
 """About how many pairs of places are looked at, however many there are."""
 
@@ -96,9 +96,11 @@ class Map:
             colour = {"style": f"stroke:{mixed(edge_colour(face), '#ffffff', 0.25)}"} if face else {}
             parts.append(element("path", css="route", d=spot.path, **cars, **colour))
             self._spots[(route.value,)] = spot
-        for (place,), spot in towns.items():
-            parts += [spot.box("space"), Spot(spot.x, spot.y + _TOWN).text(scene.names[place], "name place")]
-        self.background = Markup().join(parts)
+        self.background = Markup().join([*parts, *(spot.box("space") for spot in towns.values())])
+        names = (
+            Spot(spot.x, spot.y + _TOWN).text(scene.names[place], "name place") for (place,), spot in towns.items()
+        )
+        self.foreground = Markup().join(names)
 
     def _line(self, start: int, end: int, aside: float = 0) -> Spot:
         one, other = self._spots[(start,)], self._spots[(end,)]

@@ -1,5 +1,6 @@
-"""Draws each shape of a mark once, with blanks, for every sort of place. `stamped` fills one in, as `web/table/marks.js`
-does. Colours come from `pictures.css`, and whatever a colour says, a number or a shape says too."""
+"""Draws each shape of a mark once, with blanks, for every sort of place. `stamped` fills one in, as
+`web/table/marks.js` does. Colours come from `pictures.css`, and whatever a colour says, a number or a shape says
+too."""
 
 import re
 from collections.abc import Mapping
@@ -31,7 +32,7 @@ def _shape(shape: str, spot: Spot, look: str) -> tuple[Markup, Spot]:
     if spot.form == "land" and shape != "highlight":
         size = 30
         spot = replace(spot, x=-24 if shape in _OUTLINES else 0, y=15 if shape == "disc" else 0, height=size)
-    if shape == "card" and look in ("emblem", "bare"):
+    if (shape == "card" and look == "bare") or (shape in ("card", "text") and look == "emblem" and not is_space):
         box = replace(spot, width=min(spot.width, size / 1.4))
         return element("svg", Markup("{svg}"), x=-spot.width / 2, y=-size / 2, width=spot.width, height=size), box
     if shape in _OUTLINES:
@@ -40,11 +41,11 @@ def _shape(shape: str, spot: Spot, look: str) -> tuple[Markup, Spot]:
             element("path", css="body", d=_OUTLINES[shape], **_FILL) + number, spot.x, spot.y, size / 32
         ), replace(spot, width=size)
     if shape == "badge":
-        corner = (0, 0) if spot.path else ((spot.width / 2 - 3) * (-1 if is_space else 1), -size / 2 + 3)
+        x, y = (0, 0) if spot.path else ((spot.width / 2 - 3) * (-1 if is_space else 1), -size / 2 + 3)
         pill = element("path", css="rim", d="M-{reach} 0H{reach}") + element(
             "path", css="body", d="M-{reach} 0H{reach}"
         )
-        return moved(pill + Spot(0, 0).text("{label}", "small"), *corner), Spot(*corner, 20, 20)
+        return moved(pill + Spot(0, 0).text("{label}", "small"), x, y), Spot(x, y, 20, 20)
     if shape == "cross":
         path = "M{0:g} {0:g}L{1:g} {1:g}M{0:g} {1:g}L{1:g} {0:g}".format(-size * 0.3, size * 0.3)
         drawn = element("path", css="backing", d=path) + element("path", css="body", d=path)
@@ -62,7 +63,7 @@ def _shape(shape: str, spot: Spot, look: str) -> tuple[Markup, Spot]:
     if look == "aside":
         corner_tab = Spot(-spot.width / 2 + 3, -size / 2 + 3, 18, 14)
         return corner_tab.box("tab") + corner_tab.text("{label}", "on-tab"), corner_tab
-    if look == "bare" or (look == "emblem" and shape == "text" and not is_space):
+    if look == "bare":
         return moved(_EMBLEM, spot.x, spot.y, size / 86 if shape != "die" else size / 96), replace(spot, width=size)
     if shape == "text" and not is_space:
         return _words(spot, "{label}"), spot
@@ -78,14 +79,14 @@ def _shape(shape: str, spot: Spot, look: str) -> tuple[Markup, Spot]:
         if look == "emblem"
         else _words(spot, "{named}" if shape == "highlight" else "{words}")
     )
-    above = Spot(0, -size / 2 - 7).text("{covered}", "axis tiny") if is_space and shape != "highlight" else Markup()
+    above = Spot(0, -size / 2 - 8).text("{covered}", "axis tiny") if is_space and shape != "highlight" else Markup()
     return spot.box("body", corner, 2 * (look == "emblem" and is_space), **_FILL) + inside + above, spot
 
 
 @cache
 def sprite(shape: str, room: str, look: str) -> dict[str, str]:
-    """A mark's `body`, the `halo` that points it out, and the `tab` that bears its owner's seat. Its `look` is `short` or
-    `long` by its label; `aside` for text that makes way; or, by its face, `emblem` or `bare`."""
+    """A mark's `body`, the `halo` that points it out, and the `tab` that bears its owner's seat. Its `look` is `short`
+    or `long` by its label; `aside` for text that makes way; or, by its face, `emblem` or `bare`."""
     form, width, height = room.split()
     spot = Spot(0, 0, float(width), float(height), form, path="{path}" if form in ("wire", "edge") else "")
     if shape == "tile":

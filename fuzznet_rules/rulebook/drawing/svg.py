@@ -1,7 +1,6 @@
 """Draws pictures as SVG."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 from functools import cache
 from itertools import combinations
 from math import ceil, sqrt
@@ -10,6 +9,7 @@ from markupsafe import Markup
 
 from fuzznet_rules.ir.faces import Face
 from fuzznet_rules.ir.pictures import BoardLayout, MapLayout, Picture, Piece, TableLayout
+from fuzznet_rules.language.phrases import sentence_case
 from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.rulebook.drawing.art_shelf import ArtShelf
 from fuzznet_rules.rulebook.drawing.elements import LIGHT, Spot, contrast, element, ink_on, mixed, moved, seat_class
@@ -81,17 +81,17 @@ class Easel:
         return stamped(parts["body"], blanks | {name: stamped(one, blanks) for name, one in extras.items()})
 
     def piece(self, piece: Piece, face: Face | None) -> Markup:
-        """A component, which takes all of its drawing. A board is only hinted at."""
+        """A component, which takes all of its drawing."""
         if face and piece.shape == "card":
             return self.faces.svg(face).replace(Markup("picture face"), Markup("picture face piece"), 1)
-        if piece.shape in ("board", "card"):
-            spot = Spot(22, 22, *((40, 30) if piece.shape == "board" else (28, 40)))
-            hint = spot.box("body", 4) + replace(spot, width=spot.width - 12, height=spot.height - 12).box("cell", 2)
-            drawn = element("g", hint, css=f"square {seat_class(piece.owner)}")
-        else:
-            face = face or (Face("5", "dice", standard=("5",)) if piece.shape == "die" and not piece.label else None)
-            mark = Placed(piece.shape, (), piece.label, piece.owner, whose=f"{piece.owner or ''}", face=face)
-            drawn = self.mark(mark, Spot(22, 22, form="edge" if piece.shape == "badge" else "cell", path=" "))
+        if piece.picture:
+            drawn = Spot(32, 23, 62, 44).box("paper", 4) + self._diagram(piece.picture, Spot(32, 23, 60, 42))
+            return element("svg", drawn, css="picture piece face", viewBox="0 0 64 46", aria_hidden="true")
+        if piece.shape == "card":
+            return self.piece(piece, Face(sentence_case(piece.label.partition(": ")[0])))
+        face = face or (Face("5", "dice", standard=("5",)) if piece.shape == "die" and not piece.label else None)
+        mark = Placed(piece.shape, (), piece.label, piece.owner, whose=f"{piece.owner or ''}", face=face)
+        drawn = self.mark(mark, Spot(22, 22, form="edge" if piece.shape == "badge" else "cell", path=" "))
         return element("svg", drawn, css="picture piece", viewBox="0 0 46 46", aria_hidden="true")
 
 
@@ -107,6 +107,7 @@ class Drawing:
                 if isinstance(layout, BoardLayout)
                 else Grid(scene, layout, easel.faces)
             )
+        self.foreground = self.frame.foreground if isinstance(self.frame, Map) else Markup()
         colours = [face.colour for face in scene.seat_faces.values()]
         self.numbers_seats = not (colours[1:] and all(contrast(*pair) > 4.5 for pair in combinations(colours, 2)))
         """Whether pieces bear their owners' seats. Black and white need nothing more."""
@@ -138,7 +139,7 @@ class Drawing:
         box = frame.box(one.at for one in marks) if isinstance(frame, TileTable) else (0, 0, frame.width, frame.height)
         return element(
             "svg",
-            self.backdrop(box) + element("g", self.marks(marks, stressed), css="marks"),
+            self.backdrop(box) + element("g", self.marks(marks, stressed), css="marks") + self.foreground,
             css="picture",
             viewBox=" ".join(f"{one:g}" for one in box),
             width=box[2],

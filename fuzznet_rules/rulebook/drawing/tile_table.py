@@ -1,4 +1,5 @@
-"""A table with no edge, which is as large as the tiles on it, and the drawing of a tile from the parts round its rim."""
+"""A table with no edge, which is as large as the tiles on it, and the drawing of a tile from the parts round its
+rim."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -31,7 +32,8 @@ def _stretches(rim: Sequence[int]) -> Iterator[tuple[int, int, int]]:
 
 
 def rim_drawing(rim: Sequence[tuple[int, str]]) -> Markup:
-    """A tile that is 100 across, before it is turned. Neighbouring parts share a curve. Dead ends meet in what is left over."""
+    """A tile that is 100 across, before it is turned. Neighbouring parts share a curve. Dead ends meet in what is left
+    over."""
     stretches = list(_stretches([part for part, _ in rim]))
 
     def point(at: int) -> str:

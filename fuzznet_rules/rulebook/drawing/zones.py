@@ -17,7 +17,7 @@ def shown_in(zone: Json) -> list[tuple[int, int, str]]:
     found = []
     for place in zone["places"]:
         caption = f"Seat {place['by']}" if place["by"] else place["caption"]
-        if place["cards"] is not None and (place["lay"] != "stack" or place["caption"]):
+        if place["cards"] is not None and place["lay"] != "stack":
             found += [(card["face"], card["copies"], caption) for card in place["cards"]]
         elif place["count"]:
             found.append((place["back"] if place["top"] is None else place["top"], place["count"], caption))

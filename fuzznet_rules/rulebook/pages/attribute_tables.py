@@ -27,8 +27,8 @@ def _cell(value: Constant) -> str:
 
 
 def attribute_rows(compiled: CompiledGame, kind: s.NamesKind) -> list[list[str]]:
-    """The headings, and then a row for each member. Where a `show` gives the cards their text, it is what they say. Otherwise
-    it is their attributes, in which 0 is left blank if most are that."""
+    """The headings, and then a row for each member. Where a `show` gives the cards their text, it is what they say.
+    Otherwise it is their attributes, in which 0 is left blank if most are that."""
     members = compiled.queries.constant(kind.name)
     assert isinstance(members, Domain)
     faces = [compiled.queries.faces.written(Single(one, members.sort)) for one in members.values]

@@ -135,8 +135,8 @@ def _files(
 
 
 def engine_scripts(library: Library, jobs: int | None = 0) -> dict[str, bytes]:
-    """Each variant's script and its art, by path. A page that is opened from a folder can load scripts and pictures, and
-    nothing else."""
+    """Each variant's script and its art, by path. A page that is opened from a folder can load scripts and pictures,
+    and nothing else."""
     tasks = [
         partial(
             _files,

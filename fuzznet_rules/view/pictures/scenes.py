@@ -66,7 +66,7 @@ class Placed(NamedTuple):
     @staticmethod
     def described(mark: Json, faces: Sequence[Face]) -> "Placed":
         face = None if mark["face"] is None else faces[mark["face"]]
-        return Placed(**{key: mark[key] for key in Placed._fields} | {"at": tuple(mark["at"]), "face": face})
+        return Placed(*(mark[key] for key in Placed._fields))._replace(at=tuple(mark["at"]), face=face)
 
 
 def axes(layout: GridLayout) -> list[Domain]:

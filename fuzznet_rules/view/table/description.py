@@ -130,7 +130,8 @@ class Table:
         return [one for one in dict.fromkeys([*read, *self.tabletop.dice]) if one.reset == "turn"]
 
     def pictured(self, cells: Sequence[int], rest: Sequence[int], seat: int = ONLOOKER) -> Sequence[int]:
-        """The cells to draw. After a move that ended a turn at `rest`, dice that have been reset since lie as they fell."""
+        """The cells to draw. After a move that ended a turn at `rest`, dice that have been reset since lie as they
+        fell."""
         left, filling = list(cells), Filling(self.stencils, cells, seat)
         for one in filling(self.lingering) if rest else ():
             left[one["first"] : one["end"]] = rest[one["first"] : one["end"]]

@@ -1,4 +1,5 @@
-"""Decides what a seat's table shows: which pictures, and which pieces of state lie beside them because none draws them."""
+"""Decides what a seat's table shows: which pictures, and which pieces of state lie beside them because none draws
+them."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,5 @@
-"""What a screen needs to offer moves: how they are numbered and written, what to ask for, and where they can be tapped."""
+"""What a screen needs to offer moves: how they are numbered and written, what to ask for, and where they can be
+tapped."""
 
 import json
 import re
@@ -9,11 +10,13 @@ from fuzznet_rules.ir.constants import Single
 from fuzznet_rules.ir.domains import FLAG, NUMBER, PLAYER, Domain, RowSort, Sort
 from fuzznet_rules.ir.faces import Face
 from fuzznet_rules.ir.statements import Choose, Option, Param
+from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.phrases import sentence_case, spoken
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.view.stencils import Json
 from fuzznet_rules.view.table.description import Table
 from fuzznet_rules.view.table.targets import Target, pile_named, targets
+from fuzznet_rules.view.words.second_person import as_an_order
 from fuzznet_rules.view.words.sentences import is_draw, unworded
 
 _MOST_FACES = 2000
@@ -28,6 +31,8 @@ class Offers:
         """`address_of` finds a rule in the book."""
         self._table, self._program, self._address_of = table, table.compiled.program, address_of
         self._faces = table.compiled.queries.faces
+        playing = (one for one in table.compiled.edition.declarations if isinstance(one, s.Playing))
+        self._written = {one.span: one for rule in playing for one in s.descendants(rule) if isinstance(one, s.Option)}
         self._numbers, self._sorts = dict[Sort, int](), list[Json]()
 
     def _sort(self, sort: Sort) -> int:
@@ -62,6 +67,18 @@ class Offers:
             return f"the {name}" if noun in name or param.slot.subset else f"the {name} {noun}"
         return _with_article(noun)
 
+    def _heading(self, option: Option) -> list[str | int] | None:
+        """A move's own wording as an order, with the place of each argument, if it is of `me` and the arguments
+        alone."""
+        written, names = self._written.get(option.span), [one.name for one in option.params]
+        first, *parts = written.wording.parts if written and written.wording and written.wording.parts[1:] else ("", "")
+        if isinstance(first, str) or first.span.text != "me" or not isinstance(parts[0], str) or parts[0][:1] != " ":
+            return None
+        if not all(isinstance(one, str) or one.span.text in names for one in parts):
+            return None
+        parts[0] = sentence_case(as_an_order(parts[0]))
+        return [one if isinstance(one, str) else names.index(one.span.text) for one in parts]
+
     def _faces_of(self, param: Param) -> list[int | None] | None:
         """A face for each of the argument's values, if they are cards or the rules show them somehow."""
         domain, tabletop = param.slot.domain, self._table.tabletop
@@ -79,7 +96,7 @@ class Offers:
         faces = [
             find(Single(one, domain.sort), *names) if one or domain.sort is NUMBER else None for one in domain.values
         ]
-        return [face and self._table.stencils.face(face) for face in faces] if any(faces) else None
+        return [self._table.stencils.face(face) if face else None for face in faces] if any(faces) else None
 
     def _argument(self, option: Option, at: int, found: Sequence[Sequence[Target]]) -> Json:
         param, piles = option.params[at], {pile.loose.name for pile in self._program.piles}
@@ -100,6 +117,7 @@ class Offers:
         return {
             "kind": self._program.move_kinds.index(option.kind),
             "arguments": [self._argument(option, at, found) for at in range(len(option.params))],
+            "heading": self._heading(option),
             "isDraw": is_draw(option),
             "unworded": unworded(option),
             "rule": self._address_of(option.span),

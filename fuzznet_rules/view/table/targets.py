@@ -32,8 +32,8 @@ class Target:
     part: int | None = None
     next: int | None = None
     every: str | None = None
-    """It stands for each `card`, `place` or `seat` that shows a value of the argument; for each `card in a place`, which
-    gives the next argument too; or on a table with no edge, for each `gap` that this and the next can be."""
+    """It stands for each `card`, `place` or `seat` that shows a value of the argument; for each `card in a place`,
+    which gives the next argument too; or on a table with no edge, for each `gap` that this and the next can be."""
     holder: int | None = None
     """Of a zone that each seat has: the earlier argument that says whose counts, or -1 for anybody else's. Otherwise it
     is the mover's."""
@@ -88,7 +88,8 @@ def targets(option: Option, zones: Sequence[Zone]) -> list[list[Target]]:
             for one in _in(at, scene, param, following, is_touched=bool(scene.arrays & touched))
         )
         seats = [Target(every="seat")] if param.slot.domain.sort is PLAYER else []
-        found.append(narrow or seats or [*wide, *_places(option, place, zones, touched)])
+        places = list(_places(option, place, zones, touched))
+        found.append(narrow or seats or [*places, *(one for one in wide if not (places and None in (one.at or ())))])
     return found
 
 

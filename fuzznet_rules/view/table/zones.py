@@ -6,7 +6,9 @@ and otherwise only a `count` under a `back`. How a place is to `lay` them is one
 - `fan`: a hand;
 - `stack`: squared up, with the `top` card showing if it is face up;
 - `row`: side by side, with the copies of a card on top of each other;
-- `heap`: a row, until there are too many to be worth the room.
+- `heap`: a row, until there are too many to be worth the room;
+- `aside`: only counted, until somebody asks to look;
+- `dice`.
 """
 
 import re
@@ -294,7 +296,7 @@ class Tabletop:
 
         draw_pile, face_up, *others = PILES.values
         row = None if array in self._listing.drawn else lying(face_up, "row")
-        spent = (lying(one, "stack", sentence_case(array.domain.sort.words(one))) for one in others)
+        spent = (lying(one, "aside", sentence_case(array.domain.sort.words(one))) for one in others)
         places = ["all", lying(draw_pile, "stack"), row, *(when(one["count"], one) for one in spent)]
         return Zone(title, NOBODY, places, array=array, cards=cards)
 

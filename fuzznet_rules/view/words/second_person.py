@@ -39,6 +39,11 @@ def _agreeing(found: re.Match[str]) -> str:
     return lead + adverbs + _plain_form(verb)
 
 
+def as_an_order(words: str) -> str:
+    """What follows a player's name, as they would be told to do it: ` adds a token` as `add a token`."""
+    return _FIRST_VERB.sub(_agreeing, words).lstrip()
+
+
 def as_you(before: Text, after: Text) -> Text:
     """`you`, and the words that follow a player's name up to the next one. `before` are those in front of it."""
     rest = [re.sub(r"\btheir\b", "your", one) if isinstance(one, str) else one for one in after]

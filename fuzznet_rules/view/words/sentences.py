@@ -46,8 +46,8 @@ def veiled_notation(option: Option, move: int, veil: Veil) -> str:
 
 
 def unworded(option: Option) -> Stencil:
-    """A sentence for a move that has no wording of its own. Its values are the seat, or 0 for chance; the `Veil`; and for
-    each argument, the words for its members."""
+    """A sentence for a move that has no wording of its own. Its values are the seat, or 0 for chance; the `Veil`; and
+    for each argument, the words for its members."""
     seat, veil, name = ["value", 0], ["value", 1], spoken(option.kind.name)
     values = [["value", at + 2] for at in range(len(option.params))]
     chooses = when(["is", seat, ["you"]], "You choose", joined("Seat ", seat, " chooses"))

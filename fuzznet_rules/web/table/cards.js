@@ -19,6 +19,7 @@ class CardsView {
 
   // What lies in a place, each with its `face` and how many it stands for. One that the watcher knows has a `value`.
   laid({ lay, cards, count, top, back }, playedBy) {
+    if (lay === "aside") return [{ face: back, count, isHeap: true }];
     if (!cards || (lay === "stack" && !cards.some((one) => one.face === top) && cards.length > 1)) {
       if (count === 0) return [];
       if (lay === "fan" && count) return upTo(Math.min(count, MOST_BACKS)).map((at) => ({ face: back, copy: at, count: at === Math.min(count, MOST_BACKS) - 1 ? count : 0 }));
@@ -53,13 +54,14 @@ class CardsView {
   card(place, one, isNew) {
     const face = this.kit.faces[one.face];
     const element = this.kept([place.label, one.face, one.value, one.copy].join(), () => made("div", {}, faceElement(face), made("b", { className: "count" })));
-    const count = one.count === 1 && !one.isStack && place.lay !== "stack" && place.lay !== "fan" ? 0 : one.count;
+    const count = one.count === 1 && !one.isStack && !["stack", "aside"].includes(place.lay) ? 0 : one.count;
     const isBack = one.face === place.back;
     element.className = ["card", face.isCard ? "" : "token", face.style === "tokens" ? "round" : "", face.isLaid ? "laid" : "", one.isStack ? "stacked" : "", isNew ? "new" : ""].filter(Boolean).join(" ");
     element.style.setProperty("--shape", face.shape);
     element.lastChild.textContent = count || "";
+    element.title = place.lay === "aside" ? place.caption : "";
     if (!isBack) element.dataset.face = one.face;
-    const about = isBack ? (count === "?" ? "Face down" : `${counted(count || 1, "card")}, face down`) : one.isHeap ? `${counted(count, "card")}, with ${face.name}` : `${face.words}${count ? `. ${count} of them` : ""}`;
+    const about = place.lay === "aside" ? `${capital(place.label)}: ${count}` : isBack ? (count === "?" ? "Face down" : `${counted(count || 1, "card")}, face down`) : one.isHeap ? `${counted(count, "card")}, with ${face.name}` : `${face.words}${count ? `. ${count} of them` : ""}`;
     Object.assign(element, { role: one.isHeap ? "button" : "img", ariaLabel: about, ariaHidden: isBack && place.lay === "fan" && !count ? "true" : null, heap: one.isHeap && place });
     one.isHeap ? (element.tabIndex = 0) : element.removeAttribute("tabindex");
     return Object.assign(one, { element });
@@ -91,6 +93,7 @@ class CardsView {
     [this.places, this.known] = [shown, this.next];
     arrange(this.holder, shown.map(({ element }) => element));
     this.title.textContent = this.element.ariaLabel = zone.title;
+    this.title.hidden = zone.title === "Hand";
     this.element.classList.toggle("trick", zone.places.some(({ by }) => by));
     this.element.classList.toggle("several", zone.places.length > 1);
   }

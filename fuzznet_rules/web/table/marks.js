@@ -26,11 +26,11 @@ function svgElement(markup) {
 class PictureView {
   constructor(kit, number) {
     Object.assign(this, { kit, picture: kit.pictures[number], drawn: new Map(), marks: [] });
-    const { size, backdrop, showsDice, tile } = this.picture;
+    const { size, backdrop, foreground, showsDice, showsCards, tile } = this.picture;
     this.title = made("div", { className: "title" });
-    this.element = made("div", { className: `zone pictured${showsDice ? " dice" : ""}${tile ? " endless" : ""}` }, this.title);
+    this.element = made("div", { className: `zone pictured${showsDice ? " dice" : ""}${showsCards ? " of-cards" : ""}${tile ? " endless" : ""}` }, this.title);
     this.element.dataset.zone = number;
-    const layers = `<g class="scene" role="img">${backdrop}<g class="marks"></g></g><g class="targets"></g>`;
+    const layers = `<g class="scene" role="img">${backdrop}<g class="marks"></g>${foreground}</g><g class="targets"></g>`;
     this.element.insertAdjacentHTML("beforeend", `<svg class="picture" viewBox="0 0 ${size.join(" ")}">${layers}</svg>`);
     [this.svg, this.scene, this.layer, this.targets] = ["svg", ".scene", ".marks", ".targets"].map((one) => this.element.querySelector(one));
     this.box = [0, 0, ...size];

@@ -18,7 +18,7 @@ function keyOf(kit) {
 class Table {
   constructor(stage, kit) {
     const part = (className) => made("div", { className });
-    Object.assign(this, { stage, kit, felt: part("felt"), others: part("others"), board: part("board"), middle: part("middle"), near: part("near"), size: 0 });
+    Object.assign(this, { stage, kit, felt: part("felt"), others: part("others"), board: part("board"), middle: part("middle"), near: part("near"), size: 0, times: 0 });
     this.felt.append(this.others, this.board, this.middle, this.near);
     for (const old of stage.querySelectorAll(".felt, .large-card, .spread")) old.remove();
     stage.prepend(this.felt);
@@ -36,7 +36,7 @@ class Table {
 
   // Leaves nothing of the game in the page.
   clear() {
-    [this.views, this.mats, this.used, this.shown] = [new Map(), new Map(), new Set(), null];
+    [this.views, this.mats, this.used, this.shown] = [new Map(), new Map(), new Map(), null];
     for (const part of this.felt.children) part.replaceChildren();
     this.inspector.clear();
     for (const flying of this.stage.querySelectorAll(".flying")) flying.remove();
@@ -52,17 +52,16 @@ class Table {
     return this.views.get(number);
   }
 
-  // An empty zone takes no room until it has been used, and after that stays, so that the table keeps still.
-  isWorthRoom({ number, seat, places }, zones) {
-    if (!places || places.length > 1 || places[0].count !== 0) return Boolean(this.used.add(number));
-    if (places[0].lay === "fan") return zones.find((one) => one.seat === seat && one.places?.[0].lay === "fan").number === number;
-    return this.used.has(number) && (seat > 0 || places[0].lay !== "stack");
+  // An empty zone takes no room. One that has been used stays a while, so that the table keeps still.
+  isWorthRoom({ number, seat, places }) {
+    if (!places || places.length > 1 || places[0].count !== 0) return Boolean(this.used.set(number, this.times));
+    return this.times - this.used.get(number) <= this.kit.players && (seat > 0 || places[0].lay !== "stack");
   }
 
   // The largest picture that is shared or the near seat's, if it is a board or all that there is.
   mainOf(zones, near) {
     const area = ({ number }) => this.kit.pictures[number].size[0] * this.kit.pictures[number].size[1];
-    const pictures = zones.filter((zone) => zone.marks && !this.kit.pictures[zone.number].showsDice);
+    const pictures = zones.filter((zone) => zone.marks && !this.kit.pictures[zone.number].showsDice && !this.kit.pictures[zone.number].showsCards);
     const [largest] = pictures.filter(({ seat }) => !seat || seat === near).sort((a, b) => area(b) - area(a));
     return largest && (area(largest) >= LARGE_PICTURE || (pictures.length === 1 && !zones.some(({ places }) => places))) ? largest : null;
   }
@@ -86,10 +85,11 @@ class Table {
   }
 
   // `near` is the seat whose things lie nearest, if any. What has come since the description `old` is marked.
-  show(description, { near = 0, old, ...how }) {
+  // So that the table keeps still, things only get smaller, unless a zone has gone or it `mayGrow`.
+  show(description, { near = 0, old, mayGrow, ...how }) {
     const flights = this.shown && !isCalm() ? new Changes(this.kit, this.shown, description).flights().slice(0, 14) : [];
     const starts = flights.map(({ face, from }) => this.find(from, face)?.getBoundingClientRect());
-    const zones = description.zones.filter((zone) => this.isWorthRoom(zone, description.zones));
+    const zones = description.zones.filter((zone) => this.isWorthRoom(zone));
     const main = this.mainOf(zones, near);
     const earlier = new Map(old?.zones.map((zone) => [zone.number, zone]));
     for (const zone of zones) this.view(zone).show(zone, earlier.get(zone.number), how);
@@ -104,11 +104,13 @@ class Table {
     arrange(this.board, main ? [this.view(main).element] : []);
     this.main = main && this.view(main);
     this.stage.classList.toggle("with-board", Boolean(main));
-    this.stage.classList.toggle("only-board", Boolean(main) && zones.length === 1);
+    this.stage.classList.toggle("without-cards", !zones.some(({ places }) => places));
     this.stage.classList.toggle("watched", !near);
     if (main) this.stage.style.setProperty("--aspect", this.main.picture.tile ? 0.95 : this.main.box[2] / this.main.box[3]);
+    if (main) this.stage.style.setProperty("--across", zones.length > 1 ? this.main.box[2] : 1000);
     for (const view of this.views.values()) if (view === this.main || view.zoom || view.picture?.tile) (view.zoom ??= new Zoom(view)).draw();
-    this.fit(this.shown ? this.size : 0);
+    this.fit(this.shown && zones.length >= this.zones && !mayGrow ? this.size : 0);
+    [this.zones, this.times] = [zones.length, this.times + Number(description.turn !== this.shown?.turn)];
     this.shown = description;
     this.fly(flights, starts);
   }
@@ -116,8 +118,10 @@ class Table {
   // Makes everything as large as fits, but no larger than the size `first`.
   fit(first) {
     const { felt, stage } = this;
+    stage.style.setProperty("--wide", `${stage.clientWidth}px`);
+    stage.style.setProperty("--high", `${stage.clientHeight}px`);
     stage.classList.toggle("wide", stage.clientWidth >= 560 && stage.clientWidth > 1.1 * stage.clientHeight);
-    const fits = (size) => (felt.style.setProperty("--size", SIZES[(this.size = size)]), felt.scrollHeight <= felt.clientHeight + 2 && felt.scrollWidth <= felt.clientWidth + 2);
+    const fits = (size) => (felt.style.setProperty("--size", SIZES[(this.size = size)]), felt.scrollHeight <= felt.clientHeight + 2);
     let [tooLarge, smallEnough] = [Math.max(first, SIZES.findIndex((size) => size * 320 <= felt.clientWidth), 0), SIZES.length - 1];
     if (fits(tooLarge)) return;
     while (smallEnough - tooLarge > 1) {

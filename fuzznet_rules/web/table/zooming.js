@@ -20,7 +20,7 @@ class Zoom {
 
   // Whether its places are too small for a finger when all of it shows.
   get isLarge() {
-    return this.view.element.classList.contains("main") && (this.view.picture.tile > 0 || this.scale / this.times < 0.9);
+    return this.view.element.classList.contains("main") && (this.view.picture.tile > 0 || this.scale / this.times < 0.75);
   }
 
   draw() {

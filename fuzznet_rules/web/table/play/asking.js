@@ -25,7 +25,7 @@ class Asking {
     const others = story.findIndex(({ step }) => !mine || (step.seat && step.seat !== mine));
     const parts = others < 0 ? [story, []] : [story.slice(0, others), story.slice(others)];
     [".own", ".since"].forEach((selector, at) => {
-      const entries = parts[at].map((one) => [one, (one.isDealt ? one.changes : `${one.words} ${one.changes}`).trim()]).filter(([, words]) => words);
+      const entries = parts[at].map((one) => [one, (one.step.offer?.isDraw && !one.isWorded ? one.news : `${one.words} ${one.changes}`).trim()]).filter(([, words]) => words);
       const [holder, known] = [this.one(selector), new Map([...this.one(selector).children].map((line) => [line.dataset.key, line]))];
       arrange(holder, entries.map(([{ number, step }, words]) => {
         const line = known.get(`${number} ${words}`) ?? made("span", { className: `${seatClass(step.seat)}${step.seat ? " by-seat" : ""}` }, `${words} `);

@@ -130,8 +130,8 @@ class Game {
       const words = last > number ? `${last - number + 1} cards are drawn.` : told.sentences.join(" ");
       const isLookedAt = number > 0 && (isWhole || this.hasSecrets || (!told.isWorded && last > this.steps.length - 12));
       const changes = isLookedAt ? this.remembered(step, `changes ${seat} ${you} ${number}`, () => this.changes(number, last, seat, you).told(you)) : [];
-      const wanted = changes.filter(({ isNews }) => isNews || !told.isWorded).map((one) => one.words);
-      found.push({ ...told, number, step, words, changes: wanted.length ? `${capital(wanted.join("; "))}.` : "" });
+      const wanted = changes.filter(({ isNews }) => (isNews && !(step.seat && step.seat === seat && told.faces.length)) || !told.isWorded).map((one) => one.words);
+      found.push({ ...told, number, step, words, news: changes.filter((one) => one.isNews && wanted.includes(one.words)).map((one) => sentence(one.words)).join(" "), changes: wanted.length ? `${capital(wanted.join("; "))}.` : "" });
     }
     return found;
   }

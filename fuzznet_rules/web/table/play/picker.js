@@ -150,7 +150,9 @@ class Picker {
   prompt() {
     const { offer, kind, left, argument, picks } = this.state;
     const { notation, data } = this.game;
-    const chosen = upTo(argument).filter((at) => radix(kind.slots[at]) > 1).flatMap((at) => notation.argument(kind.slots[at], left[0][at]));
+    const given = (at) => notation.argument(kind.slots[at], left[0][at]);
+    const chosen = upTo(argument).filter((at) => radix(kind.slots[at]) > 1 && !offer.heading?.includes(at)).flatMap(given);
+    const heading = offer.heading?.map((part) => (typeof part === "string" ? part : part < argument ? listed(given(part)) : "\u2026")).join("");
     const [slot, { name, noun, wanted, isATurn }] = [kind.slots[argument], offer.arguments[argument]];
     const sort = data.sorts[slot.sort];
     chosen.push(...picks.filter((pick) => pick.argument === argument).map((pick) => notation.value(sort.parts[pick.part ?? 0], pick.value)));
@@ -161,7 +163,7 @@ class Picker {
     } else if (sort.isOrdering) {
       words = `the ${sort.nouns[0] || name} for ${sort.names[this.openPart(this.state)]}`;
     }
-    return { move: kind.title, chosen, wanted: words, rule: offer.rule };
+    return { move: heading?.replace(/ (the |a )?\u2026$/, "") ?? kind.title, chosen, wanted: words, rule: offer.rule };
   }
 
   howMany({ kind, left, argument } = this.state) {

@@ -133,7 +133,7 @@ class Sitting {
     const old = game.seen(game.steps[Math.max(since - 1, 0)], seat, this.you);
     const about = (one) => this.botAt(one)?.title;
     this.tapping.offer(null);
-    this.table.show(this.described(), { near, old: since ? old : undefined, nameOf: this.nameOf, about, playedBy: game.playedBy(seat) });
+    this.table.show(this.described(), { near, mayGrow: isAsked && !game.steps.slice(-2).some((step) => step.seat === near), old: since ? old : undefined, nameOf: this.nameOf, about, playedBy: game.playedBy(seat) });
     const chosen = game.steps.findLastIndex((step, at) => at <= since && step.seat === near && !step.wasMadeForThem);
     const first = chosen > 0 && game.steps.slice(chosen, since).every((step) => [0, near].includes(step.seat)) ? chosen : since;
     asking.tell(game.story(seat, this.you, first), since && near, this.isArrival);

@@ -87,7 +87,8 @@ class Tapping {
     const fitting = new Map();
     for (const offer of picker.legal.keys()) {
       const state = picker.opened(offer);
-      for (const thing of state.kind.slots.length && !state.kind.slots[0].isSubset ? this.forState(picker, state) : []) {
+      const leadsIn = state.kind.slots.length && !state.kind.slots[0].isSubset && offer.arguments[0].targets[0]?.every !== "seat";
+      for (const thing of leadsIn ? this.forState(picker, state) : []) {
         const others = fitting.get(thing.key) ?? [];
         if (!others.some(({ choice }) => choice.offer === offer && `${choice.picks.map(Object.values)}` === `${thing.choice.picks.map(Object.values)}`)) fitting.set(thing.key, [...others, { ...thing, choice: { ...thing.choice, offer } }]);
       }
@@ -156,18 +157,19 @@ class Tapping {
     };
   }
 
-  // A dot on a place that is free, and a ring round one that isn't.
+  // A dot on a place that is free, a ring round one that isn't, and an arrow into a row or a column.
   static outline({ spots, isOn }, view) {
     const [xs, ys] = ["x", "y"].map((way) => spots.map((spot) => spot[way]));
     const [{ path, form, width, height, words }, x, y] = [spots[0], Math.min(...xs), Math.min(...ys)];
     const here = spots[1] ? [] : view.marks.filter(({ at, shape }) => shape !== "tile" && view.spot(at) === spots[0]);
-    const isFree = !spots[1] && !isOn && !here.some(({ shape }) => shape !== "highlight") && ["cell", "hex", "corner"].includes(form);
+    const isFree = !isOn && !here.some(({ shape }) => shape !== "highlight") && (spots[1] || ["cell", "hex", "corner", "edge"].includes(form));
     const [across, down, corner] = [Math.max(...xs) - x + width + 4, Math.max(...ys) - y + height + 4, form === "cell" || form === "gap" ? 8 : 99];
     const [round, rx] = [form === "land" ? 64 : 0, Math.min(corner, (form === "land" ? 64 : down) / 2)];
     const shape = path ? `<path d="${path}"/>` : `<rect x="${x - (round || width + 4) / 2}" y="${y - (round || height + 4) / 2}" width="${round || across}" height="${round || down}" rx="${rx}"/>`;
     const about = spots[1] ? words.replace(xs[0] === xs[1] ? /, row.*/ : /column.*, /, "") : words;
     const label = here.map((mark) => mark.words).join(" ") || capital(about.replace(/^ (at|on) /, "")) || "Here";
-    const dot = isFree ? `<circle cx="${x}" cy="${y}" r="${form === "corner" ? 8 : 6.5}"/>` : "";
+    const arrow = xs[0] === xs[1] ? `${x - 11},${y - height / 2 - 3} ${x + 11},${y - height / 2 - 3} ${x},${y - height / 2 + 13}` : `${x - width / 2 - 3},${y - 11} ${x - width / 2 - 3},${y + 11} ${x - width / 2 + 13},${y}`;
+    const dot = !isFree ? "" : spots[1] ? `<polygon points="${arrow}"/>` : `<circle cx="${x}" cy="${y}" r="${form === "corner" ? 8 : 6.5}"/>`;
     return `<g class="target ${isOn ? "chosen" : "legal"}${isFree ? " free" : ""}" role="button" tabindex="-1" aria-label="${escaped(label)}">${shape}${dot}</g>`;
   }
 
