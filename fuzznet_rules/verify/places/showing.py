@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
 from fuzznet_rules.ir.expressions import Expr, Site
 from fuzznet_rules.verify.places.cones import Cones, Reach
@@ -84,6 +85,9 @@ class Showing:
         self._losses = Counter[tuple[Cones, Hashable]]()
         """At how many points of a walk each formula has failed."""
         self._wasted = Counter[Hashable]()
+        self._in_vain = Counter[tuple[Hashable, Reach]]()
+        self._dearest = Counter[Hashable]()
+        """The most steps that a proof of each goal has taken at one point."""
         self._close_misses = Counter[Hashable]()
         self._wanted: list[Goal] = []
         self.kept: set[Goal] = set()
@@ -133,7 +137,15 @@ class Showing:
     def _next_try(self, point: Point, goal: Goal) -> Reach:
         """What has worked at the goal's last few points comes first."""
         lately, untried = self._successes[_about(goal)][-_ALIKE:], self._untried(point, goal)
-        return next((one for one in untried if lately.count(one) == _ALIKE), untried[0])
+        sure = (one for one in untried if lately.count(one) == _ALIKE)
+        worthwhile = (one for at, one in enumerate(untried) if not self._can_wait(_about(goal), one, untried[at + 1 :]))
+        return next(chain(sure, worthwhile))
+
+    def _can_wait(self, about: Hashable, reach: Reach, later: Sequence[Reach]) -> bool:
+        """Whether a reach has cost this goal more than it has saved, and a later one has worked for it."""
+        successes = self._successes[about]
+        is_dear = self._in_vain[about, reach] > self._dearest[about] * (1 + successes.count(reach))
+        return is_dear and reach is not CLOSE and any(one in successes for one in later)
 
     def _untried(self, point: Point, goal: Goal) -> list[Reach]:
         return [one for one in self._tries(point, goal) if one not in self._failures[point, goal]]
@@ -199,10 +211,13 @@ class Showing:
         if not (goals := [one for one in goals if not self._is_given_up(cones, point, one)]):
             return
         steps = self._solver.steps_left
-        if isinstance(answer := self._ask(cones, point, goals, reach), set):
+        answer = self._ask(cones, point, goals, reach)
+        cost = (steps - self._solver.steps_left) // len(goals)
+        if isinstance(answer, set):
             for goal in goals:
                 self._leans_on[goal][point] = answer
                 self._successes[_about(goal)].append(reach)
+                self._dearest[_about(goal)] = max(cost, self._dearest[_about(goal)])
             self._keep(answer)
         elif goals[1:] and not isinstance(answer, Model):
             for half in (goals[: len(goals) // 2], goals[len(goals) // 2 :]):
@@ -213,7 +228,8 @@ class Showing:
             is_alike = reach is CLOSE or _about(goals[0]) in self._owners
             others = (one for one in goals if is_alike and len(self._untried(point, one)) > 1)
             for goal in dict.fromkeys([*(failed or goals), *others]):
-                self._wasted[_about(goal)] += (steps - self._solver.steps_left) // len(goals)
+                self._wasted[_about(goal)] += cost
+                self._in_vain[_about(goal), reach] += cost
                 self._failures[point, goal].add(reach)
                 self._close_misses[_about(goal)] += reach is CLOSE
                 if isinstance(answer, Model):
