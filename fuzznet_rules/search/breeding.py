@@ -1,7 +1,8 @@
 """The kernel of a search for a way to play, which finds what only a whole game's worth of like choices leads to.
 
-Each move has a *taste*, and the legal move with the most taste, give or take some noise, is made. Tastes are changed a
-few at a time, and kept if their game gets about as near to the goal.
+Each seat has a *taste* for each move, and the legal move with the most taste, give or take some noise, is made. Chance
+goes by the tastes of the seat that chose last. Tastes are changed a few at a time, and kept if their game gets about as
+near to the goal.
 """
 
 from array import array
@@ -14,11 +15,13 @@ TASTES = 1021
 NEAREST, RECORD, STALE, WORK = range(4)
 UNREACHED = 1 << 50
 _RANGE, _NOISE, _CHANGED_ONE_IN = 100, 16, 12
-_LONGEST, _MOST_MOVES = 400, 1500
+_SEATS_APART = 389
+"""Seats with the same tastes would share out what one of them needs all of."""
+_LONGEST, _MOST_MOVES, _MOST_WORK = 400, 1500, 10_000
 _LUCK, _PATIENCE = 100, 2_000
 """Games without a record after which the kept tastes' last distance is put down to luck, and they are given up."""
-_OFFERS_PER_MOVE = 6
-"""Listing so many legal moves is as much work as making one."""
+_OFFERS_PER_MOVE, _LONG_LIST, _WORK_PER_SUBSET = 6, 200, 3
+"""Listing so many legal moves is as much work as making one. A long list is mostly of subsets, which cost far more."""
 
 
 class Breed(NamedTuple):
@@ -34,27 +37,29 @@ def new_breed(distance: int) -> Breed:
     return Breed(distance, array("q", [UNREACHED, UNREACHED, 0, 0]), ints(TASTES), ints(TASTES))
 
 
-def tastiest(backend: Backend, walker: Walker, breed: Breed, count: int) -> int:
+def tastiest(backend: Backend, walker: Walker, breed: Breed, count: int, seat: int) -> int:
     best, most = 0, -1
     for at in range(count):
-        taste = breed.tastes[walker.moves[at] % TASTES] + backend.below(_NOISE)
+        taste = breed.tastes[(walker.moves[at] + seat * _SEATS_APART) % TASTES] + backend.below(_NOISE)
         if taste > most:
             best, most = walker.moves[at], taste
     return best
 
 
 def play_by_taste(backend: Backend, walker: Walker, breed: Breed) -> int:
-    """Plays a game, and returns its distance at the last rest, or `FAULT`."""
-    path, distance = walker.path, UNREACHED
+    """Plays a game, and returns its distance where it ends or is cut off, or `FAULT`."""
+    path, distance, seat, limit = walker.path, UNREACHED, 0, breed.status[WORK] + _MOST_WORK
     path[0] = 0
     for turn in range(_LONGEST):
         count = begin_turn(backend, walker, GAME, turn == 0)
         while count > 0:
-            if path[0] + 2 >= min(len(path), _MOST_MOVES):
-                return distance
+            if path[0] + 2 >= min(len(path), _MOST_MOVES) or breed.status[WORK] > limit:
+                return backend.probe(breed.distance, walker.arena, GAME)
+            if backend.actor(walker.arena, GAME) != 0:
+                seat = backend.actor(walker.arena, GAME)
             path[0] += 1
-            breed.status[WORK] += 1 + count // _OFFERS_PER_MOVE
-            path[path[0]] = tastiest(backend, walker, breed, count)
+            breed.status[WORK] += 1 + count // _OFFERS_PER_MOVE + max(count - _LONG_LIST, 0) * _WORK_PER_SUBSET
+            path[path[0]] = tastiest(backend, walker, breed, count, seat)
             count = backend.play(walker.arena, GAME, path[path[0]], walker.moves)
         if count == FAULT:
             return FAULT

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator
 from dataclasses import replace
+from itertools import count, takewhile
 
 from fuzznet_rules.backends.protocol import FAULT
 from fuzznet_rules.backends.python.machine import Machine
@@ -15,6 +16,8 @@ from fuzznet_rules.search import breeding
 from fuzznet_rules.search.searcher import Searcher
 
 _WIDEST, _MOST_WORK, _BATCH = 1_000, 2_000, 100_000
+_WORTH_OPTIMISING = 10_000_000
+"""So many moves repay the longer compiling."""
 
 
 def _margins(statement: ir.Statement, sites: Container[Site]) -> Iterator[tuple[tuple[Site, bool], Expr]]:
@@ -66,9 +69,9 @@ def faulting_game(program: Program, sites: Container[Site], moves: int, seed: in
     noting, margins = _with_margins(program, sites)
     if not margins or not moves:
         return None
-    searcher = Searcher(Machine(noting), seed)
+    searcher = Searcher(Machine(noting), seed, optimise=moves >= _WORTH_OPTIMISING)
     breeds = [*map(breeding.new_breed, searcher.compile(margins))]
-    for number in range(-(-moves // _BATCH)):
+    for number in takewhile(lambda _: sum(one.status[breeding.WORK] for one in breeds) < moves, count()):
         nearest = min(breeds, key=lambda one: one.status[breeding.RECORD])
         breed = nearest if number % 2 else breeds[number // 2 % len(breeds)]
         if searcher.backend.run(breeding.breed_on, searcher.walker, breed, min(moves, _BATCH)) == FAULT:

@@ -56,10 +56,10 @@ _LONG_TURN = 12
 class Searcher:
     """Runs the search kernels for one program. Games that ended in a fault are added to `faulted`."""
 
-    def __init__(self, machine: Machine, seed: int) -> None:
+    def __init__(self, machine: Machine, seed: int, *, optimise: bool = False) -> None:
         self._machine = machine
         self.program = program = machine.program
-        self.backend = backend = open_backend(program)
+        self.backend = backend = open_backend(program, optimise=optimise)
         self.faulted: list[Moves] = []
         self.games = 0
         self.distances = Distances(program)
