@@ -36,9 +36,9 @@ NO_FAULT: Final = Obligations.NO_FAULT
 Property: TypeAlias = Expr | Obligations
 MOST_WORK = 3_000_000
 """For writing out set-up or one turn. A plain statement counts as ten."""
-_LARGE = 1_000
+_LARGE, _VERY_LARGE = 1_000, 10_000
 """Statements, with loops and calls written out."""
-_MANY_PILES, _MANY_CARDS = 24, 128
+_MANY_PILES, _MANY_CARDS, _MANY_MOVES = 24, 128, 500
 _LONG_TURN = 100
 """With more values than this in the cells that are counted, their ranges are first tried from the totals alone."""
 _MANY_PARTS, _PARTS_AT_ONCE = 32, 16
@@ -190,10 +190,13 @@ class Prover:
 
     @cached_property
     def is_large(self) -> bool:
-        """Whether a query about a whole turn is likely to be too much: if it is long, with many piles or many cards."""
+        """Whether a query about a whole turn is likely to be too much: if it is long, with many piles or many cards,
+        or very long, with many moves."""
         program = self.program
         piles, cards = sum(one.rows for one in program.piles), max((len(one.cards) for one in program.piles), default=0)
         length = sum(along_longest_run(body, lambda _: 1, sum) for body in (program.setup, program.turn))
+        if length > _VERY_LARGE and program.longest_turn > _MANY_MOVES:
+            return True
         return length > _LARGE and (piles > _MANY_PILES or cards > _MANY_CARDS)
 
     @cached_property
