@@ -20,6 +20,17 @@ SAFE = """
     end done at once when tried
 """
 """One game in 280,000 at random overflows `pins`."""
+TWO_SAFES = """
+    state pins: 0 to 11
+    state tries: 0 to 2
+    turn:
+        for lock in 1 to 6:
+            choose dial(wheel in 1 to 6, n in 0 to 5) where wheel == lock:
+                if n == (lock + (if me == seat(1) then 0 else 3)) mod 6: pins += 1
+        tries += 1
+    end done at once when tries == 2
+"""
+"""`pins` overflows only if the seats never make the same move."""
 
 
 @pytest.mark.slow
@@ -31,6 +42,14 @@ def test_a_deep_fault_is_found(monkeypatch, engine):
         trial.random_game(Random(seed))
     assert not trial.faults
     game = faulting_game(trial.program, trial.sites, 1_500_000, seed=1)
+    assert game and "pins" in trial.judge.fault(game).fault.site.message
+
+
+@pytest.mark.slow
+@needs_native
+def test_the_seats_can_play_differently():
+    trial = trial_of(TWO_SAFES, 0)
+    game = faulting_game(trial.program, trial.sites, 3_000_000, seed=1)
     assert game and "pins" in trial.judge.fault(game).fault.site.message
 
 
