@@ -12,8 +12,8 @@ TABLE_ROWS = 20_000
 TABLE_CELLS = 1_000_000
 PICTURE_BYTES = 40_000_000
 PICTURE_PIXELS = 64_000_000
-CARD_SIDES = 15, 180
-"""The shortest and the longest, in millimetres."""
+LONGEST_CARD, SHORTEST_CARD = 180, 15
+"""In millimetres."""
 TOKENS = 100_000
 """The most tokens in all the files together. A line of prose counts as one, as does each character in its braces."""
 NAME_LENGTH = 200

@@ -17,7 +17,15 @@ MOST_TRIED = 40
 PRESS_WHAT_IS_REFUSED = """() => {
     const now = () => document.querySelector(".in-play").outerHTML;
     const buttons = () => document.querySelectorAll(".choices button");
+    document.querySelector(".moves").open = true;
+    document.querySelector("[data-do=menu]").click();
+    document.querySelector(".menu").close();
+    document.querySelector(".choices .quiet:not(.back)")?.click();
     const found = [now()];
+    for (const card of document.querySelectorAll(".felt .refused")) {
+        card.click();
+        found.push(now());
+    }
     for (let at = 0; at < buttons().length; at++) {
         if (buttons()[at].classList.contains("legal")) continue;
         buttons()[at].click();
@@ -97,7 +105,7 @@ class Surfaces:
         address = play_address(fields | {"seats": self._seating(seat, "person"), "seed": "1"}, moves)
         self.page.goto("about:blank")
         self.page.goto(f"{self.site.as_uri()}/{address}")
-        self.page.wait_for_selector(".play[data-waiting]:not([data-waiting=bot])")
+        self.page.wait_for_selector(".in-play[data-waiting]:not([data-waiting=bot])")
         found = self.page.evaluate(PRESS_WHAT_IS_REFUSED)
         self.page.evaluate("localStorage.clear()")
         return found

@@ -52,10 +52,10 @@ def views(text, random, seen):
     def compare(position, steps, moves, hides_a_card=False):
         for player, heard in zip(witness.seats, steps, strict=True):
             view = compare_view(position, witness, player, seen, hides_a_card)
-            marks = [scene.marks(cells_of(position)) for scene in playable.view_of(player.order).scenes]
-            found = {"marks": marks, "view": view, "step": heard and (heard.move, heard.words, heard.changes)}
+            table = playable.table.describe(cells_of(position), player.order)
+            found = {"table": table, "view": view, "step": heard and (heard.move, heard.words, heard.changes)}
             if position.is_over:
-                del found["view"]
+                del found["view"], table["standing"]
             key = player, witness.histories[player], witness.glimpses[player]
             earlier, other_moves = told.setdefault(key, (found, moves))
             for part in found:

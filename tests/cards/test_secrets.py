@@ -130,7 +130,7 @@ def test_a_picture_leaves_out_what_a_seat_cannot_see(after):
     )
     position = after(HANDS + picture + "turn: choose wait", DEAL)
     playable = legal_moves(position)[0]
-    drawn = [[mark.label for mark in playable.view_of(seat).scenes[0].marks(cells_of(position))] for seat in range(3)]
+    drawn = [[mark.label for mark in playable.table.scenes[0].marks(cells_of(position), seat)] for seat in range(3)]
     assert drawn == [["", "", "jack", "king"], ["", "", "jack"], ["", "", "king"]]
 
 

@@ -149,7 +149,7 @@ def test_the_table_shows_boards_market_and_dice(root):
     training = ["train dog A4 B3 C4", "data A4", "data A4", "draw training_cards frog", "train frog A1 B1 C1"]
     training += ["data A1", "data B1", "draw training_cards fish", "train rabbit A4 B3 C3", "data A4", "block A4 B1"]
     shown = table(root / "spec", DEALT + training)
-    assert "A4●(3) → B1✕ B3" in shown and "O5 dog" in shown
+    assert "A4●(3) → B1✕ B3" in shown and "O5●dog" in shown
     assert "training cards: fish and rabbit face up; 1 to draw; frog and dog discarded" in shown
     assert "[1]" not in shown and "Design Card" not in shown and "placed" not in shown
     assert "The market" not in shown

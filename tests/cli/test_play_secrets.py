@@ -131,7 +131,7 @@ def test_the_seed_is_kept_back_and_a_deal_takes_a_few_lines(play):
 
 def test_bots_alone_show_everything_with_their_teams(play):
     out = play("whist", bots="random,random,random,random", seed=4)
-    assert "seed 4" in out and "?" not in out and all(f"Hand of seat {seat}" in out for seat in "1234")
+    assert "seed 4" in out and "?" not in out and all(f"seat {seat}'s hand: " in out for seat in "1234")
     assert "East and West (seats 2 and 4): 9" in out and "the win goes to East and West." in out
     assert "Teams: North and South has 4, East and West has 9. Payoffs: seat 1 gets -3, seat 2 gets 3," in out
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fuzznet_rules.game.positions import Playable, cells_of
+from fuzznet_rules.game.positions import Playable, cells_of, legal_moves
 from fuzznet_rules.game.replay import replay
 from fuzznet_rules.ir.fingerprint import fingerprint
 from fuzznet_rules.ir.variant import variant, variants
@@ -67,13 +67,14 @@ def test_what_has_no_wording_is_still_told_without_code(told):
 
 
 def test_each_say_is_told_in_order_and_dice_stay_as_they_fell(told):
-    view, game = told("gamble; roll 3; roll 5; pick apple")
+    _, game = told("gamble; roll 3; roll 5; pick apple")
     step = game.steps[2]
     assert step.words == "By chance, roll: face 5. The dice show 3 and 5! The dice show 3 and 5!"
     assert not step.changes and "dice" not in game.steps[3].words
 
     def faces(step):
-        return [mark.label for mark in view.scenes[0].marks(view.pictured(cells_of(step.after), step.rest))]
+        table = legal_moves(step.after)[0].table
+        return [mark["label"] for mark in table.describe(cells_of(step.after), rest=step.rest)["zones"][0]["marks"]]
 
     assert [*map(faces, game.steps)] == [[], ["3"], ["3", "5"], []]
 

@@ -8,7 +8,7 @@ import pytest
 
 from fuzznet_rules.game.positions import cells_of
 from fuzznet_rules.game.replay import replay
-from fuzznet_rules.rulebook.drawing.svg import Drawing
+from tests.rulebook.playing import is_over, log
 
 
 def search(page, words):
@@ -85,19 +85,19 @@ def test_the_manual_has_copy_buttons(page, site):
 
 def test_a_witness_steps_through_what_the_engine_plays(page, site, game):
     engine, moves = game
-    drawings = [drawing for drawing in map(Drawing, engine.view.scenes) if drawing.scene.is_live]
+    scenes = [scene for scene in engine.table.scenes if scene.is_live]
 
     def check(number):
         position, steps = (played := replay(engine, moves[:number])).last, played.steps
         assert page.inner_text(".count") == f"Move {number} of 150"
         assert page.inner_text(".now .words") == (steps[-1].words if number else "The starting position.")
-        assert not number or page.inner_text(".move") == moves[number - 1]
-        cells = engine.view.pictured(cells_of(position), steps[-1].rest if number else ())
+        assert not number or page.text_content(".move") == moves[number - 1]
+        cells = engine.table.pictured(cells_of(position), steps[-1].rest if number else ())
         assert page.locator(".scores .total td").all_inner_texts() == [*map(str, position.scores)]
-        for at, drawing in enumerate(drawings):
-            marks, svg = drawing.scene.marks(cells), page.locator(f"[data-picture='{at}'] svg")
+        for at, scene in enumerate(scenes):
+            marks, svg = scene.marks(cells), page.locator(f"[data-zone='{at}'] .scene")
             assert svg.locator(".marks > g").count() == len(marks)
-            assert all(drawing.scene.mark_words(mark) in svg.get_attribute("aria-label") for mark in marks[-3:])
+            assert all(mark.words in svg.get_attribute("aria-label") for mark in marks[-3:])
 
     page.goto((site / "verified.html").as_uri())
     page.get_by_role("link", name="3 players: witnessed").click()
@@ -125,8 +125,8 @@ def test_a_witness_steps_through_what_the_engine_plays(page, site, game):
     page.go_back()
     check(100)
     page.get_by_role("link", name="Play on from here").click()
-    page.wait_for_selector(".play[data-waiting=person]")
-    assert page.locator(".log li").nth(99).inner_text().startswith(replay(engine, moves[:100]).steps[-1].words)
+    assert not is_over(page)
+    assert log(page)[99].startswith(replay(engine, moves[:100]).steps[-1].words)
 
 
 def test_an_unknown_game_is_said_to_be_so(page, site):
@@ -134,17 +134,17 @@ def test_an_unknown_game_is_said_to_be_so(page, site):
     assert "no game called “nonesuch”" in page.get_by_role("alert").inner_text()
 
 
-def test_the_boards_stay_put_and_legible_on_a_phone(page, site):
+def test_the_boards_stay_put_and_open_large_on_a_phone(page, site):
     page.set_viewport_size({"width": 390, "height": 844})
     page.goto((site / "games-standard-3.html").as_uri() + "?game=game-can-end-by-impossibility&move=0")
     tops = set()
     for _ in range(60):
         page.keyboard.press("ArrowRight")
-        tops.add(page.locator("figure").first.bounding_box()["y"])
+        tops.add(page.locator(".stage").bounding_box()["y"])
     assert len(tops) == 1
-    assert (
-        min(page.locator("figure text").evaluate_all("all => all.map(one => one.getBoundingClientRect().height)")) >= 10
-    )
+    page.locator(".mat .pictured > svg").first.click()
+    heights = page.locator(".spread text.name").evaluate_all("all => all.map(one => one.getBoundingClientRect().height)")
+    assert min(heights) >= 10
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -207,6 +207,14 @@ def test_text_from_rule_files_stays_text(page, nim, site_of):
         picture p "{tag}":
             show grid across 0 to 4
             mark left with square labelled "{tag}" meaning "{tag}"
+        kind Thing with words: text:
+            thing: "{tag}"
+        state things: pile of Thing = Thing
+        show Thing:
+            name "{tag}"
+            corner "{tag}"
+            caption "{tag}"
+            icon "{tag}"
         example "{tag}":
             play take 1
         odds o "{tag}":
@@ -223,8 +231,7 @@ def test_text_from_rule_files_stays_text(page, nim, site_of):
         if name == "play.md":
             page.get_by_role("button", name="Start the game").click()
             page.locator(".choices .legal").first.click()
-            page.wait_for_function("Number(document.querySelector('.play').dataset.moves)")
-            assert all(tag in page.inner_text(part) for part in (".log", ".state", ".key"))
+            assert tag in log(page)[0] and all(tag in page.text_content(part) for part in (".feed", ".felt", ".key"))
         assert tag in page.inner_text("body")
         if name == "index.md":
             assert tag in search(page, "zebra").inner_text()
@@ -237,5 +244,16 @@ def test_replay_writes_the_viewer_as_one_file(page, fuzznet, root, tmp_path):
     assert fuzznet("replay", "game.txt", root / "docs/examples/connect_four", "--html", "game.html").returncode == 1
     page.goto((tmp_path / "game.html").as_uri())
     page.keyboard.press("End")
-    assert page.locator(".marks > .disc").count() == 2 and page.locator(".marks > .new.seat-2").count() == 1
+    assert page.locator(".marks > .disc").count() == 2 and page.locator(".marks > .seat-2 .halo").count() == page.locator(".halo").count() == 1
     assert "`drop 9` is not legal" in page.inner_text(".outcome")
+
+
+def test_the_viewers_slider_shows_its_focus_and_a_file_holds_its_art(page, fuzznet, root, tmp_path):
+    (tmp_path / "game.txt").write_text("")
+    assert fuzznet("replay", "game.txt", root / "spec", "--html", "game.html").returncode == 0
+    page.goto((tmp_path / "game.html").as_uri())
+    page.get_by_role("button", name="End").focus()
+    page.keyboard.press("Tab")
+    assert page.get_by_role("slider").evaluate("one => one.matches(':focus') && getComputedStyle(one).outlineStyle") == "solid"
+    addresses = page.locator(".felt image").evaluate_all("all => all.map((one) => one.getAttribute('href').slice(0, 14))")
+    assert len(addresses) > 10 and set(addresses) == {"data:image/svg"}

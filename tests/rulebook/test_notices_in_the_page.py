@@ -9,8 +9,7 @@ from fuzznet_rules.game.records.record import parse_record
 from fuzznet_rules.language.files.reading import read_source, source_from_text
 from fuzznet_rules.language.ruleset import check_rules
 from fuzznet_rules.rulebook.play.links import play_address
-from tests.rulebook.test_play_page import address_now, is_over, log, press
-from tests.rulebook.test_secrets_in_pages import uncover
+from tests.rulebook.playing import downloaded, in_menu, is_over, log, press, uncover
 
 RULES = """language 1
 game "Drawing"
@@ -41,7 +40,7 @@ def link(site_of):
 
 
 def told(page, moves):
-    page.wait_for_selector(f'.play[data-moves="{moves}"]:not([data-waiting=bot])')
+    page.wait_for_selector(f'.in-play[data-moves="{moves}"]:not([data-waiting=bot])')
     return page.locator(".told:visible:not(li)").inner_text() if page.locator(".told:visible").count() else ""
 
 
@@ -54,17 +53,16 @@ def test_an_undo_is_in_each_seats_log_and_in_the_link_and_the_record(page, brows
     assert told(page, 0) == FIRST_TWO
     uncover(page, 1)
     press(page, "Wait")
+    press(page, "Cover the table")
     assert told(page, 1) == FIRST_TWO and "draw stock" not in page.inner_html(".in-play")
-    address = address_now(page)
+    address = page.url
     page.reload()
     with browser.new_page() as other:
         other.goto(address)
         for one in (page, other):
             uncover(one, 2)
             assert told(one, 1) == FIRST_TWO and log(one) == [FIRST_TWO, "Seat 1 chooses to wait."]
-    with page.expect_download() as download:
-        page.click("[data-do=download]")
-    located = parse_record(read_source(Path(download.value.path())))
+    located = parse_record(read_source(Path(downloaded(page))))
     [notice] = located.notices
     assert located.record.moves == ["wait"] and (notice.after, notice.words) == (0, FIRST_TWO)
     assert notice.undone.startswith("take; draw stock ")
@@ -75,9 +73,8 @@ def test_an_undo_is_in_each_seats_log_and_in_the_link_and_the_record(page, brows
 def test_back_takes_a_move_back_once_the_game_goes_on_from_there(page, link):
     page.goto(link("person,person"))
     uncover(page, 1)
-    address_now(page)
     press(page, "Take")
-    told(page, 2), address_now(page)
+    told(page, 2)
     page.go_back()
     assert told(page, 0) == FIRST_TWO
     page.go_forward()
@@ -115,7 +112,7 @@ def test_an_address_that_lags_behind_a_bot_takes_nothing_back(page, link):
 
 def test_seeing_more_by_changing_who_plays_is_told(page, link):
     page.goto(link("person,random", TWO_TURNS))
-    page.click(".who summary")
+    in_menu(page, "Who plays")
     seats = page.locator(".who select")
     seats.nth(1).select_option("mcts")
     assert told(page, 4) == ""

@@ -12,18 +12,22 @@ from fuzznet_rules.language.builtins import SHAPES
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import compile_game
-from fuzznet_rules.rulebook.drawing.svg import Drawing
+from fuzznet_rules.rulebook.drawing.art_shelf import ArtShelf
+from fuzznet_rules.rulebook.drawing.svg import Easel
 
 
 def drawn(rules, *moves):
     compiled = compile_game(rules, variant(rules))
-    drawing = Drawing(Playable(compiled).view.scenes[0])
+    drawing = Easel(compiled, ArtShelf()).drawing(Playable(compiled).table.scenes[0])
     marks = drawing.scene.marks(cells_of(replay(Playable(compiled), moves).last))
     return ElementTree.fromstring(drawing.svg(marks, marks))
 
 
 def centres(svg):
-    return [(float(text.get("x")), float(text.get("y")), text.text) for text in svg.findall("g/g/text")]
+    """Where each mark lies, with each of its words."""
+    marks = svg.findall("g[@class='marks']/g/g")
+    places = [[*map(float, re.findall(r"-?[0-9.]+", one.get("transform"))[:2])] for one in marks]
+    return [(*at, text.text) for at, one in zip(places, marks, strict=True) for text in one.iter("text") if text.text]
 
 
 def test_connect_four_stacks_upwards_and_numbers_its_discs(root):
@@ -69,7 +73,7 @@ def test_before_set_up_a_mark_that_makes_no_sense_yet_is_left_out(write_rules):
     """
     rules = read_rules(write_rules(text))
     compiled = compile_game(rules, variant(rules))
-    marks = Drawing(Playable(compiled).view.scenes[0]).scene.marks_before_set_up(compiled.program.initial)
+    marks = Playable(compiled).table.scenes[0].marks_before_set_up(compiled.program.initial)
     assert [mark.shape for mark in marks] == ["ring"]
 
 
@@ -87,3 +91,50 @@ def test_hexagons_share_an_edge_with_just_the_places_that_they_touch(nim, way, b
         for one in own
     )
     assert "hexagons, 3 wide and 3 high" in (words := svg.get("aria-label")) and f"next in the row {before}" in words
+
+
+ROUTES = """
+kind City: york, hull, leeds, ripon
+kind Route with ends: set of City, length: 1 to 9:
+    coast: {york, hull}, 4
+    dale: {york, leeds}, 1
+    twin: {york, leeds}, 1
+    moor: {leeds, ripon}, 1
+kind Ticket with start: City, end: City:
+    long_way: hull, ripon
+state owner[Route]: Player or none
+each player has train: City = york
+turn: choose build(route in Route): owner[route] = me
+"""
+
+
+def test_a_map_is_drawn_from_its_routes_with_no_picture_written(write_rules):
+    svg = drawn(read_rules(write_rules(ROUTES)), "build coast", "build twin")
+    assert "Owner of seat 1 on coast. Owner of seat 2 on twin. Train of seat 1 on york." in svg.get("aria-label")
+    at = {one.text: complex(float(one.get("x")), float(one.get("y"))) for one in svg.findall("text")}
+    assert abs(at["york"] - at["hull"]) > 1.5 * abs(at["york"] - at["leeds"]) > 100
+    assert len({one.get("d") for one in svg.findall("path[@class='route']")}) == 4
+
+
+def test_a_map_follows_the_places_that_the_rules_give(write_rules):
+    cities = "kind City with x: 0 to 99, y: 0 to 99:\n    york: 5, 5\n    hull: 9, 5\n    leeds: 5, 9\n    ripon: 1, 9\n"
+    svg = drawn(read_rules(write_rules(ROUTES.replace("kind City: york, hull, leeds, ripon\n", cities))))
+    at = {one.text: complex(float(one.get("x")), float(one.get("y"))) for one in svg.findall("text")}
+    assert (at["hull"] - at["york"]) * 1j == at["leeds"] - at["york"] == (at["leeds"] - at["ripon"]) * 1j
+
+
+def test_squares_are_drawn_with_their_pieces_with_no_picture_written(write_rules):
+    rules = """
+    kind Square: squares 3 by 2
+    kind Piece: king, pawn
+    show Piece as chess pieces
+    state piece[square in Square]: Piece or none = if square == a1 then king else if square == c2 then pawn else none
+    state side[square in Square]: Player or none = if square == a1 then seat(1) else if square == c2 then seat(2) else none
+    state mines: set of Square = {b1}, seen by nobody
+    turn: choose wait
+    """
+    svg = drawn(rules := read_rules(write_rules(rules)))
+    assert "Piece of seat 1 on a1: king. Piece of seat 2 on c2: pawn. Mines on b1." in svg.get("aria-label")
+    assert len({one.get("style") for one in svg.findall("rect[@class='cell']")}) == 2 and svg.findall(".//path[@class='wood']")
+    playable = Playable(compile_game(rules, variant(rules)))
+    assert "Mines" not in str(playable.table.describe(cells_of(playable.start()), 1))

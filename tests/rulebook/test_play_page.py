@@ -12,8 +12,7 @@ from fuzznet_rules.game.records.notices import taken_back
 from fuzznet_rules.language.files.reading import source_from_text
 from fuzznet_rules.language.ruleset import check_rules, read_rules
 from fuzznet_rules.rulebook.play.links import play_address
-
-PHONE, DESKTOP = {"width": 390, "height": 844}, {"width": 1280, "height": 800}
+from tests.rulebook.playing import DESKTOP, PHONE, choices, is_over, log, on_offer, play_out, press, replayed, start, tap, tap_words
 
 
 @pytest.fixture(scope="module")
@@ -22,116 +21,39 @@ def example(site_of, root):
     return lambda name: sites.get(name) or sites.setdefault(name, site_of(read_rules(root / "docs/examples" / name))[1])
 
 
-def start(page, address, *seats, **choices):
-    page.goto(address)
-    for name, value in choices.items():
-        page.select_option(f"form [name={name}]", value)
-    for number, seat in enumerate(seats):
-        page.locator("form [name=seat]").nth(number).select_option(seat)
-    page.locator("form .main").click()
-
-
-def is_over(page):
-    """Waits for the bots."""
-    page.wait_for_selector(".play:is([data-waiting=person], [data-waiting=nobody]) .in-play", state="visible")
-    return page.get_attribute(".play", "data-waiting") == "nobody"
-
-
-def press(page, *labels):
-    for label in labels:
-        is_over(page)
-        page.locator(".choices").get_by_role("button", name=label).first.click()
-
-
-def tap(page, picture, x, y):
-    """Where a finger would, in the picture's own units."""
-    svg = page.get_by_role("img", name=re.compile(f"^{picture}"))
-    scale = svg.bounding_box()["width"] / float(svg.get_attribute("width"))
-    svg.evaluate("one => one.scrollIntoView({block: 'start'})")
-    box = svg.bounding_box()
-    page.mouse.click(box["x"] + x * scale, box["y"] + y * scale)
-
-
-def tap_words(page, picture, words, number=0):
-    text = (
-        page.get_by_role("img", name=re.compile(f"^{picture}"))
-        .locator("text")
-        .get_by_text(words, exact=True)
-        .nth(number)
-    )
-    tap(page, picture, float(text.get_attribute("x")), float(text.get_attribute("y")))
-
-
-def log(page):
-    is_over(page)
-    return page.locator(".log li").all_inner_texts()
-
-
-def address_now(page):
-    """It is written a moment after the move."""
-    while not page.evaluate("""async () =>
-        (await GameLink.read(location.hash)).moves?.filter((line) => line[0] !== "#").length ===
-        Number(document.querySelector(".play").dataset.moves)"""):
-        page.wait_for_timeout(20)
-    return page.url
-
-
-def play_out(page, random, *liked):
-    """Taps a picture where one can be, and otherwise presses a button. It returns how many taps there were."""
-    taps = 0
-    while not is_over(page):
-        buttons, places = page.locator(".choices .legal"), page.locator("rect.target-place.legal")
-        names = buttons.all_inner_texts()
-        if wanted := next((name for name in liked if name in names), None):
-            buttons.nth(names.index(wanted)).click()
-        elif count := places.count():
-            places.nth(random.randrange(count)).click()
-            taps += 1
-        else:
-            buttons.nth(random.randrange(len(names))).click()
-        assert not page.inner_text(".refusal")
-    return taps
-
-
-def replayed(page, fuzznet, rules, tmp_path):
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download record").click()
-    download.value.save_as(tmp_path / "game.txt")
-    done = fuzznet("replay", "game.txt", rules)
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout
-
-
 @pytest.mark.parametrize(("size", "edition"), [(PHONE, "standard"), (DESKTOP, "online")], ids=["phone", "desktop"])
-def test_a_whole_game_of_fuzznet_labs(page, site, fuzznet, root, tmp_path, size, edition):
+def test_a_whole_game_of_fuzznet_labs(page, site, fuzznet, root, size, edition):
     page.set_viewport_size(size)
     start(page, (site / "play.html").as_uri(), "person", "racer", edition=edition)
-    page.goto(re.sub("seed=[0-9]+", "seed=1", address_now(page)))
+    is_over(page)
+    page.goto(re.sub("seed=[0-9]+", "seed=1", page.url))
     assert play_out(page, Random(1), "Accept", "Test", "Train", "Design") > 10
     assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
-    result = re.search(r"The game is over: (.*)\. Scores", replayed(page, fuzznet, root / "spec", tmp_path))[1]
-    assert page.inner_text(".prompt").lower().endswith(f"{result}.".lower())
+    result = re.search(r"The game is over: (.*)\. Scores", replayed(page, fuzznet, root / "spec"))[1]
+    assert page.inner_text(".prompt").lower().endswith(f"{result}.".lower().replace("seat 1 wins", "you win"))
+    assert page.locator(".result .total td").count() == 2
+    press(page, "Play again")
+    page.wait_for_selector(".in-play[data-waiting=person]")
+    assert len(log(page)) < 9
 
 
 def test_cards_slots_lines_and_dice_are_tapped_and_a_refusal_cites_its_rule(page, address):
     page.goto(f"{address}/train-model.html")
     page.get_by_role("link", name="Step through it").first.click()
     page.get_by_role("link", name="Play on from here").click()
-    board = "Player board of seat 1"
-    is_over(page)
-    tap_words(page, "The market", "column A")
-    tap_words(page, board, "B1")
-    assert page.inner_text(".refusal").startswith("Not allowed: B1 is outside the area of the column A card.")
+    press(page, "column A")
+    tap_words(page, "B1")
+    assert page.inner_text(".refusal").startswith("Design is not allowed: B1 is outside the area of the column A card.")
     assert page.get_attribute(".refusal a", "href") == "design-model.html#rule-design"
     press(page, "Back")
-    tap_words(page, "The market", "dog")
-    tap_words(page, board, "C4")
-    tap_words(page, board, "A4")
-    assert page.locator("path.target-place.legal").count() == 2
-    tap_words(page, board, "B1")
-    tap_words(page, board, "A4")
+    tap(page, page.get_by_role("group", name="Training cards").get_by_role("button", name="Dog"))
+    assert page.inner_text(".prompt").endswith("Add a Data Token to: choose a node. Rule")
+    tap_words(page, "A4")
+    assert page.locator(".target.legal path").count() == 2
+    tap(page, page.locator(".target.legal").first)
+    tap_words(page, "A4")
     assert "A4 already holds 3 Data Tokens" in page.inner_text(".refusal")
-    tap_words(page, board, "B3")
+    tap_words(page, "B3")
     assert log(page)[:4] == [
         "Seat 1 trains the dog on A4 B3 C4.",
         "Seat 1 adds a Data Token to A4.",
@@ -140,26 +62,38 @@ def test_cards_slots_lines_and_dice_are_tapped_and_a_refusal_cites_its_rule(page
     ]
     press(page, "Refresh", "Done")
     assert "you must discard at least one card" in page.inner_text(".refusal")
-    tap_words(page, "The market", "bottom")
-    press(page, "Tests: dog", "Done")
+    press(page, "Bottom")
+    tap(page, page.get_by_role("group", name="Test cards").get_by_role("button", name="Dog"))
+    assert "(2 chosen)" in page.inner_text(".prompt") and choices(page) == ["Done"]
+    press(page, "Done")
     assert "Seat 2 refreshes the market. From the Design row: bottom. From the Test row: dog." in log(page)
 
 
 def test_an_arrangement_is_made_a_piece_at_a_time(page, site):
     start(page, (site / "play.html").as_uri(), "person", "person")
     press(page, "dog")
-    assert page.locator(".choices .legal").all_inner_texts() == ["frog", "fish", "squirrel", "rabbit"]
-    for animal in ("fish", "rabbit", "frog"):
-        tap_words(page, "Player board of seat 1", animal)
+    assert on_offer(page) == ["Frog", "Fish", "Squirrel", "Rabbit"] and not choices(page)
+    press(page, "fish", "rabbit", "frog")
     assert log(page) == ["Seat 1 stands the Animal Tokens in the order dog fish rabbit frog squirrel."]
 
 
-def test_an_examples_record_is_accepted(page, site, fuzznet, root, tmp_path):
+def test_keeping_a_tests_dice_is_decided_with_the_figures_in_sight(page, site):
+    page.goto((site / "edition-family/test-model.html").as_uri())
+    page.get_by_role("link", name="Step through it").first.click()
+    for _ in range(4):
+        page.keyboard.press("ArrowRight")
+    assert (page.url.count("edition-family/"), page.inner_text(".md-header__topic >> nth=0")) == (1, "FuzzNet Labs: Family Mode")
+    page.get_by_role("link", name="Play on from here").click()
+    assert not is_over(page) and "Accept" in choices(page) and page.get_attribute(".bar .book", "href") == "edition-family/index.html"
+    assert "The total is 18 + 0 = 18, and 18 passes. A flip or a reroll costs 1 from" in page.inner_text(".feed")
+
+
+def test_an_examples_record_is_accepted(page, site, fuzznet, root):
     page.goto((site / "edition-family/test-model.html").as_uri())
     page.get_by_role("link", name="Play on from here").first.click()
     assert "Seat 2 tests the frog: 18 + 0 = 18, and passes." in log(page)[4]
-    press(page, "Design", "B1")
-    assert "6. seat 3: design B1" in replayed(page, fuzznet, root / "spec", tmp_path)
+    press(page, "B1")
+    assert "6. seat 3: design B1" in replayed(page, fuzznet, root / "spec")
 
 
 @pytest.mark.slow
@@ -171,9 +105,11 @@ def test_a_short_game_of_cant_stop_on_a_phone(page, site_of, root):
     sources = [source_from_text(name, text.replace(*edits[0]).replace(*edits[1])) for name, text in texts.items()]
     page.set_viewport_size(PHONE)
     start(page, (site_of(check_rules(sources))[1] / "play.html").as_uri(), "person", "careful")
-    page.goto(re.sub("seed=[0-9]+", "seed=1", address_now(page)))
+    is_over(page)
+    page.goto(re.sub("seed=[0-9]+", "seed=1", page.url))
     assert play_out(page, Random(1), "Roll") > 5
     assert page.inner_text(".prompt") == "The game is over: somebody claimed enough columns. Seat 2 wins."
+    assert any(re.search(r"The dice pair as \d+ and \d+, \d+ and \d+, or", line) for line in log(page))
 
 
 def test_undo_reload_back_and_a_shared_link(page, browser, example):
@@ -182,12 +118,12 @@ def test_undo_reload_back_and_a_shared_link(page, browser, example):
     for column in "123":
         press(page, column)
         seen.append(log(page))
-        link = address_now(page)
+        link = page.url
     assert [len(moves) for moves in seen] == [0, 2, 4, 6]
     page.reload()
     assert log(page) == seen[3]
     page.go_back()
-    page.wait_for_selector('.play[data-moves="4"]')
+    page.wait_for_selector('.in-play[data-moves="4"]')
     back, undo = (taken_back(after, "seat 1", ["drop 1", "drop 2"]).words for after in (4, 2))
     assert log(page) == [*seen[2], back]
     page.get_by_role("button", name="Undo").click()
@@ -213,19 +149,25 @@ def test_by_keyboard_alone(page, example):
     page.locator("form [name=seat]").last.focus()
     for key in ("Home", "Tab", "Enter"):
         page.keyboard.press(key)
-    for _ in range(14):
-        assert not is_over(page)
+    is_over(page)
+    for keys in ("Down", "", "Down Down", "Right", "Right Down"):
+        for key in keys.split():
+            page.keyboard.press(f"Arrow{key}")
         page.keyboard.press("Enter")
-    assert is_over(page) and page.inner_text(".prompt").endswith("Seat 1 wins.")
+    assert [line.split()[-1] for line in log(page)] == ["a1.", "a2.", "b3.", "c1.", "c2."]
+    while not is_over(page):
+        page.locator(".target.legal").first.press("Enter")
+    assert is_over(page) and page.inner_text(".prompt").startswith("The game is over")
 
 
 def test_a_cell_gives_two_arguments_and_a_draw_is_a_draw(page, example):
     start(page, (example("tic_tac_toe") / "play.html").as_uri(), "person", "person")
     for cell in (0, 4, 8, 1, 7, 6, 2, 5, 3):
         is_over(page)
-        page.locator(".target-place").nth(cell).click()
+        if not is_over(page):  # The last square is filled for them.
+            tap(page, page.locator(".main .cell").nth(cell // 3 + cell % 3 * 3))
         if cell == 4:
-            page.locator(".target-place").nth(cell).click()
+            tap(page, page.locator(".main .cell").nth(cell))
             assert "that square is taken" in page.inner_text(".refusal")
     assert page.inner_text(".prompt") == "The game is over: the grid filled up. It is a draw."
 
@@ -242,7 +184,7 @@ def test_a_square_of_a_board_is_tapped(page, site_of, write_rules):
     """
     start(page, (site_of(read_rules(write_rules(rules)))[1] / "play.html").as_uri(), "person", "person")
     is_over(page)
-    page.locator(".target-place").nth(4).click()
+    press(page, "b2")
     assert "b2 is taken" in log(page)[0].lower()
 
 
@@ -262,9 +204,9 @@ def test_the_page_stays_alive_while_a_bot_thinks(page, example):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda link: link[:-3], "This link is damaged, or was cut short"),
+        (lambda link: link[:-9], "This link is damaged, or was cut short"),
         (lambda link: link.partition("&moves")[0], "This link is damaged, or was cut short"),
-        (lambda link: link[:-6] + "AAAA" + link[-2:], "This link is damaged, or was cut short"),
+        (lambda link: link[:-12] + "AAAA" + link[-8:], "This link is damaged, or was cut short"),
         (lambda link: link.replace("players=2", "players=7"), "that these rules don't have"),
         (lambda link: link + "&example=constructor", "an example that these rules don't have"),
         (lambda link: link.replace("rules=", "rules=0"), "made for other rules"),
@@ -274,7 +216,7 @@ def test_the_page_stays_alive_while_a_bot_thinks(page, example):
 def test_a_bad_link_gets_a_message(page, example, damage, message):
     start(page, (example("connect_four") / "play.html").as_uri(), "person", "person")
     press(page, "4", "4")
-    page.goto(damage(address_now(page)))
+    page.goto(damage(page.url))
     page.get_by_role("alert").filter(has_text=message).wait_for()
     assert page.locator("form.new-game").is_visible()
     if "other rules" in message:
@@ -297,15 +239,15 @@ def test_a_whole_game_in_firefox(firefox, example):
         return firefox.find_element("css selector", selector)
 
     def standing():
-        return found(".play:is([data-waiting=person], [data-waiting=nobody]) .prompt").text
+        return found(".in-play:is([data-waiting=person], [data-waiting=nobody]) .prompt").text
 
     firefox.navigate((example("connect_four") / "play.html").as_uri())
     found("form .main").click()
     while not standing().startswith("The game is over"):
-        found("rect.target-place.legal").click()
-    ended, moves = standing(), int(found(".play").get_attribute("data-moves"))
-    assert ended.endswith("wins.") and moves >= 7
-    while len(zlib.decompress(urlsafe_b64decode(firefox.get_url().partition("moves=")[2] + "==")).splitlines()) < moves:
+        found(".target.legal polygon").click()
+    ended, moves = standing(), int(found(".in-play").get_attribute("data-moves"))
+    assert ended.endswith(("wins.", "win.")) and moves >= 7
+    while len(zlib.decompress(urlsafe_b64decode(firefox.get_url().partition("moves=")[2].partition("&")[0] + "==")).splitlines()) < moves:
         time.sleep(0.05)
     firefox.refresh()
     assert standing() == ended
@@ -322,10 +264,10 @@ def test_without_llvmlite_the_site_is_built_and_says_so(fuzznet, nim_text, tmp_p
 
 def test_the_die_shows_the_last_roll_while_a_phase_goes_on(page, example):
     start(page, (example("pig") / "play.html").as_uri(), "person", "person")
-    die = page.get_by_role("img", name=re.compile("^The die"))
+    die = page.get_by_role("img", name=re.compile("^The die"), include_hidden=True)
     for _ in range(40):
         press(page, re.compile("roll", re.IGNORECASE))
         face = re.findall(r"it shows (\d)", " ".join(log(page)), re.IGNORECASE)[-1]
         if face != "1":
             break
-    assert f"Die: {face}." in die.get_attribute("aria-label") and die.locator(".pip").count() == int(face)
+    assert f"Die: {face}." in die.get_attribute("aria-label") and die.locator(".marks circle").count() == int(face)

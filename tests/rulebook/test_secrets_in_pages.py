@@ -9,7 +9,7 @@ import pytest
 from fuzznet_rules.game.positions import load
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.rulebook.play.links import play_address
-from tests.rulebook.test_play_page import PHONE, address_now, is_over, log, press, start
+from tests.rulebook.playing import PHONE, SETTLED, downloaded, in_menu, is_over, log, press, start, tap, uncover
 
 EVERY_STATE_OF_THE_PAGE = """() => {
     window.states = new Set();
@@ -41,13 +41,9 @@ def opened(page, sites):
         variant = next(one for one in links.starts if one.players == seats.count(",") + 1)
         page.goto("about:blank")
         page.goto(f"{folder.as_uri()}/" + play_address(links.fields(variant) | {"seats": seats, "seed": "1"}, moves))
-        page.wait_for_selector(".play[data-waiting]:not([data-waiting=bot])")
+        page.wait_for_selector(SETTLED)
 
     return open_at
-
-
-def uncover(page, seat):
-    page.get_by_role("button", name=f"seat {seat}:").click()
 
 
 def throws(own, first, other, shade):
@@ -90,28 +86,28 @@ def test_games_that_differ_only_in_secrets_make_the_same_page_at_every_moment(
         opened(name, moves, seats)
         page.click("[data-do=undo]", force=True)
         is_over(page)
-        states.append([state for state in page.evaluate("[...states]") if "<li" in state])
+        states.append([state for state in page.evaluate("[...states]") if "mat" in state])
     assert states[0] and states[0] == states[1] != states[2]
 
 
 def test_the_table_is_covered_between_people_and_each_sees_what_they_missed(page, opened):
     def cards():
-        return set(re.findall(r"\b(?:jack|queen|king)\b", page.inner_html(".in-play")))
+        return set(re.findall(r"\b(?:jack|queen|king)\b", page.inner_html(".in-play").lower()))
 
     opened("kuhn_poker", deal("queen", "king"), "person,person")
     assert "Pass the device to seat 1" in page.inner_text(".cover") and not cards()
     uncover(page, 1)
     assert cards() == {"queen"}
     press(page, "Bet")
+    assert "You bet." in page.inner_text(".feed") and cards() == {"queen"} and not page.locator(".legal").count()
+    press(page, "Cover the table")
     assert "Pass the device to seat 2" in page.inner_text(".cover") and not cards()
     assert "Seat 1 bets." in page.inner_text(".cover")
     uncover(page, 1)
-    assert cards() == {"queen"} and not page.locator(".choices .legal").count()
-    page.get_by_role("button", name="Cover the table").click()
+    assert cards() == {"queen"}
     uncover(page, 2)
-    assert page.inner_text(".recent") == "2 cards are drawn. Seat 2's hand: king added.\nSeat 1 bets."
+    assert page.inner_text(".feed").split() == ["Your", "hand:", "King", "added.", "Seat", "1", "bets."]
     assert cards() == {"king"}
-    address_now(page)
     page.reload()
     page.wait_for_selector(".cover .main")
     assert not cards()
@@ -123,27 +119,26 @@ def test_the_table_is_covered_between_people_and_each_sees_what_they_missed(page
 def test_people_who_choose_at_once_take_turns_at_the_screen(page, opened):
     opened("partners", [], "person,person,random,random")
     for seat, sign in ((1, "quokka"), (2, "zebra")):
-        assert "quokka" not in page.inner_text(".in-play")
         uncover(page, seat)
-        assert "quokka" not in page.inner_text(".log")
+        assert "quokka" not in page.inner_text(".feed") + "".join(log(page))
         press(page, sign)
-    page.wait_for_selector(".cover .main")
-    assert "can see" not in page.inner_html(".cover")
-    uncover(page, 2)
-    assert "Seat 2 can see seat 1's spent: 2." in page.inner_text(".recent")
-    assert page.locator(".scores td").all_inner_texts() == ["?", "0", "?", "?", *"????"]
+    is_over(page)
+    assert "You can see seat 1's spent: 2." in page.inner_text(".feed")
+    page.click("[data-do=menu]")
+    assert page.locator(".menu .scores td").all_inner_texts() == ["", "?", "0", "?", "?", *"????"]
     assert page.inner_text(".contest") == "The odd seats: seats 1 and 3. Even: seats 2 and 4. The lowest score wins."
+    in_menu(page, "Close")
+    press(page, "Cover the table")
+    assert "can see" not in page.inner_html(".in-play") and "<td" not in page.inner_html(".in-play")
 
 
 def test_bots_alone_show_everything_and_what_is_saved_says_that_it_holds_secrets(page, opened, sites):
     opened("kuhn_poker", deal("queen", "king"), "mcts,honest")
-    assert is_over(page) and not page.is_visible(".cover") and "Payoff" in page.inner_text(".scores")
-    assert log(page)[0].startswith("2 cards are drawn.") and "king added" in log(page)[0]
-    page.click("[data-do=share]")
-    page.wait_for_selector(".done:has-text('every secret')")
-    with page.expect_download() as download:
-        page.click("[data-do=download]")
-    lines = Path(download.value.path()).read_text(encoding="utf-8").splitlines()
+    assert is_over(page) and not page.is_visible(".cover") and "Payoff" in page.inner_text(".result")
+    assert log(page)[0].startswith("2 cards are drawn.") and "King added" in log(page)[0]
+    in_menu(page, "Copy link")
+    page.wait_for_selector(".done:has-text('every secret'):has-text('only on this computer')")
+    lines = Path(downloaded(page)).read_text(encoding="utf-8").splitlines()
     position = load(sites("kuhn_poker")[2]).start()
     for move in lines[lines.index("") + 1 :]:
         position = position.play(move)
@@ -152,18 +147,18 @@ def test_bots_alone_show_everything_and_what_is_saved_says_that_it_holds_secrets
 
 def test_several_cards_are_chosen_with_their_copies(page, opened):
     opened("melds", MELDS, "person,random")
-    assert "Seat 1's hand: ace \u00d72, bell and crown\nSeat 2's hand: 4 cards" in page.inner_text(".state")
+    assert page.locator(".others").get_by_role("img", name="4 cards, face down").count() == 1
     press(page, "Meld")
-    buttons = page.locator(".choices [aria-pressed]")
-    assert buttons.all_inner_texts() == ["ace", "ace", "bell", "crown"]
+    cards = page.locator(".near [aria-pressed]")
+    assert [one.get_attribute("aria-label") for one in cards.all()] == ["Ace", "Ace", "Bell", "Crown"]
+    assert not page.locator(".choices [aria-pressed]").count()
     for number in range(4):
-        buttons.nth(number).click()
-    assert "can't choose more than 3" in page.inner_text(".refusal")
+        tap(page, cards.nth(number))
+    assert "no more than 3 can be chosen" in page.inner_text(".refusal") and "(3 chosen)" in page.inner_text(".prompt")
     press(page, "Done")
     assert "an ace never goes with a bell" in page.inner_text(".refusal")
     press(page, "bell", "crown", "Done")
-    assert log(page)[1].startswith("Seat 1 chooses to meld: cards ace, ace and crown.")
-    address_now(page)
+    assert log(page)[1].startswith("You choose to meld: cards ace, ace and crown.")
     page.reload()
     assert "cards ace, ace and crown" in log(page)[1]
 
@@ -171,8 +166,8 @@ def test_several_cards_are_chosen_with_their_copies(page, opened):
 def test_changes_to_the_order_of_play_are_shown(page, opened):
     moves = [*MELDS, *deal("ace", "ace", "bell", "crown"), "gamble", "coin 1", "turn_round"]
     opened("melds", moves, "random,person,random")
-    assert "Seat 1 is out\nPlay is reversed" in page.inner_text(".state")
-    assert log(page)[2] == "By chance, coin, in secret. Turns: 2 (was 1); seat 1 is out."
+    assert "Out" in page.inner_text("[data-seat='1']") and "Play is reversed" in page.inner_text(".middle")
+    assert log(page)[2] == "By chance, coin, in secret. Turns: 2; seat 1 is out."
 
 
 def test_a_hexagon_is_tapped_on_a_phone(page, sites):
@@ -180,10 +175,11 @@ def test_a_hexagon_is_tapped_on_a_phone(page, sites):
     start(page, f"{sites('hex')[1].as_uri()}/play.html", "person", "person", edition="small")
     for number in (4, 3, 6, 5, 2):
         is_over(page)
-        page.locator("polygon.cell").nth(number).click(force=True)
+        tap(page, page.locator("polygon.cell").nth(number))
     assert log(page) == [
         f"Seat {at % 2 + 1} plays {cell}." for at, cell in enumerate(["b 2", "b 1", "c 1", "b 3", "a 3"])
     ]
+    assert page.locator(".border.seat-1").count() == page.locator(".border.seat-2").count() == 2
     assert "Seat 1 wins" in page.inner_text(".prompt")
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
@@ -192,11 +188,11 @@ def test_the_viewer_shows_everything_or_takes_a_side(page, sites):
     page.goto(f"{sites('kuhn_poker')[1].as_uri()}/games-standard-2.html?move=2")
 
     def cards():
-        shown = "".join(page.inner_html(part) for part in (".controls", ".stage"))
+        shown = "".join(page.inner_html(part) for part in (".controls", ".beside")).lower()
         return [card for card in ("jack", "queen", "king") if card in shown]
 
     assert cards() == ["jack", "queen", "king"]
     page.select_option("p.side select", "1")
-    assert cards() == ["jack"] and page.inner_text(".move") == "draw stock ?" and page.url.endswith("move=2&seat=1")
+    assert cards() == ["jack"] and page.text_content(".move") == "draw stock ?" and page.url.endswith("move=2&seat=1")
     page.goto(page.url.replace("seat=1", "seat=2"))
-    assert cards() == ["queen"] and "Stock: 1 card" in page.inner_text(".state")
+    assert cards() == ["queen"] and page.get_by_role("group", name="Stock").get_by_role("img", name="1 card, face down").count() == 1

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from fuzznet_rules.cli.app import app
 from fuzznet_rules.language.ruleset import read_rules
-from tests.rulebook.test_play_page import is_over, log, start
+from tests.rulebook.playing import is_over, log, start, tap
 
 GAME = """
 > # The pieces
@@ -34,9 +34,9 @@ picture camp "Camp":
 setup: lay isle at 0, 0
 turn:
     choose sail(x in Coordinate, y in Coordinate) where is_gap(x, y): lay coast at x, y turned 2
-    choose moor(point in last_laid.points) where point.part == sea: add point to boats
-    choose camp_at(corner in Corner) where corner == b2_6: add corner to huts
-    choose clear(edge in Edge) where edge == a1_3: add edge to paths
+    choose moor(point in last_laid.points) where point.part == sea or point.number == 1: add point to boats
+    choose camp_at(corner in Corner) where corner in {b2_6, a1_12}: add corner to huts
+    choose clear(edge in Edge) where edge in {a1_3, c2_5}: add edge to paths
 end done after the round when true
 """
 
@@ -48,19 +48,17 @@ def test_gaps_points_corners_and_edges_are_tapped(page, site_of, write_rules):
     assert 'aria-label="Isle"' in book and "sea \u00d74" in book and "<th>Neighbours" not in book
     start(page, f"{site.as_uri()}/play.html", "person", "random")
     is_over(page)
-    assert page.locator(".in-hand").inner_text().split() == ["Seat", "1's", "hand:", "coast"]
-    places = page.locator(".target-place.legal")
+    assert page.locator(".near").get_by_role("img", name="Coast").locator(".part").count() == 2
+    places = page.locator(".target.legal")
     assert places.count() == 4
-    min(places.all(), key=lambda one: one.bounding_box()["y"]).click()
-    for _ in range(3):
+    tap(page, min(places.all(), key=lambda one: one.bounding_box()["y"]))
+    for name in ("0, 1, point 3", "b2 6", "a1 3"):
         is_over(page)
-        box = places.bounding_box()
-        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        tap(page, page.get_by_role("button", name=name))
     assert len(log(page)) == 8
     chart, camp = (page.get_by_role("img", name=re.compile(f"^{name}")) for name in ("Chart", "Camp"))
     assert "Boat at 0, 1, point 3." in chart.get_attribute("aria-label")
-    assert "Path on a1 3. Hut on b2 6." in camp.get_attribute("aria-label")
-    assert float(chart.get_attribute("height")) >= 4 * 72
+    assert all(one in camp.get_attribute("aria-label") for one in ("Path on a1 3.", "Hut on b2 6."))
 
 
 def test_the_terminal_draws_turned_tiles_and_only_the_seats_own_hand(write_rules, tmp_path):

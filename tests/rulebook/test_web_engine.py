@@ -23,11 +23,9 @@ from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import compile_game
 from fuzznet_rules.playtest.bots import names
 from fuzznet_rules.playtest.bots.opponents import FaultInPlay, Opponents
-from fuzznet_rules.rulebook.drawing.listing import Listing
-from fuzznet_rules.rulebook.drawing.svg import Drawing
-from fuzznet_rules.rulebook.pages.deals import with_deals_folded
+from fuzznet_rules.rulebook.drawing.art_shelf import ArtShelf
+from fuzznet_rules.rulebook.drawing.svg import Easel
 from fuzznet_rules.rulebook.play.engines import engine_data
-from fuzznet_rules.rulebook.play.state import watchers
 from fuzznet_rules.rulebook.templating import asset
 from tests.agreement.programs import RICH
 from tests.agreement.trials import any_rest, read, run_trials
@@ -40,40 +38,33 @@ EXAMPLES = sorted(one for one in Path(__file__).parents[2].glob("docs/examples/*
 LONG_GAMES = {"hearts": (1, 120), "whist": (1, 110), "hanabi": (1, 70), "love_letter": (1, 90), "goofspiel": (1, 60)}
 LONG_GAMES |= {"azul": (1, 60), "carcassonne": (1, 8), "catan": (1, 70), "chess": (1, 18), "dominion": (1, 70)}
 """How many games to play, and how many moves of each."""
-PLAY_ALONG = """async ([json, games, seats]) => {
-    const [data, found, stories] = [JSON.parse(json), [], []];
+PLAY_ALONG = """async ([json, games]) => {
+    const [data, found] = [JSON.parse(json), []];
     const attempt = (work) => { try { return work(); } catch ({ isFault }) { return isFault && "fault"; } };
+    const drawn = ({ number, marks }) => {
+        const view = new PictureView(data.kit, number);
+        const placed = view.placed(marks);
+        return placed.map((mark) => view.stamp(mark, placed.filter(({ at }) => `${at}` === `${mark.at}`), true)).join("");
+    };
     for (const asked of games) {
         const game = await Game.open(data);
         for (const { move, illegal, bot, seat } of asked) {
             if (move) game.play(game.read(move));
-            const [{ actor, fault, cells }, { text, words, changes }] = [game.now, game.told(game.now, seat)];
-            const values = fault ? [] : game.pictured(game.now, seat);
-            const marks = values.map((own, at) => placedMarks(data.pictures[at], own, game.words, seat).map(
-                (mark) => markSvg(data.pictures[at], mark, true) + markWords(data.pictures[at], mark)));
-            const holding = (one, at) => game.stateWords.holding(one, at, cells, seat);
-            found.push(JSON.stringify(fault ? { fault: true } : {
-                text, words, changes: changes.map((one) => one.words), actor, legal: game.legal, marks,
-                state: data.state.flatMap((one) => one.labels.flatMap(
-                    (label, at) => holding(one, at) ? `${label}: ${holding(one, at)}` : [])),
-                listed: [...game.stateWords.listing(cells, seat)],
-                totals: game.standing(seat).totals,
-                result: game.standing(seat).result || null,
-                paid: game.standing(seat).paid,
+            const table = !game.now.fault && game.seen(game.now, seat, seat);
+            found.push(JSON.stringify(!table ? { fault: true } : {
+                words: game.told(game.now, seat).sentences.join(" "), actor: game.now.actor, legal: game.legal, table,
+                marks: table.zones.filter(({ marks }) => marks).map(drawn),
                 refusal: illegal === null ? null : attempt(() => game.refusal([illegal]).words),
                 thought: bot && attempt(() => game.machine.think({ ...bot, trail: bot.trail && game.trail })),
             }));
         }
-        if (game.now.fault && game.moves.length) game.backTo(game.moves.length - 1);
-        stories.push(seats.map((seat) => game.story(seat).map(
-            ({ words, changes }) => [words, changes.map((one) => one.words)])));
     }
-    return [found, stories];
+    return found;
 }"""
 
 
 def numbers_apart(marks):
-    text = "".join(mark for picture in marks for mark in picture)
+    text = "".join(marks)
     return re.sub(r"-?[0-9]+(\.[0-9]+)?", "#", text), [float(one) for one in re.findall(r"-?[0-9]+(?:\.[0-9]+)?", text)]
 
 
@@ -86,13 +77,12 @@ class Witness:
 
     def __init__(self, compiled, random):
         self.playable, self.random = Playable(compiled), random
-        self.drawings = [Drawing(scene) for scene in self.playable.view.scenes if scene.is_live]
+        self.easel = Easel(compiled, ArtShelf())
         program = compiled.program
         self.bots = [names.Bot(), names.Bot(3)]
         self.bots += [names.Bot(0, at) for at in range(len(program.strategies))]
         self.bots += [names.Bot(2, 0)] * bool(program.strategies)
-        self.watchers = list(watchers(program))
-        self.listings = [Listing(self.playable.view_of(seat), self.playable.view.scenes) for seat in self.watchers]
+        self.watchers = list(range(1 + program.players * bool(program.secrets)))
         seats = range(1, program.players + 1)
         self.opponents = {bot: Opponents(program, dict.fromkeys(seats, bot), 7) for bot in self.bots}
 
@@ -132,39 +122,30 @@ class Witness:
         illegal, refusal = (None, None) if is_over else self.refusal(position)
         is_asked = len(earlier) % 4 == 0 or (position.player and len(earlier) < 8 and len(self.watchers) > 1)
         bot, thought = (None, None) if is_over or not is_asked else self.thought(position, earlier)
-        scenes = [own for own, whole in zip(view.scenes, self.playable.view.scenes, strict=True) if whole.is_live]
-        shown = [one.marks(view.pictured(cells, step.rest)) for one in scenes]
+        table = self.playable.table.describe(cells, seat, step.rest, you=seat)
+        assert [one["points"] for one in table["standing"]["totals"] or ()] in (
+            [],
+            [one if view.sees_score(at, cells) else None for at, one in enumerate(view.scores_so_far(cells), 1)],
+        )
+        scenes = (self.playable.table.zones[one["number"]].scene for one in table["zones"] if "marks" in one)
+        pictured = self.playable.table.pictured(cells, step.rest, seat)
         return {"move": move, "illegal": illegal, "bot": bot, "seat": seat}, {
-            "text": step.move,
             "words": step.words,
-            "changes": list(step.changes),
             "actor": None if is_over else position.player or 0,
             "legal": list(legal_moves(position)[1]),
-            "marks": [
-                [str(one.mark(mark, True)) + one.scene.mark_words(mark) for mark in marks]
-                for one, marks in zip(self.drawings, shown, strict=True)
-            ],
-            "state": view.state(cells, view.arrays),
-            "listed": [*map(list, self.listings[seat].lines(cells))],
-            "totals": [
-                one if view.sees_score(at, cells) else None for at, one in enumerate(view.scores_so_far(cells), 1)
-            ],
-            "result": view.result(cells) if is_over else None,
-            "paid": position.payoffs,
+            "table": table,
+            "marks": [str(self.easel.drawing(one).marks(marks := one.marks(pictured, seat), marks)) for one in scenes],
             "refusal": refusal,
             "thought": thought,
         }
 
     def questions(self, steps):
-        """Each position is looked at from one seat, and the whole game is told to all."""
-        seen, stories = [self.seen(steps, seat) for seat in self.watchers], []
+        """Each position is looked at from one seat."""
+        seen = [self.seen(steps, seat) for seat in self.watchers]
         moves = [self.playable.read(before.after, step.move) for before, step in pairwise(steps)]
         seats = [self.random.choice(self.watchers) for _ in steps]
         about = [self.about(seen[seat][at], seat, steps[at].move, moves[:at]) for at, seat in enumerate(seats)]
-        for seat, (start, *told) in enumerate(seen):
-            folded = with_deals_folded(self.playable, seat, start.after, [step for step in told if step.after])
-            stories.append([[step.words, list(step.changes)] for step in folded])
-        return *zip(*about, strict=True), stories
+        return zip(*about, strict=True)
 
     def game(self, most):
         steps = [Step(None, "", (), replay(self.playable, []).start)]
@@ -177,31 +158,30 @@ class Witness:
 
 def agree(page, rules, variant, random, seen, games=3, most=150):
     compiled, bare = compile_game(rules, variant, "playtest", narrated=True), Playable(compile_game(rules, variant))
-    witness, asked, wanted, stories = Witness(compiled, random), [], [], []
+    witness, asked, wanted = Witness(compiled, random), [], []
     for steps in (witness.game(most) for _ in range(games)):
         unnarrated = replay(bare, [step.move for step in steps[1:]])
         assert [one and one.moves() for one in (unnarrated.start, *(step.after for step in unnarrated.steps))] == [
             step.after and step.after.moves() for step in steps
         ]
-        questions, answers, story = witness.questions(steps)
+        questions, answers = witness.questions(steps)
         asked.append(questions)
         wanted += answers
-        stories.append(story)
-    found, their_stories = page.evaluate(PLAY_ALONG, [json.dumps(engine_data(compiled)), asked, witness.watchers])
-    assert their_stories == stories
+    found = page.evaluate(PLAY_ALONG, [json.dumps(engine_data(compiled)), asked])
     for theirs, ours in zip(map(json.loads, found), wanted, strict=True):
         (text, numbers), (our_text, our_numbers) = (numbers_apart(one.pop("marks", [])) for one in (theirs, ours))
         assert (text, numbers) == (our_text, pytest.approx(our_numbers, abs=0.11))
         if "refusal" in theirs:
             theirs["refusal"] = squeezed(theirs["refusal"])
         assert theirs == ours
-        seen.update(what for what in ("legal", "fault", "refusal", "thought", "result", "words") if ours.get(what))
+        seen.update(what for what in ("legal", "fault", "refusal", "thought", "words") if ours.get(what))
+        seen["result"] += bool(ours.get("table") and ours["table"]["standing"]["result"])
 
 
 @pytest.fixture
 def scripts(page):
-    for name in ("machine", "words", "state", "game", "marks"):
-        page.add_script_tag(content=asset(f"play/{name}.js"))
+    for name in ("filling", "marks", "play/machine", "play/moves", "play/game"):
+        page.add_script_tag(content=asset(f"table/{name}.js"))
     return page
 
 

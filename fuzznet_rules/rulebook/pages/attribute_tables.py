@@ -28,7 +28,7 @@ def _cell(value: Constant) -> str:
 
 def attribute_rows(compiled: CompiledGame, kind: s.NamesKind) -> list[list[str]]:
     """The headings, and then a row for each member. Where a `show` gives the cards their text, it is what they say.
-    Otherwise it is their attributes, in which 0 is left blank if most are that."""
+    Otherwise it is their attributes."""
     members = compiled.queries.constant(kind.name)
     assert isinstance(members, Domain)
     faces = [compiled.queries.faces.written(Single(one, members.sort)) for one in members.values]
@@ -52,14 +52,16 @@ def attribute_rows(compiled: CompiledGame, kind: s.NamesKind) -> list[list[str]]
     for member, label in kind.labelled:
         values = (compiled.queries.constant(s.Field(kind.span, member, name)) for name in names)
         rows.append([label or sentence_case(spoken(member.text)), *map(_cell, values)])
-    sparse = {at for at, column in enumerate(zip(*rows, strict=True)) if at and 2 * column.count("0") >= len(rows)}
-    return [["" if at in sparse and cell == "0" else cell for at, cell in enumerate(row)] for row in rows]
+    return rows
 
 
 def attribute_table(versions: dict[str, list[list[str]]]) -> Markup:
-    """A kind's tables, each with words for when it applies. One short attribute runs across the page, not down it."""
+    """A kind's tables, each with words for when it applies. One short attribute runs across the page, not down it.
+    A column that is mostly 0 has blanks there."""
     tables = []
-    for when, rows in versions.items():
+    for when, every in versions.items():
+        sparse = [bool(at) and 2 * one.count("0") >= len(one) for at, one in enumerate(zip(*every, strict=True))]
+        rows = [["" if sparse[at] and cell == "0" else cell for at, cell in enumerate(row)] for row in every]
         heads, *members = rows
         is_across = len(heads) == 2 and all(len(value) <= _SHORT for _, value in members)
         runs = [[heads, *members[at : at + _ACROSS]] for at in range(0, len(members), _ACROSS)]
