@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from fuzznet_rules.cli.commands import (
+    cards,
     check,
     diff,
     docs,
@@ -35,6 +36,7 @@ app.command()(simulate.simulate)
 app.command()(report.report)
 app.command()(odds.odds)
 app.command()(docs.docs)
+app.command()(cards.cards)
 app.command()(lsp.lsp)
 
 

@@ -1,10 +1,11 @@
 """Reads the HTML that the books are written in back as a tree, for the search and for print."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
-_VOID = ("br", "hr", "input")
+_VOID = ("br", "hr", "img", "input")
 _INLINE = ("a", "b", "code", "del", "em", "strong")
 
 
@@ -47,9 +48,12 @@ class _Reader(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self.open[-1].children.append(element := Element(tag, {name: value or "" for name, value in attrs}))
-        if tag == "svg":
-            start = self._html.index("<svg", self._read)
-            self._read = self._html.index("</svg>", start) + len("</svg>")
+        if tag == "svg" and not any(one.tag == "svg" for one in self.open):
+            start, depth = self._html.index("<svg", self._read), 0
+            for found in re.compile("<svg|</svg>").finditer(self._html, start):
+                self._read, depth = found.end(), depth + (1 if found[0] == "<svg" else -1)
+                if not depth:
+                    break
             element.source = self._html[start : self._read]
         if tag not in _VOID:
             self.open.append(element)

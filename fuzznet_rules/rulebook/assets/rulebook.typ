@@ -1,7 +1,6 @@
-// Sets one edition from book.json, which printing/pdf.py writes. Its strings are only ever shown, never evaluated.
-#let book = json("book.json")
+// Sets one edition from data.json, which printing/pdf.py writes. Its strings are only ever shown, never evaluated.
+#import "sheets.typ": data as book, sheet
 #let (ink, faint, brand, gold, edge, paper) = ("#1d2b30", "#5d666b", "#0b6577", "#e0a92e", "#cfc8b6", "#fbf8f1").map(rgb)
-#let seats = ("#3f5560", "#1565b8", "#bd4b0c", "#14774f", "#8e3fa8", "#7a6200", "#b32463").map(rgb)
 
 #set document(title: book.title, date: none)
 // As wide as A4 and as high as Letter, so that it prints on both at its true size.
@@ -20,8 +19,7 @@
 #show heading.where(level: 3): set text(11pt, fill: ink)
 #show link: set text(fill: brand)
 
-#let picture(svg, ..options) = image(bytes(svg), format: "svg", ..options)
-#let fitted(node, most) = layout(room => picture(node.svg, alt: node.alt, width: calc.min(node.width * 1mm, room.width, most)))
+#let fitted(node, most) = layout(room => image(node.file, alt: node.alt, width: calc.min(node.width * 1mm, room.width, most)))
 
 #let content(node, inline: true) = {
   if type(node) == str { return node }
@@ -32,7 +30,7 @@
   if kind == "heading" {
     [#heading(level: node.level, node.text)#label(node.label)]
   } else if kind == "image" {
-    if inline { box(baseline: 30%, picture(node.svg, alt: node.alt, width: node.width * 1mm)) } else { fitted(node, 170mm) }
+    if inline { box(baseline: 30%, image(node.file, alt: node.alt, width: node.width * 1mm)) } else { fitted(node, 170mm) }
   } else if kind == "link" {
     if "web" in node { link(node.web, all()) } else if "label" in node { link(label(node.label), all()) } else { all() }
   } else if kind in ("strong", "b") { strong(all())
@@ -64,14 +62,20 @@
     enum(start: node.start, ..inside.map(content))
   } else if kind == "figcaption" { block(above: 0.4em, below: 0.4em, text(9pt, fill: faint, all()))
   } else if kind == "figure" { block(breakable: false, width: 100%, align(center, all(inline: false)))
+  } else if "faces" in classes {
+    let figure(one) = {
+      let parts = one.at("in")
+      box(width: parts.first().width * 1mm, baseline: 100%, align(center, parts.map(content.with(inline: false)).join()))
+    }
+    block(width: 100%, align(center, par(leading: 2mm, inside.map(figure).join([ #h(1mm)]))))
   } else if "gallery" in classes or "comparison" in classes {
     // Figures run on like words, and a pair stays together.
     let (is-pair, figures) = ("comparison" in classes, inside.map(one => one.at("in")))
     let most = if is-pair or figures.len() > 1 { 80 } else { 170 }
     let figure(parts) = {
-      let drawn = parts.find(one => "svg" in one)
+      let drawn = parts.find(one => "file" in one)
       let width = calc.min(drawn.width * if is-pair and drawn.width < most { 0.8 } else { 1 }, most)
-      let shown = parts.map(one => if "svg" in one { picture(one.svg, alt: one.alt, width: width * 1mm) } else { content(one) })
+      let shown = parts.map(one => if "file" in one { image(one.file, alt: one.alt, width: width * 1mm) } else { content(one) })
       box(width: calc.max(width, if is-pair { 0 } else { 45 }) * 1mm, inset: (y: 1mm), align(center, shown.join()))
     }
     let row = figures.map(figure).join([ #h(1.5mm)])
@@ -103,65 +107,12 @@
   chapter.at("in").map(content).join()
 }
 
-// At the largest size up to `most` at which each word fits the width, and all of them the height.
-#let shrunk(words, most, height, ..style) = layout(room => {
-  let at(size, words) = text(size * 1pt, ..style, words)
-  let fits(size) = (
-    measure(at(size, words), width: room.width).height <= height
-      and words.split().all(word => measure(at(size, word)).width <= room.width)
-  )
-  let size = most
-  while size > 5 and not fits(size) { size -= 1 }
-  at(size, words)
-})
-
-#let piece(one, width, height) = box(width: width, height: height, clip: true, {
-  if one.shape == "token" {
-    align(center + horizon, picture(one.svg, height: height))
-  } else if one.shape == "card" {
-    let colour = seats.at(if one.owner == 0 { 0 } else { calc.rem(one.owner - 1, 6) + 1 })
-    pad(3mm, block(width: 100%, height: 100%, stroke: 1pt + colour, radius: 3mm, inset: 2.5mm, {
-      set align(center)
-      text(10pt, fill: faint, one.title)
-      v(1fr)
-      let is-alone = one.svg == ""
-      if one.label != "" { shrunk(one.label, if is-alone and one.label.len() < 20 { 24 } else { 13 }, if is-alone { 17mm } else { 10mm }, weight: "bold", fill: colour) }
-      if one.text != "" { shrunk(one.text, 13, if not is-alone { 14mm } else if one.label == "" { 54mm } else { 36mm }) }
-      if one.svg != "" { picture(one.svg, width: 100%, height: if one.text == "" { 42mm } else { 28mm }, fit: "contain") }
-      v(1fr)
-      if one.owner > 0 { text(10pt, fill: faint)[Seat #one.owner] }
-    }))
-  } else {
-    let (left, top, across, down) = if one.tile == none { (0, 0, one.width, one.height - 7) } else { one.tile }
-    place(dy: 7mm, box(width: width, height: height - 7mm, clip: true, place(dx: -left * 1mm, dy: -top * 1mm, box(width: across * 1mm, height: down * 1mm, picture(one.svg, width: 100%)))))
-    place(dx: 3mm, dy: 2.2mm, text(10pt, weight: "bold", one.title))
-  }
-})
-
-// Each cut has a mark at both ends, outside the pieces, and a hairline between them.
-#let cut-out(group) = {
-  let (width, height) = (group.width * 1mm, group.height * 1mm)
-  let (across, down) = (width * group.columns, height * group.rows)
-  let mark = (thickness: 0.4pt, paint: black)
-  if group.heading != "" { place(dx: 2mm, dy: -6.5mm, text(9pt, fill: faint, group.heading)) }
-  for (at, one) in group.pieces.enumerate() {
-    let drawn = if group.turned { rotate(-90deg, reflow: true, piece(one, height, width)) } else { piece(one, width, height) }
-    place(dx: width * calc.rem(at, group.columns), dy: height * calc.quo(at, group.columns), box(width: width, height: height, stroke: 0.15pt + luma(190), drawn))
-  }
-  for column in range(group.columns + 1) {
-    for y in (-3.5mm, down + 1mm) { place(line(start: (width * column, y), end: (width * column, y + 2.5mm), stroke: mark)) }
-  }
-  for row in range(group.rows + 1) {
-    for x in (-4mm, across + 1mm) { place(line(start: (x, height * row), end: (x + 3mm, height * row), stroke: mark)) }
-  }
-}
-
 #if book.sheets.len() > 0 or book.wanted.len() > 0 {
   heading[Print and play]
-  if book.sheets.len() > 0 [Print the sheets that follow on one side, at their true size. Glue them to card if you can, and cut between the marks. ]
+  if book.backed [Print the sheets that follow at their true size, on both sides, flipped on the long edge. Cut between the marks, from the front. ] else if book.sheets.len() > 0 [Print the sheets that follow at their true size. Glue them to card if you can, and cut between the marks. ]
   if not book.listed [The rule files don't list the components, so there are only the boards and cards here. Use counters of your own. ]
   if book.wanted.len() > 0 [You also need: #book.wanted.join("; ").]
 }
-#for sheet in book.sheets {
-  page(margin: (x: 12mm, top: 14mm, bottom: 17mm), for group in sheet { place(dy: group.top * 1mm, box(width: 186mm, height: 0mm, cut-out(group))) })
-}
+// Each front is on an odd page, so the whole PDF can be printed on both sides.
+#if book.sheets.len() > 0 { pagebreak(to: "odd") }
+#for side in book.sheets { sheet(side) }

@@ -31,6 +31,14 @@ def edge_colour(face: Face) -> str:
     return LIGHT if face.style in ("playing cards", "dice", "chess pieces") else face.colour or _PLAIN
 
 
+def finished_art(face: Face) -> Art | None:
+    """Art that has the shape of the card, and so is all of that side. A square one must be a photograph."""
+    (width, height), art = sides(face), face.back.art if face.is_reverse else face.art
+    if not isinstance(art, Art) or face.style == "tokens" or abs(art.published.shape * height / width - 1) >= 0.06:
+        return None
+    return art if width != height or art.published.suffix == "jpeg" else None
+
+
 def _box(spot: Spot, fill: str, corner: float, stroke: str = "none", line: float = 1) -> Markup:
     x, y = spot.x - spot.width / 2, spot.y - spot.height / 2
     return painted("rect", fill, stroke, line, x=x, y=y, width=spot.width, height=spot.height, rx=corner)
@@ -92,14 +100,8 @@ class FaceDrawer:
 
     def _drawing(self, face: Face) -> Markup:
         (width, height), colour = sides(face), edge_colour(face)
-        whole, art = Spot(width / 2, height / 2, width, height), face.back.art if face.is_reverse else face.art
-        is_finished = isinstance(art, Art) and abs(art.published.shape * height / width - 1) < 0.06
-        if (
-            isinstance(art, Art)
-            and is_finished
-            and (width != height or art.published.suffix == "jpeg")
-            and face.style != "tokens"
-        ):
+        whole = Spot(width / 2, height / 2, width, height)
+        if art := finished_art(face):
             return self.image(art, whole, covers=True)
         if face.is_reverse:
             return self._back(face, whole)
@@ -129,7 +131,7 @@ class FaceDrawer:
     def _card(self, face: Face, whole: Spot) -> Markup:
         colour, width, corners = edge_colour(face), whole.width, face.corners
         ink, top, bottom = ink_on(colour), 27, whole.height - (16 if face.caption else 5)
-        drawn = _box(Spot(whole.x, whole.y, width - 1, whole.height - 1), colour, 7, mixed(colour, DARK, 0.4))
+        drawn = standard_sets.blank_card(width, whole.height, colour, mixed(colour, DARK, 0.4))
         left, right = 26 if corners else 5, width - (26 if corners[1:] else 4)
         drawn += lettered(face.name, Spot((left + right) / 2, 14, right - left, 23), 16, ink, is_bold=True)
         drawn += Markup().join(_corner(one, x, colour) for one, x in zip(corners, (13.5, width - 13.5), strict=False))

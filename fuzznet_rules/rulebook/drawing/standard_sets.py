@@ -94,8 +94,14 @@ def _court(rank: str, suit: str) -> Markup:
     return drawn + (painted("circle", LIGHT, cy=37, r=9) + _sign(suit, 0, 37, 12) if suit else Markup())
 
 
+def blank_card(width: float, height: float, colour: str, edge: str) -> Markup:
+    """The line round it is an element of its own, which print leaves out."""
+    box = {"x": 0.5, "y": 0.5, "width": width - 1, "height": height - 1, "rx": 7}
+    return painted("rect", colour, **box) + painted("rect", "none", edge, 1, css="card-edge", **box)
+
+
 def playing_card(rank: str, suit: str, width: float, height: float) -> Markup:
-    drawn = painted("rect", LIGHT, "#a9a59a", 1, x=0.5, y=0.5, width=width - 1, height=height - 1, rx=7)
+    drawn = blank_card(width, height, LIGHT, "#a9a59a")
     index = moved(
         playing_card_index(rank, suit)
         if rank != "Joker"

@@ -1,1 +1,1 @@
-"""Each edition as a PDF, set by Typst: its book, and its components to cut out."""
+"""What is printed, all set by Typst: each edition's PDF, and its cards as sheets and as pictures."""

@@ -1,13 +1,18 @@
 """Turns a book's pages into the plain data that `rulebook.typ` sets. Typst never reads any of it as markup."""
 
 from collections.abc import Iterable, Iterator
+from io import BytesIO
 from posixpath import basename
 from typing import Any, TypeAlias
+from xml.etree import ElementTree
 
+from PIL import Image
+
+from fuzznet_rules.rulebook.drawing.elements import element
 from fuzznet_rules.rulebook.html_tree import Element, read_html
 from fuzznet_rules.rulebook.pages.book import Book
 from fuzznet_rules.rulebook.pages.outline import Heading, Page
-from fuzznet_rules.rulebook.printing.styles import with_style
+from fuzznet_rules.rulebook.printing.press import INCH, Press
 
 Content: TypeAlias = str | dict[str, Any]
 _ONLY_ON_SCREEN = {"source", "step-through", "on-screen", "front", "target", "question"}
@@ -31,23 +36,45 @@ _BLOCKS = (
 _STYLES = ("strong", "b", "em", "code", "del", "br", "hr")
 _MILLIMETRES = 0.19
 """The printed length of each unit of a picture."""
-
-
-def _image(svg: Element, height: float | None = None) -> Content:
-    _, _, across, down = map(float, svg.attributes["viewbox"].split())
-    scale = height / down if height else _MILLIMETRES
-    return {
-        "is": "image",
-        "svg": with_style(svg.source),
-        "width": across * scale,
-        "alt": svg.attributes.get("aria-label", ""),
-    }
+_CARD, _TOKEN = 31.0, 17.0
+"""The shorter side of a face in a gallery, in millimetres."""
+_ART = 150.0, 90.0
+"""The most room that a picture in prose takes."""
 
 
 class Setter:
-    def __init__(self, book: Book) -> None:
-        self._book, self._page = book, book.rules[0]
+    def __init__(self, book: Book, press: Press) -> None:
+        self._book, self._page, self._press = book, book.rules[0], press
         self._pages = {f"{basename(page.name)}.html": page for page in book.parts}
+
+    def _image(self, svg: str, width: float, height: float, alt: str) -> Content:
+        return {"is": "image", "file": self._press.picture(svg, width, height), "width": width, "alt": alt}
+
+    def _drawing(self, svg: Element, height: float | None) -> Content:
+        _, _, across, down = map(float, svg.attributes["viewbox"].split())
+        if "swatch" in svg.classes or "piece" in svg.classes:
+            height = 4.5 if "swatch" in svg.classes else 15 if "face" in svg.classes else 9
+        if "face" in svg.classes and "piece" not in svg.classes:
+            scale = (height or _CARD) / min(across, down)
+        else:
+            scale = height / down if height else _MILLIMETRES
+        return self._image(svg.source, across * scale, down * scale, svg.attributes.get("aria-label", ""))
+
+    def _art(self, image: Element, height: float | None) -> Iterator[Content]:
+        """The designer's own picture. One of few pixels is not blown up."""
+        address, alt = image.attributes.get("src", "").lstrip("./"), image.attributes.get("alt", "")
+        if (data := self._book.outline.cache.art.files().get(address)) is None:
+            yield alt
+            return
+        if address.endswith(".svg"):
+            root = ElementTree.fromstring(data)
+            across, down = float(root.attrib["width"]), float(root.attrib["height"])
+        else:
+            across, down = Image.open(BytesIO(data)).size
+        scale = min(_ART[0] / across, (height or _ART[1]) / down, INCH / 96)
+        size = {"width": f"{across:g}", "height": f"{down:g}"}
+        svg = element("svg", element("image", href=address, **size), viewBox=f"0 0 {across:g} {down:g}")
+        yield self._image(svg, across * scale, down * scale, alt)
 
     def _label(self, page: Page, anchor: str = "") -> str:
         return f"{basename(page.name)}#{anchor}"
@@ -62,8 +89,8 @@ class Setter:
         headings = [one.anchor for one in self._book.parts[page] if isinstance(one, Heading)] if page else []
         return {"label": self._label(page, anchor if anchor in headings else "")} if page else {}
 
-    def _inside(self, element: Element, picture_height: float | None = None) -> list[Content]:
-        return [one for child in element.children for one in self._content(child, picture_height)]
+    def _inside(self, parent: Element, picture_height: float | None = None) -> list[Content]:
+        return [one for child in parent.children for one in self._content(child, picture_height)]
 
     def _content(self, node: Element | str, height: float | None) -> Iterator[Content]:
         if isinstance(node, str):
@@ -73,7 +100,9 @@ class Setter:
         if _ONLY_ON_SCREEN.intersection(classes):
             return
         if tag == "svg":
-            yield _image(node, 4.5 if "swatch" in classes else 9 if "piece" in classes else height)
+            yield self._drawing(node, height)
+        elif tag == "img":
+            yield from self._art(node, height)
         elif tag == "pre":
             yield {"is": "pre", "text": "".join(map(str, next(node.find(lambda _: True), node).children)).rstrip()}
         elif tag == "table":
@@ -86,7 +115,7 @@ class Setter:
         elif tag == "a":
             yield {"is": "link", **self._link(node.attributes.get("href", "")), "in": self._inside(node)}
         else:
-            inside = self._inside(node, 11 if "dice" in classes else height)
+            inside = self._inside(node, 11 if "dice" in classes else _TOKEN if "token" in classes else height)
             if tag in ("div", "section", "figure", "ul", "ol", "blockquote"):
                 inside = [one for one in inside if one != " "]
             if tag in _BLOCKS or tag in _STYLES or "tag" in classes:
@@ -101,7 +130,7 @@ class Setter:
             or "title" in cell.attributes
             or cell.attributes.get("scope") is not None
         )
-        return {**spans, "centred": is_centred, "in": self._inside(cell)}
+        return {**spans, "centred": is_centred, "in": self._inside(cell, _TOKEN)}
 
     def chapters(self, pages: Iterable[Page]) -> Iterator[dict[str, Any]]:
         for self._page in pages:

@@ -1,50 +1,101 @@
-"""Gives a picture its own style sheet, in the plain CSS that Typst's reader of SVG knows, and in the light colours."""
+"""Writes `pictures.css` into a picture's own elements, in the light colours. Typst's reader of SVG knows neither
+variables nor `:is` and `:not`, so the cascade is worked out here."""
 
 import re
+from collections.abc import Iterator, Mapping
 from functools import cache
+from typing import NamedTuple, TypeAlias
+from xml.etree import ElementTree
 
-from fuzznet_rules.rulebook.drawing.elements import SEAT_COLOURS, seat_class
+from fuzznet_rules.language.characters import spelled_out
+from fuzznet_rules.rulebook.drawing.elements import mixed, seat_class
 from fuzznet_rules.rulebook.templating import asset
 
-_RULE = re.compile(r"^\.picture ([^{}]+?) \{ ([^{}]+) \}$", re.MULTILINE)
-_FONT = "text{font-family:Helvetica,Arial,'Liberation Sans','DejaVu Sans',serif;font-size:15px;font-weight:600}"
+_Path: TypeAlias = tuple[frozenset[str], ...]
+"""The tag and the `.classes` of each element, from the outermost down to the one that is meant."""
+_PAGE: _Path = (frozenset({":root", "body"}),)
+_FONT = "font-family:Helvetica,Arial,'Liberation Sans','Libertinus Serif';font-size:15px;font-weight:600"
+_ONLY_ON_PAPER = ".picture .card-edge { display: none; }"
+"""A card's edge is wherever it is cut, and a printed line would show each slip of the knife."""
 
 
-def _alternatives(selector: str) -> list[str]:
-    if not (found := re.search(r":is\(([^()]*)\)", selector)):
-        return [selector]
-    return [whole for one in found[1].split(", ") for whole in _alternatives(selector.replace(found[0], one))]
+class _Step(NamedTuple):
+    """What a selector asks of one element."""
+
+    wanted: frozenset[str]
+    barred: frozenset[str]
+
+    def fits(self, names: frozenset[str]) -> bool:
+        return self.wanted <= names and not self.barred & names
 
 
-def _tint(colour: str, share: int) -> str:
-    return "#" + "".join(f"{255 - (255 - part) * share // 100:02x}" for part in bytes.fromhex(colour[1:]))
+def _alternatives(selectors: str) -> Iterator[str]:
+    if found := re.search(r":is\(([^()]*)\)", selectors):
+        for one in found[1].split(","):
+            yield from _alternatives(selectors.replace(found[0], one.strip(), 1))
+    else:
+        yield from selectors.split(",")
 
 
-def _in_plain_colours(body: str, colours: dict[str, str]) -> str:
-    mixed = r"color-mix\(in srgb, var\(--own\) (\d+)%, var\(--blank\)\)"
-    body = re.sub(mixed, lambda found: _tint(colours["own"], int(found[1])), body)
-    return re.sub(r"var\(--([\w-]+)\)", lambda found: colours[found[1]], body)
+def _step(written: str) -> _Step:
+    negation = r":not\(([^()]*)\)"
+    wanted = re.findall(r"[.:#\[]?[^.:#\[]+", re.sub(negation, "", written))
+    return _Step(frozenset(wanted), frozenset(re.findall(negation, written)))
+
+
+def _declarations(body: str) -> dict[str, str]:
+    parts = (one.partition(":") for one in body.split(";"))
+    return {name.strip(): value.strip() for name, _, value in parts if value.strip()}
 
 
 @cache
-def _style_sheet() -> str:
-    """`pictures.css`, with each rule that uses a seat's colour written out for every seat."""
-    css = asset("pictures.css")
-    colours = dict(re.findall(r"^  --([\w-]+): light-dark\((#\w+)", css, re.MULTILINE))
-    owners = dict(re.findall(r"^\.([\w-]+) \{ --own: light-dark\((#\w+)", css, re.MULTILINE))
-    rules = [_FONT]
-    for selectors, body in _RULE.findall(css):
-        for selector in _alternatives(selectors) if not body.startswith("--") else ():
-            for owner in map(seat_class, range(SEAT_COLOURS + 1)) if "--own" in body else [""]:
-                is_alarm = owner == seat_class(0) and selector.startswith(".cross")
-                known = colours | {"own": colours["alarm"] if is_alarm else owners.get(owner, "")}
-                plain = _in_plain_colours(body, known)
-                seat = f".{owner}" if owner else ""
-                gap = "" if " " in selector else " "
-                rules.append(f"{seat}{gap}{selector}{{{plain}}}")
-    return "".join(rules)
+def _rules() -> list[tuple[list[_Step], dict[str, str]]]:
+    """The rules, from the weakest to the strongest. Those under `@supports` or `@media` are for screens."""
+    css = re.sub(r"/\*.*?\*/|@[^{}]*\{(?:[^{}]*\{[^{}]*\})*\s*\}", "", asset("pictures.css"), flags=re.DOTALL)
+    found = []
+    for selectors, body in re.findall(r"([^{}]+)\{([^{}]*)\}", css + _ONLY_ON_PAPER):
+        for selector in dict.fromkeys(_alternatives(selectors)):
+            strength = len(re.findall(r"\.|:root", selector)), len(re.findall(r"(?:^|\s)[a-z]", selector))
+            found.append((strength, [_step(one) for one in selector.split() if one != ">"], _declarations(body)))
+    return [(steps, declared) for _, steps, declared in sorted(found, key=lambda one: one[0])]
+
+
+@cache
+def _declared(path: _Path) -> Mapping[str, str]:
+    """What the style sheet says of an element, with the variables that it inherits."""
+    found = {name: value for name, value in _declared(path[:-1]).items() if name.startswith("--")} if path[1:] else {}
+    for (*outer, last), declared in _rules():
+        above = iter(path[:-1])
+        if last.fits(path[-1]) and all(any(map(step.fits, above)) for step in outer):
+            found |= declared
+    return found
+
+
+def _plain(value: str, known: Mapping[str, str]) -> str:
+    value = re.sub(r"var\((--[\w-]+)\)", lambda found: _plain(known.get(found[1], "#000000"), known), value)
+    value = re.sub(r"light-dark\(([^,()]+),[^()]*\)", r"\1", value)
+    mixture = r"color-mix\(in srgb, (#\w{6}) (\d+)%, (#\w{6})\)"
+    return re.sub(mixture, lambda found: mixed(found[3], found[1], int(found[2]) / 100), value)
+
+
+def _write_styles(element: ElementTree.Element, above: _Path) -> None:
+    path = (*above, frozenset({element.tag, *(f".{one}" for one in element.get("class", "").split())}))
+    known = {**_declared(path), **_declarations(element.get("style", ""))}
+    if own := [f"{name}:{_plain(value, known)}" for name, value in known.items() if not name.startswith("--")]:
+        element.set("style", ";".join(own))
+    if element.tag == "svg":
+        element.set("style", _FONT)
+    for child in element:
+        _write_styles(child, path)
+
+
+def seat_colour(seat: int) -> str:
+    return _plain("var(--own)", _declared((*_PAGE, frozenset({f".{seat_class(seat)}"}))))
 
 
 def with_style(svg: str) -> str:
-    opening, _, rest = str(svg).partition(">")
-    return f'{opening} xmlns="http://www.w3.org/2000/svg"><style>{_style_sheet()}</style>{rest}'
+    """A picture as an SVG file that needs no style sheet."""
+    root = ElementTree.fromstring(spelled_out(str(svg)))
+    _write_styles(root, _PAGE)
+    root.set("xmlns", "http://www.w3.org/2000/svg")
+    return ElementTree.tostring(root, encoding="unicode")

@@ -1,10 +1,11 @@
-"""Writes a site into a folder, replacing or deleting only files that an earlier build wrote and nobody has changed."""
+"""Writes a site, or other files, into a folder. It replaces or deletes only what an earlier build wrote and nobody has
+changed."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
@@ -13,7 +14,16 @@ from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.leftovers import remove_leftovers
 
 MANIFEST = ".fuzznet-site.json"
-_IN_EVERY_SITE = ("index.html", "play.html", "verified.html", "assets/rulebook.css", "search/search_index.json")
+
+
+class Output(NamedTuple):
+    """What a command writes: its own manifest, so that it leaves another's files alone, and the files it always has."""
+
+    manifest: str
+    always: tuple[str, ...]
+
+
+_SITE = Output(MANIFEST, ("index.html", "play.html", "verified.html", "assets/rulebook.css", "search/search_index.json"))
 
 
 class _Manifest(BaseModel):
@@ -27,13 +37,13 @@ def _digest(data: bytes) -> str:
     return sha256(data).hexdigest()
 
 
-def _written_before(folder: Path) -> dict[str, list[str]]:
-    if not (folder / MANIFEST).exists():
+def _written_before(manifest: Path) -> dict[str, list[str]]:
+    if not manifest.exists():
         return {}
     try:
-        return _Manifest.model_validate_json((folder / MANIFEST).read_bytes()).files
+        return _Manifest.model_validate_json(manifest.read_bytes()).files
     except ValidationError:
-        raise error("not-ours", f"{folder / MANIFEST} is damaged", help="name a new or empty folder") from None
+        raise error("not-ours", f"{manifest} is damaged", help="name a new or empty folder") from None
 
 
 def _is_inside(folder: Path, name: str) -> bool:
@@ -61,28 +71,29 @@ def _folders_of(folder: Path, names: Iterable[str]) -> list[Path]:
     return [folder / one for one in sorted(inner, reverse=True)]
 
 
-def check_site_folder(folder: Path) -> None:
+def check_site_folder(folder: Path, output: Output = _SITE) -> None:
     """Refuses what is sure to stop `write_site`, as far as that can be told before the site is built."""
     if folder.exists() and not folder.is_dir():
         raise error("not-ours", f"{folder} is not a folder")
-    check_file(folder / MANIFEST)
-    old = _written_before(folder)
-    _refuse_strangers(folder, {name: old.get(name, []) for name in _IN_EVERY_SITE})
-    for inner in filter(Path.is_dir, _folders_of(folder, [*old, *_IN_EVERY_SITE])):
+    check_file(folder / output.manifest)
+    old = _written_before(folder / output.manifest)
+    _refuse_strangers(folder, {name: old.get(name, []) for name in output.always})
+    for inner in filter(Path.is_dir, _folders_of(folder, [*old, *output.always])):
         check_folder(inner)
 
 
-def write_site(folder: Path, files: Mapping[str, bytes]) -> None:
+def write_site(folder: Path, files: Mapping[str, bytes], output: Output = _SITE) -> None:
     """Writes the site's files, or none if anything is in the way. The manifest lists a file before it is begun, so
     wherever a build is killed, the next one finishes or removes all that it did."""
-    check_site_folder(folder)
-    old, new = _written_before(folder), {name: [_digest(data)] for name, data in sorted(files.items())}
+    check_site_folder(folder, output)
+    old = _written_before(folder / output.manifest)
+    new = {name: [_digest(files[name])] for name in sorted(files)}
     both = {name: old.get(name, []) + new.get(name, []) for name in old | new}
     _refuse_strangers(folder, {name: both[name] for name in new})
     changed = [name for name in files if not _holds(folder, name, new[name])]
     for name in changed:
         check_file(folder / name)
-    write_atomically(folder / MANIFEST, _Manifest(files=both).model_dump_json())
+    write_atomically(folder / output.manifest, _Manifest(files=both).model_dump_json())
     for name in changed:
         write_atomically(folder / name, files[name])
     for name in old.keys() - new.keys():
@@ -92,4 +103,4 @@ def write_site(folder: Path, files: Mapping[str, bytes]) -> None:
         remove_leftovers(inner)
         with suppress(OSError):  # Only an empty folder goes.
             inner.rmdir()
-    write_atomically(folder / MANIFEST, _Manifest(files=new).model_dump_json())
+    write_atomically(folder / output.manifest, _Manifest(files=new).model_dump_json())

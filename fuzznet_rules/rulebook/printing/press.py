@@ -1,0 +1,142 @@
+"""Runs Typst, which the extra `print` installs, and is its only importer. Each drawing and each photograph is one file
+in a scratch folder, so it is read and embedded once however often it is shown."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from importlib.util import find_spec
+from io import BytesIO
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from fuzznet_rules.language.characters import describe, spelled_throughout
+from fuzznet_rules.language.diagnostics import Diagnostic, error
+from fuzznet_rules.leftovers import scratch_folder
+from fuzznet_rules.rulebook.drawing.art_shelf import ArtShelf
+from fuzznet_rules.rulebook.printing.styles import with_style
+from fuzznet_rules.rulebook.templating import asset
+
+INCH, USUAL_DPI = 25.4, 300
+_TEMPLATES = ("rulebook.typ", "sheets.typ")
+_ART = re.compile(r'(?<=href=")assets/art/[0-9a-f]+\.[a-z]+(?=")')
+_PIXELS_AT_ONCE = 3_000_000
+"""Typst keeps what it decoded for its last ten runs, so short runs keep its memory small."""
+_MOST_COLOURS = 2**14
+"""A picture with more colours than this is taken for a photograph."""
+
+
+def can_print() -> bool:
+    return find_spec("typst") is not None
+
+
+@cache
+def _fonts() -> Any:
+    import typst
+
+    return typst.Fonts()
+
+
+def is_photograph(image: Image.Image) -> bool:
+    return image.mode == "RGB" and image.getcolors(_MOST_COLOURS) is None
+
+
+def _reduced(data: bytes, pixels: int) -> bytes:
+    """A picture whose shorter side has about that many pixels at most. A photograph becomes a JPEG, which a PDF holds
+    without decoding it. Typst tells the format by the file's name, which `Press` chooses to match."""
+    with Image.open(BytesIO(data)) as image:
+        is_jpeg, scale = image.format == "JPEG", pixels / min(image.size)
+        if is_jpeg and scale > 0.8:
+            return data
+        if scale < 0.8:
+            image.thumbnail((ceil(image.width * scale), ceil(image.height * scale)), reducing_gap=1)
+        kind = "jpeg" if is_jpeg or is_photograph(image) else "png"
+        image.save(written := BytesIO(), kind, quality=90, compress_level=1, icc_profile=image.info.get("icc_profile"))
+        return written.getvalue()
+
+
+class Press:
+    """`what` names the thing that is printed, for messages."""
+
+    def __init__(self, folder: Path, art: ArtShelf, what: str, dpi: int) -> None:
+        self._folder, self._art, self._what, self._dpi = folder, art, what, max(dpi, USUAL_DPI)
+        self._names: dict[str, str] = {}
+        self._unwritten: dict[str, str] = {}
+        self._pixels: dict[str, int] = {}
+        self._photographs: dict[str, str] = {}
+        self._letters: set[str] = set()
+        for name in _TEMPLATES:
+            (folder / name).write_text(asset(name), encoding="utf-8")
+
+    def picture(self, svg: str, width: float, height: float) -> str:
+        """The file by which Typst knows a drawing, which is to be printed at that size in millimetres."""
+        if svg not in self._names:
+            self._names[svg] = name = f"{len(self._names)}.svg"
+            self._unwritten[name] = svg
+            self._letters.update(re.sub("<[^>]*>", "", svg))
+        for address in _ART.findall(svg):
+            self._pixels[address] = max(self._pixels.get(address, 1), ceil(min(width, height) / INCH * self._dpi))
+        return self._names[svg]
+
+    def _write_pictures(self) -> None:
+        files = self._art.files() if self._unwritten else {}
+
+        def linked(found: re.Match[str]) -> str:
+            if (address := found[0]).endswith(".svg"):
+                return self._art.embedded(address)  # Typst follows no link from one SVG to another.
+            if address not in self._photographs:
+                data = _reduced(files[address], self._pixels[address])
+                self._photographs[address] = f"{Path(address).stem}.{'png' if data[1:4] == b'PNG' else 'jpeg'}"
+                (self._folder / self._photographs[address]).write_bytes(data)
+            return self._photographs[address]
+
+        while self._unwritten:
+            name, svg = self._unwritten.popitem()
+            (self._folder / name).write_text(_ART.sub(linked, with_style(svg)), encoding="utf-8")
+
+    def _set(self, template: str, data: Mapping[str, object], **options: Any) -> Any:
+        import typst
+
+        self._write_pictures()
+        self._letters.update(text := json.dumps(spelled_throughout(dict(data)), ensure_ascii=False))
+        (self._folder / "data.json").write_text(text, encoding="utf-8")
+        try:
+            return typst.compile(str(self._folder / template), root=str(self._folder), font_paths=_fonts(), **options)
+        except RuntimeError as problem:
+            raise error("bad-page", f"{self._what} can't be set: {problem}") from None
+
+    def pdf(self, template: str, data: Mapping[str, object]) -> bytes:
+        return bytes(self._set(template, data))
+
+    def pngs(self, pages: Sequence[Mapping[str, Any]], dpi: int) -> Iterator[bytes]:
+        """Each of these pages of `sheets.typ` as a PNG."""
+        largest = max(page["width"] * page["height"] for page in pages) * (dpi / INCH) ** 2
+        step = max(1, int(_PIXELS_AT_ONCE / largest))
+        for start in range(0, len(pages), step):
+            made = self._set("sheets.typ", {"title": "", "sheets": pages[start : start + step]}, format="png", ppi=dpi)
+            yield from made if isinstance(made, list) else [made]
+
+    def warnings(self) -> list[Diagnostic]:
+        """Tells of a character that no font here has. Typst sets an empty box for it, and objects only in PDF/A."""
+        import typst
+
+        if not (letters := " ".join(sorted(one for one in self._letters if one.isprintable() and not one.isascii()))):
+            return []
+        try:
+            typst.compile(f'#"{letters}"'.encode(), font_paths=_fonts(), pdf_standards=["a-2b"])
+        except RuntimeError as problem:
+            if "could not be displayed" in str(problem) and (found := re.search(r"[^\0-\x7f]", str(problem))):
+                message = f"no font on this computer has {describe(found[0])}, so {self._what} has empty boxes"
+                advice = "install a font for that script, and run the command again"
+                return [Diagnostic("left-out", message, help=advice, severity="warning")]
+        return []
+
+
+@contextmanager
+def open_press(art: ArtShelf, what: str, dpi: int = USUAL_DPI) -> Iterator[Press]:
+    with scratch_folder() as folder:
+        yield Press(folder, art, what, dpi)
