@@ -21,6 +21,11 @@
 
 #let fitted(node, most) = layout(room => image(node.file, alt: node.alt, width: calc.min(node.width * 1mm, room.width, most)))
 
+// Whether a paragraph only brings in what follows: it is all bold, or it ends in a colon.
+#let leads-in(parts) = parts.len() > 0 and if type(parts.last()) == str { parts.last().trim().ends-with(":") } else {
+  parts.len() == 1 and parts.last().at("is") in ("strong", "b")
+}
+
 #let content(node, inline: true) = {
   if type(node) == str { return node }
   let kind = node.at("is")
@@ -79,7 +84,7 @@
       box(width: calc.max(width, if is-pair { 0 } else { 45 }) * 1mm, inset: (y: 1mm), align(center, shown.join()))
     }
     let row = figures.map(figure).join([ #h(1.5mm)])
-    block(sticky: true, width: 100%, align(center, par(leading: 1mm, row)))
+    block(sticky: figures.len() <= 3, width: 100%, align(center, par(leading: 1mm, row)))
   } else if "components" in classes or "editions" in classes {
     set text(10pt)
     grid(columns: (1fr,) * calc.min(inside.len(), 3), stroke: 0.5pt + edge, inset: 6pt, ..inside.map(one => grid.cell(breakable: false, content(one))))
@@ -88,10 +93,14 @@
     inside.sorted(key: one => if "pieces" in one.at("classes", default: ()) { 0 } else { 1 }).map(content).join()
   } else if "example" in classes {
     block(width: 100%, stroke: 0.6pt + edge, radius: 5pt, inset: 9pt, all())
-  } else if "entry" in classes or "laid-out" in classes { block(breakable: "laid-out" in classes, all())
+  } else if "laid-out" in classes {
+    // The words that bring in the pictures stay with the first of them.
+    inside.map(one => if one.at("is") == "p" { block(sticky: true, below: 0.6em, content(one)) } else { content(one) }).join()
+  } else if "entry" in classes { block(breakable: false, all())
   } else if "kicker" in classes { block(sticky: true, below: 0.6em, text(8pt, fill: faint, upper(all())))
   } else if "title" in classes { block(sticky: true, below: 0.55em, strong(all()))
   } else if "when" in classes or "subtitle" in classes { par(text(10pt, fill: faint, all()))
+  } else if kind == "p" and leads-in(inside) { block(sticky: true, par(all()))
   } else if kind == "p" { par(all())
   } else { all() }
 }

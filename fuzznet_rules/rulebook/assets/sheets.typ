@@ -1,8 +1,9 @@
 // Sets the sheets in data.json, which printing/paper.py lays out. Its strings are only ever shown, never evaluated.
-#let about(one, height, body) = place(
-  dx: (one.x - one.width / 2) * 1mm, dy: (one.y - height / 2) * 1mm,
-  rotate(one.turn * 1deg, box(width: one.width * 1mm, height: height * 1mm, body)),
-)
+// It turns about a point, since a box that is wider than the page until it is turned would be shifted.
+#let about(one, height, body) = place(dx: one.x * 1mm, dy: one.y * 1mm, rotate(one.turn * 1deg, box(
+  width: 0mm, height: 0mm,
+  place(dx: -one.width * 0.5mm, dy: -height * 0.5mm, box(width: one.width * 1mm, height: height * 1mm, body)),
+)))
 #let point(pair) = pair.map(one => one * 1mm)
 
 #let sheet(side) = page(width: side.width * 1mm, height: side.height * 1mm, margin: 0mm, footer: none, {

@@ -117,16 +117,17 @@ class FaceDrawer:
         colour, (x, y) = edge_colour(face), (whole.x, whole.y)
         trim = mixed(colour, ink := ink_on(colour), 0.55)
         drawn = _box(whole, colour, 7) + _box(Spot(x, y, whole.width - 12, whole.height - 12), "none", 4, trim, 1.5)
-        middle = y - 12 * bool(face.name)
+        room = whole.height - 20 - (words := min(32, whole.height / 4.2) * bool(face.name))
+        middle, scale = 11 + room / 2, min(1, room / 76, (whole.width - 20) / 70)
         if face.back.art:
-            drawn += self.image(face.back.art, Spot(x, middle, 70, 70))
+            drawn += self.image(face.back.art, Spot(x, middle, 70 * scale, 70 * scale))
         else:
             rings = "".join(
                 f"M{x:g} {middle - size:g}l{size * 0.75:g} {size}l{-size * 0.75:g} {size}l{-size * 0.75:g} {-size}z"
-                for size in (34, 23, 12)
+                for size in (round(34 * scale), round(23 * scale), round(12 * scale))
             )
             drawn += painted("path", mixed(colour, ink, 0.12), trim, 1.5, d=rings)
-        return drawn + lettered(face.name, Spot(x, whole.height - 26, whole.width - 20, 32), 14, ink, is_bold=True)
+        return drawn + lettered(face.name, Spot(x, whole.height - 10 - words / 2, whole.width - 20, words), 14, ink, is_bold=True)
 
     def _card(self, face: Face, whole: Spot) -> Markup:
         colour, width, corners = edge_colour(face), whole.width, face.corners
@@ -138,9 +139,8 @@ class FaceDrawer:
         drawn += lettered(face.caption, _between(width, bottom + 1, whole.height - 2, 8), 9.5, ink, is_bold=True)
         has_sign = bool(face.art or face.icon)
         is_flooded = not face.text and not isinstance(face.art, Picture) and corners and not face.caption
-        drawn += _box(
-            _between(width, top, bottom, 5), mixed(colour, LIGHT, 0.12) if is_flooded else mixed(colour, LIGHT, 0.72), 4
-        )
+        paleness = 0.12 if is_flooded else 0.92 if isinstance(face.art, Picture) else 0.72
+        drawn += _box(_between(width, top, bottom, 5), mixed(colour, LIGHT, paleness), 4)
         if face.text:
             roomy = (top + (bottom - top) * share for share in (0.58, 0.45, 0.33) if has_sign)
             split = next(

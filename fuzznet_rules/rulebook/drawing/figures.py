@@ -155,7 +155,7 @@ def pieces_in_the_box(cache: VariantCache, edition: Edition, declared: s.Compone
             looks = drawing and drawing.svg(drawing.scene.marks_before_set_up(compiled.program.initial))
             key = piece.label, piece.owner, looks
             here[key] = replace(piece, copies=piece.copies + (here[key].copies if key in here else 0))
-        found |= {key: piece for key, piece in here.items() if key not in found or piece.copies > found[key].copies}
+        found |= {key: piece for key, piece in here.items() if key not in found or piece.copies >= found[key].copies}
     return list(found.values())
 
 

@@ -70,8 +70,10 @@ def lettered(text: str, box: Spot, largest: float, ink: str, *, is_bold: bool = 
     size, lines = fitted(text, box, largest, is_bold=is_bold)
     anchor, x = ("start", box.x - box.width / 2) if len(lines) > 7 else ("middle", box.x)
     top = box.y + size * (0.35 - _LEADING * (len(lines) - 1) / 2)
+    # The space between two lines keeps their words apart when copied, but it counts when the first is centred.
+    shifts = [size * _width(" ") / 2 if anchor == "middle" else 0] * (len(lines) - 1) + [0]
     spans = Markup(" ").join(
-        element("tspan", line, x=x, y=top + at * size * _LEADING) for at, line in enumerate(lines) if line
+        element("tspan", line, x=x + shifts[at], y=top + at * size * _LEADING) for at, line in enumerate(lines) if line
     )
     font = f"font-size:{size:.2f}px;font-weight:{700 if is_bold else 400};font-family:{_FONTS}"
     return (

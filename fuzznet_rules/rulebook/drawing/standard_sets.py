@@ -72,7 +72,7 @@ def _sign(suit: str, x: float, y: float, size: float, turn: float = 0) -> Markup
 
 
 def playing_card_index(rank: str, suit: str) -> Markup:
-    return lettered(rank, Spot(0, -22, 80, 70), 56, _ink(suit), is_bold=True) + _sign(suit, 0, 24, 42)
+    return lettered(rank, Spot(0, -22, 80, 70), 56, _ink(suit), is_bold=True) + _sign(suit, 0, 20, 34)
 
 
 def _court(rank: str, suit: str) -> Markup:

@@ -55,7 +55,7 @@ class Grid(NamedTuple):
 
 def grid_for(size: tuple[float, float], count: int, paper: Paper, bleed: float | None) -> Grid:
     """The grid that holds most. With no `bleed` asked for, there is the usual one, unless it would both take more
-    sheets for so many cards and leave most of each unused."""
+    sheets for so many cards and cost each sheet a quarter of its cards."""
 
     def best(bleed: float) -> Grid:
         ways = Grid(paper, *size, bleed, False), Grid(paper, size[1], size[0], bleed, True)
@@ -64,7 +64,7 @@ def grid_for(size: tuple[float, float], count: int, paper: Paper, bleed: float |
     grid, tight = best(USUAL_BLEED if bleed is None else bleed), best(0)
     if bleed is None and tight.holds:
         is_free = grid.holds and ceil(count / grid.holds) == ceil(count / tight.holds)
-        return grid if is_free or 2 * grid.holds * size[0] * size[1] >= paper.width * paper.height else tight
+        return grid if is_free or 4 * grid.holds > 3 * tight.holds else tight
     if not grid.holds:
         card = f"a card of {size[0]:g} by {size[1]:g} mm with {grid.bleed:g} mm of bleed"
         room = f"{paper.width - 2 * MARGIN:g} by {paper.height - 2 * MARGIN:g} mm"

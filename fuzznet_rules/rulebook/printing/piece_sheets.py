@@ -1,7 +1,8 @@
 """Lays out boards and tokens on sheets that are printed on one side. Lengths are in millimetres."""
 
 from collections.abc import Iterator, Sequence
-from math import ceil
+from itertools import pairwise
+from math import ceil, inf
 from typing import NamedTuple
 
 from fuzznet_rules.rulebook.printing.paper import Box, Page, Paper
@@ -31,6 +32,12 @@ class _Block(NamedTuple):
         return _HEADING if self.heading else 0
 
 
+def _length(width: float, height: float, count: int) -> float:
+    """How much of a sheet's height so many pieces take."""
+    fits = width <= WIDTH + _SLACK and height <= HEIGHT + _SLACK
+    return ceil(count / ((WIDTH + _SLACK) // width)) * height if fits else inf
+
+
 def _blocks(pieces: Sequence[Cutout]) -> Iterator[_Block]:
     """Boards of one size go together, and so do the tokens of one component."""
     groups: dict[object, list[Cutout]] = {}
@@ -38,7 +45,7 @@ def _blocks(pieces: Sequence[Cutout]) -> Iterator[_Block]:
         groups.setdefault((one.width, one.height) if one.is_board else one.title, []).append(one)
     for group in groups.values():
         width, height = max(one.width for one in group), max(one.height for one in group)
-        is_turned = width > WIDTH + _SLACK or height > HEIGHT + _SLACK
+        is_turned = group[0].is_board and _length(height, width, len(group)) < _length(width, height, len(group))
         width, height = (height, width) if is_turned else (width, height)
         heading, columns = "" if group[0].is_board else group[0].title, max(1, int((WIDTH + _SLACK) // width))
         most = columns * max(1, int((HEIGHT + _SLACK - _HEADING * bool(heading)) // height))
@@ -55,10 +62,9 @@ def _draw(page: Page, block: _Block, left: float, top: float) -> None:
         width, height = (piece.height, piece.width) if block.is_turned else (piece.width, piece.height)
         box = Box(cell.left + (cell.width - width) / 2, cell.top + (cell.height - height) / 2, width, height)
         page.picture(piece.svg, box, piece.title, -90 if block.is_turned else 0)
-    for x in (left + column * block.width for column in range(block.columns + 1)):
-        page.line((x, top), (x, whole.bottom), _HAIRLINE)
-    for y in (top + row * block.height for row in range(block.rows + 1)):
-        page.line((left, y), (whole.right, y), _HAIRLINE)
+        corners = [(cell.left, cell.top), (cell.right, cell.top), (cell.right, cell.bottom), (cell.left, cell.bottom)]
+        for start, end in pairwise([*corners, corners[0]]):
+            page.line(start, end, _HAIRLINE)
     page.cut_marks(cells, whole, 2.2)
     if block.heading:
         page.words(block.heading, left + WIDTH / 2, top - _HEADING - 0.3, WIDTH, is_centred=False)

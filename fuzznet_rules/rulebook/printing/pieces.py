@@ -13,7 +13,7 @@ from fuzznet_rules.ir.pictures import BoardLayout, Mark, Piece, TableLayout
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.lowering import CompiledGame
-from fuzznet_rules.rulebook.drawing.elements import DARK, LETTER, RADIUS, Spot, element
+from fuzznet_rules.rulebook.drawing.elements import DARK, LETTER, RADIUS, Spot, element, painted
 from fuzznet_rules.rulebook.drawing.figures import face_of
 from fuzznet_rules.rulebook.drawing.layouts import CELL_GAP
 from fuzznet_rules.rulebook.drawing.lettering import lettered
@@ -102,10 +102,11 @@ def _board(drawing: Drawing, drawn: Markup, scale: float) -> Iterator[Cutout]:
     width, height = width / across, height / down
     for row, column in product(range(down), range(across)):
         name = f"{title}: row {row + 1} of {down}, part {column + 1} of {across}" if across * down > 1 else title
-        box = " ".join(f"{one / scale:.2f}" for one in (width * column, height * row, width, height))
-        part = element("svg", drawn, viewBox=box, y=_CAPTION, width=f"{width:.3f}", height=f"{height:.3f}")
+        top = _CAPTION - height * row
+        part = element("g", drawn, transform=f"translate({-width * column:.3f} {top:.3f}) scale({scale:.5f})")
+        band = painted("rect", "#ffffff", width=width + 1, height=_CAPTION)
         caption = lettered(name, Spot(width / 2, _CAPTION / 2, width - 4, _CAPTION - 1), 3.6, DARK, is_bold=True)
-        svg = element("svg", caption + part, css="picture", viewBox=f"0 0 {width:.3f} {height + _CAPTION:.3f}")
+        svg = element("svg", part + band + caption, css="picture", viewBox=f"0 0 {width:.3f} {height + _CAPTION:.3f}")
         yield Cutout(name, width, height + _CAPTION, svg, is_board=True)
 
 

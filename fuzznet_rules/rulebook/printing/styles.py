@@ -85,6 +85,8 @@ def _write_styles(element: ElementTree.Element, above: _Path) -> None:
         element.set("style", ";".join(own))
     if element.tag == "svg":
         element.set("style", _FONT)
+    elif element.get("d") == "M-0 0H0":  # A round badge. Typst leaves out a line of no length, whatever its ends.
+        element.set("d", "M-0.05 0H0.05")
     for child in element:
         _write_styles(child, path)
 
