@@ -26,5 +26,6 @@ nav:
       - OpenSpiel: openspiel.md
       - Engines and performance: performance.md
       - Publishing the rulebook: rulebook.md
+      - Printing cards and pieces: printing.md
       - Architecture: architecture.md
       - Inside the verifier: verifier-internals.md

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from fuzznet_rules.language.ruleset import read_rules
-from fuzznet_rules.rulebook.printing.sheets import cutouts
+from fuzznet_rules.rulebook.printing.decks import decks
 
 PARTNERS = Path(__file__).with_name("partners.rules")
 
@@ -28,17 +28,13 @@ def test_a_table_from_a_spreadsheet_is_shown_and_printed_but_is_not_source(book_
     assert "Priest 2 2 Look at another player's card." in read(published.pages["index.md"])
     assert "as seat 1 sees it" in read(published.pages["index.md"])
     assert not any("Value,Copies" in re.sub("<[^>]*>", "", page) for page in published.pages.values())
-    cards = [one for one in cutouts(published.library.cache, rules.edition(None))[0] if one.shape == "card"]
-    assert (len(cards), cards[5].label, cards[5].text) == (16, "2 Priest", "Look at another player's card.")
+    [deck] = decks(cache := published.library.cache, cache.variants(rules.edition(None)))
+    assert (deck.cards.total(), [*deck.cards.elements()][5].front.name) == (16, "Priest")
 
 
 def test_piles_are_printed_where_no_components_are_listed(partners):
-    found, _ = cutouts(partners.library.cache, partners.library.first.edition)
-    assert [(one.label, one.text[:6]) for one in found[::2]] == [
-        ("Zebra", "Cost 0"),
-        ("Walrus", "Cost 1"),
-        ("Quokka", "Cost 2"),
-    ]
+    [deck] = decks(cache := partners.library.cache, cache.variants(partners.library.first.edition))
+    assert {card.front.name: copies for card, copies in deck.cards.items()} == {"Zebra": 2, "Walrus": 2, "Quokka": 2}
 
 
 def test_teams_and_a_lowest_score_are_told_without_prose(partners, read):

@@ -75,7 +75,11 @@ def cards(
         raise error("no-typst", "cards are set by Typst, which isn't installed", help=advice)
     if bleed is not None and not 0 <= bleed <= _MOST_BLEED:
         raise error("bad-option", f"--bleed can be from 0 to {_MOST_BLEED} millimetres")
-    asked, checked, output = None if size is None else _size(size), read_rules(rules), Output(".fuzznet-cards.json", (PDF,))
+    asked, checked, output = (
+        None if size is None else _size(size),
+        read_rules(rules),
+        Output(".fuzznet-cards.json", (PDF,)),
+    )
     show_diagnostics(checked.analysis.diagnostics)
     wanted, cache = variants(checked, checked.edition(edition).name, players), VariantCache(checked)
     with options.checking_destination("--out"):

@@ -1,4 +1,4 @@
-// Sets one edition from data.json, which printing/pdf.py writes. Its strings are only ever shown, never evaluated.
+// Sets one edition from the data that printing/pdf.py gives. Its strings are only ever shown, never evaluated.
 #import "sheets.typ": data as book, sheet
 #let (ink, faint, brand, gold, edge, paper) = ("#1d2b30", "#5d666b", "#0b6577", "#e0a92e", "#cfc8b6", "#fbf8f1").map(rgb)
 

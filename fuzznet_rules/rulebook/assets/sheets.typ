@@ -1,4 +1,4 @@
-// Sets the sheets in data.json, which printing/paper.py lays out. Its strings are only ever shown, never evaluated.
+// Sets the sheets that printing/paper.py lays out. Their strings are only ever shown, never evaluated.
 // It turns about a point, since a box that is wider than the page until it is turned would be shifted.
 #let about(one, height, body) = place(dx: one.x * 1mm, dy: one.y * 1mm, rotate(one.turn * 1deg, box(
   width: 0mm, height: 0mm,
@@ -17,6 +17,6 @@
   }
 })
 
-#let data = json("data.json")
+#let data = json(bytes(sys.inputs.data))
 #set document(title: data.title, date: none)
 #for side in data.sheets { sheet(side) }

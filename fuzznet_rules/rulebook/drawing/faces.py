@@ -1,6 +1,7 @@
 """Draws each card, tile and token once, for the screen and for paper. The shorter side of a face is 100 long."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from zlib import crc32
 
@@ -127,7 +128,9 @@ class FaceDrawer:
                 for size in (round(34 * scale), round(23 * scale), round(12 * scale))
             )
             drawn += painted("path", mixed(colour, ink, 0.12), trim, 1.5, d=rings)
-        return drawn + lettered(face.name, Spot(x, whole.height - 10 - words / 2, whole.width - 20, words), 14, ink, is_bold=True)
+        return drawn + lettered(
+            face.name, Spot(x, whole.height - 10 - words / 2, whole.width - 20, words), 14, ink, is_bold=True
+        )
 
     def _card(self, face: Face, whole: Spot) -> Markup:
         colour, width, corners = edge_colour(face), whole.width, face.corners
@@ -161,4 +164,7 @@ class FaceDrawer:
             )
         if has_sign or face.text:
             return drawn + (self._sign(face, window, strong) if has_sign else Markup())
-        return drawn + lettered(corners[0].value if corners else face.name[:1], window, 64, strong, is_bold=True)
+        words = corners[0].value if corners else face.name
+        return drawn + lettered(
+            words, replace(window, width=window.width - 6), 64 if len(words) < 4 else 24, strong, is_bold=True
+        )

@@ -56,7 +56,7 @@ def _lines(text: str, room: float) -> Iterator[str]:
 
 
 def fitted(text: str, box: Spot, largest: float, *, is_bold: bool = False) -> tuple[float, list[str]]:
-    """The largest size at which the text fits, and its lines. A word is broken only if it would make all of it small."""
+    """The largest size at which the text fits, and its lines. A word is broken only to keep the rest large."""
     text, size, across = spelled_out(text.strip()), largest, box.width / (1.06 if is_bold else 1)
     if (widest := max(map(_width, text.split()), default=1) or 1) * largest * 0.5 <= across:
         size = min(size, across / widest * 0.999)

@@ -75,7 +75,9 @@ def grid_for(size: tuple[float, float], count: int, paper: Paper, bleed: float |
 
 def _corner_marks(page: Page, box: Box, bleed: float, colour: str) -> None:
     """Marks that outlast the margins, which the first cuts take off. With no bleed they lie along the cut itself."""
-    start, end, ink = (min(0.8, bleed / 2), bleed, ink_on(colour)) if bleed else (0, -1.5, mixed(colour, ink_on(colour), 0.6))
+    start, end, ink = (
+        (min(0.8, bleed / 2), bleed, ink_on(colour)) if bleed else (0, -1.5, mixed(colour, ink_on(colour), 0.6))
+    )
     for (x, right), (y, down) in product(((box.left, -1), (box.right, 1)), ((box.top, -1), (box.bottom, 1))):
         page.line((x + right * start, y), (x + right * end, y), ink)
         page.line((x, y + down * start), (x, y + down * end), ink)

@@ -74,6 +74,15 @@ class _Pack(NamedTuple):
     members: set[Single]
 
 
+class _Lot(NamedTuple):
+    """The cards of a component or of a pack, and the title of the deck that they belong to."""
+
+    title: str
+    entries: list[_Entry]
+    deck: str
+    is_a_pack: bool = False
+
+
 def _packs(compiled: CompiledGame) -> Iterator[_Pack]:
     program, faces = compiled.program, compiled.queries.faces
 
@@ -131,9 +140,9 @@ def _component_face(compiled: CompiledGame, declared: s.Component, piece: Piece,
     return replace(face, art=piece.picture) if piece.picture else face
 
 
-def _listed(compiled: CompiledGame, packs: Sequence[_Pack]) -> list[tuple[str, list[_Entry]]]:
+def _lots(compiled: CompiledGame, packs: Sequence[_Pack]) -> list[_Lot]:
     """The cards among the components. If there are none, those of the packs that no component stands for."""
-    found, counted = [], set[Single | None]()
+    found, counted = list[_Lot](), set[Single | None]()
     for declared in compiled.edition.all(s.Component):
         title, pieces = compiled.queries.text(declared.title, for_players=True), compiled.queries.pieces(declared)
         counted.update(piece.about for piece in pieces)
@@ -142,26 +151,22 @@ def _listed(compiled: CompiledGame, packs: Sequence[_Pack]) -> list[tuple[str, l
             for piece in pieces
             if has_a_back(compiled, piece)
         ]
-        found += [(title, entries)] if entries else []
+        found += [_Lot(title, entries, title)] if entries else []
     if found:
-        return found
-    is_listed = bool(counted)
-    unlisted = (
-        (pack.title, [one for one in pack.entries if not is_listed or one.face.is_card or _is_laid(compiled, one.about)])
-        for pack in packs
-        if not pack.members & counted
-    )
-    return [(title, entries) for title, entries in unlisted if entries]
+        return [lot._replace(deck=deck) for lot, deck in zip(found, _deck_titles(found, packs), strict=True)]
+    for pack in (pack for pack in packs if not pack.members & counted):
+        entries = [one for one in pack.entries if not counted or one.face.is_card or _is_laid(compiled, one.about)]
+        found += [_Lot(pack.title, entries, pack.title, is_a_pack=True)] if entries else []
+    return found
 
 
-def _deck_titles(listed: Sequence[tuple[str, list[_Entry]]], packs: Sequence[_Pack]) -> list[str]:
+def _deck_titles(lots: Sequence[_Lot], packs: Sequence[_Pack]) -> list[str]:
     """The deck that each lot of cards belongs to. Lots that can be shuffled together are one deck, named after their
     pile. Two lots with the same cards are separate decks if the rules have a pack for each."""
-    titles, members = [title for title, _ in listed], [{one.about for one in entries} for _, entries in listed]
+    titles, members = [lot.title for lot in lots], [{one.about for one in lot.entries} for lot in lots]
     for (first, some), (second, others) in combinations(enumerate(members), 2):
         holders = [pack for pack in packs if pack.members & some and pack.members & others]
-        is_own = any(entries == pack.entries for pack in packs for entries in (listed[first][1], listed[second][1]))
-        if holders and not is_own and (len(holders) == 1 or not some & others):
+        if holders and (len(holders) == 1 or not some & others):
             titles = [holders[0].title if one in (titles[first], titles[second]) else one for one in titles]
     return titles
 
@@ -192,17 +197,17 @@ def _print_size(compiled: CompiledGame, entry: _Entry, asked: tuple[float, float
 
 def _cards(cache: VariantCache, variant: Variant, size: tuple[float, float] | None) -> dict[str, Counter[Card]]:
     compiled, drawer = cache.compiled(variant), cache.easel(variant).faces
-    listed = _listed(compiled, packs := list(_packs(compiled)))
-    has_cards = any(one.face.is_card for _, entries in listed for one in entries)
-    lots = Counter(about for _, entries in listed for about in {one.about for one in entries})
+    lots = _lots(compiled, list(_packs(compiled)))
+    has_cards = any(one.face.is_card for lot in lots for one in lot.entries)
+    lots_with = Counter(about for lot in lots for about in {one.about for one in lot.entries})
     found: dict[str, Counter[Card]] = {}
-    for (title, entries), deck in zip(listed, _deck_titles(listed, packs), strict=True):
+    for title, entries, deck, is_a_pack in lots:
         on_the_back = cache.rules.title if deck.casefold() in _SAYS_NOTHING else deck
         for entry in entries:
             face, whose = entry.face, f"Seat {entry.owner}" if entry.owner else ""
-            is_worth_saying = title.casefold() not in (*_SAYS_NOTHING, face.name.casefold())
-            is_unclear = lots[entry.about] > 1 or not (face.caption or any(title == pack.title for pack in packs))
-            lot = title if is_worth_saying and is_unclear and (listed[1:] or not entry.about) else ""
+            is_worth_saying = len(lots) > 1 and title.casefold() not in (*_SAYS_NOTHING, face.name.casefold())
+            is_unclear = lots_with[entry.about] > 1 or not (face.caption or is_a_pack)
+            lot = title if is_worth_saying and is_unclear else ""
             face = replace(
                 face,
                 caption=" \u00b7 ".join(filter(None, (lot, face.caption, whose))),

@@ -60,8 +60,14 @@ def _listed(cache: VariantCache, variant: Variant) -> Iterator[_Listed]:
         scene = Scene(picture, compiled)
         is_open = not any(mark.seen for mark in picture.marks)
         holds_cards = all(mark.shape == "card" for mark in picture.marks)
-        if scene.is_live and is_open and not (scene.shows_dice or holds_cards or isinstance(picture.layout, TableLayout)):
-            yield _Listed(scene.title, Piece("board", "", picture.seat, 1, picture), variant, None, easel.drawing(scene))
+        if (
+            scene.is_live
+            and is_open
+            and not (scene.shows_dice or holds_cards or isinstance(picture.layout, TableLayout))
+        ):
+            yield _Listed(
+                scene.title, Piece("board", "", picture.seat, 1, picture), variant, None, easel.drawing(scene)
+            )
 
 
 def _moves(mark: Mark) -> bool:

@@ -2,15 +2,17 @@
 in a scratch folder, so it is read and embedded once however often it is shown."""
 
 import json
+import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
 from io import BytesIO
 from math import ceil
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from PIL import Image
 
@@ -21,11 +23,15 @@ from fuzznet_rules.rulebook.drawing.art_shelf import ArtShelf
 from fuzznet_rules.rulebook.printing.styles import with_style
 from fuzznet_rules.rulebook.templating import asset
 
+_Given = TypeVar("_Given")
+_Made = TypeVar("_Made")
 INCH, USUAL_DPI = 25.4, 300
 _TEMPLATES = ("rulebook.typ", "sheets.typ")
 _ART = re.compile(r'(?<=href=")assets/art/[0-9a-f]+\.[a-z]+(?=")')
-_PIXELS_AT_ONCE = 3_000_000
+_PIXELS_AT_ONCE, _PAGES_AT_ONCE = 3_000_000, 4
 """Typst keeps what it decoded for its last ten runs, so short runs keep its memory small."""
+_MOST_THREADS = 4
+_PNG = b"\x89PNG"
 _MOST_COLOURS = 2**14
 """A picture with more colours than this is taken for a photograph."""
 
@@ -41,13 +47,19 @@ def _fonts() -> Any:
     return typst.Fonts()
 
 
+def side_by_side(make: Callable[[_Given], _Made], given: Iterable[_Given]) -> Iterator[_Made]:
+    """`map` on several cores, which Typst and Pillow can use from threads."""
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        yield from pool.map(make, given)
+
+
 def is_photograph(image: Image.Image) -> bool:
     return image.mode == "RGB" and image.getcolors(_MOST_COLOURS) is None
 
 
 def _reduced(data: bytes, pixels: int) -> bytes:
     """A picture whose shorter side has about that many pixels at most. A photograph becomes a JPEG, which a PDF holds
-    without decoding it. Typst tells the format by the file's name, which `Press` chooses to match."""
+    without decoding it."""
     with Image.open(BytesIO(data)) as image:
         is_jpeg, scale = image.format == "JPEG", pixels / min(image.size)
         if is_jpeg and scale > 0.8:
@@ -82,17 +94,22 @@ class Press:
             self._pixels[address] = max(self._pixels.get(address, 1), ceil(min(width, height) / INCH * self._dpi))
         return self._names[svg]
 
+    def _write_photograph(self, address: str, data: bytes) -> str:
+        data = _reduced(data, self._pixels[address])
+        name = f"{Path(address).stem}.{'png' if data.startswith(_PNG) else 'jpeg'}"
+        (self._folder / name).write_bytes(data)
+        return name
+
     def _write_pictures(self) -> None:
-        files = self._art.files() if self._unwritten else {}
+        files = self._art.files()
+        new = [one for one in self._pixels if one not in self._photographs and not one.endswith(".svg")]
+        self._photographs.update(
+            zip(new, side_by_side(lambda one: self._write_photograph(one, files[one]), new), strict=True)
+        )
 
         def linked(found: re.Match[str]) -> str:
-            if (address := found[0]).endswith(".svg"):
-                return self._art.embedded(address)  # Typst follows no link from one SVG to another.
-            if address not in self._photographs:
-                data = _reduced(files[address], self._pixels[address])
-                self._photographs[address] = f"{Path(address).stem}.{'png' if data[1:4] == b'PNG' else 'jpeg'}"
-                (self._folder / self._photographs[address]).write_bytes(data)
-            return self._photographs[address]
+            # Typst follows no link from one SVG to another, so those are written in.
+            return self._photographs.get(found[0]) or self._art.embedded(found[0])
 
         while self._unwritten:
             name, svg = self._unwritten.popitem()
@@ -101,23 +118,24 @@ class Press:
     def _set(self, template: str, data: Mapping[str, object], **options: Any) -> Any:
         import typst
 
-        self._write_pictures()
         self._letters.update(text := json.dumps(spelled_throughout(dict(data)), ensure_ascii=False))
-        (self._folder / "data.json").write_text(text, encoding="utf-8")
+        source, root = str(self._folder / template), str(self._folder)
         try:
-            return typst.compile(str(self._folder / template), root=str(self._folder), font_paths=_fonts(), **options)
+            return typst.compile(source, root=root, font_paths=_fonts(), sys_inputs={"data": text}, **options)
         except RuntimeError as problem:
             raise error("bad-page", f"{self._what} can't be set: {problem}") from None
 
     def pdf(self, template: str, data: Mapping[str, object]) -> bytes:
+        self._write_pictures()
         return bytes(self._set(template, data))
 
     def pngs(self, pages: Sequence[Mapping[str, Any]], dpi: int) -> Iterator[bytes]:
         """Each of these pages of `sheets.typ` as a PNG."""
+        self._write_pictures()
         largest = max(page["width"] * page["height"] for page in pages) * (dpi / INCH) ** 2
-        step = max(1, int(_PIXELS_AT_ONCE / largest))
-        for start in range(0, len(pages), step):
-            made = self._set("sheets.typ", {"title": "", "sheets": pages[start : start + step]}, format="png", ppi=dpi)
+        step = min(max(1, int(_PIXELS_AT_ONCE / largest)), _PAGES_AT_ONCE)
+        runs = [{"title": "", "sheets": pages[start : start + step]} for start in range(0, len(pages), step)]
+        for made in side_by_side(lambda data: self._set("sheets.typ", data, format="png", ppi=dpi), runs):
             yield from made if isinstance(made, list) else [made]
 
     def warnings(self) -> list[Diagnostic]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from fuzznet_rules.rulebook.printing.decks import Card, Deck, Side
-from fuzznet_rules.rulebook.printing.press import is_photograph
+from fuzznet_rules.rulebook.printing.press import is_photograph, side_by_side
 
 _COLUMNS, _ROWS, _PIXELS = range(2, 11), range(2, 8), 4096
 """The grids that the program takes, and the longest side of a picture that it shows in full."""
@@ -57,9 +57,12 @@ def grid_picture(sheet: Sheet, sides: Sequence[Side], png_of: Callable[[Side], P
     for at, side in (*enumerate(sides), (sheet.columns * sheet.rows - 1, sheet.cards[0].back)):
         slots.setdefault(side, []).append(at)
     whole, photographs = Image.new("RGB", (width * sheet.columns, height * sheet.rows), "white"), 0
-    for side, places in slots.items():
+
+    def shrunk(side: Side) -> Image.Image:
         with Image.open(png_of(side)) as full:
-            small = full.convert("RGB").resize(sheet.slot, Image.Resampling.HAMMING)
+            return full.convert("RGB").resize(sheet.slot, Image.Resampling.HAMMING)
+
+    for small, places in zip(side_by_side(shrunk, slots), slots.values(), strict=True):
         photographs += is_photograph(small)
         for row, column in (divmod(at, sheet.columns) for at in places):
             whole.paste(small, (column * width, row * height))

@@ -23,7 +23,9 @@ class Output(NamedTuple):
     always: tuple[str, ...]
 
 
-_SITE = Output(MANIFEST, ("index.html", "play.html", "verified.html", "assets/rulebook.css", "search/search_index.json"))
+_SITE = Output(
+    MANIFEST, ("index.html", "play.html", "verified.html", "assets/rulebook.css", "search/search_index.json")
+)
 
 
 class _Manifest(BaseModel):
