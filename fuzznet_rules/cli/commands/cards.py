@@ -42,7 +42,7 @@ Dpi = Annotated[int, typer.Option("--dpi", metavar="N", min=30, max=1200, help="
 
 
 def _size(words: str) -> tuple[float, float]:
-    from fuzznet_rules.lowering.looks.faces import read_size
+    from fuzznet_rules.lowering import read_size
 
     try:
         return read_size(words.strip(), None)

@@ -36,6 +36,8 @@ class Side:
     drawing: Markup
     colour: str
     is_picture_to_the_edge: bool
+    tab: Markup
+    """What says whose it is, on a face that has no caption."""
 
     def svg(self, bleed: float = 0) -> Markup:
         """The side with square corners, and with its edge run on for so many millimetres all round."""
@@ -46,7 +48,7 @@ class Side:
             grow = (extra + 0.5) / 50
             under += moved(self.drawing, -width * grow / 2, -height * grow / 2, 1 + grow)
         box = f"{-extra:.3f} {-extra:.3f} {width + 2 * extra:.3f} {height + 2 * extra:.3f}"
-        return element("svg", under + self.drawing, css="picture", viewBox=box)
+        return element("svg", under + self.drawing + self.tab, css="picture", viewBox=box)
 
 
 class Card(NamedTuple):
@@ -172,12 +174,12 @@ def _deck_titles(lots: Sequence[_Lot], packs: Sequence[_Pack]) -> list[str]:
 
 
 def _side(drawer: FaceDrawer, face: Face, whose: str = "") -> Side:
-    drawing, (width, height) = drawer.drawing(face), sides(face)
-    if whose and (finished_art(face) or face.style != "cards"):  # These have no caption to say it.
-        tab = Spot(width / 2, height - 7, 30, 8)
-        drawing += tab.box("tab", style=f"fill:{LIGHT}") + lettered(whose, tab, 6, DARK, is_bold=True)
+    tab, (width, height) = Markup(), sides(face)
+    if whose and (finished_art(face) or face.style != "cards"):
+        box = Spot(width / 2, height - 7, 30, 8)
+        tab = box.box("tab", style=f"fill:{LIGHT}") + lettered(whose, box, 6, DARK, is_bold=True)
     name = "back" if face.is_reverse else " ".join(filter(None, (face.name, _number(face), whose)))
-    return Side(name, face.size, drawing, edge_colour(face), bool(face.rim or finished_art(face)))
+    return Side(name, face.size, drawer.drawing(face), edge_colour(face), bool(face.rim or finished_art(face)), tab)
 
 
 def _number(face: Face) -> str:

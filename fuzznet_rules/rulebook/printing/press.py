@@ -65,7 +65,7 @@ def _reduced(data: bytes, pixels: int) -> bytes:
         if is_jpeg and scale > 0.8:
             return data
         if scale < 0.8:
-            image.thumbnail((ceil(image.width * scale), ceil(image.height * scale)), reducing_gap=1)
+            image.thumbnail((ceil(image.width * scale), ceil(image.height * scale)), Image.Resampling.HAMMING, 1)
         kind = "jpeg" if is_jpeg or is_photograph(image) else "png"
         image.save(written := BytesIO(), kind, quality=90, compress_level=1, icc_profile=image.info.get("icc_profile"))
         return written.getvalue()
