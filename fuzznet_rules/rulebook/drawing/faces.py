@@ -1,6 +1,7 @@
 """Draws each card, tile and token once, for the screen and for paper. The shorter side of a face is 100 long."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from zlib import crc32
 
@@ -29,6 +30,14 @@ def edge_colour(face: Face) -> str:
     if face.is_reverse:
         return face.back.colour or _BACKS[crc32(face.name.encode(errors="replace")) % len(_BACKS)]
     return LIGHT if face.style in ("playing cards", "dice", "chess pieces") else face.colour or _PLAIN
+
+
+def finished_art(face: Face) -> Art | None:
+    """Art that has the shape of the card, and so is all of that side. A square one must be a photograph."""
+    (width, height), art = sides(face), face.back.art if face.is_reverse else face.art
+    if not isinstance(art, Art) or face.style == "tokens" or abs(art.published.shape * height / width - 1) >= 0.06:
+        return None
+    return art if width != height or art.published.suffix == "jpeg" else None
 
 
 def _box(spot: Spot, fill: str, corner: float, stroke: str = "none", line: float = 1) -> Markup:
@@ -92,14 +101,8 @@ class FaceDrawer:
 
     def _drawing(self, face: Face) -> Markup:
         (width, height), colour = sides(face), edge_colour(face)
-        whole, art = Spot(width / 2, height / 2, width, height), face.back.art if face.is_reverse else face.art
-        is_finished = isinstance(art, Art) and abs(art.published.shape * height / width - 1) < 0.06
-        if (
-            isinstance(art, Art)
-            and is_finished
-            and (width != height or art.published.suffix == "jpeg")
-            and face.style != "tokens"
-        ):
+        whole = Spot(width / 2, height / 2, width, height)
+        if art := finished_art(face):
             return self.image(art, whole, covers=True)
         if face.is_reverse:
             return self._back(face, whole)
@@ -115,30 +118,32 @@ class FaceDrawer:
         colour, (x, y) = edge_colour(face), (whole.x, whole.y)
         trim = mixed(colour, ink := ink_on(colour), 0.55)
         drawn = _box(whole, colour, 7) + _box(Spot(x, y, whole.width - 12, whole.height - 12), "none", 4, trim, 1.5)
-        middle = y - 12 * bool(face.name)
+        room = whole.height - 20 - (words := min(32, whole.height / 4.2) * bool(face.name))
+        middle, scale = 11 + room / 2, min(1, room / 76, (whole.width - 20) / 70)
         if face.back.art:
-            drawn += self.image(face.back.art, Spot(x, middle, 70, 70))
+            drawn += self.image(face.back.art, Spot(x, middle, 70 * scale, 70 * scale))
         else:
             rings = "".join(
                 f"M{x:g} {middle - size:g}l{size * 0.75:g} {size}l{-size * 0.75:g} {size}l{-size * 0.75:g} {-size}z"
-                for size in (34, 23, 12)
+                for size in (round(34 * scale), round(23 * scale), round(12 * scale))
             )
             drawn += painted("path", mixed(colour, ink, 0.12), trim, 1.5, d=rings)
-        return drawn + lettered(face.name, Spot(x, whole.height - 26, whole.width - 20, 32), 14, ink, is_bold=True)
+        return drawn + lettered(
+            face.name, Spot(x, whole.height - 10 - words / 2, whole.width - 20, words), 14, ink, is_bold=True
+        )
 
     def _card(self, face: Face, whole: Spot) -> Markup:
         colour, width, corners = edge_colour(face), whole.width, face.corners
         ink, top, bottom = ink_on(colour), 27, whole.height - (16 if face.caption else 5)
-        drawn = _box(Spot(whole.x, whole.y, width - 1, whole.height - 1), colour, 7, mixed(colour, DARK, 0.4))
+        drawn = standard_sets.blank_card(width, whole.height, colour, mixed(colour, DARK, 0.4))
         left, right = 26 if corners else 5, width - (26 if corners[1:] else 4)
         drawn += lettered(face.name, Spot((left + right) / 2, 14, right - left, 23), 16, ink, is_bold=True)
         drawn += Markup().join(_corner(one, x, colour) for one, x in zip(corners, (13.5, width - 13.5), strict=False))
         drawn += lettered(face.caption, _between(width, bottom + 1, whole.height - 2, 8), 9.5, ink, is_bold=True)
         has_sign = bool(face.art or face.icon)
         is_flooded = not face.text and not isinstance(face.art, Picture) and corners and not face.caption
-        drawn += _box(
-            _between(width, top, bottom, 5), mixed(colour, LIGHT, 0.12) if is_flooded else mixed(colour, LIGHT, 0.72), 4
-        )
+        paleness = 0.12 if is_flooded else 0.92 if isinstance(face.art, Picture) else 0.72
+        drawn += _box(_between(width, top, bottom, 5), mixed(colour, LIGHT, paleness), 4)
         if face.text:
             roomy = (top + (bottom - top) * share for share in (0.58, 0.45, 0.33) if has_sign)
             split = next(
@@ -159,4 +164,7 @@ class FaceDrawer:
             )
         if has_sign or face.text:
             return drawn + (self._sign(face, window, strong) if has_sign else Markup())
-        return drawn + lettered(corners[0].value if corners else face.name[:1], window, 64, strong, is_bold=True)
+        words = corners[0].value if corners else face.name
+        return drawn + lettered(
+            words, replace(window, width=window.width - 6), 64 if len(words) < 4 else 24, strong, is_bold=True
+        )
