@@ -13,6 +13,7 @@ nav:
       - Cards and secrets: cards.md
       - Cards from a spreadsheet: tables.md
       - Boards: boards.md
+      - Cards, boards and art: looks.md
       - Example games: examples.md
       - Verifying: verifying.md
       - Verifying on GitHub: ci.md

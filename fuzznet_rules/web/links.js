@@ -10,7 +10,10 @@ const GameLink = {
     const [plain, blocks] = [new TextEncoder().encode(moves.join("\n")), [[0x78, 1]]];
     for (let at = 0; at <= plain.length; at += 65535) {
       const size = Math.min(plain.length - at, 65535);
-      blocks.push([size < 65535 ? 1 : 0, size & 255, size >> 8, ~size & 255, (~size >> 8) & 255], Array.from(plain.subarray(at, at + size)));
+      blocks.push(
+        [size < 65535 ? 1 : 0, size & 255, size >> 8, ~size & 255, (~size >> 8) & 255],
+        Array.from(plain.subarray(at, at + size)),
+      );
     }
     let [low, high] = [1, 0];
     for (const byte of plain) high = (high + (low = (low + byte) % 65521)) % 65521;
@@ -25,7 +28,9 @@ const GameLink = {
 
   // Throws if the moves can't be read. An address that only suggests an edition has none.
   async read(hash) {
-    const { moves, ...fields } = Object.fromEntries(new URLSearchParams(hash.slice(1).replace(/(?:[.,;:!?)\]>'"*]|%22|%3E|%E2%80%[0-9A-F]{2})+$/i, "")));
+    const { moves, ...fields } = Object.fromEntries(
+      new URLSearchParams(hash.slice(1).replace(/(?:[.,;:!?)\]>'"*]|%22|%3E|%E2%80%[0-9A-F]{2})+$/i, "")),
+    );
     if (moves === undefined) return { fields };
     const bytes = Uint8Array.from(atob(moves.replaceAll("-", "+").replaceAll("_", "/")), (sign) => sign.charCodeAt(0));
     const reader = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")).getReader();

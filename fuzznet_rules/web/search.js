@@ -17,9 +17,15 @@
   }
 
   function stem(word) {
-    const plain = word.toLowerCase().normalize("NFD").replace(/[\u0300-\u036f]|['\u2019]s$/g, "");
+    const plain = word
+      .toLowerCase()
+      .normalize("NFD")
+      .replace(/[\u0300-\u036f]|['\u2019]s$/g, "");
     const single = plain.replace(/(..)ies$/, "$1y").replace(/(..[^su])s$/, "$1");
-    return single.replace(/(...)(ing|ed|er)$/, "$1").replace(/(...)e$/, "$1").replace(/(..)([a-z])\2$/, "$1$2");
+    return single
+      .replace(/(...)(ing|ed|er)$/, "$1")
+      .replace(/(...)e$/, "$1")
+      .replace(/(..)([a-z])\2$/, "$1$2");
   }
 
   const wordsIn = (text) => split(text).filter((part) => /[\p{L}\p{N}]/u.test(part));
@@ -35,11 +41,18 @@
     const counts = {};
     for (const field of Object.keys(WEIGHTS)) {
       counts[field] = new Map();
-      for (const term of [entry[field]].flat().flatMap(terms)) counts[field].set(term, (counts[field].get(term) ?? 0) + 1);
+      for (const term of [entry[field]].flat().flatMap(terms))
+        counts[field].set(term, (counts[field].get(term) ?? 0) + 1);
     }
     const names = [entry.title, ...entry.words].map(wordsIn);
     const phrases = names.map((words) => (telling(words).length ? telling(words) : words).map(stem));
-    return { ...entry, counts, phrases, whole: names.map((words) => words.map(stem).join("")), length: wordsIn(entry.text).length };
+    return {
+      ...entry,
+      counts,
+      phrases,
+      whole: names.map((words) => words.map(stem).join("")),
+      length: wordsIn(entry.text).length,
+    };
   }
 
   // For each word asked, the terms that count as it, and how much. The last word may be unfinished.
@@ -49,7 +62,9 @@
     const has = (term) => entries.filter((entry) => Object.values(entry.counts).some((field) => field.has(term)));
     return words.map((word) => {
       const at = all.indexOf(word);
-      const forms = new Map([word, word + (all[at + 1] ?? ""), (all[at - 1] ?? "") + word].map((form) => [stem(form), 1]));
+      const forms = new Map(
+        [word, word + (all[at + 1] ?? ""), (all[at - 1] ?? "") + word].map((form) => [stem(form), 1]),
+      );
       if (at === all.length - 1 && !has(stem(word)).length) {
         for (const entry of entries) {
           for (const other of wordsIn([entry.title, ...entry.words, entry.text].join(" "))) {
@@ -88,7 +103,10 @@
   // Where an excerpt starts: at the first sentence that has the most of what was asked, or part way into a long one.
   function bestStart(parts, words, most) {
     const stems = parts.map(stem);
-    const starts = [0, ...parts.flatMap((part, at) => (/^[.?!]$/.test(part.trim()) && !/^\S/.test(parts[at + 1]) ? [at + 1] : []))];
+    const starts = [
+      0,
+      ...parts.flatMap((part, at) => (/^[.?!]$/.test(part.trim()) && !/^\S/.test(parts[at + 1]) ? [at + 1] : [])),
+    ];
     const fits = (term) => words.some(({ forms }) => forms.has(term));
     const worths = starts.map((start, at) => {
       const sentence = stems.slice(start, starts[at + 1]);
@@ -104,7 +122,9 @@
     const fits = (part) => words.some(({ forms }) => forms.has(stem(part)));
     const start = parts.length > most && !fromTheTop ? bestStart(parts, words, most) : 0;
     const escaped = (part) => part.replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
-    const shown = parts.slice(start, start + most).map((part) => (fits(part) ? `<mark>${escaped(part)}</mark>` : escaped(part)));
+    const shown = parts
+      .slice(start, start + most)
+      .map((part) => (fits(part) ? `<mark>${escaped(part)}</mark>` : escaped(part)));
     return `${start ? "\u2026" : ""}${shown.join("")}${start + most < parts.length ? "\u2026" : ""}`;
   }
 

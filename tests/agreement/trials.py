@@ -106,7 +106,7 @@ def run_trials(check, size, games, enough=lambda seen: True):
         if not enough(seen):
             _run(check, size, 4, 1000 * more + SEED, seen)
     print(f"\n{check.__name__}:", ", ".join(f"{count:,} {what}" for what, count in sorted(seen.items())))
-    assert seen["games too large to compile"] <= seen["games"] / 4 and enough(seen)
+    assert seen["games past a limit of the compiler"] <= seen["games"] / 4 and enough(seen)
     return seen
 
 
@@ -122,9 +122,10 @@ def _run(check, size, games, number, seen):
             check(text, Random(0), seen)
             seen["games"] += 1
         except RulesError as problem:
-            if problem.diagnostics[0].code != "too-large":
+            first = problem.diagnostics[0]
+            if first.code != "too-large" and not first.message.startswith("a procedure that calls itself, within"):
                 raise
-            seen["games too large to compile"] += 1
+            seen["games past a limit of the compiler"] += 1
 
     try:
         trial()

@@ -7,6 +7,8 @@ import threading
 
 import pytest
 
+from fuzznet_rules.cli.commands.watch import _snapshot
+
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 GAME = """
     state pot: 0 to 3
@@ -52,3 +54,11 @@ def test_watching_survives_broken_and_missing_files(root, tmp_path, write_rules)
 def test_there_must_be_something_to_watch(fuzznet):
     done = fuzznet("verify", "--watch")
     assert done.returncode == 2 and "fuzznet init" in done.stderr
+
+
+def test_the_pictures_that_the_rules_name_are_watched(tmp_path):
+    (tmp_path / "game.rules").write_text('> ![A map](<maps/big one.jpg>)\nshow c in Card:\n    art "art\\{c}.svg"\n')
+    for name in ("maps/big one.jpg", "art/wolf.svg", "art/notes.txt", "site/other.png"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert {one.name for one in _snapshot(tmp_path)} == {"game.rules", "big one.jpg", "wolf.svg"}

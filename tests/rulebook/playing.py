@@ -81,6 +81,7 @@ def in_menu(page, name):
 
 
 def uncover(page, seat):
+    waiting(page)
     if not page.is_visible(".cover"):
         page.get_by_role("button", name="Cover the table").click()
     page.get_by_role("button", name=f"seat {seat}:").click()

@@ -143,7 +143,9 @@ def test_the_boards_stay_put_and_open_large_on_a_phone(page, site):
         tops.add(page.locator(".stage").bounding_box()["y"])
     assert len(tops) == 1
     page.locator(".mat .pictured > svg").first.click()
-    heights = page.locator(".spread text.name").evaluate_all("all => all.map(one => one.getBoundingClientRect().height)")
+    heights = page.locator(".spread text.name").evaluate_all(
+        "all => all.map(one => one.getBoundingClientRect().height)"
+    )
     assert min(heights) >= 10
 
 
@@ -244,7 +246,10 @@ def test_replay_writes_the_viewer_as_one_file(page, fuzznet, root, tmp_path):
     assert fuzznet("replay", "game.txt", root / "docs/examples/connect_four", "--html", "game.html").returncode == 1
     page.goto((tmp_path / "game.html").as_uri())
     page.keyboard.press("End")
-    assert page.locator(".marks > .disc").count() == 2 and page.locator(".marks > .seat-2 .halo").count() == page.locator(".halo").count() == 1
+    assert (
+        page.locator(".marks > .disc").count() == 2
+        and page.locator(".marks > .seat-2 .halo").count() == page.locator(".halo").count() == 1
+    )
     assert "`drop 9` is not legal" in page.inner_text(".outcome")
 
 
@@ -254,6 +259,11 @@ def test_the_viewers_slider_shows_its_focus_and_a_file_holds_its_art(page, fuzzn
     page.goto((tmp_path / "game.html").as_uri())
     page.get_by_role("button", name="End").focus()
     page.keyboard.press("Tab")
-    assert page.get_by_role("slider").evaluate("one => one.matches(':focus') && getComputedStyle(one).outlineStyle") == "solid"
-    addresses = page.locator(".felt image").evaluate_all("all => all.map((one) => one.getAttribute('href').slice(0, 14))")
+    assert (
+        page.get_by_role("slider").evaluate("one => one.matches(':focus') && getComputedStyle(one).outlineStyle")
+        == "solid"
+    )
+    addresses = page.locator(".felt image").evaluate_all(
+        "all => all.map((one) => one.getAttribute('href').slice(0, 14))"
+    )
     assert len(addresses) > 10 and set(addresses) == {"data:image/svg"}

@@ -33,7 +33,7 @@ SVG = '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/19
 
 
 def picture(size=(40, 30), form="PNG", mode="RGB", **options):
-    Image.new(mode, size, "red").save(written := BytesIO(), form, **options)
+    Image.new("RGB", size, "red").convert(mode).save(written := BytesIO(), form, **options)
     return written.getvalue()
 
 
@@ -55,7 +55,9 @@ def faces(write_rules):
         compile_everything(rules := read_rules(path), variants(rules))
         playable = Playable(compile_game(rules, variant(rules), narrated=True))
         zones = playable.table.describe(cells_of(playable.start()))["zones"]
-        return [playable.table.faces[card["face"]] for zone in zones for place in zone["places"] for card in place["cards"]]
+        return [
+            playable.table.faces[card["face"]] for zone in zones for place in zone["places"] for card in place["cards"]
+        ]
 
     return of
 
@@ -115,7 +117,11 @@ def test_dice_are_only_the_numbers_that_the_rule_names(faces):
     ("look", "message", "place"),
     [
         ("show Card as playing card", "nothing can be shown as `playing card`", "show Card as playing card"),
-        ("show Card as chess pieces", "it isn't clear which of the chess pieces `wolf` is", "show Card as chess pieces"),
+        (
+            "show Card as chess pieces",
+            "it isn't clear which of the chess pieces `wolf` is",
+            "show Card as chess pieces",
+        ),
         ('show Card:\n    color "red"', "a face has no `color`", "color"),
         ("show Card:\n    colour red", "these words need quotation marks", "red"),
         ('show Card:\n    colour "reddish"', "`reddish` is not a colour", '"reddish"'),
@@ -181,8 +187,13 @@ def test_an_svg_is_published_with_nothing_that_runs(faces):
 
 def test_a_photograph_is_published_upright_and_smaller_without_its_notes(faces):
     (notes := Image.Exif()).update({0x0112: 6, 0x010E: "taken at home"})
-    files = {"Art/Wolf.JPG": picture((4000, 2000), "JPEG", exif=notes), "Art/bolt.jpg": picture(form="JPEG", mode="CMYK")}
-    wolf, bolt = (face.art.published.data for face in faces(f'{CARDS}show card in Card:\n    art "art\\{{card}}.jpg"\n', files))
+    files = {
+        "Art/Wolf.JPG": picture((4000, 2000), "JPEG", exif=notes),
+        "Art/bolt.jpg": picture(form="JPEG", mode="CMYK"),
+    }
+    wolf, bolt = (
+        face.art.published.data for face in faces(f'{CARDS}show card in Card:\n    art "art\\{{card}}.jpg"\n', files)
+    )
     assert Image.open(BytesIO(wolf)).size == (800, 1600) and b"at home" not in wolf
     assert Image.open(BytesIO(bolt)).getpixel((5, 5)) == pytest.approx((255, 0, 0), abs=4)
 
@@ -204,10 +215,17 @@ def test_prose_shows_the_designers_pictures(write_rules, book_of):
 
 
 def test_hidden_cards_have_one_back_even_if_the_rules_give_several(write_rules):
-    text = CARDS.replace("in Card\n", "in Card, seen by nobody\n") + 'show card in Card:\n    back "red" if card == wolf\n'
+    text = (
+        CARDS.replace("in Card\n", "in Card, seen by nobody\n") + 'show card in Card:\n    back "red" if card == wolf\n'
+    )
     playable = Playable(compile_game(rules := read_rules(write_rules(text)), variant(rules)))
     [[place]] = (zone["places"] for zone in playable.table.describe(cells_of(playable.start()), 1)["zones"])
-    assert (place["lay"], place["count"], place["cards"], playable.table.faces[place["back"]].back.colour) == ("stack", 3, None, "")
+    assert (place["lay"], place["count"], place["cards"], playable.table.faces[place["back"]].back.colour) == (
+        "stack",
+        3,
+        None,
+        "",
+    )
 
 
 @pytest.mark.parametrize(
@@ -230,7 +248,9 @@ def test_hidden_cards_have_one_back_even_if_the_rules_give_several(write_rules):
 )
 def test_a_sentence_is_addressed_to_the_watcher(text, to_them):
     pieces = text.replace("}", "{").split("{")
-    parts = tuple(Shown(PLAYER, ((build.TRUE, build.const(int(one))),)) if at % 2 else one for at, one in enumerate(pieces) if one)
+    parts = tuple(
+        Shown(PLAYER, ((build.TRUE, build.const(int(one))),)) if at % 2 else one for at, one in enumerate(pieces) if one
+    )
     stencil = (stencils := Stencils(2)).addressed(parts)
     assert Filling(stencils, (), you=1)(stencil) == to_them
     assert Filling(stencils, ())(stencil) == text.format(None, "seat 1", "seat 2")

@@ -104,7 +104,8 @@ kind Ticket with start: City, end: City:
     long_way: hull, ripon
 state owner[Route]: Player or none
 each player has train: City = york
-turn: choose build(route in Route): owner[route] = me
+turn:
+    choose build(route in Route): owner[route] = me
 """
 
 
@@ -117,7 +118,9 @@ def test_a_map_is_drawn_from_its_routes_with_no_picture_written(write_rules):
 
 
 def test_a_map_follows_the_places_that_the_rules_give(write_rules):
-    cities = "kind City with x: 0 to 99, y: 0 to 99:\n    york: 5, 5\n    hull: 9, 5\n    leeds: 5, 9\n    ripon: 1, 9\n"
+    cities = (
+        "kind City with x: 0 to 99, y: 0 to 99:\n    york: 5, 5\n    hull: 9, 5\n    leeds: 5, 9\n    ripon: 1, 9\n"
+    )
     svg = drawn(read_rules(write_rules(ROUTES.replace("kind City: york, hull, leeds, ripon\n", cities))))
     at = {one.text: complex(float(one.get("x")), float(one.get("y"))) for one in svg.findall("text")}
     assert (at["hull"] - at["york"]) * 1j == at["leeds"] - at["york"] == (at["leeds"] - at["ripon"]) * 1j
@@ -135,6 +138,8 @@ def test_squares_are_drawn_with_their_pieces_with_no_picture_written(write_rules
     """
     svg = drawn(rules := read_rules(write_rules(rules)))
     assert "Piece of seat 1 on a1: king. Piece of seat 2 on c2: pawn. Mines on b1." in svg.get("aria-label")
-    assert len({one.get("style") for one in svg.findall("rect[@class='cell']")}) == 2 and svg.findall(".//path[@class='wood']")
+    assert len({one.get("style") for one in svg.findall("rect[@class='cell']")}) == 2 and svg.findall(
+        ".//path[@class='wood']"
+    )
     playable = Playable(compile_game(rules, variant(rules)))
     assert "Mines" not in str(playable.table.describe(cells_of(playable.start()), 1))

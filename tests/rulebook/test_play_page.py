@@ -12,7 +12,20 @@ from fuzznet_rules.game.records.notices import taken_back
 from fuzznet_rules.language.files.reading import source_from_text
 from fuzznet_rules.language.ruleset import check_rules, read_rules
 from fuzznet_rules.rulebook.play.links import play_address
-from tests.rulebook.playing import DESKTOP, PHONE, choices, is_over, log, on_offer, play_out, press, replayed, start, tap, tap_words
+from tests.rulebook.playing import (
+    DESKTOP,
+    PHONE,
+    choices,
+    is_over,
+    log,
+    on_offer,
+    play_out,
+    press,
+    replayed,
+    start,
+    tap,
+    tap_words,
+)
 
 
 @pytest.fixture(scope="module")
@@ -82,9 +95,16 @@ def test_keeping_a_tests_dice_is_decided_with_the_figures_in_sight(page, site):
     page.get_by_role("link", name="Step through it").first.click()
     for _ in range(4):
         page.keyboard.press("ArrowRight")
-    assert (page.url.count("edition-family/"), page.inner_text(".md-header__topic >> nth=0")) == (1, "FuzzNet Labs: Family Mode")
+    assert (page.url.count("edition-family/"), page.inner_text(".md-header__topic >> nth=0")) == (
+        1,
+        "FuzzNet Labs: Family Mode",
+    )
     page.get_by_role("link", name="Play on from here").click()
-    assert not is_over(page) and "Accept" in choices(page) and page.get_attribute(".bar .book", "href") == "edition-family/index.html"
+    assert (
+        not is_over(page)
+        and "Accept" in choices(page)
+        and page.get_attribute(".bar .book", "href") == "edition-family/index.html"
+    )
     assert "The total is 18 + 0 = 18, and 18 passes. A flip or a reroll costs 1 from" in page.inner_text(".feed")
 
 
@@ -247,7 +267,14 @@ def test_a_whole_game_in_firefox(firefox, example):
         found(".target.legal polygon").click()
     ended, moves = standing(), int(found(".in-play").get_attribute("data-moves"))
     assert ended.endswith(("wins.", "win.")) and moves >= 7
-    while len(zlib.decompress(urlsafe_b64decode(firefox.get_url().partition("moves=")[2].partition("&")[0] + "==")).splitlines()) < moves:
+    while (
+        len(
+            zlib.decompress(
+                urlsafe_b64decode(firefox.get_url().partition("moves=")[2].partition("&")[0] + "==")
+            ).splitlines()
+        )
+        < moves
+    ):
         time.sleep(0.05)
     firefox.refresh()
     assert standing() == ended

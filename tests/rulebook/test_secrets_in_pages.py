@@ -195,4 +195,7 @@ def test_the_viewer_shows_everything_or_takes_a_side(page, sites):
     page.select_option("p.side select", "1")
     assert cards() == ["jack"] and page.text_content(".move") == "draw stock ?" and page.url.endswith("move=2&seat=1")
     page.goto(page.url.replace("seat=1", "seat=2"))
-    assert cards() == ["queen"] and page.get_by_role("group", name="Stock").get_by_role("img", name="1 card, face down").count() == 1
+    assert (
+        cards() == ["queen"]
+        and page.get_by_role("group", name="Stock").get_by_role("img", name="1 card, face down").count() == 1
+    )

@@ -79,7 +79,6 @@ def test_no_move_is_lost_to_a_reload_an_anchor_or_the_menu(page, link):
             document.querySelector(".target.legal").dispatchEvent(new MouseEvent("click", { bubbles: true }));
             location.reload();
         }""")
-    page.reload()
     assert len(moves := log(page)) == 1
     page.evaluate("location.hash = 'top'")
     page.wait_for_url("**moves=**")
@@ -92,7 +91,9 @@ def test_no_move_is_lost_to_a_reload_an_anchor_or_the_menu(page, link):
     page.get_by_role("link", name="after 1 move").click()
     assert log(page) == moves
     page.goto("about:blank")
-    page.goto(f"{address.partition('moves=')[0]}{link('connect_four', 'person,person', ['drop 2']).partition('&seed=1&')[2]}).")
+    page.goto(
+        f"{address.partition('moves=')[0]}{link('connect_four', 'person,person', ['drop 2']).partition('&seed=1&')[2]})."
+    )
     assert log(page) == ["Seat 1 drops a disc into column 2."]
 
 
@@ -100,7 +101,9 @@ def test_my_move_stays_above_the_reply_and_the_log_is_folded_away(page, link):
     page.goto(link("connect_four", "person,random"))
     press(page, "column 4")
     is_over(page)
-    assert page.inner_text(".own") == "You drop a disc into column 4." and page.inner_text(".since").startswith("Seat 2 drops")
+    assert page.inner_text(".own") == "You drop a disc into column 4." and page.inner_text(".since").startswith(
+        "Seat 2 drops"
+    )
     assert page.inner_text(".prompt").startswith("Your move") and not page.is_visible(".log") and not choices(page)
 
 
@@ -129,11 +132,16 @@ def test_a_piece_is_tapped_and_then_where_it_goes(phone, link, size):
 
 
 def test_what_moves_is_shown_moving_unless_motion_is_reduced(page, link):
-    page.add_init_script("const old = Element.prototype.animate; window.moved = 0; Element.prototype.animate = function (...all) { moved++; return old.apply(this, all); }")
+    page.add_init_script(
+        "const old = Element.prototype.animate; window.moved = 0; Element.prototype.animate = function (...all) { moved++; return old.apply(this, all); }"
+    )
     found = []
     for motion in ("no-preference", "reduce"):
         page.emulate_media(reduced_motion=motion)
-        for name, seats, moves, taps in (("chess", "person,person", [], ["e2", "e4"]), ("love_letter", "person,random", LOVE, ["Guard"])):
+        for name, seats, moves, taps in (
+            ("chess", "person,person", [], ["e2", "e4"]),
+            ("love_letter", "person,random", LOVE, ["Guard"]),
+        ):
             page.goto("about:blank")
             page.goto(link(name, seats, moves))
             press(page, *taps)
@@ -160,11 +168,21 @@ def test_hearts_has_red_suits_a_count_while_passing_and_the_whole_trick(phone, l
 def test_hanabi_asks_whether_to_play_or_discard(phone, link):
     phone.goto(link("hanabi", "person,careful"))
     press(phone, "Hand 2")
-    assert phone.locator(".choices button").all_inner_texts() == ["Play", "Discard", "\u2039 Back"] and len(log(phone)) == 1
+    assert (
+        phone.locator(".choices button").all_inner_texts() == ["Play", "Discard", "\u2039 Back"]
+        and len(log(phone)) == 1
+    )
     press(phone, "Discard")
     assert "no hint token has been spent" in phone.inner_text(".refusal")
-    colours = phone.locator(".others .card").evaluate_all("all => all.map((one) => [one.ariaLabel.split('.')[0], one.querySelector('rect').style.fill].join())")
-    assert len(set(colours)) == len({one.split(",")[0] for one in colours}) == len({one.partition(",")[2] for one in colours}) > 1
+    colours = phone.locator(".others .card").evaluate_all(
+        "all => all.map((one) => [one.ariaLabel.split('.')[0], one.querySelector('rect').style.fill].join())"
+    )
+    assert (
+        len(set(colours))
+        == len({one.split(",")[0] for one in colours})
+        == len({one.partition(",")[2] for one in colours})
+        > 1
+    )
 
 
 def test_love_letter_picks_the_only_target_and_waits_to_be_read(phone, link):
@@ -175,7 +193,9 @@ def test_love_letter_picks_the_only_target_and_waits_to_be_read(phone, link):
     phone.click("[data-do=undo]")
     assert len(on_offer(phone)) == 2
     press(phone, "Guard", "Princess")
-    assert waiting(phone) == "seen" and "The guess is right. You win the round, and a token." in phone.inner_text(".feed")
+    assert waiting(phone) == "seen" and "The guess is right. You win the round, and a token." in phone.inner_text(
+        ".feed"
+    )
     assert phone.get_by_role("group", name="Cards left out").get_by_role("img", name="Prince").count() == 1
 
 
@@ -205,7 +225,9 @@ def test_a_large_board_is_zoomed_and_panned_without_a_move(phone, link):
     phone.mouse.down()
     phone.mouse.move(x - 60, y, steps=3)
     phone.mouse.up()
-    assert cell.bounding_box()["width"] > 2 * before["width"] and point_at(phone, cell)[0] == pytest.approx(x - 60, abs=2)
+    assert cell.bounding_box()["width"] > 2 * before["width"] and point_at(phone, cell)[0] == pytest.approx(
+        x - 60, abs=2
+    )
     assert log(phone) == []
     tap(phone, cell)
     assert log(phone) == ["Seat 1 plays f 6."]
@@ -223,7 +245,8 @@ def test_a_reason_is_that_of_the_move_which_was_asked_about(page, site_of, write
         each player has held[Good]: 0 to 1
         turn:
             choose:
-                sell(spare in Good): require me.held[spare] > 0 else "{me} has no {spare}"
+                sell(spare in Good):
+                    require me.held[spare] > 0 else "{me} has no {spare}"
                 rest(sort in Good): do nothing
     """
     published, folder = site_of(read_rules(write_rules(rules)))

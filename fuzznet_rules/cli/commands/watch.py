@@ -15,10 +15,12 @@ from typing import NoReturn
 from fuzznet_rules.cli.output.streams import reader_left
 from fuzznet_rules.cli.output.terminal import warn
 from fuzznet_rules.language.diagnostics import RulesError
+from fuzznet_rules.language.files.art import PICTURE_SUFFIXES
 from fuzznet_rules.language.files.reading import is_rule_file, read_source, rule_files
 
 POLL_SECONDS = 0.2
 _NAMED_FILE = re.compile(r'\bfrom\s+["\u201c\u201e]([^"\u201c\u201d\n]+)')
+_PICTURE_FOLDER = re.compile(r'(?:\b(?:art|back|background)\s+["\u201c\u201e]|!\[.*?\]\(<?)([^"\u201c\u201d{)\n]*/)?')
 _GRACE_SECONDS = 2
 _OUTCOMES = {
     0: "Everything is as the rules claim",
@@ -28,11 +30,14 @@ _OUTCOMES = {
 }
 
 
-def _card_files(rule_file: Path) -> list[Path]:
-    """The card files that a rule file names, found without parsing so that no mistake in it gets in the way."""
+def _named_files(rule_file: Path) -> list[Path]:
+    """The tables that a rule file names, and all that is in the folders of its pictures. They are found without
+    parsing, so that no mistake in it gets in the way."""
     with suppress(RulesError):
-        names = _NAMED_FILE.findall(read_source(rule_file).text)
-        return [rule_file.parent / name.replace("\\", "/") for name in names if "\0" not in name]
+        text = read_source(rule_file).text.replace("\\", "/").replace("\0", "")
+        folders = {rule_file.parent / one for one in _PICTURE_FOLDER.findall(text)}
+        pictures = (one for folder in folders for one in folder.glob("*") if one.suffix.lower() in PICTURE_SUFFIXES)
+        return [*(rule_file.parent / name for name in _NAMED_FILE.findall(text)), *pictures]
     return []
 
 
@@ -42,7 +47,7 @@ def _snapshot(rules: Path) -> dict[Path, tuple[int, int, int]]:
     found = {}
     with suppress(OSError):
         files = list(filter(is_rule_file, rules.iterdir())) if rules.is_dir() else [rules]
-        for file in (*files, *(named for one in files for named in _card_files(one))):
+        for file in (*files, *(named for one in files for named in _named_files(one))):
             with suppress(OSError):
                 status = file.stat()
                 found[file] = (status.st_mtime_ns, status.st_size, status.st_ino)

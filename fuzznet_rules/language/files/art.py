@@ -20,6 +20,7 @@ from fuzznet_rules.language.source import Span
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+PICTURE_SUFFIXES = (".svg", ".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff")
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
 _LONGEST_SIDE = 1600
 """In pixels: enough for a tarot card at 300 to the inch."""

@@ -47,7 +47,10 @@ def read_size(words: str, span: Span | None) -> tuple[float, float]:
     if not (found := re.fullmatch(f"{length}(?:by|x|\u00d7){length}", words, re.IGNORECASE)):
         advice = f"write {listed(CARD_SIZES, 'or')}, or millimetres as in `63 by 88`"
         raise error("bad-look", f"`{words}` is not a size", span, did_you_mean(words, CARD_SIZES) or advice)
-    (width, height), (least, most) = (float(one.replace(",", ".")) for one in found.groups()), (limits.SHORTEST_CARD, limits.LONGEST_CARD)
+    (width, height), (least, most) = (
+        (float(one.replace(",", ".")) for one in found.groups()),
+        (limits.SHORTEST_CARD, limits.LONGEST_CARD),
+    )
     if not (least <= min(width, height) and max(width, height) <= most):
         raise error("bad-look", f"a side of a card can be from {least} to {most} millimetres long", span)
     return width, height

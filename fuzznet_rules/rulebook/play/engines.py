@@ -75,7 +75,9 @@ class _EngineWriter:
 
     def data(self, starts: Mapping[str, s.Example]) -> Json:
         backend, program, log, table = self._backend, self._program, self._narration.log, self._table
-        survey = backend.add_survey(table.values)  # First, so that the table's faces are numbered as they are elsewhere.
+        survey = backend.add_survey(
+            table.values
+        )  # First, so that the table's faces are numbered as they are elsewhere.
         shown = {
             **Offers(table, self._address_of).data([pause.choice for pause in self._playable.machine.flow.pauses]),
             "survey": survey,

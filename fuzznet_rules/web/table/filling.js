@@ -1,8 +1,10 @@
 // Fills in stencils. view/stencils.py has the forms, and everything that the page says of a game comes through them.
 const ONLOOKER = 0;
 const upTo = (count) => Array.from({ length: count }, (_, at) => at);
-const capital = (text) => (/^[\p{L}\p{N}_]\p{L}*?[A-Z]/u.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1));
-const listed = (items, joiner = "and") => (items.length > 1 ? `${items.slice(0, -1).join(", ")} ${joiner} ${items.at(-1)}` : (items[0] ?? "nothing"));
+const capital = (text) =>
+  /^[\p{L}\p{N}_]\p{L}*?[A-Z]/u.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
+const listed = (items, joiner = "and") =>
+  items.length > 1 ? `${items.slice(0, -1).join(", ")} ${joiner} ${items.at(-1)}` : (items[0] ?? "nothing");
 const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const sentence = (text) => capital(text.trim()).replace(/([\p{L}\p{N}\p{S})_*%])$/u, "$1.");
 

@@ -1,5 +1,9 @@
 // Shows a picture with its marks. The shapes come ready-made from rulebook/drawing/sprites.py, with blanks.
-const escaped = (text) => String(text).replace(/[&<>"']/g, (sign) => ({ "&": "&amp;", "<": "&lt;", ">": "&gt;" })[sign] ?? `&#${sign.charCodeAt(0)};`);
+const escaped = (text) =>
+  String(text).replace(
+    /[&<>"']/g,
+    (sign) => ({ "&": "&amp;", "<": "&lt;", ">": "&gt;" })[sign] ?? `&#${sign.charCodeAt(0)};`,
+  );
 const seatClass = (seat) => (seat ? `seat-${((seat - 1) % 6) + 1}` : "no-seat");
 const isCalm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
@@ -28,11 +32,22 @@ class PictureView {
     Object.assign(this, { kit, picture: kit.pictures[number], drawn: new Map(), marks: [] });
     const { size, backdrop, foreground, showsDice, showsCards, tile } = this.picture;
     this.title = made("div", { className: "title" });
-    this.element = made("div", { className: `zone pictured${showsDice ? " dice" : ""}${showsCards ? " of-cards" : ""}${tile ? " endless" : ""}` }, this.title);
+    this.element = made(
+      "div",
+      {
+        className: `zone pictured${showsDice ? " dice" : ""}${showsCards ? " of-cards" : ""}${tile ? " endless" : ""}`,
+      },
+      this.title,
+    );
     this.element.dataset.zone = number;
     const layers = `<g class="scene" role="img">${backdrop}<g class="marks"></g>${foreground}</g><g class="targets"></g>`;
-    this.element.insertAdjacentHTML("beforeend", `<svg class="picture" viewBox="0 0 ${size.join(" ")}">${layers}</svg>`);
-    [this.svg, this.scene, this.layer, this.targets] = ["svg", ".scene", ".marks", ".targets"].map((one) => this.element.querySelector(one));
+    this.element.insertAdjacentHTML(
+      "beforeend",
+      `<svg class="picture" viewBox="0 0 ${size.join(" ")}">${layers}</svg>`,
+    );
+    [this.svg, this.scene, this.layer, this.targets] = ["svg", ".scene", ".marks", ".targets"].map((one) =>
+      this.element.querySelector(one),
+    );
     this.box = [0, 0, ...size];
     this.element.style.setProperty("--across", size[0]);
   }
@@ -42,7 +57,14 @@ class PictureView {
     const { spots, tile } = this.picture;
     if (!tile) return spots[at.join()];
     const one = spots[at[2] ?? 0];
-    return one && { ...one, x: one.x + at[0] * tile, y: one.y - at[1] * tile, words: one.words.replace("0, 0", `${at[0]}, ${at[1]}`) };
+    return (
+      one && {
+        ...one,
+        x: one.x + at[0] * tile,
+        y: one.y - at[1] * tile,
+        words: one.words.replace("0, 0", `${at[0]}, ${at[1]}`),
+      }
+    );
   }
 
   // `others` are all the marks on its place.
@@ -54,9 +76,13 @@ class PictureView {
     const isAside = mark.shape === "text" && spot.form !== "space" && others.some((one) => sharing[one.shape]);
     const [side, place, words] = [Math.ceil(Math.sqrt(group.length)), group.indexOf(mark), mark.label || whose || name];
     const letters = [...words].length;
-    const parts = sprites[`${mark.shape} ${spot.room} ${isAside ? "aside" : given || (letters > 3 ? "long" : "short")}`];
+    const parts =
+      sprites[`${mark.shape} ${spot.room} ${isAside ? "aside" : given || (letters > 3 ? "long" : "short")}`];
     const blanks = {
-      fill, ink, words, whose,
+      fill,
+      ink,
+      words,
+      whose,
       x: spot.x + (((place % side) - (side - 1) / 2) * spot.width) / side,
       y: spot.y + ((Math.floor(place / side) - (Math.ceil(group.length / side) - 1) / 2) * spot.height) / side,
       scale: 1 / side,
@@ -71,8 +97,14 @@ class PictureView {
       where: mark.at.slice(0, 2).join(", "),
     };
     const written = (value) => (typeof value === "number" ? Math.round(value * 100) / 100 : escaped(value));
-    const stamped = (template, markup = {}) => template.replace(/\{(\w+)\}/g, (_, blank) => markup[blank] ?? written(blanks[blank]));
-    return stamped(parts.body, { emblem, svg, halo: isStressed ? stamped(parts.halo) : "", tab: whose && mark.label ? stamped(parts.tab) : "" });
+    const stamped = (template, markup = {}) =>
+      template.replace(/\{(\w+)\}/g, (_, blank) => markup[blank] ?? written(blanks[blank]));
+    return stamped(parts.body, {
+      emblem,
+      svg,
+      halo: isStressed ? stamped(parts.halo) : "",
+      tab: whose && mark.label ? stamped(parts.tab) : "",
+    });
   }
 
   // Marks that are alike are drawn once. Each has the `numbers` of all that it stands for.
@@ -92,9 +124,13 @@ class PictureView {
     this.marks = this.placed(zone.marks);
     const [byPlace, drawn] = [new Map(), new Map()];
     for (const mark of this.marks) byPlace.set(`${mark.at}`, [...(byPlace.get(`${mark.at}`) ?? []), mark]);
-    const isEverything = this.marks.length > 12 && this.marks.filter(({ key }) => known.has(key)).length < this.marks.length / 2;
+    const isEverything =
+      this.marks.length > 12 && this.marks.filter(({ key }) => known.has(key)).length < this.marks.length / 2;
     for (const mark of this.marks) {
-      const [others, isNew] = [byPlace.get(`${mark.at}`), !known.has(mark.key) && !isEverything && !this.picture.showsDice];
+      const [others, isNew] = [
+        byPlace.get(`${mark.at}`),
+        !known.has(mark.key) && !isEverything && !this.picture.showsDice,
+      ];
       const looks = [mark.key, isNew, mark.face, ...others.map(({ key }) => key)].join();
       drawn.set(looks, (mark.element = this.drawn.get(looks) ?? svgElement(this.stamp(mark, others, isNew))));
       if (mark.face !== null) mark.element.dataset.face = mark.face;
@@ -102,7 +138,10 @@ class PictureView {
     arrange(this.layer, [...(this.drawn = drawn).values()]);
     this.title.textContent = zone.title;
     this.element.classList.toggle("blank", !this.marks.length);
-    this.scene.setAttribute("aria-label", [`${this.picture.title}.`, ...this.marks.map(({ words }) => words), this.picture.layout].join(" "));
+    this.scene.setAttribute(
+      "aria-label",
+      [`${this.picture.title}.`, ...this.marks.map(({ words }) => words), this.picture.layout].join(" "),
+    );
     if (this.picture.tile) this.box = this.roundTheTiles();
     if (this.wasShown && !isCalm()) this.animate(before);
     this.wasShown = true;
@@ -121,11 +160,24 @@ class PictureView {
     const [was, now] = [before, this.marks].map((marks) => new Set(marks.map(({ key }) => key)));
     const gone = before.filter(({ key }) => !now.has(key));
     for (const mark of this.marks.filter(({ key }) => !was.has(key)).slice(0, 40)) {
-      const [{ x, y }, alike] = [this.spot(mark.at), gone.findIndex((one) => ["shape", "owner", "label"].every((part) => one[part] === mark[part]))];
+      const [{ x, y }, alike] = [
+        this.spot(mark.at),
+        gone.findIndex((one) => ["shape", "owner", "label"].every((part) => one[part] === mark[part])),
+      ];
       const from = alike < 0 || mark.shape === "die" ? null : this.spot(gone.splice(alike, 1)[0].at);
-      const start = from ? `translate(${from.x - x}px, ${from.y - y}px)` : mark.shape === "die" ? "rotate(-200deg) scale(0.6)" : "scale(1.7)";
+      const start = from
+        ? `translate(${from.x - x}px, ${from.y - y}px)`
+        : mark.shape === "die"
+          ? "rotate(-200deg) scale(0.6)"
+          : "scale(1.7)";
       const origin = { transformOrigin: `${x}px ${y}px` };
-      mark.element.animate([{ ...origin, transform: start, opacity: from ? 1 : 0 }, { ...origin, transform: "none", opacity: 1 }], { duration: 320, easing: "ease-out" });
+      mark.element.animate(
+        [
+          { ...origin, transform: start, opacity: from ? 1 : 0 },
+          { ...origin, transform: "none", opacity: 1 },
+        ],
+        { duration: 320, easing: "ease-out" },
+      );
     }
   }
 }

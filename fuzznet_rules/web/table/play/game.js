@@ -41,8 +41,12 @@ class Game {
 
   // Where a secret may decide which choice this is, what it could have offered isn't told.
   get offers() {
-    const written = this.legal.length ? this.data.pauses[this.now.cells[0]].map((number) => this.data.offers[number]) : [];
-    return written.filter((offer) => !this.data.kinds[offer.kind].isBlind || this.legal.some((move) => this.isOf(offer, move)));
+    const written = this.legal.length
+      ? this.data.pauses[this.now.cells[0]].map((number) => this.data.offers[number])
+      : [];
+    return written.filter(
+      (offer) => !this.data.kinds[offer.kind].isBlind || this.legal.some((move) => this.isOf(offer, move)),
+    );
   }
 
   isOf({ kind }, move) {
@@ -50,7 +54,9 @@ class Game {
   }
 
   offerOf(move) {
-    return this.data.offers[this.data.pauses[this.now.cells[0]].find((number) => this.isOf(this.data.offers[number], move))];
+    return this.data.offers[
+      this.data.pauses[this.now.cells[0]].find((number) => this.isOf(this.data.offers[number], move))
+    ];
   }
 
   arrive(run, step) {
@@ -60,7 +66,13 @@ class Game {
       this.legal = run();
       const rest = this.legal.length ? null : machine.cells;
       if (rest && !rest[data.over]) this.legal = machine.step("resume");
-      return { ...step, cells: machine.cells, rest, known: new Map(), actor: this.legal.length ? machine.actor() : null };
+      return {
+        ...step,
+        cells: machine.cells,
+        rest,
+        known: new Map(),
+        actor: this.legal.length ? machine.actor() : null,
+      };
     } catch (problem) {
       if (!problem.isFault) throw problem;
       this.legal = [];
@@ -86,7 +98,8 @@ class Game {
   seen(step, seat, you = ONLOOKER) {
     return this.remembered(step, `seen ${seat} ${you}`, () => {
       const [{ tables, stencil, lingering }, cells] = [this.kit, [...step.cells]];
-      for (const { first, end } of step.rest ? filled(lingering, { tables, cells, seat }) : []) cells.splice(first, end - first, ...step.rest.slice(first, end));
+      for (const { first, end } of step.rest ? filled(lingering, { tables, cells, seat }) : [])
+        cells.splice(first, end - first, ...step.rest.slice(first, end));
       this.machine.cells = cells;
       const values = this.machine.survey(this.data.survey);
       this.machine.cells = this.now.cells;
@@ -97,8 +110,13 @@ class Game {
   // A step as a seat saw it: its `sentences`, and the `faces` among the arguments that it saw.
   told(step, seat, you = ONLOOKER) {
     return this.remembered(step, `told ${seat} ${you}`, () => {
-      const [{ offer, move, cells, fault }, { log, sayings, kinds }, how] = [step, this.data, { tables: this.kit.tables, seat, you }];
-      const veil = !seat || !this.hasSecrets ? 0 : !fault ? cells[this.data.veil + seat - 1] : step.seat === seat ? 0 : VEIL_ALL;
+      const [{ offer, move, cells, fault }, { log, sayings, kinds }, how] = [
+        step,
+        this.data,
+        { tables: this.kit.tables, seat, you },
+      ];
+      const veil =
+        !seat || !this.hasSecrets ? 0 : !fault ? cells[this.data.veil + seat - 1] : step.seat === seat ? 0 : VEIL_ALL;
       const [entries, said] = [log && !fault ? cells.slice(log.entries, log.entries + cells[log.length]) : [], []];
       while (entries.length) {
         const { words, count, isMove } = sayings[entries.shift()];
@@ -109,14 +127,32 @@ class Game {
       const values = [step.seat, veil, ...digits.map((digit, at) => this.notation.argument(kind.slots[at], digit))];
       const plain = offer && !heard.some(({ isMove }) => isMove) ? filled(offer.unworded, { ...how, values }) : "";
       const isSeen = (at) => !veil || (veil === VEIL_ARGUMENTS && offer.arguments[at].isOpen);
-      const faces = digits.flatMap((digit, at) => (isSeen(at) ? placesIn(kind.slots[at], digit).map((place) => offer.arguments[at].faces?.[place] ?? []).flat() : []));
-      const isDealt = this.data.hasPiles && veil !== VEIL_ALL && Boolean(offer?.isDraw) && !heard.some(({ words }) => words);
-      return { sentences: [plain, ...heard.map(({ words }) => words)].filter(Boolean), isWorded: heard.length > 0, hasNews: heard.some(({ isMove }) => !isMove), isDealt, faces, veil };
+      const faces = digits.flatMap((digit, at) =>
+        isSeen(at)
+          ? placesIn(kind.slots[at], digit)
+              .map((place) => offer.arguments[at].faces?.[place] ?? [])
+              .flat()
+          : [],
+      );
+      const isDealt =
+        this.data.hasPiles && veil !== VEIL_ALL && Boolean(offer?.isDraw) && !heard.some(({ words }) => words);
+      return {
+        sentences: [plain, ...heard.map(({ words }) => words)].filter(Boolean),
+        isWorded: heard.length > 0,
+        hasNews: heard.some(({ isMove }) => !isMove),
+        isDealt,
+        faces,
+        veil,
+      };
     });
   }
 
   changes(first, last, seat, you) {
-    return new Changes(this.kit, this.seen(this.steps[Math.max(first - 1, 0)], seat, you), this.seen(this.steps[last], seat, you));
+    return new Changes(
+      this.kit,
+      this.seen(this.steps[Math.max(first - 1, 0)], seat, you),
+      this.seen(this.steps[last], seat, you),
+    );
   }
 
   // The steps from number `first` on, each with its `number`, its `words`, and what it changed that they don't say. A run
@@ -128,24 +164,48 @@ class Game {
       while (isDealt(last) && isDealt(last + 1)) last++;
       const [step, told] = [this.steps[last], this.told(this.steps[last], seat, you)];
       const words = last > number ? `${last - number + 1} cards are drawn.` : told.sentences.join(" ");
-      const isLookedAt = number > 0 && (isWhole || this.hasSecrets || (!told.isWorded && last > this.steps.length - 12));
-      const changes = isLookedAt ? this.remembered(step, `changes ${seat} ${you} ${number}`, () => this.changes(number, last, seat, you).told(you)) : [];
-      const wanted = changes.filter(({ isNews }) => (isNews && !(step.seat && step.seat === seat && told.faces.length)) || !told.isWorded).map((one) => one.words);
-      found.push({ ...told, number, step, words, news: changes.filter((one) => one.isNews && wanted.includes(one.words)).map((one) => sentence(one.words)).join(" "), changes: wanted.length ? `${capital(wanted.join("; "))}.` : "" });
+      const isLookedAt =
+        number > 0 && (isWhole || this.hasSecrets || (!told.isWorded && last > this.steps.length - 12));
+      const changes = isLookedAt
+        ? this.remembered(step, `changes ${seat} ${you} ${number}`, () =>
+            this.changes(number, last, seat, you).told(you),
+          )
+        : [];
+      const wanted = changes
+        .filter(({ isNews }) => (isNews && !(step.seat && step.seat === seat && told.faces.length)) || !told.isWorded)
+        .map((one) => one.words);
+      found.push({
+        ...told,
+        number,
+        step,
+        words,
+        news: changes
+          .filter((one) => one.isNews && wanted.includes(one.words))
+          .map((one) => sentence(one.words))
+          .join(" "),
+        changes: wanted.length ? `${capital(wanted.join("; "))}.` : "",
+      });
     }
     return found;
   }
 
   // The last few cards that seats were seen to play from a pile, in order.
   playedBy(seat, last = this.steps.length - 1) {
-    const steps = this.steps.slice(Math.max(1, last - 3 * this.kit.players), last + 1).filter((step) => step.seat && step.offer.arguments.some(({ isFromAPile }) => isFromAPile));
+    const steps = this.steps
+      .slice(Math.max(1, last - 3 * this.kit.players), last + 1)
+      .filter((step) => step.seat && step.offer.arguments.some(({ isFromAPile }) => isFromAPile));
     return steps.flatMap((step) => this.told(step, seat).faces.map((face) => ({ face, seat: step.seat })));
   }
 
   // The faces of the dice that chance last rolled, where they are the arguments of its moves.
   lastRoll(seat) {
-    const dice = (step) => (step.offer && !step.seat ? this.told(step, seat).faces.filter((face) => this.kit.faces[face].style === "dice") : []);
-    const rolls = (this.rolls ??= this.data.offers.some((offer) => offer.arguments.some(({ faces }) => faces?.some((face) => this.kit.faces[face]?.style === "dice"))));
+    const dice = (step) =>
+      step.offer && !step.seat
+        ? this.told(step, seat).faces.filter((face) => this.kit.faces[face].style === "dice")
+        : [];
+    const rolls = (this.rolls ??= this.data.offers.some((offer) =>
+      offer.arguments.some(({ faces }) => faces?.some((face) => this.kit.faces[face]?.style === "dice")),
+    ));
     const last = rolls ? this.steps.findLastIndex((step) => dice(step).length) : -1;
     const first = this.steps.findLastIndex((step, at) => at < last && !dice(step).length);
     return last < 0 ? [] : this.steps.slice(first + 1, last + 1).flatMap(dice);
@@ -180,7 +240,12 @@ class Game {
     const furthest = numbers.reduce((most, number) => Math.max(most, number));
     const { text, rule } = this.data.refusals[furthest - 1];
     const nearest = moves.filter((_, at) => numbers[at] === furthest);
-    const reasons = [nearest[0], nearest.at(-1)].map((move) => (this.machine.refusal(move), filled(text, { tables: this.kit.tables, cells: this.now.cells, values: this.machine.values(), you })));
+    const reasons = [nearest[0], nearest.at(-1)].map(
+      (move) => (
+        this.machine.refusal(move),
+        filled(text, { tables: this.kit.tables, cells: this.now.cells, values: this.machine.values(), you })
+      ),
+    );
     return { words: reasons[0], rule, isOneOfSeveral: reasons[0] !== reasons[1] };
   }
 }

@@ -1,6 +1,11 @@
 // Moves as numbers, and their notation, as in ir/moves.py.
 const valueAt = (domain, place) => domain.values?.[place] ?? domain.low + place;
-const placeOf = (domain, value) => (domain.values ? domain.values.indexOf(value) : value - domain.low < domain.count ? Math.max(value - domain.low, -1) : -1);
+const placeOf = (domain, value) =>
+  domain.values
+    ? domain.values.indexOf(value)
+    : value - domain.low < domain.count
+      ? Math.max(value - domain.low, -1)
+      : -1;
 
 // A subset is a bit mask, or if its slot has `picks`, a number among all such.
 const worthsBySlot = new WeakMap();
@@ -68,11 +73,16 @@ class Notation {
   // The number of a move of this kind that is written just as `write` writes it, or else undefined.
   read(kind, text) {
     const words = text.match(/\{[^{}]*\}|[^\s{}]+/g)?.slice(1) ?? [];
-    const place = (slot, written) => upTo(slot.count).find((at) => this.value(slot.sort, valueAt(slot, at), "notation") === written);
+    const place = (slot, written) =>
+      upTo(slot.count).find((at) => this.value(slot.sort, valueAt(slot, at), "notation") === written);
     const digits = kind.slots.map((slot) => {
-      if (!slot.isSubset) return place(slot, words.splice(0, this.argument(slot, 0, "notation")[0].split(" ").length).join(" "));
+      if (!slot.isSubset)
+        return place(slot, words.splice(0, this.argument(slot, 0, "notation")[0].split(" ").length).join(" "));
       const members = (words.shift() ?? "").slice(1, -1).split(",").filter(Boolean);
-      return digitOf(slot, members.map((member) => place(slot, member)));
+      return digitOf(
+        slot,
+        members.map((member) => place(slot, member)),
+      );
     });
     const move = moveOf(kind, digits);
     return move >= kind.base && move < kind.base + kind.count && this.write(kind, move) === text ? move : undefined;

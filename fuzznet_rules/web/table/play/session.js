@@ -11,7 +11,10 @@
   document.body.append(root); // The theme's styles for text don't suit a table.
 
   const editionOf = (name) => site.editions.find((edition) => edition.name === name);
-  const variantOf = (asked) => site.variants.find((variant) => ["edition", "players", "set"].every((name) => variant.fields[name] === asked[name]));
+  const variantOf = (asked) =>
+    site.variants.find((variant) =>
+      ["edition", "players", "set"].every((name) => variant.fields[name] === asked[name]),
+    );
   const allFields = () => ({ ...fields, seats: sitting.seats.join() });
   const newSeed = () => String(crypto.getRandomValues(new Uint32Array(1))[0] % 1e9);
 
@@ -57,9 +60,20 @@
 
   // The games of these rules that this browser has seen begun and not finished, with the newest first.
   function unfinished() {
-    const games = GameMemory.all().filter((game) => game.fields && !game.isOver && game.steps.some(([seat]) => game.people.includes(seat)));
-    const link = ({ fields, steps, notices }) => GameLink.writeAtOnce(fields, Notices.written(steps.map(([, text]) => text), notices));
-    return games.filter(({ fields }) => variantOf(fields)?.rules === fields.rules).map((game) => ({ ...game, hash: link(game) }));
+    const games = GameMemory.all().filter(
+      (game) => game.fields && !game.isOver && game.steps.some(([seat]) => game.people.includes(seat)),
+    );
+    const link = ({ fields, steps, notices }) =>
+      GameLink.writeAtOnce(
+        fields,
+        Notices.written(
+          steps.map(([, text]) => text),
+          notices,
+        ),
+      );
+    return games
+      .filter(({ fields }) => variantOf(fields)?.rules === fields.rules)
+      .map((game) => ({ ...game, hash: link(game) }));
   }
 
   function leave() {
@@ -73,8 +87,11 @@
     leave();
     if (editionOf(edition)) form.edition.value = edition;
     fillForm();
-    const words = ({ fields, steps, time }) => `${variantOf(fields).words}, after ${counted(steps.length, "move")} (${new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })})`;
-    const links = unfinished().slice(0, 5).map((game) => made("li", {}, made("a", { href: game.hash }, words(game))));
+    const words = ({ fields, steps, time }) =>
+      `${variantOf(fields).words}, after ${counted(steps.length, "move")} (${new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })})`;
+    const links = unfinished()
+      .slice(0, 5)
+      .map((game) => made("li", {}, made("a", { href: game.hash }, words(game))));
     form.querySelector(".unfinished ul").replaceChildren(...links);
     [form.hidden, root.hidden, form.querySelector(".unfinished").hidden] = [false, true, !links.length];
   }
@@ -97,16 +114,21 @@
     clearTimeout(later);
     if (!put(how, hash)) return (later = setTimeout(() => saved === sitting && save(how), 1000));
     written = hash;
-    later = setTimeout(() => GameLink.write(asked, lines).then((short) => location.hash === hash && put("replaceState", short)), 400);
+    later = setTimeout(
+      () => GameLink.write(asked, lines).then((short) => location.hash === hash && put("replaceState", short)),
+      400,
+    );
   }
 
   // `lines` are the moves, with the notices among them.
   async function open(asked, lines, anyway = false) {
     leave();
     const [mine, variant] = [visit, variantOf(asked)];
-    if (!variant) return refuse(asked, "This link is for an edition, a number of players or settings that these rules don't have.");
+    if (!variant)
+      return refuse(asked, "This link is for an edition, a number of players or settings that these rules don't have.");
     const data = await engine(variant);
-    if (asked.example && !Object.hasOwn(data.starts, asked.example)) return refuse(asked, "This link starts from an example that these rules don't have.");
+    if (asked.example && !Object.hasOwn(data.starts, asked.example))
+      return refuse(asked, "This link starts from an example that these rules don't have.");
     const game = await Game.open(data, asked.example);
     if (mine !== visit) return;
     const { moves, found } = Notices.read(lines);
@@ -121,22 +143,44 @@
     if (asked.rules !== variant.rules && !anyway) {
       const words = "This link was made for other rules, or for another version of these.";
       if (illegal >= 0) return refuse(asked, `${words} Its ${named} is not legal here.`);
-      return refuse(asked, `${words} All its moves are legal here too. `, button("Play on by these rules", "", () => guarded(open(asked, lines, true))));
+      return refuse(
+        asked,
+        `${words} All its moves are legal here too. `,
+        button("Play on by these rules", "", () => guarded(open(asked, lines, true))),
+      );
     }
     if (illegal >= 0) return refuse(asked, `This link is damaged: its ${named} is not legal.`);
     const [seed, id] = [asked.seed, asked.game].map((given) => (/^[0-9]{1,15}$/.test(given) ? given : newSeed()));
-    fields = { ...variant.fields, ...(asked.example && { example: asked.example }), rules: variant.rules, seed, game: id };
+    fields = {
+      ...variant.fields,
+      ...(asked.example && { example: asked.example }),
+      rules: variant.rules,
+      seed,
+      game: id,
+    };
     const { bots, book } = editionOf(fields.edition);
-    const seats = upTo(data.kit.players).map((at) => bots.find((bot) => bot.name === asked.seats?.split(",")[at])?.name ?? PERSON);
-    const notices = new Notices(game, found, [fields.edition, fields.players, fields.set, fields.example, seed, id].join(), allFields);
+    const seats = upTo(data.kit.players).map(
+      (at) => bots.find((bot) => bot.name === asked.seats?.split(",")[at])?.name ?? PERSON,
+    );
+    const notices = new Notices(
+      game,
+      found,
+      [fields.edition, fields.players, fields.set, fields.example, seed, id].join(),
+      allFields,
+    );
     const again = () => guarded(open({ ...variant.fields, seats: seats.join() }, [], true), "pushState");
     [form.hidden, root.hidden] = [true, false];
     sitting = new Sitting(root, game, { seats, bots, chance: site.chance, seed, notices, save, again });
     notices.open(sitting.people);
-    one(".variant").replaceChildren(made("b", {}, site.title), ` ${variant.words}${document.querySelector(".draft") ? " (draft)" : ""}`);
+    one(".variant").replaceChildren(
+      made("b", {}, site.title),
+      ` ${variant.words}${document.querySelector(".draft") ? " (draft)" : ""}`,
+    );
     one(".book").href = book;
     one(".key").replaceWith(keyOf(data.kit));
-    one(".who .seats").replaceChildren(...seatChoices({ bots }, seats, (at, name) => sitting.change(() => (seats[at] = name))));
+    one(".who .seats").replaceChildren(
+      ...seatChoices({ bots }, seats, (at, name) => sitting.change(() => (seats[at] = name))),
+    );
     tell("");
     return true;
   }
@@ -167,8 +211,14 @@
     if (mine !== visit) return;
     tell("");
     if (link?.moves) return guarded(open(link.fields, link.moves));
-    if (!link || link.fields.players) return refuse(link?.fields ?? {}, "This link is damaged, or was cut short on its way. Ask for it again, or start a new game.");
-    const last = !("new" in link.fields) && unfinished().find((game) => [undefined, game.fields.edition].includes(link.fields.edition));
+    if (!link || link.fields.players)
+      return refuse(
+        link?.fields ?? {},
+        "This link is damaged, or was cut short on its way. Ask for it again, or start a new game.",
+      );
+    const last =
+      !("new" in link.fields) &&
+      unfinished().find((game) => [undefined, game.fields.edition].includes(link.fields.edition));
     if (!last) return showForm(link.fields.edition);
     history.replaceState(null, "", `#${new URLSearchParams({ edition: last.fields.edition, new: "" })}`);
     guarded(open(last.fields, (await GameLink.read(last.hash)).moves), "pushState");
@@ -178,7 +228,18 @@
     const settings = fields.set ? fields.set.split(",").map((setting) => `set: ${setting}`) : [];
     const start = fields.example ? [`from-example: ${fields.example}`] : [];
     const warning = sitting.game.hasSecrets ? ["# This record holds every secret of the game."] : [];
-    return [`# ${site.title}`, ...warning, "format: 1", `edition: ${fields.edition}`, `players: ${fields.players}`, ...settings, ...start, "", ...sitting.notices.lines(), ""].join("\n");
+    return [
+      `# ${site.title}`,
+      ...warning,
+      "format: 1",
+      `edition: ${fields.edition}`,
+      `players: ${fields.players}`,
+      ...settings,
+      ...start,
+      "",
+      ...sitting.notices.lines(),
+      "",
+    ].join("\n");
   }
 
   const tools = {
@@ -187,13 +248,21 @@
     close: () => one(".menu").close(),
     async share() {
       const [{ hasSecrets }, hash] = [sitting.game, await GameLink.write(allFields(), sitting.notices.lines())];
-      const copied = await navigator.clipboard?.writeText(location.href.split("#")[0] + hash).then(() => true, () => false);
+      const copied = await navigator.clipboard?.writeText(location.href.split("#")[0] + hash).then(
+        () => true,
+        () => false,
+      );
       const isLocal = location.protocol === "file:" || ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
       const warnings = [
         isLocal && "It works only on this computer. For a friend to open it, the site must be on the web.",
         hasSecrets && "It holds every secret: whoever has it can see all the cards.",
       ];
-      one(".done").textContent = [copied ? "The link is copied." : "Copy the page's address: it holds the whole game.", ...warnings].filter(Boolean).join(" ");
+      one(".done").textContent = [
+        copied ? "The link is copied." : "Copy the page's address: it holds the whole game.",
+        ...warnings,
+      ]
+        .filter(Boolean)
+        .join(" ");
     },
     download() {
       const href = URL.createObjectURL(new Blob([record()], { type: "text/plain;charset=utf-8" }));
@@ -217,17 +286,32 @@
   let [lastTap, byKeyboard, isTouch] = [{ timeStamp: -Infinity }, false, false];
   const note = (isKey) => ((byKeyboard = isKey), sitting && (sitting.asking.byKeyboard = isKey));
   addEventListener("pointerdown", ({ pointerType }) => ((isTouch = pointerType !== "mouse"), note(false)), true);
-  addEventListener("keydown", (event) => (note(true), event.repeat && ["Enter", " "].includes(event.key) && root.contains(event.target) && event.preventDefault()), true);
-  root.addEventListener("click", (event) => {
-    const isNear = event.timeStamp - lastTap.timeStamp < 350 && Math.hypot(event.clientX - lastTap.clientX, event.clientY - lastTap.clientY) < 30;
-    if (event.target.closest(".zoom, .menu") || !sitting || !event.detail) return;
-    if ((isTouch ? isNear : event.detail === 2) && sitting.isSettling !== false) return (event.stopPropagation(), event.preventDefault());
-    [lastTap, sitting.isSettling] = [event, true];
-  }, true);
+  addEventListener(
+    "keydown",
+    (event) => (
+      note(true),
+      event.repeat && ["Enter", " "].includes(event.key) && root.contains(event.target) && event.preventDefault()
+    ),
+    true,
+  );
+  root.addEventListener(
+    "click",
+    (event) => {
+      const isNear =
+        event.timeStamp - lastTap.timeStamp < 350 &&
+        Math.hypot(event.clientX - lastTap.clientX, event.clientY - lastTap.clientY) < 30;
+      if (event.target.closest(".zoom, .menu") || !sitting || !event.detail) return;
+      if ((isTouch ? isNear : event.detail === 2) && sitting.isSettling !== false)
+        return (event.stopPropagation(), event.preventDefault());
+      [lastTap, sitting.isSettling] = [event, true];
+    },
+    true,
+  );
   // The theme has keys of its own, and an arrow key starts on the table.
   root.addEventListener("keydown", (event) => {
     event.stopPropagation();
-    if (event.key.startsWith("Arrow") && event.target.closest(".asking") && !event.target.matches("select, .since")) sitting.tapping.first?.focus();
+    if (event.key.startsWith("Arrow") && event.target.closest(".asking") && !event.target.matches("select, .since"))
+      sitting.tapping.first?.focus();
     if (event.key === "Escape" && !event.target.closest("dialog")) sitting.choose(null);
   });
 
@@ -235,7 +319,10 @@
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     history.replaceState(null, "", `#${new URLSearchParams({ edition: form.edition.value, new: "" })}`);
-    guarded(open({ edition: form.edition.value, players: form.players.value, seats: seatsInForm().join() }, [], true), "pushState");
+    guarded(
+      open({ edition: form.edition.value, players: form.players.value, seats: seatsInForm().join() }, [], true),
+      "pushState",
+    );
   });
   addEventListener("popstate", openAddress);
   openAddress();

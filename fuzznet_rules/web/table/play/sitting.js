@@ -5,9 +5,26 @@ const PACE = { bot: 600, chance: 260, forced: 450, pause: 2200 };
 class Sitting {
   // `seats` names who plays each seat, among `bots`. `save` puts the game in the address, with "pushState" for a new entry.
   constructor(root, game, { seats, bots, chance, seed, notices, save, again }) {
-    Object.assign(this, { root, game, seats, bots, chance, seed, notices, save, again, one: (selector) => root.querySelector(selector) });
+    Object.assign(this, {
+      root,
+      game,
+      seats,
+      bots,
+      chance,
+      seed,
+      notices,
+      save,
+      again,
+      one: (selector) => root.querySelector(selector),
+    });
     // `turn` goes up whenever what was under way is no longer wanted.
-    Object.assign(this, { turn: 0, thinker: new Thinker(game.data.machine), table: new Table(this.one(".stage"), game.kit), isArrival: true, openedAt: game.now });
+    Object.assign(this, {
+      turn: 0,
+      thinker: new Thinker(game.data.machine),
+      table: new Table(this.one(".stage"), game.kit),
+      isArrival: true,
+      openedAt: game.now,
+    });
     this.lastAsked = this.people[0] ?? 0;
     const panel = this.one(".asking");
     panel.replaceWith(panel.cloneNode(true));
@@ -75,7 +92,9 @@ class Sitting {
 
   choose(choice) {
     if (!this.picker) return;
-    const { move, refusal } = choice ? this.picker.choose(choice) : (this.picker.states.length > 1 && this.picker.back(), {});
+    const { move, refusal } = choice
+      ? this.picker.choose(choice)
+      : (this.picker.states.length > 1 && this.picker.back(), {});
     this.isSettling = !refusal && !choice?.toggle;
     if (refusal) return this.asking.refuse(refusal);
     if (move === undefined) return this.ask();
@@ -95,17 +114,36 @@ class Sitting {
 
   // The table, with the dice that were last rolled if no state keeps them.
   described() {
-    const { game, screen: { seat } } = this;
+    const {
+      game,
+      screen: { seat },
+    } = this;
     const [seen, dice] = [this.paused ?? game.seen(game.now, seat, this.you), game.lastRoll(seat)];
-    const places = dice.map((face, at) => ({ label: `die ${at + 1}`, lay: "dice", count: 1, cards: [{ face, copies: 1 }], tags: [], back: null }));
-    const hasDice = seen.zones.some(({ number, marks, places }) => (marks ? game.kit.pictures[number].showsDice : places[0].lay === "dice"));
-    return dice.length && !hasDice ? { ...seen, zones: [{ number: -1, title: "Last roll", seat: 0, places }, ...seen.zones] } : seen;
+    const places = dice.map((face, at) => ({
+      label: `die ${at + 1}`,
+      lay: "dice",
+      count: 1,
+      cards: [{ face, copies: 1 }],
+      tags: [],
+      back: null,
+    }));
+    const hasDice = seen.zones.some(({ number, marks, places }) =>
+      marks ? game.kit.pictures[number].showsDice : places[0].lay === "dice",
+    );
+    return dice.length && !hasDice
+      ? { ...seen, zones: [{ number: -1, title: "Last roll", seat: 0, places }, ...seen.zones] }
+      : seen;
   }
 
   // A move that leaves nothing to decide is made for the player, but not the one that a link or Undo has led to.
   get isMadeForThem() {
     const { now } = this.game;
-    return this.isPerson(now.actor) && this.screen.isHeldBy(now.actor) && now !== this.openedAt && (now.isForced ??= this.game.isForced);
+    return (
+      this.isPerson(now.actor) &&
+      this.screen.isHeldBy(now.actor) &&
+      now !== this.openedAt &&
+      (now.isForced ??= this.game.isForced)
+    );
   }
 
   show() {
@@ -119,10 +157,22 @@ class Sitting {
     this.picker = isAsked ? new Picker(game) : null;
     this.one('[data-do="undo"]').ariaDisabled = !game.steps.some((step) => this.isPerson(step.seat));
     root.dataset.moves = game.steps.length - 1;
-    root.dataset.waiting = this.paused ? "seen" : isAsked ? "person" : actor === null ? "nobody" : this.isPerson(actor) && !screen.isHeldBy(actor) ? "handover" : "bot";
+    root.dataset.waiting = this.paused
+      ? "seen"
+      : isAsked
+        ? "person"
+        : actor === null
+          ? "nobody"
+          : this.isPerson(actor) && !screen.isHeldBy(actor)
+            ? "handover"
+            : "bot";
     const { standing } = game.seen(game.now, seat, isCovered ? ONLOOKER : this.you);
     const broken = `The rules break down here${this.keepsSecrets ? "" : `, at ${fault}`}. Download the record and send it to the designer.`;
-    const waiting = this.botAt(actor) ? `Seat ${actor} is thinking\u2026` : this.isPerson(actor) && !screen.isHeldBy(actor) ? `It is seat ${actor}'s move.` : "\u2026";
+    const waiting = this.botAt(actor)
+      ? `Seat ${actor} is thinking\u2026`
+      : this.isPerson(actor) && !screen.isHeldBy(actor)
+        ? `It is seat ${actor}'s move.`
+        : "\u2026";
     const status = fault ? broken : game.isOver ? `The game is over: ${standing.ending}. ${standing.result}` : waiting;
     const notified = (one) => this.notices.since(screen.lastMoveOf(one));
     screen.showCover(status, notified);
@@ -133,21 +183,45 @@ class Sitting {
     const old = game.seen(game.steps[Math.max(since - 1, 0)], seat, this.you);
     const about = (one) => this.botAt(one)?.title;
     this.tapping.offer(null);
-    this.table.show(this.described(), { near, mayGrow: isAsked && !game.steps.slice(-2).some((step) => step.seat === near), old: since ? old : undefined, nameOf: this.nameOf, about, playedBy: game.playedBy(seat) });
+    this.table.show(this.described(), {
+      near,
+      mayGrow: isAsked && !game.steps.slice(-2).some((step) => step.seat === near),
+      old: since ? old : undefined,
+      nameOf: this.nameOf,
+      about,
+      playedBy: game.playedBy(seat),
+    });
     const chosen = game.steps.findLastIndex((step, at) => at <= since && step.seat === near && !step.wasMadeForThem);
-    const first = chosen > 0 && game.steps.slice(chosen, since).every((step) => [0, near].includes(step.seat)) ? chosen : since;
+    const first =
+      chosen > 0 && game.steps.slice(chosen, since).every((step) => [0, near].includes(step.seat)) ? chosen : since;
     asking.tell(game.story(seat, this.you, first), since && near, this.isArrival);
     if (asking.one(".told").textContent !== notified(near)) asking.one(".told").textContent = notified(near);
     asking.one(".result").replaceChildren(...(game.isOver && !this.paused ? [scoreTable(standing, this.nameOf)] : []));
     if (this.one(".menu").open) this.fillMenu();
-    if (this.paused) return asking.say("asking", near, ["Tap when you have seen it."], [button("Continue", "main", () => this.goOn())]);
+    if (this.paused)
+      return asking.say(
+        "asking",
+        near,
+        ["Tap when you have seen it."],
+        [button("Continue", "main", () => this.goOn())],
+      );
     if (isAsked) return this.ask();
-    asking.say(game.isOver ? "over" : "waiting", actor, [status], [...(game.isOver ? [button("Play again", "main", this.again)] : []), ...screen.coverButtons()]);
+    asking.say(
+      game.isOver ? "over" : "waiting",
+      actor,
+      [status],
+      [...(game.isOver ? [button("Play again", "main", this.again)] : []), ...screen.coverButtons()],
+    );
   }
 
   ask() {
     const { actor } = this.game.now;
-    this.asking.ask(this.picker, this.tapping.offer(this.picker), actor === this.you ? "Your move" : `Seat ${actor}, your move`, this.tapping.first);
+    this.asking.ask(
+      this.picker,
+      this.tapping.offer(this.picker),
+      actor === this.you ? "Your move" : `Seat ${actor}, your move`,
+      this.tapping.first,
+    );
   }
 
   clearMenu() {
@@ -156,14 +230,23 @@ class Sitting {
 
   // The scores, and the log if it is unfolded.
   fillMenu() {
-    const { game, screen: { seat, isCovered } } = this;
+    const {
+      game,
+      screen: { seat, isCovered },
+    } = this;
     if (isCovered) return;
     const [{ standing }, log] = [game.seen(game.now, seat, this.you), this.one(".log")];
-    this.one(".standing").replaceChildren(scoreTable(standing, this.nameOf), made("p", { className: "contest" }, standing.about));
+    this.one(".standing").replaceChildren(
+      scoreTable(standing, this.nameOf),
+      made("p", { className: "contest" }, standing.about),
+    );
     const story = log.parentNode.open ? game.story(seat, this.you, 1, true) : [];
-    const moves = story.map(({ words, changes, number }) => made("li", { value: number }, words, ...(changes ? [" ", made("span", { className: "changes" }, changes)] : [])));
+    const moves = story.map(({ words, changes, number }) =>
+      made("li", { value: number }, words, ...(changes ? [" ", made("span", { className: "changes" }, changes)] : [])),
+    );
     log.replaceChildren(...moves);
-    for (const { after, words } of log.parentNode.open ? this.notices.list : []) log.insertBefore(made("li", { className: "told" }, words), moves.find((line) => line.value > after) ?? null);
+    for (const { after, words } of log.parentNode.open ? this.notices.list : [])
+      log.insertBefore(made("li", { className: "told" }, words), moves.find((line) => line.value > after) ?? null);
     log.scrollTop = log.scrollHeight;
   }
 
@@ -187,19 +270,38 @@ class Sitting {
       const { actor } = game.now;
       const { simulations, strategy } = this.botAt(actor) ?? this.chance;
       const isSettingUp = !game.steps.some((step) => step.seat || step.rest);
-      const pause = wait(isCalm() ? 0 : this.isPerson(actor) ? PACE.forced : actor ? PACE.bot : isSettingUp ? 0 : PACE.chance);
-      const asked = () => ({ simulations, strategy, seed: this.seed, number: game.steps.length - 1, trail: simulations ? game.trail : null });
+      const pause = wait(
+        isCalm() ? 0 : this.isPerson(actor) ? PACE.forced : actor ? PACE.bot : isSettingUp ? 0 : PACE.chance,
+      );
+      const asked = () => ({
+        simulations,
+        strategy,
+        seed: this.seed,
+        number: game.steps.length - 1,
+        trail: simulations ? game.trail : null,
+      });
       try {
-        const [move] = await Promise.all([this.isPerson(actor) ? game.legal[0] : actor ? this.thinker.think(game.now.cells, asked()) : game.machine.think(asked()), pause]);
+        const [move] = await Promise.all([
+          this.isPerson(actor)
+            ? game.legal[0]
+            : actor
+              ? this.thinker.think(game.now.cells, asked())
+              : game.machine.think(asked()),
+          pause,
+        ]);
         if (mine !== this.turn) return;
         this.play(move);
         game.now.wasMadeForThem = this.isPerson(actor);
-        const goesOn = () => !this.paused && !game.now.seat && !game.now.rest && (this.isDealing || (isSettingUp && game.now.actor === 0));
+        const goesOn = () =>
+          !this.paused && !game.now.seat && !game.now.rest && (this.isDealing || (isSettingUp && game.now.actor === 0));
         while (goesOn()) game.play(game.machine.think(asked()));
       } catch (problem) {
         if (mine !== this.turn) return;
-        const why = problem.isFault && this.keepsSecrets ? "the rules broke down while it was thinking" : problem.message;
-        return this.asking.say("waiting", actor, [`This bot can't go on: ${why}. Give its seat to somebody else, in the menu.`]);
+        const why =
+          problem.isFault && this.keepsSecrets ? "the rules broke down while it was thinking" : problem.message;
+        return this.asking.say("waiting", actor, [
+          `This bot can't go on: ${why}. Give its seat to somebody else, in the menu.`,
+        ]);
       }
       this.notices.keep(this.people);
       if (this.isPerson(actor) || Date.now() - saved > 1000) saved = (this.save(), Date.now());
