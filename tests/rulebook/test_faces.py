@@ -108,7 +108,8 @@ def test_playing_cards_are_known_however_they_are_named(faces, kind):
 
 
 def test_dice_are_only_the_numbers_that_the_rule_names(faces):
-    state = "kind Face = 1 to 6\nstate dice[1 to 2]: 0 to 6 = 4\nstate last: Face = 5\nstate coins: 1 to 6 = 3\nturn: choose wait\n"
+    state = "kind Face = 1 to 6\nstate dice[1 to 2]: 0 to 6 = 4\nstate last: Face = 5\n"
+    state += "state coins: 1 to 6 = 3\nturn: choose wait\n"
     assert [face.standard for face in faces(state + "show dice as dice")] == [("4",), ("4",)]
     assert [face.standard for face in faces(state + "show Face as dice")] == [("5",)]
 
@@ -199,7 +200,8 @@ def test_a_photograph_is_published_upright_and_smaller_without_its_notes(faces):
 
 
 def test_an_edition_that_removes_a_picture_loses_the_show_that_names_it(faces):
-    rules = 'picture p "P":\n    show grid across 1 to 2\nshow Card:\n    art p\nedition a\nedition b extends a:\n    remove p\n'
+    rules = 'picture p "P":\n    show grid across 1 to 2\nshow Card:\n    art p\n'
+    rules += "edition a\nedition b extends a:\n    remove p\n"
     assert faces(CARDS + rules)[0].art.name == "p"
 
 

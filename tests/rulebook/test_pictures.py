@@ -132,7 +132,8 @@ def test_squares_are_drawn_with_their_pieces_with_no_picture_written(write_rules
     kind Piece: king, pawn
     show Piece as chess pieces
     state piece[square in Square]: Piece or none = if square == a1 then king else if square == c2 then pawn else none
-    state side[square in Square]: Player or none = if square == a1 then seat(1) else if square == c2 then seat(2) else none
+    state side[square in Square]: Player or none =
+        if square == a1 then seat(1) else if square == c2 then seat(2) else none
     state mines: set of Square = {b1}, seen by nobody
     turn: choose wait
     """

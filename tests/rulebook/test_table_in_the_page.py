@@ -92,7 +92,7 @@ def test_no_move_is_lost_to_a_reload_an_anchor_or_the_menu(page, link):
     assert log(page) == moves
     page.goto("about:blank")
     page.goto(
-        f"{address.partition('moves=')[0]}{link('connect_four', 'person,person', ['drop 2']).partition('&seed=1&')[2]})."
+        address.partition("moves=")[0] + link("connect_four", "person,person", ["drop 2"]).split("&seed=1&")[1] + ")."
     )
     assert log(page) == ["Seat 1 drops a disc into column 2."]
 
@@ -133,7 +133,8 @@ def test_a_piece_is_tapped_and_then_where_it_goes(phone, link, size):
 
 def test_what_moves_is_shown_moving_unless_motion_is_reduced(page, link):
     page.add_init_script(
-        "const old = Element.prototype.animate; window.moved = 0; Element.prototype.animate = function (...all) { moved++; return old.apply(this, all); }"
+        "const old = Element.prototype.animate; window.moved = 0;"
+        "Element.prototype.animate = function (...all) { moved++; return old.apply(this, all); }"
     )
     found = []
     for motion in ("no-preference", "reduce"):

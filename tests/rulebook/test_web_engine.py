@@ -44,7 +44,8 @@ PLAY_ALONG = """async ([json, games]) => {
     const drawn = ({ number, marks }) => {
         const view = new PictureView(data.kit, number);
         const placed = view.placed(marks);
-        return placed.map((mark) => view.stamp(mark, placed.filter(({ at }) => `${at}` === `${mark.at}`), true)).join("");
+        const beside = (mark) => placed.filter(({ at }) => `${at}` === `${mark.at}`);
+        return placed.map((mark) => view.stamp(mark, beside(mark), true)).join("");
     };
     for (const asked of games) {
         const game = await Game.open(data);
