@@ -32,6 +32,8 @@ class Face:
     colour: str = ""
     icon: str = ""
     art: "Art | Picture | None" = None
+    front: Art | None = None
+    """A finished picture, which takes the place of all the above."""
     back: Back = Back()  # noqa: RUF009
     size: tuple[float, float] = CARD_SIZES["poker"]
     standard: tuple[str, ...] = ()

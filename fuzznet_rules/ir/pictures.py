@@ -79,6 +79,8 @@ class MapLayout:
     routes: tuple[Route, ...]
     positions: Mapping[int, tuple[int, int]]
     """How far right and down each place lies, if the rules say."""
+    edges: tuple[tuple[int, int], ...]
+    """The positions of the left and right edges of a picture under them, and of its top and bottom."""
 
     @property
     def spaces(self) -> Domain:

@@ -23,6 +23,7 @@ from fuzznet_rules.lowering.compiled import collector_paused, declare, lower_gam
 from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.expressions.lowerer import ExpressionLowerer
 from fuzznet_rules.lowering.looks.pictures import lower_component, lower_picture
+from fuzznet_rules.lowering.looks.prose_pictures import unusable_pictures
 from fuzznet_rules.lowering.queries import Queries
 from fuzznet_rules.lowering.statements import turns
 from fuzznet_rules.lowering.statements.lowerer import StatementLowerer
@@ -45,7 +46,7 @@ def compile_everything(rules: RuleSet, variants: Sequence[Variant]) -> list[Diag
     if compiler.found:
         raise RulesError(*compiler.errors())
     found = (one for lowering in compiler.lowered.values() for one in lowering.declared.warnings.items())
-    return in_order([*rules.analysis.diagnostics, *dict(found).values()])
+    return in_order([*rules.analysis.diagnostics, *dict(found).values(), *unusable_pictures(rules)])
 
 
 class _TooLarge(Exception):
@@ -78,7 +79,7 @@ class _Compiler:
         usual = {variant for variant in self.variants if variant.edition == self.variants[0].edition}
         return in_order(
             one
-            if usual <= where.keys() or (one.code == "too-large" and self.variants[0] in where)
+            if usual <= where.keys() or one.note or (one.code == "too-large" and self.variants[0] in where)
             else replace(one, note=f"this happens in: {next(iter(where))}")
             for one, where in self.found.values()
         )

@@ -165,10 +165,18 @@ def test_a_photograph_is_embedded_once_and_no_larger_than_it_is_printed(cards, t
     assert pdf.read_bytes().count(b"/DCTDecode") == 1 and image.image.height == pytest.approx(296, abs=2)
 
 
+def test_letters_in_a_drawing_are_not_set_in_the_cards_font(cards, tmp_path):
+    drawing = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 80 40"><text y="30" font-size="30">FOX</text></svg>'
+    (art := tmp_path / "fox.svg").write_text(drawing)
+    rules = f'kind Card: one\nshow Card:\n    art "{art.name}"\nstate stock: pile of Card = Card\n'
+    [image] = PdfReader(cards(rules) / "cards.pdf").pages[0].images
+    assert image.image.width == pytest.approx(2 * image.image.height, abs=2) and len(image.image.getcolors(2**16)) > 9
+
+
 def test_art_that_is_a_whole_card_runs_on_into_the_bleed(decks_of, tmp_path):
     photograph(tmp_path / "whole.jpg", (50, 70))
     [[card]] = decks_of(
-        'kind Card: one\nshow card in Card:\n    art "whole.jpg"\nstate stock: pile of Card = Card\n'
+        'kind Card: one\nshow card in Card:\n    front "whole.jpg"\nstate stock: pile of Card = Card\n'
     ).values()
     assert [card.front.svg(bleed).count("<image") for bleed in (0, 3)] == [1, 2]
 
@@ -201,7 +209,7 @@ def test_cards_that_are_shuffled_together_have_one_back(decks_of):
         kinds + listed + piles + mixing,
     ):
         [together] = decks_of(rules).values()
-        assert together.total() == 3 and {said(card.back) for card in together} == {"Stock"}
+        assert together.total() == 3 and {said(card.back) for card in together} == {"Test"}
     apart = decks_of(kinds + listed + "state coins_left: pile of Coin = Coin\nstate deeds_left: pile of Deed = Deed\n")
     assert [{said(card.back) for card in deck} for deck in apart.values()] == [{"Coin"}, {"Deed"}]
 

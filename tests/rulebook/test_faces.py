@@ -18,6 +18,7 @@ from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import compile_everything, compile_game
 from fuzznet_rules.rulebook.drawing.art_shelf import ArtShelf
+from fuzznet_rules.rulebook.drawing.faces import FaceDrawer
 from fuzznet_rules.rulebook.drawing.svg import Easel
 from fuzznet_rules.view.stencils import Filling, Stencils
 
@@ -214,6 +215,48 @@ def test_prose_shows_the_designers_pictures(write_rules, book_of):
     [address] = book.library.cache.art.files()
     assert f'<img src="{address}" alt="A &lt;wolf&gt;" class="art"' in book.pages["index.md"]
     assert 'aria-label="Wolf. cost 2. Beast.' in book.pages["index.md"]
+
+
+def test_check_warns_of_a_missing_picture_in_prose_at_its_own_line(write_rules):
+    prose = "> # One\n> `![a](code.png)` ![b](https://example.org/b.png)\n> ![c](lost.png)\n"
+    rules = read_rules(write_rules(prose + CARDS))
+    found = [one for one in compile_everything(rules, variants(rules)) if one.code == "unreadable-file"]
+    assert [(one.severity, one.span.text) for one in found] == [("warning", "lost.png")]
+
+
+FILES = """
+kind Card with cost: 0 to 9, picture: text:
+    wolf: 1, "a.png"
+    bolt: 2, ""
+state stock: pile of Card = Card
+turn: choose wait
+show card in Card:
+    {} "art/{{card.picture}}"
+"""
+
+
+def test_only_a_front_takes_the_place_of_the_words_and_an_empty_cell_is_no_picture(faces):
+    files, drawer = {"art/a.png": picture((50, 70))}, FaceDrawer(ArtShelf(), None)
+    for word, has_words in (("art", True), ("front", False)):
+        wolf, bolt = map(drawer.drawing, faces(FILES.format(word), files))
+        assert ("Wolf" in wolf) == has_words and "<image" in wolf and "<image" not in bolt and "Bolt" in bolt
+
+
+def test_a_missing_picture_names_its_card_and_the_file_that_differs_in_its_ending(faces):
+    with pytest.raises(RulesError, match=r"(?s)(?=.*this is for wolf)(?=.*did you mean `a\.jpg`)"):
+        faces(FILES.format("art"), {"art/a.jpg": picture(form="JPEG"), "art/b.png": picture()})
+
+
+def test_cards_that_are_declared_above_the_first_heading_follow_it_without_their_files(write_rules, book_of):
+    text = (
+        FILES.format("caption")
+        .replace("turn:", "> # Welcome\n> Hello.\nturn:")
+        .replace("show card in Card", "show Card")
+    )
+    page = book_of(read_rules(write_rules(text.replace("art/{card.picture}", "Beast")))).pages["index.md"]
+    assert (
+        page.index("Hello.") < page.index("Wolf") and "a.png" not in page.partition("<table")[2].partition("</table")[0]
+    )
 
 
 def test_hidden_cards_have_one_back_even_if_the_rules_give_several(write_rules):

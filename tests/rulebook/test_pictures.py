@@ -14,6 +14,7 @@ from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import compile_game
 from fuzznet_rules.rulebook.drawing.art_shelf import ArtShelf
 from fuzznet_rules.rulebook.drawing.svg import Easel
+from fuzznet_rules.rulebook.printing.styles import with_style
 
 
 def drawn(rules, *moves):
@@ -124,6 +125,27 @@ def test_a_map_follows_the_places_that_the_rules_give(write_rules):
     svg = drawn(read_rules(write_rules(ROUTES.replace("kind City: york, hull, leeds, ripon\n", cities))))
     at = {one.text: complex(float(one.get("x")), float(one.get("y"))) for one in svg.findall("text")}
     assert (at["hull"] - at["york"]) * 1j == at["leeds"] - at["york"] == (at["leeds"] - at["ripon"]) * 1j
+
+
+def test_a_map_lies_on_its_picture_and_its_routes_have_their_seats_colours(write_rules):
+    cities = "kind City with x: 0 to 40, y: 10 to 20:\n"
+    cities += "    york: 10, 15\n    hull: 30, 15\n    leeds: 0, 10\n    ripon: 40, 20\n"
+    picture = """picture land "Land":
+    show board Route
+    background "land.svg"
+    for route in Route where owner[route] != none: mark route with highlight for owner[route]
+show p in Player:
+    colour "#ffee00"
+"""
+    path = write_rules(ROUTES.replace("kind City: york, hull, leeds, ripon\n", cities) + picture)
+    (path.parent / "land.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 30 10"/>')
+    svg = drawn(read_rules(path), "build coast")
+    width, height = float(svg.get("width")), float(svg.get("height"))
+    york = svg.find("rect[@class='space']")
+    middle = [float(york.get(way)) + float(york.get(side)) / 2 for way, side in (("x", "width"), ("y", "height"))]
+    assert [width, *middle] == pytest.approx([3 * height, width / 4, height / 2], abs=0.5)
+    printed = ElementTree.fromstring(with_style(ElementTree.tostring(svg, encoding="unicode")))
+    assert "stroke:#ffee00" in printed.find(".//{*}path[@class='over-wire']").get("style")
 
 
 def test_squares_are_drawn_with_their_pieces_with_no_picture_written(write_rules):

@@ -71,6 +71,7 @@ def beside(span: Span, name: str) -> Path:
             raise outside(span)
         if not path.is_file():
             others = [one.name for one in path.parent.iterdir()] if path.parent.is_dir() else []
+            others = [one for one in others if _folded(Path(one).stem) == _folded(path.stem)] or others
             raise error("unreadable-file", f"there is no such file as `{name}`", span, did_you_mean(path.name, others))
     except (OSError, ValueError, RuntimeError) as problem:
         raise error("unreadable-file", f"cannot read `{name}`: {problem}", span) from None

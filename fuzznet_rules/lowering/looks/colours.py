@@ -1,6 +1,6 @@
 """Reads the colours that the rules give, and picks those that they leave open."""
 
-from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.diagnostics import did_you_mean, error
 from fuzznet_rules.language.source import Span
 
 _BY_NAME = {
@@ -44,7 +44,8 @@ def css_colour(words: str) -> str:
 
 def read_colour(words: str, span: Span) -> str:
     if words.strip() and not (named_colour(words.strip()) or css_colour(words)):
-        raise error(
-            "bad-look", f"`{words}` is not a colour", span, "write a name such as skyblue, or a code such as #b9d99a"
-        )
+        from PIL.ImageColor import colormap
+
+        advice = did_you_mean(words, colormap) or "write a name such as skyblue, or a code such as #b9d99a"
+        raise error("bad-look", f"`{words}` is not a colour", span, advice)
     return named_colour(words.strip()) or css_colour(words)

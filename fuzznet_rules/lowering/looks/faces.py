@@ -32,6 +32,8 @@ from fuzznet_rules.lowering.looks.standard_sets import ADVICE, SUITS, standard_m
 _Key: TypeAlias = tuple[Single, str]
 """A member. A number is also known by the kind or the state that the rules name, since any number could be any
 other."""
+_NO_FILE = re.compile(r"(^|[/\\])(\.[A-Za-z]+)?$")
+"""What is left of a file's name when the cell that gives it is empty."""
 _KINDS = s.NamesKind | s.SetKind | s.RowsKind | s.OrderingsKind
 
 
@@ -105,7 +107,8 @@ class Faces:
             try:
                 self.of(member, name)
             except RulesError as problem:
-                problems += problem.diagnostics
+                whose = f"this is for {member.sort.spoken(member.value)}"
+                problems += (replace(one, note=one.note or whose) for one in problem.diagnostics)
         if problems:
             raise RulesError(*problems)
 
@@ -164,12 +167,12 @@ class Faces:
     def _applies(self, line: s.LookLine, env: Env) -> bool:
         return not line.condition or bool(self._x.constant(line.condition, env))
 
-    def _art(self, look: s.Look, member: Single, env: Env) -> Iterator[Art | Picture]:
-        for line in (one for one in look.lines if one.word.text == "art" and self._applies(one, env)):
+    def _art(self, look: s.Look, member: Single, env: Env, word: str = "art") -> Iterator[Art | Picture]:
+        for line in (one for one in look.lines if one.word.text == word and self._applies(one, env)):
             if isinstance(line.value, s.Name):
                 named = (one for one in self._pictures() if one.name == line.value.text)
                 yield from (one for one in named if one.about in ((), (member,)))
-            elif name := fixed_text(self._x, line.value, env).strip():
+            elif not _NO_FILE.search(name := fixed_text(self._x, line.value, env).strip()):
                 yield read_art(name, line.value.span)
 
     def _shown(self, face: Face, member: Single, look: s.Look) -> Face:
@@ -177,7 +180,7 @@ class Faces:
         lines = {
             line.word.text: list(self._lines(look, line.word.text, env))
             for line in look.lines
-            if line.word.text != "art"
+            if line.word.text not in ("art", "front")
         }
 
         def first(word: str) -> str | None:
@@ -190,6 +193,7 @@ class Faces:
             face,
             name=first("name") or face.name,
             style=look.style or face.style,
+            front=next((one for one in self._art(look, member, env, "front") if isinstance(one, Art)), face.front),
             corners=corners if "corner" in lines else face.corners,
             caption=first("caption") or "" if "caption" in lines else face.caption,
             text="\n".join(words for words, _ in lines["text"] if words) if "text" in lines else face.text,

@@ -9,6 +9,9 @@ from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.lowering.declarations import Declarations
 from fuzznet_rules.lowering.expressions.fixed_values import fixed_value
 
+_OPEN_ENDED = 100_000
+"""A range as wide as this, as that of `number` is, tells nothing about a picture's size."""
+
 
 def lower_map(declared: Declarations, name: s.Name) -> MapLayout:
     kind, found = declared.edition.rules[name.text], declared.edition.map(name)
@@ -34,6 +37,8 @@ def lower_map(declared: Declarations, name: s.Name) -> MapLayout:
         else:
             raise error("bad-mark", f"{places.sort.words(member)} doesn't have two ends, so it can't be drawn", span)
     placed = places.values if {"x", "y"} <= numbers(of_places) else ()
-    return MapLayout(
-        places, tuple(routes.values()), {one: (values("x", one)[0], values("y", one)[0]) for one in placed}
-    )
+    positions = {one: (values("x", one)[0], values("y", one)[0]) for one in placed}
+    types = {one.name.text: one.type for one in of_places.attributes}
+    ranges = [declared.x.type_domain(types[way]).values for way in "xy" if placed]
+    edges = tuple((one[0], one[-1]) if 1 < len(one) < _OPEN_ENDED else (0, 100) for one in ranges)
+    return MapLayout(places, tuple(routes.values()), positions, edges)

@@ -40,6 +40,11 @@ def seat_class(seat: int) -> str:
     return f"seat-{(seat - 1) % SEAT_COLOURS + 1}" if seat else "no-seat"
 
 
+def seat_style(colour: str) -> str:
+    """What overrides `seat_class` where the rules give a seat its colour."""
+    return f"--own:{colour};--on-own:{ink_on(colour)}" if colour else ""
+
+
 def mixed(colour: str, other: str, share: float) -> str:
     """The colour with that share of the other in it."""
     pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(other[1:]), strict=True)

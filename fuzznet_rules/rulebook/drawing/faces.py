@@ -33,9 +33,11 @@ def edge_colour(face: Face) -> str:
 
 
 def finished_art(face: Face) -> Art | None:
-    """Art that has the shape of the card, and so is all of that side. A square one must be a photograph."""
-    (width, height), art = sides(face), face.back.art if face.is_reverse else face.art
-    if not isinstance(art, Art) or face.style == "tokens" or abs(art.published.shape * height / width - 1) >= 0.06:
+    """The picture that is all of this side. That of a back must have its shape, and if square be a photograph."""
+    if not face.is_reverse:
+        return None if face.style == "tokens" else face.front
+    (width, height), art = sides(face), face.back.art
+    if not art or abs(art.published.shape * height / width - 1) >= 0.06:
         return None
     return art if width != height or art.published.suffix == "jpeg" else None
 
@@ -80,6 +82,8 @@ class FaceDrawer:
     def _emblem(self, face: Face) -> Markup:
         """What stands for the face on a token or a space: 100 across, with its middle at the origin."""
         ink = ink_on(edge_colour(face))
+        if face.front:
+            return self.image(face.front, Spot(0, 0, 100, 100))
         if face.style == "chess pieces":
             return standard_sets.chess_piece(*face.standard)
         if face.style == "dice" and not (face.art or face.icon):

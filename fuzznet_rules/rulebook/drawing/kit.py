@@ -80,8 +80,6 @@ def kit(table: Table, easel: Easel) -> Json:
         "pictures": [zone.scene and _picture(easel.drawing(zone.scene), easel, sprites) for zone in table.zones],
         "sprites": sprites,
         "sharing": SHARING,
-        "seatColours": [
-            (face := table.compiled.queries.faces.seat(seat)) and face.colour for seat in table.stencils.watchers
-        ],
+        "seatStyles": [easel.seat_style(seat) for seat in table.stencils.watchers],
         "faces": [_face(face, easel) for face in table.faces],
     }

@@ -8,6 +8,7 @@ from statistics import fmean
 from markupsafe import Markup
 
 from fuzznet_rules.ir.domains import Sort
+from fuzznet_rules.ir.faces import Face
 from fuzznet_rules.ir.pictures import BoardLayout, GridLayout, Mark
 from fuzznet_rules.language.builtins import SIDES
 from fuzznet_rules.rulebook.drawing.elements import (
@@ -21,6 +22,7 @@ from fuzznet_rules.rulebook.drawing.elements import (
     moved,
     painted,
     seat_class,
+    seat_style,
 )
 from fuzznet_rules.rulebook.drawing.faces import FaceDrawer, edge_colour
 from fuzznet_rules.view.pictures.scenes import Scene, longest, possible
@@ -184,7 +186,7 @@ class Grid:
         is_chess = any(face.style == "chess pieces" for mark in scene.layered for face in scene.faces_on(mark).values())
         pattern = "" if self._is_hex else scenery.pattern or "chequers" * is_chess
         parts = [
-            *(self._border(corners, *one) for one in scenery.borders),
+            *(self._border(corners, side, seat, scene.seat_faces.get(seat)) for side, seat in scenery.borders),
             *self._cells(places, corners, pattern, scenery.colour, is_clear=bool(scenery.art)),
         ]
         ink = {"style": f"fill:{ink_on(scenery.colour)}"} if scenery.colour else {}
@@ -229,7 +231,7 @@ class Grid:
             else:
                 yield spot.hexagon(f"{css} hexagon", CELL_GAP / 2) if self._is_hex else spot.box(css, 7, 2.5)
 
-    def _border(self, corners: Sequence[Spot], side: str, seat: int) -> Markup:
+    def _border(self, corners: Sequence[Spot], side: str, seat: int, face: Face | None) -> Markup:
         """A band along a side, under the cells, which bears the seat's number."""
         start, end = corners[at := SIDES.index(side)], corners[(at + 1) % 4]
         x, y = fmean(one.x for one in corners), fmean(one.y for one in corners)
@@ -248,7 +250,9 @@ class Grid:
         number = Spot((x0 + x1) / 2 * (1 - inward) + x * inward, (y0 + y1) / 2 * (1 - inward) + y * inward).text(
             f"{seat}", "small"
         )
-        return element("g", band + number, css=f"border {seat_class(seat)}")
+        return element(
+            "g", band + number, css=f"border {seat_class(seat)}", style=seat_style(face.colour if face else "")
+        )
 
     def _corner(self, place: tuple[int, ...], hour: int) -> tuple[float, float]:
         middle, angle = self.spot(place), hour * pi / 6

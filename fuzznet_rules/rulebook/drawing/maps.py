@@ -68,20 +68,24 @@ class Map:
         at: list[tuple[float, float]] = (
             [layout.positions[one] for one in places] if layout.positions else _spread_out(layout)
         )
+        if art := scene.picture.scenery.art if layout.positions else None:
+            (west, east), (north, south) = layout.edges
+            at = [((x - west) / (east - west) * art.published.shape, (y - north) / (south - north)) for x, y in at]
         lengths = sorted(
             filter(None, (dist(*(at[layout.places.find(end)] for end in one.ends)) for one in layout.routes))
         ) or [1]
         scale, left, top = _SHORTEST / lengths[len(lengths) // 8], min(x for x, _ in at), min(y for _, y in at)
         side = max(_MARGIN, max(len(scene.names[one]) for one in places) * LETTER // 2 + 6)
+        if art:
+            points = [(x * scale, y * scale) for x, y in at]
+            self.width, self.height = art.published.shape * scale, scale
+        else:
+            points = [(side + (x - left) * scale, _MARGIN + (y - top) * scale) for x, y in at]
+            self.width, self.height = max(x for x, _ in points) + side, max(y for _, y in points) + _MARGIN + 8
         self._spots: dict[tuple[int, ...], Spot] = {
-            (one,): Spot(side + (x - left) * scale, _MARGIN + (y - top) * scale, _TOWN, _TOWN, "town")
-            for one, (x, y) in zip(places, at, strict=True)
+            (one,): Spot(x, y, _TOWN, _TOWN, "town") for one, (x, y) in zip(places, points, strict=True)
         }
         towns = dict(self._spots)
-        self.width, self.height = (
-            max(one.x for one in towns.values()) + side,
-            max(one.y for one in towns.values()) + _MARGIN,
-        )
         parts, side_by_side, drawn = (
             [],
             Counter(frozenset(one.ends) for one in layout.routes),
@@ -97,10 +101,13 @@ class Map:
             parts.append(element("path", css="route", d=spot.path, **cars, **colour))
             self._spots[(route.value,)] = spot
         self.background = Markup().join([*parts, *(spot.box("space") for spot in towns.values())])
-        names = (
-            Spot(spot.x, spot.y + _TOWN).text(scene.names[place], "name place") for (place,), spot in towns.items()
-        )
-        self.foreground = Markup().join(names)
+        self.foreground = Markup().join(self._name(scene.names[place], spot) for (place,), spot in towns.items())
+
+    def _name(self, name: str, town: Spot) -> Markup:
+        """It stands under its town, unless that would be off the map."""
+        half, is_low = len(name) * LETTER / 2, town.y + _TOWN + 10 > self.height
+        x = max(half, min(town.x, self.width - half))
+        return Spot(x, town.y + (-_TOWN if is_low else _TOWN)).text(name, "name place")
 
     def _line(self, start: int, end: int, aside: float = 0) -> Spot:
         one, other = self._spots[(start,)], self._spots[(end,)]

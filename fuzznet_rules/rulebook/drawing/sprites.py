@@ -106,7 +106,7 @@ def sprite(shape: str, room: str, look: str) -> dict[str, str]:
     )
     placed = element("g", Markup("{halo}") + drawn + Markup("{tab}"), transform="translate({x} {y}) scale({scale})")
     return {
-        "body": str(element("g", line + placed, css=f"{shape} on-{form} {look} {{seat}}")),
+        "body": str(element("g", line + placed, css=f"{shape} on-{form} {look} {{seat}}", style="{own}")),
         "halo": str(
             box.hexagon("halo", 5) if is_hex else box.box("halo", 99 if shape in ("disc", "ring", "badge") else 7, 4)
         ),

@@ -12,7 +12,17 @@ from fuzznet_rules.ir.pictures import BoardLayout, MapLayout, Picture, Piece, Ta
 from fuzznet_rules.language.phrases import sentence_case
 from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.rulebook.drawing.art_shelf import ArtShelf
-from fuzznet_rules.rulebook.drawing.elements import LIGHT, Spot, contrast, element, ink_on, mixed, moved, seat_class
+from fuzznet_rules.rulebook.drawing.elements import (
+    LIGHT,
+    Spot,
+    contrast,
+    element,
+    ink_on,
+    mixed,
+    moved,
+    seat_class,
+    seat_style,
+)
 from fuzznet_rules.rulebook.drawing.faces import FaceDrawer, edge_colour
 from fuzznet_rules.rulebook.drawing.layouts import Board, Grid
 from fuzznet_rules.rulebook.drawing.maps import Map
@@ -36,6 +46,9 @@ class Easel:
         marks = drawing.scene.marks_before_set_up(self._compiled.program.initial)
         drawn = element("g", drawing.frame.background + drawing.marks(marks), css="diagram")
         return moved(drawn, box.x - width * scale / 2, box.y - height * scale / 2, scale)
+
+    def seat_style(self, seat: int) -> str:
+        return seat_style(face.colour) if (face := self._compiled.queries.faces.seat(seat)) else ""
 
     def _paint(self, face: Face) -> dict[str, str]:
         """What a face gives to a mark: its look, if it has more than a colour, and the blanks of a sprite."""
@@ -66,6 +79,7 @@ class Easel:
             "y": spot.y + (place // side - (ceil(len(group) / side) - 1) / 2) * spot.height / side,
             "scale": 1 / side,
             "seat": seat_class(mark.owner),
+            "own": self.seat_style(mark.owner),
             "label": mark.label,
             "words": words,
             "named": mark.label or spot.name,

@@ -7,6 +7,7 @@ from markupsafe import Markup
 from fuzznet_rules.ir.constants import Constant, Single, constant_words
 from fuzznet_rules.ir.domains import Domain
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.files.art import PICTURE_SUFFIXES
 from fuzznet_rules.language.phrases import sentence_case, spoken
 from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.rulebook.templating import render
@@ -52,7 +53,8 @@ def attribute_rows(compiled: CompiledGame, kind: s.NamesKind) -> list[list[str]]
     for member, label in kind.labelled:
         values = (compiled.queries.constant(s.Field(kind.span, member, name)) for name in names)
         rows.append([label or sentence_case(spoken(member.text)), *map(_cell, values)])
-    return rows
+    kept = (one for one in zip(*rows, strict=True) if not any(cell.lower().endswith(PICTURE_SUFFIXES) for cell in one))
+    return [*map(list, zip(*kept, strict=True))]
 
 
 def attribute_table(versions: dict[str, list[list[str]]]) -> Markup:

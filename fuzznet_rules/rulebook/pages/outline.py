@@ -133,6 +133,15 @@ def _sections(items: Sequence[Section | Passage]) -> Iterator[tuple[Section, ran
             yield item, range(start, next(ends, len(items)))
 
 
+def _headed(items: list[Section | Passage]) -> list[Section | Passage]:
+    """What stands above the first chapter with no prose, such as a table of cards, goes to the end of that chapter."""
+    starts = [at for at, one in enumerate(items) if isinstance(one, Section) and one.level == 1] + [len(items)] * 2
+    above = items[: starts[0]]
+    if all(isinstance(one, Passage) and not one.section.bodies for one in above):
+        return [*items[starts[0] : starts[1]], *above, *items[starts[1] :]]
+    return items
+
+
 class Outline:
     """The chapters of one edition, in `folder`. Pages that are added later share its names and addresses.
 
@@ -163,7 +172,7 @@ class Outline:
             one.title for one, at in _sections(items) if _has_rule_of_play(items[at.start : at.stop])
         }
         """The headings that have a rule of play under them."""
-        for item in self._without_emptied(items, first) if first else items:
+        for item in _headed(self._without_emptied(items, first) if first else items):
             starts = isinstance(item, Section) and item.level == 1
             if starts or not self.chapters:
                 title = item.title if isinstance(item, Section) and starts else rules.title

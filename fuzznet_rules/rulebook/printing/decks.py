@@ -24,7 +24,7 @@ from fuzznet_rules.rulebook.variant_cache import VariantCache
 
 _LAID_TILE, _OTHER_TILE = 45.0, 25.0
 _LONGEST_NAME = 48
-_SAYS_NOTHING = ("", "card", "cards")
+_SAYS_NOTHING = ("", "card", "cards", "deck", "stock", "draw pile")
 
 
 @dataclass(frozen=True)
@@ -184,8 +184,8 @@ def _side(drawer: FaceDrawer, face: Face, whose: str = "") -> Side:
 
 def _number(face: Face) -> str:
     """What tells apart cards that have one name and no text, as the numbers of a colour do."""
-    is_needed = face.style == "cards" and face.corners and not face.text and face.corners[0].value not in face.name
-    return face.corners[0].value if is_needed else ""
+    is_bare = face.style == "cards" and face.corners and not (face.text or face.caption)
+    return face.corners[0].value if is_bare and face.corners[0].value not in face.name else ""
 
 
 def _print_size(compiled: CompiledGame, entry: _Entry, asked: tuple[float, float] | None) -> tuple[float, float]:

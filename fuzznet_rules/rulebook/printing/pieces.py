@@ -84,7 +84,9 @@ def _bare(drawing: Drawing, compiled: CompiledGame, loose: Collection[str]) -> M
         for mark in drawing.scene.marks_before_set_up(compiled.program.initial)
         if mark.meaning.casefold() not in loose and (mark.shape, mark.meaning) not in moving
     ]
-    return drawing.backdrop((0, 0, drawing.frame.width, drawing.frame.height)) + drawing.marks(kept)
+    return (
+        drawing.backdrop((0, 0, drawing.frame.width, drawing.frame.height)) + drawing.marks(kept) + drawing.foreground
+    )
 
 
 def _scale(drawing: Drawing) -> float:

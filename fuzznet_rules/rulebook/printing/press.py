@@ -13,6 +13,7 @@ from io import BytesIO
 from math import ceil
 from pathlib import Path
 from typing import Any, TypeVar
+from xml.etree import ElementTree
 
 from PIL import Image
 
@@ -30,7 +31,7 @@ _TEMPLATES = ("rulebook.typ", "sheets.typ")
 _ART = re.compile(r'(?<=href=")assets/art/[0-9a-f]+\.[a-z]+(?=")')
 _PIXELS_AT_ONCE, _PAGES_AT_ONCE = 3_000_000, 4
 """Typst keeps what it decoded for its last ten runs, so short runs keep its memory small."""
-_MOST_THREADS = 4
+_MOST_THREADS, _LONGEST_RENDERED = 4, 4000
 _PNG = b"\x89PNG"
 _MOST_COLOURS = 2**14
 """A picture with more colours than this is taken for a photograph."""
@@ -94,15 +95,26 @@ class Press:
             self._pixels[address] = max(self._pixels.get(address, 1), ceil(min(width, height) / INCH * self._dpi))
         return self._names[svg]
 
+    def _rendered(self, address: str, svg: bytes) -> bytes:
+        """As a PNG. In a PDF, Typst sets the letters of an SVG that is inside another with the outer one's fonts, and
+        so they come out as other letters."""
+        (self._folder / (name := Path(address).name)).write_bytes(svg)
+        page = f'#set page(width: auto, height: auto, margin: 0pt, fill: none)\n#image("{name}", width: 1in)'
+        (self._folder / f"{name}.typ").write_text(page, encoding="utf-8")
+        _, _, width, height = map(float, ElementTree.fromstring(svg).attrib["viewBox"].replace(",", " ").split())
+        across = min(self._pixels[address], _LONGEST_RENDERED * min(width, height) / max(width, height))
+        return bytes(self._set(f"{name}.typ", {}, format="png", ppi=max(across * max(width / height, 1), 1)))
+
     def _write_photograph(self, address: str, data: bytes) -> str:
-        data = _reduced(data, self._pixels[address])
+        data = _reduced(self._rendered(address, data) if address.endswith(".svg") else data, self._pixels[address])
         name = f"{Path(address).stem}.{'png' if data.startswith(_PNG) else 'jpeg'}"
         (self._folder / name).write_bytes(data)
         return name
 
     def _write_pictures(self) -> None:
         files = self._art.files()
-        new = [one for one in self._pixels if one not in self._photographs and not one.endswith(".svg")]
+        unwritten = (one for one in self._pixels if one not in self._photographs)
+        new = [one for one in unwritten if not one.endswith(".svg") or b"<text" in files[one]]
         self._photographs.update(
             zip(new, side_by_side(lambda one: self._write_photograph(one, files[one]), new), strict=True)
         )

@@ -78,9 +78,10 @@ def _plain(value: str, known: Mapping[str, str]) -> str:
     return re.sub(mixture, lambda found: mixed(found[3], found[1], int(found[2]) / 100), value)
 
 
-def _write_styles(element: ElementTree.Element, above: _Path) -> None:
+def _write_styles(element: ElementTree.Element, above: _Path, inherited: Mapping[str, str]) -> None:
     path = (*above, frozenset({element.tag, *(f".{one}" for one in element.get("class", "").split())}))
-    known = {**_declared(path), **_declarations(element.get("style", ""))}
+    written = {**inherited, **_declarations(element.attrib.pop("style", ""))}
+    known = {**_declared(path), **written}
     if own := [f"{name}:{_plain(value, known)}" for name, value in known.items() if not name.startswith("--")]:
         element.set("style", ";".join(own))
     if element.tag == "svg":
@@ -88,7 +89,7 @@ def _write_styles(element: ElementTree.Element, above: _Path) -> None:
     elif element.get("d") == "M-0 0H0":  # A round badge. Typst leaves out a line of no length, whatever its ends.
         element.set("d", "M-0.05 0H0.05")
     for child in element:
-        _write_styles(child, path)
+        _write_styles(child, path, {name: value for name, value in written.items() if name.startswith("--")})
 
 
 def seat_colour(seat: int) -> str:
@@ -98,6 +99,6 @@ def seat_colour(seat: int) -> str:
 def with_style(svg: str) -> str:
     """A picture as an SVG file that needs no style sheet."""
     root = ElementTree.fromstring(spelled_out(str(svg)))
-    _write_styles(root, _PAGE)
+    _write_styles(root, _PAGE, {})
     root.set("xmlns", "http://www.w3.org/2000/svg")
     return ElementTree.tostring(root, encoding="unicode")

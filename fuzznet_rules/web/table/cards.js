@@ -43,7 +43,9 @@ class CardsView {
     }
     const { isCard, style } = this.kit.faces[cards[0]?.face] ?? {};
     const isSpread =
-      lay === "fan" ? style === "playing cards" || (isCard ? count <= 7 : count <= 5) : !isCard && count <= 5;
+      lay === "fan"
+        ? style === "playing cards" || (isCard ? count <= 7 : count <= 5)
+        : (!isCard || (lay === "row" && !playedBy.length)) && count <= 5;
     const merged = new Map();
     for (const card of cards)
       merged.set(card.value, { ...card, copies: card.copies + (merged.get(card.value)?.copies ?? 0) });

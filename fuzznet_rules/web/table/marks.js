@@ -4,7 +4,8 @@ const escaped = (text) =>
     /[&<>"']/g,
     (sign) => ({ "&": "&amp;", "<": "&lt;", ">": "&gt;" })[sign] ?? `&#${sign.charCodeAt(0)};`,
   );
-const seatClass = (seat) => (seat ? `seat-${((seat - 1) % 6) + 1}` : "no-seat");
+const SEAT_COLOURS = 6;
+const seatClass = (seat) => (seat ? `seat-${((seat - 1) % SEAT_COLOURS) + 1}` : "no-seat");
 const isCalm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
 function made(tag, properties = {}, ...children) {
@@ -87,6 +88,7 @@ class PictureView {
       y: spot.y + ((Math.floor(place / side) - (Math.ceil(group.length / side) - 1) / 2) * spot.height) / side,
       scale: 1 / side,
       seat: seatClass(mark.owner),
+      own: this.kit.seatStyles[mark.owner],
       label: mark.label,
       named: mark.label || name,
       covered: words === name ? "" : name,

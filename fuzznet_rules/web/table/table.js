@@ -54,8 +54,10 @@ class Table {
       times: 0,
     });
     this.felt.append(this.others, this.board, this.middle, this.near);
-    for (const old of stage.querySelectorAll(".felt, .large-card, .spread")) old.remove();
-    stage.prepend(this.felt);
+    const own =
+      kit.players > SEAT_COLOURS ? [] : kit.seatStyles.map((one, seat) => `:root .${seatClass(seat)} { ${one} }`);
+    for (const old of stage.querySelectorAll(".felt, .large-card, .spread, style")) old.remove();
+    stage.prepend(this.felt, made("style", {}, own.join("\n")));
     this.inspector = new Inspector(this.felt, kit);
     this.felt.addEventListener("click", (event) => this.onTap?.(event) || this.inspector.tapped(event.target));
     this.felt.addEventListener("keydown", (event) => {
@@ -113,10 +115,10 @@ class Table {
         made("b", { className: "pawn", ariaHidden: "true" }, seat),
         ...["name", "about", "score", "facts"].map((className) => made("span", { className })),
       );
-      const colour = this.kit.seatColours[seat];
-      if (colour)
-        head.firstChild.style.cssText = `background: ${colour}; color: color-mix(in oklab, white calc(100% * ${Number(parseInt(colour.slice(3, 5), 16) < 140)}), black)`;
-      this.mats.set(seat, made("section", {}, head, made("div", { className: "zones" })));
+      this.mats.set(
+        seat,
+        made("section", { style: this.kit.seatStyles[seat] }, head, made("div", { className: "zones" })),
+      );
     }
     const [mat, { totals, result }] = [this.mats.get(seat), description.standing];
     const [, name, told, score, facts] = mat.firstChild.children;

@@ -23,7 +23,7 @@ class Asking {
 
   // `story` starts with the watcher's own last move, if `mine`. That and its luck stay above what the others have done since.
   tell(story, mine, isArrival) {
-    const others = story.findIndex(({ step }) => !mine || (step.seat && step.seat !== mine));
+    const others = story.findIndex(({ whose }) => !mine || whose !== mine);
     const parts = others < 0 ? [story, []] : [story.slice(0, others), story.slice(others)];
     [".own", ".since"].forEach((selector, at) => {
       const entries = parts[at]
@@ -38,10 +38,11 @@ class Asking {
       ];
       arrange(
         holder,
-        entries.map(([{ number, step }, words]) => {
+        entries.map(([{ number, step, whose }, words], place) => {
+          const starts = step.seat || (place ? entries[place - 1][0].whose !== whose : mine && whose !== mine);
           const line =
             known.get(`${number} ${words}`) ??
-            made("span", { className: `${seatClass(step.seat)}${step.seat ? " by-seat" : ""}` }, `${words} `);
+            made("span", { className: `${seatClass(whose)}${starts ? " by-seat" : ""}` }, `${words} `);
           return ((line.dataset.key = `${number} ${words}`), line);
         }),
       );

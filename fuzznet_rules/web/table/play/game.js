@@ -179,6 +179,7 @@ class Game {
         number,
         step,
         words,
+        whose: step.seat || (number && filled(this.kit.stencil.turn, { cells: this.steps[number - 1].cells })),
         news: changes
           .filter((one) => one.isNews && wanted.includes(one.words))
           .map((one) => sentence(one.words))
