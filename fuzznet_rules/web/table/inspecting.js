@@ -62,6 +62,7 @@ class Inspector {
     });
     this.large.replaceChildren(faceElement(face));
     (this.sheet.open ? this.sheet : this.sheet.parentNode).append(Object.assign(this.large, { hidden: false }));
+    addEventListener("pointerdown", () => this.soon(null), { once: true, capture: true });
     return true;
   }
 
