@@ -66,7 +66,7 @@ class Table {
       event.stopPropagation();
       if (!event.repeat) event.target.dispatchEvent(new MouseEvent("click", { bubbles: true }));
     });
-    (this.watcher = new ResizeObserver(() => this.fit(0))).observe(stage);
+    (this.watcher = new ResizeObserver(() => (this.measure(), this.fit(true)))).observe(stage);
     this.clear();
   }
 
@@ -167,43 +167,39 @@ class Table {
     arrange(this.board, main ? [this.view(main).element] : []);
     this.main = main && this.view(main);
     this.stage.classList.toggle("with-board", Boolean(main));
-    this.stage.classList.toggle("without-cards", !zones.some(({ places }) => places));
+    this.stage.classList.toggle("only-pictures", !zones.some(({ places, seat }) => places || seat));
+    this.stage.classList.toggle("with-tiles", Boolean(this.main?.picture.tile));
     this.stage.classList.toggle("watched", !near);
     if (main)
       this.stage.style.setProperty("--aspect", this.main.picture.tile ? 0.95 : this.main.box[2] / this.main.box[3]);
     if (main) this.stage.style.setProperty("--across", zones.length > 1 ? this.main.box[2] : 1000);
     for (const view of this.views.values())
       if (view === this.main || view.zoom || view.picture?.tile) (view.zoom ??= new Zoom(view)).draw();
-    this.fit(this.shown && zones.length >= this.zones && !mayGrow ? this.size : 0);
+    if (!this.shown || this.zones !== zones.length) this.measure();
+    this.fit(!this.shown || zones.length < this.zones || Boolean(mayGrow));
     [this.zones, this.times] = [zones.length, this.times + Number(description.turn !== this.shown?.turn)];
     this.shown = description;
     this.fly(flights, starts);
   }
 
-  // Makes everything as large as fits, but no larger than the size `first`.
-  fit(first) {
-    const { felt, stage } = this;
-    stage.style.setProperty("--wide", `${stage.clientWidth}px`);
-    stage.style.setProperty("--high", `${stage.clientHeight}px`);
-    stage.classList.toggle("wide", stage.clientWidth >= 560 && stage.clientWidth > 1.1 * stage.clientHeight);
-    const fits = (size) => (
-      felt.style.setProperty("--size", SIZES[(this.size = size)]),
-      felt.scrollHeight <= felt.clientHeight + 2
-    );
-    let [tooLarge, smallEnough] = [
-      Math.max(
-        first,
-        SIZES.findIndex((size) => size * 320 <= felt.clientWidth),
-        0,
-      ),
-      SIZES.length - 1,
-    ];
-    if (fits(tooLarge)) return;
-    while (smallEnough - tooLarge > 1) {
-      const between = Math.floor((tooLarge + smallEnough) / 2);
-      fits(between) ? (smallEnough = between) : (tooLarge = between);
-    }
-    fits(smallEnough);
+  measure() {
+    const { clientWidth: width, clientHeight: height, style, classList, parentNode } = this.stage;
+    style.setProperty("--wide", `${width}px`);
+    style.setProperty("--high", `${height}px`);
+    parentNode.classList.toggle("holds-wide", classList.toggle("wide", width >= 560 && width > 1.1 * height));
+    this.largest = Math.max(SIZES.findIndex((size) => size * 320 <= this.felt.clientWidth), 0);
+  }
+
+  // Makes everything as large as fits. Each size that is tried costs a layout, so it starts from the last one.
+  fit(mayGrow) {
+    const { felt } = this;
+    const fits = (size) => {
+      felt.style.setProperty("--size", SIZES[(this.size = size)]);
+      return felt.scrollHeight <= felt.clientHeight + 2;
+    };
+    const [largest, start] = [this.largest, Math.max(this.size - Number(mayGrow), this.largest)];
+    if (!fits(start)) while (this.size < SIZES.length - 1 && !fits(this.size + 1));
+    else while (mayGrow && this.size > largest) if (!fits(this.size - 1)) return void fits(this.size + 1);
   }
 
   // The card with that face in a place, or else whatever stands for the place.

@@ -9,6 +9,7 @@
   let [sitting, fields, written] = [];
   let visit = 0;
   document.body.append(root); // The theme's styles for text don't suit a table.
+  document.body.classList.add("for-play");
 
   const editionOf = (name) => site.editions.find((edition) => edition.name === name);
   const variantOf = (asked) =>
@@ -94,6 +95,7 @@
       .map((game) => made("li", {}, made("a", { href: game.hash }, words(game))));
     form.querySelector(".unfinished ul").replaceChildren(...links);
     [form.hidden, root.hidden, form.querySelector(".unfinished").hidden] = [false, true, !links.length];
+    document.body.classList.remove("playing");
   }
 
   // The address is written before anything else can happen, and made shorter a moment later. Browsers limit how often it
@@ -170,6 +172,7 @@
     );
     const again = () => guarded(open({ ...variant.fields, seats: seats.join() }, [], true), "pushState");
     [form.hidden, root.hidden] = [true, false];
+    document.body.classList.add("playing");
     sitting = new Sitting(root, game, { seats, bots, chance: site.chance, seed, notices, save, again });
     notices.open(sitting.people);
     one(".variant").replaceChildren(

@@ -210,6 +210,8 @@ class Tapping {
     this.things = things;
     const marked = [...things.values()].filter(({ isLegal, isOn }) => isLegal || isOn);
     for (const thing of [...things.values()].filter(({ view }) => !view)) Tapping.press(thing);
+    for (const card of felt.querySelectorAll(".card.refused"))
+      card.classList.toggle("outdone", Boolean(card.parentNode.querySelector(".legal")));
     for (const view of [...views.values()].filter(({ targets }) => targets)) {
       const own = marked.filter((thing) => thing.view === view);
       view.targets.innerHTML = own.map((thing) => Tapping.outline(thing, view)).join("");
