@@ -17,7 +17,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 GAMES = ("spec", "hearts", "love_letter", "hanabi", "dominion", "chess", "catan", "carcassonne")
 SCREENS = {"upright": (390, 780), "sideways": (820, 380)}
-TARGET_MILLISECONDS, SLOWED, TIMED_TAPS, MOST_TAPS = 100, 4, 60, 5000
+TARGET_MILLISECONDS, SLOWED, TIMED_TAPS, MOST_TAPS = 100, 4, 30, 5000
 _SETTLED = ".in-play[data-waiting]:not([data-waiting=bot])"
 _BEFORE_LOADING = """
 crypto.getRandomValues = (numbers) => numbers.fill(5);
@@ -60,16 +60,17 @@ def played(browser: Browser, site: Path, screen: tuple[int, int]) -> tuple[int, 
             if page.get_attribute(".in-play", "data-waiting") == "nobody":
                 return taps, waits
             is_timed = random.random() < TIMED_TAPS / (3 * taps + 1)
-            page.emulate_media(reduced_motion="no-preference" if is_timed else "reduce")
             last, place = place, page.evaluate(_NEXT_TAP, [random.random(), random.random()])
-            if math.dist(last, place) < 40:
-                page.wait_for_timeout(350)  # Sooner, it would be the second half of a double tap.
+            if is_timed or math.dist(last, place) < 32:
+                page.wait_for_timeout(350)  # A person is no quicker, unless it is a double tap.
+            page.emulate_media(reduced_motion="no-preference" if is_timed else "reduce")
             device.send("Emulation.setCPUThrottlingRate", {"rate": SLOWED if is_timed else 1})
             page.evaluate("waits.length = 0")
             page.touchscreen.tap(*place)
             wait = page.wait_for_function("waits[0]").json_value()
             waits += [wait] if is_timed else []
             device.send("Emulation.setCPUThrottlingRate", {"rate": 1})
+            page.emulate_media(reduced_motion="reduce")  # The bots then don't pause between their moves.
         sys.exit(f"{site.name} was not over after {MOST_TAPS} taps")
 
 

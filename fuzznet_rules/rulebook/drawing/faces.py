@@ -77,7 +77,13 @@ class FaceDrawer:
     def svg(self, face: Face, *, is_named: bool = False) -> Markup:
         width, height = sides(face)
         about = {"role": "img", "aria_label": face.words} if is_named else {"aria_hidden": "true"}
-        return element("svg", element("g", self.drawing(face)), css="picture face", viewBox=f"0 0 {width:.1f} {height:.1f}", **about)
+        return element(
+            "svg",
+            element("g", self.drawing(face)),
+            css="picture face",
+            viewBox=f"0 0 {width:.1f} {height:.1f}",
+            **about,
+        )
 
     def _emblem(self, face: Face) -> Markup:
         """What stands for the face on a token or a space: 100 across, with its middle at the origin."""

@@ -187,7 +187,10 @@ class Table {
     style.setProperty("--wide", `${width}px`);
     style.setProperty("--high", `${height}px`);
     parentNode.classList.toggle("holds-wide", classList.toggle("wide", width >= 560 && width > 1.1 * height));
-    this.largest = Math.max(SIZES.findIndex((size) => size * 320 <= this.felt.clientWidth), 0);
+    this.largest = Math.max(
+      SIZES.findIndex((size) => size * 320 <= this.felt.clientWidth),
+      0,
+    );
   }
 
   // Makes everything as large as fits. Each size that is tried costs a layout, so it starts from the last one.
