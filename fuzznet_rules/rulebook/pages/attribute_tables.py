@@ -53,15 +53,23 @@ def attribute_rows(compiled: CompiledGame, kind: s.NamesKind) -> list[list[str]]
     for member, label in kind.labelled:
         values = (compiled.queries.constant(s.Field(kind.span, member, name)) for name in names)
         rows.append([label or sentence_case(spoken(member.text)), *map(_cell, values)])
-    kept = (one for one in zip(*rows, strict=True) if not any(cell.lower().endswith(PICTURE_SUFFIXES) for cell in one))
-    return [*map(list, zip(*kept, strict=True))]
+    return rows
+
+
+def _without_pictures(rows: list[list[str]]) -> list[list[str]]:
+    """A column of the names of picture files is not for players."""
+    names, *columns = zip(*rows, strict=True)
+    are_files = ({cell.lower().endswith(PICTURE_SUFFIXES) for cell in one[1:] if cell} == {True} for one in columns)
+    kept = (one for one, is_files in zip(columns, are_files, strict=True) if not is_files)
+    return [*map(list, zip(names, *kept, strict=True))]
 
 
 def attribute_table(versions: dict[str, list[list[str]]]) -> Markup:
     """A kind's tables, each with words for when it applies. One short attribute runs across the page, not down it.
     A column that is mostly 0 has blanks there."""
     tables = []
-    for when, every in versions.items():
+    for when, whole in versions.items():
+        every = _without_pictures(whole)
         sparse = [bool(at) and 2 * one.count("0") >= len(one) for at, one in enumerate(zip(*every, strict=True))]
         rows = [["" if sparse[at] and cell == "0" else cell for at, cell in enumerate(row)] for row in every]
         heads, *members = rows
