@@ -83,7 +83,8 @@ def edited_spec(tmp_path):
             assert sum(text.count(old) for text in texts.values()) == 1, old
             texts = {name: text.replace(old, new) for name, text in texts.items()}
         (folder := tmp_path / "rules").mkdir(exist_ok=True)
-        shutil.copytree(ROOT / "spec/plans", folder / "plans", dirs_exist_ok=True)
+        for part in ("art", "plans"):
+            shutil.copytree(ROOT / "spec" / part, folder / part, dirs_exist_ok=True)
         for name, text in texts.items():
             (folder / name).write_text(text, encoding="utf-8")
         return folder

@@ -15,6 +15,7 @@ from tests.agreement.vocabulary import RARE_TOPICS
 
 NOT_PLAYED = {
     *(s.Prose, s.NamedProse, s.Component, s.Term, s.Ruling, s.Picture, s.Grid, s.Mark),
+    *(s.Look, s.LookLine, s.Background, s.Border),
     *(s.Example, s.Odds, s.Scenario, s.Pin, s.Move, s.Expect),
     *(s.Reading, *s.Reading.__subclasses__()),
 }

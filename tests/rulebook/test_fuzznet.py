@@ -68,7 +68,7 @@ def test_the_pages_tell_every_rule_and_show_players_no_code(rules, book, read):
     assert [name for name in names if not re.search(f'id="rule-{name}"|{{#rule-{name}}}', everything)] == []
 
     for name, page in book.pages.items():
-        if not name.startswith(("games-", "play")):
+        if not name.rpartition("/")[2].startswith(("games-", "play")):
             assert not re.search(r"\w_\w|[{}\[\]]|==", re.sub(r"\{#.*?}", "", read(page))), name
 
     faq = book.pages["faq.md"]
@@ -116,9 +116,10 @@ def test_the_online_book_has_no_cards_and_no_draft(book, read):
 
 def test_parts_are_shown_before_they_are_used_and_scoring_has_its_numbers(book, read):
     components, scoring = book.pages["components.md"], read(book.pages["game-end-and-scoring.md"])
-    assert pictures(components, "A Clean Data track") and pictures(components, "The market")[0].count("Square at") == 6
+    assert pictures(components, "A Clean Data track") and len(pictures(components, "Design Card")) == 6
     assert all(
-        pictures(book.pages["set-up.md"], one) for one in ("The market", "Score Board", "Player board of seat 2")
+        pictures(book.pages["set-up.md"], one)
+        for one in ("Design cards", "Test cards", "Score Board", "Player board of seat 2")
     )
     assert "Players 1st 2nd 3rd 4th 2 5 3 3 5 3 2 4 5 4 3 2" in scoring and "Points 0 -1 -2 -4 -6" in scoring
     assert "Seat 2 wins the tie with seat 1 at 21, on “Score Board columns”: 21 against 16." in scoring

@@ -60,7 +60,7 @@ def test_cards_slots_lines_and_dice_are_tapped_and_a_refusal_cites_its_rule(page
     assert page.get_attribute(".refusal a", "href") == "design-model.html#rule-design"
     press(page, "Back")
     tap(page, page.get_by_role("group", name="Training cards").get_by_role("button", name="Dog"))
-    assert page.inner_text(".prompt").endswith("Add a Data Token to: choose a node. Rule")
+    assert page.inner_text(".prompt").endswith("Data: choose a node. Rule")
     tap_words(page, "A4")
     assert page.locator(".target.legal path").count() == 2
     tap(page, page.locator(".target.legal").first)
@@ -93,6 +93,7 @@ def test_an_arrangement_is_made_a_piece_at_a_time(page, site):
 def test_keeping_a_tests_dice_is_decided_with_the_figures_in_sight(page, site):
     page.goto((site / "edition-family/test-model.html").as_uri())
     page.get_by_role("link", name="Step through it").first.click()
+    page.get_by_role("link", name="Play on from here").wait_for()
     for _ in range(4):
         page.keyboard.press("ArrowRight")
     assert (page.url.count("edition-family/"), page.inner_text(".md-header__topic >> nth=0")) == (

@@ -49,6 +49,7 @@
 
   async function offerPlay(shown, moves) {
     if (!shown.play) return;
+    one(".play-on").removeAttribute("href"); // Until the new one is written, it would lead to another position.
     const hash = await GameLink.write(shown.play, shown.sides[0].slice(1, moves + 1).map((step) => texts[step[1]]));
     if (shown === game && moves === at) Object.assign(one(".play-on"), { href: `${viewer.dataset.top}play.html${hash}`, hidden: false });
   }
