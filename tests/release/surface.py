@@ -355,6 +355,7 @@ def game_behind(browser, site, link):
         if not opened.count():
             assert offer.get_by_role("button").count(), offer.inner_text()
             offer.get_by_role("button").click()
+        page.click("[data-do=menu]")
         with page.expect_download() as download:
             page.click("[data-do=download]")
         lines = download.value.path().read_text(encoding="utf-8").splitlines()
