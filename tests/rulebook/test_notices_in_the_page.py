@@ -51,7 +51,6 @@ def test_an_undo_is_in_each_seats_log_and_in_the_link_and_the_record(page, brows
     assert told(page, 2) == ""
     page.click("[data-do=undo]")
     assert told(page, 0) == FIRST_TWO
-    uncover(page, 1)
     press(page, "Wait")
     press(page, "Cover the table")
     assert told(page, 1) == FIRST_TWO and "draw stock" not in page.inner_html(".in-play")
@@ -84,6 +83,7 @@ def test_back_takes_a_move_back_once_the_game_goes_on_from_there(page, link):
     page.reload()
     uncover(page, 1)
     press(page, "Wait")
+    uncover(page, 2)
     assert told(page, 1) == FIRST_TWO
 
 
@@ -99,6 +99,7 @@ def test_a_look_ahead_in_another_tab_is_told(browser, link):
         other.close()
         uncover(page, 1)
         press(page, "Wait")
+        uncover(page, 2)
         assert told(page, 1) == FIRST_TWO
 
 

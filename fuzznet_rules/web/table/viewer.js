@@ -38,7 +38,10 @@
     one(".now").scrollTop = 0;
     offerPlay(game, at);
     for (const button of all("button[data-go]")) {
-      button.setAttribute("aria-disabled", at === { first: 0, back: 0, next: last, last, moment: game.moment }[button.dataset.go]);
+      button.setAttribute(
+        "aria-disabled",
+        at === { first: 0, back: 0, next: last, last, moment: game.moment }[button.dataset.go],
+      );
     }
     slider.value = at;
     log.querySelector("[aria-current]")?.removeAttribute("aria-current");
@@ -50,8 +53,12 @@
   async function offerPlay(shown, moves) {
     if (!shown.play) return;
     one(".play-on").removeAttribute("href"); // Until the new one is written, it would lead to another position.
-    const hash = await GameLink.write(shown.play, shown.sides[0].slice(1, moves + 1).map((step) => texts[step[1]]));
-    if (shown === game && moves === at) Object.assign(one(".play-on"), { href: `${viewer.dataset.top}play.html${hash}`, hidden: false });
+    const hash = await GameLink.write(
+      shown.play,
+      shown.sides[0].slice(1, moves + 1).map((step) => texts[step[1]]),
+    );
+    if (shown === game && moves === at)
+      Object.assign(one(".play-on"), { href: `${viewer.dataset.top}play.html${hash}`, hidden: false });
   }
 
   // Browsers limit how often the address may change, so a change that is refused is tried again.
@@ -102,9 +109,16 @@
     open(asked.get("game"), Number.parseInt(asked.get("move"), 10), Number(asked.get("seat")));
   }
 
-  const targets = { first: () => 0, back: (by) => at - by, next: (by) => at + by, last: () => Infinity, moment: () => game.moment };
+  const targets = {
+    first: () => 0,
+    back: (by) => at - by,
+    next: (by) => at + by,
+    last: () => Infinity,
+    moment: () => game.moment,
+  };
   const keys = { Home: "first", ArrowLeft: "back", ArrowRight: "next", End: "last" };
-  for (const button of all("button[data-go]")) button.addEventListener("click", () => go(targets[button.dataset.go](1)));
+  for (const button of all("button[data-go]"))
+    button.addEventListener("click", () => go(targets[button.dataset.go](1)));
   slider.addEventListener("input", () => go(slider.valueAsNumber));
   choice.addEventListener("change", () => {
     open(choice.value, NaN, side);

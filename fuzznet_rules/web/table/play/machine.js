@@ -40,7 +40,10 @@ class Machine {
   checked(result) {
     const [[site], [value]] = [this.get(this.at.site, 1), this.get(this.at.value, 1)];
     this.put(this.at.site, 0);
-    if (site) throw Object.assign(new Error(this.image.faults[this.image.sites[site - 1]].replace("{value}", value)), { isFault: true });
+    if (site)
+      throw Object.assign(new Error(this.image.faults[this.image.sites[site - 1]].replace("{value}", value)), {
+        isFault: true,
+      });
     return Number(result);
   }
 

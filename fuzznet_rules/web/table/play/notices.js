@@ -52,13 +52,24 @@ class Notices {
     const isToldAlready = unmatched.some((notice) => notice.undone && notice.after <= shared);
     const answered = Math.max(last.answered, Notices.answered(last.steps));
     // Whether a move showed something can itself be a secret.
-    if (isUndone && !isToldAlready && (this.game.hasSecrets || shared < answered)) this.list.push(Notices.takenBack(shared, undone));
+    if (isUndone && !isToldAlready && (this.game.hasSecrets || shared < answered))
+      this.list.push(Notices.takenBack(shared, undone));
 
     const handovers = this.game.hasSecrets ? Notices.handovers(last.people, people) : [];
     for (const words of handovers) add({ after: steps.length, words, undone: "" });
     this.list.sort((one, other) => one.after - other.after);
     const kept = Math.max(Math.min(answered, shared), ...this.list.map((notice) => notice.after));
-    return { isBehind: undone.length > 0 && !handovers.length, standing: { steps, people, notices: this.list, answered: kept, fields: this.fields(), isOver: !this.game.legal.length } };
+    return {
+      isBehind: undone.length > 0 && !handovers.length,
+      standing: {
+        steps,
+        people,
+        notices: this.list,
+        answered: kept,
+        fields: this.fields(),
+        isOver: !this.game.legal.length,
+      },
+    };
   }
 
   // How many steps, from the first, are chance's or are followed by chance's or another seat's.
@@ -76,7 +87,9 @@ class Notices {
   // The words for each change of who plays that lets somebody see more.
   static handovers(before, people) {
     if (before.length && !people.length) return ["Bots took over every seat, which showed every secret."];
-    return people.filter((seat) => !before.includes(seat)).map((seat) => `A person took over seat ${seat} from a bot, and can see what it sees.`);
+    return people
+      .filter((seat) => !before.includes(seat))
+      .map((seat) => `A person took over seat ${seat} from a bot, and can see what it sees.`);
   }
 
   // The game as a link and a record hold it.
@@ -85,13 +98,17 @@ class Notices {
   }
 
   static written(lines, notices) {
-    for (const { after, words, undone } of notices.toReversed()) lines.splice(after, 0, `# told to all: ${words}${undone ? ` (undone: ${undone})` : ""}`);
+    for (const { after, words, undone } of notices.toReversed())
+      lines.splice(after, 0, `# told to all: ${words}${undone ? ` (undone: ${undone})` : ""}`);
     return lines;
   }
 
   // The words of the notices that came after the move of that number.
   since(number) {
-    return this.list.filter(({ after }) => after >= number).map(({ words }) => words).join("\n");
+    return this.list
+      .filter(({ after }) => after >= number)
+      .map(({ words }) => words)
+      .join("\n");
   }
 }
 
@@ -103,7 +120,10 @@ class GameMemory {
 
   constructor(name) {
     this.key = GameMemory.PREFIX + name;
-    for (const { key } of GameMemory.all().filter(({ key }) => key !== this.key).slice(GameMemory.MOST_GAMES - 1)) localStorage.removeItem(key);
+    for (const { key } of GameMemory.all()
+      .filter(({ key }) => key !== this.key)
+      .slice(GameMemory.MOST_GAMES - 1))
+      localStorage.removeItem(key);
   }
 
   // The games of every site that shares this storage, with the newest first.
