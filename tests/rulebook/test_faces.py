@@ -259,6 +259,10 @@ def test_cards_that_are_declared_above_the_first_heading_follow_it_without_their
     )
 
 
+def test_a_wide_range_is_not_gone_through(faces):
+    assert [face.name for face in faces(CARDS + "state debt: 0 to 1000000000\n")] == ["Wolf", "Bolt"]
+
+
 def test_hidden_cards_have_one_back_even_if_the_rules_give_several(write_rules):
     text = (
         CARDS.replace("in Card\n", "in Card, seen by nobody\n") + 'show card in Card:\n    back "red" if card == wolf\n'

@@ -104,9 +104,9 @@ class Tabletop:
 
     def are_cards(self, domain: Domain) -> bool:
         """Whether these are all in some pile or deck."""
-        values = [one for one in domain.values if one]
         return domain.sort is not NUMBER and any(
-            pack.sort is domain.sort and all(pack.find(one) >= 0 for one in values) for pack in self._packs
+            pack.sort is domain.sort and all(pack.find(one) >= 0 for one in domain.values if one)
+            for pack in self._packs
         )
 
     def _number_faces(self, array: Array, cards: Domain) -> list[int]:
