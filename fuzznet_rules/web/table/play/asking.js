@@ -59,7 +59,7 @@ class Asking {
   say(mood, seat, words, buttons = [], first = null) {
     const [choices, focused] = [this.one(".choices"), document.activeElement];
     const [had, at] = [
-      this.element.contains(focused) || focused === document.body,
+      this.element.contains(focused) || focused === document.body || focused.closest("[hidden]"),
       [...choices.children].indexOf(focused),
     ];
     this.element.className = `asking ${seatClass(seat)} is-${mood}`;
