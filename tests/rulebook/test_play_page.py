@@ -171,11 +171,11 @@ def test_by_keyboard_alone(page, example):
     for key in ("Home", "Tab", "Enter"):
         page.keyboard.press(key)
     is_over(page)
-    for keys in ("Down", "", "Down Down", "Right", "Right Down"):
+    for keys in ("", "", "Down Down", "Right", "Right Down"):
         for key in keys.split():
             page.keyboard.press(f"Arrow{key}")
         page.keyboard.press("Enter")
-    assert [line.split()[-1] for line in log(page)] == ["a1.", "a2.", "b3.", "c1.", "c2."]
+    assert [line.split()[-1] for line in log(page)] == ["a1.", "a2.", "a3.", "c1.", "c3."]
     while not is_over(page):
         page.locator(".target.legal").first.press("Enter")
     assert is_over(page) and page.inner_text(".prompt").startswith("The game is over")
