@@ -62,3 +62,10 @@ def test_the_pictures_that_the_rules_name_are_watched(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert {one.name for one in _snapshot(tmp_path)} == {"game.rules", "big one.jpg", "wolf.svg"}
+
+
+def test_a_picture_that_is_a_whole_card_is_watched(tmp_path):
+    (tmp_path / "game.rules").write_text('show c in Card:\n    front "cards/{c}.png"\n')
+    (tmp_path / "cards").mkdir()
+    (tmp_path / "cards/wolf.png").touch()
+    assert {one.name for one in _snapshot(tmp_path)} == {"game.rules", "wolf.png"}

@@ -20,7 +20,9 @@ from fuzznet_rules.language.files.reading import is_rule_file, read_source, rule
 
 POLL_SECONDS = 0.2
 _NAMED_FILE = re.compile(r'\bfrom\s+["\u201c\u201e]([^"\u201c\u201d\n]+)')
-_PICTURE_FOLDER = re.compile(r'(?:\b(?:art|back|background)\s+["\u201c\u201e]|!\[.*?\]\(<?)([^"\u201c\u201d{)\n]*/)?')
+_PICTURE_FOLDER = re.compile(
+    r'(?:\b(?:art|front|back|background)\s+["\u201c\u201e]|!\[.*?\]\(<?)([^"\u201c\u201d{)\n]*/)?'
+)
 _GRACE_SECONDS = 2
 _OUTCOMES = {
     0: "Everything is as the rules claim",
