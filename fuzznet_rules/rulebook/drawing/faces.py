@@ -32,6 +32,11 @@ def edge_colour(face: Face) -> str:
     return LIGHT if face.style in ("playing cards", "dice", "chess pieces") else face.colour or _PLAIN
 
 
+def is_bare(face: Face) -> bool:
+    """Whether its emblem is the whole piece, with no token or tile under it."""
+    return bool(face.rim) or face.style == "chess pieces" or (face.style == "dice" and not (face.art or face.icon))
+
+
 def finished_art(face: Face) -> Art | None:
     """The picture that is all of this side. That of a back must have its shape, and if square be a photograph."""
     if not face.is_reverse:
@@ -120,9 +125,8 @@ class FaceDrawer:
             return standard_sets.playing_card(face.standard[0], face.standard[1], width, height)
         if face.is_card:
             return self._card(face, whole)
-        is_bare = face.rim or face.style == "chess pieces" or (face.style == "dice" and not (face.art or face.icon))
         body = _box(Spot(50, 50, 96, 96), colour, 48 if face.style == "tokens" else 12, mixed(colour, DARK, 0.45), 3)
-        return moved(self.emblem(face), 50, 50) if is_bare else body + moved(self.emblem(face), 50, 50, 0.88)
+        return moved(self.emblem(face), 50, 50) if is_bare(face) else body + moved(self.emblem(face), 50, 50, 0.88)
 
     def _back(self, face: Face, whole: Spot) -> Markup:
         colour, (x, y) = edge_colour(face), (whole.x, whole.y)

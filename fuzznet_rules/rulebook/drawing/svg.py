@@ -23,7 +23,7 @@ from fuzznet_rules.rulebook.drawing.elements import (
     seat_class,
     seat_style,
 )
-from fuzznet_rules.rulebook.drawing.faces import FaceDrawer, edge_colour
+from fuzznet_rules.rulebook.drawing.faces import FaceDrawer, edge_colour, is_bare
 from fuzznet_rules.rulebook.drawing.layouts import Board, Grid
 from fuzznet_rules.rulebook.drawing.maps import Map
 from fuzznet_rules.rulebook.drawing.sprites import SHARING, sprite, stamped
@@ -52,9 +52,8 @@ class Easel:
 
     def _paint(self, face: Face) -> dict[str, str]:
         """What a face gives to a mark: its look, if it has more than a colour, and the blanks of a sprite."""
-        is_bare = face.rim or face.style == "chess pieces" or (face.style == "dice" and not (face.art or face.icon))
         colour = mixed(edge_colour(face), LIGHT, 0.6) if face.is_card and face.art else edge_colour(face)
-        look = "" if face.is_a_seat else "bare" if is_bare else "emblem"
+        look = "" if face.is_a_seat else "bare" if is_bare(face) else "emblem"
         return {
             "look": look,
             "emblem": self.faces.emblem(face),

@@ -63,6 +63,11 @@ def _keys(words: StateWords) -> list[tuple[int, tuple[int, ...]]]:
     return [(keys[0], keys[1:]) if is_owned else (NOBODY, keys) for keys in every]
 
 
+def _cards_of(array: Array) -> Domain:
+    """The cards that one of its cells can hold."""
+    return Domain.of(array.domain.sort, [one for one in array.domain.values[:4096] if one])
+
+
 def _place(label: str, lay: str, **rest: Stencil) -> dict[str, Stencil]:
     blank = {"key": None, "caption": "", "by": NOBODY, "count": None, "cards": None, "top": None, "back": None}
     return {"label": label, "lay": lay, **blank, "tags": ["all"], **rest}
@@ -245,14 +250,14 @@ class Tabletop:
     def _held_in(self, words: StateWords, at: int) -> Stencil:
         """The card that a cell holds, if any."""
         array, cell = words.array, ["cell", words.array.base + at]
-        cards = Domain.of(array.domain.sort, [one for one in array.domain.values[:4096] if one])
+        cards = _cards_of(array)
         face = self._stencils.entry(dict(zip(cards.values, self._numbers(array, cards), strict=True)), cell)
         return when(cell, {"value": cell, "face": face, "copies": 1})
 
     def _single(self, words: StateWords, at: int) -> Stencil:
         is_seen, array = words.seers(at, self._stencils), words.array
         count = when(is_seen, when(["cell", array.base + at], 1, 0))
-        back = self._back_of(array, Domain.of(array.domain.sort, [one for one in array.domain.values[:4096] if one]))
+        back = self._back_of(array, _cards_of(array))
         return _place(
             words.labels[at], "row", count=count, cards=when(is_seen, ["all", self._held_in(words, at)]), back=back
         )
