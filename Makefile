@@ -52,6 +52,7 @@ lint: .venv/.installed-lint lint-js
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/fuzznet fmt --check spec docs/examples/* fuzznet_rules/starters/*/*.rules benchmarks
 
 # The browser scripts. It needs Node.js, with npm.
 ESLINT := build/eslint

@@ -10,6 +10,7 @@ from fuzznet_rules.cli.commands import (
     check,
     diff,
     docs,
+    fmt,
     init,
     lsp,
     mutate,
@@ -27,6 +28,7 @@ from fuzznet_rules.language.diagnostics import RulesError
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(init.init)
 app.command()(check.check)
+app.command()(fmt.fmt)
 app.command()(verify.verify)
 app.command()(mutate.mutate)
 app.command()(diff.diff)

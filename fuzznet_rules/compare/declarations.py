@@ -8,6 +8,7 @@ from textwrap import dedent
 from fuzznet_rules.compare.report import Change, RuleChange, SettingChange
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition, name_of
+from fuzznet_rules.language.parsing.spacing import quoted
 from fuzznet_rules.language.roles import role_of
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
@@ -180,7 +181,7 @@ def setting_changes(old: RuleSet, new: RuleSet) -> Iterator[SettingChange]:
     for key in after | before:
         was, now = before.get(key), after.get(key)
         if _shape(was, wording=False) != _shape(now, wording=False):
-            old_text, new_text = (" ".join(value.span.text.split()) if value else None for value in (was, now))
+            old_text, new_text = (quoted(value.span) if value else None for value in (was, now))
             yield SettingChange(setting=key[1], edition=key[0], old=old_text, new=new_text)
 
 

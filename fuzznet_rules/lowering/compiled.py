@@ -19,6 +19,7 @@ from fuzznet_rules.ir.variant import TunedStrategy, Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.editions import Edition
+from fuzznet_rules.language.parsing.spacing import quoted
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.long_steps import abandonable, shown
@@ -165,7 +166,7 @@ def lower_game(
     def tie_line(line: s.Score | s.TieValue, points: tuple[Expr, ...]) -> ScoreLine:
         if isinstance(line, s.Score):
             return ScoreLine(*named(line), points)
-        written = " ".join(line.span.text.partition('"')[0].split())
+        written = quoted(line.span).partition('"')[0].strip()
         return ScoreLine(written, fixed_text(x, line.title, x.top) if line.title else written, points)
 
     def named(rule: s.Ending | s.Score | s.Team) -> tuple[str, str]:

@@ -1,6 +1,6 @@
 """Suggests the next word. The declaration being typed is seldom whole, so it is read as tokens and not as a tree."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from fuzznet_rules.language import builtins, limits
@@ -47,6 +47,7 @@ def suggestions(rules: RuleSet, source: Source, offset: int) -> list[Suggestion]
     lines = _last_declaration(lexer.lines(before, limits.TOKENS)[0])
     if not lines or lines[-1].tokens[-1].span.end <= start:
         return []
+    read: Callable[[Sequence[Line]], object]
     typed, read = lines, read_declaration
     if lines[-1].tokens[-1].kind == "prose" or any(one.text == '"' for one in lines[-1].tokens):
         brace = text.rfind("{", text.rfind("\n", 0, start) + 1, start)

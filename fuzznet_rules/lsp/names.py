@@ -7,6 +7,7 @@ from fuzznet_rules.language import builtins
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language import types as t
 from fuzznet_rules.language.editions import name_of
+from fuzznet_rules.language.parsing.spacing import quoted
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.language.source import Source, Span
 
@@ -101,7 +102,7 @@ def parts(node: s.Node) -> Iterator[tuple[s.Node, s.Name | s.Template]]:
 
 def label_of(node: s.Node) -> s.Name | s.Template | None:
     if isinstance(node, s.Answer):
-        values = ", ".join(" ".join(one.span.text.split()) for one in node.values)
+        values = ", ".join(quoted(one.span) for one in node.values)
         words = f"{'before' if node.is_early else 'when'} {node.event.text}{f'({values})' if values else ''}"
         return s.Name(node.event.span, words)
     if isinstance(node, s.Look):

@@ -16,7 +16,9 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.diagnostics import Diagnostic
+from fuzznet_rules.language.diagnostics import Diagnostic, RulesError
+from fuzznet_rules.language.files.reading import source_from_text
+from fuzznet_rules.language.formatting import formatted
 from fuzznet_rules.language.source import Source, Span
 from fuzznet_rules.lsp import names
 from fuzznet_rules.lsp.completion import suggestions
@@ -223,6 +225,21 @@ def completion(params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
         )
         for at, one in enumerate(suggestions(project.rules, source, server.offset(source, params.position)))
     ]
+
+
+@server.feature(lsp.TEXT_DOCUMENT_FORMATTING)
+def formatting(params: lsp.DocumentFormattingParams) -> list[lsp.TextEdit]:
+    """One edit of the whole document. There is none for a document with a syntax error, which is marked already."""
+    typed = server.workspace.get_text_document(params.text_document.uri).source
+    source = source_from_text(_path(params.text_document.uri), typed)
+    try:
+        text = formatted(source)
+    except RulesError:
+        return []
+    *above, last = re.split(r"\r\n?|\n", typed)
+    end = lsp.Position(len(above), server.workspace.position_codec.client_num_units(last))
+    ends = text.replace("\n", "\r\n") if "\r\n" in typed else text
+    return [] if text == source.text else [lsp.TextEdit(lsp.Range(lsp.Position(0, 0), end), ends)]
 
 
 @server.feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)

@@ -154,8 +154,10 @@ def symbolic_turns(text, random, seen):
     turn.run = replace(
         turn.run, fault=turn.run.fault_recounting(turn.terms, sums, [turn.terms.true] * len(turn.run.hazards))
     )
+    # A proof takes a pile's size for the number of cards that can be picked from it.
+    has_picks = any(slot.picks for kind in program.move_kinds for slot in kind.slots)
     for _ in range(3):
-        turn.compare(machine.resume, cells := any_rest(machine, random), random)
+        turn.compare(machine.resume, cells := any_rest(machine, random, real_cards=has_picks), random)
         if exact:
             turn.compare_values([*expressions, *program.leaders, program.deciding_line], cells)
             turn.compare_totals(sums, cells, random)

@@ -136,7 +136,7 @@ def _run(check, size, games, number, seen):
 
 def any_rest(machine, random, *, real_cards=False):
     """Cells between turns, with any values that their types allow. No game need reach them. With `real_cards`, the
-    piles hold just the cards of the game, which native code counts on."""
+    piles hold just the cards of the game and have their true sizes, as in every real position."""
     cells = machine.blank()
     for array in machine.program.arrays:
         for cell in range(array.base, array.base + array.size):
@@ -144,6 +144,8 @@ def any_rest(machine, random, *, real_cards=False):
     cells[machine.program.over.base] = 0
     if random.random() < 0.8 or real_cards:
         _deal_out(machine.program.piles, cells, random)
+    for pile in machine.program.piles if real_cards else ():
+        cells[pile.held.cells] = [sum(map(len, pile.contents(cells, row))) for row in range(pile.rows)]
     return cells
 
 

@@ -307,3 +307,16 @@ def test_another_spelling_is_the_same_file(tmp_path, monkeypatch, spelling):
     texts = {str(folder / "game.rules"): HEADER, str(tmp_path / spelling): "let typed = 1\n"}
     for path in texts:
         assert {source.path: source.text for source in project_of(path, texts).sources} == texts
+
+
+def test_formatting_is_one_edit_and_none_after_a_syntax_error(editor):
+    def edits():
+        options = lsp.FormattingOptions(tab_size=2, insert_spaces=False)
+        return editor.ask("formatting", lsp.DocumentFormattingParams, "untitled:1", options=options)
+
+    editor.open("untitled:1", "turn :\r\n\tchoose go#\U0001f438")
+    [edit] = edits()
+    assert edit.range == lsp.Range(lsp.Position(0, 0), lsp.Position(1, 13))
+    assert edit.new_text == "turn:\r\n    choose go  #\U0001f438\r\n"
+    editor.type("untitled:1", "turn :", "turn : :")
+    assert not edits()

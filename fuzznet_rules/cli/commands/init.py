@@ -2,16 +2,25 @@
 
 import os
 from contextlib import ExitStack, suppress
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from fuzznet_rules.cli.output.terminal import say
+from fuzznet_rules.language import limits
 from fuzznet_rules.language.diagnostics import error
-from fuzznet_rules.language.files.reading import is_rule_file
+from fuzznet_rules.language.files.reading import is_rule_file, read_bytes
+from fuzznet_rules.language.files.tables.naming import plain_name
 
-Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder; with --github, also your rules.")]
+Folder = Annotated[
+    Path,
+    typer.Argument(
+        metavar="DIR",
+        help="A new or empty folder. With --from it can hold your other files, and with --github your rules.",
+    ),
+]
 GitHub = Annotated[bool, typer.Option("--github", help="Also write a GitHub workflow that verifies the rules.")]
 InstallFrom = Annotated[
     str | None,
@@ -24,12 +33,47 @@ InstallFrom = Annotated[
 ]
 
 
-def _shipped_rules() -> dict[Path, bytes]:
-    """The rule files that come with fuzznet: inside the package in a wheel, and beside it in a checkout."""
+class Template(StrEnum):
+    cards = "cards"
+    board = "board"
+    dice = "dice"
+
+
+TemplateName = Annotated[Template | None, typer.Option("--template", help="A game of about a page, to start from.")]
+Table = Annotated[Path | None, typer.Option("--from", metavar="FILE", help="Your spreadsheet of cards, to start from.")]
+Sheet = Annotated[str | None, typer.Option("--sheet", metavar="NAME", help="Which sheet of it; by default, the first.")]
+
+
+def _shipped_rules(template: Template | None) -> dict[Path, bytes]:
+    """A template's files, or FuzzNet Labs': inside the package in a wheel, and beside it in a checkout."""
     package = Path(__file__).parents[2]
     folder = package / "shipped" if (package / "shipped").is_dir() else package.parent / "spec"
+    folder = package / "starters" / template if template else folder
     names = (file.relative_to(folder) for file in folder.rglob("*") if file.is_file())
     return {name: (folder / name).read_bytes() for name in names if not any(part[0] == "." for part in name.parts)}
+
+
+def _from_table(folder: Path, table: Path, sheet: str | None, news: list[str]) -> dict[Path, bytes]:
+    """The rules for a spreadsheet, with a copy of it unless it is in the folder already."""
+    from fuzznet_rules.starters.from_sheet import start_from
+
+    data, home = read_bytes(table, limits.WORKBOOK_BYTES), folder.resolve()
+    is_inside = table.resolve().is_relative_to(home)
+    name = table.resolve().relative_to(home).as_posix() if is_inside else table.name
+    title = " ".join(plain_name(home.name).split("_")).title() or "My Game"
+    start, rules = start_from(table, name, data, sheet, title), folder / "game.rules"
+    news += [*start.notes, f"Wrote {rules}, which declares its columns and deals its cards."]
+    if start.guesses:
+        news += ["The table left some things in doubt. These lines are guesses, so change any that is wrong:"]
+        news += [f"  {line}" for line in start.guesses]
+    if not is_inside:
+        news.append(f"The rules read {folder / name}, which is a copy. Edit that one from now on.")
+    news.append(
+        f"Next, try: fuzznet serve {folder}"
+        if start.notes
+        else f"Some cells are still in doubt. See: fuzznet check {folder}"
+    )
+    return {rules: start.text.encode()} | ({} if is_inside else {folder / name: data})
 
 
 def _remove(path: Path) -> None:
@@ -51,16 +95,30 @@ def _create(files: dict[Path, bytes]) -> None:
         undo.pop_all()
 
 
-def init(folder: Folder, github: GitHub = False, install_from: InstallFrom = None) -> None:
-    """Copy the rules that come with fuzznet into a folder, to edit as your own."""
+def init(
+    folder: Folder,
+    template: TemplateName = None,
+    table: Table = None,
+    sheet: Sheet = None,
+    github: GitHub = False,
+    install_from: InstallFrom = None,
+) -> None:
+    """Start a game in a folder: from a template, from your spreadsheet, or as a copy of FuzzNet Labs."""
     if install_from is not None and not github:
         raise error("bad-option", "--install-from is for the workflow that --github writes", help="add --github")
-    files, news = {}, []
+    if sheet is not None and table is None:
+        raise error("bad-option", "--sheet is for the workbook that --from names", help="add --from FILE")
+    if table and template not in (None, Template.cards):
+        raise error("bad-option", "--from starts a card game", help="leave out --template")
+    files, news = {}, list[str]()
     present = list(folder.iterdir()) if folder.is_dir() else [folder] if folder.exists() else []
-    if not [one for one in present if not (github and one.name == ".git")]:
-        files = {folder / name: content for name, content in _shipped_rules().items()}
-        news.append(f"Copied the rules to {folder}. Next, try: fuzznet verify {folder}")
-    elif not (github and any(map(is_rule_file, present))):
+    has_rules = any(map(is_rule_file, present))
+    if table and not has_rules and present != [folder]:
+        files = _from_table(folder, table, sheet, news)
+    elif not [one for one in present if not (github and one.name == ".git")]:
+        files = {folder / name: content for name, content in _shipped_rules(template).items()}
+        news.append(f"Copied the rules to {folder}. Next, try: fuzznet {'serve' if template else 'verify'} {folder}")
+    elif not (github and has_rules) or template or table:
         raise error("not-empty", f"{folder} exists and is not an empty folder", help="name a new or empty folder")
     if github:
         from fuzznet_rules.cli.commands.workflow import workflow_for

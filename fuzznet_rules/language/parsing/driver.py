@@ -7,7 +7,7 @@ it show that it is one, so a later version can add keywords without breaking fil
 from collections.abc import Sequence
 from functools import cache, cached_property
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import lark
 from lark.parsers.lalr_analysis import Shift
@@ -62,6 +62,8 @@ class _Driver:
         self.parser: Any = table_cache.parser().parse_interactive(start=start)
         self.brackets: list[tuple[Token, int]] = []
         self.number = 0
+        self.above: list[Token] = []
+        """The tokens on the earlier lines of the statement that is being read."""
 
     def accepts(self, terminal: str | None) -> bool:
         return terminal in self.parser.choices()
@@ -71,6 +73,8 @@ class _Driver:
 
     def feed(self, terminal: str, token: Token, obstacle: Obstacle = "token") -> Any:
         start, end = token.span.start if obstacle == "token" else token.span.end, token.span.end
+        if obstacle == "end of line":
+            self.above = []
         try:
             return self.parser.feed_token(lark.Token(terminal, token.text, start, 0, 0, 0, 0, end))
         except lark.UnexpectedToken:
@@ -85,7 +89,7 @@ class _Driver:
             if keyword is None:
                 raise self.stuck("token", token)
             return keyword
-        if token.text in RESERVED and _names_an_attribute(tokens, at) and self.accepts("NAME"):
+        if token.text in RESERVED and _names_an_attribute(self.above, tokens, at) and self.accepts("NAME"):
             return "NAME"
         if keyword is None or token.text in RESERVED:
             return keyword or "NAME"
@@ -119,6 +123,7 @@ class _Driver:
                 self.brackets.append((token, self.number))
             elif token.kind == "symbol" and token.text in ")]}":
                 self.brackets.pop()
+        self.above += tokens
 
     def end_line(self, last: Token) -> None:
         if self.brackets:
@@ -126,10 +131,11 @@ class _Driver:
         self.feed("_NL", last, "end of line")
 
 
-def _names_an_attribute(tokens: Sequence[Token], at: int) -> bool:
+def _names_an_attribute(above: Sequence[Token], tokens: Sequence[Token], at: int) -> bool:
     """Whether the word stands where an attribute's name does. A column of a table may be headed `To`."""
-    before, after = tokens[at - 1].text if at else "", tokens[at + 1].text if tokens[at + 1 :] else ""
-    return before == "." or (before in ("with", ",") and after == ":" and "kind" in (one.text for one in tokens[:2]))
+    before = tokens[at - 1].text if at else above[-1].text if above else ""
+    after, opening = tokens[at + 1].text if at + 1 < len(tokens) else "", (above or tokens)[:2]
+    return before == "." or (before in ("with", ",") and after == ":" and "kind" in (one.text for one in opening))
 
 
 def _reads_as_keyword(tokens: Sequence[Token], at: int) -> bool:
@@ -176,11 +182,18 @@ def closes_bracket(token: Token) -> bool:
     return token.kind == "symbol" and token.text in ")]}"
 
 
-def read_declaration(lines: Sequence[Line]) -> lark.Tree[lark.Token]:
+class Declaration(NamedTuple):
+    tree: lark.Tree[lark.Token]
+    depths: list[int | None]
+    """For each line, how many blocks it is in, or None if it continues the line above."""
+
+
+def read_declaration(lines: Sequence[Line]) -> Declaration:
     """Parses a declaration. A line indented further than its statement opens a block after `:`, or else continues
     it."""
     driver = _Driver("top")
     margins = [lines[0].margin]
+    depths: list[int | None] = [0, *(None for _ in lines[1:])]
     driver.line(lines[0].tokens)
     for number, (previous, line) in enumerate(pairwise(lines), 1):
         first, tokens, last = line.tokens[0], line.tokens, previous.tokens[-1]
@@ -189,6 +202,7 @@ def read_declaration(lines: Sequence[Line]) -> lark.Tree[lark.Token]:
         if line.indent > len(margins[-1]) or (driver.brackets and not margins[-1].startswith(line.margin)):
             if driver.accepts("_INDENT") and not driver.brackets:
                 driver.feed("_INDENT", last, "end of line")
+                depths[number] = len(margins)
                 margins.append(line.margin)
         elif not (driver.brackets and closes_bracket(first)):
             driver.end_line(last)
@@ -200,6 +214,7 @@ def read_declaration(lines: Sequence[Line]) -> lark.Tree[lark.Token]:
             driver.number = number
             if line.margin != margins[-1]:
                 raise driver.stuck("level", first)
+            depths[number] = len(margins) - 1
             if [token.text for token in tokens[:2]] == ["and", "later"]:
                 driver.feed("_LATER", first)
                 tokens = tokens[2:]
@@ -208,8 +223,7 @@ def read_declaration(lines: Sequence[Line]) -> lark.Tree[lark.Token]:
     driver.end_line(last := lines[-1].tokens[-1])
     for _ in margins[1:]:
         driver.feed("_DEDENT", last, "end of block")
-    tree: lark.Tree[lark.Token] = driver.feed("$END", last, "end of block")
-    return tree
+    return Declaration(driver.feed("$END", last, "end of block"), depths)
 
 
 def read_formula(lines: Sequence[Line]) -> lark.Tree[lark.Token]:

@@ -26,7 +26,7 @@ class Parsed:
     tokens: int = 0
 
 
-def _declarations(lines: list[Line]) -> Iterator[list[Line]]:
+def by_declaration(lines: list[Line]) -> Iterator[list[Line]]:
     group: list[Line] = []
     for line in lines:
         if group and line.indent == 0 and not closes_bracket(line.tokens[0]):
@@ -94,9 +94,9 @@ def parse(source: Source) -> Parsed:
         return parsed
     builder, repairer = TreeBuilder(source, parse_expression), Repairer()
     after_mistake = False
-    for group in _declarations(lines):
+    for group in by_declaration(lines):
         try:
-            declaration = builder.build(read_declaration(group))
+            declaration = builder.build(read_declaration(group).tree)
             _check_size(declaration)
         except Stuck as stuck:
             # A block that lost its indentation, or a paragraph without its `>`, is one mistake and not one a line.

@@ -8,6 +8,7 @@ from fuzznet_rules.ir.expressions import Array, Expr, Site
 from fuzznet_rules.ir.piles import Pile
 from fuzznet_rules.ir.readings import checks
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.parsing.spacing import quoted
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering.expressions.values import place_in
 from fuzznet_rules.lowering.statements.writing import each, when
@@ -22,7 +23,7 @@ class PileRow(NamedTuple):
 
     @property
     def words(self) -> str:
-        return f"`{' '.join(self.written.span.text.split())}`"
+        return f"`{quoted(self.written.span)}`"
 
     @property
     def ordered(self) -> list[Expr]:

@@ -9,6 +9,7 @@ from fuzznet_rules.ir.expressions import Array, Const, Expr, Site
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.builtins import DECK_PILES, FUNCTIONS, VALUES, BuiltinFunction, BuiltinValue
 from fuzznet_rules.language.diagnostics import error
+from fuzznet_rules.language.parsing.spacing import quoted
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits, scoring
 from fuzznet_rules.lowering.declarations import Declarations
@@ -86,7 +87,7 @@ def _top(declared: Declarations, written: s.Expr, env: Env) -> Scalar:
     if not pile.order:
         advice = "write `put CARD from PILE on top of PILE`, or `draw from PILE on top of PILE`"
         raise error("misplaced", "no rule puts a card on top of this pile, or looks at its top", written.span, advice)
-    site = Site("pile", f"no card is known to be on top of `{' '.join(written.span.text.split())}`", written.span)
+    site = Site("pile", f"no card is known to be on top of `{quoted(written.span)}`", written.span)
     lying = build.load(pile.face, ref.index) if pile.face else pile.ordered(ref.index)[0]
     place = build.checked(lying, 1, len(pile.cards), site)
     return Scalar(build.nth(pile.cards, build.shift(place, -1)), pile.cards.sort)

@@ -9,6 +9,7 @@ from fuzznet_rules.ir.expressions import Expr
 from fuzznet_rules.ir.readings import checks
 from fuzznet_rules.ir.secrets import Veil
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.parsing.spacing import quoted
 from fuzznet_rules.language.phrases import spoken
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering.expressions.evaluator import Env
@@ -85,7 +86,7 @@ class ShowLowerer:
             sides = (written.left, written.right)
             if not any(isinstance(one, s.Binary) and one.operator in {"and", "or"} - {verb} for one in sides):
                 return (*self._phrase(written.left, env), f" {verb} ", *self._phrase(written.right, env))
-        text = " ".join(written.span.text.split())
+        text = quoted(written.span)
         if isinstance(written, s.Number) or (text in self._x.edition.members and text not in env.locals):
             return (spoken(text),)
         is_plain = not isinstance(written, s.Field) or isinstance(written.base, s.Name | s.Word)
@@ -95,7 +96,7 @@ class ShowLowerer:
         """Shows that the words were said, and each value in them."""
         out = list(self.noted(Scalar(build.TRUE, FLAG), seers, wording.raw, wording.span))
         for part in (one for one in wording.parts if not isinstance(one, str)):
-            value, label = self._x.value(part, env), " ".join(part.span.text.split())
+            value, label = self._x.value(part, env), quoted(part.span)
             entries = [entry for _, entry in value.entries(part.span)] if isinstance(value, Table) else [value]
             for entry in (one for one in entries if isinstance(one, Scalar | Members)):
                 out += self.noted(entry, seers, label, part.span, wording.raw)
@@ -128,7 +129,7 @@ class ShowLowerer:
         env: Env | None = None,
     ) -> ir.Body:
         """Shows the value to the seers. `what` says what it is, if that can be said."""
-        label = what[0] if len(what) == 1 and isinstance(what[0], str) else " ".join(span.text.split())
+        label = what[0] if len(what) == 1 and isinstance(what[0], str) else quoted(span)
         out = self.noted(value, seers, label, span, wording.raw if wording else "")
         if not self._is_narrated:
             return out

@@ -12,6 +12,7 @@ from fuzznet_rules.ir.moves import Slot
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.builtins import DECLINE_MOVE, DRAW_MOVE
 from fuzznet_rules.language.checker.statements import split_requirements
+from fuzznet_rules.language.parsing.spacing import quoted
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits
 from fuzznet_rules.lowering.claims.playtesting import Rater
@@ -125,7 +126,7 @@ def _sources(binder: s.Binder, conditions: Iterable[s.Expr]) -> Iterator[str]:
 
 
 def _source_text(expr: s.Expr) -> str:
-    return f"`{' '.join(expr.span.text.split())}`"
+    return f"`{quoted(expr.span)}`"
 
 
 def _needs(condition: s.Expr) -> ir.Text:

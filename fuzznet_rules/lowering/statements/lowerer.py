@@ -15,6 +15,7 @@ from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.calls import CallGraph
 from fuzznet_rules.language.diagnostics import Diagnostic, error
 from fuzznet_rules.language.limits import too_deep
+from fuzznet_rules.language.parsing.spacing import quoted
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering.cards.decks import DeckLowerer
 from fuzznet_rules.lowering.cards.moving import PileLowerer
@@ -241,7 +242,7 @@ class StatementLowerer:
             value = build.total(
                 (build.load(ref.array, ref.index), build.scale(value, 1 if statement.operator == "+=" else -1))
             )
-        what = f"`{' '.join(statement.target.span.text.split())}`"
+        what = f"`{quoted(statement.target.span)}`"
         domain = ref.array.domain
         if isinstance(statement.value, s.Number) and statement.operator == "=" and domain.find(value.low) < 0:
             message = f"this will be a fault when it happens, because {what} can only be {words(domain)}"

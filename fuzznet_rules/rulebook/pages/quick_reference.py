@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.editions import Edition
+from fuzznet_rules.language.parsing.spacing import quoted
 from fuzznet_rules.language.phrases import listed, sentence_case, spoken
 from fuzznet_rules.rulebook.pages.outline import documented_parts, rule_title
 from fuzznet_rules.rulebook.pages.passages import PagePart, PassageWriter
@@ -47,7 +48,7 @@ def _ties(writer: PassageWriter) -> Iterator[str]:
         elif one.title:
             yield writer.words(edition, one.title)
         else:
-            value = spoken(" ".join(one.value.span.text.split()).replace("me.", ""))
+            value = spoken(quoted(one.value.span).replace("me.", ""))
             yield f"the {'lowest' if one.lowest else 'highest'} {value}"
 
 

@@ -29,7 +29,8 @@ def moves_tried(option: ir.Option) -> int:
 
 
 def some_move(option: ir.Option, formulas: Formulas) -> Term:
-    """A term that implies that the option has a legal move, unless listing its moves faults."""
+    """A term that implies that the option has a legal move, unless listing its moves faults. It takes each pile's
+    size for the number of its cards, as it is in every real position."""
     terms = formulas.terms
 
     def search(plan: Plan, formulas: Formulas) -> Term:

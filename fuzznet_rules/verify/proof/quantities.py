@@ -10,6 +10,7 @@ from fuzznet_rules.ir.expressions import Array, Expr
 from fuzznet_rules.ir.piles import Pile
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.builtins import DECK_PILES
+from fuzznet_rules.language.parsing.spacing import quoted
 from fuzznet_rules.lowering import CompiledGame
 
 _FEW = 8
@@ -46,10 +47,6 @@ class KeyedFact:
 
 def _written(domain: Domain, value: int) -> str:
     return f"seat({value})" if domain.sort is PLAYER and value else domain.sort.notation(value)
-
-
-def _source(expr: s.Expr) -> str:
-    return " ".join(" ".join(line.partition("#")[0] for line in expr.span.text.split("\n")).split())
 
 
 class Quantities:
@@ -98,16 +95,16 @@ class Quantities:
         if isinstance(rule, s.Deck):
             for name, number in zip(DECK_PILES, PILES.values, strict=True):
                 lying = [build.equal(load, build.const(number)) for load in loads]
-                self.numbers.append(self._set(f"{name}({array.name})", array.axes, [_source(rule.cards)], lying))
+                self.numbers.append(self._set(f"{name}({array.name})", array.axes, [quoted(rule.cards.span)], lying))
             return
         if pile := self._piles.get(array):
             assert isinstance(rule, s.State)
             self._add_pile(pile, rule)
             return
         keys = rule.keys if isinstance(rule, s.State) else [binder.source for binder in rule.binders]
-        sources = [*map(_source, keys)]
+        sources = [quoted(key.span) for key in keys]
         if rule.type.form == "set":
-            sources.append(_source(rule.type.values))
+            sources.append(quoted(rule.type.values.span))
         owned = isinstance(rule, s.State) and rule.per_player
         owners = [f"seat({seat})." for seat in array.axes[0].values] if owned else [""]
         axes, size, by_owner = array.axes[owned:], array.size // len(owners), []

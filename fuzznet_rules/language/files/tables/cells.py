@@ -17,13 +17,13 @@ from fuzznet_rules.language.files.tables.numbers import Amount, amount
 from fuzznet_rules.language.files.tables.wanted import Wanted
 from fuzznet_rules.language.source import Span
 
-_FLAGS = {
+FLAGS = {
     **dict.fromkeys(
         ("true", "yes", "y", "x", "1", "wahr", "vrai", "verdadero", "\u2713", "\u2714", "\u2611", "\u2705"), True
     ),
     **dict.fromkeys(("false", "no", "n", "", "-", "0", "falsch", "faux", "falso", "\u2610"), False),
 }
-_NOTHING = ("", "-", "--", "none")
+NOTHING = ("", "-", "--", "none")
 _FREE = ("free", "nothing", "n/a", "nil")
 _PHRASE = re.compile(r"\s(?:or|and|an?|plus|per)\s|[0-9]\s*-\s*[0-9]", re.IGNORECASE)
 _MOST_HINTS = 50
@@ -92,7 +92,7 @@ class Column:
     def unknown_words(self) -> Iterator[str]:
         """The words in the column that stand for no member."""
         for cell in (self._swapped(one) for one in self._cells if key(one) not in self._told):
-            if key(cell) in _NOTHING or failed_formula(cell):
+            if key(cell) in NOTHING or failed_formula(cell):
                 continue
             found = self._items(cell) if self._is_several else [Item(cell, self._meaning(cell))]
             yield from (one_line(one.words) for one in found if one.meant is None)
@@ -109,14 +109,14 @@ class Column:
         if self._is_several:
             return self._several(cell, text, span)
         if self._wanted.is_flag:
-            if (is_so := _FLAGS.get(key(text).strip("\ufe0f"))) is None:
+            if (is_so := FLAGS.get(key(text).strip("\ufe0f"))) is None:
                 raise self._bad(cell, f"`{one_line(cell)}` should be yes or no")
             return s.Word(span, "true" if is_so else "false")
         if (meant := self._meaning(text)) is not None:
             return self._written(cell, meant, span)
-        if key(text) in _NOTHING and self._type.form == "optional":
+        if key(text) in NOTHING and self._type.form == "optional":
             return s.Word(span, "none")
-        if key(text) not in _NOTHING[:3]:
+        if key(text) not in NOTHING[:3]:
             raise self._unknown(cell, text)
         if not self._wanted.can_be_numbers:
             raise self._bad(cell, f"this is empty, and should be `{self._type.values.span.text}`")
@@ -137,7 +137,7 @@ class Column:
             return s.Name(span, str(meant))
         if (allowed := self._wanted.numbers) is not None and meant not in allowed:
             message = f"`{self._attribute.name.text}` would be {meant}, outside {self._type.values.span.text}"
-            if key(cell) in _NOTHING:
+            if key(cell) in NOTHING:
                 raise self._bad(cell, f"this is empty, so {message}")
             wider = f"{min(meant, allowed.start)} to {max(meant, allowed.stop - 1)}"
             raise BadCell(message, f"if the cell is right, write `{wider}` in the rules")
@@ -150,7 +150,7 @@ class Column:
         return list(items(typed, self._meaning, is_counted=self._type.form != "set"))
 
     def _several(self, cell: str, text: str, span: Span) -> s.Expr:
-        is_empty = self._meaning(text) is None and key(text) in (*_NOTHING, "0")
+        is_empty = self._meaning(text) is None and key(text) in (*NOTHING, "0")
         copies, found = Counter[object](), [] if is_empty and self._type.form != "list" else self._items(text)
         for item in found:
             if item.meant is None:

@@ -30,14 +30,16 @@ def _from_disk(rules: Source, name: PurePosixPath) -> tuple[str, bytes]:
     return str(path), read_bytes(path, limits.WORKBOOK_BYTES)
 
 
-def _table(path: str, data: bytes, sheet: s.Template | None) -> Source:
+def table_from(path: str, data: bytes, kind: s.NamesKind) -> Source:
+    """The kind's table, given the bytes of its file."""
+    sheet = kind.sheet
     if is_workbook(data):
-        return read_sheet(path, data, sheet and sheet.raw)
+        return replace(read_sheet(path, data, sheet and sheet.raw), named=kind.table)
     if sheet:
         raise error("bad-table", "only a workbook has sheets", sheet.span, "leave out `sheet` and its name")
     if len(data) > limits.TABLE_BYTES:
         raise limits.too_large("this file has too many bytes", limits.TABLE_BYTES, Span(Source(path, ""), 0, 0))
-    return Source(path, re.sub(r"\r\r\n|\r\n?", "\n", decode_text(path, data)))
+    return Source(path, re.sub(r"\r\r\n|\r\n?", "\n", decode_text(path, data)), named=kind.table)
 
 
 def with_tables(
@@ -53,7 +55,7 @@ def with_tables(
             try:
                 if (content := read(source, name)) is None:
                     raise outside(file.span)
-                found[kind.table] = replace(_table(*content, kind.sheet), named=kind.table)
+                found[kind.table] = table_from(*content, kind)
             except (OSError, ValueError, RuntimeError) as problem:
                 raise error("unreadable-file", f"cannot read this file: {problem}", file.span) from None
             except RulesError as problem:

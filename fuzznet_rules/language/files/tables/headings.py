@@ -16,7 +16,8 @@ COUNTS_COPIES = re.compile(
     r"|(?:(?:num|no|nr|number|#)\.?[ _]?(?:of[ _])?|card[ _]|deck[ _]|total[ _])(?:cards|copies|count|qty|in[ _]deck)"
 )
 FILE_NAME = re.compile(r"[^\n]*[\w)]\.(?:png|jpe?g|gif|svg|webp|bmp|tiff?|psd|pdf)|https?://\S+", re.IGNORECASE)
-_IDENTIFIES = re.compile(r"(?:\w+_)?(?:id|code|index|key|no|nr|number)")
+UNKNOWN_NAME = '"ITS NAME"'
+IDENTIFIES = re.compile(r"(?:\w+_)?(?:id|code|index|key|no|nr|number)")
 
 
 def _folded(text: str) -> str:
@@ -25,6 +26,12 @@ def _folded(text: str) -> str:
 
 def add_line(line: str) -> str:
     return f"add this line to the rules: `{line}`"
+
+
+def line_to_add(advice: str) -> str | None:
+    """The first line that the advice says to add, unless it has a gap to fill in."""
+    found = re.search(add_line("(.*?)") + "(?:;|$)", advice)
+    return found[1] if found and UNKNOWN_NAME not in found[1] else None
 
 
 class Headings:
@@ -192,6 +199,6 @@ class Headings:
                 continue
             if not all(re.fullmatch(r"[\W\d]*\d[\W\d]*|#[0-9a-fA-F]{6}", cell) for cell in cells):
                 words.append(at)
-            elif len(set(cells)) == len(cells) and _IDENTIFIES.fullmatch(_folded(self.heading(at)) or "id"):
+            elif len(set(cells)) == len(cells) and IDENTIFIES.fullmatch(_folded(self.heading(at)) or "id"):
                 numbers.append(at)
         return words + self._headed_as_names() + numbers

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.files.tables.grid import Row, key, one_line, quoted
-from fuzznet_rules.language.files.tables.headings import Headings, add_line
+from fuzznet_rules.language.files.tables.headings import UNKNOWN_NAME, Headings, add_line
 from fuzznet_rules.language.files.tables.mistakes import Mistakes, spoilt
 from fuzznet_rules.language.files.tables.naming import is_a_name, plain_name
 from fuzznet_rules.language.files.tables.rows import Sieve, is_lone
@@ -42,6 +42,7 @@ class Roster:
         guesses = (
             [] if certain is not None else headings.could_be_names([one for one in rows if not is_lone(one)] or rows)
         )
+        self.is_certain = certain is not None
         likely = certain or guesses[:1]
         self.rows = list(sieve.without_totals(list(sieve.without_banners(rows, likely)), likely))
         self.names = certain or next(([at] for at in guesses if self._tells_apart([at])), [])
@@ -76,7 +77,7 @@ class Roster:
             if self._renamed and key(label) in self._renamed:
                 label = one_line(self._renamed[key(label)]) or label
             elif why := spoilt(label, is_from_a_sheet=bool(self._headings.source.sheets)):
-                line = f'read {quoted(label)} in {self._title} as "ITS NAME"'
+                line = f"read {quoted(label)} in {self._title} as {UNKNOWN_NAME}"
                 self._mistakes.add(first, at, why, f"type it again as text, or {add_line(line)}")
             members.append(Member(label, [first, *others], code))
         return members

@@ -1,0 +1,1 @@
+"""The games that `fuzznet init` starts a designer with."""
