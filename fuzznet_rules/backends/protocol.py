@@ -17,7 +17,7 @@ A kernel is a module-level function in a subset of Python. Anything outside it r
   b`, `buffer[index]`, `record.field`, module-level constants (also as `Class.NAME`), `min`, `max`, `abs`, `int`,
   `float`, `bool`, `len`, `math.sqrt`, `math.log`, `math.exp`, and positional calls of other kernels.
 - **Switches**: where a call passes `True` or `False`, an `if` on that parameter alone compiles only the branch taken.
-- **Intrinsics**: the methods of `Backend` from `start` down, and `mix`.
+- **Intrinsics**: the methods of `Backend` from `start` down, `mix`, `add_row` and `dot`.
 
 Native code checks nothing: an index must lie in its buffer, a divisor must not be 0, and an int must not overflow. Test
 a kernel on the Python backend, which does check. Nothing interrupts native code, so make each
@@ -48,6 +48,8 @@ FAULT = -1
 GOLDEN, SPREAD, FINISH = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
 """The constants of SplitMix64."""
 WORD = (1 << 64) - 1
+ROW = 32
+"""How many floats `add_row` and `dot` work on at once."""
 
 
 class Register(IntEnum):
@@ -78,6 +80,20 @@ def scramble(word: int) -> int:
 def mix(first: int, second: int) -> int:
     """A hash of two ints, from 0 up to 2**63."""
     return scramble(scramble(first + GOLDEN & WORD) + second & WORD) >> 1
+
+
+def add_row(target: Floats, to: int, source: Floats, start: int, times: float) -> None:
+    """Adds the row from `start`, so many times, to the row from `to`."""
+    pairs = zip(target[to : to + ROW], source[start : start + ROW], strict=True)
+    target[to : to + ROW] = array("d", [old + times * more for old, more in pairs])
+
+
+def dot(first: Floats, at: int, second: Floats, start: int) -> float:
+    """The sum of two rows' products. It adds half to half, as native code does, so that both round alike."""
+    left = [one * other for one, other in zip(first[at : at + ROW], second[start : start + ROW], strict=True)]
+    while (half := len(left) // 2) > 0:
+        left = [one + other for one, other in zip(left[:half], left[half:], strict=True)]
+    return left[0]
 
 
 class Backend(Protocol):

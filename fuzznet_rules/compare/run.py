@@ -9,8 +9,8 @@ from fuzznet_rules.compare.verdicts import Verifier, verdict_changes, verify_bot
 from fuzznet_rules.compare.versions import NamedRules
 from fuzznet_rules.game.positions import Playable
 from fuzznet_rules.ir.variant import Variant, variants
-from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.ruleset import RuleSet
+from fuzznet_rules.language.settable import settable
 from fuzznet_rules.lowering import compile_everything, compile_game
 from fuzznet_rules.verify.options import Options
 from fuzznet_rules.verify.reports.model import Result
@@ -19,8 +19,7 @@ from fuzznet_rules.verify.reports.model import Result
 def _counterpart(old: RuleSet, variant: Variant) -> Variant | None:
     if variant.edition not in old.editions or variant.players not in old.player_counts:
         return None
-    rules = old.editions[variant.edition].rules
-    settings = tuple(pair for pair in variant.settings if isinstance(rules.get(pair[0]), s.Setting))
+    settings = tuple(pair for pair in variant.settings if settable(old.editions[variant.edition], pair[0]) == pair[0])
     return Variant(variant.edition, variant.players, settings)
 
 

@@ -10,9 +10,10 @@ from pathlib import Path
 from fuzznet_rules.compare.report import VerdictChange
 from fuzznet_rules.compare.versions import NamedRules
 from fuzznet_rules.ir.variant import Variant
-from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.files.store import store_beside
 from fuzznet_rules.language.ruleset import RuleSet
-from fuzznet_rules.verify.options import Options, plans_beside, store_beside
+from fuzznet_rules.language.settable import settable
+from fuzznet_rules.verify.options import Options, plans_beside
 from fuzznet_rules.verify.reports.model import Report
 
 Verifier = Callable[[RuleSet, Options], Report]
@@ -23,8 +24,8 @@ def _for_old(rules: RuleSet, options: Options) -> Options | None:
     if options.edition not in (None, *rules.editions) or options.players not in (None, *rules.player_counts):
         return None
     editions = [one for one in rules.editions.values() if options.edition in (None, one.name)]
-    known = {setting.name.text.casefold() for edition in editions for setting in edition.all(s.Setting)}
-    return replace(options, settings={name: to for name, to in options.settings.items() if name.casefold() in known})
+    known = {name: to for name, to in options.settings.items() if any(settable(one, name) for one in editions)}
+    return replace(options, settings=known)
 
 
 def verify_both(old: NamedRules, new: NamedRules, options: Options, verify: Verifier) -> tuple[Report | None, Report]:

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.characters import DOUBLE_QUOTES, SINGLE_QUOTES, as_typed
-from fuzznet_rules.language.diagnostics import did_you_mean, error
+from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.phrases import counted, player_counts
 from fuzznet_rules.language.ruleset import RuleSet
+from fuzznet_rules.language.settable import not_settable, settable
 
 SettingValue: TypeAlias = bool | int | str
 
@@ -68,18 +68,16 @@ def variants(
     counts = rules.player_counts
     if players is not None and players not in counts:
         raise error("player-count", f"{rules.title} is for {player_counts(counts)}, not {players}")
-    known = {setting.name.text for one in editions for setting in one.all(s.Setting)}
-    by_folded = {name.casefold(): name for name in sorted(known)}
-    asked: dict[str, SettingValue] = {}
-    for name, value in (settings or {}).items():
-        if name.casefold() not in by_folded:
-            advice = did_you_mean(name, known) or f"the settings are: {', '.join(sorted(known)) or 'none'}"
-            raise error("bad-setting", f"there is no setting called `{name}`", help=advice)
-        name = name if name in known else by_folded[name.casefold()]
-        if asked.setdefault(name, value) != value:
-            raise error("bad-setting", f"`{name}` is set twice, to `{asked[name]}` and to `{value}`")
+    asked: dict[str, dict[str, SettingValue]] = {one.name: {} for one in editions}
+    for typed, value in (settings or {}).items():
+        names = {one.name: name for one in editions if (name := settable(one, typed))}
+        if not names:
+            raise not_settable(editions, typed)
+        for own, name in ((asked[one], name) for one, name in names.items()):
+            if own.setdefault(name, value) != value:
+                raise error("bad-setting", f"`{name}` is set twice, to `{own[name]}` and to `{value}`")
     return [
-        Variant(one.name, count, tuple(sorted(p for p in asked.items() if isinstance(one.rules.get(p[0]), s.Setting))))
+        Variant(one.name, count, tuple(sorted(asked[one.name].items())))
         for one in editions
         for count in (counts if players is None else [players])
     ]

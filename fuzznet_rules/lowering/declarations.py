@@ -1,6 +1,5 @@
 """The top-level values of one variant: its settings, kinds, boards and state, each worked out when first needed."""
 
-import re
 from collections.abc import Iterator
 from functools import cache, cached_property, partial
 from itertools import islice, permutations, product
@@ -9,9 +8,9 @@ from math import factorial, prod
 from fuzznet_rules.ir import build
 from fuzznet_rules.ir.domains import FLAG, FLAGS, NUMBER, PILES, Domain, RowSort, Sort
 from fuzznet_rules.ir.expressions import Expr, Role
-from fuzznet_rules.ir.variant import SettingValue, Variant, setting_text
+from fuzznet_rules.ir.variant import SettingValue, Variant
 from fuzznet_rules.language import syntax as s
-from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, did_you_mean, error
+from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, error
 from fuzznet_rules.language.phrases import spoken
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering import limits
@@ -21,6 +20,7 @@ from fuzznet_rules.lowering.expressions.attributes import Attributes
 from fuzznet_rules.lowering.expressions.evaluator import Env, Evaluator
 from fuzznet_rules.lowering.expressions.histories import Histories
 from fuzznet_rules.lowering.expressions.laid_tiles import LaidTiles
+from fuzznet_rules.lowering.expressions.typed_values import ANY_NUMBER, read_setting
 from fuzznet_rules.lowering.expressions.values import (
     Deck,
     Members,
@@ -30,12 +30,8 @@ from fuzznet_rules.lowering.expressions.values import (
     fixed,
     single,
     within,
-    words,
 )
 from fuzznet_rules.lowering.scoring import standings
-
-_FLAG_WORDS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
-_ANY_NUMBER = Domain(NUMBER, range(-limits.LARGEST_NUMBER, limits.LARGEST_NUMBER + 1))
 
 
 class Declarations:
@@ -56,7 +52,7 @@ class Declarations:
         self._refs: dict[s.Rule, Ref] = {}
         self._settings: dict[s.Setting, Scalar] = {}
         self.standings = cache(partial(standings, x))
-        self.attributes = Attributes(x, self.names)
+        self.attributes = Attributes(x, self.names, variant)
         self.fixed_links: dict[tuple[str, Domain], list[tuple[int, int]]] = {}
         """What has been found out about relations that never change."""
         self.wire_tables: dict[tuple[range, range], tuple[int, ...]] = {}
@@ -123,7 +119,7 @@ class Declarations:
 
     def set_to(self, rule: s.Setting, asked: SettingValue | None) -> Scalar:
         domain = self.setting_domain(rule)
-        value = self.default(rule) if asked is None else _read_setting(rule, domain, asked)
+        value = self.default(rule) if asked is None else read_setting(rule.name.text, rule.name.span, domain, asked)
         return Scalar(build.const(value), domain.sort)
 
     def default(self, rule: s.Setting) -> int:
@@ -135,7 +131,7 @@ class Declarations:
             return self.x.type_domain(rule.type)
         default = self.x.scalar(rule.value, self.top)
         if default.sort in (NUMBER, FLAG):
-            return _ANY_NUMBER if default.sort is NUMBER else FLAGS
+            return ANY_NUMBER if default.sort is NUMBER else FLAGS
         value = constant(default.expr, rule.value.span)
         kinds = (self.kind(kind) for kind in self.edition.all(s.NamesKind))
         if found := next((kind for kind in kinds if default.sort is self.names and value in kind.values), None):
@@ -247,9 +243,15 @@ class Declarations:
         return [int(start.find(value) >= 0) for value in domain.values[: limits.POSITION_CELLS]]
 
     def changed_settings(self) -> dict[str, SettingValue]:
-        """The settings that differ from their defaults."""
+        """The settings and attributes that differ from their defaults."""
         asked = [rule for rule in self.edition.all(s.Setting) if rule.name.text in dict(self.variant.settings)]
-        return {rule.name.text: single(self.setting(rule)).as_setting() for rule in asked if not self._is_default(rule)}
+        changed = [*(rule.name.text for rule in asked if not self._is_default(rule)), *self.attributes.changed()]
+        return {name: self.as_set(name) for name in changed}
+
+    def as_set(self, name: str) -> SettingValue:
+        """The value of a setting or of a member's attribute, as `--set` would give it."""
+        rule = self.edition.rules.get(name)
+        return single(self.setting(rule)).as_setting() if isinstance(rule, s.Setting) else self.attributes.as_set(name)
 
     def _is_default(self, rule: s.Setting) -> bool:
         value = self.setting(rule).expr.low
@@ -257,22 +259,3 @@ class Declarations:
             return value == self.default(rule)
         except RulesError:
             return False  # Other settings have left no room for the default.
-
-
-def _read_setting(rule: s.Setting, domain: Domain, asked: SettingValue) -> int:
-    text = " ".join(setting_text(asked).split())
-    if domain.sort is NUMBER:
-        matches = [int(text)] if re.fullmatch(r"[-+]?[0-9]{1,16}", text) and int(text) in domain.values else []
-    else:
-        wanted = _FLAG_WORDS.get(text.casefold(), text) if domain.sort is FLAG else text
-        spellings = ((value, (domain.sort.notation(value), domain.sort.words(value))) for value in domain.values)
-        matches = [value for value, own in spellings if wanted.casefold() in map(str.casefold, own)]
-        matches.sort(key=lambda value: domain.sort.notation(value) != wanted)
-    if not matches:
-        allowed = "a whole number" if domain is _ANY_NUMBER else words(domain)
-        names = map(domain.sort.notation, () if domain.sort is NUMBER else domain.values)
-        advice = did_you_mean(text, names) or f"it can be: {allowed}"
-        if domain.sort is NUMBER and not re.fullmatch(r"[-+]?[0-9]+", text):
-            advice += ", written with digits only"
-        raise error("bad-setting", f"`{rule.name.text}` can't be `{text}`", rule.name.span, advice)
-    return matches[0]

@@ -43,6 +43,13 @@ class Queries:
         """The setting's value, and the values that it could have."""
         return single(self._x.declared.setting(rule)), self._x.declared.setting_domain(rule)
 
+    def members(self, kind: s.Rule) -> Domain:
+        return self._x.declared.kind(kind)
+
+    def as_set(self, name: str) -> SettingValue:
+        """The value of a setting or of a member's attribute, as `--set` would give it."""
+        return self._x.declared.as_set(name)
+
     def changed_settings(self) -> dict[str, SettingValue]:
         return self._x.declared.changed_settings()
 

@@ -68,9 +68,5 @@ class Options:
     needs_witnesses: bool = True
 
 
-def store_beside(rules: Path) -> Path:
-    return rules / ".fuzznet" if rules.is_dir() else rules.parent / ".fuzznet" / rules.stem
-
-
 def plans_beside(rules: Path) -> Path:
     return rules / "plans" if rules.is_dir() else rules.with_suffix(".plans")

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from fuzznet_rules.ir.variant import Variant, variants
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import did_you_mean, error
+from fuzznet_rules.language.files.store import prepare_store
 from fuzznet_rules.language.ruleset import RuleSet
 from fuzznet_rules.lowering import queries_about
 from fuzznet_rules.verify.conclusion import Reach, VariantReport, not_begun
@@ -17,7 +18,6 @@ from fuzznet_rules.verify.memory import tool_versions
 from fuzznet_rules.verify.options import Options
 from fuzznet_rules.verify.progress.hints import check_plans_can_be_saved
 from fuzznet_rules.verify.reports.model import MEANING, ExampleResult, Notice, Report, Result, Stop
-from fuzznet_rules.verify.saved import prepare_store
 from fuzznet_rules.verify.verdicts import BUILT_IN
 
 __all__ = ["Options", "verify"]

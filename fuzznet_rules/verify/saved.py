@@ -1,7 +1,5 @@
 """Games saved beside the rules. They hold only moves, and are replayed and judged again each time they are used."""
 
-import contextlib
-import os
 import re
 from dataclasses import replace
 from hashlib import sha256
@@ -12,7 +10,6 @@ from fuzznet_rules.game.records.record import Record, parse_record
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.files.reading import read_source
-from fuzznet_rules.leftovers import remove_leftovers
 
 
 def file_name(words: str) -> str:
@@ -28,17 +25,6 @@ def variant_name(variant: Variant) -> str:
 
 def record_path(folder: Path, variant: Variant, label: str) -> Path:
     return folder / variant_name(variant) / f"{file_name(label)}.game"
-
-
-def prepare_store(store: Path) -> None:
-    """Keeps the cache out of git, and clears it of what a killed run left half written."""
-    with contextlib.suppress(OSError):
-        for folder, _, _ in os.walk(store):
-            remove_leftovers(Path(folder))
-        for draft in store.glob(f"proofs/{'[0-9a-f]' * 64}.[0-9]*"):  # The solver's, which only cost a proof if in use.
-            draft.unlink(missing_ok=True)
-        if not (store / ".gitignore").exists():
-            write_atomically(store / ".gitignore", "# Only a cache: it is always safe to delete this folder.\n*\n")
 
 
 class SavedGames:

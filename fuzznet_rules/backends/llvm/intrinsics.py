@@ -1,10 +1,11 @@
 """The back end's intrinsics in LLVM. They reach the rules through pointers in the back end's registers, so a kernel is
 compiled once and serves every program with the same size of cell."""
 
+from collections.abc import Iterator
 from enum import IntEnum
 from string import Template
 
-from fuzznet_rules.backends.protocol import FINISH, GOLDEN, SPREAD, Register
+from fuzznet_rules.backends.protocol import FINISH, GOLDEN, ROW, SPREAD, Register
 
 
 class Link(IntEnum):
@@ -89,6 +90,33 @@ i64 @mix(i64 %first, i64 %second)
   %d = call i64 @scramble(i64 %c)
   %result = lshr i64 %d, 1
   ret i64 %result
+
+ptr @row({ptr, i64} %buffer, i64 %at)
+  %first = extractvalue {ptr, i64} %buffer, 0
+  %address = getelementptr double, ptr %first, i64 %at
+  ret ptr %address
+
+void @add_row({ptr, i64} %target, i64 %to, {ptr, i64} %source, i64 %start, double %times)
+  %t = call ptr @row({ptr, i64} %target, i64 %to)
+  %s = call ptr @row({ptr, i64} %source, i64 %start)
+  %old = load $row, ptr %t, align 8
+  %more = load $row, ptr %s, align 8
+  %one = insertelement $row poison, double %times, i64 0
+  %all = shufflevector $row %one, $row poison, <$ROW x i32> zeroinitializer
+  %scaled = fmul $row %all, %more
+  %new = fadd $row %old, %scaled
+  store $row %new, ptr %t, align 8
+  ret void
+
+double @dot({ptr, i64} %first, i64 %at, {ptr, i64} %second, i64 %start)
+  %f = call ptr @row({ptr, i64} %first, i64 %at)
+  %s = call ptr @row({ptr, i64} %second, i64 %start)
+  %one = load $row, ptr %f, align 8
+  %other = load $row, ptr %s, align 8
+  %sums$ROW = fmul $row %one, %other
+$halving
+  %result = extractelement <1 x double> %sums1, i64 0
+  ret double %result
 
 i64 @backend.start(ptr %e, ptr %arena, i64 %slot, ptr %moves)
   %count = call i64 @step(ptr %e, ptr %arena, i64 %slot, ptr %moves, i64 0, i64 $START)
@@ -236,13 +264,25 @@ double @backend.uniform(ptr %e)
 """
 
 
+def _halving(width: int) -> Iterator[str]:
+    """Adds one half of `%sums` to the other, until one number is left."""
+    while (half := width // 2) > 0:
+        whole = f"<{width} x double>"
+        for name, start in (("low", 0), ("high", half)):
+            places = ", ".join(f"i32 {at}" for at in range(start, start + half))
+            yield f"  %{name}{half} = shufflevector {whole} %sums{width}, {whole} poison, <{half} x i32> <{places}>"
+        yield f"  %sums{half} = fadd <{half} x double> %low{half}, %high{half}"
+        width = half
+
+
 def definitions(cell: str, facts: str = "%e") -> dict[str, str]:
     """The LLVM text of each function, by name, for cells of the LLVM type `cell`. `facts` is the address of the
     registers, or of a constant that holds those of them that never change."""
     registers = {register.name: register.value for group in (Register, Link) for register in group}
     widen = "bitcast" if cell == "i64" else "sext"
+    rows = {"ROW": ROW, "row": f"<{ROW} x double>", "halving": "\n".join(_halving(ROW))}
     text = Template(_FUNCTIONS).substitute(
-        registers, cell=cell, facts=facts, widen=widen, GOLDEN=GOLDEN, SPREAD=SPREAD, FINISH=FINISH
+        registers | rows, cell=cell, facts=facts, widen=widen, GOLDEN=GOLDEN, SPREAD=SPREAD, FINISH=FINISH
     )
     found = {
         "llvm.memmove": "declare void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)",

@@ -11,7 +11,7 @@ from typing import NamedTuple, NoReturn
 from fuzznet_rules.backends.llvm.assembly import Function, Module
 from fuzznet_rules.backends.llvm.intrinsics import definitions
 from fuzznet_rules.backends.llvm.signatures import ARENA, BACKEND, BOOL, FLOAT, INT, NONE, Type, read_type, signature
-from fuzznet_rules.backends.protocol import Backend, mix
+from fuzznet_rules.backends.protocol import Backend, add_row, dot, mix
 
 _ON_INTS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.LShift: "shl", ast.RShift: "ashr"}
 _ON_BITS = {ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor"}
@@ -265,7 +265,7 @@ class _Expressions:
         if isinstance(called, FunctionType):
             given = zip(signature(called).parameters, map(self.switch, node.args), strict=False)
             switches = {parameter: value for parameter, value in given if value is not None}
-            name = "mix" if called is mix else self.translation.name(called, switches)
+            name = called.__name__ if called in (mix, add_row, dot) else self.translation.name(called, switches)
             return _call(out, name, signature(called).result, list(map(str, self.arguments(node, called))))
         if called in (min, max) and len(node.args) > 1:
             best = _number(out, self.value(node.args[0]))

@@ -13,9 +13,10 @@ from fuzznet_rules.cli.output.terminal import say, show_diagnostics, warn
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.files.reading import read_source
+from fuzznet_rules.language.files.store import store_beside
 from fuzznet_rules.language.ruleset import RuleSet, read_rules
 from fuzznet_rules.language.source import Span
-from fuzznet_rules.verify.options import Options, plans_beside, store_beside
+from fuzznet_rules.verify.options import Options, plans_beside
 
 if TYPE_CHECKING:
     from fuzznet_rules.verify.reports.model import Report

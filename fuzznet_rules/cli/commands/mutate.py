@@ -10,8 +10,9 @@ from fuzznet_rules.cli.commands.verify import Budget, effort, surviving_workers
 from fuzznet_rules.cli.output.progress import progress_bar
 from fuzznet_rules.cli.output.terminal import say, say_json, warn
 from fuzznet_rules.ir.variant import parse_assignments
+from fuzznet_rules.language.files.store import store_beside
 from fuzznet_rules.language.ruleset import read_rules
-from fuzznet_rules.verify.options import Options, plans_beside, store_beside
+from fuzznet_rules.verify.options import Options, plans_beside
 
 if TYPE_CHECKING:
     from fuzznet_rules.verify.mutation.run import MutationReport

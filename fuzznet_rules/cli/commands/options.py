@@ -22,7 +22,10 @@ Rules = Annotated[Path, typer.Argument(metavar="[RULES]", help="A folder of .rul
 EditionName = Annotated[str | None, typer.Option("--edition", metavar="NAME", help="The edition to use.")]
 Players = Annotated[int | None, typer.Option("--players", metavar="N", help="The number of players.")]
 Settings = Annotated[
-    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a setting. Repeatable.")
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="NAME=VALUE", help="Change a setting, or an attribute as in Smithy.cost=3. Repeatable."
+    ),
 ]
 Seed = Annotated[int, typer.Option("--seed", metavar="N", min=0, max=2**62, help="The same seed gives the same games.")]
 Jobs = Annotated[int | None, typer.Option("--jobs", metavar="N", min=1, help="Workers to use; by default, one a core.")]

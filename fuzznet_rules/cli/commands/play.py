@@ -47,7 +47,7 @@ def _compile(rules: "RuleSet", asked: "Variant", names: list[str]) -> "Playable"
     from fuzznet_rules.lowering import Playtest
     from fuzznet_rules.playtest.bots.names import read_bots
 
-    strategies = read_bots((name for name in names if name != HUMAN), rules.edition(asked.edition))[1]
+    strategies = read_bots([name for name in names if name != HUMAN], rules.edition(asked.edition))[1]
     return Playable(compile_game(rules, asked, Playtest(strategies), narrated=True))
 
 
@@ -55,7 +55,7 @@ def _seat(names: list[str], compiled: "CompiledGame") -> "dict[int, Bot]":
     from fuzznet_rules.playtest.bots.names import by_seat, read_bots
 
     players = compiled.program.players
-    bots = read_bots((name for name in names if name != HUMAN), compiled.edition)[0]
+    bots = read_bots([name for name in names if name != HUMAN], compiled.edition)[0]
     seated = by_seat([HUMAN, *names * (players - 1)] if len(names) == 1 < players else names, players)
     return {seat: bots[name] for seat, name in enumerate(seated, 1) if name != HUMAN}
 
@@ -143,6 +143,7 @@ def play(
     ask_chance: AskChance = False,
 ) -> None:
     """Play at the terminal, taking turns at one keyboard or against bots. Every move is saved in a game record."""
+    from fuzznet_rules.cli.commands.learner import lesson_for
     from fuzznet_rules.cli.play.conversation import Conversation
     from fuzznet_rules.cli.play.record_file import RecordFile
     from fuzznet_rules.game.session.turns import Turns
@@ -159,7 +160,14 @@ def play(
     # A short seed could be found from one's own hand, and would give away the rest of the deal.
     luck = secrets.randbelow(2**62 if is_secret else 10**6) if seed is None else seed
     file = RecordFile(record, data)
-    turns = Turns(game, Opponents(compiled.program, seated, luck).choose, people | {None} if ask_chance else people)
+    try:
+        lesson = lesson_for(rules, compiled.rules, compiled.variant, names)
+    except FaultInPlay as found:
+        warn(f"note: the learner met this fault while it practised, after: {'; '.join(found.moves)}")
+        raise found.fault from None
+    turns = Turns(
+        game, Opponents(compiled.program, seated, luck, lesson).choose, people | {None} if ask_chance else people
+    )
     conversation = Conversation(turns, file)
     try:
         if fault:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -33,11 +34,12 @@ if TYPE_CHECKING:
 
 Games = Annotated[int, typer.Option("--games", metavar="N", min=1, max=10**15, help="How many games to play.")]
 Bots = Annotated[
-    str,
+    str | None,
     typer.Option(
         "--bots",
         metavar="NAME[,NAME...]",
-        help="By seat, or one for all: random, mcts[:SIMULATIONS], STRATEGY[:SETTING=VALUE] or mcts+STRATEGY.",
+        help="By seat, or one for all: random, learner[:EFFORT], mcts[:SIMULATIONS], STRATEGY[:SETTING=VALUE] or "
+        "mcts+STRATEGY. By default random, or with --cards, learner.",
     ),
 ]
 MoveLimit = Annotated[
@@ -45,7 +47,11 @@ MoveLimit = Annotated[
 ]
 Sweeps = Annotated[
     list[str] | None,
-    typer.Option("--sweep", metavar="NAME=VALUES", help="Compare a setting's values, players or editions. Repeatable."),
+    typer.Option(
+        "--sweep",
+        metavar="NAME=VALUES",
+        help="Compare the values of a setting or an attribute, players or editions. Repeatable.",
+    ),
 ]
 Rotate = Annotated[bool, typer.Option("--rotate", help="Sit each bot in each seat equally often.")]
 RoundRobin = Annotated[
@@ -70,6 +76,10 @@ SaveIf = Annotated[
     str | None,
     typer.Option("--save-if", metavar="CONDITION", help="Also save games in which this held after any turn."),
 ]
+Cards = Annotated[
+    str | None,
+    typer.Option("--cards", metavar="KIND", help="Also find the cards of a kind that are too strong or weak."),
+]
 Address = Annotated[str | None, typer.Option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler.")]
 
 
@@ -87,12 +97,11 @@ def _progress(games: int) -> Iterator[Callable[[int], None]]:
         yield advance
 
 
-def _show_fault(experiment: "Experiment", found: "FaultInPlay", output: PlaytestFormat) -> None:
+def _show_fault(experiment: "Experiment", found: "FaultInPlay", output: PlaytestFormat, where: str) -> None:
     from fuzznet_rules.game.records.record import Record
     from fuzznet_rules.playtest.reports.model import FaultReport
 
     record = Record.of(experiment.compiled().variant, found.moves)
-    where = f"game {found.number + 1} of seed {experiment.seed}"
     if output is PlaytestFormat.json:
         say_json(FaultReport(fault=str(found.fault), game=found.number + 1, seed=experiment.seed, record=record))
     elif output is PlaytestFormat.text:
@@ -134,8 +143,28 @@ def _folder_for(case: "SweptCase", save: Path) -> Path:
     return save / hyphenated(re.sub(r"\W", " ", words))[-120:]
 
 
+def _taught(case: "SweptCase", rules: Path, output: PlaytestFormat) -> "SweptCase":
+    """The case, with the learner's lesson if it plays."""
+    from fuzznet_rules.cli.commands.learner import lesson_for
+    from fuzznet_rules.playtest.bots.opponents import FaultInPlay
+    from fuzznet_rules.playtest.running.experiment import checked_rules
+
+    asked = case.experiment
+    try:
+        lesson = lesson_for(rules, checked_rules(asked.sources), asked.variant, asked.bots)
+    except FaultInPlay as found:
+        _show_fault(asked, found, output, f"game {found.number + 1} of the learner's practice")
+        raise found.fault from None
+    return replace(case, experiment=replace(asked, lesson=lesson))
+
+
 def _play(
-    cases: "list[SweptCase]", games: list[int], workers: "Workers", save: Path | None, output: PlaytestFormat
+    cases: "list[SweptCase]",
+    games: list[int],
+    cards: str | None,
+    workers: "Workers",
+    save: Path | None,
+    output: PlaytestFormat,
 ) -> "tuple[list[BalanceReport], OSError | None]":
     """The reports, and what kept a game from being saved, if anything did."""
     from fuzznet_rules.playtest.bots.opponents import FaultInPlay
@@ -146,9 +175,10 @@ def _play(
 
     reports, unsaved = [], None
     try:
-        with closing(workers), _progress(sum(games)) as advance:
+        with closing(workers), _progress(sum(games) * (2 if cards else 1)) as advance:
             for case, count in zip(cases, games, strict=True):
-                played = simulation.simulate(case.experiment, count, workers, advance)
+                study = cards and simulation.study_cards(case.experiment, cards, count, workers, advance, len(cases))
+                played = simulation.simulate(case.experiment, count, workers, advance, study or None)
                 if save:
                     try:
                         for saved in save_games(case.experiment, played.tally, workers, _folder_for(case, save)):
@@ -160,7 +190,7 @@ def _play(
     except WorkerDied:
         raise WorkersError("a worker process was killed, perhaps for lack of memory; try fewer --jobs") from None
     except FaultInPlay as found:
-        _show_fault(case.experiment, found, output)
+        _show_fault(case.experiment, found, output, f"game {found.number + 1} of seed {case.experiment.seed}")
         raise found.fault from None
     return reports, unsaved
 
@@ -171,7 +201,8 @@ def simulate(
     players: options.Players = None,
     settings: options.Settings = None,
     games: Games = 1000,
-    bots: Bots = "random",
+    bots: Bots = None,
+    cards: Cards = None,
     rotate: Rotate = False,
     round_robin: RoundRobin = False,
     seed: options.Seed = 1,
@@ -201,6 +232,7 @@ def simulate(
         )
     if save_if is not None and save is None:
         raise error("bad-option", "`--save-if` needs somewhere to save the games", help="add --save FOLDER")
+    bots = bots if bots is not None else "random" if cards is None else "learner"
     versions, names = _versions(rules, against), tuple(name.strip() for name in bots.split(","))
     seating: Seating = "round robin" if round_robin else "rotated" if rotate else "fixed"
     condition = save_if and " ".join(save_if.split())
@@ -216,8 +248,11 @@ def simulate(
         with options.checking_destination("--save"):
             for case in cases:
                 check_folder(_folder_for(case, save))
+    for case in cases if cards is not None else ():
+        case.experiment.cards(cards or "")
 
-    reports, unsaved = _play(cases, counts, _workers(jobs, cluster, max(counts)), save, output)
+    cases = [_taught(case, rules, output) for case in cases]
+    reports, unsaved = _play(cases, counts, cards, _workers(jobs, cluster, max(counts)), save, output)
     if cluster is not None and any(report.engine == "python" for report in reports):
         warn("note: some workers used the slower Python engine")
     is_single = not sweeps and against is None

@@ -19,8 +19,9 @@ from fuzznet_rules.cli.commands.watch import watch
 from fuzznet_rules.cli.output.terminal import in_words, say, say_json, show_diagnostics, warn
 from fuzznet_rules.ir.variant import Variant, parse_assignments
 from fuzznet_rules.language.diagnostics import RulesError, error
+from fuzznet_rules.language.files.store import store_beside
 from fuzznet_rules.language.ruleset import RuleSet, read_rules
-from fuzznet_rules.verify.options import Effort, Options, plans_beside, store_beside
+from fuzznet_rules.verify.options import Effort, Options, plans_beside
 
 if TYPE_CHECKING:
     from fuzznet_rules.verify.reports.model import Report

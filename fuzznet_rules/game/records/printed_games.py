@@ -2,7 +2,7 @@
 
 import re
 
-_VARIANT = r"(?P<edition>\w+), (?P<players>[0-9]{1,6}) players?(?P<settings>(?:, \w+=[^,:;]+)*)"
+_VARIANT = r"(?P<edition>\w+), (?P<players>[0-9]{1,6}) players?(?P<settings>(?:, [\w.]+=[^,:;]+)*)"
 VARIANT = re.compile(
     rf"^[^\S\n]*+(?:- |[^#\n]*\((?=[^()\n]*; seed ))?{_VARIANT}(?:: .*|; seed \w+\).*|[^\S\n]*)$", re.MULTILINE
 )

@@ -45,7 +45,7 @@ class Headers:
             return
         earlier = [f"{name}={was}" for name, was in self.settings.items()]
         try:
-            self.settings = parse_assignments([*earlier, *re.split(r"[,;](?=\s*\w+\s*=)", value)])
+            self.settings = parse_assignments([*earlier, *re.split(r"[,;](?=\s*(?:\w[^,;=]*\.)?\w+\s*=)", value)])
         except RulesError as problem:
             raise error("bad-record", problem.diagnostics[0].message, span) from None
 

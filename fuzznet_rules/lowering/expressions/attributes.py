@@ -8,10 +8,13 @@ from fuzznet_rules.ir.domains import NUMBER, Domain, Sort
 from fuzznet_rules.ir.expressions import Expr, Site
 from fuzznet_rules.ir.statements import Shown
 from fuzznet_rules.ir.texts import tell
+from fuzznet_rules.ir.variant import SettingValue, Variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, error
+from fuzznet_rules.language.settable import MemberAttribute, attribute_named
 from fuzznet_rules.language.source import Span
 from fuzznet_rules.lowering.expressions.evaluator import Evaluator
+from fuzznet_rules.lowering.expressions.typed_values import read_setting, read_several
 from fuzznet_rules.lowering.expressions.values import (
     Members,
     Scalar,
@@ -21,6 +24,7 @@ from fuzznet_rules.lowering.expressions.values import (
     constant,
     fixed,
     place_in,
+    single,
     table_of,
     within,
 )
@@ -47,9 +51,22 @@ def _of_lists(keys: Domain, lists: list[Table], span: Span) -> Table:
     return Table(Members(keys), get)
 
 
+def _pile_of(domain: Domain, copies: Counter[int]) -> Members:
+    held = Domain.of(domain.sort, list(copies) or domain.values[:1])
+    return cards_of(held, [build.const(copies[member]) for member in held.values])
+
+
+def _list_of(domain: Domain, members: list[int]) -> Table:
+    places = Members(Domain(NUMBER, range(1, len(members) + 1)))
+    return table_of(places, [Scalar(build.const(one), domain.sort) for one in members])
+
+
 class Attributes:
-    def __init__(self, x: Evaluator, names: Sort) -> None:
+    def __init__(self, x: Evaluator, names: Sort, variant: Variant) -> None:
         self._x, self._names = x, names
+        self._asked = {one: to for name, to in variant.settings if (one := attribute_named(x.edition, name))}
+        self._written: dict[str, dict[int, Value]] = {}
+        """By attribute and member, the values that the rules give, whatever has been set in their place."""
         self._tables: dict[str, Table] = {}
         self._texts, self._labels, self._numbers = ["none"], dict[int, str](), dict[str, int]()
         self._text_sort = Sort("name", self._texts, labels=self._labels)
@@ -75,10 +92,52 @@ class Attributes:
                 for attribute in (one for one in kind.attributes if one.name.text == name):
                     values, places = self._values(attribute, kind.column(attribute)), kind.column(attribute).places
                     entries |= {numbers[one.text]: values[at] for one, at in zip(kind.members, places, strict=True)}
+            self._written[name] = dict(entries)
+            for one in (one for one in self._asked if one.attribute.name.text == name):
+                entries[numbers[one.member.text]] = self._value_asked(one)
             keys, values = Domain.of(self._names, list(entries)), list(entries.values())
             lists = [one for one in values if isinstance(one, Table)]
             self._tables[name] = _of_lists(keys, lists, self._x.start) if lists else table_of(Members(keys), values)
         return self._tables[name]
+
+    def _value_asked(self, asked: MemberAttribute) -> Value:
+        name, span, type = str(asked), asked.attribute.span, asked.attribute.type
+        if s.is_text(type):
+            raise error("bad-setting", f"`{name}` is text, which can't be set", span, "change it where it is written")
+        domain = self._x.type_domain(type)
+        if type.form not in ("set", "pile", "list"):
+            return Scalar(build.const(read_setting(name, span, domain, self._asked[asked])), domain.sort)
+        members = read_several(name, span, domain, self._asked[asked])
+        if type.form == "set":
+            return Members(Domain(domain.sort, tuple(sorted(set(members)))))
+        if type.form == "pile":
+            return _pile_of(domain, Counter(members))
+        if not members:
+            raise error("bad-setting", f"`{name}` is a list, which can't be empty", span)
+        return _list_of(domain, members)
+
+    def _spelt(self, value: Value) -> SettingValue:
+        span = self._x.start
+        if isinstance(value, Scalar):
+            return single(value).as_setting()
+        if isinstance(value, Table):
+            return "+".join(str(self._spelt(one)) for _, one in value.entries(span))
+        assert isinstance(value, Members)
+        held = ((one, (value.copies or value.known)(build.const(one)).low) for one in value.universe.values)
+        return "+".join(value.universe.sort.notation(one) for one, copies in held for _ in range(copies)) or "none"
+
+    def _as_written(self, one: MemberAttribute) -> Value:
+        self.of(one.attribute.name.text)
+        return self._written[one.attribute.name.text][self._names.names.index(one.member.text)]
+
+    def as_set(self, name: str) -> SettingValue:
+        one = attribute_named(self._x.edition, name)
+        assert one
+        return self._spelt(self._value_asked(one) if one in self._asked else self._as_written(one))
+
+    def changed(self) -> list[str]:
+        """The attributes that have been set to something other than what the rules give them."""
+        return [str(one) for one in self._asked if self.as_set(str(one)) != self._spelt(self._as_written(one))]
 
     def list_of(self, name: str, member: int) -> list[int]:
         """The entries of a member's list."""
@@ -122,8 +181,7 @@ class Attributes:
             copies.update(fixed(x.members(value, x.top), value.span).values)
         for member in copies:
             constant(within(domain, build.const(member), f"a member of {what}", value.span), value.span)
-        held = Domain.of(domain.sort, list(copies) or domain.values[:1])
-        return cards_of(held, [build.const(copies[member]) for member in held.values])
+        return _pile_of(domain, copies)
 
     def _value(self, attribute: s.Parameter, value: s.Expr | s.Template) -> Value:
         x, what = self._x, f"`{attribute.name.text}`"
@@ -143,7 +201,7 @@ class Attributes:
                 raise error("wrong-type", "this should be a list, in square brackets", value.span)
             items = (one.expr for _, one in table.entries(value.span) if isinstance(one, Scalar))
             fitted = (constant(within(domain, one, f"an entry of {what}", value.span), value.span) for one in items)
-            return table_of(Members(keys), [Scalar(build.const(one), domain.sort) for one in fitted])
+            return _list_of(domain, list(fitted))
         if attribute.type.form == "pile":
             return self._pile(domain, value, what)
         if attribute.type.form != "set":

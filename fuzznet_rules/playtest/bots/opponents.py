@@ -15,10 +15,11 @@ from fuzznet_rules.game.positions import Position, cells_of
 from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.program import Program
 from fuzznet_rules.playtest.bots.blind_search import Blind, blind_move, blind_room
-from fuzznet_rules.playtest.bots.names import NO_STRATEGY, Bot
+from fuzznet_rules.playtest.bots.names import LEARNT, NO_STRATEGY, Bot
 from fuzznet_rules.playtest.bots.playout_policy import forget
 from fuzznet_rules.playtest.bots.strategies import rated_move
 from fuzznet_rules.playtest.bots.tree_search import Tree, plant, searched_move
+from fuzznet_rules.playtest.learning.policy import Lesson, Policy, learnt_move, policy_of
 from fuzznet_rules.worker_pool import result_of
 
 
@@ -106,13 +107,18 @@ def blind_opponent_move(
     return blind_bot_move(backend, tree, blind, arena, moves, count, simulations, strategy, trail, length, 0, stop)
 
 
+def learnt_opponent_move(backend: Backend, policy: Policy, arena: Arena, moves: Ints, seed: int, number: int) -> int:
+    backend.seed(mix(seed, number))
+    return learnt_move(backend, policy, arena, moves, backend.moves(arena, 0, moves))
+
+
 class Opponents:
     """The bots and chance of a game that people take part in."""
 
-    def __init__(self, program: Program, bots: Mapping[int, Bot], seed: int) -> None:
+    def __init__(self, program: Program, bots: Mapping[int, Bot], seed: int, lesson: Lesson | None = None) -> None:
         simulations = max((bot.simulations for bot in bots.values()), default=0)
         self._backend = backend = open_backend(program) if simulations else PythonBackend(program)
-        self._bots, self._seed = bots, seed
+        self._bots, self._seed, self._policy = bots, seed, lesson and policy_of(program, lesson)
         self._arena, self._moves = backend.arena(1), backend.move_buffer()
         self._tree, self._blind = plant(backend, simulations), blind_room(backend, simulations)
 
@@ -124,7 +130,9 @@ class Opponents:
         bot, stop, line[0] = self._bots.get(position.player or 0, Bot()), ints(1), 0
         arguments = self._tree, arena, moves, bot.simulations, bot.strategy, self._seed, number, stop
         think = partial(backend.run, opponent_move, *arguments)
-        if backend.program.secrets:
+        if self._policy and bot.strategy == LEARNT:
+            think = partial(backend.run, learnt_opponent_move, self._policy, arena, moves, self._seed, number)
+        elif backend.program.secrets:
             trail, length = array("q", earlier or ()), UNKNOWN if earlier is None else len(earlier)
             think = partial(backend.run, blind_opponent_move, *arguments, self._blind, trail, length)
         # Native code can't be interrupted, so it thinks in another thread, and this one stays free for Ctrl-C.

@@ -8,6 +8,7 @@ from fuzznet_rules.language.phrases import counted, listed, sentence_case
 from fuzznet_rules.playtest.reports import conclusions as said
 from fuzznet_rules.playtest.reports import plain_facts
 from fuzznet_rules.playtest.reports.advantages import is_played_for_pay, pay_edges, seat_edges
+from fuzznet_rules.playtest.reports.cards import outliers
 from fuzznet_rules.playtest.reports.estimates import (
     FEWEST_FOR_MEANS,
     TOO_CLOSE,
@@ -52,7 +53,8 @@ def compare(
     overall = reports[0].model_copy(update={"inferred": sum(report.inferred for report in reports)})
     sweep.conclusions = [
         *_best(sweep),
-        *said.answers(list(_questions(finished))),
+        *(found for label, one in named.items() if one.cards for found in outliers(one.cards, f"With {label}. ")),
+        *said.answers(list(_questions(finished)), reports[0]),
         *_unfinished(named),
         *plain_facts.never_seen(reports),
         *plain_facts.guesses(reports),

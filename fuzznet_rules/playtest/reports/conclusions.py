@@ -10,7 +10,7 @@ from functools import partial
 from typing import TypeAlias
 
 from fuzznet_rules.language.phrases import counted, listed, sentence_case
-from fuzznet_rules.playtest.reports import plain_facts
+from fuzznet_rules.playtest.reports import cards, plain_facts
 from fuzznet_rules.playtest.reports.advantages import Edge, is_played_for_pay, pay_edges, seat_edges, with_decided
 from fuzznet_rules.playtest.reports.breakdowns import breakdown_words
 from fuzznet_rules.playtest.reports.estimates import (
@@ -29,8 +29,9 @@ Question: TypeAlias = Callable[[float], Takeaway]
 """A function that answers a question, given the risk that it may take."""
 
 
-def answers(questions: Sequence[Question]) -> list[Takeaway]:
-    return [question(RISK / len(questions)) for question in questions]
+def answers(questions: Sequence[Question], report: BalanceReport) -> list[Takeaway]:
+    risk = RISK - cards.CARD_RISK if report.cards else RISK
+    return [question(risk / len(questions)) for question in questions]
 
 
 def conclude(report: BalanceReport) -> list[Takeaway]:
@@ -46,9 +47,10 @@ def conclude(report: BalanceReport) -> list[Takeaway]:
     if has_rivals(report) or (report.finished and (report.cooperative or report.payoffs)):
         questions += (partial(breakdown_words, report, one) for one in report.breakdowns)
     return [
+        *((*cards.outliers(report.cards), *cards.unused(report.cards)) if report.cards else ()),
         *plain_facts.won_and_lost(report),
         *plain_facts.dealt_sides(report),
-        *answers(questions),
+        *answers(questions, report),
         *plain_facts.mean_payoffs(report),
         *plain_facts.mean_score(report),
         *plain_facts.winning_margin(report),

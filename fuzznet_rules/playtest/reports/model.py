@@ -150,6 +150,43 @@ class Measured(BaseModel):
     """The highest value between turns in each game."""
 
 
+class Effect(BaseModel):
+    """What choosing a card adds to the chance of winning, as a share. The range allows for the number of cards."""
+
+    change: float
+    low: float
+    high: float
+
+
+class CardFigures(BaseModel):
+    """`seen` and `offered` are shares of the games. `taken`, `played` and `moves` are counts for a game, of all its
+    players together. There is no `effect` with too few `trials`."""
+
+    name: str
+    title: str
+    seen: float
+    offered: float
+    taken: float
+    played: float
+    moves: dict[str, float]
+    trials: int
+    effect: Effect | None
+    verdict: Literal["too strong", "too weak"] | None = None
+
+
+class CardBalance(BaseModel):
+    """`taking` and `playing` name the moves that count as those, and `tried` the ones that were made and forbidden.
+    `typical` is the median of the effects."""
+
+    kind: str
+    games: int
+    taking: list[str]
+    playing: list[str]
+    tried: list[str]
+    typical: float | None
+    cards: list[CardFigures]
+
+
 class BalanceReport(BaseModel):
     format: Literal[1] = 1
     conclusions: list[Takeaway] = []
@@ -204,6 +241,7 @@ class BalanceReport(BaseModel):
     payoffs_by_bot: list[BotPayoff] = _if_any([])
     searches: int | None = _if_any()
     by_view_alone: int | None = _if_any()
+    cards: CardBalance | None = _if_any()
 
     @property
     def sides(self) -> list[Side]:

@@ -23,16 +23,16 @@ class Axis:
     low: float
     high: float
     step: float
-    is_share: bool = False
+    unit: str = ""
 
     @staticmethod
-    def over(low: float, high: float, *, is_share: bool = False, least_step: float = 0.0) -> "Axis":
+    def over(low: float, high: float, *, unit: str = "", least_step: float = 0.0) -> "Axis":
         """An axis that covers `low` to `high`, with round ends and steps."""
         wanted = max((high - low) / MOST_TICKS, least_step) or 1
         size = 10.0 ** floor(log10(wanted))
         step = next(size * times for times in (1, 2, 5, 10) if size * times >= wanted * 0.999)
         start = floor(low / step + 1e-9) * step
-        return Axis(start, max(ceil(high / step - 1e-9) * step, start + step), step, is_share)
+        return Axis(start, max(ceil(high / step - 1e-9) * step, start + step), step, unit)
 
     def at(self, value: float) -> float:
         return round(100 * (value - self.low) / (self.high - self.low), 2)
@@ -41,7 +41,8 @@ class Axis:
     def ticks(self) -> list[tuple[float, str]]:
         steps = range(ceil(self.low / self.step - 1e-9), floor(self.high / self.step + 1e-9) + 1)
         values = [number * self.step for number in steps]
-        return [(self.at(one), f"{100 * one:z.4g}%" if self.is_share else f"{one:z,.10g}") for one in values]
+        scale, sign = {"share": (100, "%"), "change": (100, "")}.get(self.unit, (1, ""))
+        return [(self.at(one), f"{scale * one:z,.10g}{sign}") for one in values]
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def _histogram(spread: Spread) -> Histogram:
     bars = [Bar(first, first + width - 1, count / total) for first, count in games.items()]
     step = Axis.over(spread.least, spread.most, least_step=1).step
     across = Axis(spread.least - 0.5, bars[-1].last + 0.5, step)
-    return Histogram(bars, across, Axis.over(0, max(bar.share for bar in bars), is_share=True))
+    return Histogram(bars, across, Axis.over(0, max(bar.share for bar in bars), unit="share"))
 
 
 def _axis(table: ReportTable) -> Axis | None:
@@ -74,7 +75,7 @@ def _axis(table: ReportTable) -> Axis | None:
     if table.histograms or not (table.fair or len(table.headings) == 1) or figures[0].unit == "count":
         return None
     ends = [end for one in figures for end in (one.value, one.low, one.high) if end is not None]
-    return Axis.over(min(0, *ends), max(*ends, *table.fair, 0), is_share=figures[0].unit == "share") if ends else None
+    return Axis.over(min(0, *ends), max(*ends, *table.fair, 0), unit=figures[0].unit) if ends else None
 
 
 def as_html(result: BalanceReport | Sweep, game: str) -> str:

@@ -160,7 +160,7 @@ def guesses(reports: Sequence[BalanceReport]) -> Iterator[Takeaway]:
 
 def caveats(report: BalanceReport) -> Iterator[Takeaway]:
     if report.seating != "recorded" and set(report.bots) == {"random"}:
-        text = "These players move at random, so good play may go differently. Try --bots mcts."
+        text = "These players move at random, so good play may go differently. Try --bots learner."
         yield Takeaway(topic="caveat", text=text)
     if report.inferred:
         text = f"The records leave out {counted(report.inferred, 'outcome')} of chance. No figure rests on them."

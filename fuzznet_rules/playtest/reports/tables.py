@@ -11,8 +11,18 @@ from typing import Literal
 
 from fuzznet_rules.ir.variant import setting_text
 from fuzznet_rules.language.phrases import counted, listed, sentence_case
+from fuzznet_rules.playtest.reports.cards import signed_points
 from fuzznet_rules.playtest.reports.estimates import Share, Spread, percentage
-from fuzznet_rules.playtest.reports.model import BalanceReport, BotPayoff, Breakdown, GameShare, SeatWins, Sweep
+from fuzznet_rules.playtest.reports.model import (
+    BalanceReport,
+    BotPayoff,
+    Breakdown,
+    CardBalance,
+    Effect,
+    GameShare,
+    SeatWins,
+    Sweep,
+)
 
 MOST_GROUPS = 20
 MOST_HISTOGRAMS = 8
@@ -37,7 +47,7 @@ RANGES = (
 class Figure:
     """One figure of a table. `value` is None when no game finished. `low` and `high` are its 95% interval, if any."""
 
-    unit: Literal["share", "mean", "count"]
+    unit: Literal["share", "change", "mean", "count"]
     value: float | None
     low: float | None = None
     high: float | None = None
@@ -53,6 +63,8 @@ class Figure:
     def write(self, number: float) -> str:
         if self.unit == "share":
             return percentage(number)
+        if self.unit == "change":
+            return signed_points(number)
         return f"{number:,.0f}" if self.unit == "count" else f"{number:z,.2f}"
 
 
@@ -68,6 +80,8 @@ class ReportTable:
     fair: tuple[float, ...] = ()
     telling: bool = True
     note: str = ""
+    legend: tuple[str, str] = ("with 95% intervals", "the fair share")
+    """For its chart: what the ranges are, and what `fair` is."""
 
 
 def caption(result: BalanceReport | Sweep) -> str:
@@ -216,6 +230,39 @@ def _deciding(report: BalanceReport) -> Iterator[tuple[str, GameShare]]:
     yield report.shared_wins.title, report.shared_wins
 
 
+def _cards(balance: CardBalance) -> Iterator[ReportTable]:
+    def effect(found: Effect | None) -> Figure:
+        return Figure("change", found.change, found.low, found.high) if found else Figure("change", None)
+
+    def moves(names: list[str]) -> str:
+        return listed(names, "or") or "no move"
+
+    rows = [
+        (
+            one.title,
+            [
+                *(effect(one.effect), Figure("share", one.seen), Figure("mean", one.taken)),
+                *(Figure("mean", one.played), Figure("count", one.trials)),
+            ],
+        )
+        for one in balance.cards
+    ]
+    note = (
+        f"A trial plays a game out twice from a player's first chance to {moves(balance.tried)} the card: once with "
+        "that made, and once with it forbidden to them. The effect is the difference in their chance of winning, in "
+        f"percentage points. Seen is a share of the games. Taken ({moves(balance.taking)}) and played "
+        f"({moves(balance.playing)}) are counts for a game."
+    )
+    yield ReportTable(
+        f"Members of {balance.kind}",
+        ["Effect", "Seen", "Taken", "Played", "Trials"],
+        rows,
+        fair=() if balance.typical is None else (balance.typical,) * len(rows),
+        note=note,
+        legend=("with ranges that allow for the number of cards", "the typical card"),
+    )
+
+
 def _of_report(report: BalanceReport, most_groups: int | None = MOST_GROUPS) -> Iterator[ReportTable]:
     def shares(title: str, rows: list[tuple[str, GameShare]], telling: bool) -> ReportTable:
         return ReportTable(
@@ -228,6 +275,7 @@ def _of_report(report: BalanceReport, most_groups: int | None = MOST_GROUPS) -> 
         (label, [Figure("count", count)]) for label, count in (("Finished", report.finished), (stopped, report.cut_off))
     ]
     yield ReportTable("Games", ["Games"], games, telling=False)
+    yield from _cards(report.cards) if report.cards else ()
     yield from _together(report) if report.cooperative else _wins(report)
     yield from _payoffs(report)
     yield from (_of_breakdown(report, one, most_groups) for one in report.breakdowns)
@@ -323,7 +371,7 @@ def _side_by_side(sweep: Sweep) -> Iterator[ReportTable]:
         telling = telling or (title == "Games" and any(report.cut_off for report in sweep.reports))
         first = table.headings[0]
         note = table.note if title.startswith("Mean score") and all(one.lowest_wins for one in sweep.reports) else ""
-        title += f" ({first.lower()})" if first == "Mean" or first.endswith("wins") else ""
+        title += f" ({first.lower()})" if first in ("Mean", "Effect") or first.endswith("wins") else ""
         yield ReportTable(
             title, sweep.labels, [(label, figures) for (label, _), figures in rows.items()], telling=telling, note=note
         )

@@ -8,8 +8,10 @@ from pathlib import Path
 
 from fuzznet_rules.backends.choosing import open_backend
 from fuzznet_rules.backends.protocol import Backend, Ints, ints
+from fuzznet_rules.ir.domains import Domain
 from fuzznet_rules.ir.variant import TunedStrategy, Variant
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.language.diagnostics import did_you_mean, error
 from fuzznet_rules.language.files.reading import read_source, rule_files
 from fuzznet_rules.language.files.tables.finding import with_tables
 from fuzznet_rules.language.ruleset import RuleSet, check_rules
@@ -17,11 +19,14 @@ from fuzznet_rules.language.source import Source
 from fuzznet_rules.lowering import CompiledGame, Playtest, compile_game
 from fuzznet_rules.playtest.bots.names import Bot, read_bots
 from fuzznet_rules.playtest.bots.opponents import FaultInPlay
+from fuzznet_rules.playtest.learning.policy import Lesson
 from fuzznet_rules.playtest.running import lineups as seats
+from fuzznet_rules.playtest.running.card_trials import CardRunner, CardStudy
 from fuzznet_rules.playtest.running.game_runner import GameRunner
 from fuzznet_rules.playtest.running.groupings import PAYOFFS, formulas_among, groupings
 from fuzznet_rules.playtest.running.tally import Tally
 
+_KINDS = (s.NamesKind, s.SetKind, s.RowsKind)
 checked_rules = lru_cache(maxsize=2)(check_rules)
 _compiling = threading.Lock()
 worker = threading.local()
@@ -61,6 +66,9 @@ class Experiment:
     by: tuple[str, ...] = ()
     saves: bool = False
     condition: str | None = None
+    lesson: Lesson | None = None
+    study: CardStudy | None = None
+    """With one, only that is counted."""
 
     @property
     def lineups(self) -> list[seats.Lineup]:
@@ -83,17 +91,35 @@ class Experiment:
         """The compiled game. Raises `RulesError` if the variant, the bots or a formula don't fit the rules."""
         return _compiled(self.sources, self.variant, self._bots()[1], self.by, self.condition)
 
-    def runner(self, backend: Backend) -> GameRunner:
+    def cards(self, kind: str) -> Domain:
+        """The members of a kind to study. Raises `RulesError` if there is no such kind, or a bot is too slow for it."""
+        compiled = self.compiled()
+        kinds = {one.name.text: one for one in compiled.edition.all(s.Rule) if isinstance(one, _KINDS)}
+        if not (
+            name := next((one for one in (kind, *kinds) if one in kinds and one.casefold() == kind.casefold()), None)
+        ):
+            advice = did_you_mean(kind, kinds) or f"the kinds are: {', '.join(kinds) or 'none'}"
+            raise error("bad-option", f"there is no kind called `{kind}`", help=advice)
+        if any(bot.simulations for bot in self._bots()[0].values()):
+            advice = "use --bots learner, or one of your strategies"
+            raise error("bad-bot", "a study of cards plays too many games for a bot that searches", help=advice)
+        return compiled.queries.members(kinds[name])
+
+    def runner(self, backend: Backend) -> GameRunner | CardRunner:
         compiled, bots = self.compiled(), self._bots()[0]
+        seated = [[bots[name] for name in lineup] for lineup in self.lineups]
+        if study := self.study:
+            return CardRunner(backend, self.cards(study.kind), study.tried, seated, self.move_limit, self.lesson)
         pays_several = bool(compiled.program.result.payoffs) and len(bots) > 1
         return GameRunner(
             backend,
             compiled,
-            [[bots[name] for name in lineup] for lineup in self.lineups],
+            seated,
             self.move_limit,
             groupings(compiled, self.by) + ([PAYOFFS] if pays_several else []),
             notes_games=self.saves,
             has_condition=self.condition is not None,
+            lesson=self.lesson,
         )
 
 
@@ -108,8 +134,8 @@ class Batch:
 
 
 @lru_cache(maxsize=2)
-def _runner(experiment: Experiment) -> GameRunner:
-    is_random = set(experiment.bots) == {"random"}
+def _runner(experiment: Experiment) -> GameRunner | CardRunner:
+    is_random = set(experiment.bots) == {"random"} and not experiment.study
     return experiment.runner(open_backend(experiment.compiled().program, optimise=True, samples=is_random))
 
 

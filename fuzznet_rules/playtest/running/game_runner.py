@@ -11,10 +11,11 @@ from fuzznet_rules.game.hidden.guessing import forget_guesses
 from fuzznet_rules.ir.program import Contest
 from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.playtest.bots.blind_search import Blind, blind_room
-from fuzznet_rules.playtest.bots.names import NO_STRATEGY, Bot
+from fuzznet_rules.playtest.bots.names import LEARNT, NO_STRATEGY, Bot
 from fuzznet_rules.playtest.bots.opponents import FaultInPlay, blind_bot_move, bot_move, quick_move
 from fuzznet_rules.playtest.bots.playout_policy import forget
 from fuzznet_rules.playtest.bots.tree_search import Tree, plant
+from fuzznet_rules.playtest.learning.policy import Lesson, Policy, idle_policy, learnt_move, policy_of
 from fuzznet_rules.playtest.running.groupings import Grouping, count_in_groups
 from fuzznet_rules.playtest.running.tally import Column, Placing, Tally, closing_figures
 
@@ -39,6 +40,7 @@ class Buffers(NamedTuple):
     """The bots' strategies, like `simulations`: for each line-up by seat, with chance at 0."""
     tree: Tree
     blind: Blind
+    policy: Policy
     kinds: int
     uses: Ints
     closing: int
@@ -83,7 +85,16 @@ def _log(backend: Backend, game: Buffers, number: int, played: int) -> None:
     log[first - 1], game.counters[LOGGED] = end - first, end
 
 
-def _play(backend: Backend, game: Buffers, lineup: int, seed: int, stop: Ints, searches: bool, guesses: bool) -> int:
+def _learnt_move(backend: Backend, game: Buffers, count: int, recalls: bool) -> int:
+    """Compiles to nothing in a kernel that no learner plays in."""
+    if recalls:
+        return learnt_move(backend, game.policy, game.arena, game.moves, count)
+    return 0
+
+
+def _play(
+    backend: Backend, game: Buffers, lineup: int, seed: int, stop: Ints, searches: bool, guesses: bool, recalls: bool
+) -> int:
     """Plays one game, and returns how many moves were played."""
     arena, moves, row, seated = game.arena, game.moves, game.row, lineup * (game.players + 1)
     played, turns, peaks = 0, 0, len(row) - 2 - len(game.measures)
@@ -113,6 +124,9 @@ def _play(backend: Backend, game: Buffers, lineup: int, seed: int, stop: Ints, s
             if guesses:
                 # Neither a bot's random numbers nor the next card may depend on how many another bot has used.
                 backend.seed(mix(seed, played))
+            if recalls and strategy == LEARNT:
+                move = _learnt_move(backend, game, count, recalls)
+            elif guesses:
                 move = blind_bot_move(
                     backend,
                     game.tree,
@@ -141,7 +155,15 @@ def _play(backend: Backend, game: Buffers, lineup: int, seed: int, stop: Ints, s
 
 
 def _play_games(
-    backend: Backend, game: Buffers, seed: int, first: int, last: int, stop: Ints, searches: bool, guesses: bool
+    backend: Backend,
+    game: Buffers,
+    seed: int,
+    first: int,
+    last: int,
+    stop: Ints,
+    searches: bool,
+    guesses: bool,
+    recalls: bool,
 ) -> int:
     """Plays games, and returns the number of the first not completed. Another thread may set `stop[0]` at any time."""
     lineup = first % game.lineups
@@ -153,7 +175,7 @@ def _play_games(
             forget(game.tree.policy)
         if guesses:
             forget_guesses(game.blind.guess)
-        game.counters[MOVES] = _play(backend, game, lineup, mix(seed, number), stop, searches, guesses)
+        game.counters[MOVES] = _play(backend, game, lineup, mix(seed, number), stop, searches, guesses, recalls)
         if backend.faulted():
             return number
         if len(game.log):
@@ -163,17 +185,21 @@ def _play_games(
 
 
 def play_searched_games(backend: Backend, game: Buffers, seed: int, first: int, last: int, stop: Ints) -> int:
-    return _play_games(backend, game, seed, first, last, stop, True, False)
+    return _play_games(backend, game, seed, first, last, stop, True, False, True)
 
 
 def play_guessed_games(backend: Backend, game: Buffers, seed: int, first: int, last: int, stop: Ints) -> int:
     """Plays games for bots that search in a game with secrets."""
-    return _play_games(backend, game, seed, first, last, stop, True, True)
+    return _play_games(backend, game, seed, first, last, stop, True, True, True)
 
 
 def play_quick_games(backend: Backend, game: Buffers, seed: int, first: int, last: int, stop: Ints) -> int:
     """Plays games for bots that don't search, and so needn't wait for the search to compile."""
-    return _play_games(backend, game, seed, first, last, stop, False, False)
+    return _play_games(backend, game, seed, first, last, stop, False, False, False)
+
+
+def play_learnt_games(backend: Backend, game: Buffers, seed: int, first: int, last: int, stop: Ints) -> int:
+    return _play_games(backend, game, seed, first, last, stop, False, False, True)
 
 
 class GameRunner:
@@ -190,6 +216,7 @@ class GameRunner:
         *,
         notes_games: bool = False,
         has_condition: bool = False,
+        lesson: Lesson | None = None,
     ) -> None:
         program, figures = backend.program, closing_figures(compiled)
         watched = {Column("peak", at): one.value for at, one in enumerate(program.measures) if one.is_amount}
@@ -212,6 +239,7 @@ class GameRunner:
             strategies=array("q", [bot.strategy for bot in bots]),
             tree=plant(backend, max(bot.simulations for bot in bots)),
             blind=blind_room(backend, max(bot.simulations for bot in bots)),
+            policy=policy_of(program, lesson) if lesson else idle_policy(),
             kinds=len(program.move_kinds),
             uses=ints((1 + program.players) * len(program.move_kinds)),
             closing=backend.add_survey(figures.values()),
@@ -226,8 +254,9 @@ class GameRunner:
             log=ints(log_room if groupings or notes_games else 0),
         )
         searching = play_guessed_games if program.secrets else play_searched_games
-        self._kernel = searching if any(bot.simulations for bot in bots) else play_quick_games
-        backend.prepare(self._kernel, strategies={bot.strategy for bot in bots} - {NO_STRATEGY})
+        quick = play_learnt_games if lesson else play_quick_games
+        self._kernel = searching if any(bot.simulations for bot in bots) else quick
+        backend.prepare(self._kernel, strategies={bot.strategy for bot in bots} - {NO_STRATEGY, LEARNT})
 
     def fork(self) -> Self:
         """A runner for another thread, with nothing more to compile."""

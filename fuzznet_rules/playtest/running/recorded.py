@@ -14,11 +14,11 @@ from fuzznet_rules.game.stepper import Stepper, following
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.ir.moves import kind_of
 from fuzznet_rules.ir.variant import SettingValue, Variant
-from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, error
 from fuzznet_rules.language.files.reading import read_source
 from fuzznet_rules.language.phrases import counted
 from fuzznet_rules.language.ruleset import RuleSet
+from fuzznet_rules.language.settable import settable
 from fuzznet_rules.language.source import Source, Span
 from fuzznet_rules.lowering import Playtest, compile_game, queries_about
 from fuzznet_rules.playtest.reports.comparison import compare
@@ -191,8 +191,8 @@ class RecordCounter:
         )
 
     def _described(self, variant: Variant, settings: set[str]) -> dict[str, SettingValue]:
-        queries, rules = queries_about(self._rules, variant), self._rules.edition(variant.edition).all(s.Setting)
-        values = {one.name.text: queries.setting(one)[0].as_setting() for one in rules if one.name.text in settings}
+        queries, edition = queries_about(self._rules, variant), self._rules.edition(variant.edition)
+        values = {name: queries.as_set(name) for name in sorted(settings) if settable(edition, name) == name}
         return {"edition": variant.edition, "players": variant.players, **values}
 
     def result(self) -> BalanceReport | Sweep | None:

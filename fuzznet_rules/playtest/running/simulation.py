@@ -3,15 +3,19 @@
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from fuzznet_rules.playtest.reports.model import BalanceReport
+from fuzznet_rules.playtest.reports.cards import card_balance, card_uses
+from fuzznet_rules.playtest.reports.model import BalanceReport, CardBalance
 from fuzznet_rules.playtest.reports.summary import summarise
+from fuzznet_rules.playtest.running.card_trials import CardStudy
 from fuzznet_rules.playtest.running.experiment import Batch, Experiment
 from fuzznet_rules.playtest.running.tally import Tally
 from fuzznet_rules.playtest.running.workers import Workers
 
 BATCH_SECONDS = 0.25
+_WATCHED = 200
 
 
 @dataclass(frozen=True)
@@ -20,11 +24,15 @@ class Simulation:
     tally: Tally
 
 
-def simulate(
-    experiment: Experiment, games: int, workers: Workers, advance: Callable[[int], None] = lambda games: None
-) -> Simulation:
-    """Plays the games, and reports on them. Batches are sized by the clock, which can't change the result. They are
-    collected in order, so the `FaultInPlay` that is raised is always that of the earliest game."""
+class _Played(NamedTuple):
+    tally: Tally
+    seconds: float
+    native: bool
+
+
+def _play(experiment: Experiment, games: int, workers: Workers, advance: Callable[[int], None]) -> _Played:
+    """Batches are sized by the clock, which can't change the result. They are collected in order, so the `FaultInPlay`
+    that is raised is always that of the earliest game."""
     for ready in [workers.submit(experiment, range(0)) for _ in range(workers.width())]:
         ready()
 
@@ -44,7 +52,29 @@ def simulate(
         native &= batch.native
         advance(batch.tally.games)
         size = int(batch.tally.games * min(BATCH_SECONDS / max(batch.seconds, 1e-6), 100))
-    seconds = time.perf_counter() - started
+    return _Played(tally, time.perf_counter() - started, native)
+
+
+def study_cards(
+    experiment: Experiment, kind: str, games: int, workers: Workers, advance: Callable[[int], None], cases: int = 1
+) -> CardBalance:
+    """Watches some games to see which moves take a card, and then tries each card. Margins allow for the `cases`."""
+    program, cards = experiment.compiled().program, experiment.cards(kind)
+    watched = _play(replace(experiment, study=CardStudy(kind)), _WATCHED, workers, lambda games: None).tally
+    uses = card_uses(program, cards, watched)
+    tally = _play(replace(experiment, study=CardStudy(kind, uses.tried)), games, workers, advance).tally
+    return card_balance(kind, program, cards, uses, tally, cases)
+
+
+def simulate(
+    experiment: Experiment,
+    games: int,
+    workers: Workers,
+    advance: Callable[[int], None] = lambda games: None,
+    cards: CardBalance | None = None,
+) -> Simulation:
+    """Plays the games, and reports on them, and on any study of `cards`. Raises `FaultInPlay`."""
+    tally, seconds, native = _play(experiment, games, workers, advance)
     report = summarise(
         experiment.compiled(),
         tally,
@@ -56,5 +86,6 @@ def simulate(
         move_limit=experiment.move_limit,
         engine="native" if native else "python",
         seconds=seconds,
+        cards=cards,
     )
     return Simulation(report, tally)

@@ -10,6 +10,7 @@ from fuzznet_rules.ir.variant import SettingValue, Variant, variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import error
 from fuzznet_rules.language.ruleset import RuleSet
+from fuzznet_rules.language.settable import settable
 from fuzznet_rules.lowering import queries_about
 from fuzznet_rules.playtest.running.experiment import Experiment
 from fuzznet_rules.playtest.running.lineups import in_turn
@@ -51,7 +52,7 @@ class Asked:
 
 
 def _has_setting(rules: RuleSet, edition: str | None, name: str) -> bool:
-    return any(one.name.text.casefold() == name.casefold() for one in rules.edition(edition).all(s.Setting))
+    return settable(rules.edition(edition), name) is not None
 
 
 class Sweeper:
@@ -97,12 +98,11 @@ class Sweeper:
         return variant(rules, edition, bots if players is None else players, kept)
 
     def _values(self, rules: RuleSet, chosen: Variant, swept: Mapping[str, str]) -> Iterator[tuple[str, SettingValue]]:
-        known = {one.name.text.casefold(): one for one in rules.edition(chosen.edition).all(s.Setting)}
         for name in self._order:
             if name in self._own:
                 yield name, chosen.players if name == "players" else chosen.edition
-            elif rule := known.get(name.casefold()):
-                yield rule.name.text, queries_about(rules, chosen).setting(rule)[0].as_setting()
+            elif known := settable(rules.edition(chosen.edition), name):
+                yield known, queries_about(rules, chosen).as_set(known)
 
     def cases(self, plain: Experiment) -> list[SweptCase]:
         """The sweep's cases. `plain` says all but the rules and the variant. Where seats outnumber its bots, they take

@@ -115,6 +115,8 @@ class Tally:
     """The games most worth saving first. Each is what it is ranked by, and then its number."""
     payoffs: Counter[tuple[int, tuple[int, ...]]] = field(default_factory=Counter)
     """Finished games by line-up and all the seats' payoffs, where different bots are paid."""
+    cards: Counter[tuple[int, int]] = field(default_factory=Counter)
+    """In a study of cards: by what is counted, and the card's place in its kind."""
     matching: int = 0
     searches: int = 0
     """In a game with secrets, the moves that tree search thought about."""
@@ -136,6 +138,7 @@ class Tally:
         self.by_view_alone += other.by_view_alone
         self.uses.update(other.uses)
         self.payoffs.update(other.payoffs)
+        self.cards.update(other.cards)
         pairs = [(self.groups[key], columns) for key, columns in other.groups.items()]
         for own, columns in [(self.columns, other.columns), *pairs]:
             for column, counts in columns.items():
