@@ -31,7 +31,7 @@ class WorkerPool:
         self._method, self._others = method, set(multiprocessing.active_children())
         self._unfinished: set[Future[Any]] = set()
         self._executor: Executor = (
-            ProcessPoolExecutor(self.jobs, multiprocessing.get_context(method), _start_worker, (prepare,))
+            ProcessPoolExecutor(self.jobs, multiprocessing.get_context(method), start_worker, (prepare,))
             if method
             else ThreadPoolExecutor(jobs)
         )
@@ -86,7 +86,7 @@ class StreamingWorker:
 
 
 def _serve(work: Callable[[Any], Iterable[object]], connection: Any) -> None:
-    _start_worker(int)
+    start_worker(int)
     with suppress(EOFError, BrokenPipeError, ConnectionError):
         while True:
             job = connection.recv()
@@ -131,7 +131,7 @@ def as_they_finish(futures: Iterable[Future[T]]) -> Iterator[Future[T]]:
 @contextmanager
 def _starting_workers() -> Iterator[None]:
     """Holds signals back while workers start: a fork would swallow their exception, and a spawn would be left half
-    done. In the new processes they wait for `_start_worker`, or Ctrl-C would give a traceback and an order to stop
+    done. In the new processes they wait for `start_worker`, or Ctrl-C would give a traceback and an order to stop
     would be lost."""
     with ExitStack() as afterwards:
         heard: list[int] = []
@@ -153,7 +153,7 @@ def handled_signals() -> list[int]:
     return [number for number in signal.valid_signals() if callable(signal.getsignal(number))]
 
 
-def _start_worker(prepare: Callable[[], object]) -> None:
+def start_worker(prepare: Callable[[], object]) -> None:
     """Sets a worker up so that its parent decides what Ctrl-C does, and it never outlives the parent."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for number in handled_signals():  # A forked worker has its parent's handlers.

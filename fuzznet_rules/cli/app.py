@@ -18,6 +18,7 @@ from fuzznet_rules.cli.commands import (
     play,
     replay,
     report,
+    serve,
     simulate,
     verify,
 )
@@ -29,6 +30,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 app.command()(init.init)
 app.command()(check.check)
 app.command()(fmt.fmt)
+app.command()(serve.serve)
 app.command()(verify.verify)
 app.command()(mutate.mutate)
 app.command()(diff.diff)

@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from os import PathLike
 from typing import Any
 
@@ -34,7 +34,7 @@ class Playable:
         self.reader = Reader(self.machine)
         self.identity = (compiled.variant, compiled.rules.digest)
         self.labels = self.reader.labels
-        self.notation = cache(self.program.notation)
+        self.notation = lru_cache(maxsize=1 << 16)(self.program.notation)
         self._scores_fault = any(total.faults for total in self.program.totals)
         self._long_choice: tuple[tuple[int, ...], Sequence[int]] = (), ()
 

@@ -8,6 +8,7 @@ from fuzznet_rules.ir import expressions as e
 from fuzznet_rules.ir.expressions import Expr, Var
 
 FEWEST_CELLS = 16
+"""It must be at least 4: LLVM 22 miscompiles the search for the lowest bit of a mask that has only two."""
 
 
 class Scan(NamedTuple):

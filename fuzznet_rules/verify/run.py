@@ -134,6 +134,12 @@ def verify(
     return _filled(report, rules, chosen, options, state, None)
 
 
+def report_so_far(rules: RuleSet, options: Options, state: RunState) -> Report:
+    """What a run that is still going has found. It never passes."""
+    report = Report(ok=False, seed=options.seed, rules_digest=rules.digest, meaning=MEANING, complete=False, results=[])
+    return _filled(report, rules, state.chosen, options, state, "interrupted")
+
+
 def _only(report: Report, failure: Failure) -> Report:
     field = "results" if isinstance(failure, Result) else "problems" if isinstance(failure, Notice) else "examples"
     return report.model_copy(update={field: [failure], "complete": False, "stopped": "first failure"})

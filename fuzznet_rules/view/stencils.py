@@ -22,6 +22,8 @@ from fuzznet_rules.view.words.second_person import as_you
 Stencil: TypeAlias = Any
 Json: TypeAlias = Any
 HELD, PLACE = ["held"], ["place"]
+SPECTATOR = -1
+"""In place of a seat: somebody who sees only what every seat sees."""
 
 
 def when(test: Stencil, then: Stencil, otherwise: Stencil = None) -> Stencil:
@@ -37,7 +39,8 @@ def joined(*parts: Stencil) -> Stencil:
 
 
 def among(flags: Iterable[bool]) -> Stencil:
-    """Whether the watcher is one of these: an onlooker, and then each seat."""
+    """Whether the watcher is one of these: an onlooker, and then each seat. A `SPECTATOR` is only if every seat is, so
+    a secret must hang on this being true, never on its being false."""
     flags = list(flags)
     return flags[0] if len(set(flags)) == 1 else ["among", sum(flag << seat for seat, flag in enumerate(flags))]
 
@@ -154,7 +157,8 @@ class Filling:
     def __init__(
         self, stencils: Stencils, cells: Sequence[int], seat: int = ONLOOKER, values: Values = (), you: int = ONLOOKER
     ) -> None:
-        self._tables, self._cells, self._seat, self._values, self._you = stencils.tables, cells, seat, values, you
+        self._tables, self._cells, self._values, self._you = stencils.tables, cells, values, you
+        self._bits = (1 << len(stencils.watchers)) - 2 if seat == SPECTATOR else 1 << seat
         self._place = self._held = 0
 
     def __call__(self, stencil: Stencil) -> Json:
@@ -173,7 +177,7 @@ class Filling:
             case "is":
                 return self(parts[0]) == self(parts[1])
             case "among":
-                return bool(self(parts[0]) >> self._seat & 1)
+                return self(parts[0]) & self._bits == self._bits
             case "entry":
                 return _entry(self._tables[parts[0]], self(parts[1]))
             case "join":

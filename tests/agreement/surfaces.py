@@ -1,5 +1,6 @@
 """All that the toolkit gives one seat of a game, on every surface."""
 
+import asyncio
 from importlib.util import find_spec
 
 from typer.testing import CliRunner
@@ -12,6 +13,11 @@ from fuzznet_rules.lowering import compile_game
 from fuzznet_rules.playtest.bots.names import Bot
 from fuzznet_rules.playtest.bots.opponents import FaultInPlay, Opponents
 from fuzznet_rules.rulebook.play.links import play_address
+from fuzznet_rules.serve.tables.engine import Engine
+from fuzznet_rules.serve.tables.journal import Heading, Moved, Seat
+from fuzznet_rules.serve.tables.room import REQUEST, Room
+from fuzznet_rules.serve.tables.table import Table
+from fuzznet_rules.view.stencils import SPECTATOR
 
 MOST_TRIED = 40
 PRESS_WHAT_IS_REFUSED = """() => {
@@ -47,6 +53,7 @@ class Surfaces:
         self.seats = range(1, program.players + 1)
         bots = [Bot(), Bot(6), *(Bot(0, at) for at in range(len(program.strategies)))]
         self.bots = [Opponents(program, dict.fromkeys(self.seats, bot), 5) for bot in bots]
+        self.engine = Engine(path, self.variant.edition, self.variant.players)
         self.spiel = None
         if find_spec("pyspiel"):
             import pyspiel
@@ -72,6 +79,8 @@ class Surfaces:
             ],
             "play": self._played(moves, position),
             "page": self._page(moves, seat),
+            "hosted": asyncio.run(self._hosted(moves, seat)),
+            "watching": asyncio.run(self._hosted(moves, SPECTATOR)),
             "OpenSpiel": self.spiel and self._in_openspiel(moves, seat - 1),
         }
 
@@ -109,6 +118,26 @@ class Surfaces:
         found = self.page.evaluate(PRESS_WHAT_IS_REFUSED)
         self.page.evaluate("localStorage.clear()")
         return found
+
+    async def _hosted(self, moves, viewer):
+        """What a hosted table sends as the game goes on, to one who then comes late, and about each illegal move."""
+        seats = [Seat(name="", token="") for _ in self.seats]
+        heading = Heading(opened="", title="", rules="", edition="", seats=seats, watching="", seed="")
+        room, position, entries = Room(Table(heading, self.engine, []), *[None] * 4), self.playable.start(), []
+        for move in moves:
+            entries += [[]] if position.player or not entries else []
+            entries[-1].append(move)
+            position = position.play(move)
+        sent = [await room.news_for(viewer, (0, 0))]
+        for entry in entries:
+            room.table.apply(Moved(moves=entry))
+            sent.append(await room.news_for(viewer, sent[-1][1]))
+        sent.append(await room.news_for(viewer, (0, 0)))
+        tried = [kind.base + at for kind in self.engine.program.move_kinds for at in range(min(kind.count, 5))]
+        for asked in [*([one] for one in tried), tried[:MOST_TRIED]] if viewer != SPECTATOR else ():
+            request = REQUEST.validate_python({"id": 0, "do": "why", "turn": room.table.turn, "moves": asked})
+            sent.append(await room.handle(viewer, request))
+        return sent
 
     def _in_openspiel(self, moves, player):
         state = self.spiel.new_initial_state()

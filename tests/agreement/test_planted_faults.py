@@ -86,8 +86,8 @@ LAST_MONK = {
             if in_hand(me) == 0 and count(bag) == 0: abbey += 2
 
 """,
-    "each player has points: number\n": """\
-each player has points: number
+    'each player has points "": number\n': """\
+each player has points "": number
 state abbey: 0 to 1
 always planted_followers "Somebody has a follower left": some p in Player: in_hand(p) > 0
 """,
@@ -95,14 +95,18 @@ always planted_followers "Somebody has a follower left": some p in Player: in_ha
 LONG = pytest.mark.skipif(SCALE <= 1, reason="it is part of `make agreement`")
 
 
-def planted(folder, game, edits, claim):
-    """The proof of the game's first variant once it is edited, and its claims by name."""
+def edited(folder, game, edits, claim=""):
     shutil.copytree(EXAMPLES / game, folder := folder / game, ignore=shutil.ignore_patterns(".*"))
     for old, new in edits.items():
         [path] = (one for one in folder.glob("*.rules") if old in one.read_text(encoding="utf-8"))
         path.write_text(path.read_text(encoding="utf-8").replace(old, new, 1), encoding="utf-8")
     (folder / "claims.rules").write_text(claim, encoding="utf-8")
-    rules = read_rules(folder)
+    return read_rules(folder)
+
+
+def planted(folder, game, edits, claim):
+    """The proof of the game's first variant once it is edited, and its claims by name."""
+    rules = edited(folder, game, edits, claim)
     verification = Verification(rules, variants(rules)[0], Options(jobs=0))
     claims = {one.name: one.statement.formula for one in verification.claims if isinstance(one.statement, Holds)}
     return verification.places.prover.prove(list(claims.values())), claims
@@ -134,6 +138,15 @@ def test_what_is_planted_is_not_proved(tmp_path, game, edits, faults, true):
     assert all(any(fault in line for line in lines) for fault in faults) and len(lines) == len(faults)
     assert all(formula in outcome.unproved for name, formula in claims.items() if name.startswith("planted"))
     assert claims["sound"] in outcome.held
+
+
+@pytest.mark.parametrize(
+    ("game", "edits"),
+    [("dominion", THRONES), ("chess", NINTH_KNIGHT), ("catan", LAST_CITY), ("carcassonne", LAST_MONK)],
+    ids=["dominion", "chess", "catan", "carcassonne"],
+)
+def test_the_edits_of_the_long_run_still_fit_the_examples(tmp_path, game, edits):
+    assert any(name.startswith("planted") for name in edited(tmp_path, game, edits).edition(None).rules)
 
 
 @LONG

@@ -26,7 +26,7 @@ LOW_THRESHOLDS = {
     "fuzznet_rules.ir.candidates.UNROLLED_MOVES": 2,
     "fuzznet_rules.ir.flow.DEEPEST_LOOPS": 2,
     "fuzznet_rules.ir.piles.FEW_LEVELS": 1,
-    "fuzznet_rules.ir.scans.FEWEST_CELLS": 2,
+    "fuzznet_rules.ir.scans.FEWEST_CELLS": 4,
     "fuzznet_rules.ir.statements.FEWEST_FILLED": 2,
     "fuzznet_rules.ir.unrolling.Scale.still_fits": lambda _: False,
     "fuzznet_rules.lowering.cards.moving._FEW_MOVES": 1,

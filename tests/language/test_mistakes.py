@@ -56,6 +56,7 @@ MISTAKES = {
     "a declaration that is indented": ("indentation", "let bonus", "  let bonus"),
     "a tab among spaces": ("indentation", "    add fruit to", "\tadd fruit to"),
     "a misspelt name": ("unknown-name", "= price[fruit]\n    add", "= pirce[fruit]\n    add"),
+    "new names in braces": ("unknown-name", "language 1\n", "language 1\nkind Pet = {cat, dog}\n"),
     "a misspelt space": ("unknown-name", "east -> elm", "east -> elk"),
     "a misspelt name in prose": ("unknown-name", "Pick {goal}", "Pick {gaol}"),
     "a misspelt move in a strategy": ("unknown-name", "rate buy", "rate bye"),

@@ -1,5 +1,4 @@
 import html
-import os
 import re
 import shutil
 import socket
@@ -23,6 +22,7 @@ from fuzznet_rules.rulebook.play.engines import engine_scripts
 from fuzznet_rules.rulebook.site.building import Manual, build_site
 from fuzznet_rules.rulebook.site.output import write_site
 from fuzznet_rules.verify.reports.model import MEANING, Report, Result
+from tests.browsers import browser, needs, playwright, watched_page  # noqa: F401
 
 NIM = """
 setting heap = 4
@@ -102,34 +102,13 @@ def _gap(tag):
     return " " if tag[2] else ""
 
 
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 FIREFOX = next(filter(None, map(shutil.which, ("firefox-esr", "firefox"))), None)
-
-
-def _needs(what, is_there):
-    if not is_there:
-        (pytest.fail if os.environ.get("FUZZNET_REQUIRE_BROWSER") else pytest.skip)(f"it needs {what}")
-
-
-@pytest.fixture(scope="module")
-def playwright():
-    _needs("the extra `browser`", find_spec("playwright"))
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as started:
-        yield started
-
-
-@pytest.fixture(scope="module")
-def browser(playwright):
-    _needs("Chromium", CHROMIUM)
-    return playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])  # Emulating one is slow.
 
 
 @pytest.fixture
 def firefox(tmp_path):
     """Playwright drives only its own build of Firefox."""
-    _needs("Firefox, and the extra `browser`", FIREFOX and find_spec("marionette_driver"))
+    needs("Firefox, and the extra `browser`", FIREFOX and find_spec("marionette_driver"))
     from marionette_driver.marionette import Marionette
 
     with socket.create_server(("127.0.0.1", 0)) as unused:
@@ -143,18 +122,9 @@ def firefox(tmp_path):
 
 
 @pytest.fixture
-def page(browser):
-    """Fails the test on a console error, or on any request that would leave this machine, which is not sent."""
-    page, faults = browser.new_page(reduced_motion="reduce"), []
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(error))
-    page.route(
-        lambda url: not url.startswith(("file:", "blob:", "http://127.0.0.1:")),
-        lambda route: (faults.append(route.request.url), route.abort()),
-    )
-    yield page
-    page.close()
-    assert faults == []
+def page(browser):  # noqa: F811
+    with watched_page(browser) as opened:
+        yield opened
 
 
 @pytest.fixture(scope="session")
@@ -162,7 +132,7 @@ def site_of(report_for, tmp_path_factory):
     """Builds a site in which the game can be played, and returns it with its folder."""
 
     def build(rules, *results, manual=None):
-        _needs("llvmlite", not why_not_wasm())
+        needs("llvmlite", not why_not_wasm())
         published = publish(rules, report_for(rules, *results), playable=True)
         write_site(
             folder := tmp_path_factory.mktemp("site"), build_site(published, manual, engine_scripts(published.library))

@@ -16,7 +16,7 @@ from fuzznet_rules.cli.output.streams import reader_left
 from fuzznet_rules.cli.output.terminal import warn
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.files.art import PICTURE_SUFFIXES
-from fuzznet_rules.language.files.reading import is_rule_file, read_source, rule_files
+from fuzznet_rules.language.files.reading import Stamp, read_source, rule_files, stamp_of, stamps_of_rule_files
 
 POLL_SECONDS = 0.2
 _NAMED_FILE = re.compile(r'\bfrom\s+["\u201c\u201e]([^"\u201c\u201d\n]+)')
@@ -43,17 +43,9 @@ def _named_files(rule_file: Path) -> list[Path]:
     return []
 
 
-def _snapshot(rules: Path) -> dict[Path, tuple[int, int, int]]:
-    """Each watched file's time, size and inode. Polling also works on network drives, and with editors that save by
-    replacing the file."""
-    found = {}
-    with suppress(OSError):
-        files = list(filter(is_rule_file, rules.iterdir())) if rules.is_dir() else [rules]
-        for file in (*files, *(named for one in files for named in _named_files(one))):
-            with suppress(OSError):
-                status = file.stat()
-                found[file] = (status.st_mtime_ns, status.st_size, status.st_ino)
-    return found
+def _snapshot(rules: Path) -> dict[Path, Stamp]:
+    found = stamps_of_rule_files(rules)
+    return found | {named: stamp_of(named) for one in found for named in _named_files(one)}
 
 
 def _stop(run: "subprocess.Popen[bytes]") -> None:

@@ -1,6 +1,6 @@
 """What every seat was told beside the moves, such as that some were taken back.
 
-A record keeps a notice as a comment, so the moves read the same without it. `web/play/notices.js` writes them too.
+A record keeps a notice as a comment, so the moves read the same without it. The play page writes them too.
 """
 
 import re

@@ -239,6 +239,10 @@ class EditionChecker:
                     self.analysis.link(of, source.name)
                 members = frozenset(member.text for member in rule.members)
                 return Signature(t.Set(t.One("name", members, kind=rule.name.text)))
+            case s.SetKind(value=s.SetOf(items=(_, *_) as items)) if all(map(self._is_new_name, items)):
+                listing, said = ", ".join(one.span.text for one in items), "braces take names that a kind already has"
+                help = f"for new names, write `kind {rule.name.text}: {listing}`"
+                return Signature(self.analysis.report("unknown-name", said, rule.value.span, help))
             case s.SetKind():
                 item = x.item(rule.value, scope)
                 return Signature(t.Set(replace(item, kind=rule.name.text) if isinstance(item, t.One) else item))
@@ -361,6 +365,10 @@ class EditionChecker:
             case _:
                 assert_never(rule)
         return _NOTHING
+
+    def _is_new_name(self, item: s.Expr) -> bool:
+        known = (self.x.members, self.x.values, self.x.fields, builtins.VALUES)
+        return isinstance(item, s.Name) and not any(item.text in one for one in known)
 
     def _link(self, names: tuple[s.Name, ...], shape: type[s.Rule], what: str) -> None:
         rules = {rule.name.text: rule for rule in self.edition.all(shape)}

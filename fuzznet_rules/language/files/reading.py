@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
+from typing import TypeAlias
 
 import chardet
 
@@ -28,6 +30,19 @@ _NEARLY_RULES = re.compile(
     r"(\.(txt|text|rtfd?|docx?|odt|pages|pdf|md|markdown|html?))*[ .]*",
     re.IGNORECASE,
 )
+
+
+Stamp: TypeAlias = tuple[int, int, int] | None
+_noted: list[dict[Path, Stamp]] = []
+
+
+def stamp_of(path: Path) -> Stamp:
+    """The file's time, size and inode, if it is there. Asking for these again and again notices a save on a network
+    drive too, and by an editor that replaces the file."""
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_mtime_ns, status.st_size, status.st_ino
+    return None
 
 
 def source_from_text(path: str, text: str) -> Source:
@@ -69,6 +84,9 @@ def beside(span: Span, name: str) -> Path:
             path /= alike[0] if len(alike) == 1 else part
         if not path.resolve().is_relative_to(folder.resolve()):
             raise outside(span)
+        for found in _noted:
+            nearest = next(one for one in (path, *path.parents) if one.exists())
+            found.setdefault(nearest, stamp_of(nearest))
         if not path.is_file():
             others = [one.name for one in path.parent.iterdir()] if path.parent.is_dir() else []
             others = [one for one in others if _folded(Path(one).stem) == _folded(path.stem)] or others
@@ -76,6 +94,17 @@ def beside(span: Span, name: str) -> Path:
     except (OSError, ValueError, RuntimeError) as problem:
         raise error("unreadable-file", f"cannot read `{name}`: {problem}", span) from None
     return path
+
+
+@contextmanager
+def noting_named_files() -> Iterator[dict[Path, Stamp]]:
+    """Collects each file that the rules name meanwhile, as it was just before it was read. For one that is missing, it
+    is the nearest folder."""
+    _noted.append(found := dict[Path, Stamp]())
+    try:
+        yield found
+    finally:
+        _noted.pop()
 
 
 def _folded(name: str) -> str:
@@ -112,6 +141,12 @@ def decode_source(path: str, data: bytes) -> Source:
 def is_rule_file(path: Path) -> bool:
     """Whether the path is a rule file, and not a hidden lock file or copy that an editor leaves beside an open one."""
     return path.suffix.lower() == ".rules" and not path.name.startswith((".", "~$"))
+
+
+def stamps_of_rule_files(rules: Path) -> dict[Path, Stamp]:
+    with suppress(OSError):
+        return {one: stamp_of(one) for one in (filter(is_rule_file, rules.iterdir()) if rules.is_dir() else [rules])}
+    return {}
 
 
 def rule_files(path: Path) -> list[Path]:

@@ -9,6 +9,7 @@ from importlib.resources import files
 from math import ceil, floor, log10
 
 from jinja2 import Environment, StrictUndefined
+from markupsafe import Markup
 
 from fuzznet_rules.playtest.reports.estimates import Spread
 from fuzznet_rules.playtest.reports.model import BalanceReport, Sweep
@@ -78,11 +79,20 @@ def _axis(table: ReportTable) -> Axis | None:
     return Axis.over(min(0, *ends), max(*ends, *table.fair, 0), unit=figures[0].unit) if ends else None
 
 
-def as_html(result: BalanceReport | Sweep, game: str) -> str:
+def _render(template: str, **values: object) -> Markup:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    template = environment.from_string(files(__package__).joinpath("page.html.jinja").read_text(encoding="utf-8"))
-    page = template.render(
-        game=game,
+    text = files(__package__).joinpath(f"{template}.html.jinja").read_text(encoding="utf-8")
+    return Markup(environment.from_string(text).render(values))
+
+
+def styles() -> Markup:
+    return Markup(files(__package__).joinpath("page.css").read_text(encoding="utf-8"))
+
+
+def report_html(result: BalanceReport | Sweep) -> Markup:
+    """The report without a page round it. It needs the `styles`."""
+    return _render(
+        "report",
         caption=caption(result),
         conclusions=[*(one.text for one in result.conclusions), *saved_words(result)],
         ranges=RANGES,
@@ -90,4 +100,8 @@ def as_html(result: BalanceReport | Sweep, game: str) -> str:
         histogram_of=_histogram,
         axis_of=_axis,
     )
+
+
+def as_html(result: BalanceReport | Sweep, game: str) -> str:
+    page = str(_render("page", game=game, styles=styles(), report=report_html(result)))
     return page.encode("ascii", "xmlcharrefreplace").decode()  # Standard output may not be UTF-8.

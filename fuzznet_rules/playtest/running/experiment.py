@@ -26,7 +26,7 @@ from fuzznet_rules.playtest.running.game_runner import GameRunner
 from fuzznet_rules.playtest.running.groupings import PAYOFFS, formulas_among, groupings
 from fuzznet_rules.playtest.running.tally import Tally
 
-_KINDS = (s.NamesKind, s.SetKind, s.RowsKind)
+KINDS = (s.NamesKind, s.SetKind, s.RowsKind)
 checked_rules = lru_cache(maxsize=2)(check_rules)
 _compiling = threading.Lock()
 worker = threading.local()
@@ -94,7 +94,7 @@ class Experiment:
     def cards(self, kind: str) -> Domain:
         """The members of a kind to study. Raises `RulesError` if there is no such kind, or a bot is too slow for it."""
         compiled = self.compiled()
-        kinds = {one.name.text: one for one in compiled.edition.all(s.Rule) if isinstance(one, _KINDS)}
+        kinds = {one.name.text: one for one in compiled.edition.all(s.Rule) if isinstance(one, KINDS)}
         if not (
             name := next((one for one in (kind, *kinds) if one in kinds and one.casefold() == kind.casefold()), None)
         ):

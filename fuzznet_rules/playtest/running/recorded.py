@@ -1,26 +1,29 @@
 """Counts games that people recorded, as a simulation's are counted. Only what each record settles is counted."""
 
+import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 
 from fuzznet_rules.game.notation import fold
 from fuzznet_rules.game.positions import Playable, cells_of
 from fuzznet_rules.game.records.inference import Explainer
 from fuzznet_rules.game.records.opening import RecordedGame, open_record
+from fuzznet_rules.game.records.playtest_notes import own_rules
 from fuzznet_rules.game.stepper import Stepper, following
+from fuzznet_rules.ir.fingerprint import fingerprint
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.ir.moves import kind_of
-from fuzznet_rules.ir.variant import SettingValue, Variant
+from fuzznet_rules.ir.variant import SettingValue, Variant, variant
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, error
 from fuzznet_rules.language.files.reading import read_source
 from fuzznet_rules.language.phrases import counted
-from fuzznet_rules.language.ruleset import RuleSet
+from fuzznet_rules.language.ruleset import RuleSet, read_rules
 from fuzznet_rules.language.settable import settable
 from fuzznet_rules.language.source import Source, Span
-from fuzznet_rules.lowering import Playtest, compile_game, queries_about
+from fuzznet_rules.lowering import Playtest, compile_game
 from fuzznet_rules.playtest.reports.comparison import compare
 from fuzznet_rules.playtest.reports.model import BalanceReport, Sweep, Takeaway, Uncounted
 from fuzznet_rules.playtest.reports.plain_facts import some_of
@@ -31,6 +34,7 @@ from fuzznet_rules.playtest.running.tally import Column, Tally, closing_figures
 
 SUFFIXES = (".txt", ".csv", ".tsv", ".md", "")
 UNNAMED = "people"
+CURRENT = "current"
 _RESULT = (Column("result"), Column("decider"), Column("ending"), Column("tie_break"))
 
 
@@ -38,10 +42,11 @@ def record_files(folder: Path) -> tuple[list[Path], list[Path]]:
     """The files that may be records, in the folder and in those inside it, and the others. Hidden files are neither."""
     if not folder.is_dir():
         raise error("no-records", f"{folder} is not a folder", help="name a folder of game records")
-    found = (
-        one for one in sorted(folder.rglob("*")) if not any(part[0] in ".~" for part in one.relative_to(folder).parts)
-    )
-    files = [one for one in found if one.is_file()]
+    files: list[Path] = []
+    for place, folders, names in os.walk(folder):
+        folders[:] = [one for one in folders if one[0] not in ".~"]
+        files += (file for name in names if name[0] not in ".~" and (file := Path(place, name)).is_file())
+    files.sort()
     return [one for one in files if one.suffix.lower() in SUFFIXES], [
         one for one in files if one.suffix.lower() not in SUFFIXES
     ]
@@ -49,7 +54,7 @@ def record_files(folder: Path) -> tuple[list[Path], list[Path]]:
 
 @dataclass
 class _Pile:
-    """The games of one variant."""
+    """The games of one variant, by one version of the rules."""
 
     playable: Playable
     tally: Tally = field(default_factory=Tally)
@@ -87,7 +92,8 @@ def _moves(recorded: RecordedGame) -> Iterator[tuple[int, int]]:
 
 
 class RecordCounter:
-    """Counts recorded games. `edition`, `players` and `settings` override each record's headers."""
+    """Counts recorded games. `edition`, `players` and `settings` override each record's headers. A game that
+    was hosted by rules which played differently is counted by those, and set beside the others."""
 
     def __init__(
         self,
@@ -99,14 +105,29 @@ class RecordCounter:
     ) -> None:
         self._rules, self._asked, self._by, self._started = rules, (edition, players, settings), by, time.perf_counter()
         self._playable, self._explainer = cache(self._compile), cache(self._explain)
-        self._piles: dict[Variant, _Pile] = {}
+        self._earlier, self._plays_alike = cache(read_rules), cache(self._compare)
+        self._piles: dict[tuple[str, Variant], _Pile] = {}
         self._people: dict[str, str] = {}
         self.left_out: list[Uncounted] = []
         self.diagnostics: list[Diagnostic] = []
 
-    def _compile(self, asked: Variant) -> Playable:
-        formulas = formulas_among(self._rules, self._rules.edition(asked.edition), self._by)
-        return Playable(compile_game(self._rules, asked, Playtest((), formulas)))
+    def _compile(self, copy: Path | None, asked: Variant) -> Playable:
+        rules = self._earlier(copy) if copy else self._rules
+        formulas = formulas_among(rules, rules.edition(asked.edition), self._by)
+        return Playable(compile_game(rules, asked, Playtest((), formulas)))
+
+    def _compare(self, earlier: Playable) -> bool:
+        """Whether the rules that are reported on play this variant just as an earlier version did."""
+        asked = earlier.compiled.variant
+        try:
+            now = self._playable(None, variant(self._rules, asked.edition, asked.players, dict(asked.settings)))
+        except RulesError:
+            return False
+        return len({fingerprint(replace(one.program, measures=())) for one in (now, earlier)}) == 1
+
+    def _open(self, source: Source, copy: Path | None) -> RecordedGame:
+        rules = self._earlier(copy) if copy else self._rules
+        return open_record(rules, source, *self._asked, partial(self._playable, copy), self._explainer)
 
     def _explain(self, playable: Playable) -> Explainer:
         return Explainer(playable.program, list(closing_figures(playable.compiled).values()))
@@ -120,13 +141,17 @@ class RecordCounter:
 
     def add(self, path: Path) -> None:
         """Counts the record at `path`. A mistake in `by` is raised, and one in the record is noted."""
+        copy = None
         try:
-            recorded = open_record(self._rules, read_source(path), *self._asked, self._playable, self._explainer)
+            source = read_source(path)
+            recorded = self._open(source, copy := own_rules(path, source.text))
+            if copy and self._plays_alike(recorded.playable):
+                recorded = self._open(source, copy := None)
             problems = [recorded.refusal] if recorded.refusal else []
             if isinstance(recorded.game.problem, RuleFault):
                 raise recorded.game.problem
             if not problems:
-                self._count(path, recorded)
+                self._count(path, recorded, copy.name if copy else CURRENT)
         except RuleFault as fault:
             problems = [
                 Diagnostic(
@@ -134,13 +159,13 @@ class RecordCounter:
                 )
             ]
         except RulesError as problem:
-            if any(one.span and one.span.file == "--by" for one in problem.diagnostics):
+            if not copy and any(one.span and one.span.file == "--by" for one in problem.diagnostics):
                 raise
             problems = list(problem.diagnostics)
         self.diagnostics += problems
         self.left_out += [Uncounted(path=str(path), reason=one.message) for one in problems[:1]]
 
-    def _count(self, path: Path, recorded: RecordedGame) -> None:
+    def _count(self, path: Path, recorded: RecordedGame, version: str) -> None:
         found, last, playable = recorded.explanation, recorded.game.last, recorded.playable
         if not recorded.located.entries or recorded.located.example:
             self.leave_out(path, "it starts from an example" if recorded.located.example else "it has no moves")
@@ -159,7 +184,7 @@ class RecordCounter:
                 advice = "write down those that decide the game; if chance ended it, make the last line `?`"
                 self.leave_out(path, f"its result {doubt} outcomes that it leaves out", advice)
                 return
-        pile = self._piles.setdefault(playable.compiled.variant, _Pile(playable))
+        pile = self._piles.setdefault((version, playable.compiled.variant), _Pile(playable))
         program, tally, made = playable.program, pile.tally, list(_moves(recorded))
         names = (recorded.names.get(seat, UNNAMED) for seat in range(1, program.players + 1))
         lineup = pile.lineups.setdefault(
@@ -190,22 +215,26 @@ class RecordCounter:
             inferred=pile.inferred,
         )
 
-    def _described(self, variant: Variant, settings: set[str]) -> dict[str, SettingValue]:
-        queries, edition = queries_about(self._rules, variant), self._rules.edition(variant.edition)
-        values = {name: queries.as_set(name) for name in sorted(settings) if settable(edition, name) == name}
-        return {"edition": variant.edition, "players": variant.players, **values}
+    def _described(self, version: str, played: Variant, settings: set[str]) -> dict[str, SettingValue]:
+        compiled = self._piles[version, played].playable.compiled
+        known = (name for name in sorted(settings) if settable(compiled.edition, name) == name)
+        values = {name: compiled.queries.as_set(name) for name in known}
+        return {"rules": version, "edition": played.edition, "players": played.players, **values}
 
     def result(self) -> BalanceReport | Sweep | None:
         """The report on the games that were counted, if any. Games of different variants are set side by side."""
-        variants = sorted(self._piles, key=str)
-        if not (reports := [self._report(self._piles[variant]) for variant in variants]):
+        keys = sorted(self._piles, key=lambda key: (key[0], str(key[1])))
+        if not (reports := [self._report(self._piles[key]) for key in keys]):
             return None
-        cases = [self._described(one, {name for other in variants for name, _ in other.settings}) for one in variants]
+        cases = [self._described(*key, {name for _, other in keys for name, _ in other.settings}) for key in keys]
         cases = [
             {name: value for name, value in case.items() if any(one.get(name) != value for one in cases)}
             for case in cases
         ]
         result = compare(cases, reports) if reports[1:] else reports[0]
+        if earlier := sum(pile.tally.games for (version, _), pile in self._piles.items() if version != CURRENT):
+            text = f"The rules have changed since {counted(earlier, 'game')}. Each is counted by the rules that it had."
+            result.conclusions.append(Takeaway(topic="caveat", text=text))
         if self.left_out:
             names = some_of([Path(one.path).name for one in self.left_out])
             text = f"{counted(len(self.left_out), 'file')} could not be counted: {names}."

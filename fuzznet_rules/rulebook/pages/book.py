@@ -109,17 +109,21 @@ class BookWriter:
         writer, outline, quick = self._writer, self._writer.outline, self._quick
         chapters = outline.chapters
         last = next((page for page in reversed(chapters) if any(map(is_set_up, page.items))), None)
-        parts = {page: list(_chapter(writer, page, ends_set_up=page is last)) for page in chapters}
+
+        def written(page: Page, parts: Iterator[PagePart]) -> list[PagePart]:
+            return list(parts) if writer.library.wants(page.name) else []
+
+        parts = {page: written(page, _chapter(writer, page, ends_set_up=page is last)) for page in chapters}
         parts[chapters[0]] = [
             _front(writer, printable=printable),
             *parts[chapters[0]],
-            *_ways_to_play(writer, chapters[0]),
+            *written(chapters[0], _ways_to_play(writer, chapters[0])),
         ]
         if quick not in parts:
-            parts[quick] = list(quick_reference(writer))
-        gathered = {self.faq: list(appendices.faq(writer, self.faq))} if self._has_faq else {}
+            parts[quick] = written(quick, quick_reference(writer))
+        gathered = {self.faq: written(self.faq, appendices.faq(writer, self.faq))} if self._has_faq else {}
         if self._has_odds:
-            gathered[self.odds] = list(appendices.odds_tables(writer, self.odds))
+            gathered[self.odds] = written(self.odds, appendices.odds_tables(writer, self.odds))
         plays = (
             at for at, page in enumerate(chapters) for one in page.passages if isinstance(one.node, _RULES_OF_PLAY)
         )

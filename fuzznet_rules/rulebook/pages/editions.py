@@ -1,5 +1,6 @@
 """Works out what an edition changes, and lays out its page of differences."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from fuzznet_rules.language import syntax as s
@@ -68,11 +69,14 @@ def _parts(declaration: s.Node) -> dict[str, s.Step | s.Require]:
     return {name.text: part for name, part in named_parts(declaration) if isinstance(part, s.Step | s.Require)}
 
 
-def changes_in(outline: Outline, edition: Edition) -> Changes:
+def changes_in(outline: Outline, edition: Edition, is_wanted: Callable[[str], bool]) -> Changes:
+    """The edition's changes. They are left empty unless their page `is_wanted`."""
     base = edition.parent or outline.edition
     page = outline.page(edition.name, "edition-")
     page.title = edition_title(edition)
     changes = Changes(edition, base, page)
+    if not is_wanted(page.name):
+        return changes
     inherited = {one.span: one for one in base.declarations}
     for new in (one for one in edition.declarations if _is_for_players(one)):
         name = name_of(new)

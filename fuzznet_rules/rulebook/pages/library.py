@@ -1,5 +1,7 @@
 """What all the books of a site share: each other's addresses, the games that they link to, and what is wrong."""
 
+from collections.abc import Collection
+from posixpath import dirname
 from urllib.parse import quote
 
 from fuzznet_rules.game.replay import Replay
@@ -29,26 +31,41 @@ def seen_from(folder: str, address: str) -> str:
 
 
 class Library:
-    """All the books of a site. The first edition's lies at the top, with the pages that belong to no one edition."""
+    """All the books of a site. The first edition's lies at the top, with the pages that belong to no one edition.
 
-    def __init__(self, rules: RuleSet, *, playable: bool) -> None:
+    A site that `is_live` is built again at each edit, and its games carry on whatever has changed. With `only`, just
+    the pages of those names need be right, which is far quicker.
+    """
+
+    def __init__(
+        self, rules: RuleSet, *, playable: bool, is_live: bool = False, only: Collection[str] | None = None
+    ) -> None:
         self.rules, self.cache, order = rules, VariantCache(rules), ReadingOrder(rules)
+        self.is_live, self._only = is_live, only
         first, *others = rules.editions.values()
         self.first = Outline(self.cache, first, order.of(first))
-        self.changes = [changes_in(self.first, edition) for edition in sorted(others, key=_generation)]
+        self.changes = [changes_in(self.first, edition, self.wants) for edition in sorted(others, key=_generation)]
         self.outlines, self.warnings = {first: self.first}, order.warnings
         for edition in others:
             folder = next(f"{one.page.name}/" for one in self.changes if one.edition is edition)
-            shown = [one for one in order.of(edition) if not isinstance(one, s.Example) or self._shows(edition, one)]
+            is_read = self.wants_book(folder) or any(self.wants(one.page.name) for one in self.changes)
+            told = order.of(edition) if is_read else ()
+            shown = [one for one in told if not isinstance(one, s.Example) or self._shows(edition, one)]
             self.outlines[edition] = Outline(self.cache, edition, shown, folder, self.first)
-            for table in edition.all(s.Odds):
+            for table in edition.all(s.Odds) if is_read else ():
                 if not self.cache.scenario_in(edition, table):
                     self.leave_out(edition, table)
-        self.play_links = PlayLinks(self.cache) if playable else None
+        self.play_links = PlayLinks(self.cache, is_live=is_live) if playable else None
         self.viewers: dict[Variant, tuple[Page, Viewer]] = {}
         self.objections: list[Objection] = []
         self.shared: dict[str, str] = {}
         """The addresses that any book's prose can link to."""
+
+    def wants(self, name: str) -> bool:
+        return self._only is None or name in self._only
+
+    def wants_book(self, folder: str) -> bool:
+        return self._only is None or any(dirname(name) == folder.rstrip("/") for name in self._only)
 
     def _shows(self, edition: Edition, example: s.Example) -> bool:
         is_shown = example.published and self.cache.scenario_in(edition, example) is not None

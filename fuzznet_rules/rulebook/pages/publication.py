@@ -4,7 +4,7 @@ MkDocs reads only the headings as Markdown. All else is HTML that is already esc
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 from urllib.parse import quote
@@ -119,7 +119,16 @@ def _nav(library: Library, book: Book, own: Iterable[Page], *, printable: bool) 
 
 def publish(rules: RuleSet, report: Report, *, playable: bool = False, printable: bool = False) -> Publication:
     """Writes the books, with links to the game in the browser if `playable`, and to the PDFs if `printable`."""
-    library = Library(rules, playable=playable)
+    return _publish(Library(rules, playable=playable), report, printable=printable)
+
+
+def preview(rules: RuleSet, only: Collection[str] | None = None) -> Publication:
+    """The books of rules that are being edited, with no verdicts. With `only`, the other pages are left blank."""
+    return _publish(Library(rules, playable=not why_not_wasm(), is_live=True, only=only), None, printable=False)
+
+
+def _publish(library: Library, report: Report | None, *, printable: bool) -> Publication:
+    rules = library.rules
     first, verified = PassageWriter(library, library.first), Page(VERIFIED, "What is verified")
     writers = [BookWriter(PassageWriter(library, outline)) for outline in library.outlines.values()]
     for page in (*(one.page for one in library.changes), verified):
@@ -129,8 +138,11 @@ def publish(rules: RuleSet, report: Report, *, playable: bool = False, printable
             library.share(section.title, f"{VERIFIED}.html#{anchor_for(section.title)}")
 
     books = [writer.write(printable=printable) for writer in writers]
-    shared = {changes.page: list(differences(first, changes)) for changes in library.changes}
-    shared[verified] = [*what_is_verified(first, verified, report)]
+    shared = {
+        changes.page: [*differences(first, changes)] if library.wants(changes.page.name) else []
+        for changes in library.changes
+    }
+    shared[verified] = [*what_is_verified(first, verified, report)] if report else []
     shared[verified] += _untold(library.first, verified)
     linked = {address.partition("#")[2] for address in library.shared.values() if address.startswith(f"{VERIFIED}.")}
     # Prose can link to a group of claims that has no verdicts here. Such a link leads to the top of the page.
@@ -143,13 +155,13 @@ def publish(rules: RuleSet, report: Report, *, playable: bool = False, printable
     viewers = ((page, viewer, "../" * page.name.count("/")) for page, viewer in library.viewers.values())
     wide = {page: [viewer.html(top), _WAYS_BACK.format(top)] for page, viewer, top in viewers}
     play = Page(PLAY, f"Play {rules.title}")
-    wide[play] = [play_page(library, why_not_wasm())]
+    wide[play] = [play_page(library, why_not_wasm())] if library.wants(PLAY) else []
 
     reasons = listed(dict.fromkeys(objection.words for objection in library.objections))
     pages = {}
     for page, body in (parts | wide).items():
         up = "../" * page.name.count("/")
-        banner = render("draft", reasons=reasons, up=up) if library.objections else Markup()
+        banner = render("draft", reasons=reasons, up=up) if library.objections and report else Markup()
         whole: list[PagePart] = [Heading(1, page.title, "top"), banner, *body]
         settings = [_WHOLE_WIDTH.format("Play" if page is play else "Games to step through")] if page in wide else []
         pages[f"{page.name}.md"] = "\n\n".join([*settings, *(_markdown(block) for block in whole if block)]) + "\n"
@@ -161,5 +173,6 @@ def publish(rules: RuleSet, report: Report, *, playable: bool = False, printable
             search,
         )
         for book, search in zip(books, searches, strict=True)
+        if library.wants_book(book.outline.folder)
     ]
     return Publication(library, books, volumes, pages, reasons if library.objections else "", printable)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from markupsafe import Markup
@@ -27,16 +28,30 @@ _OBLIGATIONS = {
 }
 
 
-def _games_of(result: Result) -> list[list[str]]:
+def games_of(result: Result) -> list[list[str]]:
     """The moves of a result's games. It takes two to show that the moves on offer give a secret away."""
     return [moves for moves in (result.moves, result.other_moves) if moves is not None]
+
+
+def on_show(row: VerdictRow, result: Result, number: int) -> GameOnShow:
+    """How to offer the result's game of that number."""
+    claimed = f"Never: {row.title}" if row.claim and row.claim.form == "never" else row.title
+    title = f"Counterexample to “{claimed}”" if result.verdict == "refuted" else row.title
+    name, games = slug(" ".join([result.claim, *map(str, result.for_.values())])), games_of(result)
+    if games[1:]:
+        name, title = (f"{name}-other", f"{title}: the other game") if number else (name, f"{title}: one game")
+    verdict = "The claim is false." if result.verdict == "refuted" else sentence(row.title)
+    is_pursuit = row.claim is None or row.claim.form in ("still possible", "sooner or later", "can force", "can keep")
+    why = " ".join(filter(None, (verdict, sentence(spoken(result.reason)) if is_pursuit else result.why)))
+    length = len(games[number])
+    return GameOnShow(name, title, length if result.moment is None or number else min(result.moment, length), why)
 
 
 def what_is_verified(writer: PassageWriter, page: Page, report: Report) -> Iterator[PagePart]:
     """The parts of the page of verdicts. Every game is played again here. Verdicts that don't belong to exactly these
     rules are not shown at all."""
     objections, games = objections_to(writer.outline.rules, report), dict[int, list[Replay]]()
-    for result, moves in ((one, moves) for one in report.results for moves in _games_of(one)):
+    for result, moves in ((one, moves) for one in report.results for moves in games_of(one)):
         if any(objection.trouble == "stale" for objection in objections):
             break
         games.setdefault(id(result), []).append(game := replay(writer.cache.playable(result.variant), moves))
@@ -126,7 +141,7 @@ class _Claims:
         pairs = [
             (variant_words(self.rules, variant), self._game(row, result), self._game(row, result, 1))
             for variant, result in row.results.items()
-            if len(_games_of(result)) > 1
+            if len(games_of(result)) > 1
         ]
         return {
             "about": about,
@@ -145,20 +160,6 @@ class _Claims:
     def _game(self, row: VerdictRow, result: Result, number: int = 0) -> str | None:
         if result.moves is None:
             return None
-        claimed = f"Never: {row.title}" if row.claim and row.claim.form == "never" else row.title
-        title = f"Counterexample to “{claimed}”" if result.verdict == "refuted" else row.title
-        name = slug(" ".join([result.claim, *map(str, result.for_.values())]))
-        library, game, is_pair = self.writer.library, self.games[id(result)][number], len(self.games[id(result)]) > 1
-        if is_pair:
-            name, title = (f"{name}-other", f"{title}: the other game") if number else (name, f"{title}: one game")
-        verdict = "The claim is false." if result.verdict == "refuted" else sentence(row.title)
-        is_pursuit = row.claim is None or row.claim.form in (
-            "still possible",
-            "sooner or later",
-            "can force",
-            "can keep",
-        )
-        why = " ".join(filter(None, (verdict, sentence(spoken(result.reason)) if is_pursuit else result.why)))
+        library, game = self.writer.library, self.games[id(result)][number]
         fields = library.play_links.fields(result.variant) if library.play_links else None
-        moment = min(len(game.steps), len(game.steps) if result.moment is None or number else result.moment)
-        return library.game_address(result.variant, game, GameOnShow(name, title, moment, why, fields))
+        return library.game_address(result.variant, game, replace(on_show(row, result, number), play_fields=fields))

@@ -146,9 +146,26 @@ def _sealed(page: bytes) -> bytes:
     return page + _SEAL + f"{sha256(page).hexdigest()} -->\n".encode()
 
 
+def standalone_page(playable: Playable, game: Replay, shown: GameOnShow) -> str:
+    """The viewer with one game, and with its styles, scripts and art inside it."""
+    compiled = playable.compiled
+    viewer = Viewer(playable, Easel(compiled, art := ArtShelf()))
+    viewer.add(game, shown)
+    page = render(
+        "standalone",
+        signature=Markup(_SIGNATURE),
+        game=compiled.rules.title,
+        variant=variant_words(compiled.rules, compiled.variant),
+        title=shown.title,
+        styles=Markup("".join(map(asset, ("pictures.css", "table.css", "viewer.css")))),
+        script=Markup("".join(map(asset, (*(["links.js"] if shown.play_fields else []), *VIEWER_SCRIPTS)))),
+        viewer=viewer.html(scripts=()),
+    )
+    return art.embedded(page)
+
+
 def write_page(path: Path, playable: Playable, title: str, game: Replay) -> None:
-    """Writes the viewer as one file, with its styles and script inside it. It replaces only another of its kind that
-    nobody has changed."""
+    """Writes the viewer as one file. It replaces only another of its kind that nobody has changed."""
     if path.exists():
         old = path.read_bytes().replace(b"\r\n", b"\n") if path.is_file() else b""
         if _SIGNATURE.encode() not in old[:200]:
@@ -156,20 +173,5 @@ def write_page(path: Path, playable: Playable, title: str, game: Replay) -> None
         body, sealed, _ = old.rpartition(_SEAL)
         if sealed and old.rstrip() != _sealed(body).rstrip():
             raise error("not-ours", f"{path} has been changed since fuzznet wrote it", help="name another file")
-    title = visible(title)
-    compiled = playable.compiled
-    viewer = Viewer(playable, Easel(compiled, art := ArtShelf()))
-    viewer.add(game, GameOnShow("record", title))
-    page = render(
-        "standalone",
-        signature=Markup(_SIGNATURE),
-        game=compiled.rules.title,
-        variant=variant_words(compiled.rules, compiled.variant),
-        title=title,
-        styles=Markup("".join(map(asset, ("pictures.css", "table.css", "viewer.css")))),
-        script=Markup("".join(map(asset, VIEWER_SCRIPTS))),
-        viewer=viewer.html(scripts=()),
-    )
-    write_atomically(
-        path.resolve() if path.is_symlink() else path, _sealed(art.embedded(page).encode(errors="replace"))
-    )
+    page = standalone_page(playable, game, GameOnShow("record", visible(title)))
+    write_atomically(path.resolve() if path.is_symlink() else path, _sealed(page.encode(errors="replace")))

@@ -29,7 +29,7 @@ from fuzznet_rules.rulebook.pages.library import Library
 from fuzznet_rules.rulebook.pages.outline import RuleAddresses
 from fuzznet_rules.rulebook.play.page import MOST_SIMULATIONS, engine_address
 from fuzznet_rules.verify.workers import run_tasks
-from fuzznet_rules.view.stencils import Json, when
+from fuzznet_rules.view.stencils import Json
 from fuzznet_rules.view.table.offers import Offers
 
 _MOST_NODES = 1 << 18
@@ -68,10 +68,7 @@ class _EngineWriter:
         return len(self._refusals), own.safe_values
 
     def _saying(self, saying: Saying) -> Json:
-        own = self._table.stencils.with_values(saying.values)
-        is_heard = saying.heard is None or ["among", own.value(saying.heard)]
-        words = when(is_heard, ["sentence", own.addressed(saying.text)])
-        return {"words": words, "count": len(saying.values), "isMove": saying.is_move}
+        return {"words": self._table.saying(saying), "count": len(saying.values), "isMove": saying.is_move}
 
     def data(self, starts: Mapping[str, s.Example]) -> Json:
         backend, program, log, table = self._backend, self._program, self._narration.log, self._table
@@ -128,7 +125,7 @@ def engine_data(
     return _EngineWriter(compiled, address_of, art or ArtShelf()).data(starts or {})
 
 
-def _files(
+def engine_files(
     address: str, variant: Variant, starts: Sequence[str], addresses: RuleAddresses, rules: RuleSet
 ) -> dict[str, bytes]:
     compiled, art = compile_game(rules, variant, "playtest", narrated=True), ArtShelf()
@@ -142,7 +139,7 @@ def engine_scripts(library: Library, jobs: int | None = 0) -> dict[str, bytes]:
     and nothing else."""
     tasks = [
         partial(
-            _files,
+            engine_files,
             engine_address(at),
             variant,
             list(starts),

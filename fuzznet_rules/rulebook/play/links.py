@@ -14,6 +14,8 @@ from fuzznet_rules.lowering import compile_game
 from fuzznet_rules.rulebook.variant_cache import VariantCache
 
 PLAY = "play"
+LIVE = "live"
+"""The mark of rules that are being edited, with which any game goes on if it can."""
 
 
 def variant_fields(variant: Variant) -> dict[str, str]:
@@ -25,10 +27,12 @@ class PlayLinks:
     """Makes links into the game in the browser. `starts` has each variant that the page can play, with the examples
     that a game of it can start from."""
 
-    def __init__(self, games: VariantCache) -> None:
+    def __init__(self, games: VariantCache, *, is_live: bool = False) -> None:
         self._names = example_names(games.rules)
         self.starts: dict[Variant, dict[str, s.Example]] = {variant: {} for variant in variants(games.rules)}
-        self.rules_mark = cache(lambda variant: fingerprint(compile_game(games.rules, variant).program)[:8])
+        self.rules_mark = cache(
+            lambda variant: LIVE if is_live else fingerprint(compile_game(games.rules, variant).program)[:8]
+        )
         """Gives a variant's fingerprint, which is the same for rules that differ only in their wording."""
 
     def fields(self, variant: Variant, example: s.Example | None = None) -> dict[str, str]:

@@ -2,11 +2,13 @@
 
 import json
 from dataclasses import asdict
+from typing import NamedTuple
 
 from markupsafe import Markup
 
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.phrases import sentence_case, spoken
+from fuzznet_rules.lowering import CompiledGame
 from fuzznet_rules.playtest.bots import names
 from fuzznet_rules.rulebook.drawing.kit import TABLE_SCRIPTS
 from fuzznet_rules.rulebook.pages.library import Library
@@ -14,25 +16,43 @@ from fuzznet_rules.rulebook.pages.wording import edition_title, variant_words
 from fuzznet_rules.rulebook.play.links import variant_fields
 from fuzznet_rules.rulebook.templating import in_script, render
 
-_OWN_SCRIPTS = (
-    "machine",
-    "moves",
-    "game",
-    "picker",
-    "tapping",
-    "pauses",
-    "asking",
-    "screen",
-    "notices",
-    "sitting",
-    "session",
-)
-PLAY_SCRIPTS = (*TABLE_SCRIPTS, *(f"table/play/{name}.js" for name in _OWN_SCRIPTS))
+_ANY_PLAYERS = ("moves", "story", "picker", "tapping", "pauses", "asking", "presenting")
+_IN_THE_PAGE = ("machine", "game", "screen", "notices", "sitting", "session")
+PLAYERS_SCRIPTS = (*TABLE_SCRIPTS, *(f"table/play/{name}.js" for name in _ANY_PLAYERS))
+"""What it takes to show a game and to ask for moves, wherever its engine runs."""
+PLAY_SCRIPTS = (*PLAYERS_SCRIPTS, *(f"table/play/{name}.js" for name in _IN_THE_PAGE))
 MOST_SIMULATIONS = 5000
 
 
 def engine_address(number: int) -> str:
     return f"assets/engines/{number}.js"
+
+
+class BotOnOffer(NamedTuple):
+    """`strategy` is its place among all of the edition's."""
+
+    name: str
+    title: str
+    about: str
+    simulations: int = 0
+    strategy: int = names.NO_STRATEGY
+
+
+def bots_on_offer(compiled: CompiledGame) -> list[BotOnOffer]:
+    plain, guided = [], []
+    for at, one in enumerate(compiled.edition.all(s.Strategy)):
+        if not names.is_built_in(name := one.name.text):
+            title, words = compiled.queries.text(one.title) if one.title else "", spoken(name)
+            plain.append(BotOnOffer(name, sentence_case(words), title, 0, at))
+            about = f"Plays out many games as {words} would, before each move"
+            guided.append(BotOnOffer(f"mcts+{name}", f"Tree search with {words}", about, names.SIMULATIONS, at))
+    return [
+        *plain,
+        BotOnOffer("mcts", "Tree search", "Plays out many games before each move", names.SIMULATIONS),
+        BotOnOffer(f"mcts:{MOST_SIMULATIONS}", "Deep tree search", "The same, with many more", MOST_SIMULATIONS),
+        *guided,
+        BotOnOffer("random", "Random", "Makes any legal move"),
+    ]
 
 
 def play_page(library: Library, why_not: str | None) -> Markup:
@@ -41,31 +61,14 @@ def play_page(library: Library, why_not: str | None) -> Markup:
     if links is None:
         return render("no_play", why=why_not or "it was left out")
     for edition, outline in library.outlines.items():
-        queries = library.cache.compiled(library.cache.variants(edition)[0]).queries
-        strategies = [
-            (at, one) for at, one in enumerate(edition.all(s.Strategy)) if not names.is_built_in(one.name.text)
-        ]
-        players, guided = [], []
-        for at, one in strategies:
-            name, words = one.name.text, spoken(one.name.text)
-            players.append((name, sentence_case(words), queries.text(one.title) if one.title else "", 0, at))
-            about = f"Plays out many games as {words} would, before each move"
-            guided.append((f"mcts+{name}", f"Tree search with {words}", about, names.SIMULATIONS, at))
-        plain = names.NO_STRATEGY
-        players += [
-            ("mcts", "Tree search", "Plays out many games before each move", names.SIMULATIONS, plain),
-            (f"mcts:{MOST_SIMULATIONS}", "Deep tree search", "The same, with many more", MOST_SIMULATIONS, plain),
-            *guided,
-            ("random", "Random", "Makes any legal move", 0, plain),
-        ]
-        keys = ("name", "title", "about", "simulations", "strategy")
+        bots = bots_on_offer(library.cache.compiled(library.cache.variants(edition)[0]))
         book = f"{outline.folder}index.html"
         editions.append(
             {
                 "name": edition.name,
                 "title": edition_title(edition),
                 "book": book,
-                "bots": [dict(zip(keys, one, strict=True)) for one in players],
+                "bots": [one._asdict() for one in bots],
             }
         )
     variants = [
@@ -84,5 +87,7 @@ def play_page(library: Library, why_not: str | None) -> Markup:
         editions=editions,
         counts=rules.player_counts,
         scripts=PLAY_SCRIPTS,
-        has_secrets=any(library.cache.compiled(variant).program.secrets for variant in links.starts),
+        has_secrets=any(
+            library.cache.compiled(library.cache.variants(one)[0]).program.secrets for one in library.outlines
+        ),
     )

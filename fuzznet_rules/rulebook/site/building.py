@@ -175,6 +175,8 @@ def build_site(
     if not (manual and manual.site_url):
         # These need to know the site's address.
         files = {name: data for name, data in files.items() if name != "404.html" and not name.startswith("sitemap.")}
+    if publication.library.is_live:  # It has no verdicts to link to.
+        return files
     if broken := [Diagnostic("broken-link", message) for message in broken_links(files)]:
         raise RulesError(*broken)
     return files

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -104,7 +104,7 @@ class Scene:
         self.is_live = bool(self.arrays)
         self.is_hexagonal = isinstance(picture.layout, GridLayout) and picture.layout.hexagonal
         self.shows_dice = bool(picture.marks) and all(mark.shape == "die" for mark in picture.marks)
-        self._faces_among = cache(self._find_faces)
+        self._faces_among = lru_cache(maxsize=256)(self._find_faces)
 
     @cached_property
     def names(self) -> dict[int, str]:

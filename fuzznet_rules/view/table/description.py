@@ -18,6 +18,7 @@ from fuzznet_rules.backends.python.source import compile_expressions
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.expressions import Array, Expr, Load, nodes
 from fuzznet_rules.ir.faces import Face
+from fuzznet_rules.ir.narration import Saying
 from fuzznet_rules.ir.readings import text_values
 from fuzznet_rules.ir.secrets import ONLOOKER, sees
 from fuzznet_rules.lowering import CompiledGame
@@ -151,6 +152,13 @@ class Table:
             )
             runs.append(when(["all", *rolled], None, {"first": array.base, "end": array.base + array.size}))
         return ["all", *runs]
+
+    def saying(self, saying: Saying) -> Stencil:
+        """The saying's sentence, or null for a watcher who doesn't hear it. Its values are those in the log."""
+        own = self.stencils.with_values(saying.values)
+        return when(
+            saying.heard is None or ["among", own.value(saying.heard)], ["sentence", own.addressed(saying.text)]
+        )
 
     def describe(
         self, cells: Sequence[int], seat: int = ONLOOKER, rest: Sequence[int] = (), you: int = ONLOOKER

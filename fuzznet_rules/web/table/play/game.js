@@ -2,24 +2,20 @@
 // A step holds every secret. What a seat may be shown of it comes from `seen`, `told` and `story`.
 const [VEIL_ARGUMENTS, VEIL_ALL] = [1, 2];
 
-class Game {
+class Game extends Story {
   // `example` names a given position to start from.
   static async open(data, example) {
     const game = new Game(data, await Machine.open(data.machine));
     const given = example ? data.starts[example] : null;
     if (given) game.machine.cells = given;
     game.isFromSetUp = !given;
-    game.steps = [game.arrive(() => (given ? [] : game.machine.step("start")), { seat: 0, text: "" })];
+    game.steps = [game.arrive(() => (given ? [] : game.machine.step("start")), { seat: 0, whose: 0, text: "" })];
     return game;
   }
 
   constructor(data, machine) {
-    Object.assign(this, { data, machine, kit: data.kit, notation: new Notation(data.sorts) });
-  }
-
-  // The start is step 0. A step after which the rules faulted has the position from before it.
-  get now() {
-    return this.steps.at(-1);
+    super(data);
+    this.machine = machine;
   }
 
   get moves() {
@@ -47,10 +43,6 @@ class Game {
     return written.filter(
       (offer) => !this.data.kinds[offer.kind].isBlind || this.legal.some((move) => this.isOf(offer, move)),
     );
-  }
-
-  isOf({ kind }, move) {
-    return move >= this.data.kinds[kind].base && move < this.data.kinds[kind].base + this.data.kinds[kind].count;
   }
 
   offerOf(move) {
@@ -84,14 +76,10 @@ class Game {
   // `move` must be legal.
   play(move) {
     const [offer, seat] = [this.offerOf(move), this.now.actor];
-    const step = { seat, offer, move, text: this.notation.write(this.data.kinds[offer.kind], move) };
+    const whose = seat || filled(this.kit.stencil.turn, { cells: this.now.cells });
+    const step = { seat, whose, offer, move, text: this.notation.write(this.data.kinds[offer.kind], move) };
     if (this.data.log) this.machine.cells = this.now.cells.with(this.data.log.length, 0);
     this.steps.push(this.arrive(() => this.machine.step("play", move), step));
-  }
-
-  remembered(step, key, work) {
-    if (!step.known.has(key)) step.known.set(key, work());
-    return step.known.get(key);
   }
 
   // The description of the table after a step. Dice that a new turn has reset lie as they fell.
@@ -145,71 +133,6 @@ class Game {
         veil,
       };
     });
-  }
-
-  changes(first, last, seat, you) {
-    return new Changes(
-      this.kit,
-      this.seen(this.steps[Math.max(first - 1, 0)], seat, you),
-      this.seen(this.steps[last], seat, you),
-    );
-  }
-
-  // The steps from number `first` on, each with its `number`, its `words`, and what it changed that they don't say. A run
-  // of cards that are drawn is one. Only the last few are looked at for changes, unless `isWhole`.
-  story(seat, you, first = 1, isWhole = false) {
-    const found = [];
-    const isDealt = (at) => this.steps[at] && this.told(this.steps[at], seat, you).isDealt;
-    for (let number = first, last = first; number < this.steps.length; number = ++last) {
-      while (isDealt(last) && isDealt(last + 1)) last++;
-      const [step, told] = [this.steps[last], this.told(this.steps[last], seat, you)];
-      const words = last > number ? `${last - number + 1} cards are drawn.` : told.sentences.join(" ");
-      const isLookedAt =
-        number > 0 && (isWhole || this.hasSecrets || (!told.isWorded && last > this.steps.length - 12));
-      const changes = isLookedAt
-        ? this.remembered(step, `changes ${seat} ${you} ${number}`, () =>
-            this.changes(number, last, seat, you).told(you),
-          )
-        : [];
-      const wanted = changes
-        .filter(({ isNews }) => (isNews && !(step.seat && step.seat === seat && told.faces.length)) || !told.isWorded)
-        .map((one) => one.words);
-      found.push({
-        ...told,
-        number,
-        step,
-        words,
-        whose: step.seat || (number && filled(this.kit.stencil.turn, { cells: this.steps[number - 1].cells })),
-        news: changes
-          .filter((one) => one.isNews && wanted.includes(one.words))
-          .map((one) => sentence(one.words))
-          .join(" "),
-        changes: wanted.length ? `${capital(wanted.join("; "))}.` : "",
-      });
-    }
-    return found;
-  }
-
-  // The last few cards that seats were seen to play from a pile, in order.
-  playedBy(seat, last = this.steps.length - 1) {
-    const steps = this.steps
-      .slice(Math.max(1, last - 3 * this.kit.players), last + 1)
-      .filter((step) => step.seat && step.offer.arguments.some(({ isFromAPile }) => isFromAPile));
-    return steps.flatMap((step) => this.told(step, seat).faces.map((face) => ({ face, seat: step.seat })));
-  }
-
-  // The faces of the dice that chance last rolled, where they are the arguments of its moves.
-  lastRoll(seat) {
-    const dice = (step) =>
-      step.offer && !step.seat
-        ? this.told(step, seat).faces.filter((face) => this.kit.faces[face].style === "dice")
-        : [];
-    const rolls = (this.rolls ??= this.data.offers.some((offer) =>
-      offer.arguments.some(({ faces }) => faces?.some((face) => this.kit.faces[face]?.style === "dice")),
-    ));
-    const last = rolls ? this.steps.findLastIndex((step) => dice(step).length) : -1;
-    const first = this.steps.findLastIndex((step, at) => at < last && !dice(step).length);
-    return last < 0 ? [] : this.steps.slice(first + 1, last + 1).flatMap(dice);
   }
 
   // Whether the only legal move leaves nothing to decide. Rolling the dice is still for the player to do.

@@ -24,14 +24,6 @@ class SharedScreen {
     return !this.isCovered && (this.seat === seat || !this.game.hasSecrets);
   }
 
-  // The number of the step, or 0 for the start.
-  lastMoveOf(seat) {
-    return Math.max(
-      0,
-      this.game.steps.findLastIndex((step) => seat && step.seat === seat),
-    );
-  }
-
   // For somebody who is looking while another person is to move, or after the end.
   coverButtons() {
     const { actor } = this.game.now;
@@ -44,7 +36,7 @@ class SharedScreen {
   // What has happened since the last person looked, in the sentences that every seat was told.
   common() {
     const seats = upTo(this.game.kit.players).map((at) => at + 1);
-    const steps = this.seat ? this.game.steps.slice(this.lastMoveOf(this.seat)) : [];
+    const steps = this.seat ? this.game.steps.slice(this.game.lastMoveOf(this.seat)) : [];
     const told = steps
       .filter((step) => !step.offer?.isDraw)
       .map((step) => seats.map((seat) => this.game.told(step, seat).sentences));

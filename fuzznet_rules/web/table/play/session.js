@@ -5,6 +5,7 @@
   const one = (selector) => root.querySelector(selector);
   const site = JSON.parse(page.querySelector('script[type="application/json"]').textContent);
   const engines = new Map();
+  const LIVE = "live"; // The mark of rules that are being edited.
   // `fields` are the address's. `visit` goes up whenever what was being opened is no longer wanted.
   let [sitting, fields, written] = [];
   let visit = 0;
@@ -142,6 +143,11 @@
       game.now.wasMadeForThem = wasMadeForThem;
     });
     const named = `move ${illegal + 1}${game.hasSecrets ? "" : `, \u201c${moves[illegal]}\u201d,`}`;
+    if (variant.rules === LIVE && asked.rules === LIVE && illegal >= 0) {
+      const words = `The rules have changed, and ${named} of this game is no longer legal. `;
+      const goBack = () => guarded(open(asked, moves.slice(0, illegal)), "pushState");
+      return refuse(asked, words, button("Play on from before it", "", goBack));
+    }
     if (asked.rules !== variant.rules && !anyway) {
       const words = "This link was made for other rules, or for another version of these.";
       if (illegal >= 0) return refuse(asked, `${words} Its ${named} is not legal here.`);
@@ -196,7 +202,7 @@
   async function guarded(opening, how) {
     try {
       if (!(await opening)) return;
-      sitting.asking.byKeyboard = byKeyboard;
+      sitting.asking.byKeyboard = input.byKeyboard;
       one(".prompt").focus({ preventScroll: true });
       save(how);
       sitting.carryOn();
@@ -285,38 +291,7 @@
   one(".log").parentNode.addEventListener("toggle", () => sitting?.fillMenu());
   one('[name="hurry"]').addEventListener("change", () => sitting.carryOn());
 
-  // The second tap of a double tap would land on whatever has taken the first one's place, which may be another's move.
-  let [lastTap, byKeyboard, isTouch] = [{ timeStamp: -Infinity }, false, false];
-  const note = (isKey) => ((byKeyboard = isKey), sitting && (sitting.asking.byKeyboard = isKey));
-  addEventListener("pointerdown", ({ pointerType }) => ((isTouch = pointerType !== "mouse"), note(false)), true);
-  addEventListener(
-    "keydown",
-    (event) => (
-      note(true),
-      event.repeat && ["Enter", " "].includes(event.key) && root.contains(event.target) && event.preventDefault()
-    ),
-    true,
-  );
-  root.addEventListener(
-    "click",
-    (event) => {
-      const isNear =
-        event.timeStamp - lastTap.timeStamp < 350 &&
-        Math.hypot(event.clientX - lastTap.clientX, event.clientY - lastTap.clientY) < 30;
-      if (event.target.closest(".zoom, .menu") || !sitting || !event.detail) return;
-      if ((isTouch ? isNear : event.detail === 2) && sitting.isSettling !== false)
-        return (event.stopPropagation(), event.preventDefault());
-      [lastTap, sitting.isSettling] = [event, true];
-    },
-    true,
-  );
-  // The theme has keys of its own, and an arrow key starts on the table.
-  root.addEventListener("keydown", (event) => {
-    event.stopPropagation();
-    if (event.key.startsWith("Arrow") && event.target.closest(".asking") && !event.target.matches("select, .since"))
-      sitting.tapping.first?.focus();
-    if (event.key === "Escape" && !event.target.closest("dialog")) sitting.choose(null);
-  });
+  const input = takeInput(root, () => sitting);
 
   form.addEventListener("change", ({ target }) => target.name !== "seat" && fillForm());
   form.addEventListener("submit", (event) => {

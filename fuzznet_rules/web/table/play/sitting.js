@@ -1,38 +1,25 @@
 // One sitting at a game: who is shown what, whose move it is, and the bots and chance moving until a person has to.
 const PERSON = "person";
-const PACE = { bot: 600, chance: 260, forced: 450, pause: 2200 };
 
-class Sitting {
+class Sitting extends Presenter {
   // `seats` names who plays each seat, among `bots`. `save` puts the game in the address, with "pushState" for a new entry.
   constructor(root, game, { seats, bots, chance, seed, notices, save, again }) {
-    Object.assign(this, {
-      root,
-      game,
-      seats,
-      bots,
-      chance,
-      seed,
-      notices,
-      save,
-      again,
-      one: (selector) => root.querySelector(selector),
-    });
+    super(root, game);
+    Object.assign(this, { seats, bots, chance, seed, notices, save, again });
     // `turn` goes up whenever what was under way is no longer wanted.
-    Object.assign(this, {
-      turn: 0,
-      thinker: new Thinker(game.data.machine),
-      table: new Table(this.one(".stage"), game.kit),
-      isArrival: true,
-      openedAt: game.now,
-    });
+    Object.assign(this, { turn: 0, thinker: new Thinker(game.data.machine), openedAt: game.now });
     this.lastAsked = this.people[0] ?? 0;
-    const panel = this.one(".asking");
-    panel.replaceWith(panel.cloneNode(true));
-    this.asking = new Asking(this.one(".asking"), (choice) => this.choose(choice));
-    this.tapping = new Tapping(this.table, (choice) => this.choose(choice));
     this.screen = new SharedScreen(root, game, () => ((this.isArrival = true), this.carryOn()));
-    this.table.onTap = (event) => (this.paused ? (this.goOn(), true) : this.tapping.tapped(event));
-    this.asking.clear();
+  }
+
+  get seat() {
+    return this.screen.seat;
+  }
+
+  about = (seat) => this.botAt(seat)?.title;
+
+  fillMenu() {
+    if (!this.screen.isCovered) super.fillMenu();
   }
 
   botAt(seat) {
@@ -90,14 +77,7 @@ class Sitting {
     }, "pushState");
   }
 
-  choose(choice) {
-    if (!this.picker) return;
-    const { move, refusal } = choice
-      ? this.picker.choose(choice)
-      : (this.picker.states.length > 1 && this.picker.back(), {});
-    this.isSettling = !refusal && !choice?.toggle;
-    if (refusal) return this.asking.refuse(refusal);
-    if (move === undefined) return this.ask();
+  make(move) {
     this.change(() => this.play(move), "pushState");
   }
 
@@ -105,34 +85,6 @@ class Sitting {
     this.game.play(move);
     this.isArrival = false;
     if (!this.screen.isCovered) this.paused = tableToPauseAt(this.game, this.screen.seat, this.you, this.people);
-  }
-
-  goOn() {
-    [this.paused, this.isSettling] = [null, true];
-    this.carryOn();
-  }
-
-  // The table, with the dice that were last rolled if no state keeps them.
-  described() {
-    const {
-      game,
-      screen: { seat },
-    } = this;
-    const [seen, dice] = [this.paused ?? game.seen(game.now, seat, this.you), game.lastRoll(seat)];
-    const places = dice.map((face, at) => ({
-      label: `die ${at + 1}`,
-      lay: "dice",
-      count: 1,
-      cards: [{ face, copies: 1 }],
-      tags: [],
-      back: null,
-    }));
-    const hasDice = seen.zones.some(({ number, marks, places }) =>
-      marks ? game.kit.pictures[number].showsDice : places[0].lay === "dice",
-    );
-    return dice.length && !hasDice
-      ? { ...seen, zones: [{ number: -1, title: "Last roll", seat: 0, places }, ...seen.zones] }
-      : seen;
   }
 
   // A move that leaves nothing to decide is made for the player, but not the one that a link or Undo has led to.
@@ -174,37 +126,14 @@ class Sitting {
         ? `It is seat ${actor}'s move.`
         : "\u2026";
     const status = fault ? broken : game.isOver ? `The game is over: ${standing.ending}. ${standing.result}` : waiting;
-    const notified = (one) => this.notices.since(screen.lastMoveOf(one));
+    const notified = (one) => this.notices.since(game.lastMoveOf(one));
     screen.showCover(status, notified);
     if (isCovered) return;
     if (this.isPerson(actor) && !this.paused) this.lastAsked = actor;
     const near = seat || this.lastAsked;
-    const since = this.people.length ? screen.lastMoveOf(near) : Math.max(0, game.steps.length - 12);
-    const old = game.seen(game.steps[Math.max(since - 1, 0)], seat, this.you);
-    const about = (one) => this.botAt(one)?.title;
-    this.tapping.offer(null);
-    this.table.show(this.described(), {
-      near,
-      mayGrow: isAsked && !game.steps.slice(-2).some((step) => step.seat === near),
-      old: since ? old : undefined,
-      nameOf: this.nameOf,
-      about,
-      playedBy: game.playedBy(seat),
-    });
-    const chosen = game.steps.findLastIndex((step, at) => at <= since && step.seat === near && !step.wasMadeForThem);
-    const first =
-      chosen > 0 && game.steps.slice(chosen, since).every((step) => [0, near].includes(step.seat)) ? chosen : since;
-    asking.tell(game.story(seat, this.you, first), since && near, this.isArrival);
-    if (asking.one(".told").textContent !== notified(near)) asking.one(".told").textContent = notified(near);
-    asking.one(".result").replaceChildren(...(game.isOver && !this.paused ? [scoreTable(standing, this.nameOf)] : []));
-    if (this.one(".menu").open) this.fillMenu();
-    if (this.paused)
-      return asking.say(
-        "asking",
-        near,
-        ["Tap when you have seen it."],
-        [button("Continue", "main", () => this.goOn())],
-      );
+    const since = this.people.length ? game.lastMoveOf(near) : Math.max(0, game.steps.length - 12);
+    this.layOut(near, since, notified(near));
+    if (this.paused) return this.askToGoOn(near);
     if (isAsked) return this.ask();
     asking.say(
       game.isOver ? "over" : "waiting",
@@ -212,42 +141,6 @@ class Sitting {
       [status],
       [...(game.isOver ? [button("Play again", "main", this.again)] : []), ...screen.coverButtons()],
     );
-  }
-
-  ask() {
-    const { actor } = this.game.now;
-    this.asking.ask(
-      this.picker,
-      this.tapping.offer(this.picker),
-      actor === this.you ? "Your move" : `Seat ${actor}, your move`,
-      this.tapping.first,
-    );
-  }
-
-  clearMenu() {
-    for (const part of this.root.querySelectorAll(".menu :is(.standing, .log)")) part.replaceChildren();
-  }
-
-  // The scores, and the log if it is unfolded.
-  fillMenu() {
-    const {
-      game,
-      screen: { seat, isCovered },
-    } = this;
-    if (isCovered) return;
-    const [{ standing }, log] = [game.seen(game.now, seat, this.you), this.one(".log")];
-    this.one(".standing").replaceChildren(
-      scoreTable(standing, this.nameOf),
-      made("p", { className: "contest" }, standing.about),
-    );
-    const story = log.parentNode.open ? game.story(seat, this.you, 1, true) : [];
-    const moves = story.map(({ words, changes, number }) =>
-      made("li", { value: number }, words, ...(changes ? [" ", made("span", { className: "changes" }, changes)] : [])),
-    );
-    log.replaceChildren(...moves);
-    for (const { after, words } of log.parentNode.open ? this.notices.list : [])
-      log.insertBefore(made("li", { className: "told" }, words), moves.find((line) => line.value > after) ?? null);
-    log.scrollTop = log.scrollHeight;
   }
 
   get isDealing() {

@@ -1,0 +1,1 @@
+"""The designer's pages, which are built again at each save."""
