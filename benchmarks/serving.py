@@ -87,8 +87,11 @@ async def sit(address: str, thinking: float, waits: list[float], everyone: async
             await asyncio.sleep(max(random.uniform(0, 2 * thinking), 0.06))  # Any faster would be refused.
             began, move = time.perf_counter(), random.choice(state["legal"])
             await socket.send(json.dumps({"id": 0, "do": "move", "turn": state["turn"], "move": move}))
-            state, answer = sorted([json.loads(await socket.recv()) for _ in range(2)], key=len, reverse=True)
-            assert answer == {"answers": 0}, answer
+            turn, answer = state["turn"], None
+            while not answer or state["turn"] == turn:
+                message = json.loads(await socket.recv())
+                state, answer = (state, message) if "answers" in message else (message, answer)
+                assert "refused" not in message, message["refused"]
             waits.append(1000 * (time.perf_counter() - began))
 
 

@@ -61,6 +61,8 @@ class Comparison:
             option.kind.count <= legal_moves.EXACT_SUBSETS or not any(slot.subset for slot in option.kind.slots)
             for option in options
         )
+        # Only the highest picks are tried, so a proof may allow `otherwise` where only lower ones are legal.
+        self.exact &= not any(one.picking and one.guards for option in options for one in option.params)
         self.made, self.length = [], terms.false
         for decision in self.run.decisions:
             number = terms.const(-1)

@@ -21,6 +21,7 @@ from fuzznet_rules.rulebook.drawing.svg import Easel
 from fuzznet_rules.rulebook.pages.wording import variant_words
 from fuzznet_rules.rulebook.play.page import bots_on_offer
 from fuzznet_rules.serve.preview.building import library_for
+from fuzznet_rules.view.table.as_json import JsonTable
 from fuzznet_rules.view.table.offers import Offers
 
 MOST_ASKED = 40
@@ -41,7 +42,7 @@ class Engine:
             outline = library_for(rules, compiled.edition.name).outlines[compiled.edition]
             self._addresses, self.book = outline.rule_addresses(), f"book/{outline.folder}index.html"
             self.table, self.words = self.playable.table, variant_words(rules, compiled.variant)
-            self.survey, pauses = self.table.survey, self.playable.machine.flow.pauses
+            self.json_table, pauses = JsonTable(self.table), self.playable.machine.flow.pauses
             offered = Offers(self.table, self.rule_at).data([one.choice for one in pauses])
             self.offers, self._pauses = offered["offers"], offered.pop("pauses")
             self.sayings = [*map(self.table.saying, self.narration.sayings)]

@@ -79,8 +79,8 @@ def told(engine: Engine, step: Step, viewer: int) -> Json:
     }
 
 
-def described(engine: Engine, step: Step, viewer: int) -> Json:
-    """The table after the step, or before one that faulted."""
+def described(engine: Engine, step: Step, viewer: int) -> str:
+    """The table after the step, or before one that faulted, as JSON."""
     position = step.after or step.before
     assert position
-    return engine.table.describe(cells_of(position), viewer, step.rest, max(viewer, 0))
+    return engine.json_table.describe(cells_of(position), viewer, step.rest, max(viewer, 0))

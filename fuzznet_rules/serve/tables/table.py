@@ -138,7 +138,7 @@ class Table:
                 yield text
             else:
                 table = described(self.engine, self._recent[number - oldest], viewer)
-                yield f'{text.removesuffix("}")}, "table": {json.dumps(table)}}}'
+                yield f'{text.removesuffix("}")}, "table": {table}}}'
 
     def state_for(self, viewer: int) -> dict[str, Json]:
         position, actor = self.position, self.actor
