@@ -66,7 +66,7 @@ $(ESLINT)/.installed: Makefile
 
 # Every benchmark runs, even after one has missed a target. GAMES names more rule files or folders to compile and play.
 bench: .venv/.installed-browser,openspiel
-	@missed=0; for benchmark in playouts.py "compiling.py $(GAMES)" verification.py bots.py tables.py tapping.py serving.py; do \
+	@missed=0; for benchmark in playouts.py "compiling.py $(GAMES)" verification.py bots.py thinking.py tables.py tapping.py serving.py; do \
 		echo; $(BIN)/python benchmarks/$$benchmark || missed=1; done; exit $$missed
 
 .venv/.installed: pyproject.toml

@@ -8,7 +8,9 @@ validation:
   anchors: warn
 nav:
   - Manual:
+      - A designer's guide: guide.md
       - Tutorial: tutorial.md
+      - Seeing edits, and playing with friends: serving.md
       - The rule language: language.md
       - Cards and secrets: cards.md
       - Cards from a spreadsheet: tables.md

@@ -1,14 +1,18 @@
-"""How strong the tree search is, with players who change seats. It exits with 1 if a target is missed.
+"""How strong the tree search and the learner are, with players who change seats. It exits with 1 if a target is missed.
 
 Effort is counted in games and simulations, so a busy machine gives the same figures.
 """
 
 import sys
+import tempfile
+import time
 from contextlib import closing
 from pathlib import Path
 
 from fuzznet_rules.ir.variant import variant
-from fuzznet_rules.playtest.bots.names import SIMULATIONS
+from fuzznet_rules.playtest.bots.names import SIMULATIONS, Schooling
+from fuzznet_rules.playtest.learning.lessons import Tutor
+from fuzznet_rules.playtest.learning.policy import Lesson
 from fuzznet_rules.playtest.reports.model import BalanceReport
 from fuzznet_rules.playtest.running.experiment import Experiment, shared_rules
 from fuzznet_rules.playtest.running.simulation import simulate
@@ -31,11 +35,17 @@ DUELS = [
 CARD_GAMES = {"hearts": (4, 200), "love_letter": (2, 200)}
 """With the players, of whom one searches, and the games."""
 HANABI_GAMES = 100
+LEARNT = [("docs/examples/dominion", None, "big_money"), ("spec", "standard", "racer"), ("spec", "family", "racer")]
+LEARNER_GAMES, LEARNER_SECONDS = 2000, 120
 
 
-def played(path: str, edition: str | None, bots: tuple[str, ...], games: int) -> BalanceReport:
+def played(
+    path: str, edition: str | None, bots: tuple[str, ...], games: int, lesson: Lesson | None = None
+) -> BalanceReport:
     rules = shared_rules(ROOT / path)
-    experiment = Experiment(rules.sources, variant(rules, edition, len(bots)), bots, 1, MOVE_LIMIT, "rotated")
+    experiment = Experiment(
+        rules.sources, variant(rules, edition, len(bots)), bots, 1, MOVE_LIMIT, "rotated", lesson=lesson
+    )
     with closing(LocalWorkers(None, games, native=True)) as workers:
         return simulate(experiment, games, workers).report
 
@@ -45,6 +55,16 @@ def duel(path: str, edition: str | None, search: str, rival: str, games: int, ta
     line = f"{edition or Path(path).name:<14}{f'{search} against {rival}':<28}{wins.games:>6}{wins.share:>8.1%}"
     wanted = "no target" if target is None else f"target {target:.0%}"
     return f"{line} ({wins.low:.1%} to {wins.high:.1%}), {wanted}", target is None or wins.low >= target
+
+
+def learner_against(path: str, edition: str | None, rival: str, seed: int = 1) -> tuple[str, bool]:
+    rules, began = shared_rules(ROOT / path), time.process_time()
+    with tempfile.TemporaryDirectory() as store:
+        lesson = Tutor(rules, variant(rules, edition, 2), Schooling(seed=seed), Path(store)).teach()
+    seconds = time.process_time() - began
+    wins = played(path, edition, ("learner", rival), LEARNER_GAMES, lesson).by_bot[0]
+    line = f"{edition or Path(path).name:<14}{rival:<12}{seconds:>4.0f} s, effort {lesson.effort:g}{wins.share:>8.1%}"
+    return f"{line} ({wins.low:.1%} to {wins.high:.1%})", wins.low >= 0.5 and seconds <= LEARNER_SECONDS
 
 
 def _view_alone(report: BalanceReport) -> str:
@@ -83,6 +103,9 @@ def main() -> None:
         report(*against_random(name, players, games))
     print("\nTwo mcts against two random, by mean score (target: surely higher)")
     report(*at_hanabi())
+    print(f"\nThe learner (target: surely half of {LEARNER_GAMES:,} games, after at most {LEARNER_SECONDS} CPU s)")
+    for one in LEARNT:
+        report(*learner_against(*one))
     sys.exit(not all(verdicts))
 
 

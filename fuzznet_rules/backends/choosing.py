@@ -34,12 +34,13 @@ def _llvm_problem() -> str | None:
     return None
 
 
-def open_backend(program: Program, *, optimise: bool = False, samples: bool = False) -> Backend:
+def open_backend(program: Program, *, optimise: bool = False, samples: bool = False, heats: bool = True) -> Backend:
     """The native back end if it can run here. `optimise` makes the rules run faster, and take longer to compile.
 
-    One that `samples` is only for playing at random: at some choices it lists just one legal move, which it draws."""
+    One that `samples` is only for playing at random: at some choices it lists just one legal move, which it draws.
+    Unless it `heats`, it never stops in the middle of a game to compile again."""
     if why_not_native():
         return PythonBackend(program, samples=samples)
     from fuzznet_rules.backends.llvm.backend import NativeBackend
 
-    return NativeBackend(program, optimise=optimise, samples=samples)
+    return NativeBackend(program, optimise=optimise, samples=samples, heats=heats)

@@ -55,6 +55,11 @@ class Face:
         return self.style in ("cards", "playing cards")
 
     @property
+    def large_number(self) -> str:
+        """What fills a face that has nothing else: a corner, but not a cost that could be taken for its worth."""
+        return min(self.corners, key=lambda one: one.meaning.lower() in ("cost", "price")).value
+
+    @property
     def words(self) -> str:
         """All that it says, for those who can't see it."""
         corners = (" ".join(filter(None, (meaning, value))) for value, meaning in self.corners)

@@ -61,8 +61,7 @@ class Guests:
         (room, viewer), path = admitted, request.path_params["path"]
         engine, heading = room.table.engine, room.table.heading
         if not path:
-            seats = [{"name": one.name, "about": ""} for one in heading.seats]
-            table = json.dumps({"seat": max(viewer, 0), "seats": seats})
+            table = json.dumps({"seat": max(viewer, 0), "names": [one.name for one in heading.seats]})
             who = "Watching" if viewer == SPECTATOR else heading.seats[viewer - 1].name
             shown = {"title": heading.title, "variant": engine.words, "book": engine.book, "who": who, "table": table}
             parts = {"styles": _STYLES, "scripts": _SCRIPTS, "is_seated": viewer > 0, "longest": LONGEST_NOTE}

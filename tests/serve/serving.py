@@ -71,8 +71,11 @@ class Server:
         command = [sys.executable, "-m", "fuzznet_rules", "serve", self.rules, "--port", self.port, *self.options]
         with self.log.open("a") as log:
             env = {**os.environ, "PYTHONPATH": str(ROOT)}
-            self.process = subprocess.Popen([*map(str, command)], env=env, stdout=subprocess.PIPE, stderr=log)
-        self.printed = self.process.stdout.readline().decode().split()[-1]
+            self.process = subprocess.Popen(
+                [*map(str, command)], env=env, bufsize=0, stdout=subprocess.PIPE, stderr=log
+            )
+        self.said = self.process.stdout.readline().decode()
+        self.printed = self.said.split()[-1]
         self.port = urlsplit(self.printed).port
         self.address = f"http://127.0.0.1:{self.port}"
 
@@ -85,7 +88,7 @@ class Server:
 
     def __exit__(self, *_):
         self.process.terminate()
-        self.process.communicate(timeout=PATIENCE)
+        self.said += self.process.communicate(timeout=PATIENCE)[0].decode()
         assert "Traceback" not in (said := self.log.read_text()), said
 
     def ask(self, path, form=None, **headers):
@@ -93,6 +96,12 @@ class Server:
         connection.request("POST" if form else "GET", path, form and urlencode(form), self.cookie | headers)
         with connection.getresponse() as reply:
             return Reply(reply.status, dict(reply.headers), reply.read().decode(errors="replace"))
+
+    def sign_in(self):
+        """With the token that was printed. Gives the cookie as it was set."""
+        cookie = self.ask(f"/?{urlsplit(self.printed).query}").headers["set-cookie"]
+        self.cookie = {"Cookie": cookie.partition(";")[0]}
+        return cookie
 
     def words(self, path):
         page = re.sub(r"(?s)<(style|script)\b.*?</\1>", "", self.ask(path).text)

@@ -36,7 +36,7 @@ def test_friends_play_in_their_own_browsers_through_a_crash(guess, window):
         red, blue, watching = window(links[0]), window(links[1], viewport=PHONE), window(links[2])
         card = my_move(red).locator(".felt .legal").first.get_attribute("aria-label").split(",")[0]
         press(red, card)
-        assert log(my_move(blue))[-1].lower().startswith(f"seat 1 plays the {card.lower()}.")
+        assert log(my_move(blue))[-1].lower().startswith(f"<i>red plays the {card.lower()}.")
 
         red.click("[data-do=undo]")
         assert blue.inner_text(".consent:has(button)").startswith("<i>Red asks to take back")
@@ -58,7 +58,7 @@ def test_friends_play_in_their_own_browsers_through_a_crash(guess, window):
         my_move(blue).reload()
         press(my_move(blue), "wait")
         watching.get_by_text("The game is over").wait_for()
-        assert [one for one in log(watching) if "wait" in one] == ["Seat 1 waits.", "Seat 2 waits."] * 2
+        assert [one for one in log(watching) if "wait" in one] == ["<i>Red waits.", "Blue waits."] * 2
 
         designer.get_by_role("link", name="Playtest").click()
         designer.get_by_text("Why wait?").wait_for()

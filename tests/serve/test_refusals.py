@@ -86,9 +86,7 @@ def test_behind_a_proxy_the_designers_pages_need_the_token(guess, tabs):
             assert server.ask(path).status == 403
         with pytest.raises(InvalidStatus, match="403"):
             server.socket("/live?page=friends").__enter__()
-        cookie = server.ask(server.printed.removeprefix(server.address)).headers["set-cookie"]
-        server.cookie = {"Cookie": cookie.partition(";")[0]}
-        links = server.open_table()
+        cookie, links = server.sign_in(), server.open_table()
         assert "HttpOnly" in cookie and f'value="https://games.example{links[0]}"' in server.ask("/friends").text
         server.cookie = {}
         assert server.ask(links[0], Host="games.example", Origin="https://games.example").status == 200

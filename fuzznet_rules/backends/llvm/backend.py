@@ -50,9 +50,10 @@ class NativeBackend(PythonBackend):
 
     native = True
 
-    def __init__(self, program: Program, *, optimise: bool = False, samples: bool = False) -> None:
+    def __init__(self, program: Program, *, optimise: bool = False, samples: bool = False, heats: bool = True) -> None:
         super().__init__(program, samples=samples)
         self._effort = Optimisation.RULES if optimise else Optimisation.LIGHT
+        self._heats = optimise and heats
         self._code: list[Code] = []
         self._streamlined = Streamliner() if optimise else lambda node: node
         self._hot: dict[Callable[..., object], _Kernel] = {}
@@ -112,7 +113,7 @@ class NativeBackend(PythonBackend):
         started, compiled = time.thread_time(), self._hot.get(kernel) or _compiled(kernel, self.layout.cell_bytes)
         with abandonable():
             line = compiled.call(_address(record))
-        if self._effort is Optimisation.RULES and self._lines <= _MOST_LINES_AS_ONE:
+        if self._heats and self._lines <= _MOST_LINES_AS_ONE:
             self._warm(kernel, time.thread_time() - started)
         if line:
             raise IndexError(f"an index is outside its buffer at line {line}, in `{kernel.__name__}` or what it calls")

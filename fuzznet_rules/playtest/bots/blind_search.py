@@ -124,7 +124,7 @@ def _simulate(backend: Backend, tree: Tree, blind: Blind, count: int, strategy: 
     history, depth = blind.history, 0
     for seat in range(len(blind.seen)):
         blind.seen[seat] = seat
-    while count > 0 and tree.line[0] < HORIZON:
+    while count > 0 and tree.line[0] < tree.horizon:
         seat = backend.actor(tree.arena, 0)
         move = random_move(backend, tree.arena, 0, tree.moves, count)
         if seat != 0 and count > 1:

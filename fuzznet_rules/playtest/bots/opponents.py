@@ -117,8 +117,9 @@ class Opponents:
 
     def __init__(self, program: Program, bots: Mapping[int, Bot], seed: int, lesson: Lesson | None = None) -> None:
         simulations = max((bot.simulations for bot in bots.values()), default=0)
-        self._backend = backend = open_backend(program) if simulations else PythonBackend(program)
-        self._bots, self._seed, self._policy = bots, seed, lesson and policy_of(program, lesson)
+        backend = open_backend(program, optimise=True, heats=False) if simulations else PythonBackend(program)
+        self._backend, self._bots, self._seed = backend, bots, seed
+        self._policy = lesson and policy_of(program, lesson)
         self._arena, self._moves = backend.arena(1), backend.move_buffer()
         self._tree, self._blind = plant(backend, simulations), blind_room(backend, simulations)
 

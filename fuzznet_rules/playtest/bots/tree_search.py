@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 from fuzznet_rules.backends.playout import onward, random_move
 from fuzznet_rules.backends.protocol import FAULT, Arena, Backend, Floats, Ints, floats, ints, mix
-from fuzznet_rules.ir.program import PAUSE
+from fuzznet_rules.ir import statements as ir
+from fuzznet_rules.ir.expressions import shared_work
+from fuzznet_rules.ir.program import PAUSE, Program
 from fuzznet_rules.ir.results import LOST
 from fuzznet_rules.playtest.bots.appraisal import (
     Appraisal,
@@ -47,6 +49,9 @@ LONGEST_TURN = 2_000
 """A simulation is dropped if the turn that it is in at the horizon takes more moves than this."""
 HORIZON = 300
 """The most moves in one simulation, inside the tree and beyond it."""
+NEAR_HORIZON, DEAR_LISTING = 30, 10**8
+"""The same, in a game where listing the legal moves could take so many steps. The clock isn't asked, so that a seed
+always gives the same moves."""
 FOR_LEAD, FOR_POINTS = 0.27, 0.03
 """Weights for the lead, which still guides a search that is sure to lose, and for a seat's own points, which guide one
 in which all are level."""
@@ -81,12 +86,20 @@ class Tree(NamedTuple):
     to_move: int
     line: Ints
     """The length of the latest simulation and then its moves, which show the way to a fault."""
+    horizon: int
     learns: bool
     is_cooperative: bool
     policy: PlayoutPolicy
     appraisal: Appraisal
     solution: Solution
     tactics: Tactics
+
+
+def _dearest_listing(program: Program) -> int:
+    def steps(option: ir.Option) -> int:
+        return option.kind.most_legal * sum(shared_work(guard.condition) for guard in option.all_guards)
+
+    return max((sum(map(steps, one.options)) for one in ir.walk(program.turn) if isinstance(one, ir.Choose)), default=0)
 
 
 def plant(backend: Backend, simulations: int, most_nodes: int = MOST_NODES) -> Tree:
@@ -110,6 +123,7 @@ def plant(backend: Backend, simulations: int, most_nodes: int = MOST_NODES) -> T
         draws=ints(seats * (1 + len(backend.layout.flow.pauses))),
         to_move=program.to_move.base,
         line=ints(longest),
+        horizon=NEAR_HORIZON if simulations and _dearest_listing(program) > DEAR_LISTING else HORIZON,
         learns=len({kind.name for kind in program.move_kinds if kind in program.player_kinds}) > FEW_NAMES,
         is_cooperative=program.contest.is_cooperative,
         policy=blank_policy(seats, longest if simulations else 0),
@@ -163,8 +177,8 @@ def make_move(backend: Backend, tree: Tree, move: int) -> int:
     tree.line[tree.line[0]] = move
     count = backend.play(tree.arena, 0, move, tree.moves)
     if count == 0:
-        note_rest(backend, tree.appraisal, tree.arena, 2 * tree.line[0] >= HORIZON)
-    return onward(backend, tree.arena, 0, tree.moves, count) if tree.line[0] < HORIZON else count
+        note_rest(backend, tree.appraisal, tree.arena, 2 * tree.line[0] >= tree.horizon)
+    return onward(backend, tree.arena, 0, tree.moves, count) if tree.line[0] < tree.horizon else count
 
 
 def _line_up_luck(backend: Backend, tree: Tree) -> None:
@@ -251,7 +265,7 @@ def play_on(backend: Backend, tree: Tree, count: int, strategy: int) -> int:
 def learn_worth(tree: Tree) -> None:
     """Takes in how the simulation that has just been judged went, apart from what it says of the tree's nodes."""
     nodes, worth = tree.nodes, tree.appraisal.worth
-    add_the_way_there(tree.appraisal, min(tree.line[0] / HORIZON, 1.0))
+    add_the_way_there(tree.appraisal, min(tree.line[0] / tree.horizon, 1.0))
     nodes.visits[0] += 1
     for seat in range(1, len(worth)):
         tree.lowest[seat] = min(tree.lowest[seat], worth[seat])
@@ -275,7 +289,7 @@ def _learn(tree: Tree, depth: int) -> None:
 
 def _simulate(backend: Backend, tree: Tree, count: int, strategy: int, patience: int) -> None:
     nodes, node, depth = tree.nodes, 0, 0
-    while count > 0 and tree.line[0] < HORIZON:
+    while count > 0 and tree.line[0] < tree.horizon:
         fresh = node != 0 and nodes.move[node] >= 0 and nodes.children[node] == 0 and nodes.visits[node] <= patience
         if fresh or (nodes.children[node] == 0 and nodes.used[0] + count > len(nodes.move)):
             break
@@ -343,13 +357,14 @@ def searched_move(
     """The move to play in slot 0. After a fault it means nothing, and `tree.line` leads on to the fault."""
     if count == 1:
         return moves[0]
-    tactics, appraisal, room = tree.tactics, tree.appraisal, simulations * MOVES_PER_SIMULATION
-    winning = keep_winning(backend, tactics, appraisal, arena, moves, count, simulations * USUAL_ROOM)
+    tactics, appraisal, effort = tree.tactics, tree.appraisal, max(simulations * tree.horizon // HORIZON, 1)
+    room = effort * MOVES_PER_SIMULATION
+    winning = keep_winning(backend, tactics, appraisal, arena, moves, count, effort * USUAL_ROOM)
     count = winning if winning > 0 else keep_best(backend, tree.solution, appraisal, arena, moves, count, room, stop)
     move, is_safe = moves[0], winning > 0
     while count > 0:
         move = _favourite(backend, tree, arena, moves, count, simulations, strategy, stop)
         if is_safe or count == 1 or backend.faulted() or stop[0] != 0:
             break
-        count, is_safe = keep_safer(backend, tactics, appraisal, arena, moves, count, move, simulations, stop), True
+        count, is_safe = keep_safer(backend, tactics, appraisal, arena, moves, count, move, effort, stop), True
     return move

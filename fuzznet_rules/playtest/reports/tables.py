@@ -235,7 +235,10 @@ def _cards(balance: CardBalance) -> Iterator[ReportTable]:
         return Figure("change", found.change, found.low, found.high) if found else Figure("change", None)
 
     def moves(names: list[str]) -> str:
-        return listed(names, "or") or "no move"
+        return listed(names, "or") if names else "choose"
+
+    def counts(heading: str, names: list[str]) -> str:
+        return f" {heading} is how many times a game anybody chose to {moves(names)} it." if names else ""
 
     rows = [
         (
@@ -250,8 +253,8 @@ def _cards(balance: CardBalance) -> Iterator[ReportTable]:
     note = (
         f"A trial plays a game out twice from a player's first chance to {moves(balance.tried)} the card: once with "
         "that made, and once with it forbidden to them. The effect is the difference in their chance of winning, in "
-        f"percentage points. Seen is a share of the games. Taken ({moves(balance.taking)}) and played "
-        f"({moves(balance.playing)}) are counts for a game."
+        f"percentage points. Seen is a share of the games.{counts('Taken', balance.taking)}"
+        f"{counts('Played', balance.playing)}"
     )
     yield ReportTable(
         f"Members of {balance.kind}",

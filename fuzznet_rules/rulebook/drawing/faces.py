@@ -106,7 +106,7 @@ class FaceDrawer:
             return drawn + moved(
                 Markup().join(_corner(one, 13.5 + 73 * at, _PLAIN) for at, one in enumerate(face.corners)), -50, -50
             )
-        words = face.corners[0].value if face.corners and not face.text else face.name
+        words = face.large_number if face.corners and not face.text else face.name
         return self._sign(face, Spot(0, 0, 88, 88), ink) or lettered(words, Spot(0, 0, 84, 76), 62, ink, is_bold=True)
 
     def _sign(self, face: Face, box: Spot, ink: str) -> Markup:
@@ -174,11 +174,11 @@ class FaceDrawer:
         if has_sign and is_flooded:
             drawn += self._sign(face, _between(width, top, whole.y + 20, 10), strong)
             return drawn + lettered(
-                corners[0].value, _between(width, whole.y + 14, bottom, 10), 46, strong, is_bold=True
+                face.large_number, _between(width, whole.y + 14, bottom, 10), 46, strong, is_bold=True
             )
         if has_sign or face.text:
             return drawn + (self._sign(face, window, strong) if has_sign else Markup())
-        words = corners[0].value if corners else face.name
+        words = face.large_number if corners else face.name
         return drawn + lettered(
             words, replace(window, width=window.width - 6), 64 if len(words) < 4 else 24, strong, is_bold=True
         )

@@ -1,13 +1,13 @@
 // Runs the page of one seat at a hosted table, or of a spectator.
 class Guest extends Presenter {
-  constructor(root, game, { seat, seats }) {
+  constructor(root, game, { seat, names }) {
     super(root, game);
-    Object.assign(this, { seat, you: seat, seats, notices: { list: [] } });
+    Object.assign(this, { seat, you: seat, names, notices: { list: [] } });
     this.line = new Line({ onState: (state) => this.receive(state), onStatus: (words) => this.warn(words) });
   }
 
-  nameOf = (seat) => (seat === this.seat ? "You" : this.seats[seat - 1].name);
-  about = (seat) => this.seats[seat - 1].about;
+  nameOf = (seat) => (seat === this.seat ? "You" : this.names[seat - 1]);
+  about = () => "";
 
   warn(words) {
     Object.assign(this.one(".offline"), { textContent: words, hidden: !words });
@@ -19,7 +19,7 @@ class Guest extends Presenter {
     if (isNews) this.game.receive(state);
     else Object.assign(this.game.state, state);
     if (state.first === 0) [this.paused, this.isArrival] = [null, true];
-    this.notices.list = state.notices;
+    this.notices.list = state.notices.map(({ after, words }) => ({ after, words: this.game.named(words) }));
     this.showConsent();
     this.showNotes();
     if (isNews && !(this.timer && state.first)) this.carryOn();
@@ -61,7 +61,8 @@ class Guest extends Presenter {
     if (isAsked) return this.ask();
     const { standing } = game.seen(game.now);
     const waiting = actor && actor !== seat ? `Waiting for ${this.nameOf(actor)}\u2026` : "\u2026";
-    const status = fault ?? (game.isOver ? `The game is over: ${standing.ending}. ${standing.result}` : waiting);
+    const status =
+      fault ?? (game.isOver ? `The game is over: ${standing.ending}. ${game.named(standing.result)}` : waiting);
     this.asking.say(game.isOver ? "over" : "waiting", actor, [status]);
   }
 
@@ -133,7 +134,8 @@ class Guest extends Presenter {
 (async () => {
   const root = document.querySelector(".in-play");
   const data = await (await fetch("game.json")).json();
-  const guest = new Guest(root, new RemoteGame(data), JSON.parse(root.dataset.table));
+  const table = JSON.parse(root.dataset.table);
+  const guest = new Guest(root, new RemoteGame(data, table.names), table);
   const tools = {
     undo: () => guest.game.state.mayUndo && guest.request({ do: "undo" }),
     note: () => guest.game.now && guest.beginNote(),

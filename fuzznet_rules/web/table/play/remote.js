@@ -1,8 +1,19 @@
 // A game whose engine runs in the server. This has only what the server has told one seat, or a spectator.
 class RemoteGame extends Story {
-  constructor(data) {
+  constructor(data, names) {
     super(data);
-    Object.assign(this, { steps: [], waiting: [], state: {}, hasSecrets: data.hasSecrets });
+    Object.assign(this, { names, steps: [], waiting: [], state: {}, hasSecrets: data.hasSecrets });
+  }
+
+  // The rules speak of seats, and friends of each other.
+  named = (words) => words.replace(/\b[Ss]eat (\d+)\b/g, (whole, seat) => this.names[seat - 1] ?? whole);
+
+  story(...asked) {
+    const { named } = this;
+    return super.story(...asked).map((one) => ({
+      ...one,
+      ...Object.fromEntries(["words", "news", "changes"].map((part) => [part, named(one[part])])),
+    }));
   }
 
   // New steps wait to be shown one by one, unless they tell the game from its start.
