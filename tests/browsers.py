@@ -35,7 +35,7 @@ def watched_page(browser, harmless=(), **options):
     """A page in a profile of its own. It fails the test on a console error that has none of the `harmless` words, and
     on any request that would leave this machine, which is not sent."""
     page, faults = browser.new_page(reduced_motion="reduce", **options), []
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("console", lambda message: message.type == "error" and faults.append((message.text, message.location)))
     page.on("pageerror", lambda error: faults.append(error))
     page.route(
         lambda url: not url.startswith(("file:", "blob:", "http://127.0.0.1:")),
@@ -43,4 +43,5 @@ def watched_page(browser, harmless=(), **options):
     )
     yield page
     page.close()
-    assert [one for one in faults if not any(words in str(one) for words in harmless)] == []
+    faults = [one for one in faults if not any(words in str(one) for words in harmless)]
+    assert not faults, faults

@@ -98,9 +98,10 @@ class Reader:
     def _place(self, slot: Slot, text: str) -> int | None:
         write_value, values = slot.domain.sort.notation, slot.domain.values
         if slot not in self._spellings:
-            self._spellings[slot] = {}
+            spellings: dict[str, list[int]] = {}
             for place, value in enumerate(values):
-                self._spellings[slot].setdefault(fold(write_value(value)), []).append(place)
+                spellings.setdefault(fold(write_value(value)), []).append(place)
+            self._spellings[slot] = spellings  # Only once it is whole, since threads share a reader.
         places = self._spellings[slot].get(fold(text), [])
         return places[0] if len(places) == 1 else next((at for at in places if write_value(values[at]) == text), None)
 

@@ -40,13 +40,19 @@ class Guests:
             Route(start, lambda request: RedirectResponse(f"{request.path_params['token']}/")),
             WebSocketRoute(f"{start}/socket", self._socket),
             Route(start + "/{path:path}", self._file),
+            Route(
+                TABLES + "{rest:path}", self._turn_away
+            ),  # The guard lets these by, so none may reach the designer's.
         ]
+
+    async def _turn_away(self, request: HTTPConnection) -> Response:
+        is_allowed = self._strangers.allows(request.client and request.client.host)
+        return PlainTextResponse(_NO_TABLE, 403) if is_allowed else too_often()
 
     async def _admit(self, request: HTTPConnection) -> tuple[Room, int] | Response:
         name = request.path_params["name"]
         if (viewer := self._hall.viewer(name, request.path_params["token"])) is None:
-            is_allowed = self._strangers.allows(request.client and request.client.host)
-            return PlainTextResponse(_NO_TABLE, 403) if is_allowed else too_often()
+            return await self._turn_away(request)
         if not self._pages.allows((name, viewer)):
             return too_often()
         try:

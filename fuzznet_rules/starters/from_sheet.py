@@ -12,7 +12,13 @@ from fuzznet_rules.language.diagnostics import RulesError, error
 from fuzznet_rules.language.files.tables.filling import fill_in
 from fuzznet_rules.language.files.tables.finding import table_from
 from fuzznet_rules.language.files.tables.grid import TOP_ROWS, Row, grid_of, key, letters, quoted
-from fuzznet_rules.language.files.tables.headings import COUNTS_COPIES, IDENTIFIES, Headings, line_to_add
+from fuzznet_rules.language.files.tables.headings import (
+    COUNTS_COPIES,
+    IDENTIFIES,
+    PRIVATE_REMARKS,
+    Headings,
+    line_to_add,
+)
 from fuzznet_rules.language.files.tables.members import Roster
 from fuzznet_rules.language.files.tables.mistakes import Mistakes
 from fuzznet_rules.language.files.tables.naming import is_a_name, plain_name
@@ -49,7 +55,9 @@ class _Sheet:
             raise error("bad-table", "this table is empty", Span(source, 0, 0))
         widest = max(len(row.cells) - row.cells.count("") for row in rows[:TOP_ROWS])
         first = next(row for row in rows if 2 * (len(row.cells) - row.cells.count("")) > widest)
-        self._head = first if _could_be_headings(first) and first is not rows[-1] else None
+        self._head = first if _could_be_headings(first) else None
+        if self._head is rows[-1]:
+            raise error("bad-table", "this table has headings, but no cards under them", Span(source, 0, 0))
         self._rows = rows[rows.index(first) + bool(self._head) :]
         self._point = "," if separator == ";" else "."
         self.readings = [] if self._head else ["read Card without headings"]
@@ -62,6 +70,9 @@ class _Sheet:
             for at in [at for at in self._names if at not in roster.names][:_MOST_COLUMNS]
             if any(self._cells(at))
         }
+        worded = [at for at, one in self.columns.items() if not isinstance(one, Numbers)]
+        self.private = [at for at in worded if PRIVATE_REMARKS.fullmatch(self._names[at])]
+        self.columns = {at: one for at, one in self.columns.items() if at not in self.private}
         self.readings += self._placing(list(self.columns))
         if roster.names and not roster.is_certain:
             self.readings.append(f"read Card names from column {letters(roster.names[0])}")
@@ -150,7 +161,9 @@ def start_from(file: Path, name: str, data: bytes, sheet: str | None, title: str
             **facts, readings=found.readings, guesses=guesses, copies=found.copies, points=found.number_for(*_POINTS)
         )
         try:
-            return Start(text, fill_in(parse(Source("", text)).declarations, [table])[1], guesses)
+            notes = fill_in(parse(Source("", text)).declarations, [table])[1]
+            notes += [f"Column {letters(at)} seems to be your own notes, so it is left out." for at in found.private]
+            return Start(text, notes, guesses)
         except RulesError as problem:
             lines = (line_to_add(one.help or "") for one in problem.diagnostics)
             new = [line for line in dict.fromkeys(lines) if line and line not in guesses]

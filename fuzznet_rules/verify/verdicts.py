@@ -105,12 +105,16 @@ def _ran_out(ledger: Ledger) -> str:
     return "the solver ran out, at the most that it can be given; try a supporting claim, or a smaller game"
 
 
+_FOR_NO_MOVE = "; or say what happens then, with `otherwise` after a choice, or `draw up to`"
+
+
 def _by_places(ledger: Ledger, formula: Property, kind: FaultKind | None) -> tuple[str, list[str], Span | None] | None:
     """What a proof place by place left of a formula, or of an obligation: why it is undecided, details and a place."""
     if own := [site for site in ledger.open_places if site.kind == kind]:
         advice = "write why it can't happen as a supporting claim, or guard it in the rules"
         advice = _ran_out(ledger) if all(ledger.open_places[site].ran_out for site in own) else advice
         advice += "; a total with no natural limit can be a `number`" if any(map(_is_a_sum, own)) else ""
+        advice += _FOR_NO_MOVE if kind == "no_move" else ""
         details = [line for site in own for line in (_place(site), *_position(ledger, ledger.open_places[site]))]
         return f"the proof left {counted(len(own), 'place')} open: {advice}", details, own[0].span
     if formula is not NO_FAULT and (doubt := ledger.doubts.get(formula)):
@@ -149,6 +153,8 @@ def _unproved(
         why = "the proof needs a supporting claim that rules out this position, unless a game can reach it"
     else:
         why = _ran_out(ledger)
+    if gap and gap.start and gap.moves is not None and (faulted := ledger.judge.fault(gap.moves, gap.start)):
+        why += _FOR_NO_MOVE if faulted.fault.site.kind == "no_move" else ""
     details = explain(ledger.judge, gap, formula) if gap else []
     return (
         Finding("tested", f"it held in {counted(games, 'game')}, but {why}", None, games, details)

@@ -41,6 +41,12 @@ def test_a_template_is_about_a_page_and_verifies(fuzznet, tmp_path, template):
     assert len((tmp_path / "game/game.rules").read_text().splitlines()) <= 80
 
 
+def test_the_designers_own_notes_are_left_out():
+    found = start("Name,Cost,Designer notes,Text\nMill,1,too good?,Draw a card.\nWell,2,filler,Take a coin.\n")
+    assert "designer_notes" not in found.text and "text: text" in found.text
+    assert found.notes[-1] == "Column C seems to be your own notes, so it is left out."
+
+
 def test_a_workbook_is_copied_declared_and_played(fuzznet, tmp_path):
     book = openpyxl.Workbook()
     deck = book.create_sheet("Deck")
@@ -96,6 +102,7 @@ def test_what_columns_are_taken_for(text, wanted, tmp_path):
     [
         (["--from", "none.csv"], "cannot read"),
         (["--from", "empty.csv"], "is empty"),
+        (["--from", "headings.csv"], "no cards under them"),
         (["--from", "empty.csv", "--sheet", "A"], "only a workbook has sheets"),
         (["--from", "empty.csv", "--template", "dice"], "starts a card game"),
         (["--sheet", "A"], "add --from"),
@@ -103,5 +110,6 @@ def test_what_columns_are_taken_for(text, wanted, tmp_path):
 )
 def test_a_start_that_fails_writes_nothing(fuzznet, tmp_path, arguments, words):
     (tmp_path / "empty.csv").touch()
+    (tmp_path / "headings.csv").write_text("Name,Cost\n", encoding="utf-8")
     done = fuzznet("init", "game", *arguments)
     assert done.returncode == 2 and words in done.stderr and not (tmp_path / "game").exists()

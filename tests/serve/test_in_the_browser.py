@@ -7,7 +7,7 @@ import pytest
 
 from fuzznet_rules.backends.choosing import why_not_wasm
 from tests.rulebook.playing import PHONE, log, press, start
-from tests.serve.serving import GUESS, Server
+from tests.serve.serving import GUESS, Server, until
 
 ART = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><circle cx="4" cy="4" r="4" fill="{}"/></svg>'
 
@@ -140,3 +140,8 @@ def test_rules_that_start_with_a_mistake(guess):
         assert "The rules have a mistake" in server.words("/") and "game.rules:" in server.words("/friends")
         assert server.ask("/friends", {"players": 2}).status == 400
         assert game.read_text(encoding="utf-8") == GUESS.replace("turn:", "turn")
+        (misnamed := guess / "old.rules.txt").touch()
+        save(game, "turn\n", "turn:\n")
+        until(lambda: "misnamed-file" in server.words("/verdicts"))
+        misnamed.unlink()
+        until(lambda: "The higher cards win." in server.words("/"))

@@ -82,7 +82,7 @@ def test_a_proxy_that_was_not_named_gets_none_of_the_designers_pages(server, lin
 
 def test_behind_a_proxy_the_designers_pages_need_the_token(guess, tabs):
     with Server(guess, "--url", "HTTPS://Games.Example:443/") as server:
-        for path in ("/", "/friends", "/verdicts", "/?token=wrong"):
+        for path in ("/", "/friends", "/verdicts", "/?token=wrong", "/table/", "/table/x.html", "/table//"):
             assert server.ask(path).status == 403
         with pytest.raises(InvalidStatus, match="403"):
             server.socket("/live?page=friends").__enter__()

@@ -86,13 +86,21 @@ def test_taking_back_needs_every_other_person_to_agree(server, tabs):
     second.move()
     for tab in (first, third):
         tab.wait_for(lambda state: state["actor"] == 3)
-    assert first.ask("undo") is second.ask("answer", agrees=True) is third.ask("answer", agrees=False) is None
+    assert second.ask("note", key="a", after=8, words="Dull.") is None
+    assert (
+        first.ask("undo") is second.ask("answer", to=1, agrees=True) is third.ask("answer", to=1, agrees=False) is None
+    )
     first.wait_for(lambda state: state["refusedBy"] == 3)
-    assert third.ask("answer", agrees=True) == "Nobody is asking to take a move back."
-    assert first.ask("undo") is first.ask("answer", agrees=True) is third.ask("answer", agrees=True) is None
+    assert "no longer asking" in third.ask("answer", to=1, agrees=True)
+    assert first.ask("undo") is first.ask("answer", to=1, agrees=True) is third.ask("answer", to=1, agrees=True) is None
+    assert "no longer asking" in second.ask("answer", to=3, agrees=True)
     watching.wait_for(lambda state: state["undo"] == {"seat": 1, "awaited": [2]} and len(watching.story) == 2)
-    assert second.ask("answer", agrees=True) is None
+    assert second.ask("answer", to=1, agrees=True) is None
     assert watching.wait_for(lambda state: state["notices"])["actor"] == 1 and watching.story == []
+    notes = second.wait_for(lambda state: state["notices"])["notes"]
+    assert notes == [{"after": 6, "words": "Dull. (About a move that was then taken back.)"}]
+    notes = second.wait_for(lambda state: state["notices"])["notes"]
+    assert notes == [{"after": 6, "words": "Dull. (About a move that was then taken back.)"}]
 
 
 def test_a_finished_game_and_its_notes_reach_the_report(server, tabs, fuzznet):
@@ -110,6 +118,14 @@ def test_a_finished_game_and_its_notes_reach_the_report(server, tabs, fuzznet):
         "# note after move 8, by wait: A draw again",
     ]
     assert "two rounds were played" in fuzznet("replay", record, server.rules).stdout
+    assert (
+        f"wait noted, after move 8 of {record.name}: A draw again"
+        in fuzznet("report", record.parent, server.rules).stdout
+    )
+    assert (
+        f"wait noted, after move 8 of {record.name}: A draw again"
+        in fuzznet("report", record.parent, server.rules).stdout
+    )
     words = until(lambda: "A draw again" in (words := server.words("/playtest")) and words)
     assert "Too <b>slow</b> play ant Red <i>, after move 4" in words
     assert name_of(links[0]) not in server.ask("/friends").text
@@ -124,6 +140,15 @@ def test_bots_take_seats_and_need_not_agree(server, tabs, bot):
     one.wait_for(lambda _: len(one.story) == 1)
     finish(one)
     assert len(one.story) == 6
+
+
+def test_a_table_that_another_server_has_moved_at_takes_no_more(server, tabs):
+    links = server.open_table()
+    [one] = tabs(server, links[0])
+    with journal_of(server, links[0]).open("a") as file:
+        print('{"moves": ["wait"]}', file=file)
+    assert "can't save" in one.ask("move", move=one.state["legal"][-1])
+    assert journal_of(server, links[0]).read_text().count("wait") == 1
 
 
 def test_a_closed_table_shuts_its_links(server, tabs):
@@ -176,12 +201,20 @@ def test_a_game_outlasts_kill_9_and_an_edit(guess, tabs, fuzznet):
 
 
 def test_a_fault_stops_the_game_and_tells_only_the_designer_why(guess, tabs):
-    (guess / "game.rules").write_text(GUESS.replace("turns: 0 to 2", "turns: 0 to 1"), encoding="utf-8")
+    broken = GUESS.replace("turns: 0 to 2", "turns: 0 to 1").replace("at home", "{6 / count(me.shown)}")
+    (guess / "game.rules").write_text(broken, encoding="utf-8")
     with Server(guess) as server:
-        one, other, _ = tabs(server, *server.open_table())
-        for seat in (one, other, one):
-            seat.move()
+        one, other, _ = tabs(server, *dealt(server, "ant", "elk"))
+        ant = one.state["legal"][0] - 1
+        one.move()
+        other.wait_for(lambda state: state.get("legal"))
+        assert "can't say why" in other.ask("move", move=ant)
+        other.move()
+        one.move()
         assert "break down" in other.wait_for(lambda state: "fault" in state)["fault"]
-        assert "game.rules" not in "".join(other.heard) and one.ask("undo") is other.ask("answer", agrees=True) is None
+        assert (
+            "game.rules" not in "".join(other.heard)
+            and one.ask("undo") is other.ask("answer", to=1, agrees=True) is None
+        )
         assert one.wait_for(lambda state: state.get("legal")) and "fault" not in one.state
         assert len([*guess.glob("playtests/*-stopped-*.txt")]) == 1

@@ -30,6 +30,7 @@ def report(
     output: PlaytestOutput = PlaytestFormat.text,
 ) -> None:
     """Report on games that people played, as `simulate` does on bots' games. Options override the header lines."""
+    from fuzznet_rules.playtest.reports.model import Takeaway
     from fuzznet_rules.playtest.running.recorded import SUFFIXES, RecordCounter, record_files
 
     (files, others), checked, asked = record_files(records), read_rules(rules), parse_assignments(settings or [])
@@ -44,6 +45,9 @@ def report(
     show_diagnostics(counter.diagnostics)
     if not (result := counter.result()):
         raise error("no-records", f"{records} has no game that can be counted")
+    for name, note in counter.notes:
+        text = f"{note.who} noted, after move {note.after} of {name}: {note.words}"
+        result.conclusions.append(Takeaway(topic="note", text=text))
     show_playtest(result, checked.title, output)
     if any(one.severity == "error" for one in counter.diagnostics):
         raise typer.Exit(1)

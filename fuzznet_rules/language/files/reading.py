@@ -144,8 +144,14 @@ def is_rule_file(path: Path) -> bool:
 
 
 def stamps_of_rule_files(rules: Path) -> dict[Path, Stamp]:
+    """Misnamed ones are among them, since they are reported."""
     with suppress(OSError):
-        return {one: stamp_of(one) for one in (filter(is_rule_file, rules.iterdir()) if rules.is_dir() else [rules])}
+        files = (
+            (one for one in rules.iterdir() if is_rule_file(one) or _NEARLY_RULES.fullmatch(one.name))
+            if rules.is_dir()
+            else [rules]
+        )
+        return {one: stamp_of(one) for one in files}
     return {}
 
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from fuzznet_rules.ir.constants import Constant, Copies, Single, constant_words
 from fuzznet_rules.ir.domains import FLAG, NOBODY, NUMBER, Domain
 from fuzznet_rules.ir.faces import Corner, Face
+from fuzznet_rules.language.files.tables.headings import PRIVATE_REMARKS
 from fuzznet_rules.language.phrases import sentence_case, spoken
 from fuzznet_rules.lowering.looks.colours import css_colour, named_colour, picked_colour
 
@@ -30,6 +31,7 @@ def _is_blank(value: Constant) -> bool:
 def plain_face(member: Single, values: Mapping[str, Constant], texts: Mapping[str, str], *, is_row: bool) -> Face:
     """`texts` are the member's attributes that hold words, and `values` are the others, or the parts of a row."""
     name = member.sort.labels.get(member.value) or sentence_case(member.sort.spoken(member.value))
+    texts = {key: one for key, one in texts.items() if not PRIVATE_REMARKS.fullmatch(key)}
     values = {key: value for key, value in values.items() if not _NOT_FOR_PLAYERS.fullmatch(key)}
     numbers = {key: one.value for key, one in values.items() if isinstance(one, Single) and one.sort is NUMBER}
     cornered = [key for wanted in _IN_CORNERS for key in numbers if key.casefold() == wanted][:2]

@@ -7,7 +7,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
+from itertools import pairwise
 from pathlib import Path
+from statistics import median_low
 
 from fuzznet_rules.atomic_files import write_atomically
 from fuzznet_rules.backends.choosing import open_backend
@@ -50,11 +52,12 @@ def _affordable(backend: Backend, seed: int) -> float:
 
     def go_on() -> bool:
         marks.append((time.thread_time(), school.counters[WORK]))
-        return len(marks) < 4 or marks[-1][0] - marks[1][0] < _TRIAL_SECONDS
+        return len(marks) < 8 or marks[-1][0] - marks[1][0] < _TRIAL_SECONDS
 
     _practise(backend, school, seed, FULL_EFFORT * WORK_PER_EFFORT, go_on)
-    (began, first), (ended, last) = marks[len(marks) // 2], marks[-1]  # The first batches include compiling.
-    while effort * WORK_PER_EFFORT * (ended - began) > MOST_SECONDS * max(last - first, 1):
+    # A few batches include compiling.
+    pace = median_low((ended - began) / max(last - first, 1) for (began, first), (ended, last) in pairwise(marks))
+    while effort * WORK_PER_EFFORT * pace > MOST_SECONDS:
         effort /= 2
     return effort
 

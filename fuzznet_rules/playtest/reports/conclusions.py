@@ -35,6 +35,9 @@ def answers(questions: Sequence[Question], report: BalanceReport) -> list[Takeaw
 
 
 def conclude(report: BalanceReport) -> list[Takeaway]:
+    if report.seating == "recorded" and report.games == report.finished == 1:
+        text = "One game can't show what is fair or usual. The tables say how it went."
+        return [Takeaway(topic="caveat", text=text), *plain_facts.caveats(report)]
     questions: list[Question] = []
     if has_rivals(report) or is_played_for_pay(report):
         if fixed := confounded(report):

@@ -11,7 +11,7 @@ from fuzznet_rules.game.notation import fold
 from fuzznet_rules.game.positions import Playable, cells_of
 from fuzznet_rules.game.records.inference import Explainer
 from fuzznet_rules.game.records.opening import RecordedGame, open_record
-from fuzznet_rules.game.records.playtest_notes import own_rules
+from fuzznet_rules.game.records.playtest_notes import PlaytestNote, own_rules, read_notes
 from fuzznet_rules.game.stepper import Stepper, following
 from fuzznet_rules.ir.fingerprint import fingerprint
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
@@ -109,6 +109,7 @@ class RecordCounter:
         self._piles: dict[tuple[str, Variant], _Pile] = {}
         self._people: dict[str, str] = {}
         self.left_out: list[Uncounted] = []
+        self.notes: list[tuple[str, PlaytestNote]] = []
         self.diagnostics: list[Diagnostic] = []
 
     def _compile(self, copy: Path | None, asked: Variant) -> Playable:
@@ -144,6 +145,7 @@ class RecordCounter:
         copy = None
         try:
             source = read_source(path)
+            self.notes += [(path.name, one) for one in read_notes(source.text)]
             recorded = self._open(source, copy := own_rules(path, source.text))
             if copy and self._plays_alike(recorded.playable):
                 recorded = self._open(source, copy := None)

@@ -2,7 +2,7 @@
 while somebody is looking."""
 
 from collections.abc import Callable, Hashable
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,12 +10,11 @@ from pathlib import Path
 from markupsafe import Markup
 
 from fuzznet_rules.backends.choosing import why_not_native
-from fuzznet_rules.game.records.playtest_notes import read_notes
 from fuzznet_rules.ir.variant import variant
 from fuzznet_rules.language import syntax as s
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError
 from fuzznet_rules.language.editions import Edition
-from fuzznet_rules.language.files.reading import read_source, stamp_of
+from fuzznet_rules.language.files.reading import stamp_of
 from fuzznet_rules.language.files.store import store_beside
 from fuzznet_rules.language.source import Source
 from fuzznet_rules.playtest.bots.names import schooling_among
@@ -43,12 +42,10 @@ class Trial:
 
 
 def _people(folder: Path, sources: tuple[Source, ...], send: jobs.Send) -> None:
-    counter, notes = RecordCounter(checked_rules(sources), None, None, {}, ()), []
+    counter = RecordCounter(checked_rules(sources), None, None, {}, ())
     for path in record_files(folder)[0] if folder.is_dir() else ():
         counter.add(path)
-        with suppress(RulesError):
-            notes += [(path.name, one) for one in read_notes(read_source(path).text)]
-    result = counter.result()
+    result, notes = counter.result(), counter.notes
     problems = diagnostics_html(tuple(counter.diagnostics))
     send(render("people", folder=folder, report=result and report_html(result), notes=notes, problems=problems))
 

@@ -51,7 +51,7 @@ class Site:
         self._rules, self._changed, self._on_good = rules, changed, on_good
         self.latest, self.open_pages = Version(), Counter[str]()
         self.good: Version | None = None
-        self._building, self._watched = jobs.Slot(), dict[Path, Stamp]()
+        self._building, self._named = jobs.Slot(), dict[Path, Stamp]()
         self._played = deque[tuple[str, Variant]](maxlen=2)
         self._asked_for = deque(["index.html"], maxlen=2)
 
@@ -68,20 +68,18 @@ class Site:
         self._forget_engines(self.latest)
         self._forget_engines(self.good)
 
-    def _stamps(self) -> dict[Path, Stamp]:
-        named = [one for one in self._watched.copy() if one.suffix.lower() != ".rules"]
-        return {one: stamp_of(one) for one in named} | stamps_of_rule_files(self._rules)
+    def _stamps(self) -> tuple[dict[Path, Stamp], dict[Path, Stamp]]:
+        return stamps_of_rule_files(self._rules), {one: stamp_of(one) for one in self._named.copy()}
 
     async def watch(self) -> None:
         """Builds now, and again at each save. One that is made in several steps only starts it several times."""
-        self._watched = self._stamps()
+        last = stamps_of_rule_files(self._rules)
         self.start()
         while True:
             await asyncio.sleep(POLL_SECONDS)
-            now = await asyncio.to_thread(self._stamps)
-            is_gone = any(one.suffix.lower() == ".rules" and one not in now for one in self._watched)
-            if is_gone or any(self._watched.get(one, "new") != stamp for one, stamp in now.items()):
-                self._watched = now
+            own, named = await asyncio.to_thread(self._stamps)
+            if own != last or any(self._named.get(one, stamp) != stamp for one, stamp in named.items()):
+                last, self._named = own, named
                 self.start()
 
     async def _build(self, version: Version, origin: Path | tuple[Source, ...]) -> None:
@@ -97,8 +95,13 @@ class Site:
     def _fail(self, version: Version, problem: RulesError) -> None:
         version.mistakes = problem.diagnostics
         if (good := self.good) and good is not version and good.summary and not (good.is_whole or good.mistakes):
-            asyncio.get_running_loop().call_soon(self._building.start, self._build(good, good.summary.sources))
+            asyncio.get_running_loop().call_soon(self._finish, good, good.summary.sources, version)
         self._changed.tell()
+
+    def _finish(self, good: Version, sources: tuple[Source, ...], failed: Version) -> None:
+        """Builds the rest of the last good version, unless there has been another save."""
+        if self.latest is failed:
+            self._building.start(self._build(good, sources))
 
     def _take(self, version: Version, item: object) -> None:
         match item:
@@ -111,10 +114,8 @@ class Site:
                 version.files |= {name: File(data, version.stamp) for name, data in item.files.items()}
                 version.engines, version.is_whole = item.engines, item.is_whole
             case Named() if version is self.latest:
-                self._watched |= {one: stamp for one, stamp in item.files.items() if one not in self._watched}
-                for one in self._watched.keys() - item.files.keys() if version.is_whole else ():
-                    if one.suffix.lower() != ".rules":
-                        del self._watched[one]
+                found = {one: self._named.get(one, stamp) for one, stamp in item.files.items()}
+                self._named = found if version.is_whole else self._named | found
             case Checked() if version is not self.good:
                 version.files = (self.good.files if self.good else {}) | version.files
                 version.engines = (self.good.engines if self.good else {}) | version.engines

@@ -16,6 +16,7 @@ from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language.diagnostics import Diagnostic, RulesError, error
 from fuzznet_rules.language.files.store import store_beside
+from fuzznet_rules.language.phrases import sentence_case, spoken
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.playtest.bots.names import Schooling
 from fuzznet_rules.playtest.bots.opponents import FaultInPlay
@@ -57,10 +58,14 @@ def _learn(copy: Path, variant: Variant, store: Path, send: jobs.Send) -> None:
         raise found.fault from None
 
 
+def _bot_name(bot: str) -> str:
+    return sentence_case(f"{spoken(bot.replace('mcts', 'search').replace(':', ' '))} bot")
+
+
 def _seats(places: Sequence[Place]) -> list[Seat]:
     seats = []
     for number, (typed, bot) in enumerate(places, 1):
-        name = f"{bot.replace(':', ' ')} bot" if bot else one_line(typed.replace(":", " "))[:LONGEST_NAME].strip()
+        name = _bot_name(bot) if bot else one_line(typed.replace(":", " "))[:LONGEST_NAME].strip()
         seats.append(Seat(name=name or f"Seat {number}", bot=bot, token=None if bot else secrets.token_urlsafe(16)))
     return seats
 

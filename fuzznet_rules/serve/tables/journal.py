@@ -67,7 +67,7 @@ def _sync_folder(folder: Path) -> None:
 
 class Journal:
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self._length = path, 0
 
     def create(self, heading: Heading) -> None:
         self.path.touch(0o600, exist_ok=False)
@@ -78,6 +78,10 @@ class Journal:
         """Returns once the entry is on the disk. If that fails, none of it is."""
         with self.path.open("r+b", buffering=0) as file:
             end, left = file.seek(0, os.SEEK_END), f"{entry.model_dump_json()}\n".encode()
+            if end != self._length:
+                raise OSError(
+                    f"{self.path} has changed; stop any other `fuzznet serve` of these rules, and start again"
+                )
             try:
                 while left:
                     left = left[file.write(left) :]
@@ -85,6 +89,7 @@ class Journal:
             except OSError:
                 file.truncate(end)
                 raise
+            self._length = file.tell()
 
     def heading(self) -> Heading | None:
         """None if the table is gone, or was never opened to the end."""
@@ -98,8 +103,9 @@ class Journal:
         """A last line that a crash cut short was never acknowledged, and is dropped."""
         data = self.path.read_bytes()
         _, *lines, torn = data.split(b"\n")
+        self._length = len(data) - len(torn)
         if torn:
-            os.truncate(self.path, len(data) - len(torn))
+            os.truncate(self.path, self._length)
         try:
             return [*map(_ENTRY.validate_json, lines)]
         except ValidationError:

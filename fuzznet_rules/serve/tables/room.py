@@ -15,6 +15,7 @@ from fuzznet_rules.atomic_files import write_atomically
 from fuzznet_rules.game.notation import IllegalMove
 from fuzznet_rules.game.positions import legal_moves
 from fuzznet_rules.game.records.playtest_notes import one_line
+from fuzznet_rules.ir.interpret import RuleFault
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.language.phrases import spoken
 from fuzznet_rules.playtest.bots.opponents import FaultInPlay
@@ -25,7 +26,7 @@ from fuzznet_rules.serve.tables.table import Table
 from fuzznet_rules.view.stencils import Json
 
 FINISHED = ".finished"
-LONGEST_NOTE, MOST_NOTES = 1000, 200
+LONGEST_NOTE, MOST_NOTES, MOST_UNDOS = 1000, 200, 200
 _BOTS_ALONE_SECONDS, _RETRY_SECONDS = 0.6, 5
 _disk, _bots = ThreadPoolExecutor(8), ThreadPoolExecutor(2)
 
@@ -56,6 +57,8 @@ class _Undo(_AboutPosition):
 
 class _Answer(_AboutPosition):
     do: Literal["answer"]
+    to: int
+    """The seat that asked."""
     agrees: bool
 
 
@@ -239,6 +242,8 @@ class Room:
             except IllegalMove as problem:
                 is_blind = any(kind.has(move) and engine.program.is_blind(kind) for kind in engine.program.move_kinds)
                 found.append(IllegalMove("", problem.reason, None if is_blind else problem.span))
+            except RuleFault:
+                found.append(IllegalMove("", "the rules don't allow it, and can't say why"))
         places = [one.span.start if one.span else 0 for one in found]
         nearest = [one for one, place in zip(found, places, strict=True) if place == max(places)]
         first = nearest[0] if nearest else IllegalMove("", "there is no such move")
@@ -261,13 +266,15 @@ class Room:
         if isinstance(request, _Undo):
             if table.is_over or table.last_move_of(seat) is None:
                 raise Refused("You have no move to take back.")
+            if table.undone >= MOST_UNDOS:
+                raise Refused(f"Moves can be taken back {MOST_UNDOS} times in a game.")
             if undoing and undoing.seat != seat:
                 raise Refused("Somebody else has asked first.")
             people = {at for at, one in enumerate(table.heading.seats, 1) if not one.bot}
             self._undoing = undoing = undoing or _Undoing(seat, people - {seat})
             self._refusal = None
-        elif not undoing:
-            raise Refused("Nobody is asking to take a move back.")
+        elif not undoing or undoing.seat != request.to:
+            raise Refused("They are no longer asking to take a move back.")
         elif request.agrees:
             undoing.awaited.discard(seat)
         else:

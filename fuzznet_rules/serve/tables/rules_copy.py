@@ -34,8 +34,8 @@ def copy_rules(rules: Path, copies: Path, send: Send) -> None:
             for name in names:
                 (draft / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(home / name, draft / name)
+            digest = _digest(draft, names)
             if not rules.is_dir() and rules.suffix.lower() != ".rules":
                 (draft / rules.name).rename(draft / "game.rules")
-            digest = _digest(home, names)
             found = draft.rename(copies / f"{time.strftime('%Y-%m-%d-%H%M')}-{digest}")
     send(found.name)

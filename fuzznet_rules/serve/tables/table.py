@@ -34,6 +34,11 @@ class _Told(NamedTuple):
     only_deals: tuple[bool, ...]
 
 
+def _about_undone(note: Noted, left: int) -> Noted:
+    """The note's author reads it too, so it can't name a move, which may be another's secret."""
+    return note.model_copy(update={"after": left, "words": f"{note.words} (About a move that was then taken back.)"})
+
+
 class Table:
     """`turn` counts the times that the game has moved on or back, so a request can say which position it is about."""
 
@@ -122,6 +127,7 @@ class Table:
         undone = [*map(self.engine.playable.notation, self.moves[left:])]
         self.notices = [replace(one, after=min(one.after, left)) for one in self.notices]
         self.notices.append(taken_back(left, f"seat {self.movers[left]}", undone))
+        self.notes = [_about_undone(one, left) if one.after > left else one for one in self.notes]
         del self.moves[left:], self.movers[left:], self._told[left + 1 :]
         self._recent, self.turn, self.undone = recent, self.turn + 1, self.undone + 1
 

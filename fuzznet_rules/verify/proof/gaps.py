@@ -87,7 +87,7 @@ def explain(judge: Judge, gap: Gap, formula: Property) -> list[str]:
         cells = sorted(dict.fromkeys([*cells, *changed]), key=lambda cell: cell not in deciding) or deciding
     lines += [judge.playable.view.value(cell, before, after) for cell in cells[:MOST_VALUES]]
     if not cells:
-        lines.append("All is as it is before set-up.")
+        lines.append("No one value matters: it happens even with each as it was declared, before any set-up.")
     if len(cells) > MOST_VALUES:
         lines.append(f"and {len(cells) - MOST_VALUES} more values")
     seat, played = f"seat {before[program.to_move.base]}", "; ".join(judge.write(moves))

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
 from textwrap import wrap
 
-from fuzznet_rules.game.positions import Playable
+from fuzznet_rules.game.positions import Playable, cells_of
 from fuzznet_rules.game.replay import replay
 from fuzznet_rules.ir.variant import Variant
 from fuzznet_rules.language import syntax as s
@@ -85,7 +86,10 @@ def _narrated(rules: RuleSet, variant: Variant) -> Playable:
 
 
 def tell_game(rules: RuleSet, result: Result, moves: Sequence[str]) -> list[str]:
-    steps = replay(_narrated(rules, result.variant), moves).steps
+    game = replay(playable := _narrated(rules, result.variant), moves)
+    steps, before = game.steps, game.steps[-2].after if game.steps[1:] else game.start
+    if before and steps and (rest := steps[-1].rest):  # Claims speak between turns, so the next isn't begun.
+        steps[-1] = replace(steps[-1], changes=playable.view.changes(cells_of(before), rest, rest))
     skipped = max(len(steps) - LONGEST_TOLD, 0)
     lines = [f"     ({counted(skipped, 'earlier move')})"] if skipped else []
     return lines + [step.line(number, _MOST_CHANGES) for number, step in enumerate(steps[skipped:], skipped + 1)]

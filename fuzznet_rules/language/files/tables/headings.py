@@ -11,6 +11,7 @@ from fuzznet_rules.language.files.tables.naming import plain_name
 from fuzznet_rules.language.phrases import listed
 from fuzznet_rules.language.source import Source, Span
 
+PRIVATE_REMARKS = re.compile(r"(.*[ _])?(notes?|comments?|remarks?|to_?dos?)([ _].*)?", re.IGNORECASE)
 COUNTS_COPIES = re.compile(
     r"#|x|n|qty|quantity|count|copies|amount|duplication|duplicates|frequency|how[ _]many|anzahl"
     r"|(?:(?:num|no|nr|number|#)\.?[ _]?(?:of[ _])?|card[ _]|deck[ _]|total[ _])(?:cards|copies|count|qty|in[ _]deck)"

@@ -91,7 +91,7 @@ class Guest extends Presenter {
 
   showConsent() {
     const [{ undo, mayUndo }, strip] = [this.game.state, this.one(".consent")];
-    const answer = (label, className, agrees) => button(label, className, () => this.request({ do: "answer", agrees }));
+    const answer = (label, className, agrees) => button(label, className, () => this.request({ do: "answer", to: undo.seat, agrees }));
     const awaited = undo?.awaited.includes(this.seat);
     const words = !undo
       ? ""
@@ -115,7 +115,7 @@ class Guest extends Presenter {
   // A note is about the move that was on show when it was begun.
   beginNote() {
     const form = this.one(".notes form");
-    if (!form.words.value) this.noted = this.game.steps.length - 1;
+    if (!form.words.value || this.noted === undefined) this.noted = this.game.steps.length - 1;
     form.querySelector("span").textContent = `A note for the designer, after move ${this.noted}`;
     this.one(".notes").showModal();
   }
