@@ -40,8 +40,15 @@ def tabs():
 
 
 @pytest.fixture
-def window(browser):  # noqa: F811
-    """Opens an address in a new profile."""
+def serving():
+    """Starts a server of the test's own."""
+    with ExitStack() as stack:
+        yield lambda rules: stack.enter_context(Server(rules))
+
+
+@pytest.fixture
+def window(browser, serving):  # noqa: F811
+    """Opens an address in a new profile, which is closed before any server stops."""
     with ExitStack() as stack:
 
         def opened(address, **options):

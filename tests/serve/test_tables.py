@@ -99,8 +99,6 @@ def test_taking_back_needs_every_other_person_to_agree(server, tabs):
     assert watching.wait_for(lambda state: state["notices"])["actor"] == 1 and watching.story == []
     notes = second.wait_for(lambda state: state["notices"])["notes"]
     assert notes == [{"after": 6, "words": "Dull. (About a move that was then taken back.)"}]
-    notes = second.wait_for(lambda state: state["notices"])["notes"]
-    assert notes == [{"after": 6, "words": "Dull. (About a move that was then taken back.)"}]
 
 
 def test_a_finished_game_and_its_notes_reach_the_report(server, tabs, fuzznet):
@@ -118,10 +116,6 @@ def test_a_finished_game_and_its_notes_reach_the_report(server, tabs, fuzznet):
         "# note after move 8, by wait: A draw again",
     ]
     assert "two rounds were played" in fuzznet("replay", record, server.rules).stdout
-    assert (
-        f"wait noted, after move 8 of {record.name}: A draw again"
-        in fuzznet("report", record.parent, server.rules).stdout
-    )
     assert (
         f"wait noted, after move 8 of {record.name}: A draw again"
         in fuzznet("report", record.parent, server.rules).stdout
