@@ -23,7 +23,7 @@ from solver.terms import Model, Terms
 from tests.agreement.programs import RICH, TINY
 from tests.agreement.trials import any_rest, awkward_games, lower, run_trials
 
-MOST_RUNS = 60
+MOST_RUNS, MOST_TERMS = 60, 1_000_000
 FOLLOWED = replace(RICH, omitted=("loops", "foresight", "events", "boards", "burying"))
 """A proof doesn't follow a loop with no limit, and the products in a history's digests are too much for Z3. The rest
 are slow in large games, and are in `SMALL`."""
@@ -55,7 +55,7 @@ class Comparison:
         self.terms = terms = Terms()
         self.checker = Solver(20_000_000)
         cells = [terms.unknown(one.domain.low, one.domain.high) for one in machine.program.arrays for _ in one.initial]
-        self.run = symbolic.execute(terms, body, [terms.false, *cells])
+        self.run = symbolic.execute(terms, body, [terms.false, *cells], most_terms=MOST_TERMS)
         options = [option for one in ir.walk(body) if isinstance(one, ir.Choose) for option in one.options]
         self.exact = exact and all(
             option.kind.count <= legal_moves.EXACT_SUBSETS or not any(slot.subset for slot in option.kind.slots)
@@ -149,8 +149,12 @@ def symbolic_turns(text, random, seen):
         *(one for claim in compiled.claims for one in claim.formulas),
     ]
     exact = not SEARCHES.search(text)
-    Comparison(machine, program.setup, seen, exact=exact).compare(machine.start, machine.blank(), random)
-    turn = Comparison(machine, program.turn, seen, exact=exact)
+    try:
+        Comparison(machine, program.setup, seen, exact=exact).compare(machine.start, machine.blank(), random)
+        turn = Comparison(machine, program.turn, seen, exact=exact)
+    except symbolic.TooLong:
+        seen["games past a limit of the compiler"] += 1
+        return
     numbers = [one.value for one in Quantities(compiled).numbers]
     sums = long_sums.long_sums_in(*expressions, *numbers, build.total(numbers))
     turn.run = replace(
@@ -184,6 +188,13 @@ def test_events_boards_and_buried_cards_lose_no_run():
 def test_with_many_subsets_no_real_run_is_lost(monkeypatch):
     monkeypatch.setattr(legal_moves, "EXACT_SUBSETS", 0)
     assert run_trials(symbolic_turns, FOLLOWED, 6)["runs"] > 10
+
+
+def test_a_turn_that_makes_too_many_terms_is_given_up():
+    program, terms = lower(awkward_games()[-1].values[0]).program, Terms()
+    cells = [terms.unknown(one.domain.low, one.domain.high) for one in program.arrays for _ in one.initial]
+    with pytest.raises(symbolic.TooLong):
+        symbolic.execute(terms, program.turn, [terms.false, *cells], most_terms=1)
 
 
 @pytest.mark.parametrize("text", awkward_games())

@@ -186,7 +186,7 @@ class Prover:
     def _run(self, body: Body, cells: Sequence[Term]) -> Run:
         # Recursion that is not soon written out to its end doubles with each call, and never will be.
         most = MOST_WORK // 50 if self.is_heavy or any(one.most_open > 1 for one in routines(body)) else MOST_WORK
-        return execute(self.terms, body, cells, in_range=self.cards.in_range, most_work=most)
+        return execute(self.terms, body, cells, in_range=self.cards.in_range, most_work=most, most_terms=MOST_WORK)
 
     @cached_property
     def is_large(self) -> bool:

@@ -173,6 +173,7 @@ class _Executor:
     steering: Steering | None = None
     in_range: Container[ir.Statement] = ()
     work_left: float = inf
+    most_terms: float = inf
     handling: tuple[ir.Handling, Sequence[Term]] | None = None
     """The handling that is under way, and the cells from just before it."""
     hazards: list[_Hazard] = field(default_factory=list)
@@ -212,7 +213,7 @@ class _Executor:
             if state is None or state.path is self.terms.false:
                 return None
             self.work_left -= _work(statement, len(state.cells))
-            if self.work_left < 0:
+            if self.work_left < 0 or self.terms.count > self.most_terms:
                 raise TooLong
             state = self.statement(statement, state)
         return state
@@ -468,12 +469,14 @@ def execute(
     variables: Mapping[Var, Term] | None = None,
     in_range: Container[ir.Statement] = (),
     most_work: float = inf,
+    most_terms: float = inf,
 ) -> Run:
     """Runs `body` on terms. With `steering`, the run is taken never to be left without a move, so its `fault` means
     nothing. The handlings `in_range` have been proved to fault only for want of a card, in any position that a game can
-    reach. Raises `TooLong` rather than do more than `most_work`."""
+    reach. Raises `TooLong` rather than do more than `most_work`, which is an estimate, or make more than `most_terms`."""
     history = start if isinstance(start, History) else History(start)
     executor = _Executor(terms, terms.true, steering, in_range, variables=dict(variables or {}), work_left=most_work)
+    executor.most_terms = terms.count + most_terms
     end = executor.body(body, _State(terms.true, list(history.cells), history))
     fault = terms.any(hazard.fault for hazard in executor.hazards)
     completed = terms.all((executor.legal, terms.no(fault))) if end else terms.false
