@@ -473,7 +473,7 @@ def execute(
 ) -> Run:
     """Runs `body` on terms. With `steering`, the run is taken never to be left without a move, so its `fault` means
     nothing. The handlings `in_range` have been proved to fault only for want of a card, in any position that a game can
-    reach. Raises `TooLong` rather than do more than `most_work`, which is an estimate, or make more than `most_terms`."""
+    reach. Raises `TooLong` rather than pass `most_work`, which is an estimate, or make over `most_terms`."""
     history = start if isinstance(start, History) else History(start)
     executor = _Executor(terms, terms.true, steering, in_range, variables=dict(variables or {}), work_left=most_work)
     executor.most_terms = terms.count + most_terms
