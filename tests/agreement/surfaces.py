@@ -1,6 +1,7 @@
 """All that the toolkit gives one seat of a game, on every surface."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 
 from typer.testing import CliRunner
@@ -69,6 +70,8 @@ class Surfaces:
             numbers.append(self.playable.read(position, move))
             position = position.play(move)
         seat = position.player
+        with ThreadPoolExecutor(1) as apart:  # Playwright has this thread's event loop.
+            hosted, watching = apart.map(asyncio.run, [self._hosted(moves, one) for one in (seat, SPECTATOR)])
         return {
             "view": repr(position.view(seat)),
             "numbers": legal_moves(position)[1],
@@ -79,8 +82,8 @@ class Surfaces:
             ],
             "play": self._played(moves, position),
             "page": self._page(moves, seat),
-            "hosted": asyncio.run(self._hosted(moves, seat)),
-            "watching": asyncio.run(self._hosted(moves, SPECTATOR)),
+            "hosted": hosted,
+            "watching": watching,
             "OpenSpiel": self.spiel and self._in_openspiel(moves, seat - 1),
         }
 

@@ -181,7 +181,7 @@ def agree(page, rules, variant, random, seen, games=3, most=150):
 
 @pytest.fixture
 def scripts(page):
-    for name in ("filling", "marks", "play/machine", "play/moves", "play/game"):
+    for name in ("filling", "marks", "play/machine", "play/moves", "play/story", "play/game"):
         page.add_script_tag(content=asset(f"table/{name}.js"))
     return page
 

@@ -90,18 +90,10 @@ class Site:
                 self._take(version, item)
                 self._changed.tell()
         except RulesError as problem:
-            self._fail(version, problem)
-
-    def _fail(self, version: Version, problem: RulesError) -> None:
-        version.mistakes = problem.diagnostics
-        if (good := self.good) and good is not version and good.summary and not (good.is_whole or good.mistakes):
-            asyncio.get_running_loop().call_soon(self._finish, good, good.summary.sources, version)
-        self._changed.tell()
-
-    def _finish(self, good: Version, sources: tuple[Source, ...], failed: Version) -> None:
-        """Builds the rest of the last good version, unless there has been another save."""
-        if self.latest is failed:
-            self._building.start(self._build(good, sources))
+            version.mistakes = problem.diagnostics
+            self._changed.tell()
+            if (good := self.good) and good.summary and not (good.is_whole or good.mistakes):
+                await self._build(good, good.summary.sources)
 
     def _take(self, version: Version, item: object) -> None:
         match item:
