@@ -13,6 +13,7 @@ from fuzznet_rules import RulesError, load
 from fuzznet_rules.ir.variant import variants
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.lowering import compile_everything
+from tests import forked
 
 ROOT = Path(__file__).parent.parent
 
@@ -94,9 +95,12 @@ def edited_spec(tmp_path):
 
 @pytest.fixture
 def fuzznet(tmp_path):
-    """Runs the command in a subprocess, in an empty folder."""
+    """Runs the command in a process of its own, in an empty folder. With `env` or an option of `subprocess.run`
+    that a fork can't follow, that is a new interpreter."""
 
     def run(*arguments, env=None, **options):
+        if forked.CAN_FORK and env is None and options.keys() <= {"cwd", "input"}:
+            return forked.run([*map(str, arguments)], options.get("cwd", tmp_path), options.get("input") or "")
         return subprocess.run(
             [sys.executable, "-m", "fuzznet_rules", *map(str, arguments)],
             env={**os.environ, "PYTHONPATH": str(ROOT), **(env or {})},

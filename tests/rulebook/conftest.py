@@ -4,7 +4,8 @@ import shutil
 import socket
 import textwrap
 import threading
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
 from random import Random
@@ -143,6 +144,19 @@ def site_of(report_for, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def example(site_of, root):
+    """The site of an example game, for its fewest players only."""
+
+    @cache
+    def build(name):
+        sources = read_rules(root / "docs/examples" / name).sources
+        fewest = [replace(one, text=re.sub(r"(?m)^(players \d+) to \d+", r"\1", one.text)) for one in sources]
+        return site_of(check_rules(fewest))
+
+    return build
+
+
+@pytest.fixture(scope="session")
 def game(root):
     """Some random moves of FuzzNet Labs for three."""
     rules = read_rules(root / "spec")
@@ -157,7 +171,6 @@ def game(root):
 
 @pytest.fixture(scope="session")
 def fuzznet_labs(game, site_of, root):
-    """It is slow to build, so the tests that use it run in one worker."""
     engine, moves = game
     result = {"claim": "game_can_end_by_impossibility", "title": "A long game", "players": 3, "moves": moves}
     result |= {"moment": 40, "why": "This is why."}
@@ -171,11 +184,12 @@ def site(fuzznet_labs):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    """Sites are slow to build, so the tests that share some run in one worker."""
     for item in items:
         if {"browser", "fuzznet_labs"} & {*item.fixturenames}:
             item.add_marker(pytest.mark.slow)
-        if "fuzznet_labs" in item.fixturenames:
-            item.add_marker(pytest.mark.xdist_group("fuzznet_labs"))
+        if shared := [one for one in ("fuzznet_labs", "example", "sites") if one in item.fixturenames]:
+            item.add_marker(pytest.mark.xdist_group(shared[0]))
 
 
 class Quiet(SimpleHTTPRequestHandler):
@@ -183,12 +197,14 @@ class Quiet(SimpleHTTPRequestHandler):
         pass
 
 
-@pytest.fixture(params=["served", "from a folder"])
-def address(request, site):
-    if request.param != "served":
-        yield site.as_uri()
-        return
+@pytest.fixture(scope="session")
+def served(site):
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=site.parent)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/{site.name}"
         server.shutdown()
+
+
+@pytest.fixture(params=["served", "from a folder"])
+def address(request, site, served):
+    return served if request.param == "served" else site.as_uri()

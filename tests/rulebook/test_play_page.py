@@ -28,12 +28,6 @@ from tests.rulebook.playing import (
 )
 
 
-@pytest.fixture(scope="module")
-def example(site_of, root):
-    sites = {}
-    return lambda name: sites.get(name) or sites.setdefault(name, site_of(read_rules(root / "docs/examples" / name))[1])
-
-
 @pytest.mark.parametrize(("size", "edition"), [(PHONE, "standard"), (DESKTOP, "online")], ids=["phone", "desktop"])
 def test_a_whole_game_of_fuzznet_labs(page, site, fuzznet, root, size, edition):
     page.set_viewport_size(size)
@@ -134,7 +128,7 @@ def test_a_short_game_of_cant_stop_on_a_phone(page, site_of, root):
 
 
 def test_undo_reload_back_and_a_shared_link(page, browser, example):
-    start(page, (example("connect_four") / "play.html").as_uri(), "person", "random")
+    start(page, (example("connect_four")[1] / "play.html").as_uri(), "person", "random")
     seen = [log(page)]
     for column in "123":
         press(page, column)
@@ -157,7 +151,7 @@ def test_undo_reload_back_and_a_shared_link(page, browser, example):
 
 
 def test_without_secrets_an_undo_is_told_only_if_the_move_was_answered(page, example):
-    start(page, (example("connect_four") / "play.html").as_uri(), "person", "person")
+    start(page, (example("connect_four")[1] / "play.html").as_uri(), "person", "person")
     press(page, "1", "2")
     page.get_by_role("button", name="Undo").click()
     assert len(log(page)) == 1
@@ -166,7 +160,7 @@ def test_without_secrets_an_undo_is_told_only_if_the_move_was_answered(page, exa
 
 
 def test_by_keyboard_alone(page, example):
-    page.goto((example("tic_tac_toe") / "play.html").as_uri())
+    page.goto((example("tic_tac_toe")[1] / "play.html").as_uri())
     page.locator("form [name=seat]").last.focus()
     for key in ("Home", "Tab", "Enter"):
         page.keyboard.press(key)
@@ -182,7 +176,7 @@ def test_by_keyboard_alone(page, example):
 
 
 def test_a_cell_gives_two_arguments_and_a_draw_is_a_draw(page, example):
-    start(page, (example("tic_tac_toe") / "play.html").as_uri(), "person", "person")
+    start(page, (example("tic_tac_toe")[1] / "play.html").as_uri(), "person", "person")
     for cell in (0, 4, 8, 1, 7, 6, 2, 5, 3):
         is_over(page)
         if not is_over(page):  # The last square is filled for them.
@@ -211,7 +205,7 @@ def test_a_square_of_a_board_is_tapped(page, site_of, write_rules):
 
 def test_the_page_stays_alive_while_a_bot_thinks(page, example):
     """This search would take minutes."""
-    (folder := example("connect_four")).joinpath("slow.html").write_text(
+    (folder := example("connect_four")[1]).joinpath("slow.html").write_text(
         (folder / "play.html").read_text(encoding="utf-8").replace('"detail": 5000', '"detail": 1000000000'),
         encoding="utf-8",
     )
@@ -235,7 +229,7 @@ def test_the_page_stays_alive_while_a_bot_thinks(page, example):
     ],
 )
 def test_a_bad_link_gets_a_message(page, example, damage, message):
-    start(page, (example("connect_four") / "play.html").as_uri(), "person", "person")
+    start(page, (example("connect_four")[1] / "play.html").as_uri(), "person", "person")
     press(page, "4", "4")
     page.goto(damage(page.url))
     page.get_by_role("alert").filter(has_text=message).wait_for()
@@ -262,7 +256,7 @@ def test_a_whole_game_in_firefox(firefox, example):
     def standing():
         return found(".in-play:is([data-waiting=person], [data-waiting=nobody]) .prompt").text
 
-    firefox.navigate((example("connect_four") / "play.html").as_uri())
+    firefox.navigate((example("connect_four")[1] / "play.html").as_uri())
     found("form .main").click()
     while not standing().startswith("The game is over"):
         found(".target.legal polygon").click()
@@ -284,14 +278,14 @@ def test_a_whole_game_in_firefox(firefox, example):
 def test_without_llvmlite_the_site_is_built_and_says_so(fuzznet, nim_text, tmp_path):
     (tmp_path / "nim.rules").write_text(nim_text())
     (tmp_path / "llvmlite.py").write_text("raise ImportError")
-    done = fuzznet("docs", "nim.rules", "--jobs", 1)
+    done = fuzznet("docs", "nim.rules", "--jobs", 1, env={})
     assert done.returncode == 0 and "can't be played in this site, because llvmlite is not installed" in done.stderr
     assert "because llvmlite is not installed" in (tmp_path / "site/play.html").read_text(encoding="utf-8")
     assert "Play in the browser</a>" not in (tmp_path / "site/index.html").read_text(encoding="utf-8")
 
 
 def test_the_die_shows_the_last_roll_while_a_phase_goes_on(page, example):
-    start(page, (example("pig") / "play.html").as_uri(), "person", "person")
+    start(page, (example("pig")[1] / "play.html").as_uri(), "person", "person")
     die = page.get_by_role("img", name=re.compile("^The die"), include_hidden=True)
     for _ in range(40):
         press(page, re.compile("roll", re.IGNORECASE))

@@ -1,7 +1,6 @@
 """Playing on the table: what is offered where, what stays to be seen, and that no move is lost or doubled."""
 
 import re
-from functools import cache
 from random import Random
 
 import pytest
@@ -30,11 +29,9 @@ LOVE = [f"draw stock {card}" for card in ("King", "Baron", "Baron", "Prince", "P
 
 
 @pytest.fixture(scope="module")
-def link(site_of, root):
-    sites = cache(lambda name: site_of(read_rules(root / "docs/examples" / name)))
-
+def link(example):
     def address(name, seats, moves=()):
-        published, folder = sites(name)
+        published, folder = example(name)
         links = published.library.play_links
         variant = next(one for one in links.starts if one.players == seats.count(",") + 1)
         return f"{folder.as_uri()}/" + play_address(links.fields(variant) | {"seats": seats, "seed": "1"}, moves)
