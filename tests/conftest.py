@@ -96,7 +96,7 @@ def edited_spec(tmp_path):
 @pytest.fixture
 def fuzznet(tmp_path):
     """Runs the command in a process of its own, in an empty folder. With `env` or an option of `subprocess.run`
-    that a fork can't follow, that is a new interpreter."""
+    that a fork can't follow, that is a new interpreter, which imports modules from that folder first."""
 
     def run(*arguments, env=None, **options):
         if forked.CAN_FORK and env is None and options.keys() <= {"cwd", "input"}:

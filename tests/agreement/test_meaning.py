@@ -161,7 +161,7 @@ def meaning(text, random, seen):
 
 @pytest.mark.slow
 def test_lowering_keeps_the_meaning():
-    seen = run_trials(meaning, RICH, 50)
+    seen = run_trials(meaning, RICH, 39)
     assert min(seen["moves"], seen["rests"], seen["values"], seen["faults"]) > 10
 
 

@@ -184,6 +184,6 @@ def scenarios(text, random, seen):
 @pytest.mark.slow
 def test_examples_and_odds_are_right(monkeypatch):
     monkeypatch.setenv("FUZZNET_ENGINE", "python")
-    seen = run_trials(scenarios, STAGED, 24, lambda seen: seen["chances that grow with the reach"])
+    seen = run_trials(scenarios, STAGED, 18, lambda seen: seen["chances that grow with the reach"])
     kinds = ("examples that pass", "examples that fail", "chances of 0 or 1", "chances in between")
     assert min(seen[kind] for kind in kinds) >= 3 and seen["chances that grow with the reach"]

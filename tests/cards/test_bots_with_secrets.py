@@ -70,6 +70,7 @@ def witnessed(playable, moves):
         pytest.param("hearts", 85, ["mcts:30", "duck"], marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_games_that_look_the_same_get_the_same_move(root, game, length, bots):
     playable, read = playable_of(root / "docs/examples" / game, bots)
     moves = random_moves(playable, length, 1)

@@ -115,6 +115,7 @@ def test_a_cell_names_a_member_of_its_own_kind(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_the_rulebook_never_reads_a_table_as_markdown(folder, tmp_path):
     effect = '# Deal 2*3*4 to ___\n- [a](b) `c` "d" | e'
     prose = (

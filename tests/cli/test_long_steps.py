@@ -52,6 +52,7 @@ main.main()
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize("command", ["simulate", "odds"])
+@pytest.mark.slow
 def test_a_signal_stops_a_command_during_a_compile(root, write_rules, command, number):
     pytest.importorskip("llvmlite")
     rules = write_rules('turn:\n    choose go\nend done at once when true\nodds ends "Ends":\n    goal game_over')

@@ -176,6 +176,7 @@ def test_a_picture_is_only_text_and_cannot_stop_the_game(write_rules):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize(("bots", "wait_for"), [("human", b"seat 2> "), ("mcts:10000000", b"1. seat 1: drop 4")])
+@pytest.mark.slow
 def test_ctrl_c_at_a_terminal_loses_no_move(root, tmp_path, bots, wait_for):
     ours, theirs = os.openpty()
     command = [sys.executable, "-m", "fuzznet_rules", "play", root / "docs/examples/connect_four", "--bots", bots]
@@ -268,6 +269,7 @@ def test_control_codes_in_a_title_stay_out_of_the_record(play, tmp_path):
     assert (tmp_path / "game-1.txt").read_text().startswith("# A [2J \n")
 
 
+@pytest.mark.slow
 def test_a_million_moves_are_offered_without_being_written_out(play, write_rules, tmp_path, monkeypatch):
     rules = write_rules("""
         kind Card = 1 to 20

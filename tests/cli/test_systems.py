@@ -209,6 +209,7 @@ def test_a_signal_that_lands_in_a_finalizer_still_stops_the_command(root, number
 
 @posix
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+@pytest.mark.slow
 def test_being_told_to_stop_leaves_no_temporary_folders(root, write_rules, tmp_path, name):
     (scratch := tmp_path / "scratch").mkdir()
     command = [sys.executable, "-m", "fuzznet_rules", "docs", write_rules(TRUE), "--out", tmp_path / "site"]

@@ -99,6 +99,7 @@ def test_missing_rules_point_to_init(fuzznet):
     assert (done.returncode, "fuzznet init" in done.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_seed_repeats_whatever_the_hash_seed_jobs_and_engine(fuzznet, write_rules):
     rules = write_rules(GAME + FALSE, "2 to 3")
     runs = [
@@ -202,6 +203,7 @@ def test_a_crashed_worker_is_never_a_pass(long_run):
     assert (run.returncode, output, "worker" in errors) == (3, "", True)
 
 
+@pytest.mark.slow
 def test_a_killed_run_leaves_no_worker_and_a_sound_cache(long_run, fuzznet, tmp_path):
     run, _ = long_run
     run.kill()
@@ -209,6 +211,7 @@ def test_a_killed_run_leaves_no_worker_and_a_sound_cache(long_run, fuzznet, tmp_
     assert fuzznet("verify", tmp_path / "game.rules", "--claim", "can_win").returncode == 0
 
 
+@pytest.mark.slow
 def test_mutate_lists_what_nothing_notices(fuzznet, write_rules):
     rules = write_rules("setting goal: 1 to 9 = 3\n" + GAME.replace("me.steps == 3", "me.steps == goal"))
     arguments = ("mutate", rules, "--format", "json", "--fail-under", "100", "--budget", "0.05")

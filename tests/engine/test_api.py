@@ -189,6 +189,7 @@ LONG_GAMES = {"carcassonne": 60, "catan": 400, "chess": 100, "dominion": 400, "g
 
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.name)
+@pytest.mark.slow
 def test_random_play_is_consistent(path):
     rules, rng, finished = read_rules(path), random.Random(0), 0
     for variant in (one for one in variants(rules) if one.players in (rules.player_counts[0], rules.player_counts[-1])):

@@ -19,6 +19,7 @@ def test_no_heavy_library_is_imported(arguments, fuzznet, root):
     assert not HEAVY.findall(run.stderr)
 
 
+@pytest.mark.slow
 def test_the_shipped_games_have_no_warnings(root):
     for folder in [root / "spec", *{file.parent for file in root.glob("docs/examples/*/*.rules")}]:
         rules = read_rules(folder)

@@ -85,6 +85,7 @@ def check(text):
 
 @settings(max_examples=12, phases=[Phase.generate])
 @given(programs(RICH) | programs(SECRETIVE), st.integers(0, 1000))
+@pytest.mark.slow
 def test_generated_games_keep_their_meaning_and_their_words(text, seed):
     typed = carelessly(text, Random(seed))
     once = check(typed)

@@ -97,10 +97,10 @@ def test_a_worker_must_have_the_same_code_wherever_it_lies_and_however_its_lines
         file.write_bytes(file.read_bytes().replace(b"\r\n", b"\n").replace(b"\n", b"\r\n"))
     with local_cluster(1) as cluster:
         command = ["simulate", root / "docs/examples/pig", "--games", 10, "--cluster", cluster.scheduler_address]
-        assert fuzznet(*command).returncode == 0
+        assert fuzznet(*command, env={}).returncode == 0
         with (copy / "playtest/table.py").open("a") as file:
             file.write("CHANGED = True\n")
-        done = fuzznet(*command)
+        done = fuzznet(*command, env={})
     assert (done.returncode, done.stdout) == (2, "") and "a worker has other fuzznet code" in done.stderr
 
 

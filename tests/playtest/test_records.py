@@ -233,6 +233,7 @@ def test_a_result_that_rests_on_a_guess_is_not_counted(write_rules, tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_people_are_compared_by_name_and_variants_side_by_side(write_rules, tmp_path):
     rules = write_rules(MARKET, "2 to 3")
     (folder := tmp_path / "games").mkdir()

@@ -138,6 +138,7 @@ def test_the_racer_beats_random(root, edition):
 
 
 @needs_native
+@pytest.mark.slow
 def test_the_search_beats_random(root):
     assert report_of(trial_of(root / "spec", "random,mcts", "family"), 12).win_share[1] > 0.9
 

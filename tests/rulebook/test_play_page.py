@@ -275,6 +275,7 @@ def test_a_whole_game_in_firefox(firefox, example):
     assert standing() == ended
 
 
+@pytest.mark.slow
 def test_without_llvmlite_the_site_is_built_and_says_so(fuzznet, nim_text, tmp_path):
     (tmp_path / "nim.rules").write_text(nim_text())
     (tmp_path / "llvmlite.py").write_text("raise ImportError")

@@ -84,8 +84,8 @@ class Witness:
         self.bots += [names.Bot(0, at) for at in range(len(program.strategies))]
         self.bots += [names.Bot(2, 0)] * bool(program.strategies)
         self.watchers = list(range(1 + program.players * bool(program.secrets)))
-        seats = range(1, program.players + 1)
-        self.opponents = {bot: Opponents(program, dict.fromkeys(seats, bot), 7) for bot in self.bots}
+        self.seated = {1: self.bots[1]}  # The longest search, for which they make room.
+        self.opponents = Opponents(program, self.seated, 7)
 
     def refusal(self, position):
         kinds = [option.kind for option in self.playable.machine.pause(cells_of(position)).choice.options]
@@ -104,8 +104,9 @@ class Witness:
         bot, number = self.random.choice(self.bots) if position.player else self.bots[0], len(earlier)
         asked = {"simulations": bot.simulations, "strategy": bot.strategy, "seed": 7, "number": number}
         asked["trail"] = self.random.random() < 0.7 or None
+        self.seated[position.player or 1] = bot
         try:
-            move = self.opponents[bot].choose(position, number, asked["trail"] and earlier)
+            move = self.opponents.choose(position, number, asked["trail"] and earlier)
             return asked, self.playable.read(position, move)
         except FaultInPlay:
             return asked, "fault"
