@@ -13,7 +13,9 @@ from tests.rulebook.playing import PHONE, SETTLED, downloaded, in_menu, is_over,
 
 EVERY_STATE_OF_THE_PAGE = """() => {
     window.states = new Set();
-    const note = () => states.add(document.querySelector(".in-play")?.outerHTML ?? "");
+    // The theme marks the focus or not, by whether it has yet heard from the mouse.
+    const focus = / focus-visible| data-focus-visible-added=""/g;
+    const note = () => states.add(document.querySelector(".in-play")?.outerHTML.replace(focus, "") ?? "");
     new MutationObserver(note).observe(document, { subtree: true, childList: true, attributes: true });
 }"""
 
