@@ -25,6 +25,8 @@ _STYLES = ("pictures.css", "table.css", "viewer.css", "play.css")
 _SCRIPTS = (*PLAYERS_SCRIPTS, "table/play/remote.js", "table/play/guest.js")
 _FOR_GOOD, _FOR_NOW = 4000, 1013
 """The codes with which a socket is closed: the page tries again only after the second."""
+_GONE = (WebSocketDisconnect, RuntimeError)
+"""What a socket raises when it finds that the browser has left, and whenever it is used after that."""
 _NO_TABLE = "There is no table at this link. It may be cut short, or the table may have been closed."
 _DAMAGED = "This table can't be opened, since its files on the host's computer are damaged."
 
@@ -90,7 +92,7 @@ class Guests:
         room, viewer = admitted
         room.present[viewer] += 1
         try:
-            with suppress(WebSocketDisconnect):
+            with suppress(*_GONE):
                 await socket.accept()
                 if room.present[viewer] > (MOST_SPECTATORS if viewer == SPECTATOR else MOST_TABS):
                     return await socket.close(_FOR_NOW, "This link is open in too many windows.")
@@ -107,7 +109,7 @@ class Guests:
         """Sends what is new, whenever there is any. One who reads slowly gets several changes as one, and holds up
         nobody."""
         known, last = (0, 0), ""
-        with suppress(WebSocketDisconnect, RuntimeError):
+        with suppress(*_GONE):
             while not room.is_closed:
                 later = room.changed.next
                 news, known = await room.news_for(viewer, known)

@@ -66,6 +66,18 @@ def test_a_move_counts_once_however_it_is_sent(server, tabs):
     assert tabs(server, link)[0].story == ["You wait.", "Seat 2 waits."]
 
 
+def test_players_who_drop_out_as_they_move_are_no_error_for_the_host(server, tabs):
+    for _ in range(20):
+        link = dealt(server, "dog", "elk")[0]
+        leaving, staying = tabs(server, link, link)
+        state = leaving.state
+        leaving.socket.send(json.dumps({"id": 1, "do": "move", "turn": state["turn"], "move": state["legal"][-1]}))
+        leaving.socket.send(json.dumps({"id": 2, "do": "note", "key": "k", "after": 0, "words": "Bye"}))
+        leaving.socket.close_socket()
+        staying.wait_for(lambda later, state=state: later["turn"] > state["turn"])
+    assert "Traceback" not in server.log.read_text()
+
+
 def test_only_the_seat_to_move_can_make_a_move_and_only_a_legal_one(server, tabs):
     one, other, watching = tabs(server, *dealt(server, "ant", "elk"))
     bee, _, wait = one.state["legal"]
