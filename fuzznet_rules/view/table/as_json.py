@@ -49,7 +49,7 @@ class JsonTable:
         filling, texts = Filling(self._table.stencils, shown, seat, values, you), list[str]()
         for part in self._parts:
             key = part.cells(shown), part.values(values), part.is_personal and (seat, you)
-            texts.append(part.texts.pop(key, None) or json.dumps(filling(part.stencil)))
+            texts.append(part.texts.pop(key, "") or json.dumps(filling(part.stencil)))
             part.texts[key] = texts[-1]
             if len(part.texts) > _TEXTS_KEPT:
                 del part.texts[next(iter(part.texts))]
