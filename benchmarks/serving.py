@@ -6,6 +6,7 @@ if a target is missed. The arguments pick `tables` or `saves`.
 """
 
 import asyncio
+import gc
 import json
 import re
 import shutil
@@ -115,6 +116,7 @@ async def play(server: Server, thinking: float, seconds: float | None) -> tuple[
 
 
 def tables(verdicts: Verdicts) -> None:
+    gc.disable()  # All the players share this process, and its collector would stop them at once for up to 250 ms.
     print(f"{TABLES} tables of {SEATS}, who think for {THINKING_SECONDS} s on average")
     for game in (TEMPLATE, "docs/examples/hearts", "spec"):
         with serving(game) as server:
