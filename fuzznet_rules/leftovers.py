@@ -2,7 +2,8 @@
 
 A process holds a shared lock on a folder while it has something temporary there, and the system drops that lock when
 the process dies. So whatever is there while nobody holds the lock is a leftover. Where folders can't be locked, as on
-Windows, only what is a day old counts as one.
+Windows, only what is a day old counts as one. Nobody waits for the lock, since any program may hold it, so the same
+goes for what is made while another is clearing the folder, and its name says so.
 """
 
 import os
@@ -17,6 +18,7 @@ from pathlib import Path
 _PREFIX = ".fuzznet-unfinished-"
 _RANDOM_BYTES = 8
 _NAMES = _PREFIX + "[0-9a-f]" * 2 * _RANDOM_BYTES
+_UNLOCKED = "-unlocked"
 _DAY = 24 * 60 * 60
 
 
@@ -37,9 +39,15 @@ def _remove(path: Path) -> None:
         path.unlink()
 
 
+def _is_old(path: Path) -> bool:
+    return path.lstat().st_mtime < time.time() - _DAY
+
+
 def remove_leftovers(folder: Path) -> None:
     """Removes a folder's leftovers. Whatever can't be removed, or may still be in use, stays for a later run."""
     with suppress(OSError), ExitStack() as held:
+        for path in filter(_is_old, folder.glob(_NAMES + _UNLOCKED)):
+            _remove(path)
         if not (found := list(folder.glob(_NAMES))):
             return
         try:
@@ -47,7 +55,7 @@ def remove_leftovers(folder: Path) -> None:
         except BlockingIOError:
             return
         except OSError:
-            found = [path for path in found if path.lstat().st_mtime < time.time() - _DAY]
+            found = list(filter(_is_old, found))
         for path in found:
             _remove(path)
 
@@ -58,9 +66,12 @@ def temporary_path(folder: Path) -> Iterator[Path]:
     # Not `tempfile`: on Windows it retries for ever in a folder that denies writing, and its files stay private.
     remove_leftovers(folder)
     with ExitStack() as held:
-        with suppress(OSError):
+        name = _PREFIX + os.urandom(_RANDOM_BYTES).hex()
+        try:
             _lock(folder, held, alone=False)
-        held.callback(_remove, path := folder / f"{_PREFIX}{os.urandom(_RANDOM_BYTES).hex()}")
+        except OSError:
+            name += _UNLOCKED
+        held.callback(_remove, path := folder / name)
         yield path
 
 

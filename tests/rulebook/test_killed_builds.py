@@ -108,3 +108,17 @@ def test_without_locks_only_an_old_file_is_a_leftover(tmp_path, monkeypatch):
             patch.setattr(sys, "platform", "win32")
             remove_leftovers(tmp_path)
         assert list(tmp_path.iterdir()) == [new]
+
+
+def test_what_is_begun_while_another_clears_the_folder_is_no_leftover(tmp_path):
+    import fcntl
+
+    fcntl.flock(clearing := os.open(tmp_path, os.O_RDONLY), fcntl.LOCK_EX)
+    with temporary_path(tmp_path) as draft:
+        os.close(clearing)
+        draft.touch()
+        remove_leftovers(tmp_path)
+        assert draft.exists()
+        os.utime(draft, (0, 0))
+        remove_leftovers(tmp_path)
+        assert not draft.exists()

@@ -35,7 +35,8 @@ def _is_costly(stencil: Stencil) -> bool:
 
 def _pieces(stencil: Stencil) -> Iterator[Stencil]:
     """A list's costly runs one by one, and the cheap ones between them together, since a look-up has its cost too."""
-    for is_costly, runs in groupby(_runs(stencil), _is_costly):
+    for is_costly, group in groupby(_runs(stencil), _is_costly):
+        runs = list(group)
         yield from runs if is_costly else [["all", *runs]]
 
 
