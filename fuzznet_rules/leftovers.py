@@ -46,9 +46,11 @@ def _is_old(path: Path) -> bool:
 def remove_leftovers(folder: Path) -> None:
     """Removes a folder's leftovers. Whatever can't be removed, or may still be in use, stays for a later run."""
     with suppress(OSError), ExitStack() as held:
-        for path in filter(_is_old, folder.glob(_NAMES + _UNLOCKED)):
-            _remove(path)
-        if not (found := list(folder.glob(_NAMES))):
+        listed = list(folder.glob(_NAMES + "*"))
+        for path in listed:
+            if path.match(_NAMES + _UNLOCKED) and _is_old(path):
+                _remove(path)
+        if not (found := [path for path in listed if path.match(_NAMES)]):
             return
         try:
             _lock(folder, held, alone=True)

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
-from starlette.websockets import WebSocket, WebSocketDisconnect
+from starlette.websockets import WebSocket
 
 from fuzznet_rules.language.diagnostics import RulesError, error
 from fuzznet_rules.playtest.reports.page import styles
@@ -24,7 +24,7 @@ from fuzznet_rules.serve.preview.building import Summary
 from fuzznet_rules.serve.preview.playtests import Playtests, Trial
 from fuzznet_rules.serve.preview.site import Site, Version
 from fuzznet_rules.serve.preview.verdicts import Verdicts
-from fuzznet_rules.serve.responses import file_response, not_found
+from fuzznet_rules.serve.responses import BROWSER_GONE, file_response, not_found
 from fuzznet_rules.serve.tables.hall import LONGEST_NAME, Hall, Place
 from fuzznet_rules.serve.templating import diagnostics_html, render
 
@@ -192,7 +192,7 @@ class Designer:
 
     async def _tell(self, socket: WebSocket, page: str, query: Mapping[str, str]) -> None:
         last = ""
-        with suppress(WebSocketDisconnect, RuntimeError):
+        with suppress(*BROWSER_GONE):
             while True:
                 later = self._changed.next
                 news = json.dumps({"stamp": self._stamp(page), "bar": self._bar(), "parts": self._parts(page, query)})

@@ -8,13 +8,13 @@ from pydantic import ValidationError
 from starlette.requests import HTTPConnection, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
-from starlette.websockets import WebSocket, WebSocketDisconnect
+from starlette.websockets import WebSocket
 
 from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.rulebook.play.page import PLAYERS_SCRIPTS
 from fuzznet_rules.rulebook.templating import asset
 from fuzznet_rules.serve.guard import TABLES, Throttle, too_often
-from fuzznet_rules.serve.responses import file_response, not_found
+from fuzznet_rules.serve.responses import BROWSER_GONE, file_response, not_found
 from fuzznet_rules.serve.tables.hall import Hall
 from fuzznet_rules.serve.tables.room import LONGEST_NOTE, REQUEST, Refused, Room
 from fuzznet_rules.serve.templating import render
@@ -25,8 +25,6 @@ _STYLES = ("pictures.css", "table.css", "viewer.css", "play.css")
 _SCRIPTS = (*PLAYERS_SCRIPTS, "table/play/remote.js", "table/play/guest.js")
 _FOR_GOOD, _FOR_NOW = 4000, 1013
 """The codes with which a socket is closed: the page tries again only after the second."""
-_GONE = (WebSocketDisconnect, RuntimeError)
-"""What a socket raises when it finds that the browser has left, and whenever it is used after that."""
 _NO_TABLE = "There is no table at this link. It may be cut short, or the table may have been closed."
 _DAMAGED = "This table can't be opened, since its files on the host's computer are damaged."
 
@@ -92,7 +90,7 @@ class Guests:
         room, viewer = admitted
         room.present[viewer] += 1
         try:
-            with suppress(*_GONE):
+            with suppress(*BROWSER_GONE):
                 await socket.accept()
                 if room.present[viewer] > (MOST_SPECTATORS if viewer == SPECTATOR else MOST_TABS):
                     return await socket.close(_FOR_NOW, "This link is open in too many windows.")
@@ -109,7 +107,7 @@ class Guests:
         """Sends what is new, whenever there is any. One who reads slowly gets several changes as one, and holds up
         nobody."""
         known, last = (0, 0), ""
-        with suppress(*_GONE):
+        with suppress(*BROWSER_GONE):
             while not room.is_closed:
                 later = room.changed.next
                 news, known = await room.news_for(viewer, known)

@@ -3,6 +3,7 @@
 from posixpath import splitext
 
 from starlette.responses import PlainTextResponse, Response
+from starlette.websockets import WebSocketDisconnect
 
 _TYPES = {
     ".css": "text/css",
@@ -17,6 +18,8 @@ _TYPES = {
     ".webp": "image/webp",
 }
 """The system's own list can't be trusted: some give scripts a type that browsers then refuse."""
+BROWSER_GONE = (WebSocketDisconnect, RuntimeError)
+"""What a socket raises when it finds that the browser has left, and whenever it is used after that."""
 
 
 def file_response(name: str, data: bytes) -> Response:
