@@ -19,10 +19,11 @@ from fuzznet_rules.serve.tables.journal import Heading, Moved, Seat
 from fuzznet_rules.serve.tables.room import REQUEST, Room
 from fuzznet_rules.serve.tables.table import Table
 from fuzznet_rules.view.stencils import SPECTATOR
+from tests.rulebook.playing import MARKUP
 
 MOST_TRIED = 40
-PRESS_WHAT_IS_REFUSED = """() => {
-    const now = () => document.querySelector(".in-play").outerHTML;
+PRESS_WHAT_IS_REFUSED = """(markup) => {
+    const now = () => [markup(), [...document.querySelectorAll(".in-play *")].indexOf(document.activeElement)].join();
     const buttons = () => document.querySelectorAll(".choices button");
     document.querySelector(".moves").open = true;
     document.querySelector("[data-do=menu]").click();
@@ -118,7 +119,7 @@ class Surfaces:
         self.page.goto("about:blank")
         self.page.goto(f"{self.site.as_uri()}/{address}")
         self.page.wait_for_selector(".in-play[data-waiting]:not([data-waiting=bot])")
-        found = self.page.evaluate(PRESS_WHAT_IS_REFUSED)
+        found = self.page.evaluate(f"({PRESS_WHAT_IS_REFUSED})({MARKUP})")
         self.page.evaluate("localStorage.clear()")
         return found
 

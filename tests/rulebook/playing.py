@@ -4,6 +4,17 @@ import re
 
 PHONE, SIDEWAYS, DESKTOP = ({"width": one, "height": other} for one, other in ((390, 780), (820, 380), (1280, 800)))
 SETTLED = ".in-play[data-waiting]:not([data-waiting=bot], [hidden])"
+MARKUP = """(() => {
+    const copy = document.querySelector(".in-play")?.cloneNode(true);
+    for (const one of copy?.querySelectorAll("[class]") ?? []) {
+        one.classList.remove("focus-visible");
+        one.removeAttribute("data-focus-visible-added");
+        if (!one.classList.length) one.removeAttribute("class");
+    }
+    return copy?.outerHTML ?? "";
+})"""
+"""The game's part of the page, for comparing. The theme marks the focus or not, by whether it has yet heard from the
+mouse, so its marks are left out."""
 LOG = """() => new Promise((resolve) => {
     const [menu, fold] = [".menu", ".moves"].map((one) => document.querySelector(one));
     fold.open = true;

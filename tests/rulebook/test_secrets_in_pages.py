@@ -9,13 +9,11 @@ import pytest
 from fuzznet_rules.game.positions import load
 from fuzznet_rules.language.ruleset import read_rules
 from fuzznet_rules.rulebook.play.links import play_address
-from tests.rulebook.playing import PHONE, SETTLED, downloaded, in_menu, is_over, log, press, start, tap, uncover
+from tests.rulebook.playing import MARKUP, PHONE, SETTLED, downloaded, in_menu, is_over, log, press, start, tap, uncover
 
-EVERY_STATE_OF_THE_PAGE = """() => {
+EVERY_STATE_OF_THE_PAGE = """(markup) => {
     window.states = new Set();
-    // The theme marks the focus or not, by whether it has yet heard from the mouse.
-    const focus = / focus-visible| data-focus-visible-added=""/g;
-    const note = () => states.add(document.querySelector(".in-play")?.outerHTML.replace(focus, "") ?? "");
+    const note = () => states.add(markup());
     new MutationObserver(note).observe(document, { subtree: true, childList: true, attributes: true });
 }"""
 
@@ -82,7 +80,7 @@ def throws(own, first, other, shade):
 def test_games_that_differ_only_in_secrets_make_the_same_page_at_every_moment(
     page, opened, name, seats, one, alike, different
 ):
-    page.add_init_script(f"({EVERY_STATE_OF_THE_PAGE})()")
+    page.add_init_script(f"({EVERY_STATE_OF_THE_PAGE})({MARKUP})")
     states = []
     for moves in (one, alike, different):
         opened(name, moves, seats)
