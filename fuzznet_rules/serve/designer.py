@@ -24,7 +24,7 @@ from fuzznet_rules.serve.preview.building import Summary
 from fuzznet_rules.serve.preview.playtests import Playtests, Trial
 from fuzznet_rules.serve.preview.site import Site, Version
 from fuzznet_rules.serve.preview.verdicts import Verdicts
-from fuzznet_rules.serve.responses import BROWSER_GONE, file_response, not_found
+from fuzznet_rules.serve.responses import file_response, not_found, unless_gone
 from fuzznet_rules.serve.tables.hall import LONGEST_NAME, Hall, Place
 from fuzznet_rules.serve.templating import diagnostics_html, render
 
@@ -180,23 +180,23 @@ class Designer:
 
     async def _live(self, socket: WebSocket) -> None:
         page, query = socket.query_params.get("page", ""), dict(parse_qsl(socket.query_params.get("query", "")))
-        await socket.accept()
+        await unless_gone(socket.accept())
         self.site.open_pages[page] += 1
-        telling = asyncio.create_task(self._tell(socket, page, query))
         try:
-            while (await socket.receive())["type"] == "websocket.receive":
-                pass
+            async with asyncio.TaskGroup() as tasks:
+                telling = tasks.create_task(self._tell(socket, page, query))
+                while (await socket.receive())["type"] == "websocket.receive":
+                    pass
+                telling.cancel()
         finally:
-            telling.cancel()
             self.site.open_pages -= Counter([page])
 
     async def _tell(self, socket: WebSocket, page: str, query: Mapping[str, str]) -> None:
         last = ""
-        with suppress(*BROWSER_GONE):
-            while True:
-                later = self._changed.next
-                news = json.dumps({"stamp": self._stamp(page), "bar": self._bar(), "parts": self._parts(page, query)})
-                if news != last:
-                    await socket.send_text(last := news)
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(later.wait(), _LOOK_SECONDS)
+        while True:
+            later = self._changed.next
+            news = json.dumps({"stamp": self._stamp(page), "bar": self._bar(), "parts": self._parts(page, query)})
+            if news != last:
+                await unless_gone(socket.send_text(last := news))
+            with suppress(TimeoutError):
+                await asyncio.wait_for(later.wait(), _LOOK_SECONDS)

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from contextlib import suppress
 
 from pydantic import ValidationError
 from starlette.requests import HTTPConnection, Request
@@ -14,7 +13,7 @@ from fuzznet_rules.language.diagnostics import RulesError
 from fuzznet_rules.rulebook.play.page import PLAYERS_SCRIPTS
 from fuzznet_rules.rulebook.templating import asset
 from fuzznet_rules.serve.guard import TABLES, Throttle, too_often
-from fuzznet_rules.serve.responses import BROWSER_GONE, file_response, not_found
+from fuzznet_rules.serve.responses import file_response, not_found, unless_gone
 from fuzznet_rules.serve.tables.hall import Hall
 from fuzznet_rules.serve.tables.room import LONGEST_NOTE, REQUEST, Refused, Room
 from fuzznet_rules.serve.templating import render
@@ -84,22 +83,20 @@ class Guests:
     async def _socket(self, socket: WebSocket) -> None:
         if isinstance(admitted := await self._admit(socket), Response):
             if admitted.status_code == 429:
-                return await socket.close()
-            await socket.accept()
-            return await socket.close(_FOR_GOOD, bytes(admitted.body).decode())
+                return await unless_gone(socket.close())
+            await unless_gone(socket.accept())
+            return await unless_gone(socket.close(_FOR_GOOD, bytes(admitted.body).decode()))
         room, viewer = admitted
         room.present[viewer] += 1
         try:
-            with suppress(*BROWSER_GONE):
-                await socket.accept()
-                if room.present[viewer] > (MOST_SPECTATORS if viewer == SPECTATOR else MOST_TABS):
-                    return await socket.close(_FOR_NOW, "This link is open in too many windows.")
-                room.play_on()
-                telling = asyncio.create_task(self._tell(socket, room, viewer))
-                try:
-                    await self._listen(socket, room, viewer)
-                finally:
-                    telling.cancel()
+            await unless_gone(socket.accept())
+            if room.present[viewer] > (MOST_SPECTATORS if viewer == SPECTATOR else MOST_TABS):
+                return await unless_gone(socket.close(_FOR_NOW, "This link is open in too many windows."))
+            room.play_on()
+            async with asyncio.TaskGroup() as tasks:
+                telling = tasks.create_task(self._tell(socket, room, viewer))
+                await self._listen(socket, room, viewer)
+                telling.cancel()
         finally:
             room.present[viewer] -= 1
 
@@ -107,26 +104,25 @@ class Guests:
         """Sends what is new, whenever there is any. One who reads slowly gets several changes as one, and holds up
         nobody."""
         known, last = (0, 0), ""
-        with suppress(*BROWSER_GONE):
-            while not room.is_closed:
-                later = room.changed.next
-                news, known = await room.news_for(viewer, known)
-                if news != last:
-                    await socket.send_text(last := news)
-                await later.wait()
-            await socket.close(_FOR_GOOD, "The designer has closed this table.")
+        while not room.is_closed:
+            later = room.changed.next
+            news, known = await room.news_for(viewer, known)
+            if news != last:
+                await unless_gone(socket.send_text(last := news))
+            await later.wait()
+        await unless_gone(socket.close(_FOR_GOOD, "The designer has closed this table."))
 
     async def _listen(self, socket: WebSocket, room: Room, viewer: int) -> None:
         while (message := await socket.receive())["type"] == "websocket.receive":
             if not self._requests.allows((socket.path_params["name"], viewer)):
-                return await socket.close(_FOR_NOW, "Too many requests.")
+                return await unless_gone(socket.close(_FOR_NOW, "Too many requests."))
             try:
                 request = REQUEST.validate_json(message.get("text") or "")
             except ValidationError:
-                return await socket.close(_FOR_GOOD, "That is not a request that a table takes.")
+                return await unless_gone(socket.close(_FOR_GOOD, "That is not a request that a table takes."))
             try:
                 answer = await asyncio.shield(room.handle(viewer, request))
             except Refused as refusal:
                 answer = {"refused": str(refusal)}
             if not room.is_closed:
-                await socket.send_json({"answers": request.id, **answer})
+                await unless_gone(socket.send_json({"answers": request.id, **answer}))

@@ -1,5 +1,7 @@
-"""Answers with a file that is held in memory. No address ever names a file on the disk."""
+"""Answers a browser. Files are held in memory, so no address ever names a file on the disk."""
 
+from collections.abc import Awaitable
+from contextlib import suppress
 from posixpath import splitext
 
 from starlette.responses import PlainTextResponse, Response
@@ -18,8 +20,6 @@ _TYPES = {
     ".webp": "image/webp",
 }
 """The system's own list can't be trusted: some give scripts a type that browsers then refuse."""
-BROWSER_GONE = (WebSocketDisconnect, RuntimeError)
-"""What a socket raises when it finds that the browser has left, and whenever it is used after that."""
 
 
 def file_response(name: str, data: bytes) -> Response:
@@ -28,3 +28,9 @@ def file_response(name: str, data: bytes) -> Response:
 
 def not_found() -> Response:
     return PlainTextResponse("There is no such page.", 404)
+
+
+async def unless_gone(sending: Awaitable[None]) -> None:
+    """A socket raises the first when it finds that the browser has left, and the second if it is used after that."""
+    with suppress(WebSocketDisconnect, RuntimeError):
+        await sending

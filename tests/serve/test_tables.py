@@ -1,13 +1,18 @@
 """Hosted games, through their sockets."""
 
+import asyncio
 import json
 import re
 import shutil
 import subprocess
+from collections import Counter
+from unittest.mock import AsyncMock, Mock
 
 import pytest
+from starlette.routing import Router
 from websockets import ConnectionClosed
 
+from fuzznet_rules.serve.guests import Guests
 from tests.serve.serving import GUESS, Server, until
 
 
@@ -76,6 +81,23 @@ def test_players_who_drop_out_as_they_move_are_no_error_for_the_host(server, tab
         leaving.socket.close_socket()
         staying.wait_for(lambda later, state=state: later["turn"] > state["turn"])
     assert "Traceback" not in server.log.read_text()
+
+
+@pytest.mark.parametrize("broken", ["handle", "news_for"])
+def test_a_fault_in_the_hosts_own_code_is_not_taken_for_a_player_who_left(broken):
+    room = Mock(present=Counter(), is_closed=False, changed=Mock(next=asyncio.Event()))
+    room.handle, room.news_for = AsyncMock(return_value={}), AsyncMock(return_value=("news", (0, 0)))
+    getattr(room, broken).side_effect = RuntimeError("our own")
+    messages = [{"type": "websocket.connect"}, {"type": "websocket.receive", "text": '{"id":1,"do":"undo","turn":0}'}]
+
+    async def receive():
+        await asyncio.sleep(0)
+        return messages.pop(0) if messages else {"type": "websocket.disconnect"}
+
+    hall = Mock(viewer=lambda *_: 1, room=AsyncMock(return_value=room))
+    scope = {"type": "websocket", "path": "/table/name/token/socket"}
+    with pytest.RaisesGroup(pytest.RaisesExc(RuntimeError, match="our own")):
+        asyncio.run(Router(Guests(hall).routes())(scope, receive, AsyncMock()))
 
 
 def test_only_the_seat_to_move_can_make_a_move_and_only_a_legal_one(server, tabs):
