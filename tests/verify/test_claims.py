@@ -112,6 +112,13 @@ def test_a_set_up_that_cannot_be_completed_fails_and_proves_nothing(verified):
     assert "proved" not in {result.verdict for result in found.report.results}
 
 
+def test_a_set_up_whose_only_move_is_hard_to_find_is_not_called_impossible(verified):
+    pair = "setup:\n    choose take(few in some of 1 to 12) where few == {2, 9}\n"
+    found = verified(pair + 'state n: 0 to 1\nturn:\n    choose go: n += 1\nalways it "It": n < 2')
+    assert found["every_value_in_range"].verdict == "refuted"
+    assert not found.report.problems
+
+
 def test_a_run_with_nothing_to_check_fails(verified):
     found = verified(RACE)
     assert found.report.exit_code == 1

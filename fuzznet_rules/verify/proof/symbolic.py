@@ -5,7 +5,8 @@ What makes it sound:
 - Every real run corresponds to some values of the unknowns under which `completed` holds and the cells are its result.
 - If a real run faults, `fault` holds for the unknowns chosen up to there, whatever the later ones are. Each fault
   assumes only the choices before it: a later one that can't be met would hide it.
-- `otherwise` may run unless a legal move has been *shown* to exist, so an incomplete search for one only adds runs.
+- The search for a legal move may miss one, and that only adds runs and faults: `otherwise` may run, or `fault` holds,
+  unless a move has been *shown* to exist. `completed` doesn't ask for that, since a move that is made was there.
 - Under a plan, each planned move that a real run comes to is either shown to be legal there, or `blocked` holds.
 """
 
@@ -59,6 +60,8 @@ class _Hazard:
     position: Formulas
     settled: Sequence[Term]
     """The cells of `position`; or within a handling of the cards, those from just before that."""
+    is_search: bool
+    """Whether it is that no legal move was found, which can be so in a run that doesn't fault."""
 
 
 @dataclass(frozen=True)
@@ -192,12 +195,13 @@ class _Executor:
     def formulas(self, state: _State) -> Formulas:
         return Formulas(self.terms, state.cells, self.variables, state.history)
 
-    def oblige(self, state: _State, fine: Term, *read: Expr) -> None:
+    def oblige(self, state: _State, fine: Term, *read: Expr, is_search: bool = False) -> None:
         is_ruled_out = self.handling and self.handling[0] in self.in_range and not is_about_a_pile(read)
         if fine is not self.terms.true and not is_ruled_out:
             fault = self.terms.all((self.legal, state.path, self.terms.no(fine)))
             position = position_at(self.terms, state.history(), self.values_for(read))
-            self.hazards.append(_Hazard(fault, read, position, self.handling[1] if self.handling else position.cells))
+            settled = self.handling[1] if self.handling else position.cells
+            self.hazards.append(_Hazard(fault, read, position, settled, is_search))
 
     def values_for(self, expressions: Sequence[Expr]) -> dict[Var, Term]:
         return {var: self.variables[var] for one in expressions for var in one.variables}
@@ -332,7 +336,7 @@ class _Executor:
                 self.long_searches.append(terms.no(stuck) if stuck.op == "not" else stuck)
         elif not self.steering:
             guards = (guard.condition for option in choice.options for guard in option.all_guards)
-            self.oblige(state, self.any_move(choice, formulas), *guards)
+            self.oblige(state, self.any_move(choice, formulas), *guards, is_search=True)
         if self.steering:
             self.follow(choice, state, formulas, planned, allowed)
             for one, (option, made) in zip(picked, offered, strict=False):
@@ -479,7 +483,8 @@ def execute(
     executor.most_terms = terms.count + most_terms
     end = executor.body(body, _State(terms.true, list(history.cells), history))
     fault = terms.any(hazard.fault for hazard in executor.hazards)
-    completed = terms.all((executor.legal, terms.no(fault))) if end else terms.false
+    sure_fault = terms.any(hazard.fault for hazard in executor.hazards if not hazard.is_search)
+    completed = terms.all((executor.legal, terms.no(sure_fault))) if end else terms.false
     after, blocked = end.history() if end else history, terms.any(executor.blocked)
     return Run(
         history.cells,
