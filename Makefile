@@ -64,9 +64,9 @@ $(ESLINT)/.installed: Makefile
 	npm install --prefix $(ESLINT) --no-save --no-package-lock --ignore-scripts --no-audit --no-fund eslint@9 @eslint/js@9 globals@17
 	@touch $@
 
-# Every benchmark runs, even after one has missed a target. GAMES names more rule files or folders to compile and play.
+# Every benchmark runs, even after one has missed a target. GAMES names more rule files or folders to compile, play and verify.
 bench: .venv/.installed-browser,openspiel
-	@missed=0; for benchmark in playouts.py "compiling.py $(GAMES)" verification.py bots.py thinking.py tables.py tapping.py serving.py; do \
+	@missed=0; for benchmark in playouts.py "compiling.py $(GAMES)" "verification.py $(GAMES)" bots.py thinking.py tables.py tapping.py serving.py; do \
 		echo; $(BIN)/python benchmarks/$$benchmark || missed=1; done; exit $$missed
 
 .venv/.installed: pyproject.toml

@@ -4,14 +4,13 @@ Each run is the whole command, on a copy of the rules, in CPU seconds on one thr
 named on the command line. It exits with 1 if a target is missed.
 """
 
-import shutil
 import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import large_games
-from measuring import MODERN, ROOT, Verdicts, cost_of
+from measuring import MODERN, ROOT, Verdicts, copy_of, cost_of
 
 from fuzznet_rules.ir.flow import flow_of
 from fuzznet_rules.ir.variant import variant
@@ -62,9 +61,7 @@ def main() -> int:
             write(folder := Path(scratch, f"large {number}"))
             measure(name, folder, verdicts)
         for number, given in enumerate(map(Path, sys.argv[1:])):
-            (folder := Path(scratch, f"given {number}")).mkdir()
-            shutil.copytree(given, folder, dirs_exist_ok=True) if given.is_dir() else shutil.copy(given, folder)
-            measure(given.stem, folder, verdicts)
+            measure(given.stem, copy_of(given, Path(scratch, f"given {number}")), verdicts)
         print(f"\n{'Modern games':<28}{'check':>7}{'100 games':>10}")
         for name in MODERN:
             rules = ROOT / "docs/examples" / name

@@ -1,5 +1,6 @@
 """What the benchmarks share: the cost of a whole command, and the tally of targets."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -30,6 +31,15 @@ def cost_of(*arguments: str | Path) -> Cost:
         sys.exit(done.stderr)
     seconds, peak = map(float, done.stdout.split())
     return Cost(seconds, peak / (1e6 if sys.platform == "darwin" else 1e3))
+
+
+def copy_of(rules: Path, folder: Path) -> Path:
+    """Puts a rule file, or a folder of them without its cache, in a new folder."""
+    if rules.is_dir():
+        return shutil.copytree(rules, folder, ignore=shutil.ignore_patterns(".*"))
+    folder.mkdir()
+    shutil.copy(rules, folder)
+    return folder
 
 
 class Verdicts:

@@ -2,7 +2,7 @@
 one; as the board grows; on the example games; and on games with many cards, effects or players.
 
 Each run is the whole command, with a time limit. It exits with 1 if a target is missed. Name parts to run only those:
-`python benchmarks/verification.py modern large`.
+`python benchmarks/verification.py modern large`. Any other name is a rule file or folder for the part `given`.
 """
 
 import os
@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -19,7 +20,7 @@ from math import log
 from pathlib import Path
 
 import large_games
-from measuring import MODERN, ROOT, Verdicts
+from measuring import MODERN, ROOT, Verdicts, copy_of
 
 from fuzznet_rules.language.ruleset import read_rules
 
@@ -51,7 +52,7 @@ EXAMPLES = {
     "whist": (4,),
 }
 """With their numbers of players."""
-EXAMPLE_SECONDS, LARGE_SECONDS, WIDE_POWER = 60, 20, 1.5
+EXAMPLE_SECONDS, PIG_SECONDS, LARGE_SECONDS, WIDE_POWER = 60, 5, 20, 1.5
 LARGE = {
     "500 cards": partial(large_games.cards, count=500),
     "200 effects": partial(large_games.effects, count=200),
@@ -119,10 +120,6 @@ def settles(verdicts: Verdicts, label: str, rules: Path, seconds: float, *option
     verdicts.report(cost.row(f"{label}, --fresh", f"{seconds} CPU s"), met=cost.passes_within(seconds))
 
 
-def copy_of_spec(folder: Path) -> Path:
-    return shutil.copytree(ROOT / "spec", folder / "rules", ignore=shutil.ignore_patterns(".*"))
-
-
 def after_edit(rules: Path, edit: tuple[str, str, str], *options: str) -> Cost:
     """The cost of a run with the edit made in a copy of the rules and of their cache."""
     name, old, new = edit
@@ -135,7 +132,7 @@ def after_edit(rules: Path, edit: tuple[str, str, str], *options: str) -> Cost:
 
 
 def labs(verdicts: Verdicts, folder: Path) -> None:
-    rules = copy_of_spec(folder)
+    rules = copy_of(ROOT / "spec", folder / "rules")
     check = min((fuzznet("check", rules) for _ in range(3)), key=lambda one: one.cpu_seconds)
     print(check.row("(fuzznet check)"))
 
@@ -161,7 +158,7 @@ def labs(verdicts: Verdicts, folder: Path) -> None:
 
 
 def wide(verdicts: Verdicts, folder: Path) -> None:
-    shutil.copy(ROOT / "benchmarks/wide_boards.rules", rules := copy_of_spec(folder))
+    shutil.copy(ROOT / "benchmarks/wide_boards.rules", rules := copy_of(ROOT / "spec", folder / "rules"))
     claims, costs = [word for claim in ON_WIDE_BOARDS for word in ("--claim", claim)], {}
     for times in (1, 3, 10):
         costs[times] = verify(rules, "--fresh", "--edition", f"times_{times}", "--players", "2", *claims)
@@ -172,16 +169,17 @@ def wide(verdicts: Verdicts, folder: Path) -> None:
 
 
 def examples(verdicts: Verdicts, _: Path) -> None:
+    settles(verdicts, "pig, 2 players", ROOT / "docs/examples/pig", PIG_SECONDS)
     for name, players in ((name, str(players)) for name, counts in EXAMPLES.items() for players in counts):
         settles(
             verdicts, f"{name}, {players} players", ROOT / "docs/examples" / name, EXAMPLE_SECONDS, "--players", players
         )
 
 
-def modern(verdicts: Verdicts, _: Path) -> None:
-    for name in MODERN:
-        players = str(read_rules(rules := ROOT / "docs/examples" / name).player_counts[0])
-        settles(verdicts, f"{name}, {players} players", rules, EXAMPLE_SECONDS, "--players", players)
+def with_fewest_players(games: Sequence[Path], verdicts: Verdicts, folder: Path) -> None:
+    for number, game in enumerate(games):
+        players = str(read_rules(rules := copy_of(game, folder / str(number))).player_counts[0])
+        settles(verdicts, f"{game.stem}, {players} players", rules, EXAMPLE_SECONDS, "--players", players)
 
 
 def large(verdicts: Verdicts, folder: Path) -> None:
@@ -191,11 +189,20 @@ def large(verdicts: Verdicts, folder: Path) -> None:
 
 
 def main() -> int:
-    parts, verdicts = {part.__name__: part for part in (labs, wide, examples, modern, large)}, Verdicts()
-    if not parts.keys() >= set(sys.argv[1:]):
-        sys.exit(f"the parts are {', '.join(parts)}")
+    verdicts, given = Verdicts(), list[Path]()
+    parts = {
+        "labs": labs,
+        "wide": wide,
+        "examples": examples,
+        "modern": partial(with_fewest_players, [ROOT / "docs/examples" / name for name in MODERN]),
+        "large": large,
+        "given": partial(with_fewest_players, given),
+    }
+    given += (Path(name) for name in sys.argv[1:] if name not in parts)
+    if missing := [one for one in given if not one.exists()]:
+        sys.exit(f"there is no {missing[0]}; the parts are {', '.join(parts)}")
     print(f"{'fuzznet verify':<44}{'s':>8}{'CPU s':>8}{'MB':>8}{'exit':>6}  target")
-    for name in sys.argv[1:] or parts:
+    for name in [name for name in sys.argv[1:] if name in parts] or parts:
         with tempfile.TemporaryDirectory() as folder:
             parts[name](verdicts, Path(folder))
     return verdicts.exit_code
