@@ -15,6 +15,7 @@ from fuzznet_rules.ir import build
 from fuzznet_rules.ir import statements as ir
 from fuzznet_rules.ir.interpret import RuleFault, evaluate
 from fuzznet_rules.language import syntax as s
+from fuzznet_rules.verify.options import Effort
 from fuzznet_rules.verify.proof import legal_moves, long_sums, symbolic
 from fuzznet_rules.verify.proof.formulas import Formulas
 from fuzznet_rules.verify.proof.quantities import Quantities
@@ -53,7 +54,7 @@ class Comparison:
     def __init__(self, machine, body, seen, *, exact=True):
         self.machine, self.seen = machine, seen
         self.terms = terms = Terms()
-        self.checker = Solver(20_000_000)
+        self.checker = Solver(Effort.solver_steps)
         cells = [terms.unknown(one.domain.low, one.domain.high) for one in machine.program.arrays for _ in one.initial]
         self.run = symbolic.execute(terms, body, [terms.false, *cells], most_terms=MOST_TERMS)
         options = [option for one in ir.walk(body) if isinstance(one, ir.Choose) for option in one.options]
@@ -69,7 +70,7 @@ class Comparison:
             for place, (option, arguments) in enumerate(decision.options):
                 number = terms.ite(terms.eq(decision.pick, terms.const(place)), self._number(option, arguments), number)
             is_move = terms.all((decision.reached, terms.le(terms.false, number)))
-            self.made.append((is_move, self.length, number))
+            self.made.append((terms.all((is_move, decision.legal)), self.length, number))
             self.length = terms.sum((self.length, is_move))
 
     def _number(self, option, arguments):
@@ -83,7 +84,7 @@ class Comparison:
         return self.terms.all(map(self.terms.eq, cells, map(self.terms.const, values)))
 
     def follows(self, moves, after):
-        """The run makes these moves and ends so. For a fault, it only has to start with them."""
+        """The run makes these moves, which are legal, and ends so. For a fault, it only has to start with them."""
         terms = self.terms
         steps = [
             terms.any(terms.all((is_move, self.equal([count, number], wanted))) for is_move, count, number in self.made)
