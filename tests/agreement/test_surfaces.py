@@ -62,16 +62,17 @@ def test_each_kind_of_leak(surfaces_of, text, games, refusal):
 
 
 def games_that_look_alike(playable, random):
-    """In groups, by the referee. Each stops at a choice that offers its player the same moves."""
+    """In groups, by the referee. Each stops at a choice, and has offered its player the same moves at all of theirs."""
     witness, groups = Witness(playable.compiled.rules, playable.compiled.variant), defaultdict(dict)
 
     def play(hidden):
         witness.begin()
-        position, moves = playable.start(), ()
+        position, moves, offers = playable.start(), (), defaultdict(tuple)
         while len(moves) < MOVES and not position.is_over:
             choice = witness.now
             for player in (one for one in witness.seats if one.order == choice.actor):
-                groups[player, witness.histories[player], witness.glimpses[player], *sorted(choice.weights)][moves] = 1
+                offers[player] += (frozenset(choice.weights),)
+                groups[player, witness.histories[player], witness.glimpses[player], offers[player]][moves] = 1
             is_public = choice.watchers >= set(witness.seats)
             move = (Random(len(moves) + hidden) if is_public else random).choice(sorted(choice.weights))
             (made,) = replay(playable, [move], position).steps
