@@ -88,8 +88,10 @@ class Witness:
         self.opponents = Opponents(program, self.seated, 7)
 
     def refusal(self, position):
+        """Of a move that the page can ask about. It leaves out a blind kind of move that has none on offer."""
         kinds = [option.kind for option in self.playable.machine.pause(cells_of(position)).choice.options]
-        kind = self.random.choice(kinds)
+        legal, is_blind = legal_moves(position)[1], self.playable.program.is_blind
+        kind = self.random.choice([one for one in kinds if not is_blind(one) or any(map(one.has, legal))])
         move = kind.base + self.random.randrange(kind.count)
         try:
             self.playable.read(position, self.playable.notation(move))
