@@ -51,10 +51,10 @@ def concrete_runs(machine, begin, cells, random):
 
 
 class Comparison:
-    def __init__(self, machine, body, seen, *, exact=True):
+    def __init__(self, machine, body, seen, steps, *, exact=True):
         self.machine, self.seen = machine, seen
         self.terms = terms = Terms()
-        self.checker = Solver(Effort.solver_steps)
+        self.checker = Solver(steps)
         cells = [terms.unknown(one.domain.low, one.domain.high) for one in machine.program.arrays for _ in one.initial]
         self.run = symbolic.execute(terms, body, [terms.false, *cells], most_terms=MOST_TERMS)
         options = [option for one in ir.walk(body) if isinstance(one, ir.Choose) for option in one.options]
@@ -141,7 +141,7 @@ class Comparison:
         self.seen["values"] += len(wrong)
 
 
-def symbolic_turns(text, random, seen):
+def symbolic_turns(text, random, seen, steps=20_000_000):
     compiled = lower(text)
     program, machine = compiled.program, Machine(compiled.program)
     probes = [one.value for one in compiled.edition.all(s.Definition) if one.name.text.startswith("probe")]
@@ -151,8 +151,8 @@ def symbolic_turns(text, random, seen):
     ]
     exact = not SEARCHES.search(text)
     try:
-        Comparison(machine, program.setup, seen, exact=exact).compare(machine.start, machine.blank(), random)
-        turn = Comparison(machine, program.turn, seen, exact=exact)
+        Comparison(machine, program.setup, seen, steps, exact=exact).compare(machine.start, machine.blank(), random)
+        turn = Comparison(machine, program.turn, seen, steps, exact=exact)
     except symbolic.TooLong:
         seen["games past a limit of the compiler"] += 1
         return
@@ -172,8 +172,11 @@ def symbolic_turns(text, random, seen):
 
 @pytest.mark.slow
 def test_symbolic_turns_agree(monkeypatch):
+    def with_the_verifiers_budget(text, random, seen):
+        symbolic_turns(text, random, seen, Effort.solver_steps)
+
     monkeypatch.setattr(long_sums, "FEWEST_BITS", 1)
-    seen = run_trials(symbolic_turns, FOLLOWED, 18)
+    seen = run_trials(with_the_verifiers_budget, FOLLOWED, 18)
     assert (
         min(seen["runs"], seen["faults"], seen["positions with all their runs"], seen["totals that a turn changed"]) > 5
     )
